@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.oarlock</groupId>
+    <artifactId>oarlock</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>oar-cli</artifactId>
+  <description>The commands, the entry points, the package and the end-to-end tests</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.oarlock</groupId>
+      <artifactId>oar-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.oarlock</groupId>
+      <artifactId>oar-node-agent</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+    </dependency>
+  </dependencies>
+</project>

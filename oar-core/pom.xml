@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.oarlock</groupId>
+    <artifactId>oarlock</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>oar-core</artifactId>
+  <description>Requests, pools, the timeline, the planner and the Policy interface. No I/O</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,57 @@
+package dev.oarlock.core.text;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Finds the word that someone meant to type. */
+public final class Spelling {
+    private static final int LONGEST_WORD = 64;
+
+    private Spelling() {}
+
+    /** The closest known word, ignoring case. Empty if none is close enough to be a slip. */
+    public static Optional<String> nearest(String typed, Collection<String> known) {
+        if (typed.length() > LONGEST_WORD) {
+            return Optional.empty();
+        }
+        int tolerated = Math.max(1, (typed.length() + 1) / 3);
+        return known.stream()
+                .filter(word -> distance(typed, word) <= tolerated)
+                .min(Comparator.comparingInt((String word) -> distance(typed, word))
+                        .thenComparing(Comparator.naturalOrder()));
+    }
+
+    /** The end of a sentence about an unknown word: "did you mean rack?", or else the choices. */
+    public static String hint(String typed, Collection<String> known) {
+        return nearest(typed, known)
+                .map(word -> "did you mean " + word + "?")
+                .orElseGet(() -> known.isEmpty()
+                        ? "there are none"
+                        : "choose from "
+                                + String.join(
+                                        ", ", known.stream().sorted().limit(40).toList()));
+    }
+
+    /** Edit distance, in which swapping two neighbours is one edit. */
+    private static int distance(String first, String second) {
+        String a = first.toLowerCase(Locale.ROOT);
+        String b = second.toLowerCase(Locale.ROOT);
+        int[][] cost = new int[a.length() + 1][b.length() + 1];
+        for (int i = 0; i <= a.length(); i++) {
+            for (int j = 0; j <= b.length(); j++) {
+                if (i == 0 || j == 0) {
+                    cost[i][j] = i + j;
+                    continue;
+                }
+                int replace = cost[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                cost[i][j] = Math.min(replace, 1 + Math.min(cost[i - 1][j], cost[i][j - 1]));
+                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
+                    cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
+                }
+            }
+        }
+        return cost[a.length()][b.length()];
+    }
+}

@@ -1,0 +1,19 @@
+package dev.oarlock.core.text;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SpellingTest {
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            rakc   | did you mean rack?
+            CORES  | did you mean core?
+            banana | choose from core, gpu_model, rack
+            """)
+    void namesTheNearestWordOrElseAll(String typed, String hint) {
+        assertThat(Spelling.hint(typed, List.of("rack", "core", "gpu_model"))).isEqualTo(hint);
+    }
+}

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.oarlock</groupId>
+    <artifactId>oarlock</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>oar-node-agent</artifactId>
+  <description>Discovers hardware, launches and confines jobs</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.oarlock</groupId>
+      <artifactId>oar-wire</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+    </dependency>
+  </dependencies>
+</project>
