@@ -1,0 +1,34 @@
+package dev.oarlock.core.agent;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a run ended on one node.
+ *
+ * @param waitStatus the command's raw wait status; null if it never ran, or the node killed it
+ * @param message a sentence for the job's owner, empty for a plain exit
+ * @param peakMemoryMb 0 if the node cannot measure it
+ */
+public record Outcome(
+        Cause cause, @Nullable Integer waitStatus, String message, long endedAtMillis, long peakMemoryMb) {
+
+    public enum Cause {
+        /** The command ended by itself, with any status. */
+        EXITED,
+        /** The server asked for it. */
+        STOPPED,
+        WALLTIME,
+        /** The kernel killed a process at the job's memory limit, and the job failed. */
+        OUT_OF_MEMORY,
+        /** The owner cannot enter the job's directory. The node is not at fault. */
+        WORKING_DIRECTORY,
+        /** The owner cannot open an output file. The node is not at fault. */
+        OUTPUT_FILES,
+        /** The node does not run this user's jobs: no such account, root, or an unprivileged agent. */
+        ACCOUNT,
+        /** The node could not start the command, and may be at fault. */
+        LAUNCH_FAILURE,
+        /** The node restarted or the supervisor was killed, so the status is unknown. */
+        LOST
+    }
+}

@@ -1,0 +1,83 @@
+package dev.oarlock.core.agent;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that a node needs to run a job, all of it decided by the server.
+ *
+ * @param decidedAt epoch seconds of the decision to start. A node that has booted since then does not start the run,
+ *     because it may have done so already
+ * @param hosts the command runs on the first
+ */
+public record RunSpec(UUID run, long decidedAt, Job job, Command command, Timing timing, List<Host> hosts) {
+    public RunSpec {
+        hosts = List.copyOf(hosts);
+        if (hosts.isEmpty()) {
+            throw new IllegalArgumentException("run " + run + " has no host");
+        }
+    }
+
+    public Host host(String name) {
+        for (Host host : hosts) {
+            if (host.name().equals(name)) {
+                return host;
+            }
+        }
+        throw new IllegalArgumentException(name + " is not a host of job " + job.id());
+    }
+
+    /** Who the job is. The name is empty when it has none. */
+    public record Job(long id, long arrayId, int arrayIndex, String user, String name, String project) {}
+
+    /**
+     * What to run.
+     *
+     * @param line for the user's shell; null to hold the nodes and run nothing, until a stop or the walltime
+     * @param stdout already expanded; a relative path starts from the directory
+     * @param variables exported by the submitter. The job's own variables win over them
+     */
+    public record Command(
+            @Nullable String line, String directory, String stdout, String stderr, Map<String, String> variables) {
+        public Command {
+            variables = Collections.unmodifiableMap(new TreeMap<>(variables));
+        }
+    }
+
+    /**
+     * The clock, which the node starts with the command and stops during a suspension.
+     *
+     * @param checkpointSeconds how long before the walltime the checkpoint signal is sent; 0 for never
+     */
+    public record Timing(long walltimeSeconds, int graceSeconds, long checkpointSeconds, int checkpointSignal) {}
+
+    /**
+     * The job's part of one host.
+     *
+     * @param memoryMb 0 for no limit
+     * @param properties the host's, for the properties file, which adds the levels and their aliases by itself
+     */
+    public record Host(String name, List<Core> cores, List<Gpu> gpus, long memoryMb, Map<String, String> properties) {
+        public Host {
+            cores = List.copyOf(cores);
+            gpus = List.copyOf(gpus);
+            properties = Collections.unmodifiableMap(new TreeMap<>(properties));
+        }
+    }
+
+    /**
+     * One core.
+     *
+     * @param number its place on the host, from 0
+     * @param resourceId OAR's {@code core} and {@code resource_id}, unique in the cluster
+     * @param cpuId OAR's {@code cpu}, unique in the cluster
+     */
+    public record Core(int number, long resourceId, long cpuId) {}
+
+    /** One GPU, or a share of it: a whole one has 1000 thousandths. */
+    public record Gpu(int index, String uuid, int thousandths) {}
+}

@@ -1,0 +1,17 @@
+package dev.oarlock.server.agents;
+
+import dev.oarlock.core.agent.Hello;
+import dev.oarlock.core.agent.RunReport;
+import java.util.List;
+
+/**
+ * Hears from the nodes, on the port's threads, and must not block. The calls about one node never overlap and come in
+ * order: connected, its reports, disconnected. An agent is only ever heard about its own nodes.
+ */
+public interface AgentListener {
+    void connected(Hello hello);
+
+    void reported(RunReport report);
+
+    void disconnected(List<String> nodes);
+}

@@ -1,0 +1,42 @@
+package dev.oarlock.server.agents;
+
+import dev.oarlock.core.text.Refusal;
+import java.util.List;
+import java.util.Optional;
+
+/** The agents that have joined. Secrets only ever get here hashed. Called on the port's threads, and may block. */
+public interface Credentials {
+    /** For a server that only its own host's agent reaches, with the local token. */
+    Credentials NONE = new Credentials() {
+        @Override
+        public Optional<Credential> find(String secretHash) {
+            return Optional.empty();
+        }
+
+        @Override
+        public Credential join(String tokenHash, String secretHash, String name, List<String> nodes) {
+            throw new Refusal(Refusal.Kind.FORBIDDEN, "This server takes no other agents than its own.");
+        }
+    };
+
+    /** Empty if the secret is unknown or revoked. */
+    Optional<Credential> find(String secretHash);
+
+    /**
+     * Durably records a new agent.
+     *
+     * @throws Refusal if the token is not good, or another agent has the name or one of the nodes
+     */
+    Credential join(String tokenHash, String secretHash, String name, List<String> nodes);
+
+    /**
+     * What an agent may speak for.
+     *
+     * @param login whether it vouches for every user of its host
+     */
+    record Credential(String name, boolean login, List<String> nodes) {
+        public Credential {
+            nodes = List.copyOf(nodes);
+        }
+    }
+}
