@@ -1,0 +1,192 @@
+package dev.oarlock.server.agents;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.oarlock.core.agent.FromAgent;
+import dev.oarlock.core.agent.Hello;
+import dev.oarlock.core.agent.Peers;
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.agents.Credentials.Credential;
+import dev.oarlock.server.agents.Roster.Member;
+import dev.oarlock.wire.link.Acceptor;
+import dev.oarlock.wire.link.Address;
+import dev.oarlock.wire.link.Answer;
+import dev.oarlock.wire.link.Codec;
+import dev.oarlock.wire.link.Connection;
+import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.Identity;
+import dev.oarlock.wire.link.JoinToken;
+import dev.oarlock.wire.link.Link;
+import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.Opening.Endpoint;
+import dev.oarlock.wire.link.Opening.Greeting;
+import dev.oarlock.wire.link.Secrets;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The TLS port that agents dial. Each connection has one thread, which reads. */
+public final class AgentPort implements Agents, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(AgentPort.class);
+    private static final String KEY_FILE = "server-key.p12";
+    private static final int QUEUED_MESSAGES_PER_NODE = 16_384;
+    private static final Codec<Opening> OPENINGS = new Codec<>(Opening.class);
+    private static final Codec<FromAgent> FROM_AGENT = new Codec<>(FromAgent.class);
+    private static final Codec<ToAgent> TO_AGENT = new Codec<>(ToAgent.class);
+
+    private final Identity identity;
+    private final Acceptor acceptor;
+    private final Gate gate;
+    private final Roster roster;
+    private final LongSupplier epoch;
+    private final Map<String, Peers.Peer> peers = new ConcurrentHashMap<>();
+
+    private AgentPort(Identity identity, Acceptor acceptor, Gate gate, Roster roster, LongSupplier epoch) {
+        this.identity = identity;
+        this.acceptor = acceptor;
+        this.gate = gate;
+        this.roster = roster;
+        this.epoch = epoch;
+    }
+
+    /** Does the slow part of a first start, making the key, so that a caller can overlap it with other work. */
+    public static void prepare(Path directory) throws IOException {
+        Identity.open(directory.resolve(KEY_FILE));
+    }
+
+    /**
+     * Listens, and writes the token with which this host's own agent connects.
+     *
+     * @param epoch the leader's; zero or less while this server is not the leader, which turns agents away
+     */
+    public static AgentPort start(
+            Path directory,
+            InetSocketAddress address,
+            Credentials credentials,
+            LongSupplier epoch,
+            AgentListener listener)
+            throws IOException {
+        Identity identity = Identity.open(directory.resolve(KEY_FILE));
+        String localSecret = identity.derive("local agent");
+        Acceptor acceptor = new Acceptor(address, identity);
+        InetAddress host =
+                address.getAddress().isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address.getAddress();
+        JoinToken local = new JoinToken(
+                List.of(new Address(host.getHostAddress(), acceptor.port())), identity.pin(), localSecret);
+        try {
+            Secrets.save(directory.resolve(JoinToken.LOCAL_FILE), (local.text() + "\n").getBytes(UTF_8));
+        } catch (IOException e) {
+            acceptor.close();
+            throw e;
+        }
+        AgentPort port =
+                new AgentPort(identity, acceptor, new Gate(credentials, localSecret), new Roster(listener), epoch);
+        acceptor.start(port::serve);
+        return port;
+    }
+
+    public int port() {
+        return acceptor.port();
+    }
+
+    /** The fingerprint of the server's certificate, for join tokens. */
+    public String pin() {
+        return identity.pin();
+    }
+
+    @Override
+    public void send(String node, ToAgent message) {
+        Member member = roster.of(node);
+        if (member != null) {
+            member.link.send(message instanceof ToAgent.Launch launch ? withPeers(launch) : message);
+        }
+    }
+
+    @Override
+    public void disconnectAll() {
+        roster.disconnect(member -> true);
+    }
+
+    private ToAgent.Launch withPeers(ToAgent.Launch launch) {
+        RunSpec spec = launch.spec();
+        if (spec.hosts().size() == 1) {
+            return launch;
+        }
+        List<Peers.Peer> known = new ArrayList<>();
+        for (RunSpec.Host host : spec.hosts()) {
+            Peers.Peer peer = peers.get(host.name());
+            if (peer != null) {
+                known.add(peer);
+            }
+        }
+        return new ToAgent.Launch(launch.node(), spec, new Peers(identity.derive("run " + spec.run()), known));
+    }
+
+    private void serve(Connection connection) throws IOException {
+        Opening opening = Handshake.hear(connection, OPENINGS);
+        try {
+            if (opening instanceof Greeting greeting) {
+                serveAgent(connection, greeting);
+            }
+        } catch (Refusal refusal) {
+            LOG.warn("Refused the agent at {}: {}", connection.peer(), refusal.getMessage());
+            Handshake.answer(
+                    connection, new Answer.Refused(refusal.getMessage(), refusal.kind() != Refusal.Kind.UNAVAILABLE));
+        }
+    }
+
+    private void serveAgent(Connection connection, Greeting greeting) throws IOException {
+        long leading = epoch.getAsLong();
+        Credential credential = gate.admit(greeting, leading, System.currentTimeMillis());
+        roster.checkFree(credential.name(), greeting.nodes());
+        Handshake.answer(connection, new Answer.Welcome(leading));
+
+        int queueLimit = Math.min(greeting.nodes().size() + 1, 100) * QUEUED_MESSAGES_PER_NODE;
+        Member member = new Member(
+                credential.name(), greeting.nodes(), new Link<>(connection, FROM_AGENT, TO_AGENT, queueLimit));
+        try {
+            if (!(member.link.receive() instanceof Hello hello)) {
+                throw new ProtocolException("a report before its Hello");
+            }
+            notePeers(greeting);
+            roster.add(member, hello);
+            if (epoch.getAsLong() != leading) {
+                throw new IOException("the leader changed while it connected");
+            }
+            LOG.info("The agent {} connected from {}", greeting.name(), connection.peer());
+            while (true) {
+                roster.deliver(member, member.link.receive());
+            }
+        } catch (IOException e) {
+            throw new IOException("the agent " + greeting.name() + ": " + Connection.describe(e), e);
+        } finally {
+            roster.remove(member);
+        }
+    }
+
+    private void notePeers(Greeting greeting) {
+        Endpoint endpoint = greeting.endpoint();
+        if (endpoint != null) {
+            Address address = endpoint.address();
+            for (String node : greeting.nodes()) {
+                peers.put(node, new Peers.Peer(node, address.host(), address.port(), endpoint.pin()));
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        acceptor.close();
+    }
+}

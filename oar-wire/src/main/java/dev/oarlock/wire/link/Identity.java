@@ -1,0 +1,103 @@
+package dev.oarlock.wire.link;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.ArrayList;
+import java.util.List;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+
+/** A key and its self-signed certificate. Callers know it by its pin, so no name or date in it matters. */
+public final class Identity {
+    private static final String ALIAS = "oarlock";
+
+    // The file's mode guards the key. Stretching a public password would only slow every start.
+    private static final String PASSWORD = "oarlock";
+    private static final String KEYTOOL_OPTIONS = "-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -J-XX:-UsePerfData"
+            + " -J-Dkeystore.pkcs12.keyPbeIterationCount=1 -J-Dkeystore.pkcs12.certProtectionAlgorithm=NONE"
+            + " -J-Dkeystore.pkcs12.macAlgorithm=NONE -genkeypair -keyalg EC -groupname secp256r1 -validity 36500"
+            + " -dname CN=Oarlock -storetype PKCS12 -alias " + ALIAS + " -storepass " + PASSWORD;
+
+    private final SSLContext context;
+    private final String pin;
+    private final SecretKeySpec seed;
+
+    private Identity(KeyStore store) throws GeneralSecurityException {
+        KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
+        keys.init(store, PASSWORD.toCharArray());
+        context = SSLContext.getInstance(Connection.PROTOCOL);
+        context.init(keys.getKeyManagers(), new TrustManager[0], null);
+        pin = Secrets.hash(store.getCertificate(ALIAS).getEncoded());
+        seed = new SecretKeySpec(store.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded(), "HmacSHA256");
+    }
+
+    /** Reads the key, after making it if the file is absent. */
+    public static synchronized Identity open(Path file) throws IOException {
+        if (!Files.exists(file)) {
+            generate(file);
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            try {
+                KeyStore store = KeyStore.getInstance("PKCS12");
+                store.load(in, PASSWORD.toCharArray());
+                return new Identity(store);
+            } catch (GeneralSecurityException | IOException e) {
+                throw new IOException(
+                        file + " is not a key that Oarlock made. Restore it from a backup, or delete it to get a"
+                                + " new one; with a new server key, every agent must join again.",
+                        e);
+            }
+        }
+    }
+
+    private static void generate(Path file) throws IOException {
+        // keytool makes its file with the umask's mode, so it works in a private folder.
+        Path folder = Files.createTempDirectory(file.toAbsolutePath().getParent(), ".key");
+        Path draft = folder.resolve("draft");
+        try {
+            List<String> command = new ArrayList<>();
+            command.add(
+                    Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
+            command.addAll(List.of(KEYTOOL_OPTIONS.split(" ", -1)));
+            command.addAll(List.of("-keystore", draft.toString()));
+            Process keytool =
+                    new ProcessBuilder(command).redirectErrorStream(true).start();
+            String said = new String(keytool.getInputStream().readAllBytes(), UTF_8);
+            if (keytool.onExit().join().exitValue() != 0) {
+                throw new IOException("keytool could not make " + file + ": " + said.strip());
+            }
+            Secrets.save(file, Files.readAllBytes(draft));
+        } finally {
+            Files.deleteIfExists(draft);
+            Files.delete(folder);
+        }
+    }
+
+    public String pin() {
+        return pin;
+    }
+
+    /** A secret for one purpose, which any holder of this key can work out again and so need not store. */
+    public String derive(String purpose) {
+        try {
+            Mac mac = Mac.getInstance(seed.getAlgorithm());
+            mac.init(seed);
+            return Secrets.text(mac.doFinal(purpose.getBytes(UTF_8)));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    SSLContext context() {
+        return context;
+    }
+}

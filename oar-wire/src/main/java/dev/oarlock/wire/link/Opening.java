@@ -1,0 +1,32 @@
+package dev.oarlock.wire.link;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The first thing that an agent says on a connection to the server. */
+public sealed interface Opening {
+    /**
+     * Opens the agent's lasting link.
+     *
+     * @param secret the agent's own, which it made itself, so that a join can be repeated if its answer is lost
+     * @param joinSecret the token's, until the server has once accepted the agent
+     * @param epoch the highest that the agent has seen a leader hold
+     * @param endpoint where other agents reach it, if they can
+     */
+    record Greeting(
+            String name,
+            List<String> nodes,
+            String secret,
+            @Nullable String joinSecret,
+            long clockMillis,
+            long epoch,
+            @Nullable Endpoint endpoint)
+            implements Opening {
+        public Greeting {
+            nodes = List.copyOf(nodes);
+        }
+    }
+
+    /** An agent's own port, and the pin of its certificate. */
+    record Endpoint(Address address, String pin) {}
+}
