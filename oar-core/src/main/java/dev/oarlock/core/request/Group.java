@@ -1,0 +1,48 @@
+package dev.oarlock.core.request;
+
+import dev.oarlock.core.filter.Filter;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Nested levels, outermost first, taken from the resources that pass a filter. The last level is taken whole.
+ *
+ * @param coresPerHost the total of cores on each of the group's hosts, or 0 if the levels decide
+ * @param memoryMbPerHost the total of memory on each of the group's hosts, or 0 if it follows the cores
+ */
+public record Group(Filter filter, List<Level> levels, int coresPerHost, long memoryMbPerHost) {
+
+    public Group {
+        levels = List.copyOf(levels);
+        if (levels.isEmpty()) {
+            throw new IllegalArgumentException("a group needs a level");
+        }
+    }
+
+    public static Group of(Level... levels) {
+        return new Group(Filter.ALWAYS, List.of(levels), 0, 0);
+    }
+
+    /** The same group, narrowed by a further condition. */
+    public Group where(Filter condition) {
+        return new Group(filter.and(condition), levels, coresPerHost, memoryMbPerHost);
+    }
+
+    public Optional<Level> level(String property) {
+        return levels.stream()
+                .filter(level -> level.property().equals(property))
+                .findFirst();
+    }
+
+    public String text() {
+        StringBuilder text = new StringBuilder(filter.equals(Filter.ALWAYS) ? "" : "{" + filter.text() + "}");
+        levels.forEach(level -> text.append('/').append(level.text()));
+        if (coresPerHost > 0) {
+            text.append(",cores_per_host=").append(coresPerHost);
+        }
+        if (memoryMbPerHost > 0) {
+            text.append(",mem=").append(Memory.text(memoryMbPerHost));
+        }
+        return text.toString();
+    }
+}
