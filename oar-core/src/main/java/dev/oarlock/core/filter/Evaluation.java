@@ -49,7 +49,7 @@ final class Evaluation {
         if (filter instanceof Filter.IsNull isNull) {
             return Truth.of(text(isNull.subject(), values) == null);
         }
-        return Truth.UNKNOWN;
+        return filter instanceof Filter.Word ? Truth.UNKNOWN : Truth.of(filter.equals(Filter.ALWAYS));
     }
 
     private static <T> Truth chain(List<T> parts, Truth decisive, Function<T, Truth> truthOf) {

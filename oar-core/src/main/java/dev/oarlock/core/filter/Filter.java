@@ -11,9 +11,19 @@ import org.jspecify.annotations.Nullable;
  * A condition on named properties, in a subset of SQL's WHERE clause. Chains of AND, OR and arithmetic are flat lists,
  * so a tree is only as deep as its brackets.
  */
-public sealed interface Filter {
-    Filter ALWAYS = new And(List.of());
-    Filter NEVER = new Or(List.of());
+@SuppressWarnings("ClassInitializationDeadlock") // Nothing else names Constant: see there.
+public sealed interface Filter
+        permits Constant,
+                Filter.And,
+                Filter.Or,
+                Filter.Not,
+                Filter.Comparison,
+                Filter.In,
+                Filter.Like,
+                Filter.IsNull,
+                Filter.Word {
+    Filter ALWAYS = Constant.TRUE;
+    Filter NEVER = Constant.FALSE;
 
     /** Reads what a person typed, within the limits on length and depth. Blank text is {@link #ALWAYS}. */
     static Filter parse(String typed) {
@@ -30,7 +40,8 @@ public sealed interface Filter {
         for (Filter condition : conditions) {
             flat.addAll(condition instanceof And and ? and.parts() : List.of(condition));
         }
-        return flat.size() == 1 ? flat.get(0) : new And(flat);
+        flat.removeIf(ALWAYS::equals);
+        return flat.size() > 1 ? new And(flat) : flat.isEmpty() ? ALWAYS : flat.get(0);
     }
 
     static Filter anyOf(List<Filter> conditions) {
@@ -38,7 +49,8 @@ public sealed interface Filter {
         for (Filter condition : conditions) {
             flat.addAll(condition instanceof Or or ? or.parts() : List.of(condition));
         }
-        return flat.size() == 1 ? flat.get(0) : new Or(flat);
+        flat.removeIf(NEVER::equals);
+        return flat.size() > 1 ? new Or(flat) : flat.isEmpty() ? NEVER : flat.get(0);
     }
 
     /**

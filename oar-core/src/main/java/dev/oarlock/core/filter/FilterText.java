@@ -8,11 +8,14 @@ final class FilterText {
     private FilterText() {}
 
     static String of(Filter filter) {
+        if (filter instanceof Constant constant) {
+            return constant.name();
+        }
         if (filter instanceof Filter.And and) {
-            return and.parts().isEmpty() ? "TRUE" : joined(and.parts(), " AND ");
+            return joined(and.parts(), " AND ");
         }
         if (filter instanceof Filter.Or or) {
-            return or.parts().isEmpty() ? "FALSE" : joined(or.parts(), " OR ");
+            return joined(or.parts(), " OR ");
         }
         if (filter instanceof Filter.Not not) {
             Filter negated = not.negated();
@@ -61,8 +64,7 @@ final class FilterText {
     }
 
     private static String part(Filter filter) {
-        boolean chain = (filter instanceof Filter.And and && !and.parts().isEmpty())
-                || (filter instanceof Filter.Or or && !or.parts().isEmpty());
+        boolean chain = filter instanceof Filter.And || filter instanceof Filter.Or;
         return chain ? "(" + of(filter) + ")" : of(filter);
     }
 

@@ -1,0 +1,185 @@
+package dev.oarlock.core.text;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+
+/**
+ * A CSV table as people and spreadsheets save it. The header is the first line that has the required columns, and it
+ * shows the separator. Titles above it, blank rows, comment rows and blanks around cells are ignored. Column names are
+ * in lower case, with {@code _} for blanks and hyphens.
+ */
+public final class Table {
+    private static final String SEPARATORS = ",;\t|";
+    private static final int TITLE_LINES = 100;
+    private static final Pattern PLAIN =
+            Pattern.compile("[+-]?(\\d{1,18}(\\.\\d{0,18})?|\\.\\d{1,18})([eE][+-]?\\d\\d?)?");
+    private static final Pattern GROUPED =
+            Pattern.compile("[1-9]\\d{0,2}([,. '\u00a0\u202f\u2019])\\d{3}(\\1\\d{3}){0,4}");
+
+    private final String source;
+    private final Map<String, Integer> places = new LinkedHashMap<>();
+    private final List<Row> rows = new ArrayList<>();
+
+    private Table(String source) {
+        this.source = source;
+    }
+
+    /** Reads the text of a file, which messages call {@code source}. */
+    public static Table parse(String source, String text, List<String> required) {
+        if (text.indexOf('\0') >= 0) {
+            throw Refusal.malformed(source + " is not UTF-8 text; save it as CSV, in UTF-8");
+        }
+        List<String> lines = text.replace("\ufeff", "").lines().toList();
+        List<String> closest = List.of();
+        for (int line = 0; line < Math.min(lines.size(), TITLE_LINES); line++) {
+            for (char separator : SEPARATORS.toCharArray()) {
+                List<String> names = columnNames(lines.get(line), separator);
+                if (names.containsAll(required) && (names.size() > 1 || separator == '|')) {
+                    Table table = new Table(source);
+                    table.readHeader(names, line + 1);
+                    table.readRows(String.join("\n", lines.subList(line + 1, lines.size())), separator, line + 1);
+                    return table;
+                }
+                if (missing(names, required).size() < missing(closest, required).size()) {
+                    closest = names;
+                }
+            }
+        }
+        String cause = closest.isEmpty()
+                ? " has no header line"
+                : " has no column " + String.join(" or ", missing(closest, required));
+        throw Refusal.malformed(source + cause + "; it needs a header with " + String.join(",", required));
+    }
+
+    public List<String> columns() {
+        return List.copyOf(places.keySet());
+    }
+
+    public List<Row> rows() {
+        return List.copyOf(rows);
+    }
+
+    private static List<String> missing(List<String> names, List<String> required) {
+        return required.stream().filter(name -> !names.contains(name)).toList();
+    }
+
+    /** Empty if the line is not CSV with this separator, as a title need not be. */
+    private static List<String> columnNames(String line, char separator) {
+        try (CSVParser parser = CSVParser.parse(line.replaceFirst("^#", ""), format(separator))) {
+            return parser.stream()
+                    .flatMap(CSVRecord::stream)
+                    .map(name -> clean(name).toLowerCase(Locale.ROOT).replaceAll("[\\s-]+", "_"))
+                    .toList();
+        } catch (IOException | UncheckedIOException notCsv) {
+            return List.of();
+        }
+    }
+
+    private static CSVFormat format(char separator) {
+        return CSVFormat.DEFAULT
+                .builder()
+                .setDelimiter(separator)
+                .setIgnoreSurroundingSpaces(true)
+                .setIgnoreEmptyLines(false)
+                .get();
+    }
+
+    private static String clean(String cell) {
+        return cell.replace('\u00a0', ' ').strip();
+    }
+
+    private void readHeader(List<String> names, int line) {
+        for (int place = 0; place < names.size(); place++) {
+            String name = names.get(place);
+            if (!name.isEmpty() && places.put(name, place) != null) {
+                throw refusal(line, "there are two columns named " + Excerpt.of(name) + "; keep one");
+            }
+        }
+    }
+
+    private void readRows(String body, char separator, int headerLine) {
+        long line = headerLine + 1L;
+        try (CSVParser parser = CSVParser.parse(body, format(separator))) {
+            for (CSVRecord record : parser) {
+                List<String> cells = record.stream().map(Table::clean).toList();
+                if (cells.stream().anyMatch(cell -> !cell.isEmpty())
+                        && !cells.get(0).startsWith("#")) {
+                    rows.add(checked(new Row(line, cells), separator));
+                }
+                line = headerLine + parser.getCurrentLineNumber() + 1;
+            }
+        } catch (IOException | UncheckedIOException notCsv) {
+            throw refusal(line, "a quote is not closed, or text follows it; write a quote inside a cell as \"\"");
+        }
+    }
+
+    /** A cell under no column means that the row has slipped, so none of its cells can be trusted. */
+    private Row checked(Row row, char separator) {
+        for (int place = 0; place < row.cells.size(); place++) {
+            if (!row.cells.get(place).isEmpty() && !places.containsValue(place)) {
+                throw row.refusal(Excerpt.of(row.cells.get(place)) + " is under no column; name the column, or put"
+                        + " double quotes around a cell that holds " + Excerpt.of(String.valueOf(separator)));
+            }
+        }
+        return row;
+    }
+
+    private Refusal refusal(long line, String cause) {
+        return Refusal.malformed(source + ", line " + line + ": " + cause);
+    }
+
+    /** One row of data. Its refusals name the file and the line. */
+    public final class Row {
+        private final long line;
+        private final List<String> cells;
+
+        private Row(long line, List<String> cells) {
+            this.line = line;
+            this.cells = cells;
+        }
+
+        public long line() {
+            return line;
+        }
+
+        /** Empty if the cell is blank, or the table has no such column. */
+        public String text(String column) {
+            Integer place = places.get(column);
+            return place == null || place >= cells.size() ? "" : cells.get(place);
+        }
+
+        /** A whole number, as a spreadsheet may show it: {@code 65536}, {@code 65,536}, {@code 65536.0}. */
+        public long whole(String column, long least, long most) {
+            String cell = text(column);
+            if (cell.matches("[1-9]\\d{0,2}[.,]000")) {
+                throw refusal(column + " is " + Excerpt.of(cell)
+                        + ", which could be thousands or decimals; write digits only");
+            }
+            String digits = GROUPED.matcher(cell).matches() ? cell.replaceAll("\\D", "") : cell.replace(',', '.');
+            BigDecimal number = PLAIN.matcher(digits).matches() ? new BigDecimal(digits).stripTrailingZeros() : null;
+            if (number == null
+                    || number.scale() > 0
+                    || number.compareTo(BigDecimal.valueOf(least)) < 0
+                    || number.compareTo(BigDecimal.valueOf(most)) > 0) {
+                String range = most == Long.MAX_VALUE ? least + " up" : least + " to " + most;
+                throw refusal(column + " is " + (cell.isEmpty() ? "empty" : Excerpt.of(cell))
+                        + "; give a whole number from " + range);
+            }
+            return number.longValue();
+        }
+
+        public Refusal refusal(String cause) {
+            return Table.this.refusal(line, cause);
+        }
+    }
+}
