@@ -19,7 +19,7 @@ import org.apache.commons.csv.CSVRecord;
  * in lower case, with {@code _} for blanks and hyphens.
  */
 public final class Table {
-    private static final String SEPARATORS = ",;\t|";
+    private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
     private static final int TITLE_LINES = 100;
     private static final Pattern PLAIN =
             Pattern.compile("[+-]?(\\d{1,18}(\\.\\d{0,18})?|\\.\\d{1,18})([eE][+-]?\\d\\d?)?");
@@ -42,7 +42,7 @@ public final class Table {
         List<String> lines = text.replace("\ufeff", "").lines().toList();
         List<String> closest = List.of();
         for (int line = 0; line < Math.min(lines.size(), TITLE_LINES); line++) {
-            for (char separator : SEPARATORS.toCharArray()) {
+            for (char separator : SEPARATORS) {
                 List<String> names = columnNames(lines.get(line), separator);
                 if (names.containsAll(required) && (names.size() > 1 || separator == '|')) {
                     Table table = new Table(source);
