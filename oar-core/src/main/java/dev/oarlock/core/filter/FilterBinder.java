@@ -1,7 +1,6 @@
 package dev.oarlock.core.filter;
 
 import dev.oarlock.core.filter.Filter.Operator;
-import dev.oarlock.core.filter.Vocabulary.Type;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
@@ -220,7 +219,10 @@ final class FilterBinder {
     }
 
     private boolean isText(Term.Name name) {
-        return vocabulary.resolve(name.name()).map(vocabulary.properties()::get).equals(Optional.of(Type.TEXT));
+        return vocabulary
+                .resolve(name.name())
+                .map(vocabulary.properties()::get)
+                .equals(Optional.of(Vocabulary.Type.TEXT));
     }
 
     private boolean isGpu(Term term) {
@@ -231,7 +233,7 @@ final class FilterBinder {
 
     private boolean isNumber(Term bound) {
         return bound instanceof Term.Name name
-                ? vocabulary.properties().get(name.name()) == Type.NUMBER
+                ? vocabulary.properties().get(name.name()) == Vocabulary.Type.NUMBER
                 : !(bound instanceof Term.Text);
     }
 

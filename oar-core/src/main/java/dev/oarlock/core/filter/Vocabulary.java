@@ -9,10 +9,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -64,10 +64,10 @@ public final class Vocabulary {
 
     private static final Set<String> RESERVED = Set.of("true", "false", "select", "walltime", "cores_per_host");
 
-    private final SortedMap<String, Type> properties;
-    private final SortedMap<String, String> aliases = new TreeMap<>();
-    private final SortedSet<String> tokenPools;
-    private final Map<String, SortedSet<String>> values = new HashMap<>();
+    private final NavigableMap<String, Type> properties;
+    private final NavigableMap<String, String> aliases = new TreeMap<>();
+    private final NavigableSet<String> tokenPools;
+    private final Map<String, NavigableSet<String>> values = new HashMap<>();
     private final boolean ofCluster;
 
     private Vocabulary(Map<String, Type> properties, Collection<String> tokenPools, boolean ofCluster) {
@@ -175,12 +175,12 @@ public final class Vocabulary {
         return Optional.empty();
     }
 
-    public SortedMap<String, Type> properties() {
-        return Collections.unmodifiableSortedMap(properties);
+    public NavigableMap<String, Type> properties() {
+        return Collections.unmodifiableNavigableMap(properties);
     }
 
-    public SortedSet<String> tokenPools() {
-        return Collections.unmodifiableSortedSet(tokenPools);
+    public NavigableSet<String> tokenPools() {
+        return Collections.unmodifiableNavigableSet(tokenPools);
     }
 
     /** Everything that may stand before the = of a level. */
@@ -200,13 +200,13 @@ public final class Vocabulary {
         return ofCluster && LEVELS.contains(name);
     }
 
-    SortedMap<String, String> aliases() {
+    NavigableMap<String, String> aliases() {
         return aliases;
     }
 
     /** What the hosts have for a property. The set ignores case. */
-    SortedSet<String> values(String property) {
-        return values.getOrDefault(property, Collections.emptySortedSet());
+    NavigableSet<String> values(String property) {
+        return values.getOrDefault(property, Collections.emptyNavigableSet());
     }
 
     private static void checkFree(String name) {
