@@ -1,0 +1,150 @@
+package dev.oarlock.core.cluster;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pools of one node, laid out as the slots of a vector: the sockets, then the memory, then the GPUs. Planning
+ * counts in such vectors. The cluster's tokens make one more host, which has no node and only token slots.
+ */
+public final class Host {
+    private final int index;
+    private final @Nullable Node node;
+    private final @Nullable Pool[] pools;
+    private final long[] capacity;
+    private final int sockets;
+    private final int gpus;
+    private final long cores;
+
+    Host(int index, @Nullable Node node, List<Pool> own) {
+        this.index = index;
+        this.node = node;
+        List<@Nullable Pool> slots = new ArrayList<>(ofKind(own, Pool.Kind.CORES));
+        sockets = slots.size();
+        List<Pool> memory = ofKind(own, Pool.Kind.MEMORY);
+        slots.add(memory.isEmpty() ? null : memory.get(0));
+        slots.addAll(ofKind(own, Pool.Kind.GPU));
+        gpus = slots.size() - sockets - 1;
+        slots.addAll(ofKind(own, Pool.Kind.TOKENS));
+        pools = slots.toArray(new Pool[0]);
+        capacity = slots.stream()
+                .mapToLong(pool -> pool == null ? 0 : pool.capacity())
+                .toArray();
+        cores = coresIn(capacity);
+    }
+
+    private static List<Pool> ofKind(List<Pool> pools, Pool.Kind kind) {
+        return pools.stream()
+                .filter(pool -> pool.kind() == kind)
+                .sorted(Comparator.comparingInt(Pool::index).thenComparingInt(Pool::id))
+                .toList();
+    }
+
+    /** Its place in the cluster, where hosts are in the order of their nodes' ids. */
+    public int index() {
+        return index;
+    }
+
+    public boolean isNode() {
+        return node != null;
+    }
+
+    public Node node() {
+        return Objects.requireNonNull(node, "tokens are on no node");
+    }
+
+    public Node.Availability availability() {
+        return node == null ? Node.Availability.UP : node.availability();
+    }
+
+    public int slots() {
+        return capacity.length;
+    }
+
+    public int sockets() {
+        return sockets;
+    }
+
+    public int memorySlot() {
+        return sockets;
+    }
+
+    public int gpus() {
+        return gpus;
+    }
+
+    public int gpuSlot(int gpu) {
+        return sockets + 1 + gpu;
+    }
+
+    /** The device behind a GPU slot, or null if the hardware no longer lists it. */
+    public Hardware.@Nullable Gpu device(int gpu) {
+        int at = pool(gpuSlot(gpu)).index();
+        List<Hardware.Gpu> devices = node().hardware().gpus();
+        return at < devices.size() ? devices.get(at) : null;
+    }
+
+    /** Every slot has a pool, but for the memory of a host that declares none. */
+    public boolean hasPool(int slot) {
+        return pools[slot] != null;
+    }
+
+    public Pool pool(int slot) {
+        return Objects.requireNonNull(pools[slot]);
+    }
+
+    public boolean isDrained(int slot) {
+        Pool pool = pools[slot];
+        return pool != null && pool.drained();
+    }
+
+    public long capacity(int slot) {
+        return capacity[slot];
+    }
+
+    public long[] capacity() {
+        return capacity.clone();
+    }
+
+    public long cores() {
+        return cores;
+    }
+
+    public long coresIn(long[] vector) {
+        return sum(vector, 0, sockets);
+    }
+
+    public long gpuIn(long[] vector) {
+        return sum(vector, sockets + 1, sockets + 1 + gpus);
+    }
+
+    public Amounts amountsIn(long[] vector) {
+        return new Amounts(coresIn(vector), gpuIn(vector), vector[sockets]);
+    }
+
+    private static long sum(long[] vector, int from, int to) {
+        long sum = 0;
+        for (int slot = from; slot < to; slot++) {
+            sum += Math.max(0, vector[slot]);
+        }
+        return sum;
+    }
+
+    boolean hasLayoutOf(Host other) {
+        if (sockets != other.sockets || !Arrays.equals(capacity, other.capacity)) {
+            return false;
+        }
+        for (int slot = 0; slot < pools.length; slot++) {
+            if (hasPool(slot)
+                    && (!other.hasPool(slot)
+                            || pool(slot).id() != other.pool(slot).id())) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

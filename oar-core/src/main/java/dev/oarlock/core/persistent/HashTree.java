@@ -1,0 +1,92 @@
+package dev.oarlock.core.persistent;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable map for keys that have no order, whose changed copies cost O(log n) and share the rest. */
+public final class HashTree<K, V> {
+    private final LongTree<Entry<K, V>> buckets;
+
+    private record Entry<K, V>(K key, V value, @Nullable Entry<K, V> next) {}
+
+    private HashTree(LongTree<Entry<K, V>> buckets) {
+        this.buckets = buckets;
+    }
+
+    public static <K, V> HashTree<K, V> empty() {
+        return new HashTree<>(LongTree.empty());
+    }
+
+    public @Nullable V get(K key) {
+        for (Entry<K, V> entry = buckets.get(key.hashCode()); entry != null; entry = entry.next) {
+            if (key.equals(entry.key)) {
+                return entry.value;
+            }
+        }
+        return null;
+    }
+
+    public V getOrDefault(K key, V absent) {
+        V value = get(key);
+        return value == null ? absent : value;
+    }
+
+    public HashTree<K, V> with(K key, V value) {
+        int hash = key.hashCode();
+        return new HashTree<>(buckets.with(hash, new Entry<>(key, value, others(buckets.get(hash), key))));
+    }
+
+    public HashTree<K, V> without(K key) {
+        int hash = key.hashCode();
+        Entry<K, V> rest = others(buckets.get(hash), key);
+        return new HashTree<>(rest == null ? buckets.without(hash) : buckets.with(hash, rest));
+    }
+
+    private static <K, V> @Nullable Entry<K, V> others(@Nullable Entry<K, V> bucket, K key) {
+        Entry<K, V> rest = null;
+        for (Entry<K, V> entry = bucket; entry != null; entry = entry.next) {
+            rest = key.equals(entry.key) ? rest : new Entry<>(entry.key, entry.value, rest);
+        }
+        return rest;
+    }
+
+    /** In no useful order. */
+    public List<V> values() {
+        List<Entry<K, V>> firsts = buckets.values();
+        List<V> values = new ArrayList<>(firsts.size());
+        for (Entry<K, V> first : firsts) {
+            for (Entry<K, V> entry = first; entry != null; entry = entry.next) {
+                values.add(entry.value);
+            }
+        }
+        return values;
+    }
+
+    public Map<K, V> toMap() {
+        Map<K, V> map = new LinkedHashMap<>();
+        for (Entry<K, V> first : buckets.values()) {
+            for (Entry<K, V> entry = first; entry != null; entry = entry.next) {
+                map.put(entry.key, entry.value);
+            }
+        }
+        return map;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof HashTree<?, ?> that && toMap().equals(that.toMap());
+    }
+
+    @Override
+    public int hashCode() {
+        return toMap().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return toMap().toString();
+    }
+}

@@ -1,0 +1,32 @@
+package dev.oarlock.core.plan;
+
+import dev.oarlock.core.workload.Reservation;
+import java.util.List;
+
+/**
+ * What a cycle decided.
+ *
+ * @param starts in the order in which they were decided, reservations that are due among them
+ * @param moved reservations that were placed anew, to be stored
+ * @param nextInstant when time alone next calls for a cycle, or {@link #NEVER}
+ */
+public record Cycle(
+        List<Start> starts,
+        List<Preemption> preemptions,
+        List<Reservation> moved,
+        List<Fallback> fallbacks,
+        long nextInstant) {
+
+    public static final long NEVER = Long.MAX_VALUE;
+
+    /**
+     * A best-effort job to stop. It must be marked as finishing, and a waiting job that it makes room for as a
+     * claimant.
+     *
+     * @param forJob the job or reservation that needs its resources, or 0 for maintenance
+     */
+    public record Preemption(long victim, long forJob) {}
+
+    /** A queue that was planned with {@code easy}, because its policy failed. */
+    public record Fallback(String queue, String policy, String cause) {}
+}

@@ -1,0 +1,66 @@
+package dev.oarlock.core.policy;
+
+import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.workload.FairShare;
+import dev.oarlock.core.workload.Job;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.random.RandomGenerator;
+
+/**
+ * One queue's turn in a cycle. The policy sees only jobs that may start, and what queues of higher priority and
+ * reservations have left. Dependencies, quotas, preemption and the shape of requests are seen to for it.
+ */
+public interface Pass {
+    long now();
+
+    Cluster cluster();
+
+    /** The same numbers for the same seed, time and queue. */
+    RandomGenerator random();
+
+    /** Goes through the waiting jobs in an order, and starts those that fit where the queue's placement likes. */
+    void schedule(Order order, Backfilling backfilling);
+
+    /** The same, with a placement of the policy's own. */
+    void schedule(Order order, Backfilling backfilling, Placement placement);
+
+    /** The jobs that have been neither started nor reserved for in this pass, by rank. It costs O(jobs). */
+    List<Job> waiting();
+
+    /** Starts a job if it fits now, delays nothing that was reserved and is within its quotas. */
+    boolean start(Job job);
+
+    boolean start(Job job, Placement placement);
+
+    /** Whether {@link #start} would succeed. */
+    boolean fitsNow(Job job);
+
+    /** Sets resources aside for a job at its earliest time, so that no job started after this call delays it. */
+    void reserve(Job job);
+
+    /** When a job could start at the earliest, given what is planned so far. Empty if it needs nodes that are down. */
+    OptionalLong earliestStart(Job job);
+
+    /** Starts a job on pools of the policy's own choosing. If they are not right, the queue falls back to easy. */
+    void propose(Job job, int alternative, Allocation allocation);
+
+    /** The least that a job takes, on the hosts that suit it. */
+    Amounts size(Job job);
+
+    /** The cores and GPUs that no job has at present, on the nodes that are up. Memory is not counted. */
+    Amounts free();
+
+    /** The seconds that a user's last few jobs ran, the latest first. */
+    List<Long> recentRunTimes(String user);
+
+    /**
+     * From 0 to about 1: the part of the cluster's recent use that went to a job's user and project. It rises within
+     * the pass as their jobs are started or reserved for.
+     */
+    double usedShare(Job job);
+
+    FairShare fairShare();
+}

@@ -1,0 +1,90 @@
+package dev.oarlock.core.workload;
+
+import dev.oarlock.core.persistent.LongTree;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Waiting jobs that differ only in their id and submit time, such as the jobs of an array. What is true of one in a
+ * cycle is true of the rest, so a cycle's cost follows the number of cohorts and not of jobs.
+ */
+public final class Cohort {
+    private final Kind kind;
+    private final LongTree<Job> jobs;
+    private final Job first;
+
+    /** What the jobs have in common. It outlives each version of the cohort, and so carries what is worth keeping. */
+    static final class Kind {
+        private final Job job;
+        private final int hash;
+
+        Kind(Job job) {
+            this.job = job;
+            int mixed = 31 * job.user().hashCode() + job.project().hashCode();
+            mixed = 31 * mixed + job.alternatives().hashCode();
+            mixed = 31 * mixed + job.parents().hashCode() + job.parentArrays().hashCode();
+            mixed = 31 * mixed + job.sharing().hashCode() + job.queue().hashCode();
+            long numbers = 31 * (31 * (31 * job.notBefore() + job.deadline()) + job.promotion()) + cappedArray(job);
+            hash = 31 * mixed + Long.hashCode(numbers);
+        }
+
+        private static long cappedArray(Job job) {
+            return job.arrayCap() > 0 ? job.array() : 0;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Kind that && hash == that.hash && alike(job, that.job);
+        }
+
+        private static boolean alike(Job one, Job other) {
+            return one.user().equals(other.user())
+                    && one.project().equals(other.project())
+                    && one.queue().equals(other.queue())
+                    && one.alternatives().equals(other.alternatives())
+                    && one.bestEffort() == other.bestEffort()
+                    && one.sharing().equals(other.sharing())
+                    && one.notBefore() == other.notBefore()
+                    && one.deadline() == other.deadline()
+                    && one.parents().equals(other.parents())
+                    && one.parentArrays().equals(other.parentArrays())
+                    && cappedArray(one) == cappedArray(other)
+                    && one.arrayCap() == other.arrayCap()
+                    && one.promotion() == other.promotion()
+                    && one.claimant() == other.claimant();
+        }
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
+    }
+
+    Cohort(Kind kind, LongTree<Job> jobs) {
+        this.kind = kind;
+        this.jobs = jobs;
+        this.first = Objects.requireNonNull(jobs.after(0));
+    }
+
+    Kind kind() {
+        return kind;
+    }
+
+    LongTree<Job> tree() {
+        return jobs;
+    }
+
+    public Job first() {
+        return first;
+    }
+
+    /** The job that follows this one by rank. */
+    public @Nullable Job after(Job job) {
+        return jobs.after(job.id());
+    }
+
+    public List<Job> jobs() {
+        return jobs.values();
+    }
+}

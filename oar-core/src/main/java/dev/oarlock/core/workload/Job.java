@@ -1,0 +1,197 @@
+package dev.oarlock.core.workload;
+
+import dev.oarlock.core.request.Request;
+import java.util.List;
+
+/**
+ * A job as planning sees it. Ids rise in the order of submission, so the id is also the job's rank.
+ *
+ * @param alternatives bound requests, each with a walltime
+ * @param held on hold: never planned, though jobs that depend on it wait
+ * @param notBefore the earliest start, or 0
+ * @param deadline the latest end, or {@link #NO_DEADLINE}
+ * @param parents jobs that must have ended
+ * @param parentArrays arrays of which every job must have ended
+ * @param array the id of its array, or 0
+ * @param arrayCap how many jobs of the array may run at once, or 0 for any number
+ * @param promotion above 0 once moved to the front of its queue. The highest goes first
+ * @param claimant best-effort jobs were preempted for it, so it is served first until it starts
+ */
+public record Job(
+        long id,
+        String user,
+        String project,
+        String queue,
+        long submitTime,
+        List<Request> alternatives,
+        boolean held,
+        boolean bestEffort,
+        Sharing sharing,
+        long notBefore,
+        long deadline,
+        List<Long> parents,
+        List<Long> parentArrays,
+        long array,
+        int arrayCap,
+        long promotion,
+        boolean claimant) {
+
+    public static final long NO_DEADLINE = Long.MAX_VALUE;
+
+    public Job {
+        alternatives = List.copyOf(alternatives);
+        parents = List.copyOf(parents);
+        parentArrays = List.copyOf(parentArrays);
+        if (id < 1 || alternatives.isEmpty()) {
+            throw new IllegalArgumentException("job " + id + " needs an id above 0 and a request");
+        }
+    }
+
+    /** A plain job in the project and queue {@code default}, until the builder is told otherwise. */
+    public static Builder builder(long id, String user, long submitTime, List<Request> alternatives) {
+        return new Builder(id, user, submitTime, alternatives);
+    }
+
+    public Builder toBuilder() {
+        return builder(id, user, submitTime, alternatives)
+                .project(project)
+                .queue(queue)
+                .held(held)
+                .bestEffort(bestEffort)
+                .sharing(sharing)
+                .notBefore(notBefore)
+                .deadline(deadline)
+                .parents(parents)
+                .parentArrays(parentArrays)
+                .array(array, arrayCap)
+                .promotion(promotion)
+                .claimant(claimant);
+    }
+
+    /** The shortest walltime among the alternatives, in seconds. */
+    public long walltime() {
+        long shortest = alternatives.get(0).walltime();
+        for (int other = 1; other < alternatives.size(); other++) {
+            shortest = Math.min(shortest, alternatives.get(other).walltime());
+        }
+        return shortest;
+    }
+
+    public Account account() {
+        return new Account(user, project);
+    }
+
+    public static final class Builder {
+        private final long id;
+        private final String user;
+        private final long submitTime;
+        private List<Request> alternatives;
+        private String project = "default";
+        private String queue = "default";
+        private boolean held;
+        private boolean bestEffort;
+        private Sharing sharing = Sharing.NONE;
+        private long notBefore;
+        private long deadline = NO_DEADLINE;
+        private List<Long> parents = List.of();
+        private List<Long> parentArrays = List.of();
+        private long array;
+        private int arrayCap;
+        private long promotion;
+        private boolean claimant;
+
+        private Builder(long id, String user, long submitTime, List<Request> alternatives) {
+            this.id = id;
+            this.user = user;
+            this.submitTime = submitTime;
+            this.alternatives = alternatives;
+        }
+
+        public Builder alternatives(List<Request> alternatives) {
+            this.alternatives = alternatives;
+            return this;
+        }
+
+        public Builder project(String project) {
+            this.project = project;
+            return this;
+        }
+
+        public Builder queue(String queue) {
+            this.queue = queue;
+            return this;
+        }
+
+        public Builder held(boolean held) {
+            this.held = held;
+            return this;
+        }
+
+        public Builder bestEffort(boolean bestEffort) {
+            this.bestEffort = bestEffort;
+            return this;
+        }
+
+        public Builder sharing(Sharing sharing) {
+            this.sharing = sharing;
+            return this;
+        }
+
+        public Builder notBefore(long notBefore) {
+            this.notBefore = notBefore;
+            return this;
+        }
+
+        public Builder deadline(long deadline) {
+            this.deadline = deadline;
+            return this;
+        }
+
+        public Builder parents(List<Long> parents) {
+            this.parents = parents;
+            return this;
+        }
+
+        public Builder parentArrays(List<Long> parentArrays) {
+            this.parentArrays = parentArrays;
+            return this;
+        }
+
+        public Builder array(long array, int cap) {
+            this.array = array;
+            this.arrayCap = cap;
+            return this;
+        }
+
+        public Builder promotion(long promotion) {
+            this.promotion = promotion;
+            return this;
+        }
+
+        public Builder claimant(boolean claimant) {
+            this.claimant = claimant;
+            return this;
+        }
+
+        public Job build() {
+            return new Job(
+                    id,
+                    user,
+                    project,
+                    queue,
+                    submitTime,
+                    alternatives,
+                    held,
+                    bestEffort,
+                    sharing,
+                    notBefore,
+                    deadline,
+                    parents,
+                    parentArrays,
+                    array,
+                    arrayCap,
+                    promotion,
+                    claimant);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.oarlock.core.workload;
+
+import dev.oarlock.core.cluster.Cluster;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * What the administrator and the hardware decide.
+ *
+ * @param queues in the order in which they are planned
+ * @param seed where the random numbers of policies come from
+ */
+public record Site(
+        Cluster cluster,
+        List<Queue> queues,
+        List<Quota> quotas,
+        List<Maintenance> maintenance,
+        FairShare fairShare,
+        long seed) {
+
+    static final Site EMPTY = new Site(Cluster.EMPTY, List.of(), List.of(), List.of(), FairShare.DEFAULT, 0);
+
+    public Site {
+        queues = queues.stream()
+                .sorted(Comparator.comparingInt(Queue::priority).reversed().thenComparing(Queue::name))
+                .toList();
+        quotas = quotas.stream().sorted(Comparator.comparingLong(Quota::id)).toList();
+        maintenance = maintenance.stream()
+                .sorted(Comparator.comparingLong(Maintenance::id))
+                .toList();
+    }
+}

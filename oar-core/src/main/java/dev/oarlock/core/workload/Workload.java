@@ -1,0 +1,107 @@
+package dev.oarlock.core.workload;
+
+import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.persistent.HashTree;
+import dev.oarlock.core.persistent.LongTree;
+import java.util.List;
+
+/**
+ * The state that planning reads, fed row by row by one thread. A change costs O(log n) and a snapshot O(1). Putting a
+ * job replaces whatever was known under its id.
+ */
+public final class Workload {
+    private Site site;
+    private Backlog backlog;
+    private Holdings holdings;
+    private LongTree<Reservation> reservations;
+    private HashTree<Account, Usage> usage;
+    private Hints hints;
+
+    public Workload() {
+        this(new Snapshot(
+                Site.EMPTY,
+                Backlog.EMPTY,
+                new Holdings(Cluster.EMPTY),
+                LongTree.empty(),
+                HashTree.empty(),
+                Hints.NONE));
+    }
+
+    /** Carries on from a snapshot, which stays as it is. */
+    public Workload(Snapshot from) {
+        site = from.site();
+        backlog = from.backlog();
+        holdings = from.holdings();
+        reservations = from.reservations();
+        usage = from.usage();
+        hints = from.hints();
+    }
+
+    public Snapshot snapshot() {
+        return new Snapshot(site, backlog, holdings, reservations, usage, hints);
+    }
+
+    /** A job that waits or is on hold. */
+    public void put(Job job) {
+        remove(job.id());
+        backlog = backlog.with(job);
+    }
+
+    public void put(Running running) {
+        hints = holdings.job(running.id()) == null ? hints.started(running) : hints;
+        remove(running.id());
+        holdings = holdings.with(running);
+    }
+
+    public void put(Reservation reservation) {
+        remove(reservation.id());
+        reservations = reservations.with(reservation.id(), reservation);
+    }
+
+    /** Forgets a job that has ended, if it is known. */
+    public void remove(long job) {
+        backlog = backlog.without(job);
+        holdings = holdings.without(job);
+        reservations = reservations.without(job);
+    }
+
+    /** Notes how long a user's job ran, for policies that predict run times. */
+    public void ran(String user, long seconds) {
+        hints = hints.ran(user, seconds);
+    }
+
+    public Usage usage(Account account) {
+        return usage.getOrDefault(account, Usage.NONE);
+    }
+
+    /** What the account's ended jobs have used. Running jobs are added by planning. */
+    public void setUsage(Account account, Usage decayed) {
+        usage = usage.with(account, decayed);
+    }
+
+    /** Costs O(nodes), and O(running jobs) if pools have come or gone. */
+    public void setCluster(Cluster cluster) {
+        site = new Site(cluster, site.queues(), site.quotas(), site.maintenance(), site.fairShare(), site.seed());
+        holdings = holdings.on(cluster);
+    }
+
+    public void setQueues(List<Queue> queues) {
+        site = new Site(site.cluster(), queues, site.quotas(), site.maintenance(), site.fairShare(), site.seed());
+    }
+
+    public void setQuotas(List<Quota> quotas) {
+        site = new Site(site.cluster(), site.queues(), quotas, site.maintenance(), site.fairShare(), site.seed());
+    }
+
+    public void setMaintenance(List<Maintenance> windows) {
+        site = new Site(site.cluster(), site.queues(), site.quotas(), windows, site.fairShare(), site.seed());
+    }
+
+    public void setFairShare(FairShare settings) {
+        site = new Site(site.cluster(), site.queues(), site.quotas(), site.maintenance(), settings, site.seed());
+    }
+
+    public void setSeed(long seed) {
+        site = new Site(site.cluster(), site.queues(), site.quotas(), site.maintenance(), site.fairShare(), seed);
+    }
+}
