@@ -106,6 +106,9 @@ public final class ClusterFile {
         if (!name.matches("[A-Za-z0-9][\\w.-]{0,252}")) {
             throw row.refusal(Excerpt.of(name) + " is not a host name; use letters, digits, dots and hyphens");
         }
+        if (name.matches("(?i)totals?|sum")) {
+            throw row.refusal("this looks like a row of totals, not a node; remove it, or start it with #");
+        }
         int cores = (int) row.whole("cores", 1, MOST_CORES);
         int sockets = row.text("cpus").isEmpty() ? 1 : (int) row.whole("cpus", 1, MOST_SOCKETS);
         if (sockets > cores) {
@@ -132,7 +135,7 @@ public final class ClusterFile {
     }
 
     private static String value(Table.Row row, String column) {
-        String value = row.text(column);
+        String value = row.textOrNumber(column);
         if (value.length() > LONGEST_VALUE || value.chars().anyMatch(Character::isISOControl)) {
             throw row.refusal(column + " must be one line of at most " + LONGEST_VALUE + " characters");
         }

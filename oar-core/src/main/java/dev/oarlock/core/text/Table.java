@@ -27,11 +27,13 @@ public final class Table {
             Pattern.compile("[1-9]\\d{0,2}([,. '\u00a0\u202f\u2019])\\d{3}(\\1\\d{3}){0,4}");
 
     private final String source;
+    private final char separator;
     private final Map<String, Integer> places = new LinkedHashMap<>();
     private final List<Row> rows = new ArrayList<>();
 
-    private Table(String source) {
+    private Table(String source, char separator) {
         this.source = source;
+        this.separator = separator;
     }
 
     /** Reads the text of a file, which messages call {@code source}. */
@@ -45,9 +47,9 @@ public final class Table {
             for (char separator : SEPARATORS) {
                 List<String> names = columnNames(lines.get(line), separator);
                 if (names.containsAll(required) && (names.size() > 1 || separator == '|')) {
-                    Table table = new Table(source);
+                    Table table = new Table(source, separator);
                     table.readHeader(names, line + 1);
-                    table.readRows(String.join("\n", lines.subList(line + 1, lines.size())), separator, line + 1);
+                    table.readRows(String.join("\n", lines.subList(line + 1, lines.size())), line + 1);
                     return table;
                 }
                 if (missing(names, required).size() < missing(closest, required).size()) {
@@ -107,14 +109,14 @@ public final class Table {
         }
     }
 
-    private void readRows(String body, char separator, int headerLine) {
+    private void readRows(String body, int headerLine) {
         long line = headerLine + 1L;
         try (CSVParser parser = CSVParser.parse(body, format(separator))) {
             for (CSVRecord record : parser) {
                 List<String> cells = record.stream().map(Table::clean).toList();
                 if (cells.stream().anyMatch(cell -> !cell.isEmpty())
                         && !cells.get(0).startsWith("#")) {
-                    rows.add(checked(new Row(line, cells), separator));
+                    rows.add(checked(new Row(line, cells)));
                 }
                 line = headerLine + parser.getCurrentLineNumber() + 1;
             }
@@ -124,7 +126,7 @@ public final class Table {
     }
 
     /** A cell under no column means that the row has slipped, so none of its cells can be trusted. */
-    private Row checked(Row row, char separator) {
+    private Row checked(Row row) {
         for (int place = 0; place < row.cells.size(); place++) {
             if (!row.cells.get(place).isEmpty() && !places.containsValue(place)) {
                 throw row.refusal(Excerpt.of(row.cells.get(place)) + " is under no column; name the column, or put"
@@ -158,12 +160,24 @@ public final class Table {
             return place == null || place >= cells.size() ? "" : cells.get(place);
         }
 
+        /** The cell, with a spreadsheet's {@code 2 000} or {@code 8,6} made a plain number. Other text is kept. */
+        public String textOrNumber(String column) {
+            String cell = text(column);
+            boolean commaMayBeDecimal = separator != ',';
+            if (commaMayBeDecimal && cell.matches("[1-9]\\d{0,2}[.,]\\d{3}")) {
+                throw ambiguous(column);
+            }
+            if (GROUPED.matcher(cell).matches() && !cell.contains(".")) {
+                return cell.replaceAll("\\D", "");
+            }
+            return commaMayBeDecimal && cell.matches("-?\\d+,\\d+") ? cell.replace(',', '.') : cell;
+        }
+
         /** A whole number, as a spreadsheet may show it: {@code 65536}, {@code 65,536}, {@code 65536.0}. */
         public long whole(String column, long least, long most) {
             String cell = text(column);
             if (cell.matches("[1-9]\\d{0,2}[.,]000")) {
-                throw refusal(column + " is " + Excerpt.of(cell)
-                        + ", which could be thousands or decimals; write digits only");
+                throw ambiguous(column);
             }
             String digits = GROUPED.matcher(cell).matches() ? cell.replaceAll("\\D", "") : cell.replace(',', '.');
             BigDecimal number = PLAIN.matcher(digits).matches() ? new BigDecimal(digits).stripTrailingZeros() : null;
@@ -176,6 +190,12 @@ public final class Table {
                         + "; give a whole number from " + range);
             }
             return number.longValue();
+        }
+
+        private Refusal ambiguous(String column) {
+            return refusal(
+                    column + " is " + Excerpt.of(text(column))
+                            + ", which could be thousands or decimals; write it with no thousands separator, or with another number of decimals");
         }
 
         public Refusal refusal(String cause) {

@@ -52,6 +52,7 @@ class ClusterFileTest {
             rack      | cores    | two columns
             rack      | memnode  | already has a meaning
             big       | Small    | line 3: Small is already on line 2
+            big       | Total    | row of totals
             big       | ../big   | not a host name
             2,8       | 8,2      | more cpus than cores
             131072    | 128G     | line 3: memory_mb is '128G'
@@ -61,6 +62,15 @@ class ClusterFileTest {
             """)
     void refusesWithTheLineAndTheCause(String from, String to, String cause) {
         assertThatThrownBy(() -> ClusterFile.parse(CLEAN.replace(from, to))).hasMessageContaining(cause);
+    }
+
+    @Test
+    void aSitePropertyStaysANumberWhenASpreadsheetFormatsIt() {
+        String header = "name;cores;memory_mb;disk;capability\n";
+        assertThat(ClusterFile.parse(header + "a;1;1;2 000;8,6").get(0).properties())
+                .isEqualTo(Map.of("disk", "2000", "capability", "8.6"));
+        assertThatThrownBy(() -> ClusterFile.parse(header + "a;1;1;2.500;8"))
+                .hasMessageContaining("thousands or decimals");
     }
 
     @Test
