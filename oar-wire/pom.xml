@@ -33,4 +33,26 @@
       <artifactId>awaitility</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>relay</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>cc</executable>
+              <commandlineArgs>-O2 -Wall -Wextra -Werror -o target/oar-relay src/main/c/relay.c src/main/c/cluster.c src/main/c/caller.c</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

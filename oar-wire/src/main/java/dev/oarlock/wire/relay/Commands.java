@@ -1,0 +1,198 @@
+package dev.oarlock.wire.relay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.text.Spelling;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+
+/** Runs the command that a relay names, on a few worker threads. */
+public final class Commands implements Service, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Commands.class);
+
+    private final Map<String, Parsers> parsers = new TreeMap<>();
+    private final ThreadPoolExecutor workers;
+
+    /** Each supplier makes a new object, of a class with picocli's {@code @Command} and the command's name. */
+    public Commands(List<Supplier<RelayCommand>> commands, int threads) {
+        for (Supplier<RelayCommand> command : commands) {
+            String name = command.get()
+                    .getClass()
+                    .getAnnotation(CommandLine.Command.class)
+                    .name();
+            parsers.put(name, new Parsers(command));
+        }
+        workers = new ThreadPoolExecutor(
+                threads,
+                threads,
+                0,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> {
+                    Thread thread = new Thread(task, "command");
+                    thread.setDaemon(true);
+                    return thread;
+                },
+                new ThreadPoolExecutor.DiscardPolicy());
+    }
+
+    /** Parses a command line and runs nothing, so that the first user does not wait for classes to load. */
+    public void warmUp(String name, String... arguments) {
+        Parsers pool = parsersOf(name);
+        CommandLine parser = pool.borrow();
+        Parsers.parse(parser, List.of(arguments));
+        pool.giveBack(parser);
+    }
+
+    @Override
+    public Inlet open(String user, Outlet outlet) {
+        return new Conversation(user, outlet);
+    }
+
+    @Override
+    public void close() {
+        workers.shutdown();
+    }
+
+    private Parsers parsersOf(String name) {
+        Parsers pool = parsers.get(name);
+        if (pool == null) {
+            throw new Failure(1, "no such command here; " + Spelling.hint(name, parsers.keySet()));
+        }
+        return pool;
+    }
+
+    private void start(Session session) {
+        try {
+            Parsers pool = parsersOf(session.invocation().name());
+            CommandLine parser = pool.borrow();
+            Futures.whenDone(session.optionsReleased(), (ignored, failure) -> pool.giveBack(parser));
+            List<CommandLine> named =
+                    Parsers.parse(parser, session.invocation().arguments()).asCommandLineList();
+            CommandLine last = named.get(named.size() - 1);
+            if (last.isUsageHelpRequested()) {
+                session.print(last.getUsageMessage());
+                end(session, 0);
+            } else if (parser.isVersionHelpRequested()) {
+                session.println(Version.LINE);
+                end(session, 0);
+            } else if (last.getCommand() instanceof RelayCommand command) {
+                run(command, session);
+            } else {
+                session.printError(last.getUsageMessage());
+                end(session, 1);
+            }
+        } catch (ParameterException e) {
+            session.notice(Parsers.explain(e));
+            session.printError("Try \"" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help\".\n");
+            end(session, 1);
+        } catch (RuntimeException | Error e) {
+            fail(session, e);
+        }
+    }
+
+    private static void run(RelayCommand command, Session session) {
+        CompletableFuture<Integer> status =
+                CompletableFuture.completedFuture(session).thenCompose(command::run);
+        if (!status.isDone()) {
+            session.flush();
+        }
+        Futures.whenDone(status, (number, failure) -> {
+            if (failure == null) {
+                end(session, number);
+            } else if (failure instanceof Refusal refusal && refusal.kind() == Refusal.Kind.UNAVAILABLE) {
+                session.releaseOptions();
+                session.end(Frame.BUSY, Printable.line(refusal.getMessage()));
+            } else if (failure instanceof Refusal refusal) {
+                session.notice(refusal.getMessage());
+                end(session, command.statusOf(refusal));
+            } else {
+                fail(session, failure);
+            }
+        });
+    }
+
+    private static void fail(Session session, Throwable problem) {
+        if (problem instanceof Failure failure) {
+            session.notice(String.valueOf(failure.getMessage()));
+            end(session, failure.status());
+        } else {
+            LOG.error("{} failed for {}", Printable.line(session.invocation().name()), session.user(), problem);
+            session.notice("the server met an internal error; its log has the details");
+            end(session, 1);
+        }
+    }
+
+    private static void end(Session session, int status) {
+        session.releaseOptions();
+        session.end(Frame.EXIT, Integer.toString(status));
+    }
+
+    /** One stream, from its first byte on. */
+    private final class Conversation implements Inlet {
+        private final String user;
+        private final Outlet outlet;
+        private final FrameReader reader = new FrameReader();
+        private @Nullable Session session;
+        private boolean broken;
+
+        Conversation(String user, Outlet outlet) {
+            this.user = user;
+            this.outlet = outlet;
+        }
+
+        @Override
+        public void received(ByteBuffer bytes) {
+            if (broken) {
+                return;
+            }
+            try {
+                reader.read(bytes, this::frame);
+            } catch (ProtocolException e) {
+                broken = true;
+                send(Frame.STDERR, "oar: " + e.getMessage() + "\n");
+                send(Frame.EXIT, "1");
+                outlet.close();
+            }
+        }
+
+        @Override
+        public void closed() {
+            if (session != null) {
+                session.closed();
+            }
+        }
+
+        private void frame(byte type, byte[] payload) throws ProtocolException {
+            if (session != null) {
+                session.received(type, payload);
+            } else if (type == Frame.HELLO) {
+                Session opened = new Session(user, Invocation.decode(payload), outlet, workers);
+                session = opened;
+                workers.execute(() -> start(opened));
+            } else {
+                throw new ProtocolException("the first message is malformed");
+            }
+        }
+
+        private void send(byte type, String text) {
+            byte[] payload = text.getBytes(UTF_8);
+            outlet.send(Frame.header(type, payload.length));
+            outlet.send(payload);
+        }
+    }
+}

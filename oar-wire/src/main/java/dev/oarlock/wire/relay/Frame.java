@@ -1,0 +1,50 @@
+package dev.oarlock.wire.relay;
+
+import java.nio.ByteBuffer;
+
+/** What the relay and a server say to each other: a letter, a big-endian length of four bytes, and that many bytes. */
+final class Frame {
+    static final int HEADER = 5;
+    static final int LONGEST = 8 << 20;
+
+    // From the relay.
+    /** The first frame: an {@link Invocation}. */
+    static final byte HELLO = 'H';
+    /** A piece of the file that was asked for. */
+    static final byte DATA = 'D';
+    /** Ends the answer to a request about a file or the terminal: empty, "limit", or what went wrong. */
+    static final byte DONE = 'F';
+    /** A piece of standard input, empty at its end. */
+    static final byte INPUT = 'I';
+    /** A signal's number. */
+    static final byte SIGNAL = 'G';
+    /** "ROWS COLUMNS". */
+    static final byte WINDOW = 'Z';
+
+    // To the relay.
+    static final byte STDOUT = 'o';
+    static final byte STDERR = 'e';
+    /** "LIMIT PATH", where the path "-" is standard input. */
+    static final byte READ_FILE = 'r';
+    /** A path, a zero byte and the contents. */
+    static final byte WRITE_FILE = 'w';
+
+    static final byte APPEND_FILE = 'a';
+    /** Asks for one {@link #INPUT}, which is what keeps a fast writer from filling the server. */
+    static final byte READ_INPUT = 'i';
+
+    static final byte FORWARD_SIGNALS = 'g';
+    static final byte RAW_TERMINAL = 't';
+    /** Text that the relay sends back if it has to connect again. */
+    static final byte NOTE = 'n';
+    /** Why the relay should try again. */
+    static final byte BUSY = 'b';
+    /** The exit status. */
+    static final byte EXIT = 'x';
+
+    private Frame() {}
+
+    static byte[] header(byte type, int length) {
+        return ByteBuffer.allocate(HEADER).put(type).putInt(length).array();
+    }
+}

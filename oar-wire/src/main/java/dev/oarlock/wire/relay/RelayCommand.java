@@ -1,0 +1,24 @@
+package dev.oarlock.wire.relay;
+
+import dev.oarlock.core.text.Refusal;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A picocli command that runs in a resident process. An object serves one session at a time, and is then used again,
+ * so its only changing fields are its options.
+ */
+public interface RelayCommand {
+    /**
+     * Must not wait for the relay or for a job: it returns a future of the exit status. A {@link Refusal} or a
+     * {@link Failure}, thrown or in the future, is shown as a message.
+     */
+    CompletableFuture<Integer> run(Session session);
+
+    default int statusOf(Refusal refusal) {
+        return 1;
+    }
+
+    static CompletableFuture<Integer> exit(int status) {
+        return CompletableFuture.completedFuture(status);
+    }
+}
