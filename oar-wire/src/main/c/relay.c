@@ -375,6 +375,11 @@ int main(int count, char **arguments) {
     }
     const char *slash = strrchr(arguments[0], '/');
     command_name = slash ? slash + 1 : arguments[0];
+    /* A shell script cannot choose the name that it runs a program by, so it gives it first. */
+    if (!strcmp(command_name, "oar-relay") && count > 1) {
+        command_name = *++arguments;
+        count--;
+    }
     /* The socket must not take the place of a standard stream that the caller closed. */
     for (int stream = 0; stream <= STDERR_FILENO; stream++) {
         if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) {
