@@ -31,7 +31,9 @@ public record Hardware(
      * @param index its place in {@link Hardware#gpus}, which may change at a reboot
      * @param uuid what identifies it for good
      * @param memoryMb 0 if unknown
-     * @param links how well it is connected to each of the host's GPUs, by index, higher being better; empty if unknown
+     * @param socket the one whose cores and memory are nearest to it
+     * @param links how well it is connected to each of the host's GPUs, by index: 0 for itself or no known path, 1 to 5
+     *     over PCIe, and 10 for each NVLink. Empty if unknown
      */
     public record Gpu(int index, String uuid, String model, long memoryMb, int socket, List<Integer> links) {
         public Gpu {

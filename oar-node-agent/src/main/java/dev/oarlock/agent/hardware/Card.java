@@ -1,0 +1,12 @@
+package dev.oarlock.agent.hardware;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A physical GPU.
+ *
+ * @param devices the card itself, or its MIG instances, of which there may be none
+ * @param links how well it is connected to other cards, by UUID; empty if unknown
+ */
+record Card(String uuid, String bus, List<GpuDevice> devices, Map<String, Integer> links) {}

@@ -1,0 +1,72 @@
+package dev.oarlock.agent.hardware;
+
+import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.core.text.Refusal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+
+/** Finds what this host offers to jobs. A GPU driver that fails or hangs delays it, but does not fail it. */
+public final class Discovery {
+    private static final long MOST_RESERVED_MB = 4096;
+    /** The kernel's total changes a little from one boot to the next, which should not change the node. */
+    private static final long MEMORY_STEP_MB = 64;
+
+    private final Kernel kernel;
+    private final NvidiaSmi smi;
+
+    public Discovery(Kernel kernel, NvidiaSmi smi) {
+        this.kernel = kernel;
+        this.smi = smi;
+    }
+
+    /**
+     * Looks at the host.
+     *
+     * @param directory the agent's own, where the GPUs are remembered from one start to the next
+     * @param reservedMb memory kept for the system; if empty, a twentieth of all, up to 4 GB
+     */
+    public Machine discover(String name, Path directory, OptionalLong reservedMb) throws IOException {
+        List<Machine.Core> cores = Processors.find(kernel);
+        DriverFiles files = new DriverFiles(kernel);
+        List<Card> cards = KnownCards.complete(Cards.find(smi, files), directory, files);
+        List<GpuDevice> devices =
+                cards.stream().flatMap(card -> card.devices().stream()).toList();
+        List<Hardware.Gpu> gpus = new ArrayList<>();
+        for (Card card : cards) {
+            int socket = Processors.socketNear(kernel, card.bus(), cores);
+            for (GpuDevice gpu : card.devices()) {
+                gpus.add(new Hardware.Gpu(
+                        gpus.size(), gpu.uuid(), gpu.model(), gpu.memoryMb(), socket, links(card, gpu, devices)));
+            }
+        }
+        Map<Integer, Integer> perSocket = new TreeMap<>();
+        cores.forEach(core -> perSocket.merge(core.socket(), 1, Integer::sum));
+        Hardware hardware = new Hardware(name, List.copyOf(perSocket.values()), memoryMb(reservedMb), gpus, Map.of());
+        return new Machine(hardware, cores, devices);
+    }
+
+    /** A MIG instance has no direct path to any other device. */
+    private static List<Integer> links(Card card, GpuDevice from, List<GpuDevice> devices) {
+        if (card.links().isEmpty()) {
+            return List.of();
+        }
+        return devices.stream()
+                .map(to -> from.isMig() || to.isMig() ? 0 : card.links().getOrDefault(to.card(), 0))
+                .toList();
+    }
+
+    private long memoryMb(OptionalLong reservedMb) throws IOException {
+        long total = kernel.memoryMb("MemTotal").orElseThrow(() -> new IOException("/proc/meminfo cannot be read"));
+        long reserved = reservedMb.orElse(Math.min(total / 20, MOST_RESERVED_MB));
+        if (total - reserved < MEMORY_STEP_MB) {
+            throw Refusal.malformed("This host has " + total + " MB of memory, so reserving " + reserved
+                    + " MB leaves nothing for jobs. Reserve less.");
+        }
+        return (total - reserved) / MEMORY_STEP_MB * MEMORY_STEP_MB;
+    }
+}

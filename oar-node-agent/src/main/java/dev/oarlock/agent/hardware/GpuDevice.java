@@ -1,0 +1,22 @@
+package dev.oarlock.agent.hardware;
+
+import java.util.List;
+
+/**
+ * What a job can be given: a whole card, or one MIG instance of it.
+ *
+ * @param card the UUID of the card, which is also the device's own unless it is a MIG instance
+ * @param bus the card's PCI address, as in {@code 0000:3b:00.0}
+ * @param memoryMb 0 if unknown
+ * @param files what a job must open to use it; empty if unknown
+ */
+public record GpuDevice(String uuid, String card, String bus, String model, long memoryMb, List<DeviceFile> files) {
+
+    public GpuDevice {
+        files = List.copyOf(files);
+    }
+
+    public boolean isMig() {
+        return !uuid.equals(card);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.oarlock.agent.hardware;
+
+import dev.oarlock.wire.link.Codec;
+import dev.oarlock.wire.link.Secrets;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The cards that this host has had. One that does not answer at a start keeps its place, so that it shows as drained
+ * and not as never there, the others keep their indexes, and a hung driver takes no GPU from under a running job.
+ */
+record KnownCards(int version, List<Card> cards) {
+    static final String FILE = "gpus.json";
+    private static final int VERSION = 1;
+    private static final Logger LOG = LoggerFactory.getLogger(KnownCards.class);
+
+    /** The cards found and those that are missed, in order of PCI address. They are remembered for the next start. */
+    static List<Card> complete(List<Card> found, Path directory, DriverFiles files) throws IOException {
+        Path file = directory.resolve(FILE);
+        List<Card> known = read(file);
+        List<Card> all = new ArrayList<>();
+        for (Card card : found) {
+            // The matrix cannot be had while any card is lost.
+            Map<String, Integer> links = new TreeMap<>(card.links());
+            known.stream()
+                    .filter(old -> old.uuid().equals(card.uuid()))
+                    .forEach(old -> old.links().forEach(links::putIfAbsent));
+            all.add(new Card(card.uuid(), card.bus(), card.devices(), links));
+        }
+        missed(known, found).forEach(card -> all.add(withPresentFiles(card, found, files)));
+        all.sort(Comparator.comparing(Card::bus));
+        if (!all.equals(known)) {
+            Files.createDirectories(directory);
+            Secrets.save(file, new Codec<>(KnownCards.class).encode(new KnownCards(VERSION, all)));
+        }
+        return all;
+    }
+
+    /** Each new card stands in for one that is gone: the one that had its slot, or else any. */
+    private static List<Card> missed(List<Card> known, List<Card> found) {
+        List<Card> gone = without(known, found);
+        int moved = 0;
+        for (Card fresh : without(found, known)) {
+            moved += gone.removeIf(card -> card.bus().equals(fresh.bus())) ? 0 : 1;
+        }
+        return gone.subList(Math.min(moved, gone.size()), gone.size());
+    }
+
+    private static List<Card> without(List<Card> cards, List<Card> others) {
+        List<Card> left = new ArrayList<>(cards);
+        others.forEach(other -> left.removeIf(card -> card.uuid().equals(other.uuid())));
+        return left;
+    }
+
+    /** After a reboot the minor number that a card had may be another's, so the driver is asked again. */
+    private static Card withPresentFiles(Card card, List<Card> found, DriverFiles files) {
+        boolean slotTaken = found.stream().anyMatch(other -> other.bus().equals(card.bus()));
+        List<DeviceFile> own = slotTaken ? List.of() : files.ofCard(card.bus());
+        List<GpuDevice> devices = card.devices().stream()
+                .map(gpu -> !own.isEmpty() && gpu.files().containsAll(own)
+                        ? gpu
+                        : new GpuDevice(gpu.uuid(), gpu.card(), gpu.bus(), gpu.model(), gpu.memoryMb(), own))
+                .toList();
+        return new Card(card.uuid(), card.bus(), devices, card.links());
+    }
+
+    private static List<Card> read(Path file) throws IOException {
+        if (!Files.exists(file)) {
+            return List.of();
+        }
+        try {
+            KnownCards known = new Codec<>(KnownCards.class).decode(Files.readAllBytes(file));
+            if (known.version() == VERSION) {
+                return known.cards();
+            }
+            LOG.warn("{} is of another release, so the GPUs that answer now replace it", file);
+        } catch (ProtocolException e) {
+            LOG.warn("{} is damaged, so the GPUs that answer now replace it", file);
+        }
+        return List.of();
+    }
+}

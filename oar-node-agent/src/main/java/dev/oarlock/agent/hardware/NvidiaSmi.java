@@ -1,0 +1,94 @@
+package dev.oarlock.agent.hardware;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Asks {@code nvidia-smi}. Only queries are made: nothing here changes a GPU. */
+public final class NvidiaSmi {
+    public static final Duration USUAL_LIMIT = Duration.ofSeconds(30);
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,15}(\\.\\d+)?");
+    private static final Pattern SEPARATOR = Pattern.compile(", *");
+
+    private final Program program;
+
+    public NvidiaSmi(String path, Duration limit) {
+        program = new Program(path, limit);
+    }
+
+    public static NvidiaSmi onPath() {
+        return new NvidiaSmi("nvidia-smi", USUAL_LIMIT);
+    }
+
+    /**
+     * The answer to a query.
+     *
+     * @param rows the cells of each line that starts with a GPU's UUID
+     * @param failure why some or all rows are missing; empty if nothing failed
+     */
+    public record Table(List<List<String>> rows, String failure) {}
+
+    /**
+     * A row for each card that answers: its UUID, then the fields. One card that fell off the bus can fail the query
+     * for all, so those that are expected and were left out are then asked one by one.
+     *
+     * @param expected the UUIDs or PCI addresses of the cards
+     */
+    public Table cards(List<String> fields, Collection<String> expected) {
+        String query = "--query-gpu=uuid," + String.join(",", fields);
+        Program.Answer all = call(query, "--format=csv,noheader,nounits");
+        Map<String, List<String>> rows = new LinkedHashMap<>();
+        rows(all, fields.size() + 1).forEach(row -> rows.put(row.get(0), row));
+        if (all.status() > 0) {
+            for (String card : expected) {
+                if (!rows.containsKey(card)) {
+                    Program.Answer one = call(query, "--format=csv,noheader,nounits", "-i", card);
+                    rows(one, fields.size() + 1).forEach(row -> rows.put(row.get(0), row));
+                    if (one.status() < 0) {
+                        break;
+                    }
+                }
+            }
+        }
+        return new Table(List.copyOf(rows.values()), failure(all));
+    }
+
+    /** A row for each process that computes on a card: the card's UUID, the process id, and its MiB there. */
+    public Table processes() {
+        Program.Answer answer =
+                call("--query-compute-apps=gpu_uuid,pid,used_gpu_memory", "--format=csv,noheader,nounits");
+        return new Table(rows(answer, 3), failure(answer));
+    }
+
+    /** Empty for {@code [N/A]}, {@code [Not Supported]} and whatever else stands in for a number. */
+    public static OptionalDouble number(String cell) {
+        return NUMBER.matcher(cell).matches() ? OptionalDouble.of(Double.parseDouble(cell)) : OptionalDouble.empty();
+    }
+
+    Program.Answer call(String... arguments) {
+        return program.run(List.of(arguments), Map.of());
+    }
+
+    /** Cells are never quoted, so a field that may hold a comma is asked for last. */
+    private static List<List<String>> rows(Program.Answer answer, int width) {
+        return answer.output()
+                .lines()
+                .map(line -> List.of(SEPARATOR.split(line.strip(), width)))
+                .filter(row -> row.size() == width && row.get(0).startsWith("GPU-"))
+                .toList();
+    }
+
+    private static String failure(Program.Answer answer) {
+        if (answer.succeeded()) {
+            return "";
+        }
+        String said =
+                answer.output().lines().filter(line -> !line.startsWith("GPU-")).collect(Collectors.joining("\n"));
+        return "nvidia-smi: " + new Program.Answer(answer.status(), said).firstLine();
+    }
+}
