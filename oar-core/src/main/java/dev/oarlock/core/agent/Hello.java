@@ -24,10 +24,16 @@ public record Hello(List<Node> nodes, List<RunReport> reports) implements FromAg
      *
      * @param virtual whether the hardware was declared and not found
      * @param unenforced the limits that a job here can overstep, among {@code cores}, {@code memory} and {@code gpus}
+     * @param faults what the health checks find now, so that no job is sent before the server knows
      */
-    public record Node(Hardware hardware, boolean virtual, List<String> unenforced) {
+    public record Node(Hardware hardware, boolean virtual, List<String> unenforced, List<Fault> faults) {
         public Node {
             unenforced = List.copyOf(unenforced);
+            faults = List.copyOf(faults);
+        }
+
+        public Node(Hardware hardware, boolean virtual, List<String> unenforced) {
+            this(hardware, virtual, unenforced, List.of());
         }
     }
 }

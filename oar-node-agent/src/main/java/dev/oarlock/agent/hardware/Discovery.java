@@ -33,7 +33,8 @@ public final class Discovery {
     public Machine discover(String name, Path directory, OptionalLong reservedMb) throws IOException {
         List<Machine.Core> cores = Processors.find(kernel);
         DriverFiles files = new DriverFiles(kernel);
-        List<Card> cards = KnownCards.complete(Cards.find(smi, files), directory, files);
+        List<Card> found = Cards.find(smi, files);
+        List<Card> cards = KnownCards.complete(found, directory, files);
         List<GpuDevice> devices =
                 cards.stream().flatMap(card -> card.devices().stream()).toList();
         List<Hardware.Gpu> gpus = new ArrayList<>();
@@ -47,7 +48,11 @@ public final class Discovery {
         Map<Integer, Integer> perSocket = new TreeMap<>();
         cores.forEach(core -> perSocket.merge(core.socket(), 1, Integer::sum));
         Hardware hardware = new Hardware(name, List.copyOf(perSocket.values()), memoryMb(reservedMb), gpus, Map.of());
-        return new Machine(hardware, cores, devices);
+        return new Machine(
+                hardware,
+                cores,
+                devices,
+                KnownCards.without(cards, found).stream().map(Card::uuid).toList());
     }
 
     /** A MIG instance has no direct path to any other device. */

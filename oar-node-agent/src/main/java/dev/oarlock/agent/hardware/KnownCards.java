@@ -55,7 +55,7 @@ record KnownCards(int version, List<Card> cards) {
         return gone.subList(Math.min(moved, gone.size()), gone.size());
     }
 
-    private static List<Card> without(List<Card> cards, List<Card> others) {
+    static List<Card> without(List<Card> cards, List<Card> others) {
         List<Card> left = new ArrayList<>(cards);
         others.forEach(other -> left.removeIf(card -> card.uuid().equals(other.uuid())));
         return left;

@@ -11,17 +11,19 @@ import java.util.Set;
  *
  * @param cores by the number that the server gives them; empty if the hardware was declared and not found
  * @param gpus by index; empty if the hardware was declared and not found
+ * @param absentCards the UUIDs of cards that are remembered from an earlier start, but did not answer at this one
  */
-public record Machine(Hardware hardware, List<Core> cores, List<GpuDevice> gpus) {
+public record Machine(Hardware hardware, List<Core> cores, List<GpuDevice> gpus, List<String> absentCards) {
 
     public Machine {
         cores = List.copyOf(cores);
         gpus = List.copyOf(gpus);
+        absentCards = List.copyOf(absentCards);
     }
 
     /** A virtual node, which has nothing to pin a job to. */
     public static Machine declared(Hardware hardware) {
-        return new Machine(hardware, List.of(), List.of());
+        return new Machine(hardware, List.of(), List.of(), List.of());
     }
 
     public String name() {
@@ -41,7 +43,12 @@ public record Machine(Hardware hardware, List<Core> cores, List<GpuDevice> gpus)
 
     /** Whether each GPU has a device file by which a cgroup can keep jobs off it. */
     public boolean knowsGpuFiles() {
-        return gpus.stream().noneMatch(gpu -> gpu.files().isEmpty());
+        return gpus.stream().noneMatch(gpu -> gpu.files().isEmpty() && !absentCards.contains(gpu.card()));
+    }
+
+    /** The UUIDs of the physical GPUs. */
+    public List<String> cards() {
+        return gpus.stream().map(GpuDevice::card).distinct().toList();
     }
 
     /**

@@ -1,16 +1,19 @@
 package dev.oarlock.agent.hardware;
 
+import dev.oarlock.core.text.SettingsText;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Asks {@code nvidia-smi}. Only queries are made: nothing here changes a GPU. */
 public final class NvidiaSmi {
+    public static final List<String> SETTINGS = List.of("nvidia_smi", "nvidia_smi_seconds");
     public static final Duration USUAL_LIMIT = Duration.ofSeconds(30);
     private static final Pattern NUMBER = Pattern.compile("\\d{1,15}(\\.\\d+)?");
     private static final Pattern SEPARATOR = Pattern.compile(", *");
@@ -21,8 +24,10 @@ public final class NvidiaSmi {
         program = new Program(path, limit);
     }
 
-    public static NvidiaSmi onPath() {
-        return new NvidiaSmi("nvidia-smi", USUAL_LIMIT);
+    public static NvidiaSmi of(SettingsText settings) {
+        return new NvidiaSmi(
+                settings.text("nvidia_smi").orElse("nvidia-smi"),
+                Duration.ofSeconds(settings.whole("nvidia_smi_seconds", USUAL_LIMIT.toSeconds(), 1, 3600)));
     }
 
     /**
@@ -63,6 +68,11 @@ public final class NvidiaSmi {
         Program.Answer answer =
                 call("--query-compute-apps=gpu_uuid,pid,used_gpu_memory", "--format=csv,noheader,nounits");
         return new Table(rows(answer, 3), failure(answer));
+    }
+
+    /** The text of {@code -L}, which has the UUID of every card and MIG instance; empty if it failed. */
+    public Optional<String> listing() {
+        return Optional.of(call("-L")).filter(Program.Answer::succeeded).map(Program.Answer::output);
     }
 
     /** Empty for {@code [N/A]}, {@code [Not Supported]} and whatever else stands in for a number. */

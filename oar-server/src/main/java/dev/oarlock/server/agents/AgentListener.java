@@ -1,7 +1,9 @@
 package dev.oarlock.server.agents;
 
+import dev.oarlock.core.agent.HealthReport;
 import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunReport;
+import dev.oarlock.core.agent.UsageReport;
 import java.util.List;
 
 /**
@@ -12,6 +14,10 @@ public interface AgentListener {
     void connected(Hello hello);
 
     void reported(RunReport report);
+
+    default void measured(UsageReport report) {}
+
+    default void checked(HealthReport report) {}
 
     void disconnected(List<String> nodes);
 }

@@ -1,9 +1,11 @@
 package dev.oarlock.server.agents;
 
 import dev.oarlock.core.agent.FromAgent;
+import dev.oarlock.core.agent.HealthReport;
 import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.agent.UsageReport;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Link;
 import java.net.ProtocolException;
@@ -91,6 +93,12 @@ final class Roster {
         if (message instanceof RunReport report) {
             member.checkOwns(report.node());
             listener.reported(report);
+        } else if (message instanceof UsageReport report) {
+            member.checkOwns(report.node());
+            listener.measured(report);
+        } else if (message instanceof HealthReport report) {
+            member.checkOwns(report.node());
+            listener.checked(report);
         } else {
             throw new ProtocolException("a second Hello");
         }
