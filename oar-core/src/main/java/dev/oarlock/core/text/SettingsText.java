@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,6 +27,7 @@ public final class SettingsText {
 
     private final String source;
     private final Map<String, Entry> entries = new LinkedHashMap<>();
+    private final Set<String> asked = new TreeSet<>();
 
     private SettingsText(String source) {
         this.source = source;
@@ -61,8 +64,14 @@ public final class SettingsText {
         });
     }
 
+    /** Refuses a key that nobody has asked for, once every setting has been read. */
+    public void refuseUnread() {
+        requireKnown(asked);
+    }
+
     /** Empty if the key is missing or has no value. A {@link Refusal} from the reader gets the place added. */
     public <T> Optional<T> get(String key, Function<String, T> reader) {
+        asked.add(key);
         Entry entry = entries.get(key);
         if (entry == null || entry.value().isEmpty()) {
             return Optional.empty();

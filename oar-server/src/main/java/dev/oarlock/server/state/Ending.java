@@ -1,0 +1,63 @@
+package dev.oarlock.server.state;
+
+import dev.oarlock.core.job.JobState;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a job ended.
+ *
+ * @param waitStatus the command's raw wait status; null if it never ran, or Oarlock killed it
+ * @param message a sentence for the owner
+ */
+public record Ending(Cause cause, @Nullable Integer waitStatus, String message, long time) {
+    /** Each has the type of the event that it leaves, which is OAR's where OAR has one. */
+    public enum Cause {
+        /** The command ended by itself, with any status. */
+        EXITED(""),
+        /** A job with no command reached its walltime, or an interactive one was left. */
+        COMPLETED(""),
+        DELETED("FRAG_JOB_REQUEST"),
+        WALLTIME("WALLTIME"),
+        PREEMPTED("BESTEFFORT_KILL"),
+        OUT_OF_MEMORY("OUT_OF_MEMORY"),
+        WORKING_DIRECTORY("WORKING_DIRECTORY"),
+        OUTPUT_FILES("OUTPUT_FILES"),
+        ACCOUNT("ACCOUNT_ERROR"),
+        LAUNCH_FAILURE("LAUNCH_ERROR"),
+        NODE_FAILURE("NODE_FAILURE"),
+        DEPENDENCY("DEPENDENCY_FAILED"),
+        CONTAINER_ENDED("CONTAINER_ENDED"),
+        EXPIRED("EXPIRED"),
+        RESERVATION_MISSED("RESERVATION_NO_NODE"),
+        IDLE_GPU("IDLE_GPU_KILL"),
+        SHUTDOWN("SHUTDOWN");
+
+        private final String event;
+
+        Cause(String event) {
+            this.event = event;
+        }
+
+        /** Empty for the natural ends. */
+        public String event() {
+            return event;
+        }
+
+        public JobState finalState() {
+            return event.isEmpty() ? JobState.TERMINATED : JobState.ERROR;
+        }
+    }
+
+    public boolean isSuccess() {
+        return cause == Cause.COMPLETED || (cause == Cause.EXITED && exitStatus() == 0);
+    }
+
+    /** As a shell would give it: 128 plus the number for a signal, and 1 for a failure that has no status. */
+    public int exitStatus() {
+        if (waitStatus == null || (waitStatus == 0 && cause != Cause.EXITED)) {
+            return cause == Cause.COMPLETED ? 0 : 1;
+        }
+        int signal = waitStatus & 0x7f;
+        return signal == 0 ? (waitStatus >> 8) & 0xff : 128 + signal;
+    }
+}

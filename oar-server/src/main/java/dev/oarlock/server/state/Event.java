@@ -1,0 +1,12 @@
+package dev.oarlock.server.state;
+
+import dev.oarlock.core.job.JobState;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A line of a job's history: a change of state, something else that happened, or both.
+ *
+ * @param state the state that the job entered, if it did
+ * @param type OAR's event type, or empty for a change of state that OAR has no event for
+ */
+public record Event(long id, long job, long time, @Nullable JobState state, String type, String description) {}

@@ -1,0 +1,158 @@
+package dev.oarlock.server.state;
+
+import dev.oarlock.core.persistent.HashTree;
+import dev.oarlock.core.persistent.LongTree;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The unfinished jobs, with the indexes that keep a decision's cost apart from their number. Lists are by id. */
+public final class Jobs {
+    public static final Jobs NONE = new Jobs();
+
+    private LongTree<Job> byId = LongTree.empty();
+    private Index bySpec = Index.EMPTY;
+    private Index byArray = Index.EMPTY;
+    private Index byNode = Index.EMPTY;
+    private Index byDueTime = Index.EMPTY;
+    private Index specsByLeader = Index.EMPTY;
+    private HashTree<String, Integer> perUser = HashTree.empty();
+
+    private Jobs() {}
+
+    /** With the job as it is now, or without it if it has ended. */
+    public Jobs with(Job job) {
+        long id = job.id();
+        Job before = byId.get(id);
+        Job after = job.state().isEnded() ? null : job;
+        Jobs next = new Jobs();
+        next.byId = after == null ? byId.without(id) : byId.with(id, after);
+        next.bySpec = moved(bySpec, id, before, after, one -> List.of(one.spec().id()));
+        next.byArray = moved(byArray, id, before, after, Jobs::arrayKeys);
+        next.byNode = moved(byNode, id, before, after, Jobs::nodeKeys);
+        next.byDueTime = moved(byDueTime, id, before, after, Jobs::dueKeys);
+        next.specsByLeader = specsByLeader;
+        if (before != null && !next.bySpec.has(before.spec().id())) {
+            next.specsByLeader = next.specsByLeader.moved(before.spec().id(), before.demand().leaders(), List.of());
+        }
+        if (after != null && !bySpec.has(after.spec().id())) {
+            next.specsByLeader = next.specsByLeader.moved(after.spec().id(), List.of(), after.demand().leaders());
+        }
+        next.perUser = perUser;
+        if ((before == null) != (after == null)) {
+            int count = countOf(job.user()) + (after == null ? -1 : 1);
+            next.perUser = count == 0 ? perUser.without(job.user()) : perUser.with(job.user(), count);
+        }
+        return next;
+    }
+
+    private static Index moved(
+            Index index, long id, @Nullable Job before, @Nullable Job after, Function<Job, List<? extends Number>> keys) {
+        return index.moved(
+                id, before == null ? List.of() : keys.apply(before), after == null ? List.of() : keys.apply(after));
+    }
+
+    private static List<Long> arrayKeys(Job job) {
+        return job.spec().isArray() || job.member().array() != job.id() ? List.of(job.member().array()) : List.of();
+    }
+
+    private static List<Integer> nodeKeys(Job job) {
+        return job.state().holdsResources() ? job.requireRun().nodes() : List.of();
+    }
+
+    private static List<Long> dueKeys(Job job) {
+        long due = job.dueAt();
+        return due == Job.NEVER ? List.of() : List.of(due);
+    }
+
+    public Optional<Job> get(long id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
+    public List<Job> all() {
+        return byId.values();
+    }
+
+    public boolean isEmpty() {
+        return byId.isEmpty();
+    }
+
+    public int countOf(String user) {
+        return perUser.getOrDefault(user, 0);
+    }
+
+    /** The job that holds this run's resources. */
+    public Optional<Job> withRun(UUID run) {
+        return get(Run.jobOf(run))
+                .filter(job -> job.state().holdsResources() && job.requireRun().uuid().equals(run));
+    }
+
+    /** The jobs that hold resources on a node. */
+    public List<Job> onNode(int node) {
+        return resolve(byNode.ids(node));
+    }
+
+    public boolean anyOnNode(int node) {
+        return byNode.has(node);
+    }
+
+    /** Whether a job of this array is unfinished, or this plain job or a copy that took its place. */
+    public boolean anyInArray(long array) {
+        return byArray.has(array) || byId.get(array) != null;
+    }
+
+    /** The jobs that name this job or array as a parent, or as their container. */
+    public List<Job> following(long leader) {
+        List<Job> jobs = new ArrayList<>();
+        specsByLeader.ids(leader).forEach(spec -> jobs.addAll(resolve(bySpec.ids(spec))));
+        return jobs;
+    }
+
+    /** The specs of those jobs, each once. */
+    public List<Spec> specsFollowing(long leader) {
+        return specsByLeader.ids(leader).stream().flatMap(id -> spec(id).stream()).toList();
+    }
+
+    public List<Job> withSpec(long spec) {
+        return resolve(bySpec.ids(spec));
+    }
+
+    public Optional<Spec> spec(long id) {
+        return Optional.ofNullable(bySpec.anyId(id)).flatMap(this::get).map(Job::spec);
+    }
+
+    public long nextDueTime() {
+        return byDueTime.firstKey();
+    }
+
+    public List<Job> dueBy(long time) {
+        return resolve(byDueTime.idsUpTo(time));
+    }
+
+    private List<Job> resolve(List<Long> ids) {
+        return ids.stream().map(id -> Objects.requireNonNull(byId.get(id))).toList();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Jobs that && parts().equals(that.parts());
+    }
+
+    @Override
+    public int hashCode() {
+        return parts().hashCode();
+    }
+
+    private List<Object> parts() {
+        return List.of(byId, bySpec, byArray, byNode, byDueTime, specsByLeader, perUser);
+    }
+
+    @Override
+    public String toString() {
+        return byId.toString();
+    }
+}

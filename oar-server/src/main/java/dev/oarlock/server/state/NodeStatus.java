@@ -1,0 +1,120 @@
+package dev.oarlock.server.state;
+
+import dev.oarlock.core.cluster.Node;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+
+/**
+ * Whether a node can take jobs, and if not, why.
+ *
+ * @param silentSince when its agent was lost, or 0 while it is connected
+ * @param asleep powered off to save energy
+ * @param strays runs on it that hold no allocation, so that its resources may be in use
+ */
+public record NodeStatus(
+        Mode mode, long silentSince, boolean asleep, Drain drain, Launches launches, Set<UUID> strays) {
+    public static final NodeStatus NEW = new NodeStatus(Mode.ALIVE, 0, false, Drain.NONE, Launches.SOUND, Set.of());
+
+    /** What the administrator has declared. A removed node is kept only for the history of its jobs. */
+    public enum Mode {
+        ALIVE,
+        ABSENT,
+        DEAD,
+        REMOVED
+    }
+
+    /**
+     * The launches that have failed in a row.
+     *
+     * @param pausedUntil after a failure the node rests, so that the job is tried elsewhere; otherwise 0
+     */
+    public record Launches(int failures, String lastError, long pausedUntil) {
+        public static final Launches SOUND = new Launches(0, "", 0);
+        private static final int FAILURES_TO_DRAIN = 3;
+
+        public boolean drain() {
+            return failures >= FAILURES_TO_DRAIN;
+        }
+    }
+
+    public NodeStatus {
+        strays = strays.isEmpty() ? Set.of() : Collections.unmodifiableSet(new TreeSet<>(strays));
+    }
+
+    public boolean connected() {
+        return silentSince == 0;
+    }
+
+    public boolean drained() {
+        return drain.isOn() || launches.drain();
+    }
+
+    /** OAR's name: Alive, Absent, Suspected or Dead. A sleeping node is Absent. */
+    public String state() {
+        return switch (mode) {
+            case DEAD, REMOVED -> "Dead";
+            case ABSENT -> "Absent";
+            case ALIVE -> asleep ? "Absent" : connected() && strays.isEmpty() ? "Alive" : "Suspected";
+        };
+    }
+
+    /** Why it takes no new jobs, or empty if it does. */
+    public String reason() {
+        List<String> reasons = new ArrayList<>();
+        if (mode != Mode.ALIVE) {
+            reasons.add("declared " + state());
+        } else if (asleep) {
+            reasons.add("powered off to save energy");
+        } else if (!connected()) {
+            reasons.add("its agent is not connected");
+        }
+        if (!strays.isEmpty()) {
+            reasons.add("it runs " + strays.size() + " job(s) that hold no allocation");
+        }
+        if (drain.isOn()) {
+            reasons.add("drained: " + drain.reason());
+        }
+        if (launches.failures() > 0 && (launches.drain() || launches.pausedUntil() > 0)) {
+            reasons.add(launches.failures() + " failed launch(es) in a row: " + launches.lastError());
+        }
+        return String.join("; ", reasons);
+    }
+
+    public Node.Availability availability() {
+        if (mode == Mode.DEAD || mode == Mode.REMOVED) {
+            return Node.Availability.DEAD;
+        }
+        if (mode == Mode.ABSENT || drained() || launches.pausedUntil() > 0 || !strays.isEmpty()) {
+            return Node.Availability.DOWN;
+        }
+        return asleep ? Node.Availability.ASLEEP : connected() ? Node.Availability.UP : Node.Availability.DOWN;
+    }
+
+    public NodeStatus with(Mode changed) {
+        return new NodeStatus(changed, silentSince, asleep, drain, launches, strays);
+    }
+
+    public NodeStatus with(Drain changed) {
+        return new NodeStatus(mode, silentSince, asleep, changed, launches, strays);
+    }
+
+    public NodeStatus with(Launches changed) {
+        return new NodeStatus(mode, silentSince, asleep, drain, changed, strays);
+    }
+
+    public NodeStatus withStrays(Set<UUID> changed) {
+        return new NodeStatus(mode, silentSince, asleep, drain, launches, changed);
+    }
+
+    public NodeStatus silent(long since) {
+        return new NodeStatus(mode, since, asleep, drain, launches, strays);
+    }
+
+    public NodeStatus sleeping(boolean sleeps) {
+        return new NodeStatus(mode, silentSince, sleeps, drain, launches, strays);
+    }
+}

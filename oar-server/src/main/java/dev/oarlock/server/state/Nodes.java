@@ -1,0 +1,181 @@
+package dev.oarlock.server.state;
+
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.persistent.HashTree;
+import dev.oarlock.core.persistent.LongTree;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Every node and pool that there has been, since old jobs refer to them. Immutable. */
+public final class Nodes {
+    public static final Nodes NONE = new Nodes();
+
+    private LongTree<NodeRow> byId = LongTree.empty();
+    private HashTree<String, Integer> byName = HashTree.empty();
+    private LongTree<PoolRow> pools = LongTree.empty();
+    private Index poolsByNode = Index.EMPTY;
+    private Index byPauseEnd = Index.EMPTY;
+    private Index bySilence = Index.EMPTY;
+
+    private Nodes() {}
+
+    private Nodes(Nodes from) {
+        byId = from.byId;
+        byName = from.byName;
+        pools = from.pools;
+        poolsByNode = from.poolsByNode;
+        byPauseEnd = from.byPauseEnd;
+        bySilence = from.bySilence;
+    }
+
+    public Nodes with(NodeRow node) {
+        NodeRow known = byId.get(node.id());
+        NodeStatus before = known == null ? NodeStatus.NEW : known.status();
+        Nodes next = new Nodes(this);
+        next.byId = byId.with(node.id(), node);
+        next.byName = known == null ? byName.with(node.name(), node.id()) : byName;
+        next.byPauseEnd = byPauseEnd.moved(node.id(), pauseKeys(before), pauseKeys(node.status()));
+        next.bySilence = bySilence.moved(node.id(), silenceKeys(before), silenceKeys(node.status()));
+        return next;
+    }
+
+    public Nodes with(PoolRow pool) {
+        Nodes next = new Nodes(this);
+        next.pools = pools.with(pool.id(), pool);
+        next.poolsByNode = poolsByNode.moved(pool.id(), List.of(), List.of(pool.node()));
+        return next;
+    }
+
+    private static List<Long> pauseKeys(NodeStatus status) {
+        return status.launches().pausedUntil() > 0 ? List.of(status.launches().pausedUntil()) : List.of();
+    }
+
+    private static List<Long> silenceKeys(NodeStatus status) {
+        boolean silent = status.mode() == NodeStatus.Mode.ALIVE && !status.connected() && !status.asleep();
+        return silent ? List.of(status.silentSince()) : List.of();
+    }
+
+    /** By id, without those that were removed. */
+    public List<NodeRow> all() {
+        return byId.values().stream().filter(Nodes::exists).toList();
+    }
+
+    public NodeRow node(int id) {
+        return Objects.requireNonNull(byId.get(id), "no such node");
+    }
+
+    public Optional<NodeRow> named(String name) {
+        return everNamed(name).filter(Nodes::exists);
+    }
+
+    /** Also a node that was removed. */
+    public Optional<NodeRow> everNamed(String name) {
+        return Optional.ofNullable(byName.get(name)).map(this::node);
+    }
+
+    private static boolean exists(NodeRow node) {
+        return node.status().mode() != NodeStatus.Mode.REMOVED;
+    }
+
+    public PoolRow pool(int id) {
+        return Objects.requireNonNull(pools.get(id), "no such pool");
+    }
+
+    /** The present pools of a node, by id. Those of node 0 are the tokens. */
+    public List<PoolRow> poolsOf(int node) {
+        return everPoolsOf(node).stream().filter(pool -> !pool.retired()).toList();
+    }
+
+    /** Also the retired ones. */
+    public List<PoolRow> everPoolsOf(int node) {
+        return poolsByNode.ids(node).stream().map(id -> pool(id.intValue())).toList();
+    }
+
+    public long firstPauseEnd() {
+        return byPauseEnd.firstKey();
+    }
+
+    public List<NodeRow> pausedUntilAtMost(long time) {
+        return resolve(byPauseEnd.idsUpTo(time));
+    }
+
+    /** When the node that has been Suspected for longest fell silent, or {@code Long.MAX_VALUE}. */
+    public long firstSilence() {
+        return bySilence.firstKey();
+    }
+
+    public List<NodeRow> silentSinceAtMost(long time) {
+        return resolve(bySilence.idsUpTo(time));
+    }
+
+    private List<NodeRow> resolve(List<Long> ids) {
+        return ids.stream().map(id -> node(id.intValue())).toList();
+    }
+
+    public Amounts amountsOf(Run run) {
+        Amounts total = Amounts.NONE;
+        for (Run.Grant grant : run.grants()) {
+            total = total.plus(
+                    switch (pool(grant.pool()).kind()) {
+                        case CORES -> new Amounts(grant.amount(), 0, 0);
+                        case GPU -> new Amounts(0, grant.amount(), 0);
+                        case MEMORY -> new Amounts(0, 0, grant.amount());
+                        case TOKENS -> Amounts.NONE;
+                    });
+        }
+        return total;
+    }
+
+    /** What a run has on each of its nodes, by name and number. */
+    public List<RunSpec.Host> hostsOf(Run run) {
+        Map<Integer, List<Run.Grant>> byNode = run.grants().stream()
+                .filter(grant -> grant.node() != 0)
+                .collect(Collectors.groupingBy(Run.Grant::node, LinkedHashMap::new, Collectors.toList()));
+        List<RunSpec.Host> hosts = new ArrayList<>();
+        byNode.forEach((node, grants) -> hosts.add(host(node(node), grants)));
+        return hosts;
+    }
+
+    private RunSpec.Host host(NodeRow node, List<Run.Grant> grants) {
+        List<RunSpec.Core> cores = new ArrayList<>();
+        List<RunSpec.Gpu> gpus = new ArrayList<>();
+        long memoryMb = 0;
+        for (Run.Grant grant : grants) {
+            PoolRow pool = pool(grant.pool());
+            switch (pool.kind()) {
+                case CORES -> IntStream.range(0, (int) grant.amount())
+                        .forEach(core -> cores.add(pool.core(grant.firstCore() + core)));
+                case GPU -> gpus.add(new RunSpec.Gpu(pool.index(), pool.name(), (int) grant.amount()));
+                case MEMORY -> memoryMb += grant.amount();
+                case TOKENS -> {}
+            }
+        }
+        cores.sort(Comparator.comparingInt(RunSpec.Core::number));
+        gpus.sort(Comparator.comparingInt(RunSpec.Gpu::index));
+        return new RunSpec.Host(node.name(), cores, gpus, memoryMb, node.allProperties());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Nodes that && byId.equals(that.byId) && pools.equals(that.pools);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(byId, pools);
+    }
+
+    @Override
+    public String toString() {
+        return byId + " " + pools;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.oarlock.server.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The names of a job's output files. */
+final class OutputNames {
+    private static final Pattern FIELD = Pattern.compile("%(jobid|jobname|arrayid|arrayindex)%");
+
+    /** At four bytes each, this many leave room for the rest within a file name's 255. */
+    private static final int NAME_CHARACTERS = 50;
+
+    private OutputNames() {}
+
+    static String expand(String typed, String stream, Job job) {
+        if (typed.isEmpty()) {
+            String name = forFile(job.spec().name());
+            return "OAR." + (name.isEmpty() ? "" : name + ".") + job.id() + "." + stream;
+        }
+        return FIELD.matcher(typed).replaceAll(field -> Matcher.quoteReplacement(value(field.group(1), job)));
+    }
+
+    private static String value(String field, Job job) {
+        return switch (field) {
+            case "jobid" -> Long.toString(job.id());
+            case "arrayid" -> Long.toString(job.member().array());
+            case "arrayindex" -> Integer.toString(job.member().index());
+            default -> forFile(job.spec().name());
+        };
+    }
+
+    private static String forFile(String name) {
+        String flat = name.replaceAll("[/\\p{Cntrl}]", "_");
+        boolean fits = flat.getBytes(UTF_8).length <= 4 * NAME_CHARACTERS;
+        return fits ? flat : flat.substring(0, flat.offsetByCodePoints(0, NAME_CHARACTERS));
+    }
+}

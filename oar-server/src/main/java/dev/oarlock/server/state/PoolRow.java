@@ -1,0 +1,55 @@
+package dev.oarlock.server.state;
+
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.cluster.Pool;
+
+/**
+ * A pool, past or present.
+ *
+ * @param node 0 for tokens
+ * @param name a GPU's UUID, or what requests call the tokens; otherwise empty
+ * @param numbering for a socket; otherwise all 0
+ * @param retired the hardware is gone, and the row is kept for the history of jobs
+ */
+public record PoolRow(
+        int id,
+        Pool.Kind kind,
+        int node,
+        int index,
+        long capacity,
+        String name,
+        Numbering numbering,
+        Drain drain,
+        boolean retired) {
+    /**
+     * The numbers of a socket and of its first core. Those of its other cores follow.
+     *
+     * @param cpu OAR's {@code cpu}, unique in the cluster
+     * @param resource OAR's {@code resource_id}, unique in the cluster
+     * @param onHost the core's place on its host, from 0
+     */
+    public record Numbering(long cpu, long resource, int onHost) {
+        public static final Numbering NONE = new Numbering(0, 0, 0);
+    }
+
+    public Pool planned() {
+        return new Pool(id, kind, node, index, capacity, drain.isOn(), kind == Pool.Kind.TOKENS ? name : "");
+    }
+
+    /** A core of this socket, by its place on it. */
+    public RunSpec.Core core(int place) {
+        return new RunSpec.Core(numbering.onHost() + place, numbering.resource() + place, numbering.cpu());
+    }
+
+    public PoolRow with(Drain changed) {
+        return new PoolRow(id, kind, node, index, capacity, name, numbering, changed, retired);
+    }
+
+    public PoolRow present(int newIndex, long newCapacity) {
+        return new PoolRow(id, kind, node, newIndex, newCapacity, name, numbering, drain, false);
+    }
+
+    public PoolRow retire() {
+        return new PoolRow(id, kind, node, index, capacity, name, numbering, drain, true);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.oarlock.server.state;
+
+/**
+ * How far each node of a run has come.
+ *
+ * @param letters the initial of a {@link Step} for each of {@link Run#nodes}
+ */
+public record Progress(String letters) {
+    private static final String INITIALS = "USPRE";
+
+    public enum Step {
+        /** The first node hears of a run only when the others are prepared. */
+        UNSENT,
+        SENT,
+        PREPARED,
+        RUNNING,
+        ENDED
+    }
+
+    public static Progress unsent(int nodes) {
+        return new Progress("U".repeat(nodes));
+    }
+
+    public Step of(int place) {
+        return Step.values()[INITIALS.indexOf(letters.charAt(place))];
+    }
+
+    public Progress with(int place, Step step) {
+        char[] changed = letters.toCharArray();
+        changed[place] = step.name().charAt(0);
+        return new Progress(new String(changed));
+    }
+
+    public boolean othersArePrepared() {
+        return letters.indexOf('U', 1) < 0 && letters.indexOf('S', 1) < 0;
+    }
+
+    public boolean allEnded() {
+        return letters.chars().allMatch(letter -> letter == 'E');
+    }
+}

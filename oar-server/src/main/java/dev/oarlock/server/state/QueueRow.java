@@ -1,0 +1,13 @@
+package dev.oarlock.server.state;
+
+/**
+ * A queue.
+ *
+ * @param placement empty for the one that the policy prefers
+ * @param maxWalltime in seconds, or 0 for no limit
+ */
+public record QueueRow(String name, int priority, String policy, String placement, boolean enabled, long maxWalltime) {
+    public dev.oarlock.core.workload.Queue planned() {
+        return new dev.oarlock.core.workload.Queue(name, priority, policy, placement, enabled);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.oarlock.server.state;
+
+import dev.oarlock.core.filter.Vocabulary;
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.text.Spelling;
+import dev.oarlock.core.workload.Quota;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The small tables that administrators edit. They are read and written whole.
+ *
+ * @param properties the site properties that were declared
+ * @param aliases each stands for another name, or for a condition
+ */
+public record Rules(
+        List<QueueRow> queues,
+        List<Quota> quotas,
+        List<MaintenanceRow> maintenance,
+        Map<String, Vocabulary.Type> properties,
+        Map<String, String> aliases) {
+    public static final Rules NONE = new Rules(List.of(), List.of(), List.of(), Map.of(), Map.of());
+
+    public Rules {
+        queues = queues.stream().sorted(Comparator.comparing(QueueRow::name)).toList();
+        quotas = quotas.stream().sorted(Comparator.comparingLong(Quota::id)).toList();
+        maintenance = maintenance.stream()
+                .sorted(Comparator.comparingLong(row -> row.window().id()))
+                .toList();
+        properties = Collections.unmodifiableMap(new TreeMap<>(properties));
+        aliases = Collections.unmodifiableMap(new TreeMap<>(aliases));
+    }
+
+    /** Refuses an unknown name, and names the nearest. */
+    public QueueRow queue(String name) {
+        return queues.stream()
+                .filter(queue -> queue.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Kind.UNKNOWN_QUEUE,
+                        "there is no queue " + Excerpt.of(name) + "; "
+                                + Spelling.hint(name, queues.stream().map(QueueRow::name).toList())));
+    }
+
+    public Rules withQueues(List<QueueRow> changed) {
+        return new Rules(changed, quotas, maintenance, properties, aliases);
+    }
+
+    public Rules withQuotas(List<Quota> changed) {
+        return new Rules(queues, changed, maintenance, properties, aliases);
+    }
+
+    public Rules withMaintenance(List<MaintenanceRow> changed) {
+        return new Rules(queues, quotas, changed, properties, aliases);
+    }
+
+    public Rules withProperties(Map<String, Vocabulary.Type> changed) {
+        return new Rules(queues, quotas, maintenance, changed, aliases);
+    }
+
+    public Rules withAliases(Map<String, String> changed) {
+        return new Rules(queues, quotas, maintenance, properties, changed);
+    }
+}

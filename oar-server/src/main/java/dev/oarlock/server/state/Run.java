@@ -1,0 +1,102 @@
+package dev.oarlock.server.state;
+
+import dev.oarlock.core.cluster.Allocation;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One start of a job, and what it was given.
+ *
+ * @param uuid what agents know it by: random bits, then the job's id
+ * @param alternative the index of the request that it got
+ * @param parent the container or placeholder job that it lies within, or 0
+ * @param stopAt when a job that is saving its work gets stopped, or 0
+ * @param checkpointed whether the timed checkpoint signal has been sent
+ * @param peakMemoryMb the highest of any of its nodes, or 0 if unknown
+ * @param release null while it holds its resources
+ */
+public record Run(
+        long id,
+        UUID uuid,
+        int alternative,
+        List<Grant> grants,
+        long parent,
+        Timing timing,
+        Progress progress,
+        long stopAt,
+        boolean checkpointed,
+        long peakMemoryMb,
+        @Nullable Release release) {
+    public Run {
+        grants = List.copyOf(grants);
+    }
+
+    /**
+     * A part of one pool. Cores that are not adjacent take a grant for each stretch.
+     *
+     * @param node 0 for tokens
+     * @param firstCore the place of its first core on the socket, from 0
+     */
+    public record Grant(int node, int pool, long amount, int firstCore) {}
+
+    /** When the resources came back, and why. */
+    public record Release(long time, Ending.Cause cause) {}
+
+    public static long jobOf(UUID run) {
+        return run.getLeastSignificantBits();
+    }
+
+    public long job() {
+        return jobOf(uuid);
+    }
+
+    /** The ids of its nodes. The command runs on the first. */
+    public List<Integer> nodes() {
+        Set<Integer> nodes = new LinkedHashSet<>();
+        for (Grant grant : grants) {
+            if (grant.node() != 0) {
+                nodes.add(grant.node());
+            }
+        }
+        return List.copyOf(nodes);
+    }
+
+    public Allocation allocation() {
+        Map<Integer, Long> amounts = new LinkedHashMap<>();
+        grants.forEach(grant -> amounts.merge(grant.pool(), grant.amount(), Long::sum));
+        List<Allocation.Part> parts = new ArrayList<>();
+        amounts.forEach((pool, amount) -> parts.add(new Allocation.Part(pool, amount)));
+        return new Allocation(parts, parent);
+    }
+
+    public Run with(Timing changed) {
+        return new Run(id, uuid, alternative, grants, parent, changed, progress, stopAt, checkpointed, peakMemoryMb, release);
+    }
+
+    public Run with(Progress changed) {
+        return new Run(id, uuid, alternative, grants, parent, timing, changed, stopAt, checkpointed, peakMemoryMb, release);
+    }
+
+    public Run with(Release done) {
+        return new Run(id, uuid, alternative, grants, parent, timing, progress, 0, checkpointed, peakMemoryMb, done);
+    }
+
+    public Run stoppingAt(long time) {
+        return new Run(id, uuid, alternative, grants, parent, timing, progress, time, checkpointed, peakMemoryMb, release);
+    }
+
+    public Run afterCheckpoint() {
+        return new Run(id, uuid, alternative, grants, parent, timing, progress, stopAt, true, peakMemoryMb, release);
+    }
+
+    public Run peaking(long memoryMb) {
+        long peak = Math.max(peakMemoryMb, memoryMb);
+        return new Run(id, uuid, alternative, grants, parent, timing, progress, stopAt, checkpointed, peak, release);
+    }
+}
