@@ -16,6 +16,7 @@
     <module>oar-wire</module>
     <module>oar-server</module>
     <module>oar-node-agent</module>
+    <module>oar-sim</module>
     <module>oar-cli</module>
   </modules>
 

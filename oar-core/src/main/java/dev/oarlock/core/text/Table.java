@@ -4,10 +4,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -21,6 +23,7 @@ import org.apache.commons.csv.CSVRecord;
 public final class Table {
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
     private static final int TITLE_LINES = 100;
+    private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
     private static final Pattern PLAIN =
             Pattern.compile("[+-]?(\\d{1,18}(\\.\\d{0,18})?|\\.\\d{1,18})([eE][+-]?\\d\\d?)?");
     private static final Pattern GROUPED =
@@ -41,15 +44,23 @@ public final class Table {
         if (text.indexOf('\0') >= 0) {
             throw Refusal.malformed(source + " is not UTF-8 text; save it as CSV, in UTF-8");
         }
-        List<String> lines = text.replace("\ufeff", "").lines().toList();
+        List<Row> rows = new ArrayList<>();
+        Table table = scan(source, text.replace("\ufeff", "").lines().iterator(), required, rows::add);
+        table.rows.addAll(rows);
+        return table;
+    }
+
+    /** The same for a file too large to hold: each row is handed over as it is read, and the table keeps none. */
+    public static Table scan(String source, Iterator<String> lines, List<String> required, Consumer<Row> each) {
         List<String> closest = List.of();
-        for (int line = 0; line < Math.min(lines.size(), TITLE_LINES); line++) {
+        for (int line = 0; line < TITLE_LINES && lines.hasNext(); line++) {
+            String text = lines.next();
             for (char separator : SEPARATORS) {
-                List<String> names = columnNames(lines.get(line), separator);
+                List<String> names = columnNames(text, separator);
                 if (names.containsAll(required) && (names.size() > 1 || separator == '|')) {
                     Table table = new Table(source, separator);
                     table.readHeader(names, line + 1);
-                    table.readRows(String.join("\n", lines.subList(line + 1, lines.size())), line + 1);
+                    table.readRows(new LinesReader(lines), line + 1, each);
                     return table;
                 }
                 if (missing(names, required).size() < missing(closest, required).size()) {
@@ -109,14 +120,14 @@ public final class Table {
         }
     }
 
-    private void readRows(String body, int headerLine) {
+    private void readRows(LinesReader body, int headerLine, Consumer<Row> each) {
         long line = headerLine + 1L;
         try (CSVParser parser = CSVParser.parse(body, format(separator))) {
             for (CSVRecord record : parser) {
                 List<String> cells = record.stream().map(Table::clean).toList();
                 if (cells.stream().anyMatch(cell -> !cell.isEmpty())
                         && !cells.get(0).startsWith("#")) {
-                    rows.add(checked(new Row(line, cells)));
+                    each.accept(checked(new Row(line, cells)));
                 }
                 line = headerLine + parser.getCurrentLineNumber() + 1;
             }
@@ -154,6 +165,10 @@ public final class Table {
             return line;
         }
 
+        public boolean has(String column) {
+            return places.containsKey(column);
+        }
+
         /** Empty if the cell is blank, or the table has no such column. */
         public String text(String column) {
             Integer place = places.get(column);
@@ -176,6 +191,9 @@ public final class Table {
         /** A whole number, as a spreadsheet may show it: {@code 65536}, {@code 65,536}, {@code 65536.0}. */
         public long whole(String column, long least, long most) {
             String cell = text(column);
+            if (DIGITS.matcher(cell).matches() && Long.parseLong(cell) >= least && Long.parseLong(cell) <= most) {
+                return Long.parseLong(cell);
+            }
             if (cell.matches("[1-9]\\d{0,2}[.,]000")) {
                 throw ambiguous(column);
             }

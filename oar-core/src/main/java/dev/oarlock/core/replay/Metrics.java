@@ -1,0 +1,127 @@
+package dev.oarlock.core.replay;
+
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.policy.Policies;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * How a replay went. Times are seconds, and means over time are from the first submission to the last end.
+ *
+ * @param meanCompletion from submission to end
+ * @param utilisation the mean of the allocation of cores and, if there are any, of GPUs
+ * @param fairness Jain's index of the users' mean bounded slowdowns: 1 if all fare alike, down to 1 / users
+ * @param worstUserWait the highest mean wait of any user
+ */
+public record Metrics(
+        int jobs,
+        long totalWait,
+        long medianWait,
+        long p99Wait,
+        long maxWait,
+        double meanCompletion,
+        double meanBoundedSlowdown,
+        long makespan,
+        double cpuAllocation,
+        double gpuAllocation,
+        double memoryAllocation,
+        double utilisation,
+        double strandedGpus,
+        double fragmentedGpus,
+        double loadVariance,
+        double meanQueueLength,
+        int maxQueueLength,
+        double energyKwh,
+        int users,
+        double fairness,
+        double worstUserWait) {
+    private static final double JOULES_PER_KWH = 3.6e6;
+
+    private static final class User {
+        private int jobs;
+        private long wait;
+        private double slowdown;
+    }
+
+    /** From the schedule of a replay of one job or more, and the meter that observed it. */
+    public static Metrics of(Schedule schedule, Meter meter) {
+        int jobs = schedule.size();
+        long[] waits = new long[jobs];
+        long totalWait = 0;
+        long totalRun = 0;
+        double slowdown = 0;
+        Map<String, User> users = new LinkedHashMap<>();
+        for (int rank = 0; rank < jobs; rank++) {
+            waits[rank] = schedule.waited(rank);
+            totalWait += waits[rank];
+            totalRun += schedule.end(rank) - schedule.start(rank);
+            slowdown += schedule.boundedSlowdown(rank);
+            User user = users.computeIfAbsent(schedule.job(rank).job().user(), name -> new User());
+            user.jobs++;
+            user.wait += waits[rank];
+            user.slowdown += schedule.boundedSlowdown(rank);
+        }
+        Arrays.sort(waits);
+        Amounts capacity = schedule.cluster().capacity();
+        double cores = part(meter.mean(Meter.Gauge.CORES), (double) capacity.cores());
+        double gpus = part(meter.mean(Meter.Gauge.GPUS), capacity.gpus());
+        return new Metrics(
+                jobs,
+                totalWait,
+                percentile(waits, 50),
+                percentile(waits, 99),
+                waits[jobs - 1],
+                (double) (totalWait + totalRun) / jobs,
+                slowdown / jobs,
+                schedule.makespan(),
+                cores,
+                gpus,
+                part(meter.mean(Meter.Gauge.MEMORY_MB), (double) capacity.memoryMb()),
+                capacity.gpuThousandths() == 0 ? cores : (cores + gpus) / 2,
+                meter.mean(Meter.Gauge.STRANDED_GPUS),
+                meter.mean(Meter.Gauge.FRAGMENTED_GPUS),
+                meter.mean(Meter.Gauge.LOAD_VARIANCE),
+                meter.mean(Meter.Gauge.WAITING_JOBS),
+                meter.longestQueue(),
+                meter.sum(Meter.Gauge.WATTS) / JOULES_PER_KWH,
+                users.size(),
+                jain(users.values()),
+                users.values().stream()
+                        .mapToDouble(user -> (double) user.wait / user.jobs)
+                        .max()
+                        .orElse(0));
+    }
+
+    /** Replays one job or more, and measures the result under the default power model. */
+    public static Metrics ofReplay(Setup setup, Policies policies, long seed, List<Submission> jobs) {
+        Meter meter = new Meter(setup.cluster(), PowerModel.DEFAULT);
+        return of(new Replay(setup, policies, seed, jobs, meter).run(), meter);
+    }
+
+    public double meanWait() {
+        return (double) totalWait / jobs;
+    }
+
+    /** The value at position {@code ceil(percent / 100 * n)}, counted from 1. */
+    private static long percentile(long[] ascending, int percent) {
+        return ascending[(int) (((long) ascending.length * percent + 99) / 100) - 1];
+    }
+
+    private static double jain(Collection<User> users) {
+        double sum = 0;
+        double squares = 0;
+        for (User user : users) {
+            double mean = user.slowdown / user.jobs;
+            sum += mean;
+            squares += mean * mean;
+        }
+        return sum * sum / (users.size() * squares);
+    }
+
+    private static double part(double amount, double of) {
+        return of == 0 ? 0 : amount / of;
+    }
+}

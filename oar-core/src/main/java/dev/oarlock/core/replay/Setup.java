@@ -1,0 +1,112 @@
+package dev.oarlock.core.replay;
+
+import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.core.cluster.HoldBack;
+import dev.oarlock.core.cluster.Node;
+import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.workload.FairShare;
+import dev.oarlock.core.workload.Queue;
+import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.Site;
+import dev.oarlock.core.workload.Workload;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * A site as a replay needs it: all its nodes are up, and stay so. It is part of the history format.
+ *
+ * @param tokens the size of each pool of licence tokens
+ */
+public record Setup(
+        List<Hardware> nodes,
+        Map<String, Long> tokens,
+        HoldBack holdBack,
+        List<Queue> queues,
+        List<Quota> quotas,
+        FairShare fairShare) {
+    /** Takes the jobs of every queue that the setup does not have. */
+    public static final String DEFAULT_QUEUE = "default";
+
+    private static final String DEFAULT_POLICY = "fairshare";
+
+    public Setup {
+        nodes = List.copyOf(nodes);
+        tokens = Collections.unmodifiableMap(new TreeMap<>(tokens));
+        quotas = List.copyOf(quotas);
+        List<Queue> all = new ArrayList<>(queues);
+        if (all.stream().noneMatch(queue -> queue.name().equals(DEFAULT_QUEUE))) {
+            all.add(new Queue(DEFAULT_QUEUE, 0, DEFAULT_POLICY, "", true));
+        }
+        queues = List.copyOf(all);
+    }
+
+    /** These nodes, with one queue and nothing else set. */
+    public static Setup of(List<Hardware> nodes) {
+        return new Setup(nodes, Map.of(), HoldBack.NONE, List.of(), List.of(), FairShare.DEFAULT);
+    }
+
+    /** A live site, less its dead nodes. */
+    public static Setup of(Site site) {
+        Cluster cluster = site.cluster();
+        List<Hardware> nodes = cluster.nodes().stream()
+                .filter(node -> node.availability() != Node.Availability.DEAD)
+                .map(Setup::withSiteProperties)
+                .toList();
+        Map<String, Long> tokens = cluster.pools().stream()
+                .filter(pool -> pool.kind() == Pool.Kind.TOKENS)
+                .collect(Collectors.toMap(Pool::name, Pool::capacity, Long::sum));
+        return new Setup(nodes, tokens, cluster.holdBack(), site.queues(), site.quotas(), site.fairShare());
+    }
+
+    private static Hardware withSiteProperties(Node node) {
+        Hardware own = node.hardware();
+        Map<String, String> properties = new TreeMap<>(own.properties());
+        properties.putAll(node.properties());
+        return new Hardware(own.name(), own.coresPerSocket(), own.memoryMb(), own.gpus(), properties);
+    }
+
+    public Setup withNodes(List<Hardware> changed) {
+        return new Setup(changed, tokens, holdBack, queues, quotas, fairShare);
+    }
+
+    public Setup withQueues(List<Queue> changed) {
+        return new Setup(nodes, tokens, holdBack, changed, quotas, fairShare);
+    }
+
+    /** Every queue under one policy. An empty placement is the one that the policy prefers. */
+    public Setup withPolicy(String policy, String placement) {
+        return withQueues(queues.stream()
+                .map(queue -> new Queue(queue.name(), queue.priority(), policy, placement, true))
+                .toList());
+    }
+
+    public Cluster cluster() {
+        List<Node> numbered = new ArrayList<>();
+        List<Pool> pools = new ArrayList<>();
+        for (Hardware hardware : nodes) {
+            Node node = new Node(numbered.size() + 1, hardware, hardware.properties(), Node.Availability.UP, 0);
+            numbered.add(node);
+            pools.addAll(Pool.of(node, pools.size() + 1));
+        }
+        tokens.forEach((name, count) -> pools.add(Pool.tokens(pools.size() + 1, name, count)));
+        return new Cluster(numbered, pools, holdBack);
+    }
+
+    /** A workload with no jobs yet. Every queue is enabled, since the jobs of a history did run. */
+    public Workload workload(long seed) {
+        Workload workload = new Workload();
+        workload.setCluster(cluster());
+        workload.setQueues(queues.stream()
+                .map(queue -> new Queue(queue.name(), queue.priority(), queue.policy(), queue.placement(), true))
+                .toList());
+        workload.setQuotas(quotas);
+        workload.setFairShare(fairShare);
+        workload.setSeed(seed);
+        return workload;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.oarlock.sim.command;
+
+import dev.oarlock.core.policy.Policies;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.sim.experiment.Input;
+import dev.oarlock.sim.experiment.PolicyChoice;
+import dev.oarlock.sim.experiment.Study;
+import dev.oarlock.sim.experiment.Variant;
+import dev.oarlock.sim.experiment.WhatIf;
+import dev.oarlock.sim.report.CsvReport;
+import dev.oarlock.sim.report.HtmlReport;
+import dev.oarlock.sim.report.JsonReport;
+import dev.oarlock.sim.report.Summary;
+import dev.oarlock.sim.report.TextReport;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "compare",
+        description = "Replay a workload under several policies, or with and without a change.",
+        footer = {
+            "%nExamples: oarsim compare --trace live --html report.html",
+            "          oarsim compare --trace live --add-gpus 8"
+        })
+public final class CompareCommand implements Callable<Integer> {
+    private static final List<String> USUAL =
+            List.of("current", "fairshare", "easy", "conservative", "saf", "sjf", "fifo");
+
+    private final Terminal terminal;
+
+    @Mixin
+    private InputOptions inputOptions = new InputOptions();
+
+    @Option(
+            names = {"--policies", "--policy"},
+            paramLabel = "P[:X]",
+            split = ",",
+            description =
+                    "Policies, each perhaps with a placement. The default is current,fairshare,easy,conservative,saf,sjf,fifo, and for a what-if only current.")
+    private List<String> named = new ArrayList<>();
+
+    @Option(names = "--placement", paramLabel = "X", description = "The placement of the policies that name none.")
+    private @Nullable String placement;
+
+    @Mixin
+    private PolicyOptions policyOptions = new PolicyOptions();
+
+    @Mixin
+    private WhatIfOptions whatIfOptions = new WhatIfOptions();
+
+    @Mixin
+    private StudyOptions studyOptions = new StudyOptions();
+
+    @Option(names = "--json", description = "Print JSON in place of the table.")
+    private boolean json;
+
+    @Option(names = "--csv", description = "Print CSV in place of the table.")
+    private boolean csv;
+
+    @Option(names = "--html", paramLabel = "OUT.html", description = "Write a report with plots.")
+    private @Nullable Path html;
+
+    public CompareCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (json && csv) {
+            throw Refusal.malformed("--json and --csv both print to standard output; keep one");
+        }
+        Terminal.checkOutput(html, inputOptions.files());
+        Policies policies = policyOptions.load();
+        List<PolicyChoice> chosen = choices(named, policies);
+        Input read = inputOptions.read(policies, terminal);
+        WhatIf whatIf = whatIfOptions.on(read, policies);
+        Input input = whatIf.restrict(read, policies);
+        if (chosen.isEmpty()) {
+            chosen = choices(whatIf.isEmpty() ? USUAL : USUAL.subList(0, 1), policies);
+        }
+        Map<String, Variant> variants = new LinkedHashMap<>();
+        for (PolicyChoice choice : chosen) {
+            Variant unchanged = Variant.of(choice, input.setup(), input.jobs());
+            Stream.of(unchanged, whatIf.applyTo(unchanged))
+                    .forEach(variant -> variants.putIfAbsent(variant.label(), variant));
+        }
+        report(studyOptions.run(input, List.copyOf(variants.values()), policies, terminal));
+        return 0;
+    }
+
+    private List<PolicyChoice> choices(List<String> typed, Policies policies) {
+        return typed.stream()
+                .map(one -> PolicyChoice.parse(
+                        placement == null || one.contains(":") ? one : one + ":" + placement, policies))
+                .toList();
+    }
+
+    private void report(Study study) throws IOException {
+        if (html != null) {
+            terminal.write(html, out -> HtmlReport.write(study, out));
+        }
+        if (json) {
+            JsonReport.writeAll(study, terminal.out());
+        } else if (csv) {
+            Summary.records(study.input().trace()).forEach(terminal::notice);
+            CsvReport.writeFigures(study, terminal.out());
+        } else {
+            terminal.out().print(TextReport.of(study));
+        }
+    }
+}

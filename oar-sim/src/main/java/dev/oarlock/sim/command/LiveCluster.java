@@ -1,0 +1,35 @@
+package dev.oarlock.sim.command;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.sim.trace.Lines;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** The running cluster, as {@code oarhistory} reports it. The server reads its database; the simulator never does. */
+final class LiveCluster {
+    static final String NAME = "live";
+
+    private LiveCluster() {}
+
+    /** The reader must read to the end. */
+    static <T> T read(List<String> arguments, Function<Lines, T> reader) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("oarlock.bin", ""), "oarhistory").toString());
+        command.addAll(arguments);
+        Process export = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        try (Lines lines = new Lines(NAME, export.getInputStream())) {
+            T read = lines.hasNext() ? reader.apply(lines) : null;
+            if (export.waitFor() != 0 || read == null) {
+                throw new Refusal(Refusal.Kind.UNAVAILABLE, "oarhistory could not export the live cluster");
+            }
+            return read;
+        } finally {
+            export.destroy();
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.oarlock.sim.experiment;
+
+import dev.oarlock.core.policy.Placement;
+import dev.oarlock.core.policy.Policies;
+import dev.oarlock.core.replay.Meter;
+import dev.oarlock.core.replay.Metrics;
+import dev.oarlock.core.replay.PowerModel;
+import dev.oarlock.core.replay.Replay;
+import dev.oarlock.core.replay.Schedule;
+import dev.oarlock.core.text.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.DoubleConsumer;
+
+/** Makes replays side by side, one on each processor. They share nothing that changes, so each repeats exactly. */
+public record Runner(Policies policies, long seed, PowerModel power) {
+    private static final long REPORT_MILLIS = 200;
+
+    /** The results in the variants' order. The part that is done, from 0 to 1, is reported on the calling thread. */
+    public List<Result> run(List<Variant> variants, DoubleConsumer progress) throws InterruptedException {
+        variants.stream().flatMap(variant -> variant.setup().queues().stream()).forEach(queue -> {
+            policies.policy(queue.policy());
+            policies.placement(queue.placement().isEmpty() ? Placement.FIRST.name() : queue.placement());
+        });
+        double jobs =
+                variants.stream().mapToDouble(variant -> variant.jobs().size()).sum();
+        LongAdder started = new LongAdder();
+        ExecutorService threads =
+                Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
+        try {
+            List<Future<Result>> futures = variants.stream()
+                    .map(variant -> threads.submit(() -> replay(variant, started)))
+                    .toList();
+            threads.shutdown();
+            while (!threads.awaitTermination(REPORT_MILLIS, TimeUnit.MILLISECONDS)) {
+                progress.accept(started.sum() / jobs);
+            }
+            List<Result> results = new ArrayList<>();
+            for (Future<Result> future : futures) {
+                results.add(future.get());
+            }
+            return results;
+        } catch (ExecutionException failure) {
+            throw failure.getCause() instanceof Refusal refusal
+                    ? refusal
+                    : new IllegalStateException(failure.getCause());
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+
+    private Result replay(Variant variant, LongAdder started) {
+        Meter meter = new Meter(variant.setup().cluster(), power);
+        Replay replay = new Replay(variant.setup(), policies, seed, variant.jobs(), meter);
+        int counted = 0;
+        while (replay.step()) {
+            started.add((long) replay.started() - counted);
+            counted = replay.started();
+        }
+        Schedule schedule = replay.run();
+        return new Result(variant, schedule, Metrics.of(schedule, meter));
+    }
+}

@@ -1,0 +1,19 @@
+package dev.oarlock.sim.experiment;
+
+import dev.oarlock.core.replay.Metrics;
+import dev.oarlock.core.replay.Score;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/**
+ * Replays of the same jobs, ready to be reported.
+ *
+ * @param baseline {@code easy} with nothing changed, unless no score was wanted
+ */
+public record Study(Input input, List<Result> results, Optional<Metrics> baseline, Score weights, Runner runner) {
+    public OptionalDouble score(Result result) {
+        return baseline.map(easy -> OptionalDouble.of(weights.of(result.metrics(), easy)))
+                .orElse(OptionalDouble.empty());
+    }
+}

@@ -1,0 +1,112 @@
+package dev.oarlock.sim.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.replay.Schedule;
+import dev.oarlock.sim.experiment.PolicyChoice;
+import dev.oarlock.sim.experiment.Result;
+import dev.oarlock.sim.experiment.Study;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** A study as one page that needs no other file and no network. Its data goes in as JSON, and is only ever shown as text. */
+public final class HtmlReport {
+    private static final String LIBRARY = "/META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js";
+    private static final Pattern SLOT = Pattern.compile("/\\*(\\w+)\\*/");
+    private static final int SLICES = 240;
+
+    private record Cell(String text, boolean best) {}
+
+    private record Row(String label, List<Cell> cells) {}
+
+    private record Run(String label, Curves.OverTime overTime, List<double[]> waits, Map<String, Gantt> gantt) {}
+
+    private record Page(
+            String title,
+            List<String> notes,
+            List<String> warnings,
+            List<String> footnotes,
+            List<Row> table,
+            long step,
+            int reference,
+            Gantt.Window window,
+            List<Run> runs,
+            Breakdown bySize,
+            Breakdown byUser) {}
+
+    private HtmlReport() {}
+
+    public static void write(Study study, Appendable out) throws IOException {
+        // With no "<" in it, the data cannot end its script element.
+        String data = new ObjectMapper().writeValueAsString(page(study)).replace("<", "\\u003c");
+        Map<String, String> parts = Map.of("data", data, "library", resource(LIBRARY), "script", resource("report.js"));
+        out.append(SLOT.matcher(resource("report.html"))
+                .replaceAll(slot -> Matcher.quoteReplacement(Objects.requireNonNull(parts.get(slot.group(1))))));
+    }
+
+    private static Page page(Study study) {
+        List<Result> results = study.results();
+        long longest = results.stream()
+                .mapToLong(result -> result.metrics().makespan())
+                .max()
+                .orElse(0);
+        long step = longest / SLICES + 1;
+        int reference = IntStream.range(0, results.size())
+                .filter(at -> results.get(at).variant().label().equals(PolicyChoice.EASY.text()))
+                .findFirst()
+                .orElse(0);
+        Gantt.Window window = Gantt.window(results, results.get(reference).schedule());
+        List<String> footnotes = new ArrayList<>(Summary.assumptions(study));
+        footnotes.addAll(study.input().trace().origin().credits());
+        return new Page(
+                Summary.title(study),
+                Summary.notes(study),
+                Summary.warnings(study),
+                footnotes,
+                table(study),
+                step,
+                reference,
+                window,
+                results.stream().map(result -> run(result, step, window)).toList(),
+                Breakdown.bySize(results),
+                Breakdown.byUser(results));
+    }
+
+    private static List<Row> table(Study study) {
+        List<Result> results = study.results();
+        return Figure.of(study).stream()
+                .filter(figure -> !figure.label().isEmpty())
+                .map(figure -> new Row(
+                        figure.label(),
+                        results.stream()
+                                .map(result -> new Cell(figure.text(result), figure.isBest(result, results)))
+                                .toList()))
+                .toList();
+    }
+
+    private static Run run(Result result, long step, Gantt.Window window) {
+        Schedule schedule = result.schedule();
+        Map<String, Gantt> gantt = new LinkedHashMap<>();
+        if (result.metrics().gpuAllocation() > 0) {
+            gantt.put("GPUs", Gantt.of(schedule, window, Pool.Kind.GPU));
+        }
+        gantt.put("Cores", Gantt.of(schedule, window, Pool.Kind.CORES));
+        return new Run(result.variant().label(), Curves.overTime(schedule, step), Curves.waits(schedule), gantt);
+    }
+
+    private static String resource(String name) throws IOException {
+        try (InputStream bytes = Objects.requireNonNull(HtmlReport.class.getResourceAsStream(name), name)) {
+            return new String(bytes.readAllBytes(), UTF_8);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.oarlock.sim.report;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.sim.experiment.Input;
+import dev.oarlock.sim.experiment.Result;
+import dev.oarlock.sim.experiment.Study;
+import dev.oarlock.sim.trace.Trace;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.Map;
+import java.util.OptionalDouble;
+
+/** A study as one JSON object. It is written as a stream, since an object mapper takes longer to start than most replays to run. */
+public final class JsonReport {
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .build();
+
+    private JsonReport() {}
+
+    /** The figures of the study's one replay, beside the facts of its input. */
+    public static void writeOne(Study study, Writer out) throws IOException {
+        try (JsonGenerator json = JSON.createGenerator(out).useDefaultPrettyPrinter()) {
+            json.writeStartObject();
+            result(study, study.results().get(0), json);
+            input(study, json);
+            json.writeEndObject();
+            json.writeRaw('\n');
+        }
+    }
+
+    /** The facts of the input, and the figures of each replay under {@code results}. */
+    public static void writeAll(Study study, Writer out) throws IOException {
+        try (JsonGenerator json = JSON.createGenerator(out).useDefaultPrettyPrinter()) {
+            json.writeStartObject();
+            input(study, json);
+            json.writeArrayFieldStart("results");
+            for (Result result : study.results()) {
+                json.writeStartObject();
+                result(study, result, json);
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+            json.writeEndObject();
+            json.writeRaw('\n');
+        }
+    }
+
+    private static void result(Study study, Result result, JsonGenerator json) throws IOException {
+        json.writeStringField("policy", result.variant().choice().policy());
+        json.writeStringField("placement", result.variant().choice().placement());
+        json.writeStringField("what_if", result.variant().change());
+        for (Figure figure : Figure.of(study)) {
+            json.writeNumberField(figure.key(), figure.value(result));
+        }
+        Amounts capacity = result.schedule().cluster().capacity();
+        json.writeNumberField("processors", capacity.cores());
+        json.writeNumberField("gpus", (long) capacity.gpus());
+    }
+
+    private static void input(Study study, JsonGenerator json) throws IOException {
+        Input input = study.input();
+        Trace trace = input.trace();
+        json.writeStringField("batch", stem(trace.origin().name()));
+        json.writeStringField("nodes", stem(input.cluster()));
+        json.writeStringField("sha256", trace.origin().sha256());
+        json.writeNumberField("seed", study.runner().seed());
+        json.writeNumberField("data_lines", trace.origin().records());
+        json.writeNumberField("jobs_kept_in_whole_file", trace.jobs().size());
+        json.writeNumberField("jobs_simulated", input.jobs().size());
+        String last = input.jobs().get(input.jobs().size() - 1).name();
+        json.writeObjectField("last_job_id", last.matches("\\d{1,18}") ? Long.valueOf(last) : last);
+        OptionalDouble recorded = input.recordedMeanWait();
+        if (recorded.isPresent()) {
+            json.writeNumberField(
+                    "recorded_mean_wait", Figure.rounded(recorded.getAsDouble(), Figure.Unit.MEAN_SECONDS));
+        }
+        counts("dropped", trace.dropped(), json);
+        counts("adjusted", trace.adjusted(), json);
+    }
+
+    private static void counts(String key, Map<String, Long> counts, JsonGenerator json) throws IOException {
+        json.writeObjectFieldStart(key);
+        for (Map.Entry<String, Long> count : counts.entrySet()) {
+            json.writeNumberField(count.getKey(), count.getValue());
+        }
+        json.writeEndObject();
+    }
+
+    private static String stem(String path) {
+        return Summary.fileName(path).replaceFirst("(\\.(csv|swf|jsonl|txt))?(\\.gz)?$", "");
+    }
+}

@@ -1,0 +1,111 @@
+package dev.oarlock.sim.report;
+
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.replay.PowerModel;
+import dev.oarlock.core.replay.Schedule;
+import dev.oarlock.core.replay.Score;
+import dev.oarlock.sim.experiment.Input;
+import dev.oarlock.sim.experiment.Result;
+import dev.oarlock.sim.experiment.Study;
+import dev.oarlock.sim.trace.Trace;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What was replayed and what was not, in sentences. */
+public final class Summary {
+    private Summary() {}
+
+    static String title(Study study) {
+        Input input = study.input();
+        return Words.count(input.jobs().size(), "job") + " of "
+                + fileName(input.trace().origin().name()) + " on "
+                + cluster(input.setup().cluster(), input);
+    }
+
+    private static String cluster(Cluster cluster, Input input) {
+        Amounts capacity = cluster.capacity();
+        if (input.coresPerNode() > 0) {
+            return Words.count(capacity.cores(), "processor");
+        }
+        return Words.count(cluster.nodes().size(), "node") + " with " + Words.count(capacity.cores(), "core")
+                + (capacity.gpuThousandths() > 0 ? " and " + Words.count((long) capacity.gpus(), "GPU") : "");
+    }
+
+    static List<String> notes(Study study) {
+        Input input = study.input();
+        List<String> notes = new ArrayList<>(records(input.trace()));
+        input.recordedMeanWait()
+                .ifPresent(
+                        wait -> notes.add("The log records a mean wait of " + Words.length(wait) + " for these jobs."));
+        study.results().stream()
+                .filter(result ->
+                        !result.variant().setup().nodes().equals(input.setup().nodes()))
+                .findFirst()
+                .ifPresent(result -> notes.add("With " + result.variant().change() + ": "
+                        + cluster(result.schedule().cluster(), input) + "."));
+        return notes;
+    }
+
+    /** How many records were dropped or changed, and why. */
+    public static List<String> records(Trace trace) {
+        List<String> lines = new ArrayList<>();
+        long records = trace.origin().records();
+        lines.add("Kept " + Words.count(trace.jobs().size()) + " of " + Words.count(records, "record") + ".");
+        trace.dropped().forEach((cause, count) -> lines.add("Dropped " + Words.count(count) + ": " + cause + "."));
+        trace.adjusted().forEach((cause, count) -> lines.add("Adjusted " + Words.count(count) + ": " + cause + "."));
+        return lines;
+    }
+
+    /** What makes a result less than it seems. */
+    public static List<String> warnings(Study study) {
+        List<String> warnings = new ArrayList<>();
+        for (Result result : study.results()) {
+            Schedule schedule = result.schedule();
+            schedule.firstFallback()
+                    .ifPresent(first ->
+                            warnings.add(first.policy() + " failed in " + Words.count(schedule.fallbacks(), "cycle")
+                                    + ", and easy took its place. The first time: " + first.cause()));
+            if (schedule.neverStarted() > 0) {
+                warnings.add(result.variant().label() + " never started " + Words.count(schedule.neverStarted(), "job")
+                        + ", counted as waiting to the end. A quota or the policy holds them back for good.");
+            }
+        }
+        return warnings;
+    }
+
+    /** What the energy and the score rest on. */
+    static List<String> assumptions(Study study) {
+        PowerModel power = study.runner().power();
+        Score weights = study.weights();
+        List<String> lines = new ArrayList<>();
+        lines.add("Power in watts, idle to busy: %s to %s for a core, %s to %s for a GPU.%s"
+                .formatted(
+                        plain(power.coreIdle()),
+                        plain(power.coreBusy()),
+                        plain(power.gpuIdle()),
+                        plain(power.gpuBusy()),
+                        power.emptyNode() == 1
+                                ? ""
+                                : " An empty node draws " + plain(power.emptyNode()) + " of its idle power."));
+        if (study.baseline().isPresent()) {
+            lines.add("Score weights: completion %s, utilisation %s, response %s, energy %s, queue %s."
+                    .formatted(
+                            plain(weights.completion()),
+                            plain(weights.utilisation()),
+                            plain(weights.response()),
+                            plain(weights.energy()),
+                            plain(weights.queue())));
+        }
+        return lines;
+    }
+
+    private static String plain(double number) {
+        return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+    }
+
+    static String fileName(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+}

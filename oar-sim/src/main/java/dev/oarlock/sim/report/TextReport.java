@@ -1,0 +1,71 @@
+package dev.oarlock.sim.report;
+
+import dev.oarlock.sim.experiment.Result;
+import dev.oarlock.sim.experiment.Study;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A study for the terminal: a row for each figure, and a column for each replay. */
+public final class TextReport {
+    private TextReport() {}
+
+    public static String of(Study study) {
+        List<String> lines = new ArrayList<>();
+        lines.add(Summary.title(study));
+        lines.addAll(Summary.notes(study));
+        lines.add("");
+        lines.addAll(aligned(rows(study)));
+        lines.add("");
+        if (study.results().size() > 1) {
+            lines.add("* is the best of its row.");
+        }
+        lines.addAll(Summary.assumptions(study));
+        lines.addAll(study.input().trace().origin().credits());
+        return Words.printable(String.join("\n", lines)) + "\n";
+    }
+
+    private static List<List<String>> rows(Study study) {
+        List<Result> results = study.results();
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(row("", results, result -> result.variant().choice().text() + " "));
+        if (results.stream().anyMatch(result -> !result.variant().change().isEmpty())) {
+            rows.add(row(
+                    "",
+                    results,
+                    result -> (result.variant().change().isEmpty()
+                                    ? "as it is"
+                                    : result.variant().change()) + " "));
+        }
+        for (Figure figure : Figure.of(study)) {
+            if (!figure.label().isEmpty()) {
+                rows.add(row(
+                        figure.label(),
+                        results,
+                        result -> figure.text(result) + (figure.isBest(result, results) ? "*" : " ")));
+            }
+        }
+        return rows;
+    }
+
+    private static List<String> row(String label, List<Result> results, Function<Result, String> cell) {
+        return Stream.concat(Stream.of(label), results.stream().map(cell)).toList();
+    }
+
+    private static List<String> aligned(List<List<String>> rows) {
+        int[] widths = new int[rows.get(0).size()];
+        rows.forEach(row -> Arrays.setAll(
+                widths, column -> Math.max(widths[column], row.get(column).length())));
+        return rows.stream()
+                .map(row -> IntStream.range(0, widths.length)
+                        .mapToObj(column ->
+                                ("%" + (column == 0 ? "-" : "") + widths[column] + "s").formatted(row.get(column)))
+                        .collect(Collectors.joining("  "))
+                        .stripTrailing())
+                .toList();
+    }
+}

@@ -1,0 +1,199 @@
+package dev.oarlock.sim.trace;
+
+import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.request.Group;
+import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Dates;
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.text.Table;
+import dev.oarlock.core.workload.Job;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
+
+/** What Slurm's {@code sacct --parsable2} prints. Columns are found by name, so their order and any others do not matter. */
+final class SacctLog {
+    private static final String COMMAND = "sacct --allusers --allocations --parsable2 --starttime DATE --format "
+            + "JobID,User,Account,Partition,Submit,Eligible,Start,End,Elapsed,Timelimit,State,ReqTRES,AllocTRES";
+    private static final Pattern SIGN = Pattern.compile("(?i)\\bjobid(raw)?\\b");
+    private static final Pattern LENGTH =
+            Pattern.compile("(?:(\\d{1,6})-)?(?:(\\d{1,6}):)?(\\d\\d?):(\\d\\d)(?:\\.\\d+)?");
+    private static final Pattern SECONDS = Pattern.compile("\\d{9,11}");
+    private static final Set<String> NO_VALUE =
+            Set.of("", "unknown", "none", "unlimited", "partition_limit", "invalid");
+    private static final Set<String> UNFINISHED = Set.of("RUNNING", "SUSPENDED", "R", "S");
+    private static final List<String> FREE_TEXT = List.of("jobname", "constraints", "comment", "submitline", "workdir");
+
+    private final Intake intake = new Intake();
+    private final SlurmRequests requests;
+    private final ZoneId zone;
+
+    private SacctLog(List<Hardware> nodes, ZoneId zone) {
+        this.requests = new SlurmRequests(nodes, intake);
+        this.zone = zone;
+    }
+
+    static boolean recognises(String beginning) {
+        return SIGN.matcher(beginning).find();
+    }
+
+    static Trace read(Lines lines, List<Hardware> nodes, ZoneId zone) {
+        String header =
+                lines.beginning().lines().filter(SIGN.asPredicate()).findFirst().orElse("");
+        List<String> columns = List.of(header.toLowerCase(Locale.ROOT).split("\\W+"));
+        if (!header.matches(".*[|,;\t].*")) {
+            throw Refusal.malformed(
+                    lines.name() + " is sacct's table for reading, which cuts values short; export with: " + COMMAND);
+        }
+        require(lines, columns, "Submit", "Eligible");
+        require(lines, columns, "End", "Elapsed", "ElapsedRaw");
+        require(lines, columns, "Start", "Elapsed", "ElapsedRaw");
+        require(lines, columns, "AllocTRES", "ReqTRES", "AllocCPUS", "NCPUS", "ReqCPUS");
+        String id = columns.contains("jobid") ? "jobid" : "jobidraw";
+        SacctLog log = new SacctLog(nodes, zone);
+        Iterator<String> rows = header.contains("|") && !header.contains("\"") ? asCsv(lines, header) : lines;
+        Table.scan(lines.name(), rows, List.of(id), row -> log.job(row, row.text(id)));
+        return log.intake.trace(lines, Optional.empty(), 0, OptionalLong.of(0), List.of());
+    }
+
+    private static void require(Lines lines, List<String> columns, String... anyOf) {
+        if (Arrays.stream(anyOf).noneMatch(name -> columns.contains(name.toLowerCase(Locale.ROOT)))) {
+            throw Refusal.malformed(
+                    lines.name() + " has no column " + String.join(" or ", anyOf) + "; export with: " + COMMAND);
+        }
+    }
+
+    /**
+     * sacct quotes nothing, so a job's name may hold quotes, and the separator too. Such text is not needed here, and is
+     * taken out.
+     */
+    private static Iterator<String> asCsv(Lines lines, String header) {
+        List<String> columns = List.of(header.toLowerCase(Locale.ROOT).split("\\|", -1));
+        int[] free = IntStream.range(0, columns.size())
+                .filter(at -> FREE_TEXT.contains(columns.get(at).strip()))
+                .toArray();
+        boolean adjacent = free.length > 0 && free[free.length - 1] - free[0] == free.length - 1;
+        return StreamSupport.stream(Spliterators.spliteratorUnknownSize(lines, Spliterator.ORDERED), false)
+                .map(line -> {
+                    List<String> cells =
+                            new ArrayList<>(Arrays.asList(line.replace("\"", "").split("\\|", -1)));
+                    int surplus = cells.size() - columns.size();
+                    if (surplus > 0 && adjacent) {
+                        cells.subList(free[0], free[0] + surplus).clear();
+                    } else if (surplus != 0 && cells.size() > 1 && !line.matches("[|\\s]*")) {
+                        throw lines.refusal("there are " + cells.size() + " fields, and " + columns.size()
+                                + " in the header; export with: " + COMMAND);
+                    }
+                    return String.join("|", cells);
+                })
+                .iterator();
+    }
+
+    private void job(Table.Row row, String id) {
+        if (SIGN.matcher(id).matches()) {
+            return; // The header again, where several exports were joined.
+        }
+        if (id.isEmpty() || !Character.isDigit(id.charAt(0))) {
+            throw row.refusal("JobID is " + Excerpt.of(id) + "; give the number of a job, or begin a comment with #");
+        }
+        if (id.contains(".")) {
+            intake.drop("a step of a job");
+            return;
+        }
+        OptionalLong submitted = date(row, "Submit");
+        OptionalLong eligible = date(row, "Eligible");
+        OptionalLong start = date(row, "Start");
+        OptionalLong end = date(row, "End");
+        long run = length(row, "Elapsed", 1)
+                .orElse(start.isPresent() && end.isPresent() ? end.getAsLong() - start.getAsLong() : 0);
+        if (row.has("start") && start.isEmpty()) {
+            intake.drop("never started");
+        } else if ((row.has("end") && end.isEmpty())
+                || UNFINISHED.contains(row.text("state").toUpperCase(Locale.ROOT))) {
+            intake.drop("has not ended");
+        } else if (run <= 0) {
+            intake.drop("no run time");
+        } else if (submitted.isEmpty() && eligible.isEmpty()) {
+            intake.drop("no submit time");
+        } else {
+            // Holds and dependencies are not in the log, but the time at which they let the job go is.
+            keep(row, id, Math.max(submitted.orElse(0), eligible.orElse(0)), start, run);
+        }
+    }
+
+    private void keep(Table.Row row, String id, long arrival, OptionalLong start, long run) {
+        Optional<Group> group = requests.of(row);
+        if (group.isEmpty()) {
+            intake.drop("no processors");
+            return;
+        }
+        long walltime = intake.walltime(length(row, "Timelimit", 60).orElse(0), run);
+        Job job = intake.job(
+                        row.text(row.has("user") ? "user" : "uid"),
+                        arrival,
+                        new Request(List.of(group.get()), walltime))
+                .project(name(row, "account"))
+                .queue(name(row, "partition"))
+                .build();
+        long wait = start.isPresent() ? Math.max(0, start.getAsLong() - arrival) : Submission.UNKNOWN;
+        intake.keep(new Submission(id, job, run, false, wait));
+    }
+
+    private String name(Table.Row row, String column) {
+        return row.text(column).isEmpty() ? "default" : intake.shared(row.text(column));
+    }
+
+    private OptionalLong date(Table.Row row, String column) {
+        String text = row.text(column.toLowerCase(Locale.ROOT));
+        if (NO_VALUE.contains(text.toLowerCase(Locale.ROOT))) {
+            return OptionalLong.empty();
+        }
+        if (SECONDS.matcher(text).matches()) {
+            return OptionalLong.of(Long.parseLong(text));
+        }
+        if (text.length() <= "2031-03-07".length() || LENGTH.matcher(text).matches()) {
+            throw row.refusal(
+                    column + " is " + Excerpt.of(text) + "; give a date with its time, as in 2031-03-07T09:05:00");
+        }
+        try {
+            return OptionalLong.of(Dates.parse(text, zone, 0));
+        } catch (Refusal refusal) {
+            throw row.refusal(column + ": " + refusal.getMessage());
+        }
+    }
+
+    /** From the column, as {@code [[days-]hours:]minutes:seconds}, or from its raw twin, in that one's unit. */
+    private static OptionalLong length(Table.Row row, String column, long rawUnit) {
+        String key = column.toLowerCase(Locale.ROOT);
+        boolean raw = row.has(key + "raw");
+        String text = row.text(raw ? key + "raw" : key);
+        if (NO_VALUE.contains(text.toLowerCase(Locale.ROOT))) {
+            return OptionalLong.empty();
+        }
+        if (raw) {
+            return OptionalLong.of(row.whole(key + "raw", 0, Intake.LATEST_TIME / rawUnit) * rawUnit);
+        }
+        Matcher fields = LENGTH.matcher(text);
+        if (!fields.matches()) {
+            throw row.refusal(column + " is " + Excerpt.of(text) + "; give [days-]hours:minutes:seconds");
+        }
+        long[] units = {86_400, 3600, 60, 1};
+        return OptionalLong.of(IntStream.range(0, units.length)
+                .mapToLong(at -> fields.group(at + 1) == null ? 0 : Long.parseLong(fields.group(at + 1)) * units[at])
+                .sum());
+    }
+}

@@ -1,0 +1,106 @@
+package dev.oarlock.sim.trace;
+
+import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.policy.Policies;
+import dev.oarlock.core.replay.Setup;
+import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.request.Group;
+import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.workload.Snapshot;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+
+/**
+ * The jobs of a log that can be replayed, by rank, and an account of the rest.
+ *
+ * @param dropped how many records were left out, by cause
+ * @param adjusted how many jobs differ from their records, by cause
+ */
+public record Trace(Origin origin, List<Submission> jobs, Map<String, Long> dropped, Map<String, Long> adjusted) {
+    /**
+     * What a file says of itself.
+     *
+     * @param setup the cluster that it describes, if it does
+     * @param coresPerNode above 0 if that cluster is one pool of processors, which stands for nodes of this size
+     * @param epoch the date of its second 0, if its times are tied to dates
+     * @param credits the lines of its header that say whose data it is
+     */
+    public record Origin(
+            String name,
+            String sha256,
+            long records,
+            Optional<Setup> setup,
+            int coresPerNode,
+            OptionalLong epoch,
+            List<String> credits) {}
+
+    /** Tells the format by the content: SWF, Alibaba's pods, Slurm's sacct or Oarlock's own history. */
+    public static Trace read(Lines lines, List<Hardware> nodes, ZoneId zone) {
+        String beginning = lines.beginning();
+        if (beginning.isBlank()) {
+            throw Refusal.malformed(lines.name() + " is empty");
+        }
+        if (HistoryFile.recognises(beginning)) {
+            return HistoryFile.read(lines);
+        }
+        if (SwfLog.recognises(beginning)) {
+            return SwfLog.read(lines);
+        }
+        if (PodList.recognises(beginning)) {
+            return PodList.trace(lines);
+        }
+        if (SacctLog.recognises(beginning)) {
+            return SacctLog.read(lines, nodes, zone);
+        }
+        throw Refusal.malformed(lines.name() + " is in no format known here; give an SWF log, an Alibaba pod list, the"
+                + " output of sacct --parsable2 with its header line, or that of oarhistory or oarsim generate");
+    }
+
+    /** For a file whose jobs name no Slurm partitions or GPU types, and no local times. */
+    public static Trace read(Path file) {
+        try (Lines lines = Lines.open(file)) {
+            return read(lines, List.of(), ZoneOffset.UTC);
+        }
+    }
+
+    /** Without the jobs that the planner would refuse on this cluster even if it were empty. */
+    public Trace fitting(Setup setup, Policies policies, String cluster) {
+        Planner planner = new Planner(policies, PolicyRunner.DIRECT);
+        Snapshot empty = setup.workload(0).snapshot();
+        Map<List<Group>, Boolean> fits = new HashMap<>();
+        return keeping("too large or unsuitable for " + cluster, job -> {
+            Request request = job.job().alternatives().get(0);
+            return fits.computeIfAbsent(
+                    request.groups(), groups -> planner.misfit(empty, request).isEmpty());
+        });
+    }
+
+    /** The jobs submitted in {@code [since, until)}, in seconds since 1970. */
+    public Trace between(long since, long until) {
+        long epoch = origin.epoch.orElseThrow(
+                () -> Refusal.malformed(origin.name + " has no dates; choose its jobs with --skip and --limit"));
+        return keeping(
+                "submitted outside the chosen dates",
+                job -> epoch + job.submitTime() >= since && epoch + job.submitTime() < until);
+    }
+
+    private Trace keeping(String cause, Predicate<Submission> wanted) {
+        List<Submission> kept = jobs.stream().filter(wanted).toList();
+        Map<String, Long> causes = new LinkedHashMap<>(dropped);
+        if (kept.size() < jobs.size()) {
+            causes.merge(cause, (long) jobs.size() - kept.size(), Long::sum);
+        }
+        return new Trace(origin, kept, causes, adjusted);
+    }
+}
