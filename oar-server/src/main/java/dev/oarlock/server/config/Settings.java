@@ -23,6 +23,7 @@ public record Settings(
         Path plugins,
         JobSettings jobs,
         PlanningSettings planning,
+        UsageSettings usage,
         Limits limits) {
     public static final int AGENT_PORT = 6667;
 
@@ -37,6 +38,7 @@ public record Settings(
                 directory.resolve(text.text("plugins").orElse("plugins")),
                 JobSettings.read(text),
                 PlanningSettings.read(text),
+                UsageSettings.read(text),
                 Limits.read(text));
         text.refuseUnread();
         return settings;

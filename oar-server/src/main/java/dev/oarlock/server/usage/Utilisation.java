@@ -1,0 +1,127 @@
+package dev.oarlock.server.usage;
+
+import dev.oarlock.core.agent.UsageReport;
+import dev.oarlock.core.agent.UsageReport.NodeLoad;
+import dev.oarlock.server.config.UsageSettings;
+import dev.oarlock.server.state.State;
+import dev.oarlock.wire.link.Background;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jdbi.v3.core.Jdbi;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What jobs and nodes really use. Reports are written in batches, on a thread and a connection of their own, so that
+ * neither an agent nor the controller ever waits for them.
+ */
+public final class Utilisation implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Utilisation.class);
+    private static final Duration GATHERING = Duration.ofMillis(500);
+    private static final int MOST_WAITING = 50_000;
+
+    private final Jdbi database;
+    private final Supplier<State> state;
+    private final LongSupplier clock;
+    private final UsageSettings settings;
+    private final IdleWatch idle;
+    private final Map<String, NodeLoad> loads = new ConcurrentHashMap<>();
+    private final BlockingQueue<UsageReport> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
+    private final AtomicBoolean scheduled = new AtomicBoolean();
+    private volatile boolean closed;
+
+    /**
+     * Starts no thread until there is something to write.
+     *
+     * @param state the last that was committed
+     * @param clock epoch seconds
+     */
+    public Utilisation(
+            Jdbi database, Supplier<State> state, LongSupplier clock, UsageSettings settings, IdleJobs jobs) {
+        this.database = database;
+        this.state = state;
+        this.clock = clock;
+        this.settings = settings;
+        idle = new IdleWatch(settings, jobs);
+    }
+
+    /** Never blocks. While the database is away, reports wait, up to a limit. */
+    public void add(UsageReport report) {
+        NodeLoad load = report.load();
+        if (load != null) {
+            loads.put(report.node(), load);
+        }
+        idle.hear(report, state.get(), clock.getAsLong());
+        var unused = waiting.offer(report);
+        schedule();
+    }
+
+    public void disconnected(List<String> nodes) {
+        nodes.forEach(loads::remove);
+    }
+
+    /** The last that a connected node reported. */
+    public Optional<NodeLoad> load(String node) {
+        return Optional.ofNullable(loads.get(node));
+    }
+
+    /** Present while the run is flagged. */
+    public Optional<IdleGpu> idleGpu(UUID run) {
+        return idle.of(run);
+    }
+
+    /** Empty until the run's first report. */
+    public Optional<RunTotals> totals(UUID run) {
+        return database.withHandle(handle -> UsageTables.totals(handle, run));
+    }
+
+    /** Deletes the samples that are too old or too many. Totals stay. */
+    public void purge() {
+        idle.forgetEnded(state.get());
+        long before = clock.getAsLong() - settings.keepSamples();
+        database.useHandle(handle -> UsageTables.purge(handle, before, settings.mostSamples()));
+    }
+
+    /** A batch whose commit fails is not tried again: it may have gone through, and totals must not count it twice. */
+    synchronized void write() {
+        scheduled.set(false);
+        if (closed || waiting.isEmpty()) {
+            return;
+        }
+        List<UsageReport> batch = new ArrayList<>();
+        try {
+            database.useTransaction(handle -> {
+                waiting.drainTo(batch);
+                UsageTables.add(handle, batch, state.get().nodes());
+            });
+        } catch (RuntimeException e) {
+            LOG.warn(
+                    "Cannot store utilisation; {} reports are lost and {} wait: {}",
+                    batch.size(),
+                    waiting.size(),
+                    e.toString());
+        }
+    }
+
+    private void schedule() {
+        if (scheduled.compareAndSet(false, true)) {
+            var unused = Background.after(GATHERING, () -> Background.run(this::write));
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        write();
+        closed = true;
+    }
+}
