@@ -28,6 +28,7 @@ public final class Cluster {
     private final BitSet withDrainedPools = new BitSet();
     private final Amounts capacity;
     private final int mostSlots;
+    private final boolean allInService;
 
     private record Slot(Host host, int slot) {}
 
@@ -57,6 +58,7 @@ public final class Cluster {
             total = existing.get(host.index()) ? total.plus(host.amountsIn(host.capacity())) : total;
         }
         capacity = total;
+        allInService = inService.equals(existing) && withDrainedPools.isEmpty();
         mostSlots = Arrays.stream(hosts).mapToInt(Host::slots).max().orElse(1);
     }
 
@@ -103,6 +105,18 @@ public final class Cluster {
     /** What all the nodes that are not dead have together. */
     public Amounts capacity() {
         return capacity;
+    }
+
+    /** The mean of the parts of the cluster's cores, GPUs and memory that some amounts are, among those that it has. */
+    public double partOfWhole(Amounts amounts) {
+        return partOfWhole((double) amounts.cores(), (double) amounts.gpuThousandths(), (double) amounts.memoryMb());
+    }
+
+    public double partOfWhole(double cores, double gpuThousandths, double memoryMb) {
+        double sum = cores / Math.max(1, capacity.cores());
+        sum += capacity.gpuThousandths() == 0 ? 0 : gpuThousandths / capacity.gpuThousandths();
+        sum += capacity.memoryMb() == 0 ? 0 : memoryMb / capacity.memoryMb();
+        return sum / (1 + Long.signum(capacity.gpuThousandths()) + Long.signum(capacity.memoryMb()));
     }
 
     public Optional<Node> node(int id) {
@@ -186,6 +200,39 @@ public final class Cluster {
 
     public BitSet withDrainedPools() {
         return withDrainedPools;
+    }
+
+    /** Whether no node is down and no pool is drained. */
+    public boolean isAllInService() {
+        return allInService;
+    }
+
+    /** The slot of a pool of tokens on {@link #tokens}, or -1 if there is none of that name. */
+    public int tokenSlot(String name) {
+        Host tokens = tokens();
+        for (int slot = 0; slot < tokens.slots(); slot++) {
+            if (tokens.hasPool(slot) && tokens.pool(slot).name().equals(name)) {
+                return slot;
+            }
+        }
+        return -1;
+    }
+
+    /** Whether the two differ only in which nodes are up, down or asleep, and in which pools are drained. */
+    public boolean hasMakeUpOf(Cluster other) {
+        if (!holdBack.equals(other.holdBack) || !existing.equals(other.existing) || !hasLayoutOf(other)) {
+            return false;
+        }
+        for (int at = 0; at < nodes.size(); at++) {
+            Node node = nodes.get(at);
+            if (!node.hardware().equals(other.nodes.get(at).hardware())
+                    || !node.properties().equals(other.nodes.get(at).properties())) {
+                return false;
+            }
+        }
+        return pools.stream()
+                .filter(pool -> pool.kind() == Pool.Kind.TOKENS)
+                .allMatch(pool -> tokenSlot(pool.name()) == other.tokenSlot(pool.name()));
     }
 
     /** Whether a vector means the same in both clusters. */

@@ -19,6 +19,8 @@ public final class Host {
     private final int sockets;
     private final int gpus;
     private final long cores;
+    private final int[] gpuSockets;
+    private final boolean evenlyLinked;
 
     Host(int index, @Nullable Node node, List<Pool> own) {
         this.index = index;
@@ -35,6 +37,15 @@ public final class Host {
                 .mapToLong(pool -> pool == null ? 0 : pool.capacity())
                 .toArray();
         cores = coresIn(capacity);
+        gpuSockets = new int[gpus];
+        boolean even = true;
+        for (int gpu = 0; gpu < gpus; gpu++) {
+            Hardware.Gpu device = device(gpu);
+            gpuSockets[gpu] = device == null || device.socket() >= sockets ? 0 : Math.max(0, device.socket());
+            even &= gpuSockets[gpu] == gpuSockets[0]
+                    && (device == null || device.links().isEmpty());
+        }
+        evenlyLinked = even;
     }
 
     private static List<Pool> ofKind(List<Pool> pools, Pool.Kind kind) {
@@ -86,6 +97,33 @@ public final class Host {
         int at = pool(gpuSlot(gpu)).index();
         List<Hardware.Gpu> devices = node().hardware().gpus();
         return at < devices.size() ? devices.get(at) : null;
+    }
+
+    /** The slot of the cores next to a GPU. */
+    public int socketOfGpu(int gpu) {
+        return gpuSockets[gpu];
+    }
+
+    /** How well two GPUs are connected, higher being better, or 0 if that is not known. */
+    public int link(int gpu, int other) {
+        Hardware.Gpu device = device(gpu);
+        int at = pool(gpuSlot(other)).index();
+        return device == null || at >= device.links().size()
+                ? 0
+                : device.links().get(at);
+    }
+
+    /** Whether nothing is known that would make one set of GPUs better than another. */
+    public boolean hasEvenlyLinkedGpus() {
+        return evenlyLinked;
+    }
+
+    public int idleGpusIn(long[] vector) {
+        int idle = 0;
+        for (int gpu = 0; gpu < gpus; gpu++) {
+            idle += vector[gpuSlot(gpu)] >= Pool.WHOLE_GPU ? 1 : 0;
+        }
+        return idle;
     }
 
     /** Every slot has a pool, but for the memory of a host that declares none. */

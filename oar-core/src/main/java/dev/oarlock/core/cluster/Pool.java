@@ -19,7 +19,17 @@ public record Pool(int id, Kind kind, int node, int index, long capacity, boolea
         CORES,
         MEMORY,
         GPU,
-        TOKENS
+        TOKENS;
+
+        /** As a person would call it. */
+        public String words() {
+            return switch (this) {
+                case CORES -> "cores";
+                case MEMORY -> "memory";
+                case GPU -> "GPUs";
+                case TOKENS -> "licence tokens";
+            };
+        }
     }
 
     public static Pool tokens(int id, String name, long capacity) {

@@ -19,6 +19,8 @@ public record Cycle(
 
     public static final long NEVER = Long.MAX_VALUE;
 
+    static final Cycle NOTHING = new Cycle(List.of(), List.of(), List.of(), List.of(), NEVER);
+
     /**
      * A best-effort job to stop. It must be marked as finishing, and a waiting job that it makes room for as a
      * claimant.

@@ -1,50 +1,138 @@
 package dev.oarlock.core.plan;
 
+import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.shape.Shapes;
 import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Maintenance;
+import dev.oarlock.core.workload.Reservation;
+import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Snapshot;
+import dev.oarlock.core.workload.Workload;
+import java.util.BitSet;
+import java.util.List;
 import java.util.Optional;
 
 /** The questions that can be asked of a snapshot. Every answer is pure, and any thread may ask. */
 public final class Planner {
-    public Planner(Policies policies, PolicyRunner runner) {}
+    private final Rounds rounds;
+    private volatile Shapes lastShapes = new Shapes(Cluster.EMPTY);
+
+    /** Keep one for as long as the policies stay the same: it remembers how requests map onto the cluster. */
+    public Planner(Policies policies, PolicyRunner runner) {
+        rounds = new Rounds(policies, runner);
+    }
+
+    private Shapes shapes(Snapshot snapshot) {
+        Shapes shapes = lastShapes;
+        if (!shapes.serves(snapshot.cluster())) {
+            shapes = new Shapes(snapshot.cluster());
+            lastShapes = shapes;
+        }
+        return shapes;
+    }
 
     /** What to start and preempt now. It stops as soon as nothing more can start. */
     public Cycle cycle(Snapshot snapshot, long now) {
-        throw new UnsupportedOperationException();
+        if (snapshot.backlog().isEmpty()
+                && snapshot.reservations().isEmpty()
+                && snapshot.site().maintenance().isEmpty()) {
+            return Cycle.NOTHING;
+        }
+        Rounds.Result result = rounds.run(snapshot, now, shapes(snapshot), () -> null);
+        return new Cycle(
+                result.starts(),
+                preemptions(result.round()),
+                result.reservations().moved(),
+                result.fallbacks(),
+                nextInstant(snapshot, now, result.starts()));
+    }
+
+    /** Those that make room for jobs, and those on nodes whose maintenance has begun. */
+    private static List<Cycle.Preemption> preemptions(Round round) {
+        Space space = round.spaces().cluster();
+        for (Maintenance window : round.snapshot().site().maintenance()) {
+            if (space.lends() && window.start() <= round.now() && round.now() < window.end()) {
+                Cluster cluster = round.snapshot().cluster();
+                BitSet hosts = new BitSet();
+                cluster.nodes().stream()
+                        .filter(node -> window.covers(node.id()))
+                        .forEach(node -> cluster.hostOf(node.id()).ifPresent(host -> hosts.set(host.index())));
+                space.preemptor()
+                        .evictFrom(hosts)
+                        .forEach(job -> round.preemptions().add(new Cycle.Preemption(job, 0)));
+            }
+        }
+        return round.preemptions();
+    }
+
+    private static long nextInstant(Snapshot snapshot, long now, List<Start> starts) {
+        long next = snapshot.backlog().nextEarliestStart(now);
+        for (Reservation reservation : snapshot.reservations().values()) {
+            next = Math.min(next, firstAfter(now, reservation.start(), reservation.end()));
+        }
+        for (Maintenance window : snapshot.site().maintenance()) {
+            next = Math.min(next, firstAfter(now, window.start(), window.end()));
+        }
+        for (Start start : starts) {
+            next = start.job().sharing().offers() ? now + 1 : next;
+        }
+        return next;
+    }
+
+    private static long firstAfter(long now, long start, long end) {
+        return start > now ? start : end > now ? end : Cycle.NEVER;
     }
 
     /** A start and a reason for every waiting job. It can take seconds, so it belongs off the controller's thread. */
     public Forecast forecast(Snapshot snapshot, long now) {
-        throw new UnsupportedOperationException();
+        return new Forecaster(rounds.run(snapshot, now, shapes(snapshot), () -> new Ledger(0, (round, from) -> {})))
+                .forecast();
     }
 
     /** Empty unless the job waits, is on hold or is reserved. */
     public Optional<Explanation> explain(Snapshot snapshot, long now, long job) {
-        throw new UnsupportedOperationException();
+        return Optional.ofNullable(forecast(snapshot, now).predictions().get(job))
+                .map(prediction -> new Explanation(
+                        prediction,
+                        snapshot.cluster().nodesOf(prediction.allocation()).stream()
+                                .map(Node::name)
+                                .toList(),
+                        List.of(),
+                        List.of()));
     }
 
     /** What would become of a job if it were submitted now. Its id must be above all others. */
     public Explanation dryRun(Snapshot snapshot, long now, Job job) {
-        throw new UnsupportedOperationException();
+        Workload workload = new Workload(snapshot);
+        workload.put(job);
+        return explain(workload.snapshot(), now, job.id()).orElseThrow();
     }
 
     /** Empty if the request fits the empty cluster. Nodes that are down count, and dead ones do not. */
     public Optional<Misfit> misfit(Snapshot snapshot, Request request) {
-        throw new UnsupportedOperationException();
+        return Misfits.of(snapshot.cluster(), shapes(snapshot), request);
     }
 
     /** Whether a job can be promised this start. It goes ahead of waiting jobs, and around everything else. */
     public Acceptance reserve(Snapshot snapshot, long now, Job job, long start) {
-        throw new UnsupportedOperationException();
+        return Reservations.enter(new Round(snapshot, now, shapes(snapshot), null))
+                .request(job, start);
     }
 
     /**
      * The latest end that a running job may have without breaking a reservation, a maintenance window, a quota, its
      * deadline or its container. It is never before the present end, and is {@code Long.MAX_VALUE} if nothing limits it.
+     *
+     * @throws IllegalArgumentException if the job does not run
      */
     public long latestEnd(Snapshot snapshot, long now, long job) {
-        throw new UnsupportedOperationException();
+        Running running = snapshot.holdings().job(job);
+        if (running == null) {
+            throw new IllegalArgumentException("job " + job + " does not run");
+        }
+        return Extension.latestEnd(snapshot, now, shapes(snapshot), running);
     }
 }

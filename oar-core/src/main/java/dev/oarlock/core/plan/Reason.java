@@ -6,6 +6,12 @@ package dev.oarlock.core.plan;
  * @param text a few words, with no date in them
  */
 public record Reason(Kind kind, String text) {
+    static final Reason HELD = new Reason(Kind.HELD, "on hold");
+    static final Reason POSTPONED = new Reason(Kind.POSTPONED, "postponed");
+    static final Reason DEADLINE = new Reason(Kind.DEADLINE, "cannot end by its deadline");
+    static final Reason NODES_DOWN = new Reason(Kind.NODES_DOWN, "needs nodes that are down or drained");
+    static final Reason IMPOSSIBLE = new Reason(Kind.IMPOSSIBLE, "the cluster no longer has what it asks for");
+
     public enum Kind {
         /** Nothing: it starts in this cycle. */
         STARTING,

@@ -13,4 +13,25 @@ public interface Order {
     Order SHORTEST_WALLTIME = job -> (double) job.walltime();
 
     double key(Job job);
+
+    /** How much of {@link Pass#usedShare} is added to each key, as it stands when the job's turn comes. */
+    default double shareWeight() {
+        return 0;
+    }
+
+    /** This order, with the jobs of those who have used more of the cluster put further back. */
+    default Order plusUsedShare(double weight) {
+        Order plain = this;
+        return new Order() {
+            @Override
+            public double key(Job job) {
+                return plain.key(job);
+            }
+
+            @Override
+            public double shareWeight() {
+                return weight;
+            }
+        };
+    }
 }

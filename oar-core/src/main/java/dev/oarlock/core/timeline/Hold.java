@@ -35,7 +35,7 @@ public final class Hold {
         return amounts;
     }
 
-    String timesharing() {
+    public String timesharing() {
         return timesharing;
     }
 

@@ -4,9 +4,11 @@ import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.cluster.Node;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What running jobs hold of a cluster, or of a container. Immutable: a changed copy shares all but one small chunk of
@@ -22,6 +24,7 @@ public final class Occupancy {
     private long freeCores;
     private long freeGpu;
     private long borrowedCores;
+    private long borrowedGpu;
 
     private Occupancy(Cluster cluster, IntFunction<Load> loads, BitSet hosts) {
         this.cluster = cluster;
@@ -49,6 +52,7 @@ public final class Occupancy {
         freeCores = before.freeCores;
         freeGpu = before.freeGpu;
         borrowedCores = before.borrowedCores;
+        borrowedGpu = before.borrowedGpu;
         count(host, before.load(index), -1);
         count(host, load, 1);
         withCores = changed(before.withCores, index, hasCores(host, load));
@@ -60,7 +64,7 @@ public final class Occupancy {
     }
 
     /** The empty inside of an allocation. Only its hosts may be read or changed. */
-    static Occupancy inside(Cluster cluster, Map<Host, long[]> vectors, BitSet hosts) {
+    public static Occupancy inside(Cluster cluster, Map<Host, long[]> vectors, BitSet hosts) {
         return new Occupancy(cluster, host -> new Load(Objects.requireNonNull(vectors.get(cluster.host(host)))), hosts);
     }
 
@@ -89,6 +93,7 @@ public final class Occupancy {
             freeGpu += sign * load.freeIn(host.gpuSlot(0), host.gpuSlot(host.gpus()));
             long[] borrowed = load.borrowed();
             borrowedCores += borrowed == null ? 0 : sign * host.coresIn(borrowed);
+            borrowedGpu += borrowed == null ? 0 : sign * host.gpuIn(borrowed);
         }
     }
 
@@ -111,6 +116,15 @@ public final class Occupancy {
 
     Load load(int host) {
         return chunks[host / CHUNK][host % CHUNK];
+    }
+
+    public List<Hold> holds(int host) {
+        return load(host).holds();
+    }
+
+    /** What best-effort jobs have of a host, or null if nothing. Must not be changed. */
+    public long @Nullable [] borrowed(int host) {
+        return load(host).borrowed();
     }
 
     Cluster cluster() {
@@ -136,5 +150,9 @@ public final class Occupancy {
 
     public long borrowedCores() {
         return borrowedCores;
+    }
+
+    long borrowedGpuThousandths() {
+        return borrowedGpu;
     }
 }

@@ -1,6 +1,7 @@
 package dev.oarlock.core.timeline;
 
 import java.util.Arrays;
+import java.util.function.Predicate;
 
 /** A vector that changes in steps over time. Intervals are half open, and the first step has always been. */
 public final class Profile {
@@ -71,6 +72,17 @@ public final class Profile {
                 into[slot] = Math.min(into[slot], cells[at + 1 + slot]);
             }
         }
+    }
+
+    /** The first time from which the vector passes a test for so long, or {@link #FOREVER}. */
+    public long firstStretch(long from, long length, Predicate<long[]> test) {
+        long[] vector = new long[stride - 1];
+        long start = from;
+        for (int step = stepAt(from); start != FOREVER && step < steps && time(step) < start + length; step++) {
+            read(step, vector);
+            start = test.test(vector) ? start : time(step + 1);
+        }
+        return start;
     }
 
     public void add(long start, long end, long[] amounts) {

@@ -8,39 +8,57 @@ import org.jspecify.annotations.Nullable;
 
 /** The jobs that wait or are on hold. Immutable. */
 public final class Backlog {
-    static final Backlog EMPTY = new Backlog(LongTree.empty(), HashTree.empty(), Counts.EMPTY, Counts.EMPTY);
+    static final Backlog EMPTY =
+            new Backlog(LongTree.empty(), HashTree.empty(), LongTree.empty(), Counts.EMPTY, Counts.EMPTY, 0);
 
     private final LongTree<Entry> entries;
     private final HashTree<Cohort.Kind, Cohort> cohorts;
+    private final LongTree<Cohort> byFirstJob;
     private final Counts arrays;
     private final Counts earliestStarts;
+    private final int overlapping;
 
     private record Entry(Job job, Cohort.@Nullable Kind kind) {}
 
     private Backlog(
-            LongTree<Entry> entries, HashTree<Cohort.Kind, Cohort> cohorts, Counts arrays, Counts earliestStarts) {
+            LongTree<Entry> entries,
+            HashTree<Cohort.Kind, Cohort> cohorts,
+            LongTree<Cohort> byFirstJob,
+            Counts arrays,
+            Counts earliestStarts,
+            int overlapping) {
         this.entries = entries;
         this.cohorts = cohorts;
+        this.byFirstJob = byFirstJob;
         this.arrays = arrays;
         this.earliestStarts = earliestStarts;
+        this.overlapping = overlapping;
     }
 
     /** The job must not be here yet. */
     Backlog with(Job job) {
         Cohort.Kind kind = null;
         HashTree<Cohort.Kind, Cohort> changed = cohorts;
+        LongTree<Cohort> ranked = byFirstJob;
         if (!job.held()) {
             kind = new Cohort.Kind(job);
             Cohort cohort = cohorts.get(kind);
             kind = cohort == null ? kind : cohort.kind();
             LongTree<Job> jobs = cohort == null ? LongTree.empty() : cohort.tree();
-            changed = cohorts.with(kind, new Cohort(kind, jobs.with(job.id(), job)));
+            Cohort grown = new Cohort(kind, jobs.with(job.id(), job));
+            changed = cohorts.with(kind, grown);
+            ranked = cohort != null && job.id() < cohort.first().id()
+                    ? ranked.without(cohort.first().id())
+                    : ranked;
+            ranked = ranked.with(grown.first().id(), grown);
         }
         return new Backlog(
                 entries.with(job.id(), new Entry(job, kind)),
                 changed,
+                ranked,
                 arrays.plus(job.array(), 1),
-                earliestStarts.plus(job.notBefore(), 1));
+                earliestStarts.plus(job.notBefore(), 1),
+                overlapping + (job.sharing().overlaps() ? 1 : 0));
     }
 
     Backlog without(long id) {
@@ -49,17 +67,24 @@ public final class Backlog {
             return this;
         }
         HashTree<Cohort.Kind, Cohort> changed = cohorts;
+        LongTree<Cohort> ranked = byFirstJob;
         Cohort.Kind kind = entry.kind;
         if (kind != null) {
             LongTree<Job> rest =
                     Objects.requireNonNull(cohorts.get(kind)).tree().without(id);
-            changed = rest.isEmpty() ? cohorts.without(kind) : cohorts.with(kind, new Cohort(kind, rest));
+            Cohort shrunk = rest.isEmpty() ? null : new Cohort(kind, rest);
+            changed = shrunk == null ? cohorts.without(kind) : cohorts.with(kind, shrunk);
+            ranked = shrunk == null
+                    ? ranked.without(id)
+                    : ranked.without(id).with(shrunk.first().id(), shrunk);
         }
         return new Backlog(
                 entries.without(id),
                 changed,
+                ranked,
                 arrays.plus(entry.job.array(), -1),
-                earliestStarts.plus(entry.job.notBefore(), -1));
+                earliestStarts.plus(entry.job.notBefore(), -1),
+                overlapping - (entry.job.sharing().overlaps() ? 1 : 0));
     }
 
     public boolean isEmpty() {
@@ -76,15 +101,20 @@ public final class Backlog {
         return entries.values().stream().map(Entry::job).toList();
     }
 
-    /** The jobs that are not on hold, in no useful order. */
+    /** The jobs that are not on hold, by the rank of the first of each cohort. */
     public List<Cohort> cohorts() {
-        return cohorts.values();
+        return byFirstJob.values();
     }
 
     /** The cohort of a job that waits and is not on hold. */
     public @Nullable Cohort cohortOf(long id) {
         Entry entry = entries.get(id);
         return entry == null || entry.kind == null ? null : cohorts.get(entry.kind);
+    }
+
+    /** Whether some job could start even on a full cluster. */
+    public boolean hasOverlapping() {
+        return overlapping > 0;
     }
 
     public int inArray(long array) {

@@ -18,6 +18,7 @@ public final class Cohort {
     static final class Kind {
         private final Job job;
         private final int hash;
+        private volatile @Nullable Object note;
 
         Kind(Job job) {
             this.job = job;
@@ -73,6 +74,15 @@ public final class Cohort {
 
     LongTree<Job> tree() {
         return jobs;
+    }
+
+    /** What the planner last worked out about these jobs. It is a cache, and no part of the cohort's value. */
+    public @Nullable Object note() {
+        return kind.note;
+    }
+
+    public void note(Object note) {
+        kind.note = note;
     }
 
     public Job first() {

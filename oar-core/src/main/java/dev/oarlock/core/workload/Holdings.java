@@ -17,6 +17,7 @@ public final class Holdings {
     private LongTree<Running> placeholders = LongTree.empty();
     private HashTree<Tally.Owner, Tally> tallies = HashTree.empty();
     private Counts arrays = Counts.EMPTY;
+    private LongTree<LongTree<Running>> byCappedArray = LongTree.empty();
     private Occupancy occupancy;
 
     Holdings(Cluster cluster) {
@@ -32,6 +33,7 @@ public final class Holdings {
         placeholders = before.placeholders;
         tallies = before.tallies;
         arrays = before.arrays;
+        byCappedArray = before.byCappedArray;
     }
 
     Holdings on(Cluster changed) {
@@ -80,6 +82,12 @@ public final class Holdings {
     private void count(Running running, boolean added) {
         Job job = running.job();
         arrays = arrays.plus(job.array(), added ? 1 : -1);
+        if (job.arrayCap() > 0) {
+            LongTree<Running> members = byCappedArray.getOrDefault(job.array(), LongTree.empty());
+            members = added ? members.with(job.id(), running) : members.without(job.id());
+            byCappedArray =
+                    members.isEmpty() ? byCappedArray.without(job.array()) : byCappedArray.with(job.array(), members);
+        }
         if (job.sharing().inner() == 0) {
             Tally.Owner owner = Tally.Owner.of(job);
             Tally own = Tally.of(cluster.amountsOf(running.allocation()), running.start(), running.end());
@@ -134,6 +142,17 @@ public final class Holdings {
 
     public int inArray(long array) {
         return arrays.of(array);
+    }
+
+    /** Costs O(running jobs), unless the array has a cap or runs nothing. */
+    public List<Running> ofArray(long array) {
+        List<Running> capped =
+                byCappedArray.getOrDefault(array, LongTree.empty()).values();
+        return capped.size() == inArray(array)
+                ? capped
+                : jobs().stream()
+                        .filter(running -> running.job().array() == array)
+                        .toList();
     }
 
     public Occupancy occupancy() {

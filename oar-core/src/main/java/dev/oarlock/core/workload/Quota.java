@@ -1,5 +1,7 @@
 package dev.oarlock.core.workload;
 
+import java.util.List;
+
 /**
  * Limits on what runs at once. The user, project and queue are each a name, {@link #EACH} or {@link #ALL}. A job must
  * respect every quota that covers it, except that a name overrides {@code EACH} for the limits that its quota sets.
@@ -31,6 +33,12 @@ public record Quota(
             case GPUS -> gpus;
             case GPU_HOURS -> gpuHours;
         };
+    }
+
+    /** The limit that is in force among all the quotas that cover a job: none, if a name overrides it. */
+    public long limitAmong(List<Quota> covering, Measure measure) {
+        boolean overridden = covering.stream().anyMatch(other -> other.overrides(this) && other.limit(measure) != NONE);
+        return overridden ? NONE : limit(measure);
     }
 
     public boolean covers(String jobUser, String jobProject, String jobQueue, boolean bestEffort) {

@@ -3,6 +3,7 @@ package dev.oarlock.core.workload;
 import dev.oarlock.core.cluster.Cluster;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the administrator and the hardware decide.
@@ -28,5 +29,14 @@ public record Site(
         maintenance = maintenance.stream()
                 .sorted(Comparator.comparingLong(Maintenance::id))
                 .toList();
+    }
+
+    public @Nullable Queue queue(String name) {
+        for (int at = 0; at < queues.size(); at++) {
+            if (queues.get(at).name().equals(name)) {
+                return queues.get(at);
+            }
+        }
+        return null;
     }
 }

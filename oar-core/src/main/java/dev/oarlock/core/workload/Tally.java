@@ -1,6 +1,7 @@
 package dev.oarlock.core.workload;
 
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Pool;
 
 /**
  * The sum of what some running jobs hold, for quotas and fair share.
@@ -37,5 +38,15 @@ public record Tally(long jobs, Amounts amounts, long gpuWalltime, Amounts timesS
     /** Amounts times the seconds for which they will have been held. */
     public Amounts usedUntil(long time) {
         return amounts.times(time).plus(timesStart.times(-1));
+    }
+
+    /** In the unit of a quota's limit. */
+    public double in(Quota.Measure measure) {
+        return switch (measure) {
+            case JOBS -> (double) jobs;
+            case CORES -> (double) amounts.cores();
+            case GPUS -> amounts.gpus();
+            case GPU_HOURS -> gpuWalltime / (3600.0 * Pool.WHOLE_GPU);
+        };
     }
 }

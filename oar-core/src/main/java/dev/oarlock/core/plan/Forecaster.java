@@ -1,0 +1,153 @@
+package dev.oarlock.core.plan;
+
+import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.cluster.Host;
+import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.timeline.Profile;
+import dev.oarlock.core.workload.Cohort;
+import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Reservation;
+import dev.oarlock.core.workload.Running;
+import dev.oarlock.core.workload.Snapshot;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Carries a round on to its full depth. The jobs that their policies set nothing aside for are planned next, in their
+ * order; then, by rank, those that wait for a time, a job or a limit; and best-effort jobs last of all.
+ */
+final class Forecaster {
+    private final Round round;
+    private final Ledger ledger;
+    private final Snapshot snapshot;
+    private final Reasons reasons;
+    private final Map<Long, Candidate> candidates = new HashMap<>();
+    private final Map<Long, Long> earliestByCohort = new HashMap<>();
+    private final Map<Long, List<Job>> arrays = new HashMap<>();
+    private final Set<Long> tried = new HashSet<>();
+
+    Forecaster(Rounds.Result result) {
+        round = result.round();
+        ledger = Objects.requireNonNull(round.ledger());
+        snapshot = round.snapshot();
+        reasons = new Reasons(result);
+        round.settle();
+        List<Job> waiting = snapshot.backlog().jobs();
+        Stream.concat(
+                        waiting.stream(),
+                        snapshot.reservations().values().stream().map(Reservation::job))
+                .filter(job -> job.array() != 0)
+                .forEach(job -> arrays.computeIfAbsent(job.array(), array -> new ArrayList<>())
+                        .add(job));
+        for (boolean bestEffort : List.of(false, true)) {
+            for (Ledger.Deferred deferred : ledger.deferred()) {
+                if (deferred.job().bestEffort() == bestEffort && !ledger.isAnswered()) {
+                    Booking ahead = ledger.booking(deferred.after());
+                    book(deferred.candidate(), deferred.job(), ahead == null ? round.now() : ahead.start());
+                }
+            }
+            waiting.stream().filter(job -> job.bestEffort() == bestEffort).forEachOrdered(this::bookOnceOpen);
+        }
+    }
+
+    Reasons reasons() {
+        return reasons;
+    }
+
+    /** An inner job is tried again by rank, by when its container may have been planned. */
+    private void book(Candidate candidate, Job job, long from) {
+        if (round.book(candidate, job, from) != null || job.sharing().inner() == 0) {
+            tried.add(job.id());
+        }
+    }
+
+    private void bookOnceOpen(Job job) {
+        Cohort cohort = snapshot.backlog().cohortOf(job.id());
+        if (cohort == null || ledger.isAnswered() || ledger.booking(job.id()) != null || tried.contains(job.id())) {
+            return;
+        }
+        long key = cohort.first().id();
+        long from = earliestByCohort.computeIfAbsent(key, unseen -> opensAt(job));
+        if (from != Profile.FOREVER) {
+            book(candidates.computeIfAbsent(key, unseen -> new Candidate(cohort, round.shapes())), job, from);
+        }
+    }
+
+    /** When the job's time has come and its parents are expected to have ended, or {@link Profile#FOREVER}. */
+    private long opensAt(Job job) {
+        if (Gates.barred(snapshot, job) != null) {
+            return Profile.FOREVER;
+        }
+        long from = Math.max(round.now(), job.notBefore());
+        for (long parent : job.parents()) {
+            from = Math.max(from, endOf(parent));
+        }
+        for (long array : job.parentArrays()) {
+            for (Job member : arrays.getOrDefault(array, List.of())) {
+                from = Math.max(from, endOf(member.id()));
+            }
+            for (Running member : snapshot.holdings().ofArray(array)) {
+                from = Math.max(from, member.endAsOf(round.now()));
+            }
+        }
+        return from;
+    }
+
+    private long endOf(long job) {
+        Running running = snapshot.holdings().job(job);
+        Booking booking = ledger.booking(job);
+        if (running != null || booking != null) {
+            return running != null
+                    ? running.endAsOf(round.now())
+                    : Objects.requireNonNull(booking).end();
+        }
+        return snapshot.isUnfinished(job) ? Profile.FOREVER : round.now();
+    }
+
+    Prediction prediction(Job job) {
+        Booking booking = ledger.booking(job.id());
+        Reason reason = reasons.of(job, booking);
+        return booking == null || booking.fit().pieces().isEmpty()
+                ? new Prediction(job.id(), reason, OptionalLong.empty(), 0, Allocation.NONE)
+                : new Prediction(
+                        job.id(),
+                        reason,
+                        OptionalLong.of(booking.start()),
+                        booking.alternative(),
+                        booking.allocation());
+    }
+
+    Forecast forecast() {
+        SortedMap<Long, Prediction> predictions = new TreeMap<>();
+        snapshot.backlog().jobs().forEach(job -> predictions.put(job.id(), prediction(job)));
+        snapshot.reservations()
+                .values()
+                .forEach(reserved -> predictions.put(reserved.id(), prediction(reserved.job())));
+        long[] firstUse = new long[snapshot.cluster().hostCount()];
+        Arrays.fill(firstUse, Profile.FOREVER);
+        for (Booking booking : ledger.bookings()) {
+            for (Fit.Piece piece : booking.fit().pieces()) {
+                firstUse[piece.host().index()] = Math.min(firstUse[piece.host().index()], booking.start());
+            }
+        }
+        SortedMap<Integer, Long> byNode = new TreeMap<>();
+        for (int index = 0; index < firstUse.length; index++) {
+            Host host = snapshot.cluster().host(index);
+            if (host.isNode() && firstUse[index] != Profile.FOREVER) {
+                byNode.put(host.node().id(), firstUse[index]);
+            }
+        }
+        return new Forecast(Collections.unmodifiableSortedMap(predictions), Collections.unmodifiableSortedMap(byNode));
+    }
+}

@@ -1,0 +1,68 @@
+package dev.oarlock.core.plan;
+
+import dev.oarlock.core.workload.Job;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a forecast keeps of its round. */
+final class Ledger {
+    private final Map<Long, Booking> bookings = new HashMap<>();
+    private final List<Deferred> deferred = new ArrayList<>();
+    private final long watched;
+    private final Watcher watcher;
+
+    /**
+     * A job for which its policy set nothing aside.
+     *
+     * @param after the job that it may not overtake, or 0
+     */
+    record Deferred(Candidate candidate, Job job, long after) {}
+
+    /** Sees the plan as one job finds it. */
+    @FunctionalInterface
+    interface Watcher {
+        void see(Round round, long from);
+    }
+
+    Ledger(long watched, Watcher watcher) {
+        this.watched = watched;
+        this.watcher = watcher;
+    }
+
+    void aboutToBook(Round round, Job job, long from) {
+        if (job.id() == watched) {
+            watcher.see(round, from);
+        }
+    }
+
+    /** Whether the one job that was asked about has its booking. */
+    boolean isAnswered() {
+        return watched != 0 && bookings.containsKey(watched);
+    }
+
+    void booked(Booking booking) {
+        bookings.put(booking.job().id(), booking);
+    }
+
+    @Nullable
+    Booking booking(long job) {
+        return bookings.get(job);
+    }
+
+    Collection<Booking> bookings() {
+        return bookings.values();
+    }
+
+    void defer(Candidate candidate, Job job, long after) {
+        deferred.add(new Deferred(candidate, job, after));
+    }
+
+    /** In the order of their policies. */
+    List<Deferred> deferred() {
+        return deferred;
+    }
+}

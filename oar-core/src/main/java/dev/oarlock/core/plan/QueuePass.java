@@ -1,0 +1,308 @@
+package dev.oarlock.core.plan;
+
+import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.policy.Backfilling;
+import dev.oarlock.core.policy.Order;
+import dev.oarlock.core.policy.Pass;
+import dev.oarlock.core.policy.Placement;
+import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.shape.Preference;
+import dev.oarlock.core.workload.Cohort;
+import dev.oarlock.core.workload.FairShare;
+import dev.oarlock.core.workload.Job;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** One turn, as its policy sees it. */
+final class QueuePass implements Pass {
+    private final Round round;
+    private final Turn turn;
+    private final BooleanSupplier hope;
+    private final Placement usual;
+    /** Jobs that were served ahead of others of their cohort. */
+    private final Set<Long> outOfOrder = new HashSet<>();
+
+    private @Nullable Map<Long, Candidate> byFirstJob;
+    private @Nullable RandomGenerator random;
+    private boolean frontServed;
+    private volatile boolean over;
+    private volatile @Nullable String offence;
+
+    QueuePass(Round round, Turn turn, BooleanSupplier hope, Placement usual) {
+        this.round = round;
+        this.turn = turn;
+        this.hope = hope;
+        this.usual = usual;
+    }
+
+    /** Ends the turn. A policy that was abandoned, or has kept the pass, is stopped at its next call. */
+    void close() {
+        over = true;
+    }
+
+    /** What was illegal about a proposal, even if the policy caught the exception. */
+    @Nullable
+    String offence() {
+        return offence;
+    }
+
+    private void requireOpen() {
+        if (over) {
+            throw new IllegalStateException("the pass is over");
+        }
+    }
+
+    @Override
+    public long now() {
+        return round.now();
+    }
+
+    @Override
+    public Cluster cluster() {
+        return round.snapshot().cluster();
+    }
+
+    @Override
+    public RandomGenerator random() {
+        if (random == null) {
+            long seed = new SplittableRandom(round.snapshot().site().seed()).nextLong();
+            seed = new SplittableRandom(seed + round.now()).nextLong();
+            random = new SplittableRandom(seed + turn.queue().name().hashCode());
+        }
+        return random;
+    }
+
+    @Override
+    public void schedule(Order order, Backfilling backfilling) {
+        schedule(order, backfilling, usual);
+    }
+
+    @Override
+    public void schedule(Order order, Backfilling backfilling, Placement placement) {
+        requireOpen();
+        frontServed = true;
+        Ledger ledger = round.ledger();
+        Lineup lineup = new Lineup(turn.candidates(), order, round.shares());
+        int depth = turn.bestEffort() ? 0 : backfilling.depth();
+        long head = 0;
+        for (Candidate candidate = lineup.poll(); candidate != null; candidate = lineup.poll()) {
+            requireOpen();
+            Job job = Objects.requireNonNull(candidate.next);
+            if (round.search().limiting(job, candidate.shapes()) != null) {
+                continue;
+            }
+            if (head == 0 && start(candidate, job, placement)) {
+                lineup.putBack(candidate);
+                continue;
+            }
+            if (ledger == null && !hope.getAsBoolean()) {
+                return;
+            }
+            boolean owed = head == 0 && depth > 0;
+            if (owed && !round.owe(candidate, job)) {
+                continue;
+            }
+            if (!owed && ledger != null) {
+                ledger.defer(candidate, job, head);
+            }
+            if (owed || ledger != null) {
+                served(candidate, job);
+                lineup.putBack(candidate);
+            }
+            head = backfilling.overtaking() ? 0 : job.id();
+            if (ledger == null && head != 0) {
+                return;
+            }
+            if (owed && --depth == 0 && ledger == null) {
+                lineup.retain(round::mayStart);
+            }
+        }
+    }
+
+    private boolean start(Candidate candidate, Job job, Placement placement) {
+        Booking booking = round.offer(candidate, job, new Placing(round, job, placement, this::random));
+        if (booking != null) {
+            round.start(booking);
+            served(candidate, job);
+        }
+        return booking != null;
+    }
+
+    private void served(Candidate candidate, Job job) {
+        if (candidate.next == null || candidate.next.id() != job.id()) {
+            outOfOrder.add(job.id());
+            return;
+        }
+        Job next = candidate.cohort().after(job);
+        while (next != null && !outOfOrder.isEmpty() && outOfOrder.remove(next.id())) {
+            next = candidate.cohort().after(next);
+        }
+        candidate.next = next;
+    }
+
+    /** Serves claimants and jobs that were moved to the front, for a policy that picks jobs one by one. */
+    void serveFront() {
+        requireOpen();
+        if (frontServed) {
+            return;
+        }
+        frontServed = true;
+        turn.candidates().stream()
+                .filter(candidate ->
+                        candidate.sample().claimant() || candidate.sample().promotion() > 0)
+                .flatMap(candidate -> candidate.cohort().jobs().stream())
+                .sorted((one, other) -> Lineup.compare(one, 0, other, 0))
+                .forEachOrdered(job -> {
+                    if (!start(job)) {
+                        reserve(job);
+                    }
+                });
+    }
+
+    /** The cohort of a job that is still waiting in this pass, or null. */
+    private @Nullable Candidate waitingIn(Job job) {
+        serveFront();
+        Candidate candidate = candidateOf(job);
+        boolean waits = candidate != null
+                && candidate.next != null
+                && candidate.next.id() <= job.id()
+                && !outOfOrder.contains(job.id())
+                && job.equals(round.snapshot().backlog().job(job.id()));
+        return waits ? candidate : null;
+    }
+
+    private @Nullable Candidate candidateOf(Job job) {
+        if (byFirstJob == null) {
+            byFirstJob = new HashMap<>();
+            for (Candidate candidate : turn.candidates()) {
+                byFirstJob.put(candidate.sample().id(), candidate);
+            }
+        }
+        Cohort cohort = round.snapshot().backlog().cohortOf(job.id());
+        return cohort == null ? null : byFirstJob.get(cohort.first().id());
+    }
+
+    @Override
+    public List<Job> waiting() {
+        serveFront();
+        List<Job> waiting = new ArrayList<>();
+        for (Candidate candidate : turn.candidates()) {
+            if (candidate.next != null && round.search().limiting(candidate.next, candidate.shapes()) == null) {
+                long first = candidate.next.id();
+                waiting.addAll(candidate.cohort().jobs().stream()
+                        .filter(job -> job.id() >= first && !outOfOrder.contains(job.id()))
+                        .toList());
+            }
+        }
+        waiting.sort(Comparator.comparingLong(Job::id));
+        return waiting;
+    }
+
+    @Override
+    public boolean start(Job job) {
+        return start(job, usual);
+    }
+
+    @Override
+    public boolean start(Job job, Placement placement) {
+        Candidate candidate = waitingIn(job);
+        return candidate != null && start(candidate, job, placement);
+    }
+
+    @Override
+    public boolean fitsNow(Job job) {
+        Candidate candidate = waitingIn(job);
+        return candidate != null && round.offer(candidate, job, Preference.ANY) != null;
+    }
+
+    @Override
+    public void reserve(Job job) {
+        Candidate candidate = waitingIn(job);
+        if (candidate != null && !turn.bestEffort() && round.owe(candidate, job)) {
+            served(candidate, job);
+        }
+    }
+
+    @Override
+    public OptionalLong earliestStart(Job job) {
+        if (fitsNow(job)) {
+            return OptionalLong.of(now());
+        }
+        round.settle();
+        Booking booking = round.search().earliest(job, Candidate.shapesOf(job, round.shapes()), now());
+        return booking == null ? OptionalLong.empty() : OptionalLong.of(booking.start());
+    }
+
+    @Override
+    public void propose(Job job, int alternative, Allocation allocation) {
+        Candidate candidate = waitingIn(job);
+        if (candidate == null
+                || alternative < 0
+                || alternative >= job.alternatives().size()) {
+            throw illegal(job, "it is not waiting in this pass, or has no such alternative");
+        }
+        round.settle();
+        Space space = round.spaces().of(job).stream()
+                .filter(open -> open.parent() == allocation.parent())
+                .findFirst()
+                .orElseThrow(() -> illegal(job, "it may not run there"));
+        if (allocation.parts().isEmpty() || !Checker.hasSoundParts(cluster(), allocation)) {
+            throw illegal(job, "its allocation has an unknown pool, or an amount that is out of range");
+        }
+        long end = now() + job.alternatives().get(alternative).walltime();
+        Booking booking = new Booking(job, alternative, now(), end, Fit.of(cluster(), allocation), space);
+        if (!booking.isFree()) {
+            throw illegal(job, "it overbooks a pool");
+        }
+        round.start(booking);
+        served(candidate, job);
+    }
+
+    private IllegalArgumentException illegal(Job job, String cause) {
+        String text = "proposed job " + job.id() + ", but " + cause;
+        offence = text;
+        return new IllegalArgumentException(text);
+    }
+
+    @Override
+    public Amounts size(Job job) {
+        requireOpen();
+        Cohort cohort = round.snapshot().backlog().cohortOf(job.id());
+        return cohort == null ? Amounts.NONE : new Candidate(cohort, round.shapes()).size();
+    }
+
+    @Override
+    public Amounts free() {
+        requireOpen();
+        return round.spaces().cluster().timeline().idle();
+    }
+
+    @Override
+    public List<Long> recentRunTimes(String user) {
+        return round.snapshot().hints().runTimes().getOrDefault(user, List.of());
+    }
+
+    @Override
+    public double usedShare(Job job) {
+        requireOpen();
+        return round.shares().of(job);
+    }
+
+    @Override
+    public FairShare fairShare() {
+        return round.snapshot().site().fairShare();
+    }
+}

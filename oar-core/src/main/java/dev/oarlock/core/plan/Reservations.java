@@ -1,0 +1,175 @@
+package dev.oarlock.core.plan;
+
+import dev.oarlock.core.request.Request;
+import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.shape.Shape;
+import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Reservation;
+import dev.oarlock.core.workload.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the accepted advance reservations into a round, before anything else, and answers requests for new ones. */
+final class Reservations {
+    private final Round round;
+    private final long now;
+    private final List<Reservation> kept = new ArrayList<>();
+    private final List<Reservation> moved = new ArrayList<>();
+
+    private Reservations(Round round) {
+        this.round = round;
+        now = round.now();
+    }
+
+    /** Starts those that are due, and places anew those whose resources have failed. */
+    static Reservations enter(Round round) {
+        Reservations reservations = new Reservations(round);
+        if (!round.snapshot().reservations().isEmpty()) {
+            List<Reservation> all = round.snapshot().reservations().values();
+            // Containers first, and each before those that it holds.
+            new TreeMap<>(all.stream()
+                            .filter(reservation -> reservation.end() > round.now())
+                            .collect(Collectors.groupingBy(
+                                    reservation -> reservation.allocation().parent())))
+                    .forEach(reservations::enter);
+        }
+        return reservations;
+    }
+
+    /** As they now stand, those that start in this round included. */
+    List<Reservation> kept() {
+        return kept;
+    }
+
+    List<Reservation> moved() {
+        return moved;
+    }
+
+    /** Those that are sound go in first, so that none loses its place to one that has to move. */
+    private void enter(long parent, List<Reservation> reservations) {
+        Space space = parent == 0 ? round.spaces().cluster() : round.spaces().inside(parent);
+        if (space == null) {
+            return;
+        }
+        List<Reservation> broken = new ArrayList<>();
+        for (Reservation reservation : reservations) {
+            if (isSound(reservation, space)) {
+                hold(reservation, space);
+            } else {
+                broken.add(reservation);
+            }
+        }
+        for (Reservation reservation : broken) {
+            Fit fit = place(reservation.job(), reservation.request(), reservation.start(), space);
+            Reservation placed = fit == null
+                    ? reservation
+                    : new Reservation(
+                            reservation.job(), reservation.start(), reservation.alternative(), fit.allocation(parent));
+            if (!placed.allocation().equals(reservation.allocation())) {
+                moved.add(placed);
+            }
+            hold(placed, space);
+        }
+    }
+
+    private Booking booking(Reservation reservation, Space space) {
+        Fit fit = Fit.of(round.snapshot().cluster(), reservation.allocation());
+        long start = Math.max(now, reservation.start());
+        return new Booking(reservation.job(), reservation.alternative(), start, reservation.end(), fit, space);
+    }
+
+    /** The present is left out, since a job that is being cleaned up is no reason to move. */
+    private boolean isSound(Reservation reservation, Space space) {
+        Booking booking = booking(reservation, space);
+        return booking.from(Math.max(now + 1, booking.start())).isFree()
+                && Checker.hasSoundParts(round.snapshot().cluster(), reservation.allocation())
+                && Checker.hasShape(
+                        round.snapshot().cluster(),
+                        round.shapes().of(reservation.request().groups()),
+                        booking.fit(),
+                        booking.fit().hosts());
+    }
+
+    private @Nullable Fit place(Job job, Request request, long start, Space space) {
+        long from = Math.max(now + 1, start);
+        Shape shape = space.within(round.shapes().of(request.groups()));
+        return space.finder(job).at(shape, from, Math.max(1, start + request.walltime() - from));
+    }
+
+    private void hold(Reservation reservation, Space space) {
+        kept.add(reservation);
+        Booking booking = booking(reservation, space);
+        if (booking.start() == now && isReady(booking, reservation)) {
+            round.start(booking);
+            return;
+        }
+        // What is left of one that could not be placed anew is kept for it, in case the rest comes back.
+        List<Fit.Piece> left = booking.fit().pieces().stream()
+                .filter(piece -> space.timeline().hosts().get(piece.host().index()))
+                .toList();
+        round.take(new Booking(
+                booking.job(), booking.alternative(), booking.start(), booking.end(), new Fit(left), space));
+    }
+
+    private boolean isReady(Booking booking, Reservation reservation) {
+        Snapshot snapshot = round.snapshot();
+        Job job = booking.job();
+        // It waits for a job that is leaving to come off its quota, but not for a quota that was lowered since.
+        boolean quotaAboutToFree =
+                !round.search().isWithinLimits(booking) && round.search().isWithinLimits(booking.from(now + 1));
+        return booking.space().from() <= now
+                && booking.isFree()
+                && !quotaAboutToFree
+                && !reservation.allocation().parts().isEmpty()
+                && Checker.hasSoundParts(snapshot.cluster(), reservation.allocation())
+                && Gates.barred(snapshot, job) == null
+                && Gates.dependency(snapshot, job) == null;
+    }
+
+    Acceptance request(Job job, long asked) {
+        long start = Math.max(asked, now);
+        Space space = job.sharing().inner() == 0
+                ? round.spaces().cluster()
+                : round.spaces().inside(job.sharing().inner());
+        if (space == null) {
+            return new Acceptance.Refused("Its container neither runs nor is reserved.", OptionalLong.empty());
+        }
+        Booking best = null;
+        String cause = "";
+        for (int at = 0; at < job.alternatives().size(); at++) {
+            Request request = job.alternatives().get(at);
+            Fit fit = place(job, request, start, space);
+            Booking booking = new Booking(
+                    job, at, start, start + request.walltime(), fit == null ? new Fit(List.of()) : fit, space);
+            String obstacle = obstacle(booking, round.shapes().of(request.groups()));
+            best = obstacle == null && booking.beats(best) ? booking : best;
+            cause = obstacle == null || !cause.isEmpty() ? cause : obstacle;
+        }
+        if (best != null) {
+            return new Acceptance.Accepted(new Reservation(job, start, best.alternative(), best.allocation()));
+        }
+        Booking later = round.search().earliest(job, Candidate.shapesOf(job, round.shapes()), start);
+        return new Acceptance.Refused(cause, later == null ? OptionalLong.empty() : OptionalLong.of(later.start()));
+    }
+
+    private @Nullable String obstacle(Booking booking, Shape shape) {
+        Space space = booking.space();
+        if (booking.end() > booking.job().deadline()) {
+            return "It would end after its deadline.";
+        }
+        if (Math.max(now + 1, booking.start()) < space.from() || booking.end() > space.until()) {
+            return "It does not lie within its container's time.";
+        }
+        if (booking.fit().pieces().isEmpty()) {
+            return shape.isInService(round.snapshot().cluster())
+                    ? "Too little is free at that time, because of running jobs, other reservations or maintenance."
+                    : "It needs nodes that are down.";
+        }
+        Reason limit = round.limits().blocking(booking.job(), booking.fit().amounts(), booking.start(), booking.end());
+        return limit == null ? null : "It would go over a limit: " + limit.text() + ".";
+    }
+}

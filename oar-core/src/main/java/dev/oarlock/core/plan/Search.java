@@ -1,0 +1,166 @@
+package dev.oarlock.core.plan;
+
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Host;
+import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.shape.Preference;
+import dev.oarlock.core.shape.Shape;
+import dev.oarlock.core.workload.Job;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a job's best booking among its alternatives and the spaces open to it, within its limits and its deadline. */
+final class Search {
+    private static final int MOST_ROUNDS_WITH_LIMITS = 1000;
+
+    /** For a job that a large host would put over its quota. */
+    private static final Preference SMALLEST = new Preference() {
+        @Override
+        public double score(Host host, long[] free, Supplier<long[]> taken) {
+            long[] amounts = taken.get();
+            return (double) (host.coresIn(amounts) + host.gpuIn(amounts));
+        }
+
+        @Override
+        public int sample() {
+            return Integer.MAX_VALUE;
+        }
+    };
+
+    private final Spaces spaces;
+    private final Limits limits;
+    private final long now;
+
+    Search(Spaces spaces, Limits limits, long now) {
+        this.spaces = spaces;
+        this.limits = limits;
+        this.now = now;
+    }
+
+    /** The limit that keeps every alternative from starting beside the jobs that run, or null. */
+    @Nullable
+    Reason limiting(Job job, List<Shape> shapes) {
+        if (!limits.appliesTo(job)) {
+            return null;
+        }
+        Reason reason = null;
+        for (int at = 0; at < shapes.size(); at++) {
+            if (shapes.get(at).isPossible()) {
+                reason = limits.blocking(job, shapes.get(at).size(), walltime(job, at));
+                if (reason == null) {
+                    break;
+                }
+            }
+        }
+        return reason;
+    }
+
+    private static long walltime(Job job, int alternative) {
+        return job.alternatives().get(alternative).walltime();
+    }
+
+    /** Any booking that starts now. It is null whenever {@link #bestNow} is. */
+    @Nullable
+    Booking anyNow(Job job, List<Shape> shapes) {
+        if (limiting(job, shapes) != null) {
+            return null;
+        }
+        for (int at = 0; at < shapes.size(); at++) {
+            Booking booking = now(job, at, shapes.get(at), Preference.ANY);
+            if (booking != null) {
+                return booking;
+            }
+        }
+        return null;
+    }
+
+    /** Null if no alternative fits now, or if one that starts later would end sooner. */
+    @Nullable
+    Booking bestNow(Job job, List<Shape> shapes, Preference preference) {
+        Booking best = null;
+        BitSet blocked = new BitSet(0);
+        for (int at = 0; at < shapes.size(); at++) {
+            Booking booking = now(job, at, shapes.get(at), preference);
+            if (booking != null && !isWithinLimits(booking)) {
+                booking = now(job, at, shapes.get(at), SMALLEST);
+                booking = booking != null && isWithinLimits(booking) ? booking : null;
+            }
+            best = booking != null && booking.beats(best) ? booking : best;
+            blocked.set(at, booking == null && shapes.size() > 1);
+        }
+        for (int at = blocked.nextSetBit(0);
+                at >= 0 && best != null && !job.bestEffort();
+                at = blocked.nextSetBit(at + 1)) {
+            Booking later = now + walltime(job, at) < best.end() ? earliest(job, at, shapes.get(at), now) : null;
+            best = later != null && later.beats(best) ? null : best;
+        }
+        return best;
+    }
+
+    private @Nullable Booking now(Job job, int alternative, Shape shape, Preference preference) {
+        long walltime = walltime(job, alternative);
+        if (now + walltime > job.deadline()) {
+            return null;
+        }
+        List<Space> open = spaces.of(job);
+        for (int at = 0; at < open.size(); at++) {
+            Fit fit = open.get(at).now(job, shape, walltime, preference);
+            if (fit != null) {
+                return new Booking(job, alternative, now, now + walltime, fit, open.get(at));
+            }
+        }
+        return null;
+    }
+
+    boolean isWithinLimits(Booking booking) {
+        Job job = booking.job();
+        return !limits.appliesTo(job)
+                || limits.blocking(job, booking.fit().amounts(), booking.start(), booking.end()) == null;
+    }
+
+    /** The booking that ends first, of those that start after the present and not before a time. */
+    @Nullable
+    Booking earliest(Job job, List<Shape> shapes, long from) {
+        Booking best = null;
+        for (int at = 0; at < shapes.size(); at++) {
+            Booking booking = earliest(job, at, shapes.get(at), from);
+            best = booking != null && booking.beats(best) ? booking : best;
+        }
+        return best;
+    }
+
+    @Nullable
+    Booking earliest(Job job, int alternative, Shape shape, long from) {
+        Booking best = null;
+        for (Space space : spaces.of(job)) {
+            Booking booking = earliest(job, alternative, shape, from, space);
+            best = booking != null && booking.beats(best) ? booking : best;
+        }
+        return best;
+    }
+
+    /** The limits and the timeline take turns at naming a later time, until they agree. */
+    private @Nullable Booking earliest(Job job, int alternative, Shape shape, long from, Space space) {
+        long walltime = walltime(job, alternative);
+        long latest = Math.min(job.deadline(), space.until()) - walltime;
+        long start = Math.max(Math.max(from, now + 1), space.from());
+        boolean limited = limits.appliesTo(job);
+        Amounts size = shape.size();
+        for (int round = 0; round < MOST_ROUNDS_WITH_LIMITS; round++) {
+            start = limited ? limits.earliest(job, size, start, walltime) : start;
+            Finder.Opening opening = space.finder(job).earliest(space.within(shape), walltime, start, latest);
+            if (opening == null) {
+                return null;
+            }
+            start = opening.start();
+            Booking booking = new Booking(job, alternative, start, start + walltime, opening.fit(), space);
+            if (isWithinLimits(booking)) {
+                return booking;
+            }
+            size = opening.fit().amounts();
+        }
+        return null;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.oarlock.core.plan;
+
+import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Running;
+import dev.oarlock.core.workload.Sharing;
+import dev.oarlock.core.workload.Snapshot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The spaces of one round, made when a job first needs them. */
+final class Spaces {
+    private final Snapshot snapshot;
+    private final long now;
+    private final Space cluster;
+    private final List<Space> onlyCluster;
+    private final Map<Long, Space> insides = new HashMap<>();
+    private final Map<Long, Booking> promised = new LinkedHashMap<>();
+
+    Spaces(Snapshot snapshot, long now) {
+        this.snapshot = snapshot;
+        this.now = now;
+        cluster = Space.ofCluster(snapshot, now);
+        onlyCluster = List.of(cluster);
+    }
+
+    Space cluster() {
+        return cluster;
+    }
+
+    /** Notes a container or placeholder that has been planned, so that jobs can be planned within it. */
+    void promise(Booking booking) {
+        promised.put(booking.job().id(), booking);
+    }
+
+    /** Where a job may run, the best place first. */
+    List<Space> of(Job job) {
+        Sharing sharing = job.sharing();
+        if (sharing.inner() != 0) {
+            Space container = inside(sharing.inner());
+            return container == null ? List.of() : List.of(container);
+        }
+        if (sharing.allowed().isEmpty()) {
+            return onlyCluster;
+        }
+        Stream<Job> placeholders = Stream.concat(
+                snapshot.holdings().placeholders().stream().map(Running::job),
+                promised.values().stream().map(Booking::job));
+        List<Space> spaces = new ArrayList<>();
+        placeholders
+                .filter(other -> other.sharing().placeholder().equals(sharing.allowed()))
+                .forEach(other -> Optional.ofNullable(inside(other.id())).ifPresent(spaces::add));
+        spaces.add(cluster);
+        return spaces;
+    }
+
+    /** Null unless the job runs or has been planned, and offers its resources. */
+    @Nullable
+    Space inside(long parent) {
+        Space space = insides.get(parent);
+        if (space != null) {
+            return space;
+        }
+        Running running = snapshot.holdings().job(parent);
+        Booking booking = promised.get(parent);
+        if (running != null && !running.finishing() && running.job().sharing().offers()) {
+            space = Space.inside(snapshot, now, parent, running.allocation(), now, running.end());
+        } else if (booking != null) {
+            long from = Math.max(now + 1, booking.start());
+            space = Space.inside(snapshot, now, parent, booking.allocation(), from, booking.end());
+        }
+        if (space != null) {
+            insides.put(parent, space);
+        }
+        return space;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.oarlock.core.shape;
+
+import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.cluster.Host;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/** What a shape takes of each host. The first is where the job's command runs, and no host comes twice. */
+public record Fit(List<Piece> pieces) {
+    @SuppressWarnings("ArrayRecordComponent") // Vectors are what planning counts in, and none is changed once here.
+    public record Piece(Host host, long[] amounts) {}
+
+    /** Pools that no longer exist are left out. */
+    public static Fit of(Cluster cluster, Allocation allocation) {
+        List<Piece> pieces = new ArrayList<>(1);
+        cluster.vectors(allocation).forEach((host, amounts) -> pieces.add(new Piece(host, amounts)));
+        return new Fit(pieces);
+    }
+
+    public Allocation allocation(long parent) {
+        List<Allocation.Part> parts = new ArrayList<>(4);
+        for (Piece piece : pieces) {
+            for (int slot = 0; slot < piece.amounts.length; slot++) {
+                if (piece.amounts[slot] > 0) {
+                    parts.add(new Allocation.Part(piece.host.pool(slot).id(), piece.amounts[slot]));
+                }
+            }
+        }
+        return new Allocation(parts, parent);
+    }
+
+    public Amounts amounts() {
+        Amounts total = Amounts.NONE;
+        for (Piece piece : pieces) {
+            total = total.plus(piece.host.amountsIn(piece.amounts));
+        }
+        return total;
+    }
+
+    public BitSet hosts() {
+        BitSet hosts = new BitSet();
+        pieces.forEach(piece -> hosts.set(piece.host.index()));
+        return hosts;
+    }
+}

@@ -1,0 +1,44 @@
+package dev.oarlock.core.shape;
+
+import dev.oarlock.core.cluster.Host;
+import java.util.function.Supplier;
+
+/** Chooses among the hosts on which a shape fits. */
+public interface Preference {
+    /** For when it only matters whether a shape fits. */
+    Preference ANY = new Preference() {
+        @Override
+        public double score(Host host, long[] free, Supplier<long[]> taken) {
+            return 0;
+        }
+
+        @Override
+        public int sample() {
+            return 0;
+        }
+    };
+
+    /** The hosts in their order. */
+    Preference FIRST = new Preference() {
+        @Override
+        public double score(Host host, long[] free, Supplier<long[]> taken) {
+            return 0;
+        }
+
+        @Override
+        public int sample() {
+            return 1;
+        }
+    };
+
+    /** The least wins. */
+    double score(Host host, long[] free, Supplier<long[]> taken);
+
+    /** How many fitting hosts are compared. At 0, no care is taken even to use few hosts or well-connected GPUs. */
+    int sample();
+
+    /** The index of the host that is looked at first. */
+    default int firstHost() {
+        return 0;
+    }
+}
