@@ -9,9 +9,14 @@ import java.util.List;
  * Why one job waits, and what would help.
  *
  * @param hosts the names of the hosts that it is expected to run on
+ * @param inTheWay the waiting jobs or reservations that it would delay by starting now, the earliest first
  */
 public record Explanation(
-        Prediction prediction, List<String> hosts, List<Shortage> shortages, List<Suggestion> suggestions) {
+        Prediction prediction,
+        List<String> hosts,
+        List<Shortage> shortages,
+        List<Suggestion> suggestions,
+        List<Long> inTheWay) {
 
     /**
      * Something of which too little is free on the hosts that suit the job.
@@ -33,6 +38,6 @@ public record Explanation(
 
     /** In plain words, on several lines, with dates in the reader's zone. */
     public String text(ZoneId zone, long now) {
-        return prediction.reason().text();
+        return Wording.of(this, zone, now);
     }
 }

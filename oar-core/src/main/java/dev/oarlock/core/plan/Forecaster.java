@@ -3,6 +3,7 @@ package dev.oarlock.core.plan;
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.shape.Shape;
 import dev.oarlock.core.timeline.Profile;
 import dev.oarlock.core.workload.Cohort;
 import dev.oarlock.core.workload.Job;
@@ -11,7 +12,9 @@ import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Snapshot;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -42,7 +45,7 @@ final class Forecaster {
         ledger = Objects.requireNonNull(round.ledger());
         snapshot = round.snapshot();
         reasons = new Reasons(result);
-        round.settle();
+        round.settleUntilAnswered();
         List<Job> waiting = snapshot.backlog().jobs();
         Stream.concat(
                         waiting.stream(),
@@ -126,6 +129,31 @@ final class Forecaster {
                         OptionalLong.of(booking.start()),
                         booking.alternative(),
                         booking.allocation());
+    }
+
+    /** The waiting jobs, or else the reservations, that are planned where and when a job could otherwise run. */
+    List<Long> inTheWay(Job job, Reason.Kind reason) {
+        if (reason != Reason.Kind.PRIORITY && reason != Reason.Kind.RESERVATION) {
+            return List.of();
+        }
+        BitSet suitable = new BitSet();
+        for (Shape shape : Candidate.shapesOf(job, round.shapes())) {
+            shape.parts().forEach(part -> suitable.or(part.demand().hosts()));
+        }
+        suitable.and(reasons.present(job).open(false));
+        Booking own = ledger.booking(job.id());
+        long until = Math.min(round.now() + job.walltime(), own == null ? Profile.FOREVER : own.start());
+        return ledger.bookings().stream()
+                .filter(other -> other.start() < until && !other.job().bestEffort())
+                .filter(other ->
+                        (snapshot.reservations().get(other.job().id()) != null) == (reason == Reason.Kind.RESERVATION))
+                .filter(other ->
+                        reasons.afterStarts().holdings().job(other.job().id()) == null)
+                .filter(other -> other.fit().hosts().intersects(suitable))
+                .sorted(Comparator.comparingLong(Booking::start)
+                        .thenComparingLong(other -> other.job().id()))
+                .map(other -> other.job().id())
+                .toList();
     }
 
     Forecast forecast() {

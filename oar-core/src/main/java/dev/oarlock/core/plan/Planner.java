@@ -1,7 +1,6 @@
 package dev.oarlock.core.plan;
 
 import dev.oarlock.core.cluster.Cluster;
-import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.shape.Shapes;
@@ -94,14 +93,9 @@ public final class Planner {
 
     /** Empty unless the job waits, is on hold or is reserved. */
     public Optional<Explanation> explain(Snapshot snapshot, long now, long job) {
-        return Optional.ofNullable(forecast(snapshot, now).predictions().get(job))
-                .map(prediction -> new Explanation(
-                        prediction,
-                        snapshot.cluster().nodesOf(prediction.allocation()).stream()
-                                .map(Node::name)
-                                .toList(),
-                        List.of(),
-                        List.of()));
+        return Optional.ofNullable(snapshot.backlog().job(job))
+                .or(() -> Optional.ofNullable(snapshot.reservations().get(job)).map(Reservation::job))
+                .map(waiting -> Explainer.explain(rounds, snapshot, now, shapes(snapshot), waiting));
     }
 
     /** What would become of a job if it were submitted now. Its id must be above all others. */

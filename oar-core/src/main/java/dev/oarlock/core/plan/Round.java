@@ -199,6 +199,13 @@ final class Round {
         return true;
     }
 
+    /** Pays every debt, or in a forecast for one job, those up to its own. */
+    void settleUntilAnswered() {
+        while (!owed.isEmpty() && (ledger == null || !ledger.isAnswered())) {
+            pay();
+        }
+    }
+
     void settle() {
         while (!owed.isEmpty()) {
             pay();
