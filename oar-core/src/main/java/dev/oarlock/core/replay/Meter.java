@@ -22,7 +22,12 @@ public final class Meter implements Replay.Observer {
         WATTS,
         WAITING_JOBS,
         /** Between nodes. A node's load is the mean of the allocated parts of its cores and, if it has any, its GPUs. */
-        LOAD_VARIANCE
+        LOAD_VARIANCE;
+
+        @SuppressWarnings("EnumOrdinal") // An EnumMap would box a number at every event.
+        private int slot() {
+            return ordinal();
+        }
     }
 
     private static final int GAUGES = Gauge.values().length;
@@ -58,12 +63,12 @@ public final class Meter implements Replay.Observer {
     }
 
     public double now(Gauge gauge) {
-        return present[gauge.ordinal()];
+        return present[gauge.slot()];
     }
 
     /** The gauge times seconds, so far. */
     public double sum(Gauge gauge) {
-        return sums[gauge.ordinal()];
+        return sums[gauge.slot()];
     }
 
     public double mean(Gauge gauge) {
@@ -86,12 +91,12 @@ public final class Meter implements Replay.Observer {
 
     @Override
     public void ready(Submission job) {
-        present[Gauge.WAITING_JOBS.ordinal()]++;
+        present[Gauge.WAITING_JOBS.slot()]++;
     }
 
     @Override
     public void started(Submission job, Running running) {
-        present[Gauge.WAITING_JOBS.ordinal()]--;
+        present[Gauge.WAITING_JOBS.slot()]--;
         change(running, 1);
     }
 
@@ -134,15 +139,15 @@ public final class Meter implements Replay.Observer {
         double scarcest = Math.max(corePart, part(memory, capacity.memoryMb()));
 
         double[] share = shares[host.index()];
-        set(share, Gauge.CORES.ordinal(), (double) cores);
-        set(share, Gauge.GPUS.ordinal(), gpus);
-        set(share, Gauge.MEMORY_MB.ordinal(), (double) memory);
-        set(share, Gauge.STRANDED_GPUS.ordinal(), Math.max(0, scarcest - gpuPart) * host.gpus());
-        set(share, Gauge.FRAGMENTED_GPUS.ordinal(), (double) fragments / Pool.WHOLE_GPU);
-        set(share, Gauge.WATTS.ordinal(), power.watts(capacity, cores, gpus));
+        set(share, Gauge.CORES.slot(), (double) cores);
+        set(share, Gauge.GPUS.slot(), gpus);
+        set(share, Gauge.MEMORY_MB.slot(), (double) memory);
+        set(share, Gauge.STRANDED_GPUS.slot(), Math.max(0, scarcest - gpuPart) * host.gpus());
+        set(share, Gauge.FRAGMENTED_GPUS.slot(), (double) fragments / Pool.WHOLE_GPU);
+        set(share, Gauge.WATTS.slot(), power.watts(capacity, cores, gpus));
         set(share, LOAD, load / nodes);
         set(share, LOAD_SQUARED, load * load / nodes);
-        present[Gauge.LOAD_VARIANCE.ordinal()] = Math.max(0, present[LOAD_SQUARED] - present[LOAD] * present[LOAD]);
+        present[Gauge.LOAD_VARIANCE.slot()] = Math.max(0, present[LOAD_SQUARED] - present[LOAD] * present[LOAD]);
     }
 
     private void set(double[] share, int gauge, double value) {

@@ -208,9 +208,11 @@ public final class Replay {
         Job job = running.job();
         workload.remove(job.id());
         workload.ran(job.user(), now - running.start());
-        Account account = job.account();
-        Amounts held = cluster.amountsOf(running.allocation());
-        workload.setUsage(account, workload.usage(account).plus(held, running.start(), now, halfLife));
+        if (!job.bestEffort()) {
+            Account account = job.account();
+            Amounts held = cluster.amountsOf(running.allocation());
+            workload.setUsage(account, workload.usage(account).plus(held, running.start(), now, halfLife));
+        }
         schedule.ended(rank, now);
         observer.ended(jobs.get(rank), running, now);
     }

@@ -100,7 +100,8 @@ public final class Synthetic {
                 .findFirst()
                 .orElse(2 * DAY);
         Request request = new Request(List.of(Group.of(new Level(Level.HOST, Count.of(hosts)), inner)), walltime);
-        double cores = withGpus ? Math.max(1, Math.floor(units * node.cores() / onNode)) : units;
+        int coresPerGpu = node.cores() / onNode;
+        double cores = withGpus ? hosts * Math.max(1, Math.floor(units / hosts * coresPerGpu)) : units;
         return new Habit(List.of(request), medianRun, cores, withGpus ? units : 0);
     }
 

@@ -85,7 +85,11 @@ public final class HistoryFile {
         Map<String, List<Request>> requests = new HashMap<>();
         lines.forEachRemaining(line -> {
             if (!line.isBlank()) {
-                job(lines, parse(lines, line, History.Entry.class), requests, intake);
+                History.Entry entry = parse(lines, line, History.Entry.class);
+                if (entry.submit() == 0 && !line.contains("\"submit\"")) {
+                    throw lines.refusal("there is no submit; give the time in seconds");
+                }
+                job(lines, entry, requests, intake);
             }
         });
         return intake.trace(lines, Optional.of(setup), 0, OptionalLong.of(0), List.of());
