@@ -24,4 +24,27 @@
       <artifactId>awaitility</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>supervisor</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>cc</executable>
+              <workingDirectory>src/main/c</workingDirectory>
+              <commandlineArgs>-O2 -Wall -Wextra -Werror -o ../../../target/oar-supervisor main.c run.c child.c guest.c order.c confine.c owner.c plan.c</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -15,10 +15,17 @@ public record JoinToken(List<Address> servers, String pin, String secret) {
     /** Where the server leaves, in its directory, the token of its own host's agent. */
     public static final String LOCAL_FILE = "local-token";
 
+    /** Starts the secret of a token for a login host, which tells the agent to offer no node. */
+    public static final String LOGIN_MARK = "login-";
+
     private static final String PREFIX = "oar1.";
 
     public JoinToken {
         servers = List.copyOf(servers);
+    }
+
+    public boolean isForLoginHost() {
+        return secret.startsWith(LOGIN_MARK);
     }
 
     public String text() {

@@ -1,0 +1,313 @@
+/* One run, from its start until no process of it is left. The clock is here so that it holds while the agent is down. */
+#include "supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define NEVER LLONG_MAX
+#define NOTE_MILLIS 2000
+#define LONGEST_PAUSE_MILLIS 2000
+
+static struct plan plan;
+static struct owner owner;
+static const char *name;
+static int events, status_file, watcher;
+
+static pid_t command;    /* 0 if there is none, or no longer */
+static int trouble = -1; /* open until the command has started or failed to */
+static bool started, checkpointed;
+
+/* Milliseconds on the monotonic clock. A suspension moves `began` forward by its length. */
+static long long began, walltime, suspended_at = NEVER, kill_at = NEVER;
+
+static char ending[256]; /* why the run is ending, once it is */
+static bool terminated, owes_note;
+
+static long long millis(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+/* Returns whether the line is in the file. The agent also looks now and then, so a full pipe only delays the news. */
+__attribute__((format(printf, 1, 2))) static bool record(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    bool written = vdprintf(status_file, format, values) > 0;
+    va_end(values);
+    dprintf(events, "changed %s\n", name);
+    return written;
+}
+
+/* The status exists nowhere else, so with the disk full it waits for room, unless the folder itself is gone. */
+static _Noreturn void finish(void) {
+    long long now = millis(CLOCK_REALTIME);
+    while (!record("\nended %lld %s.\n", now, ending) && !access(CONTROL, F_OK)) {
+        sleep(1);
+    }
+    _exit(0);
+}
+
+static _Noreturn void fail(const char *step, const char *detail) {
+    snprintf(ending, sizeof ending, "%s %s", step, detail);
+    finish();
+}
+
+static void end_because(const char *cause) {
+    if (!*ending) {
+        snprintf(ending, sizeof ending, "%s", cause);
+        owes_note = command != 0;
+    }
+}
+
+static void mark_started(void) {
+    started = true;
+    record("started %lld\n", millis(CLOCK_REALTIME));
+}
+
+static void hear_from_command(void) {
+    char why[sizeof ending] = {0};
+    ssize_t length = read(trouble, why, sizeof why - 1);
+    epoll_ctl(watcher, EPOLL_CTL_DEL, trouble, NULL);
+    close(trouble);
+    trouble = -1;
+    if (length > 0) {
+        command = 0;
+        end_because(why);
+    } else {
+        mark_started();
+    }
+}
+
+/* Returns whether any process is left. */
+static bool reap(void) {
+    int status;
+    pid_t pid;
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (pid == command && trouble >= 0) {
+            hear_from_command();
+        }
+        if (pid == command) {
+            char cause[32];
+            snprintf(cause, sizeof cause, "exited %d", status);
+            command = 0;
+            end_because(cause);
+        } else {
+            guest_exited(pid, status);
+        }
+    }
+    return pid == 0;
+}
+
+static void signal_command(int number, const char *note) {
+    if (command && !*ending) {
+        kill(command, number);
+        child_note(plan, &owner, note);
+    }
+}
+
+static void suspend(void) {
+    if (!confine_freeze(plan, true)) {
+        /* The second round catches what was forked during the first. */
+        confine_signal_all(SIGSTOP);
+        confine_signal_all(SIGSTOP);
+    }
+    suspended_at = millis(CLOCK_MONOTONIC);
+    record("suspended\n");
+}
+
+static void resume(void) {
+    if (!confine_freeze(plan, false)) {
+        confine_signal_all(SIGCONT);
+    }
+    began += millis(CLOCK_MONOTONIC) - suspended_at;
+    suspended_at = NEVER;
+    record("resumed\n");
+}
+
+static void obey(const char *order) {
+    int number, note = 0;
+    long long value;
+    if (!strcmp(order, "stop")) {
+        end_because("stopped");
+    } else if (!strcmp(order, "suspend") && suspended_at == NEVER) {
+        suspend();
+    } else if (!strcmp(order, "resume") && suspended_at != NEVER) {
+        resume();
+    } else if (sscanf(order, "walltime %lld", &value) == 1) {
+        /* A job that was told to save itself, and then given more time, is told again before its new end. */
+        checkpointed &= value <= walltime;
+        walltime = value;
+    } else if (sscanf(order, "signal %d %n", &number, &note) == 1 && note) {
+        signal_command(number, order + note);
+    }
+}
+
+static void take_orders(int control) {
+    char order[LONGEST_ORDER];
+    int descriptors[GUEST_DESCRIPTORS];
+    for (int count; (count = order_receive(control, order, descriptors)) >= 0;) {
+        if (*ending) {
+            /* Nothing may start, stop or postpone anything now. */
+        } else if (count == GUEST_DESCRIPTORS) {
+            guest_admit(plan, &owner, descriptors, watcher);
+        } else {
+            obey(order);
+        }
+        while (count > 0) {
+            close(descriptors[--count]);
+        }
+    }
+}
+
+static void take_signals(int signals) {
+    struct signalfd_siginfo signal;
+    while (read(signals, &signal, sizeof signal) > 0) {
+        if (signal.ssi_signo == SIGTERM) {
+            end_because("shutdown");
+        }
+    }
+}
+
+/* Returns when to look at the clock again. */
+static long long keep_time(long long now) {
+    if (suspended_at != NEVER) {
+        return NEVER;
+    }
+    long long end = began + walltime, notice = plan_number(plan, "checkpoint");
+    bool due = notice && started && command && !checkpointed;
+    if (now >= end) {
+        end_because("walltime");
+    } else if (due && now >= end - notice) {
+        checkpointed = true;
+        signal_command(plan_number(plan, "checkpoint-signal"), plan_text(plan, "checkpoint-note"));
+        record("checkpointed\n");
+    } else if (due) {
+        return end - notice;
+    }
+    return end;
+}
+
+/* SIGTERM, the grace time, then SIGKILL for as long as it takes. Returns when to go on. */
+static long long wind_down(long long now, bool any_left) {
+    static long long pause = 10;
+    if (!any_left) {
+        if (!owes_note || !started || child_note(plan, &owner, "KILLED") < 0) {
+            finish();
+        }
+        owes_note = false;
+        terminated = true;
+        kill_at = now + NOTE_MILLIS;
+    } else if (!terminated) {
+        terminated = true;
+        kill_at = now + plan_number(plan, "grace");
+        confine_signal_all(SIGTERM);
+        /* A frozen or stopped process could not use its grace time. */
+        confine_freeze(plan, false);
+        confine_signal_all(SIGCONT);
+    } else if (now >= kill_at) {
+        /* Frozen, nothing can outrun the list by forking. */
+        confine_freeze(plan, true);
+        confine_signal_all(SIGKILL);
+        confine_freeze(plan, false);
+        kill_at = now + pause;
+        pause = pause < LONGEST_PAUSE_MILLIS ? 2 * pause : pause;
+    }
+    return kill_at;
+}
+
+static bool watch(int descriptor) {
+    return !epoll_ctl(watcher, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){EPOLLIN, {.fd = descriptor}});
+}
+
+static void prepare(void) {
+    const char *refusal = owner_find(plan, &owner);
+    if (refusal) {
+        fail("account", refusal);
+    }
+    const char *scratch = plan_text(plan, "scratch");
+    if (mkdir(scratch, 0700) || (geteuid() == 0 && lchown(scratch, owner.uid, owner.gid))) {
+        fail("scratch", strerror(errno));
+    }
+    if (!confine_devices(plan)) {
+        fail("devices", strerror(errno));
+    }
+    if (dprintf(status_file, "supervisor %d\n", getpid()) < 0) {
+        fail("launch", strerror(errno));
+    }
+}
+
+static void start(void) {
+    began = millis(CLOCK_MONOTONIC);
+    walltime = plan_number(plan, "walltime");
+    if (!plan_next(plan, "line", NULL)) {
+        mark_started();
+        return;
+    }
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) || !watch(ends[0]) || (command = child_command(plan, &owner, ends[1])) < 0) {
+        fail("launch", strerror(errno));
+    }
+    close(ends[1]);
+    trouble = ends[0];
+}
+
+_Noreturn void supervise(struct plan given, const char *folder, int control, int pipe) {
+    plan = given;
+    name = folder;
+    events = pipe;
+    if ((status_file = open("status", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) < 0) {
+        _exit(1);
+    }
+    char title[16];
+    snprintf(title, sizeof title, "oar-job-%s", plan_text(plan, "job"));
+    prctl(PR_SET_NAME, title);
+
+    sigset_t blocked;
+    sigfillset(&blocked);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    int signals = signalfd(-1, &blocked, SFD_CLOEXEC | SFD_NONBLOCK);
+    watcher = epoll_create1(EPOLL_CLOEXEC);
+    if (setsid() < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) || !watch(signals) || !watch(control)) {
+        fail("launch", strerror(errno));
+    }
+    prepare();
+    start();
+
+    while (true) {
+        bool any_left = reap();
+        long long now = millis(CLOCK_MONOTONIC), next = *ending ? NEVER : keep_time(now);
+        if (*ending) {
+            next = wind_down(now, any_left);
+        }
+        struct epoll_event event;
+        if (epoll_wait(watcher, &event, 1, next - now > INT_MAX ? INT_MAX : next > now ? next - now : 0) < 1) {
+            continue;
+        }
+        if (event.data.fd == signals) {
+            take_signals(signals);
+        } else if (event.data.fd == control) {
+            /* A command that has just ended by itself keeps its own status, even if a stop is waiting. */
+            reap();
+            take_orders(control);
+        } else if (event.data.fd == trouble) {
+            hear_from_command();
+        } else {
+            guest_caller_left(event.data.fd);
+        }
+    }
+}

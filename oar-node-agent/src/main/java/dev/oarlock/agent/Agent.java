@@ -1,0 +1,148 @@
+package dev.oarlock.agent;
+
+import dev.oarlock.agent.cgroup.Hierarchies;
+import dev.oarlock.agent.hardware.Discovery;
+import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.hardware.Machine;
+import dev.oarlock.agent.hardware.NvidiaSmi;
+import dev.oarlock.agent.health.Checkup;
+import dev.oarlock.agent.run.Run;
+import dev.oarlock.agent.run.Runs;
+import dev.oarlock.agent.run.Site;
+import dev.oarlock.agent.uplink.Membership;
+import dev.oarlock.agent.uplink.Uplink;
+import dev.oarlock.agent.usage.Sampler;
+import dev.oarlock.core.agent.Hello;
+import dev.oarlock.core.agent.RunReport;
+import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.wire.link.JoinToken;
+import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.relay.Commands;
+import dev.oarlock.wire.relay.Oarprint;
+import dev.oarlock.wire.relay.RelaySocket;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts the agent's parts together. */
+final class Agent implements Uplink.Client, Runs.Watcher {
+    private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+
+    private final Uplink uplink;
+    private final Sampler sampler;
+    private final Checkup checkup;
+    private final Runs runs;
+
+    Agent(AgentSettings settings) throws IOException {
+        Site site = settings.site();
+        Membership membership = membership(settings);
+        // Before the agent has children, which under cgroup v2 would keep it from using its own cgroup.
+        Hierarchies hierarchies = membership.isLoginHost() || AgentSettings.NO_CGROUP.equals(settings.cgroup())
+                ? Hierarchies.none()
+                : Hierarchies.find(settings.cgroup(), site.supervisor());
+        NvidiaSmi smi = NvidiaSmi.of(settings.file());
+        List<Machine> machines = membership.isLoginHost() ? List.of() : machines(settings, membership.name(), smi);
+        uplink = new Uplink(membership, machines.stream().map(Machine::name).toList());
+        sampler =
+                new Sampler(machines, Kernel.running(), smi, settings.file(), System::currentTimeMillis, uplink::send);
+        checkup = new Checkup(machines, Kernel.running(), smi, site.directory(), settings.file(), uplink::send);
+        runs = new Runs(site, machines, hierarchies, this);
+        runs.start();
+        checkup.start();
+        sampler.start();
+        RelaySocket.bind(site.directory().resolve(RelaySocket.AGENT)).serve(new Commands(List.of(Oarprint::new), 1));
+        describe();
+    }
+
+    private static Membership membership(AgentSettings settings) throws IOException {
+        Path directory = settings.site().directory();
+        JoinToken token = settings.join();
+        if (token != null) {
+            return Membership.join(directory, settings.name(), token);
+        }
+        return settings.personal()
+                ? Membership.local(directory, settings.name())
+                : Membership.resume(directory, settings.name());
+    }
+
+    private static List<Machine> machines(AgentSettings settings, String name, NvidiaSmi smi) throws IOException {
+        if (!settings.virtual().isEmpty()) {
+            return settings.virtual().stream().map(Machine::declared).toList();
+        }
+
+        long reserved = settings.file().whole("reserved_memory_mb", -1, 0, Integer.MAX_VALUE);
+        return List.of(new Discovery(Kernel.running(), smi)
+                .discover(
+                        name,
+                        settings.site().directory(),
+                        reserved < 0 ? OptionalLong.empty() : OptionalLong.of(reserved)));
+    }
+
+    private void describe() {
+        List<Hello.Node> nodes = hello().nodes();
+        if (nodes.isEmpty()) {
+            LOG.info("This is a login host: it forwards commands, and runs no jobs");
+        } else if (nodes.get(0).virtual()) {
+            LOG.info("Virtual nodes on offer: {}", nodes.size());
+        } else {
+            Hardware host = nodes.get(0).hardware();
+            LOG.info(
+                    "{} offers {} cores, {} MB and {} GPUs",
+                    host.name(),
+                    host.cores(),
+                    host.memoryMb(),
+                    host.gpus().size());
+            if (!nodes.get(0).unenforced().isEmpty()) {
+                LOG.warn(
+                        "Jobs here cannot be held to their {}",
+                        String.join(", ", nodes.get(0).unenforced()));
+            }
+        }
+    }
+
+    /** Serves until the process ends, or the server refuses it for good. */
+    void run() {
+        uplink.run(this);
+    }
+
+    @Override
+    public Hello hello() {
+        return runs.hello(checkup::faults);
+    }
+
+    @Override
+    public void connected() {
+        sampler.flush();
+    }
+
+    @Override
+    public void reported(RunReport report) {
+        uplink.send(report);
+    }
+
+    @Override
+    public void began(Run run) {
+        sampler.began(run);
+    }
+
+    @Override
+    public void ended(Run run) {
+        sampler.ended(run);
+    }
+
+    @Override
+    public Opening.@Nullable Endpoint endpoint(InetAddress local) {
+        return null;
+    }
+
+    @Override
+    public void obey(ToAgent message) {
+        runs.obey(message);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.oarlock.agent.cgroup;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** One run's cgroup, which under v1 is a folder in each hierarchy. With no folder at all, it does nothing. */
+public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
+    /** What the kernel says of a run's memory. Either figure is 0 where it does not say. */
+    public record Memory(long peakBytes, long kills) {}
+
+    static final String UNIFIED = "unified";
+
+    private final List<Path> folders;
+
+    Cgroup(List<Path> folders) {
+        this.folders = folders;
+    }
+
+    /** Takes the folders by controller, as {@link Hierarchies#place} gave them, perhaps to an earlier agent. */
+    public static Cgroup at(Map<String, String> folders) {
+        String unified = folders.get(UNIFIED);
+        return unified == null ? new CgroupV1(folders) : new CgroupV2(Path.of(unified));
+    }
+
+    /** Makes the cgroup, and returns the entries of the supervisor's plan by which it uses it. May be repeated. */
+    public final List<String> create(Limits limits) throws IOException {
+        for (Path folder : folders) {
+            Files.createDirectories(folder);
+        }
+        return limit(limits);
+    }
+
+    abstract List<String> limit(Limits limits) throws IOException;
+
+    abstract void thaw() throws IOException;
+
+    public abstract Memory memory();
+
+    /** Without the page cache that the kernel could take back. */
+    public abstract OptionalLong memoryBytes();
+
+    public abstract OptionalLong cpuMillis();
+
+    public final boolean isEmpty() {
+        return folders.isEmpty();
+    }
+
+    final List<Path> folders() {
+        return folders;
+    }
+
+    public final List<Long> pids() {
+        List<Long> pids = new ArrayList<>();
+        for (Path folder : folders.isEmpty() ? folders : deepestFirst(folders.get(0))) {
+            pids.addAll(Knobs.pids(folder));
+        }
+        return pids;
+    }
+
+    /** Returns false if processes are still inside, after sending each a SIGKILL. */
+    public final boolean remove() {
+        if (removeAll(folders)) {
+            return true;
+        }
+        pids().forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+        try {
+            thaw();
+        } catch (IOException e) {
+            // The freezer was empty, and is gone already.
+        }
+        return removeAll(folders.stream()
+                .flatMap(folder -> deepestFirst(folder).stream())
+                .toList());
+    }
+
+    /** Stops at the first that is busy, so that the others go on holding its processes. */
+    private static boolean removeAll(List<Path> folders) {
+        return folders.stream().map(Path::toFile).allMatch(folder -> folder.delete() || !folder.exists());
+    }
+
+    /** The user of an unprivileged agent can make cgroups inside the run's. */
+    private static List<Path> deepestFirst(Path folder) {
+        List<Path> all = new ArrayList<>();
+        File[] inside = folder.toFile().listFiles(File::isDirectory);
+        for (File child : inside == null ? new File[0] : inside) {
+            all.addAll(deepestFirst(child.toPath()));
+        }
+        all.add(folder);
+        return all;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.oarlock.agent.cgroup;
+
+import dev.oarlock.core.request.Memory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+
+final class CgroupV2 extends Cgroup {
+    private final Path folder;
+
+    CgroupV2(Path folder) {
+        super(List.of(folder));
+        this.folder = folder;
+    }
+
+    @Override
+    List<String> limit(Limits limits) throws IOException {
+        if (!limits.cpus().isEmpty()) {
+            Knobs.write(folder.resolve("cpuset.cpus"), limits.cpus());
+        }
+        if (limits.memoryMb() > 0) {
+            Knobs.write(folder.resolve("memory.max"), Long.toString(limits.memoryMb() << 20));
+            Path swap = folder.resolve("memory.swap.max");
+            if (Files.exists(swap)) {
+                Knobs.write(swap, "0");
+            }
+        }
+        List<String> plan = new ArrayList<>(List.of(
+                "join=" + folder.resolve("cgroup.procs"),
+                "freezer=" + folder.resolve("cgroup.freeze"),
+                "frozen=1",
+                "thawed=0"));
+        if (!limits.forbidden().isEmpty()) {
+            plan.add("filter=" + folder);
+            limits.forbidden().forEach(device -> plan.add("deny=" + device));
+        }
+        return plan;
+    }
+
+    @Override
+    void thaw() throws IOException {
+        Knobs.write(folder.resolve("cgroup.freeze"), "0");
+    }
+
+    @Override
+    public Memory memory() {
+        return new Memory(
+                Knobs.number(folder.resolve("memory.peak")),
+                Knobs.sum(folder.resolve("memory.events"), "oom_kill").orElse(0));
+    }
+
+    @Override
+    public OptionalLong memoryBytes() {
+        return Knobs.sum(folder.resolve("memory.stat"), "anon", "shmem");
+    }
+
+    @Override
+    public OptionalLong cpuMillis() {
+        return Knobs.sum(folder.resolve("cpu.stat"), "usage_usec").stream()
+                .map(micros -> micros / 1000)
+                .findFirst();
+    }
+}

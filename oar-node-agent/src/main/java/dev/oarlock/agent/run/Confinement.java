@@ -1,0 +1,49 @@
+package dev.oarlock.agent.run;
+
+import dev.oarlock.agent.cgroup.Hierarchies;
+import dev.oarlock.agent.cgroup.Limits;
+import dev.oarlock.agent.hardware.Machine;
+import dev.oarlock.core.agent.Fault;
+import dev.oarlock.core.agent.Hello;
+import dev.oarlock.core.agent.RunSpec;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a node holds its jobs to, given its hardware and its cgroups. */
+public record Confinement(Machine machine, Hierarchies hierarchies) {
+    private boolean cores() {
+        return !machine.isVirtual() && hierarchies.limitsCores();
+    }
+
+    boolean gpus() {
+        return !machine.isVirtual() && machine.knowsGpuFiles() && hierarchies.limitsDevices();
+    }
+
+    Limits limits(RunSpec.Host host) {
+        List<Integer> cores = host.cores().stream().map(RunSpec.Core::number).toList();
+        List<String> gpus = host.gpus().stream().map(RunSpec.Gpu::uuid).toList();
+        return new Limits(
+                cores() ? machine.cpuList(cores) : "",
+                hierarchies.limitsMemory() ? host.memoryMb() : 0,
+                hierarchies.limitsDevices()
+                        ? machine.forbiddenFiles(gpus).stream()
+                                .map(file -> file.major() + ":" + file.minor())
+                                .toList()
+                        : List.of());
+    }
+
+    /** The node as the server is told of it. */
+    public Hello.Node describe(List<Fault> faults) {
+        List<String> unenforced = new ArrayList<>();
+        if (!cores()) {
+            unenforced.add("cores");
+        }
+        if (!hierarchies.limitsMemory()) {
+            unenforced.add("memory");
+        }
+        if (!gpus() && !machine.hardware().gpus().isEmpty()) {
+            unenforced.add("gpus");
+        }
+        return new Hello.Node(machine.hardware(), machine.isVirtual(), unenforced, faults);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.oarlock.agent.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.text.Refusal;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a supervisor is told: entries {@code key=value}, each ended by a zero byte. */
+final class Plan {
+    /** The other nodes keep the time too, in case the first is cut off, but leave it room to end the job itself. */
+    private static final long OTHER_NODES_SLACK_SECONDS = 60;
+
+    private final StringBuilder entries = new StringBuilder(2048);
+
+    static Plan of(RunRecord record, Site site, Map<String, String> environment, List<String> cgroupEntries) {
+        RunSpec spec = record.spec();
+        RunSpec.Timing timing = spec.timing();
+        Plan plan = new Plan()
+                .put("job", spec.job().id())
+                .put("user", spec.job().user())
+                .put("root", site.acceptsRoot() ? 1 : 0)
+                .put("scratch", record.scratch())
+                .put("walltime", walltimeMillis(record, timing.walltimeSeconds()))
+                .put("grace", timing.graceSeconds() * 1000L)
+                .put("checkpoint", timing.checkpointSeconds() * 1000)
+                .put("checkpoint-signal", timing.checkpointSignal())
+                .put("checkpoint-note", checkpointNote(timing.checkpointSignal()))
+                .put("directory", spec.command().directory())
+                .put("stdout", spec.command().stdout())
+                .put("stderr", spec.command().stderr())
+                .put("line", record.isFirst() ? spec.command().line() : null);
+        cgroupEntries.forEach(plan::add);
+        return plan.variables(environment);
+    }
+
+    static long walltimeMillis(RunRecord record, long seconds) {
+        long slack = record.isFirst() ? 0 : record.spec().timing().graceSeconds() + OTHER_NODES_SLACK_SECONDS;
+        return (seconds + slack) * 1000;
+    }
+
+    static String checkpointNote(int signal) {
+        return "CHECKPOINTED with signal " + signal;
+    }
+
+    /** A null value makes no entry. */
+    Plan put(String key, @Nullable Object value) {
+        return value == null ? this : add(key + "=" + value);
+    }
+
+    Plan variables(Map<String, String> variables) {
+        variables.forEach((name, value) -> put("env", name + "=" + value));
+        return this;
+    }
+
+    /** With a zero byte, a user's text could add entries of its own, which a supervisor would obey as root. */
+    private Plan add(String entry) {
+        if (entry.indexOf('\0') >= 0) {
+            throw Refusal.malformed("a command, path or variable holds a zero byte");
+        }
+        entries.append(entry).append('\0');
+        return this;
+    }
+
+    byte[] bytes() {
+        return entries.toString().getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,245 @@
+package dev.oarlock.agent.run;
+
+import dev.oarlock.agent.cgroup.Cgroup;
+import dev.oarlock.agent.usage.Metered;
+import dev.oarlock.core.agent.Outcome;
+import dev.oarlock.core.agent.Peers;
+import dev.oarlock.core.agent.RunReport;
+import dev.oarlock.core.agent.RunReport.Phase;
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.wire.link.Background;
+import dev.oarlock.wire.relay.Printable;
+import java.io.File;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One run on one node. The truth is its status file: whatever happens, the file is read again and reported. */
+public final class Run implements Metered {
+    private static final Logger LOG = LoggerFactory.getLogger(Run.class);
+
+    /** What the runs of an agent share. */
+    record Means(Site site, Spool spool, Supervisors supervisors, Runs.Watcher watcher) {}
+
+    private final String name;
+    private final RunRecord record;
+    private final Cgroup cgroup;
+    private final Means means;
+
+    private volatile Status status = Status.NOTHING;
+    private volatile @Nullable RunReport report;
+    private volatile boolean ending;
+    private boolean stopping;
+    private final AtomicLong cpuMillis = new AtomicLong();
+
+    Run(String name, RunRecord record, Means means) {
+        this.name = name;
+        this.record = record;
+        this.cgroup = Cgroup.at(record.cgroups());
+        this.means = means;
+    }
+
+    /** Spools the run before it starts, so that no later agent can start it again. */
+    synchronized void launch(Confinement node) {
+        try {
+            means.spool().create(name, record);
+        } catch (IOException e) {
+            end("launch", "cannot write to the spool: " + e.getMessage());
+            return;
+        }
+        start(node);
+    }
+
+    /** Takes over from an earlier agent, which may have ended at any point. */
+    synchronized void adopt(Confinement node, String boot) {
+        refresh();
+        if (ending) {
+            return;
+        }
+        if (!record.boot().equals(boot)) {
+            end("rebooted", "");
+        } else if (status.supervisor() == 0) {
+            start(node);
+        }
+        check();
+    }
+
+    private void start(Confinement node) {
+        try {
+            List<String> entries = cgroup.create(node.limits(record.host()));
+            Map<String, String> environment =
+                    Environment.of(record, means.site(), node, means.spool().folder(name));
+            means.supervisors().start(name, Plan.of(record, means.site(), environment, entries));
+        } catch (IOException | Refusal | IndexOutOfBoundsException e) {
+            end("launch", String.valueOf(e.getMessage()));
+        }
+    }
+
+    synchronized void refresh() {
+        if (ending) {
+            return;
+        }
+        status = means.spool().status(name);
+        Status.Ending end = status.ending();
+        if (end != null) {
+            clean(end);
+        } else if (status.supervisor() != 0) {
+            if (report == null) {
+                means.watcher().began(this);
+            }
+            boolean running = record.isFirst() && status.startedAtMillis() != 0;
+            Phase phase = status.suspended() ? Phase.SUSPENDED : running ? Phase.RUNNING : Phase.PREPARED;
+            publish(phase, null);
+        }
+    }
+
+    /** Ends a run that has no supervisor, unless that left a last word. */
+    synchronized void end(String cause, String detail) {
+        refresh();
+        if (!ending) {
+            Status.Ending end = new Status.Ending(System.currentTimeMillis(), cause, detail);
+            means.spool().append(name, end.line());
+            clean(end);
+        }
+    }
+
+    private void clean(Status.Ending end) {
+        ending = true;
+        means.watcher().ended(this);
+        Cgroup.Memory memory = status.memory();
+        if (memory == null) {
+            memory = cgroup.memory();
+            means.spool().append(name, "memory " + memory.peakBytes() + " " + memory.kills());
+        }
+        Outcome outcome = Outcomes.of(record, end, memory);
+        if (outcome.cause() == Outcome.Cause.LAUNCH_FAILURE || outcome.cause() == Outcome.Cause.LOST) {
+            LOG.warn("Job {}: {}", record.spec().job().id(), Printable.line(outcome.message()));
+        }
+        Cleaning cleaning = new Cleaning(record, cgroup);
+        boolean unsupervised = end.cause().equals("lost");
+        if (!unsupervised && cleaning.quickly()) {
+            publish(Phase.ENDED, outcome);
+        } else {
+            Background.run(() -> {
+                cleaning.thoroughly(unsupervised);
+                publish(Phase.ENDED, outcome);
+            });
+        }
+    }
+
+    private synchronized void publish(Phase phase, @Nullable Outcome outcome) {
+        long startedAt = record.isFirst() ? status.startedAtMillis() : 0;
+        RunReport now =
+                new RunReport(record.spec().run(), record.node(), phase, startedAt, status.checkpointed(), outcome);
+        if (!now.equals(report)) {
+            report = now;
+            means.watcher().reported(now);
+        }
+    }
+
+    /** Answers a message that was repeated. A run with nothing to say yet soon reports by itself. */
+    synchronized void reportAgain() {
+        RunReport last = report;
+        if (last != null) {
+            means.watcher().reported(last);
+        }
+    }
+
+    /** A run that is on its way counts as prepared, so that the server does not take it for lost. */
+    RunReport report() {
+        RunReport last = report;
+        return last != null ? last : new RunReport(record.spec().run(), record.node(), Phase.PREPARED, 0, false, null);
+    }
+
+    /** Makes up for an event or a stop that went astray, and finds a supervisor that was killed. */
+    synchronized void check() {
+        refresh();
+        order(stopping ? "stop" : "");
+    }
+
+    synchronized void stop() {
+        stopping = true;
+        if (ending) {
+            reportAgain();
+        }
+        order("stop");
+    }
+
+    synchronized void setSuspended(boolean suspended) {
+        if (status.suspended() == suspended) {
+            reportAgain();
+        }
+        order(suspended ? "suspend" : "resume");
+    }
+
+    void setWalltime(long seconds) {
+        order("walltime " + Plan.walltimeMillis(record, seconds));
+    }
+
+    void signal(ToAgent.Signal signal) {
+        String note = signal.checkpoint() ? Plan.checkpointNote(signal.number()) : "SIGNALED with " + signal.name();
+        order("signal " + signal.number() + " " + note);
+    }
+
+    private void order(String order) {
+        if (!ending) {
+            means.supervisors().order(name, order);
+        }
+    }
+
+    /** Whether processes of it may exist, and more may be started. */
+    boolean isLive() {
+        return !ending && status.supervisor() != 0;
+    }
+
+    /**
+     * Starts a further command. The caller has made sure that whoever asks is the run's owner.
+     *
+     * @param terminal for all three streams; null for pipes
+     */
+    public Guest enter(Guest.Request request, @Nullable File terminal) throws IOException {
+        return Guest.start(means.site().supervisor(), means.spool().folder(name), request, terminal);
+    }
+
+    public Peers peers() {
+        return record.peers();
+    }
+
+    @Override
+    public RunSpec spec() {
+        return record.spec();
+    }
+
+    @Override
+    public String node() {
+        return record.node();
+    }
+
+    @Override
+    public boolean suspended() {
+        return status.suspended();
+    }
+
+    @Override
+    public long cpuMillis() {
+        long now = cgroup.cpuMillis().orElseGet(() -> Processes.cpuMillis(status.supervisor(), pids()));
+        // A process that ends between two readings of /proc is missed for once.
+        return cpuMillis.accumulateAndGet(now, Math::max);
+    }
+
+    @Override
+    public long memoryBytes() {
+        return cgroup.memoryBytes().orElseGet(() -> Processes.memoryBytes(pids()));
+    }
+
+    @Override
+    public List<Long> pids() {
+        return cgroup.isEmpty() ? Processes.descendants(status.supervisor()) : cgroup.pids();
+    }
+}

@@ -1,0 +1,61 @@
+package dev.oarlock.agent.run;
+
+import dev.oarlock.agent.cgroup.Cgroup;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run's status file says. The supervisor appends a line for each thing that happens.
+ *
+ * @param supervisor its pid, or 0 until the node is prepared
+ * @param startedAtMillis 0 until the command has started, or the run is known to have none
+ * @param memory what the agent read from the cgroup before it removed it
+ */
+record Status(
+        long supervisor,
+        long startedAtMillis,
+        boolean suspended,
+        boolean checkpointed,
+        @Nullable Ending ending,
+        Cgroup.@Nullable Memory memory) {
+    static final Status NOTHING = new Status(0, 0, false, false, null, null);
+
+    /** The cause is one word, such as {@code exited}, and the detail a wait status or the system's error. */
+    record Ending(long atMillis, String cause, String detail) {
+        String line() {
+            return "ended " + atMillis + " " + cause + " " + detail.replace('\n', ' ') + ".";
+        }
+    }
+
+    /** A line that a full disk or a crash cut short is skipped. The one that matters ends in a full stop. */
+    static Status parse(String text) {
+        long supervisor = 0;
+        long startedAt = 0;
+        boolean suspended = false;
+        boolean checkpointed = false;
+        Ending ending = null;
+        Cgroup.Memory memory = null;
+        for (String line : text.substring(0, text.lastIndexOf('\n') + 1).split("\n", -1)) {
+            boolean whole = line.endsWith(".");
+            String[] words = (whole ? line.substring(0, line.length() - 1) : line).split(" ", 4);
+            try {
+                switch (words[0]) {
+                    case "supervisor" -> supervisor = Long.parseLong(words[1]);
+                    case "started" -> startedAt = Long.parseLong(words[1]);
+                    case "suspended" -> suspended = true;
+                    case "resumed" -> suspended = false;
+                    case "checkpointed" -> checkpointed = true;
+                    case "memory" -> memory = new Cgroup.Memory(Long.parseLong(words[1]), Long.parseLong(words[2]));
+                    case "ended" -> {
+                        if (whole && ending == null) {
+                            ending = new Ending(Long.parseLong(words[1]), words[2], words.length > 3 ? words[3] : "");
+                        }
+                    }
+                    default -> {}
+                }
+            } catch (NumberFormatException | ArrayIndexOutOfBoundsException e) {
+                // Cut short.
+            }
+        }
+        return new Status(supervisor, startedAt, suspended, checkpointed, ending, memory);
+    }
+}

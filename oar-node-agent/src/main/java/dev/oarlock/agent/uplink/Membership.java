@@ -1,0 +1,146 @@
+package dev.oarlock.agent.uplink;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.wire.link.Address;
+import dev.oarlock.wire.link.Codec;
+import dev.oarlock.wire.link.JoinToken;
+import dev.oarlock.wire.link.Secrets;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** How an agent gets into its cluster: by the token that the server left on this host, or by a credential of its own. */
+public final class Membership {
+    /**
+     * What is needed to be let in.
+     *
+     * @param joinSecret the token's, until a server has accepted the agent's own secret
+     * @param joinedWith the hash of the token, so that the same command can start the agent again
+     * @param login whether the host has no node, and only forwards commands
+     */
+    public record Pass(
+            int version,
+            String name,
+            List<Address> servers,
+            String pin,
+            String secret,
+            @Nullable String joinSecret,
+            String joinedWith,
+            boolean login) {
+        @Override
+        public String toString() {
+            return "the credential of " + name;
+        }
+    }
+
+    private static final int VERSION = 1;
+    private static final String FILE = "agent-credential";
+    /** Kept apart until it is accepted, so that a wrong token does not cost the host a good credential. */
+    private static final String PENDING = FILE + ".new";
+
+    private static final Codec<Pass> PASSES = new Codec<>(Pass.class);
+
+    private final Path directory;
+    private final String name;
+    private volatile @Nullable Pass own;
+
+    private Membership(Path directory, String name, @Nullable Pass own) {
+        this.directory = directory;
+        this.name = name;
+        this.own = own;
+    }
+
+    /** For the agent beside a server, which may not have started yet. */
+    public static Membership local(Path directory, String name) {
+        return new Membership(directory, name, null);
+    }
+
+    public static Membership join(Path directory, String name, JoinToken token) throws IOException {
+        String joinedWith = Secrets.hash(token.text() + " " + name);
+        for (String file : List.of(FILE, PENDING)) {
+            Optional<Pass> earlier =
+                    Files.exists(directory.resolve(file)) ? read(directory.resolve(file)) : Optional.empty();
+            if (earlier.isPresent() && earlier.get().joinedWith().equals(joinedWith)) {
+                return new Membership(directory, name, earlier.get());
+            }
+        }
+        Pass pass = new Pass(
+                VERSION,
+                name,
+                token.servers(),
+                token.pin(),
+                Secrets.random(),
+                token.secret(),
+                joinedWith,
+                token.isForLoginHost());
+        Secrets.save(directory.resolve(PENDING), PASSES.encode(pass));
+        return new Membership(directory, name, pass);
+    }
+
+    /** As the agent joined before, under the name that it had then. */
+    public static Membership resume(Path directory, String name) throws IOException {
+        Path file = directory.resolve(FILE);
+        if (!Files.exists(file) && Files.exists(directory.resolve(JoinToken.LOCAL_FILE))) {
+            return local(directory, name);
+        }
+        Path found = Files.exists(file) ? file : directory.resolve(PENDING);
+        String advice = " Get a token with 'oar join-token' on the server, then run 'oar agent --join TOKEN'.";
+        if (!Files.exists(found)) {
+            throw Refusal.malformed("This host has not joined a cluster." + advice);
+        }
+        Pass pass = read(found)
+                .orElseThrow(
+                        () -> Refusal.malformed(found + " is damaged, or from a later release of Oarlock." + advice));
+        return new Membership(directory, pass.name(), pass);
+    }
+
+    private static Optional<Pass> read(Path file) throws IOException {
+        try {
+            return Optional.of(PASSES.decode(Files.readAllBytes(file))).filter(pass -> pass.version() == VERSION);
+        } catch (ProtocolException e) {
+            return Optional.empty();
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public boolean isLocal() {
+        return own == null;
+    }
+
+    public boolean isLoginHost() {
+        Pass pass = own;
+        return pass != null && pass.login();
+    }
+
+    /** The local token is read each time, since a server that starts again may have another port. */
+    public Pass pass() throws IOException {
+        Pass pass = own;
+        if (pass != null) {
+            return pass;
+        }
+        Path file = directory.resolve(JoinToken.LOCAL_FILE);
+        if (!Files.exists(file)) {
+            throw new IOException("no server has started in " + directory + " yet");
+        }
+        JoinToken token = JoinToken.parse(Files.readString(file));
+        return new Pass(VERSION, name, token.servers(), token.pin(), token.secret(), null, "", false);
+    }
+
+    void accepted() throws IOException {
+        Pass pass = own;
+        if (pass != null && pass.joinSecret() != null) {
+            Pass kept = new Pass(
+                    VERSION, name, pass.servers(), pass.pin(), pass.secret(), null, pass.joinedWith(), pass.login());
+            Secrets.save(directory.resolve(FILE), PASSES.encode(kept));
+            Files.deleteIfExists(directory.resolve(PENDING));
+            own = kept;
+        }
+    }
+}

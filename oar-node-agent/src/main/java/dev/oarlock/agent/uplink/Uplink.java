@@ -1,0 +1,202 @@
+package dev.oarlock.agent.uplink;
+
+import dev.oarlock.core.agent.FromAgent;
+import dev.oarlock.core.agent.Hello;
+import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.wire.link.Address;
+import dev.oarlock.wire.link.Answer;
+import dev.oarlock.wire.link.Codec;
+import dev.oarlock.wire.link.Connection;
+import dev.oarlock.wire.link.Dialer;
+import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.Link;
+import dev.oarlock.wire.link.Opening;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The agent's lasting link to whichever server leads. It dials for as long as it takes. */
+public final class Uplink implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Uplink.class);
+    private static final Codec<Opening> OPENINGS = new Codec<>(Opening.class);
+    private static final Codec<ToAgent> TO_AGENT = new Codec<>(ToAgent.class);
+    private static final Codec<FromAgent> FROM_AGENT = new Codec<>(FromAgent.class);
+    private static final int QUEUED_MESSAGES = 100_000;
+    private static final long SHORTEST_PAUSE_MILLIS = 50;
+    private static final long LONGEST_PAUSE_MILLIS = 3000;
+
+    /** The agent's side of the link. */
+    public interface Client {
+        Hello hello();
+
+        /** Where other agents reach this one, given the address from which it reached the server. */
+        Opening.@Nullable Endpoint endpoint(InetAddress local);
+
+        void connected();
+
+        void obey(ToAgent message);
+    }
+
+    /** The leader, and how to reach it again for another purpose. */
+    private record Leader(Dialer dialer, Address address) {}
+
+    private final Membership membership;
+    private final List<String> nodes;
+    private final Map<String, Dialer> dialers = new HashMap<>();
+    private final Map<String, String> lastProblems = new HashMap<>();
+    private @Nullable Link<ToAgent, FromAgent> link;
+    private volatile @Nullable Leader leader;
+    private volatile boolean closed;
+    private long epoch;
+
+    public Uplink(Membership membership, List<String> nodes) {
+        this.membership = membership;
+        this.nodes = List.copyOf(nodes);
+    }
+
+    /**
+     * Returns once closed.
+     *
+     * @throws Refusal if the server turns the agent away for good
+     */
+    public void run(Client client) {
+        long since = System.nanoTime();
+        while (!closed) {
+            if (tryServers(client)) {
+                since = System.nanoTime();
+            }
+            // A server that restarts is back in seconds. The chance part keeps a thousand agents from dialling as one.
+            long pause = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since) / 10;
+            pause = Math.max(SHORTEST_PAUSE_MILLIS, Math.min(pause, LONGEST_PAUSE_MILLIS));
+            LockSupport.parkNanos(
+                    TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(pause / 2, pause)));
+        }
+    }
+
+    /** Returns whether one let the agent in, after that connection has ended. */
+    private boolean tryServers(Client client) {
+        Membership.Pass pass;
+        try {
+            pass = membership.pass();
+        } catch (IOException e) {
+            complain("", "Waiting: " + e.getMessage());
+            return false;
+        }
+        Dialer dialer = dialers.computeIfAbsent(pass.pin(), Dialer::new);
+        for (Address address : pass.servers()) {
+            try (Connection connection = dialer.dial(address)) {
+                if (greet(connection, pass, address, client)) {
+                    serve(connection, new Leader(dialer, address), client);
+                    return true;
+                }
+            } catch (IOException e) {
+                String problem = "Cannot reach the server at " + address + ": " + Connection.describe(e);
+                if (e.getCause() instanceof java.security.cert.CertificateException && pass.joinSecret() != null) {
+                    throw new Refusal(Refusal.Kind.FORBIDDEN, problem + ". Get a new token with 'oar join-token'.");
+                }
+                complain(address.toString(), problem);
+            }
+        }
+        return false;
+    }
+
+    private boolean greet(Connection connection, Membership.Pass pass, Address address, Client client)
+            throws IOException {
+        Opening.Greeting greeting = new Opening.Greeting(
+                pass.name(),
+                nodes,
+                pass.secret(),
+                pass.joinSecret(),
+                System.currentTimeMillis(),
+                epoch,
+                client.endpoint(connection.localAddress()));
+        Answer answer = Handshake.ask(connection, OPENINGS, greeting);
+        if (answer instanceof Answer.Refused refused) {
+            String problem = "The server at " + address + " refused this agent. " + refused.reason();
+            if (refused.permanent()) {
+                throw new Refusal(Refusal.Kind.FORBIDDEN, problem);
+            }
+            complain(address.toString(), problem);
+            return false;
+        }
+        epoch = ((Answer.Welcome) answer).epoch();
+        membership.accepted();
+        return true;
+    }
+
+    private void serve(Connection connection, Leader found, Client client) {
+        try (Link<ToAgent, FromAgent> opened = new Link<>(connection, TO_AGENT, FROM_AGENT, QUEUED_MESSAGES)) {
+            // Under the lock that reports take, so that each is either in the Hello or comes after it.
+            synchronized (this) {
+                opened.send(client.hello());
+                link = opened;
+            }
+            leader = found;
+            lastProblems.clear();
+            client.connected();
+            LOG.info("Connected to the server at {}", found.address());
+            while (!closed) {
+                obey(opened.receive(), client);
+            }
+        } catch (IOException e) {
+            if (!closed) {
+                LOG.warn("Lost the server at {}: {}. Jobs go on.", found.address(), Connection.describe(e));
+            }
+        } finally {
+            leader = null;
+            synchronized (this) {
+                link = null;
+            }
+        }
+    }
+
+    private static void obey(ToAgent message, Client client) {
+        try {
+            client.obey(message);
+        } catch (RuntimeException e) {
+            LOG.error("Cannot carry out a {}", message.getClass().getSimpleName(), e);
+        }
+    }
+
+    /** Says each thing once, however long it lasts. */
+    private void complain(String subject, String problem) {
+        String gist = problem.replaceAll("\\d+", "");
+        if (!gist.equals(lastProblems.put(subject, gist))) {
+            LOG.warn("{}", problem);
+        }
+    }
+
+    /** Never blocks. With no server it drops the message and returns false; the next {@code Hello} makes up for a report. */
+    public synchronized boolean send(FromAgent message) {
+        if (link != null) {
+            link.send(message);
+        }
+        return link != null;
+    }
+
+    /** A further connection to the leader. */
+    public Connection dial() throws IOException {
+        Leader known = leader;
+        if (known == null) {
+            throw new IOException("the agent is not connected to it");
+        }
+        return known.dialer().dial(known.address());
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (link != null) {
+            link.close();
+        }
+    }
+}
