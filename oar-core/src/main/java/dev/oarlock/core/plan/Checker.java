@@ -261,7 +261,7 @@ final class Checker {
 
     /**
      * Whether a fit holds each group of a shape, and starts on a node. A single group of a fixed size must need all of
-     * its cores and GPUs; several must add up to their sizes.
+     * it; several must add up to their sizes.
      */
     static boolean hasShape(Cluster cluster, Shape shape, Fit fit, BitSet universe) {
         if (fit.pieces().isEmpty() || !fit.pieces().get(0).host().isNode()) {
@@ -287,7 +287,8 @@ final class Checker {
             return true;
         }
         return shape.parts().size() == 1
-                ? given.cores() == needed.cores() && given.gpuThousandths() == needed.gpuThousandths()
+                ? given.equals(needed)
+                        && fit.pieces().stream().allMatch(piece -> piece.host().isNode())
                 : given.cores() >= shape.fewestCores();
     }
 }

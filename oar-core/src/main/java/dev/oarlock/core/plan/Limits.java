@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Limits {
     private static final long UNLIMITED = Long.MAX_VALUE / 4;
     private static final long[] UNITS = {1, 1, Pool.WHOLE_GPU, 3600L * Pool.WHOLE_GPU};
-    private static final List<String> NAMES = List.of("running jobs", "cores", "GPUs", "GPU-hours");
+    private static final List<String> NAMES = List.of("running job", "core", "GPU", "GPU-hour");
 
     private final Snapshot snapshot;
     private final long now;
@@ -270,6 +270,7 @@ final class Limits {
                 .collect(Collectors.joining(", "));
         return new Reason(
                 Reason.Kind.QUOTA,
-                "quota of " + limit + " " + NAMES.get(measure) + " for " + (whose.isEmpty() ? "everyone" : whose));
+                "quota of " + limit + " " + NAMES.get(measure) + (limit == 1 ? "" : "s") + " for "
+                        + (whose.isEmpty() ? "everyone" : whose));
     }
 }
