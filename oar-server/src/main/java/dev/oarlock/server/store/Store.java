@@ -1,0 +1,151 @@
+package dev.oarlock.server.store;
+
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Jobs;
+import dev.oarlock.server.state.Rows;
+import dev.oarlock.server.state.State;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * The controller's connection, and the state as it was last read through it. After a failure it is closed, which
+ * rolls back, and another is opened.
+ */
+public final class Store implements AutoCloseable {
+    private static final List<String> COUNTERS = Arrays.stream(Counters.Kind.values())
+            .map(kind -> "last_" + kind.name().toLowerCase(Locale.ROOT))
+            .toList();
+    private static final String ADVANCE =
+            Sql.update("leader", "revision, " + String.join(", ", COUNTERS)) + " AND epoch = ?";
+
+    private final Database database;
+    private final Handle handle;
+    private final long epoch;
+    private State state = State.EMPTY;
+    private long revision;
+
+    /** Another server has taken the database over. */
+    public static final class Deposed extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Deposed() {
+            super("another server has taken over this database");
+        }
+    }
+
+    /** Becomes the only writer, and returns the epoch that shows it. */
+    public static long takeOver(Database database) {
+        return database.jdbi().inTransaction(handle -> {
+            handle.execute("UPDATE leader SET epoch = epoch + 1");
+            return handle.select("SELECT epoch FROM leader").mapTo(Long.class).one();
+        });
+    }
+
+    public Store(Database database, long epoch) {
+        this.database = database;
+        this.handle = database.jdbi().open();
+        this.epoch = epoch;
+    }
+
+    public State state() {
+        return state;
+    }
+
+    /** Sees what has been written here, committed or not. */
+    public History history() {
+        return new History(new History.Reading() {
+            @Override
+            public <T> T with(Function<Handle, T> read) {
+                return read.apply(handle);
+            }
+        });
+    }
+
+    /** Reads every live row afresh, and returns them. */
+    public Rows readAll() {
+        Rows rows = new Rows();
+        List<Long> counters = new ArrayList<>();
+        Sql.each(handle, "SELECT * FROM leader", List.of(), row -> {
+            revision = row.getLong("revision");
+            for (String counter : COUNTERS) {
+                counters.add(row.getLong(counter));
+            }
+        });
+        rows.add(RuleTables.read(handle));
+        NodeTable.read(handle, 0, rows);
+        PoolTable.read(handle, 0, rows);
+        UsageTable.read(handle, 0, rows);
+        JobTable.read(handle, "stopped_at = 0", List.of(), Jobs.NONE).forEach(rows::add);
+        state = rows.over(State.EMPTY).with(new Counters(counters));
+        return rows;
+    }
+
+    /**
+     * Writes rows under a new revision, in the open transaction.
+     *
+     * @param decided the state that they lead to
+     */
+    public void write(Rows rows, State decided) {
+        if (!handle.isInTransaction()) {
+            handle.begin();
+        }
+        long next = revision + 1;
+        List<?> values = Sql.joined(Sql.joined(List.of(next), decided.counters().last()), List.of(1, epoch));
+        if (handle.execute(ADVANCE, values.toArray()) != 1) {
+            throw new Deposed();
+        }
+        rows.rules().ifPresent(rules -> RuleTables.write(handle, state.rules(), rules));
+        NodeTable.write(handle, rows.nodes(), state.nodes(), next);
+        PoolTable.write(handle, rows.pools(), state.counters().last(Counters.Kind.POOL), next);
+        JobTable.write(handle, rows, state, decided, next);
+        UsageTable.write(handle, rows.usage(), next);
+        LogTables.append(handle, rows);
+        state = state.with(decided.counters());
+    }
+
+    /**
+     * Reads the rows of the last write's revision into the state, and returns them. It must follow every write.
+     *
+     * @param written tells only which tables are worth asking
+     */
+    public Rows readChanges(Rows written) {
+        Rows rows = new Rows();
+        if (written.rules().isPresent()) {
+            rows.add(RuleTables.read(handle));
+        }
+        if (written.touchNodes()) {
+            NodeTable.read(handle, revision, rows);
+            PoolTable.read(handle, revision, rows);
+        }
+        if (!written.usage().isEmpty()) {
+            UsageTable.read(handle, revision, rows);
+        }
+        if (!written.jobs().isEmpty()) {
+            JobTable.read(handle, "revision > ?", List.of(revision), state.jobs()).forEach(rows::add);
+        }
+        revision++;
+        state = rows.over(state);
+        return rows;
+    }
+
+    /** Returns when everything written is durable. */
+    public void commit() {
+        if (handle.isInTransaction()) {
+            handle.commit();
+            database.sync(handle);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (handle) {
+            if (handle.isInTransaction()) {
+                handle.rollback();
+            }
+        }
+    }
+}
