@@ -31,6 +31,11 @@ public record Progress(String letters) {
         return new Progress(new String(changed));
     }
 
+    /** A node that never heard of the run has nothing to end. */
+    public Progress withoutUnsent() {
+        return new Progress(letters.replace('U', 'E'));
+    }
+
     public boolean othersArePrepared() {
         return letters.indexOf('U', 1) < 0 && letters.indexOf('S', 1) < 0;
     }

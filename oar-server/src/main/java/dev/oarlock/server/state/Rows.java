@@ -103,6 +103,10 @@ public final class Rows {
         return !nodes.isEmpty() || !pools.isEmpty();
     }
 
+    public Optional<Job> job(long id) {
+        return Optional.ofNullable(jobs.get(id));
+    }
+
     public Collection<Job> jobs() {
         return jobs.values();
     }

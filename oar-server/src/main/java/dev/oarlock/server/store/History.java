@@ -1,6 +1,5 @@
 package dev.oarlock.server.store;
 
-import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.Job;
@@ -16,31 +15,35 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what was committed, finished jobs included. Lists of jobs are by id. */
 public final class History {
-    private final Reading reading;
-
-    /** Lends a connection for one read. */
-    interface Reading {
-        <T> T with(Function<Handle, T> read);
-    }
+    private final Database database;
+    private final @Nullable Handle own;
 
     /** Each read takes a connection of its own, so any thread may call. */
     public History(Database database) {
-        this(new Reading() {
-            @Override
-            public <T> T with(Function<Handle, T> read) {
-                // A job is several rows, which must be from one moment.
-                return database.jdbi().inTransaction(
-                        database.isEmbedded() ? TransactionIsolationLevel.SERIALIZABLE : TransactionIsolationLevel.REPEATABLE_READ,
-                        read::apply);
-            }
-        });
+        this(database, null);
     }
 
-    History(Reading reading) {
-        this.reading = reading;
+    History(Database database, @Nullable Handle own) {
+        this.database = database;
+        this.own = own;
+    }
+
+    private <T> T query(Function<Handle, T> read) {
+        return own != null ? read.apply(own) : database.jdbi().withHandle(read::apply);
+    }
+
+    /** For jobs, each of which is several rows that must be from one moment. */
+    private <T> T atOneMoment(Function<Handle, T> read) {
+        // H2's repeatable read fixes each table only when it is first read.
+        TransactionIsolationLevel level = database.isEmbedded()
+                ? TransactionIsolationLevel.SERIALIZABLE
+                : TransactionIsolationLevel.REPEATABLE_READ;
+        return own != null ? read.apply(own) : database.jdbi().inTransaction(level, read::apply);
     }
 
     public Optional<Job> job(long id) {
@@ -49,7 +52,7 @@ public final class History {
 
     /** Unknown ids are left out. */
     public List<Job> jobs(Collection<Long> ids) {
-        return ids.isEmpty() ? List.of() : reading.with(handle -> JobTable.read(handle, Set.copyOf(ids)));
+        return ids.isEmpty() ? List.of() : atOneMoment(handle -> JobTable.read(handle, Set.copyOf(ids)));
     }
 
     /** With the copies that took the place of its jobs. */
@@ -67,7 +70,7 @@ public final class History {
     /** The first job of the submission that had this key. */
     public Optional<Job> submittedWith(String user, String key) {
         List<Long> first = new ArrayList<>();
-        reading.with(handle -> {
+        query(handle -> {
             Sql.each(handle,
                     "SELECT s.first_job_id FROM spec_private p JOIN spec s ON s.id = p.spec_id"
                             + " WHERE p.submission_key = ? AND s.user_name = ?",
@@ -78,9 +81,19 @@ public final class History {
         return jobs(first).stream().findFirst();
     }
 
+    /** The first job of an array that has ended without success, and was not replaced by a copy. */
+    public Optional<Job> firstFailure(long array) {
+        return where(
+                        "array_id = ? AND stopped_at > 0 AND replaced_by IS NULL AND end_cause <> 'COMPLETED'"
+                                + " AND (end_cause <> 'EXITED' OR wait_status <> 0) ORDER BY id LIMIT 1",
+                        List.of(array))
+                .stream()
+                .findFirst();
+    }
+
     /** Whether this server's database ever started the run. */
     public boolean knows(UUID run) {
-        return reading.with(handle -> handle.select("SELECT id FROM run WHERE job_id = ? AND uuid = ?", Run.jobOf(run), run.toString())
+        return query(handle -> handle.select("SELECT id FROM run WHERE job_id = ? AND uuid = ?", Run.jobOf(run), run.toString())
                 .mapTo(Long.class)
                 .findFirst()
                 .isPresent());
@@ -88,18 +101,18 @@ public final class History {
 
     /** Each job's, oldest first. */
     public Map<Long, List<Event>> events(Collection<Long> jobs) {
-        return reading.with(handle -> LogTables.events(handle, jobs));
+        return query(handle -> LogTables.events(handle, jobs));
     }
 
     public List<SiteEvent> siteEvents(long since) {
-        return reading.with(handle -> LogTables.siteEvents(handle, since));
+        return query(handle -> LogTables.siteEvents(handle, since));
     }
 
     public List<AuditEntry> audit(long since) {
-        return reading.with(handle -> LogTables.audit(handle, since));
+        return query(handle -> LogTables.audit(handle, since));
     }
 
     private List<Job> where(String condition, List<?> values) {
-        return reading.with(handle -> JobTable.read(handle, condition, values, Jobs.NONE));
+        return atOneMoment(handle -> JobTable.read(handle, condition, values, Jobs.NONE));
     }
 }

@@ -32,7 +32,7 @@ public final class Store implements AutoCloseable {
     public static final class Deposed extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        Deposed() {
+        public Deposed() {
             super("another server has taken over this database");
         }
     }
@@ -57,12 +57,7 @@ public final class Store implements AutoCloseable {
 
     /** Sees what has been written here, committed or not. */
     public History history() {
-        return new History(new History.Reading() {
-            @Override
-            public <T> T with(Function<Handle, T> read) {
-                return read.apply(handle);
-            }
-        });
+        return new History(database, handle);
     }
 
     /** Reads every live row afresh, and returns them. */

@@ -1,0 +1,47 @@
+package dev.oarlock.server;
+
+import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.policy.Policies;
+import dev.oarlock.server.agents.Agents;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.store.Database;
+import java.time.InstantSource;
+
+/** A scheduler on an open database, with no sockets: the controller, the forecaster and the API. */
+public final class Scheduler implements AutoCloseable {
+    private final Controller controller;
+    private final Forecaster forecaster;
+    private final Api api;
+
+    /** Takes the database over and reads it. Nothing is decided before {@link #start}. */
+    public Scheduler(Database database, Settings settings, Policies policies, PolicyRunner runner, InstantSource clock) {
+        Planner planner = new Planner(policies, runner);
+        controller = new Controller(database, settings, planner, clock);
+        forecaster = new Forecaster(controller, planner, database);
+        api = new Api(controller, settings, policies, planner, database, forecaster);
+    }
+
+    public void start(Agents agents) {
+        controller.start(agents);
+        forecaster.start();
+    }
+
+    public Api api() {
+        return api;
+    }
+
+    public Controller controller() {
+        return controller;
+    }
+
+    @Override
+    public void close() {
+        forecaster.close();
+        controller.close();
+        api.close();
+    }
+}

@@ -1,0 +1,89 @@
+package dev.oarlock.server;
+
+import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.policy.Policies;
+import dev.oarlock.server.agents.AgentPort;
+import dev.oarlock.server.agents.Credentials;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.controller.NodeEvents;
+import dev.oarlock.server.store.Database;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running server: the database, the scheduler on it, and the port for agents. */
+public final class Server implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+    /** The last opened is the first closed. */
+    private final Deque<AutoCloseable> parts;
+
+    private final Database database;
+    private final Scheduler scheduler;
+    private final AgentPort port;
+
+    private Server(Settings settings, Deque<AutoCloseable> parts) throws IOException {
+        this.parts = parts;
+        database = keep(parts, Database.open(settings.directory(), settings.database()));
+        scheduler = keep(parts, new Scheduler(database, settings, Policies.onClassPath(), PolicyRunner.DIRECT, InstantSource.system()));
+        Controller controller = scheduler.controller();
+        port = keep(parts, AgentPort.start(
+                settings.directory(), settings.agentAddress().resolve(), Credentials.NONE, controller::epoch, new NodeEvents(controller)));
+        scheduler.start(port);
+    }
+
+    /** Returns when it takes commands and agents. */
+    public static Server start(Settings settings) throws IOException {
+        Deque<AutoCloseable> parts = new ArrayDeque<>();
+        try {
+            return new Server(settings, parts);
+        } catch (IOException | RuntimeException e) {
+            close(parts);
+            throw e;
+        }
+    }
+
+    private static <T extends AutoCloseable> T keep(Deque<AutoCloseable> parts, T part) {
+        parts.push(part);
+        return part;
+    }
+
+    public Api api() {
+        return scheduler.api();
+    }
+
+    public Database database() {
+        return database;
+    }
+
+    public AgentPort port() {
+        return port;
+    }
+
+    /** True after {@link #close}; false if the server can no longer work, and the process should exit. */
+    public CompletableFuture<Boolean> stopped() {
+        return scheduler.controller().stopped();
+    }
+
+    /** Jobs carry on. */
+    @Override
+    public synchronized void close() {
+        close(parts);
+    }
+
+    private static void close(Deque<AutoCloseable> parts) {
+        while (!parts.isEmpty()) {
+            try {
+                parts.pop().close();
+            } catch (Exception e) {
+                LOG.warn("A part of the server did not stop cleanly", e);
+            }
+        }
+    }
+}

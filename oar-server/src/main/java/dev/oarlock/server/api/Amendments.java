@@ -1,0 +1,110 @@
+package dev.oarlock.server.api;
+
+import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.admission.Application;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Demand;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Spec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Changes to what waiting jobs ask for. A job keeps its id and its submission time, and so its place. */
+public final class Amendments {
+    private final Controller controller;
+    private final JobQueries jobs;
+    private final Intake intake;
+
+    /**
+     * What to change. Whatever is absent stays.
+     *
+     * @param alternatives as parsed. One that has only a walltime changes only that, and one that has none keeps it
+     */
+    public record Change(List<Request> alternatives, Optional<Filter> filter, Optional<String> queue) {}
+
+    Amendments(Controller controller, JobQueries jobs, Intake intake) {
+        this.controller = controller;
+        this.jobs = jobs;
+        this.intake = intake;
+    }
+
+    /** The jobs go through admission again, and all of them change or none does. */
+    public CompletableFuture<List<Job>> amend(Caller caller, List<Long> ids, Change change, Consumer<String> notices) {
+        Map<Long, Demand> demands = new HashMap<>();
+        for (long id : ids) {
+            Job job = jobs.require(id);
+            check(caller, job);
+            demands.computeIfAbsent(job.spec().id(), unused -> admitted(caller, job, change, notices));
+        }
+        return controller.decide(tx -> {
+            Map<Long, Spec> specs = new HashMap<>();
+            return ids.stream().distinct().map(id -> {
+                Job job = tx.job(id);
+                check(caller, job);
+                Demand demand = demands.get(job.spec().id());
+                if (demand == null) {
+                    throw new Refusal(Refusal.Kind.CONFLICT, "job " + id + " has just been changed by someone else; try again");
+                }
+                Spec spec = specs.computeIfAbsent(job.spec().id(), unused -> job.spec().amended(tx.nextId(Counters.Kind.SPEC), demand));
+                return apply(tx, caller, job, spec);
+            }).toList();
+        });
+    }
+
+    private static Job apply(Transaction tx, Caller caller, Job job, Spec spec) {
+        Demand demand = spec.demand();
+        tx.state().rules().queue(demand.queue());
+        String text = demand.planned().stream().map(request -> "-l " + request.text()).collect(Collectors.joining(" "))
+                + " -q " + demand.queue();
+        tx.event(job, "AMEND_JOB", caller.user() + " changed it to " + text);
+        JobControl.auditIfAnothers(tx, caller, job, "amend job", text);
+        return tx.put(job.with(spec).with(job.standing().claiming(false)));
+    }
+
+    private static void check(Caller caller, Job job) {
+        caller.checkMayChange(job);
+        if (job.state() != JobState.WAITING && job.state() != JobState.HOLD) {
+            throw JobControl.wrongState(job, "only a waiting or held job can be changed; oarwalltime changes a running job's walltime");
+        }
+        if (job.demand().isReservation()) {
+            throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " is a reservation; delete it, and reserve anew");
+        }
+    }
+
+    private Demand admitted(Caller caller, Job job, Change change, Consumer<String> notices) {
+        Demand was = job.demand();
+        String queue = change.queue().orElse(was.queue());
+        JobTypes types = queue.equals(was.queue()) ? was.types() : was.types().without(JobTypes.BESTEFFORT);
+        Application changed = application(job.spec(), caller)
+                .in(queue, types)
+                .asking(alternatives(was.alternatives(), change.alternatives()), change.filter().orElse(was.filter()));
+        return intake.admit(changed, was.dependencies(), was.arrayCap(), notices).demand();
+    }
+
+    private static List<Request> alternatives(List<Request> old, List<Request> typed) {
+        if (typed.stream().allMatch(request -> request.groups().isEmpty())) {
+            Optional<Request> timed = typed.stream().filter(Request::hasWalltime).findFirst();
+            return old.stream().map(request -> request.withWalltime(timed.orElse(request).walltime())).toList();
+        }
+        return typed.stream().map(request -> request.hasWalltime() ? request : request.withWalltime(old.get(0).walltime())).toList();
+    }
+
+    /** A stored job, ready for admission again. */
+    static Application application(Spec spec, Caller caller) {
+        Demand demand = spec.demand();
+        return new Application(
+                spec.user(), caller.administrator(), spec.name(), spec.project(), demand.queue(), demand.alternatives(),
+                demand.filter(), demand.types(), spec.program().interactive(), demand.reservedFor(), spec.arraySize());
+    }
+}

@@ -1,0 +1,119 @@
+package dev.oarlock.server.api;
+
+import dev.oarlock.core.filter.Vocabulary;
+import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.policy.Policies;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.admission.Admission;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.decision.Shutdown;
+import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.state.State;
+import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.History;
+import java.time.ZoneId;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * All that commands and routes can ask of a scheduler. Any thread may call. A change answers with a future, once it is
+ * durable; a {@link Refusal} is thrown at once, or is what that future fails with.
+ */
+public final class Api implements AutoCloseable {
+    private final Controller controller;
+    private final Settings settings;
+    private final Policies policies;
+    private final History history;
+    private final Intake intake;
+    private final JobQueries jobs;
+    private final Submissions submissions;
+    private final Waiters waiters;
+
+    public Api(Controller controller, Settings settings, Policies policies, Planner planner, Database database, Forecaster forecaster) {
+        this.controller = controller;
+        this.settings = settings;
+        this.policies = policies;
+        this.history = new History(database);
+        this.intake = new Intake(controller, planner, new Admission(settings));
+        this.jobs = new JobQueries(controller, planner, history, forecaster);
+        this.submissions = new Submissions(controller, planner, history, intake, settings);
+        this.waiters = new Waiters(controller, jobs, history);
+    }
+
+    /** Root and the server's own account are administrators, like those that the settings name. */
+    public Caller caller(String user, ZoneId zone) {
+        boolean administrator = user.equals("root")
+                || user.equals(System.getProperty("user.name"))
+                || settings.administrators().contains(user);
+        return new Caller(user, administrator, zone);
+    }
+
+    public long now() {
+        return controller.now();
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public Policies policies() {
+        return policies;
+    }
+
+    /** Unfinished jobs, nodes and rules, as of the last commit. */
+    public State state() {
+        return controller.view().state();
+    }
+
+    /** The names that requests and filters may use. */
+    public Vocabulary vocabulary() {
+        return intake.vocabulary(state());
+    }
+
+    /** Finished jobs, arrays, events and the audit log. */
+    public History history() {
+        return history;
+    }
+
+    public JobQueries jobs() {
+        return jobs;
+    }
+
+    public Submissions submissions() {
+        return submissions;
+    }
+
+    public Amendments amendments() {
+        return new Amendments(controller, jobs, intake);
+    }
+
+    public JobControl control() {
+        return new JobControl(controller);
+    }
+
+    public Walltimes walltimes() {
+        return new Walltimes(controller);
+    }
+
+    public Waiters waiters() {
+        return waiters;
+    }
+
+    /**
+     * Starts no more jobs and ends those that run. Waiting jobs stay for the next server. It answers when the nodes
+     * are clean, without waiting for those that are silent.
+     */
+    public CompletableFuture<Void> endRunningJobs(Caller caller) {
+        caller.checkAdministrator("stop the cluster");
+        controller.haltCycles();
+        return controller.decide(tx -> Shutdown.endRunningJobs(tx, caller.user()))
+                .thenCompose(ids -> CompletableFuture.allOf(ids.stream()
+                        .map(id -> waiters.until(id, job -> !job.state().holdsResources()))
+                        .toArray(CompletableFuture<?>[]::new)));
+    }
+
+    @Override
+    public void close() {
+        waiters.close();
+    }
+}

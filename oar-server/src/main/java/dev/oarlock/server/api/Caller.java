@@ -1,0 +1,32 @@
+package dev.oarlock.server.api;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.state.Job;
+import java.time.ZoneId;
+
+/**
+ * Who asks, as the socket or a token proved.
+ *
+ * @param zone in which they read and write dates
+ */
+public record Caller(String user, boolean administrator, ZoneId zone) {
+    public boolean owns(Job job) {
+        return job.user().equals(user);
+    }
+
+    /** Refuses anyone but the owner and administrators. */
+    public void checkMayChange(Job job) {
+        if (!administrator && !owns(job)) {
+            throw new Refusal(
+                    Refusal.Kind.FORBIDDEN,
+                    "job " + job.id() + " belongs to " + job.user() + "; only they or an administrator may change it");
+        }
+    }
+
+    /** Refuses anyone else, saying that only an administrator may do this. */
+    public void checkAdministrator(String action) {
+        if (!administrator) {
+            throw new Refusal(Refusal.Kind.FORBIDDEN, "only an administrator may " + action + "; ask yours");
+        }
+    }
+}

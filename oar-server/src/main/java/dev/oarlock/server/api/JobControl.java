@@ -1,0 +1,202 @@
+package dev.oarlock.server.api;
+
+import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.job.Signal;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.decision.Endings;
+import dev.oarlock.server.decision.Signals;
+import dev.oarlock.server.decision.Suspensions;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.Run;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Changes to existing jobs, by their owners or an administrator. */
+public final class JobControl {
+    private final Controller controller;
+
+    /**
+     * What became of one job of a list. A refusal leaves the others as they would have been.
+     *
+     * @param detail for a signal, the node that it went to; otherwise empty
+     */
+    public record Result(long job, Optional<Refusal> refusal, String detail) {}
+
+    /** It makes its checks before it changes anything. */
+    private interface Action {
+        String on(Transaction tx, Job job);
+    }
+
+    JobControl(Controller controller) {
+        this.controller = controller;
+    }
+
+    /** Deleting a job that has ended, or is ending, is no error. */
+    public CompletableFuture<List<Result>> delete(Caller caller, List<Long> ids) {
+        return each(caller, ids, "delete job", (tx, job) -> {
+            if (!job.state().isEnded()) {
+                Endings.stop(tx, job, Ending.Cause.DELETED, "Deleted by " + caller.user());
+            }
+            return "";
+        });
+    }
+
+    /** With {@code running}, which is for administrators, running jobs are suspended. */
+    public CompletableFuture<List<Result>> hold(Caller caller, List<Long> ids, boolean running) {
+        return each(caller, ids, "hold job", (tx, job) -> {
+            if (running && job.state() == JobState.RUNNING) {
+                caller.checkAdministrator("suspend a running job");
+                Suspensions.suspend(tx, job, caller.user());
+            } else if (job.state() != JobState.WAITING) {
+                throw wrongState(job, "only a waiting job can be held, or with -r a running one");
+            } else if (job.demand().isReservation()) {
+                throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " is a reservation, which cannot be held; delete it instead");
+            } else {
+                tx.move(job.with(job.standing().claiming(false)), JobState.HOLD, "HOLD_WAITING_JOB", "Held by " + caller.user());
+            }
+            return "";
+        });
+    }
+
+    public CompletableFuture<List<Result>> resume(Caller caller, List<Long> ids) {
+        return each(caller, ids, "resume job", (tx, job) -> {
+            if (job.state() == JobState.SUSPENDED) {
+                caller.checkAdministrator("resume a suspended job");
+                Suspensions.resume(tx, job, caller.user());
+            } else if (job.state() == JobState.HOLD) {
+                tx.move(job, JobState.WAITING, "RESUME_JOB", "Resumed by " + caller.user());
+            } else {
+                throw wrongState(job, "only a held or suspended job can be resumed");
+            }
+            return "";
+        });
+    }
+
+    public CompletableFuture<List<Result>> signal(Caller caller, List<Long> ids, Signal signal) {
+        return each(caller, ids, "signal job", (tx, job) -> Signals.send(tx, signallable(tx, job), signal, caller.user()));
+    }
+
+    public CompletableFuture<List<Result>> checkpoint(Caller caller, List<Long> ids) {
+        return each(caller, ids, "checkpoint job", (tx, job) -> Signals.checkpoint(tx, signallable(tx, job), "by " + caller.user()));
+    }
+
+    /** The job's first node may have started the command before its report got here, so Launching will do. */
+    private static Job signallable(Transaction tx, Job job) {
+        if (job.state() != JobState.RUNNING && job.state() != JobState.LAUNCHING) {
+            throw wrongState(job, "only a running job can be signalled");
+        }
+        if (!job.runsCommand()) {
+            throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " runs no command that could be signalled");
+        }
+        NodeRow node = tx.nodes().node(job.requireRun().nodes().get(0));
+        if (!node.status().connected()) {
+            throw new Refusal(Refusal.Kind.WRONG_STATE, "the node " + node.name() + " of job " + job.id() + " does not answer; try again when it does");
+        }
+        return job;
+    }
+
+    /** Ends an interactive job as Terminated, because its shell was left. */
+    public CompletableFuture<List<Result>> complete(Caller caller, long id) {
+        return each(caller, List.of(id), "end job", (tx, job) -> {
+            if (!job.state().isEnded()) {
+                Ending.Cause cause = job.state().holdsResources() ? Ending.Cause.COMPLETED : Ending.Cause.DELETED;
+                Endings.stop(tx, job, cause, "Its terminal was left");
+            }
+            return "";
+        });
+    }
+
+    /** Moves waiting jobs to the front of their queues, where they keep the order of the list. */
+    public CompletableFuture<List<Result>> promote(Caller caller, List<Long> ids) {
+        List<Long> lastFirst = new ArrayList<>(ids);
+        Collections.reverse(lastFirst);
+        return administer(caller, lastFirst, "move job to front", (tx, job) -> {
+            if ((job.state() != JobState.WAITING && job.state() != JobState.HOLD) || job.demand().isReservation()) {
+                throw wrongState(job, "only a job that waits its turn can be moved to the front");
+            }
+            Job.Standing was = job.standing();
+            tx.event(job, "PROMOTE_JOB", "Moved to the front by " + caller.user());
+            tx.put(job.with(new Job.Standing(tx.nextId(Counters.Kind.EVENT), was.claimant(), was.failedLaunches())));
+            return "";
+        });
+    }
+
+    /** Makes running jobs best-effort, or no longer so. The detail says which. */
+    public CompletableFuture<List<Result>> toggleBestEffort(Caller caller, List<Long> ids) {
+        return administer(caller, ids, "toggle best effort", (tx, job) -> {
+            if (job.state() != JobState.RUNNING) {
+                throw wrongState(job, "only a running job's type can be changed");
+            }
+            boolean was = job.types().besteffort();
+            JobTypes types = was ? job.types().without(JobTypes.BESTEFFORT) : job.types().with(JobTypes.BESTEFFORT);
+            String now = was ? "no longer best-effort" : "now best-effort";
+            tx.event(job, was ? "DELETE_BESTEFFORT_JOB_TYPE" : "ADD_BESTEFFORT_JOB_TYPE", "It is " + now);
+            tx.put(job.with(job.spec().amended(tx.nextId(Counters.Kind.SPEC), job.demand().in(job.demand().queue(), types))));
+            return now;
+        });
+    }
+
+    /** Frees the resources of Finishing jobs without their nodes' word that they are clean. */
+    public CompletableFuture<List<Result>> forceEnd(Caller caller, List<Long> ids) {
+        return administer(caller, ids, "force job to end", (tx, job) -> {
+            if (job.state() != JobState.FINISHING) {
+                throw wrongState(job, "only a Finishing job can be forced to end; delete it first");
+            }
+            tx.event(job, "FORCE_TERMINATE_FINISHING_JOB", "Forced to end by " + caller.user());
+            Run run = job.requireRun();
+            tx.sendToNodes(run, node -> new ToAgent.Stop(run.uuid(), node));
+            Endings.giveUp(tx, job, node -> true);
+            return "";
+        });
+    }
+
+    private CompletableFuture<List<Result>> administer(Caller caller, List<Long> ids, String name, Action action) {
+        caller.checkAdministrator(name.replace("job", "a job"));
+        return each(caller, ids, name, (tx, job) -> {
+            String detail = action.on(tx, job);
+            if (caller.owns(job)) {
+                tx.audit(caller.user(), name, Long.toString(job.id()), detail);
+            }
+            return detail;
+        });
+    }
+
+    /** One decision for the whole list, so that no job of it starts because another has gone. */
+    private CompletableFuture<List<Result>> each(Caller caller, List<Long> ids, String name, Action action) {
+        return controller.decide(tx -> {
+            List<Result> results = new ArrayList<>();
+            for (long id : ids) {
+                try {
+                    Job job = tx.job(id);
+                    caller.checkMayChange(job);
+                    String detail = action.on(tx, job);
+                    auditIfAnothers(tx, caller, job, name, detail);
+                    results.add(new Result(id, Optional.empty(), detail));
+                } catch (Refusal refusal) {
+                    results.add(new Result(id, Optional.of(refusal), ""));
+                }
+            }
+            return results;
+        });
+    }
+
+    static void auditIfAnothers(Transaction tx, Caller caller, Job job, String action, String detail) {
+        if (!caller.owns(job)) {
+            tx.audit(caller.user(), action, Long.toString(job.id()), detail);
+        }
+    }
+
+    static Refusal wrongState(Job job, String rule) {
+        return new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " is " + job.state().text() + "; " + rule);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.oarlock.server.api;
+
+import dev.oarlock.core.plan.Explanation;
+import dev.oarlock.core.plan.Forecast;
+import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Jobs;
+import dev.oarlock.server.store.History;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Reads jobs. Unfinished ones come from the last commit's state, so they cost the same however long the history is. */
+public final class JobQueries {
+    private final Controller controller;
+    private final Planner planner;
+    private final History history;
+    private final Forecaster forecaster;
+
+    JobQueries(Controller controller, Planner planner, History history, Forecaster forecaster) {
+        this.controller = controller;
+        this.planner = planner;
+        this.history = history;
+        this.forecaster = forecaster;
+    }
+
+    /** By id. */
+    public List<Job> unfinished() {
+        return controller.view().state().jobs().all();
+    }
+
+    /** By id, in any state. Unknown ids are left out. */
+    public List<Job> find(Collection<Long> ids) {
+        Jobs live = controller.view().state().jobs();
+        SortedMap<Long, Job> found = new TreeMap<>();
+        List<Long> others = new ArrayList<>();
+        ids.forEach(id -> live.get(id).ifPresentOrElse(job -> found.put(id, job), () -> others.add(id)));
+        history.jobs(others).forEach(job -> found.put(job.id(), job));
+        return List.copyOf(found.values());
+    }
+
+    public Job require(long id) {
+        return find(List.of(id)).stream().findFirst().orElseThrow(() -> unknown(id));
+    }
+
+    static Refusal unknown(long id) {
+        return new Refusal(Refusal.Kind.NOT_FOUND, "there is no job " + id + "; oarstat lists the jobs");
+    }
+
+    /** A reason and a predicted start for each job that has not started. */
+    public Forecast forecast() {
+        return forecaster.forecast();
+    }
+
+    /** Empty unless the job waits, is on hold or is reserved. */
+    public Optional<Explanation> explain(long id) {
+        return planner.explain(controller.view().snapshot(), controller.now(), id);
+    }
+}

@@ -1,0 +1,128 @@
+package dev.oarlock.server.api;
+
+import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.plan.Explanation;
+import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.admission.Application;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.decision.Submitting;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.store.History;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** New jobs. A refusal is thrown, or is what the future fails with, and either way nothing is stored. */
+public final class Submissions {
+    private static final String DEFAULT_PROJECT = "default";
+
+    private final Controller controller;
+    private final Planner planner;
+    private final History history;
+    private final Intake intake;
+    private final Settings settings;
+    private final Map<List<String>, CompletableFuture<Submitted>> underWay = new ConcurrentHashMap<>();
+
+    Submissions(Controller controller, Planner planner, History history, Intake intake, Settings settings) {
+        this.controller = controller;
+        this.planner = planner;
+        this.history = history;
+        this.intake = intake;
+        this.settings = settings;
+    }
+
+    /** A submission with the key of an earlier one gets that one's answer. */
+    public CompletableFuture<Submitted> submit(Caller caller, Submission job, Consumer<String> notices) {
+        return once(caller, job.key(), () -> draft(caller, job, notices));
+    }
+
+    /** Submits a copy of the caller's own finished job, which goes through admission again. */
+    public CompletableFuture<Submitted> resubmit(Caller caller, long id, String key, Consumer<String> notices) {
+        return once(caller, key, () -> {
+            Job original = history.job(id).orElseThrow(() -> JobQueries.unknown(id));
+            Spec spec = original.spec();
+            checkCopyable(caller, original);
+            Intake.Admitted admitted = intake.admit(Amendments.application(spec, caller), List.of(), 0, notices);
+            Spec copy = new Spec(0, spec.user(), spec.name(), admitted.project(), admitted.demand(), spec.program(), 0, 0, spec.commandLine(), key);
+            return new Submitting.Draft(copy, List.of(original.member().parameters()), false, original);
+        });
+    }
+
+    private static void checkCopyable(Caller caller, Job job) {
+        if (!caller.owns(job)) {
+            throw new Refusal(Refusal.Kind.FORBIDDEN, "job " + job.id() + " belongs to " + job.user() + "; only they may submit it again");
+        }
+        if (!job.state().isEnded()) {
+            throw JobControl.wrongState(job, "only a finished job can be submitted again");
+        }
+        if (job.spec().program().interactive() || job.demand().isReservation()) {
+            throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " was interactive or a reservation; submit it anew");
+        }
+    }
+
+    /** Where and when the job would run, or its first if it is an array. It is refused as a submission would be. */
+    public CompletableFuture<Explanation> dryRun(Caller caller, Submission job, Consumer<String> notices) {
+        Submitting.Draft draft = draft(caller, job, notices);
+        return controller.decide(tx -> Submitting.rehearse(tx, draft, caller.zone()))
+                .thenApplyAsync(rehearsal -> rehearsal.explain(planner));
+    }
+
+    private Submitting.Draft draft(Caller caller, Submission job, Consumer<String> notices) {
+        long now = controller.now();
+        SubmissionLimits.check(job, settings.limits(), now, caller.zone());
+        Application application = new Application(
+                caller.user(),
+                caller.administrator(),
+                job.name(),
+                job.project().isEmpty() ? DEFAULT_PROJECT : job.project(),
+                job.queue(),
+                job.alternatives(),
+                job.filter(),
+                JobTypes.parse(job.types(), caller.zone(), now),
+                job.program().interactive(),
+                job.reservedFor() == 0 ? 0 : Math.max(now, job.reservedFor()),
+                job.array().size());
+        Intake.Admitted admitted = intake.admit(application, job.dependencies(), job.array().cap(), notices);
+        Spec spec = new Spec(
+                0, caller.user(), job.name(), admitted.project(), admitted.demand(), job.program(), 0, job.array().size(),
+                job.commandLine(), job.key());
+        return new Submitting.Draft(spec, job.array().parameters(), job.held(), null);
+    }
+
+    /** The key is claimed before the table is asked, and kept until the commit, so no retry slips between the two. */
+    private CompletableFuture<Submitted> once(Caller caller, String key, Supplier<Submitting.Draft> draft) {
+        if (key.isEmpty()) {
+            return store(caller, draft.get());
+        }
+        List<String> claim = List.of(caller.user(), key);
+        CompletableFuture<Submitted> answer = new CompletableFuture<>();
+        CompletableFuture<Submitted> earlier = underWay.putIfAbsent(claim, answer);
+        if (earlier != null) {
+            return earlier.copy();
+        }
+        // Composing on a completed future runs here, and turns what is thrown into a failure.
+        return CompletableFuture.completedFuture(key)
+                .thenCompose(sought -> history.submittedWith(caller.user(), sought)
+                        .map(first -> CompletableFuture.completedFuture(Submitted.of(first.spec())))
+                        .orElseGet(() -> store(caller, draft.get())))
+                .whenComplete((submitted, failure) -> {
+                    underWay.remove(claim);
+                    if (failure == null) {
+                        answer.complete(submitted);
+                    } else {
+                        answer.completeExceptionally(failure);
+                    }
+                })
+                .copy();
+    }
+
+    private CompletableFuture<Submitted> store(Caller caller, Submitting.Draft draft) {
+        return controller.decide(tx -> Submitted.of(Submitting.submit(tx, draft, caller.zone())));
+    }
+}

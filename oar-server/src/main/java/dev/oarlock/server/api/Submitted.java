@@ -1,0 +1,19 @@
+package dev.oarlock.server.api;
+
+import dev.oarlock.server.state.Spec;
+import java.util.stream.LongStream;
+
+/**
+ * The ids of what was stored, which follow one another.
+ *
+ * @param firstJob also the array's id
+ */
+public record Submitted(long firstJob, int count, boolean array) {
+    static Submitted of(Spec spec) {
+        return new Submitted(spec.firstJob(), Math.max(1, spec.arraySize()), spec.isArray());
+    }
+
+    public LongStream ids() {
+        return LongStream.range(firstJob, firstJob + count);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.oarlock.server.api;
+
+import dev.oarlock.server.controller.Commit;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.controller.Threads;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Jobs;
+import dev.oarlock.server.store.History;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Waits for jobs without holding a thread. Cancelling a future forgets it. */
+public final class Waiters implements AutoCloseable {
+    private final Controller controller;
+    private final JobQueries jobs;
+    private final History history;
+    private final ExecutorService worker = Executors.newCachedThreadPool(Threads.named("waiter"));
+
+    /** By the id of a job or of an array. */
+    private final Map<Long, Set<Waiter<?>>> waiters = new ConcurrentHashMap<>();
+
+    /**
+     * @param ready is asked on the controller's thread, so it only looks at the state
+     * @param answer may read the tables
+     */
+    private record Waiter<T>(Predicate<Jobs> ready, Supplier<T> answer, CompletableFuture<T> future) {
+        void check(Jobs live, Executor worker) {
+            if (ready.test(live)) {
+                var unused = future.completeAsync(answer, worker);
+            }
+        }
+    }
+
+    Waiters(Controller controller, JobQueries jobs, History history) {
+        this.controller = controller;
+        this.jobs = jobs;
+        this.history = history;
+        controller.onCommit(this::committed);
+    }
+
+    /** The job, once it meets a condition or has ended. It may have moved on by the time that it is read. */
+    public CompletableFuture<Job> until(long id, Predicate<Job> condition) {
+        return add(id, live -> live.get(id).map(condition::test).orElse(true), () -> jobs.require(id));
+    }
+
+    /**
+     * When all of an array has ended, or a job that is none, with any copies that took their places.
+     *
+     * @return the first job that did not succeed
+     */
+    public CompletableFuture<Optional<Job>> ended(long array) {
+        return add(array, live -> !live.anyInArray(array), () -> history.firstFailure(array));
+    }
+
+    private <T> CompletableFuture<T> add(long id, Predicate<Jobs> ready, Supplier<T> answer) {
+        Waiter<T> waiter = new Waiter<>(ready, answer, new CompletableFuture<>());
+        waiters.compute(id, (key, others) -> {
+            Set<Waiter<?>> all = others == null ? ConcurrentHashMap.newKeySet() : others;
+            all.add(waiter);
+            return all;
+        });
+        var unused = waiter.future().whenComplete((result, failure) -> waiters.computeIfPresent(id, (key, all) -> {
+            all.remove(waiter);
+            return all.isEmpty() ? null : all;
+        }));
+        waiter.check(controller.view().state().jobs(), worker);
+        return waiter.future();
+    }
+
+    private void committed(Commit commit) {
+        if (waiters.isEmpty()) {
+            return;
+        }
+        // A full read names no rows, and may have found any.
+        Stream<Long> touched = commit.rows().isEmpty()
+                ? waiters.keySet().stream()
+                : commit.rows().jobs().stream().flatMap(job -> Stream.of(job.id(), job.member().array())).distinct();
+        Jobs live = commit.after().state().jobs();
+        touched.forEach(id -> waiters.getOrDefault(id, Set.of()).forEach(waiter -> waiter.check(live, worker)));
+    }
+
+    @Override
+    public void close() {
+        worker.shutdown();
+    }
+}

@@ -1,0 +1,125 @@
+package dev.oarlock.server.api;
+
+import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.decision.Surroundings;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.QueueRow;
+import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.Timing;
+import java.util.EnumSet;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongUnaryOperator;
+
+/** The walltime of running jobs. A change is granted at once or refused; none is left pending. */
+public final class Walltimes {
+    private static final Set<JobState> CHANGEABLE = EnumSet.of(JobState.LAUNCHING, JobState.RUNNING);
+
+    private final Controller controller;
+
+    /**
+     * In seconds.
+     *
+     * @param granted what changes have added, or taken if it is negative
+     * @param possibleIncrease empty if nothing limits it
+     */
+    public record Status(long walltime, long granted, OptionalLong possibleIncrease) {}
+
+    Walltimes(Controller controller) {
+        this.controller = controller;
+    }
+
+    public CompletableFuture<Status> status(long id) {
+        return controller.decide(tx -> status(tx, running(tx.job(id))));
+    }
+
+    /**
+     * Past the queue's limit the refusal is FORBIDDEN, which an administrator is spared, and into promised time it is
+     * CONFLICT.
+     *
+     * @param change from the present walltime to the new one
+     */
+    public CompletableFuture<Status> change(Caller caller, long id, LongUnaryOperator change) {
+        return controller.decide(tx -> {
+            Job job = tx.job(id);
+            caller.checkMayChange(job);
+            Run run = running(job).requireRun();
+            long walltime = change.applyAsLong(job.walltime());
+            long free = freeWalltime(tx, job);
+            check(tx, caller, job, walltime, free);
+            String text = Walltime.text(job.walltime()) + " to " + Walltime.text(walltime);
+            tx.event(job, "WALLTIME_CHANGE", caller.user() + " changed the walltime from " + text);
+            JobControl.auditIfAnothers(tx, caller, job, "change walltime", text);
+            tx.sendToNodes(run, node -> new ToAgent.SetWalltime(run.uuid(), node, walltime));
+            return status(tx, tx.put(job.with(run.with(run.timing().withWalltime(walltime)))), free);
+        });
+    }
+
+    private static void check(Transaction tx, Caller caller, Job job, long walltime, long free) {
+        Timing timing = job.requireRun().timing();
+        if (walltime <= timing.used(tx.now()) || walltime > Walltime.LONGEST) {
+            throw new Refusal(
+                    Refusal.Kind.FORBIDDEN,
+                    "job " + job.id() + " has run for " + Walltime.text(Math.max(0, timing.used(tx.now())))
+                            + ", so its walltime must be longer than that, and under 100 years; oardel ends it now");
+        }
+        if (walltime > job.walltime() && walltime > allowedWalltime(tx, job) && !caller.administrator()) {
+            throw new Refusal(
+                    Refusal.Kind.FORBIDDEN,
+                    "the queue " + job.demand().queue() + " allows a walltime of " + Walltime.text(allowedWalltime(tx, job)) + " at most");
+        }
+        if (walltime > free) {
+            throw new Refusal(
+                    Refusal.Kind.CONFLICT,
+                    "job " + job.id() + " can have a walltime of " + Walltime.text(free)
+                            + " at most, before a reservation, maintenance, a quota, its deadline or the end of its container");
+        }
+        long end = timing.withWalltime(walltime).end();
+        for (Job inner : tx.jobs().following(job.id())) {
+            Run run = inner.run();
+            if (run != null && run.parent() == job.id() && run.timing().end() > end && walltime < job.walltime()) {
+                throw new Refusal(Refusal.Kind.CONFLICT, "job " + inner.id() + " runs inside it until later than that; delete it first");
+            }
+        }
+    }
+
+    private static Job running(Job job) {
+        if (!CHANGEABLE.contains(job.state())) {
+            throw JobControl.wrongState(job, "only a running job's walltime is changed this way");
+        }
+        return job;
+    }
+
+    private static Status status(Transaction tx, Job job) {
+        return status(tx, job, freeWalltime(tx, job));
+    }
+
+    private static Status status(Transaction tx, Job job, long free) {
+        long asked = job.demand().alternatives().get(job.requireRun().alternative()).walltime();
+        long longest = Math.min(free, allowedWalltime(tx, job));
+        return new Status(
+                job.walltime(),
+                job.walltime() - asked,
+                longest == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(Math.max(0, longest - job.walltime())));
+    }
+
+    private static long freeWalltime(Transaction tx, Job job) {
+        Surroundings around = tx.surroundings();
+        long latest = around.planner().latestEnd(around.snapshot(), tx.now(), job.id());
+        return latest == Long.MAX_VALUE ? latest : job.walltime() + latest - job.requireRun().timing().end();
+    }
+
+    private static long allowedWalltime(Transaction tx, Job job) {
+        return tx.state().rules().queues().stream()
+                .filter(queue -> queue.name().equals(job.demand().queue()) && queue.maxWalltime() > 0)
+                .mapToLong(QueueRow::maxWalltime)
+                .findFirst()
+                .orElse(Long.MAX_VALUE);
+    }
+}

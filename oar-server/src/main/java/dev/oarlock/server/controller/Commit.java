@@ -1,0 +1,10 @@
+package dev.oarlock.server.controller;
+
+import dev.oarlock.server.state.Rows;
+
+/**
+ * What one commit changed.
+ *
+ * @param rows as they were written, jobs that ended and events included
+ */
+public record Commit(View before, View after, Rows rows) {}

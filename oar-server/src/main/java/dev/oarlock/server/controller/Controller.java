@@ -1,0 +1,235 @@
+package dev.oarlock.server.controller;
+
+import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.agents.Agents;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.decision.Connections;
+import dev.oarlock.server.decision.Decision;
+import dev.oarlock.server.decision.Timers;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Rows;
+import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.Store;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The one writer. Its thread takes all the events that have come, decides them, runs a cycle, and commits the lot.
+ * Replies and messages to agents leave only after that.
+ */
+public final class Controller implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+    private static final int LARGEST_BATCH = 4096;
+    private static final long SECONDS_BETWEEN_FULL_READS = 3600;
+
+    /** Bounds how long a jump of the clock goes unnoticed. */
+    private static final long LONGEST_WAIT_SECONDS = 10;
+
+    private static final String STOPPING = "the server is stopping; try again when it is back";
+
+    private final Database database;
+    private final Settings settings;
+    private final Planner planner;
+    private final InstantSource clock;
+    private final long epoch;
+    private final BlockingQueue<Pending<?>> events = new LinkedBlockingQueue<>();
+    private final List<Consumer<Commit>> listeners = new CopyOnWriteArrayList<>();
+    private final Cycles cycles = new Cycles();
+    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+
+    /** What callers chain to a reply must not run on the controller's thread. */
+    private final ExecutorService replies = Executors.newFixedThreadPool(4, Threads.named("reply"));
+
+    private @Nullable Session session;
+    private @Nullable Thread thread;
+    private long lastFullRead;
+    private long nextWake;
+    private volatile View view;
+    private volatile boolean closing;
+
+    /** Takes the database over, and reads it. */
+    public Controller(Database database, Settings settings, Planner planner, InstantSource clock) {
+        this.database = database;
+        this.settings = settings;
+        this.planner = planner;
+        this.clock = clock;
+        this.epoch = Store.takeOver(database);
+        Session first = new Session(new Store(database, epoch), settings, planner);
+        first.readAll();
+        this.session = first;
+        this.view = first.view();
+        this.lastFullRead = clock.instant().getEpochSecond();
+        events.add(Pending.of(Connections::allLost));
+    }
+
+    /** Until then events only queue up. */
+    public void start(Agents agents) {
+        thread = Threads.named("controller").newThread(() -> run(agents));
+        thread.start();
+    }
+
+    public long epoch() {
+        return epoch;
+    }
+
+    public long now() {
+        return clock.instant().getEpochSecond();
+    }
+
+    /** As of the last commit, which takes in everything that has been answered. */
+    public View view() {
+        return view;
+    }
+
+    /** The listener is called after each commit, on the controller's thread, and must not block. */
+    public void onCommit(Consumer<Commit> listener) {
+        listeners.add(listener);
+    }
+
+    /** The answer comes once the decision is durable, or is its {@link Refusal}. */
+    public <T> CompletableFuture<T> decide(Decision<T> decision) {
+        Pending<T> pending = new Pending<>(decision, true);
+        events.add(pending);
+        if (stopped.isDone()) {
+            pending.refuse(STOPPING);
+        }
+        return pending.reply();
+    }
+
+    /** For a decision that nobody waits for. It is lost if the commit fails, so its source must repeat it. */
+    public void change(Consumer<Transaction> change) {
+        events.add(Pending.of(change));
+    }
+
+    /** No job starts from now on, until the next server. */
+    public void haltCycles() {
+        cycles.halt();
+    }
+
+    /** True after {@link #close}; false if it stopped by itself, having logged why. */
+    public CompletableFuture<Boolean> stopped() {
+        return stopped.copy();
+    }
+
+    private void run(Agents agents) {
+        try {
+            while (!closing) {
+                process(nextBatch(), agents);
+            }
+        } catch (Store.Deposed e) {
+            LOG.error("Stopping: {}", e.getMessage());
+        } catch (InterruptedException | RuntimeException | Error e) {
+            LOG.error("The controller has failed", e);
+        } finally {
+            dropSession();
+            stopped.complete(closing);
+            events.forEach(pending -> pending.refuse(STOPPING));
+        }
+    }
+
+    private List<Pending<?>> nextBatch() throws InterruptedException {
+        List<Pending<?>> batch = new ArrayList<>();
+        long wake = Math.min(nextWake, now() + LONGEST_WAIT_SECONDS);
+        Pending<?> first = events.poll(wake * 1000 - clock.millis(), TimeUnit.MILLISECONDS);
+        if (first != null) {
+            batch.add(first);
+            events.drainTo(batch, LARGEST_BATCH);
+        }
+        return batch;
+    }
+
+    private void process(List<Pending<?>> batch, Agents agents) {
+        long now = now();
+        try {
+            Session open = session(agents, now);
+            batch.forEach(pending -> pending.decide(open, now));
+            Timers.due(open.state(), settings, now).forEach(timer -> Pending.of(timer).decide(open, now));
+            cycles.runIfDue(open, now);
+            Rows rows = open.commit(agents);
+            // The cycle's own starts call for no other.
+            open.takePlanChanged();
+            publish(open.view(), rows);
+            nextWake = Math.max(now + 1, Math.min(cycles.next(), Timers.next(open.state(), settings)));
+            batch.stream().filter(Pending::isAwaited).forEach(pending -> replies.execute(pending::answer));
+        } catch (RuntimeException e) {
+            batch.forEach(pending -> pending.refuse("the server cannot write to its database; its log says why"));
+            if (e instanceof Store.Deposed || e.getCause() instanceof Store.Deposed) {
+                throw new Store.Deposed();
+            }
+            LOG.error("A transaction failed, and the state will be read again", e);
+            dropSession();
+            nextWake = now + 1;
+        }
+    }
+
+    private Session session(Agents agents, long now) {
+        Session open = session;
+        if (open == null) {
+            open = new Session(new Store(database, epoch), settings, planner);
+            session = open;
+            open.readAll();
+            // Reports were lost with the failed transaction, and each agent's next Hello repeats them.
+            agents.disconnectAll();
+            Pending.of(Connections::allLost).decide(open, now);
+        } else if (Math.abs(now - lastFullRead) >= SECONDS_BETWEEN_FULL_READS) {
+            lastFullRead = now;
+            open.readAll();
+        }
+        return open;
+    }
+
+    private void publish(View after, Rows rows) {
+        Commit commit = new Commit(view, after, rows);
+        view = after;
+        if (rows.isEmpty() && Objects.equals(commit.before().state(), after.state())) {
+            return;
+        }
+        for (Consumer<Commit> listener : listeners) {
+            try {
+                listener.accept(commit);
+            } catch (RuntimeException e) {
+                LOG.error("A listener to commits failed", e);
+            }
+        }
+    }
+
+    private void dropSession() {
+        Session lost = session;
+        session = null;
+        try {
+            if (lost != null) {
+                lost.close();
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("The connection was already broken", e);
+        }
+    }
+
+    /** Finishes the batch at hand, and refuses what comes after it. */
+    @Override
+    public void close() {
+        closing = true;
+        if (thread == null) {
+            dropSession();
+        } else {
+            events.add(Pending.of(tx -> {}));
+            stopped.join();
+        }
+        replies.shutdown();
+    }
+}

@@ -1,0 +1,40 @@
+package dev.oarlock.server.controller;
+
+import dev.oarlock.core.agent.Hello;
+import dev.oarlock.core.agent.RunReport;
+import dev.oarlock.server.agents.AgentListener;
+import dev.oarlock.server.decision.Connections;
+import dev.oarlock.server.decision.RunReports;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Hands what the agents say to the controller. */
+public class NodeEvents implements AgentListener {
+    private final Controller controller;
+
+    public NodeEvents(Controller controller) {
+        this.controller = controller;
+    }
+
+    @Override
+    public void connected(Hello hello) {
+        Map<String, List<RunReport>> reports = hello.reports().stream().collect(Collectors.groupingBy(RunReport::node));
+        // One decision, so that no cycle sees only some of an agent's nodes.
+        controller.change(tx -> {
+            for (Hello.Node node : hello.nodes()) {
+                Connections.connected(tx, node, reports.getOrDefault(node.hardware().name(), List.of()));
+            }
+        });
+    }
+
+    @Override
+    public void reported(RunReport report) {
+        controller.change(tx -> RunReports.take(tx, report));
+    }
+
+    @Override
+    public void disconnected(List<String> nodes) {
+        controller.change(tx -> nodes.forEach(node -> Connections.lost(tx, node)));
+    }
+}

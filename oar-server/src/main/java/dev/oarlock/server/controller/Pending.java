@@ -1,0 +1,63 @@
+package dev.oarlock.server.controller;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.decision.Decision;
+import dev.oarlock.server.decision.Transaction;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jdbi.v3.core.JdbiException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A decision that waits for its turn, and then its answer for the commit. */
+final class Pending<T> {
+    private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+
+    private final Decision<T> decision;
+    private final boolean awaited;
+    private final CompletableFuture<T> reply = new CompletableFuture<>();
+    private Runnable answer = () -> {};
+
+    Pending(Decision<T> decision, boolean awaited) {
+        this.decision = decision;
+        this.awaited = awaited;
+    }
+
+    static Pending<Boolean> of(Consumer<Transaction> change) {
+        return new Pending<>(tx -> {
+            change.accept(tx);
+            return true;
+        }, false);
+    }
+
+    boolean isAwaited() {
+        return awaited;
+    }
+
+    CompletableFuture<T> reply() {
+        return reply;
+    }
+
+    /** A fault in a decision fails that one alone. Only a failure of the database gets past. */
+    void decide(Session session, long now) {
+        try {
+            T result = session.apply(decision, now);
+            answer = () -> reply.complete(result);
+        } catch (Session.Lost | JdbiException e) {
+            throw e;
+        } catch (Refusal refusal) {
+            answer = () -> reply.completeExceptionally(refusal);
+        } catch (RuntimeException | StackOverflowError e) {
+            LOG.error("A decision failed, and was dropped", e);
+            answer = () -> reply.completeExceptionally(e);
+        }
+    }
+
+    void answer() {
+        answer.run();
+    }
+
+    void refuse(String why) {
+        reply.completeExceptionally(new Refusal(Refusal.Kind.UNAVAILABLE, why));
+    }
+}

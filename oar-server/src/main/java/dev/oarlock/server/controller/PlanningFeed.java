@@ -1,0 +1,76 @@
+package dev.oarlock.server.controller;
+
+import dev.oarlock.core.workload.Reservation;
+import dev.oarlock.core.workload.Running;
+import dev.oarlock.core.workload.Snapshot;
+import dev.oarlock.core.workload.Workload;
+import dev.oarlock.server.config.PlanningSettings;
+import dev.oarlock.server.decision.Planned;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.MaintenanceRow;
+import dev.oarlock.server.state.QueueRow;
+import dev.oarlock.server.state.Rows;
+import dev.oarlock.server.state.Rules;
+import dev.oarlock.server.state.State;
+
+/** Keeps the planner's snapshot in step with the rows that are read from the tables. */
+final class PlanningFeed {
+    private final PlanningSettings settings;
+    private final Workload workload = new Workload();
+    private boolean changed = true;
+
+    PlanningFeed(PlanningSettings settings) {
+        this.settings = settings;
+        workload.setFairShare(settings.fairShare());
+    }
+
+    Snapshot snapshot() {
+        return workload.snapshot();
+    }
+
+    /** Whether anything that planning reads has changed since the last call. */
+    boolean takeChanged() {
+        boolean was = changed;
+        changed = false;
+        return was;
+    }
+
+    void feed(Rows read, State state) {
+        read.rules().ifPresent(this::feed);
+        if (read.touchNodes()) {
+            workload.setCluster(Planned.cluster(state.nodes(), settings));
+            changed = true;
+        }
+        read.usage().forEach(workload::setUsage);
+        read.jobs().forEach(this::feed);
+    }
+
+    private void feed(Rules rules) {
+        workload.setQueues(rules.queues().stream().map(QueueRow::planned).toList());
+        workload.setQuotas(rules.quotas());
+        workload.setMaintenance(rules.maintenance().stream().map(MaintenanceRow::window).toList());
+        changed = true;
+    }
+
+    private void feed(Job job) {
+        Job.Booking booking = job.booking();
+        if (job.state().isEnded()) {
+            workload.remove(job.id());
+            if (job.startTime() > 0) {
+                workload.ran(job.user(), job.stopTime() - job.startTime());
+            }
+        } else if (job.state().holdsResources()) {
+            Running running = Planned.running(job);
+            // Most steps of a launch make no difference to the plan.
+            if (running.equals(workload.snapshot().holdings().job(job.id()))) {
+                return;
+            }
+            workload.put(running);
+        } else if (booking != null) {
+            workload.put(Planned.reservation(job, booking));
+        } else {
+            workload.put(Planned.job(job));
+        }
+        changed = true;
+    }
+}

@@ -1,0 +1,160 @@
+package dev.oarlock.server.controller;
+
+import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.workload.Snapshot;
+import dev.oarlock.server.agents.Agents;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.decision.Decision;
+import dev.oarlock.server.decision.Surroundings;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Rows;
+import dev.oarlock.server.state.State;
+import dev.oarlock.server.store.History;
+import dev.oarlock.server.store.Store;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/**
+ * The controller's work on one database connection: decisions go in, and one commit takes them all. If a method
+ * throws, the session is lost, and a new one starts from the tables.
+ */
+final class Session implements Surroundings, AutoCloseable {
+    private final Store store;
+    private final Settings settings;
+    private final Planner planner;
+    private final RandomGenerator random = new SecureRandom();
+    private PlanningFeed feed;
+
+    /** With every decision so far, whereas the store's state is as far as the tables have got. */
+    private State decided = State.EMPTY;
+
+    private Rows unwritten = new Rows();
+    private Rows uncommitted = new Rows();
+    private List<Transaction.Message> unsent = new ArrayList<>();
+
+    /** A decision has asked a question, and the database has failed under it. */
+    static final class Lost extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Lost(RuntimeException cause) {
+            super(cause);
+        }
+    }
+
+    Session(Store store, Settings settings, Planner planner) {
+        this.store = store;
+        this.settings = settings;
+        this.planner = planner;
+        this.feed = new PlanningFeed(settings.planning());
+    }
+
+    /** Only between commits. */
+    void readAll() {
+        Rows all = store.readAll();
+        decided = store.state();
+        feed = new PlanningFeed(settings.planning());
+        feed.feed(all, decided);
+    }
+
+    State state() {
+        return decided;
+    }
+
+    View view() {
+        return new View(store.state(), feed.snapshot());
+    }
+
+    /** If the decision throws, nothing of it is kept. */
+    <T> T apply(Decision<T> decision, long now) {
+        Transaction tx = new Transaction(decided, now, this);
+        T result = decision.decide(tx);
+        if (!tx.rows().isEmpty()) {
+            decided = tx.state();
+            unwritten.addAll(tx.rows());
+        }
+        unsent.addAll(tx.messages());
+        return result;
+    }
+
+    /** Writes what has been decided, and reads it back, so that the snapshot comes from the tables alone. */
+    void sync() {
+        readBack(write());
+    }
+
+    boolean takePlanChanged() {
+        return feed.takeChanged();
+    }
+
+    /** Makes everything durable, sends the messages, and returns the rows. */
+    Rows commit(Agents agents) {
+        Rows last = write();
+        store.commit();
+        List<Transaction.Message> messages = unsent;
+        unsent = new ArrayList<>();
+        messages.forEach(message -> agents.send(message.node(), message.content()));
+        readBack(last);
+        Rows committed = uncommitted;
+        uncommitted = new Rows();
+        return committed;
+    }
+
+    private Rows write() {
+        Rows rows = unwritten;
+        if (!rows.isEmpty()) {
+            unwritten = new Rows();
+            store.write(rows, decided);
+            uncommitted.addAll(rows);
+        }
+        return rows;
+    }
+
+    private void readBack(Rows written) {
+        if (!written.isEmpty()) {
+            Rows read = store.readChanges(written);
+            decided = store.state();
+            feed.feed(read, decided);
+        }
+    }
+
+    @Override
+    public Settings settings() {
+        return settings;
+    }
+
+    @Override
+    public Planner planner() {
+        return planner;
+    }
+
+    @Override
+    public Snapshot snapshot() {
+        syncWithinDecision();
+        return feed.snapshot();
+    }
+
+    @Override
+    public History history() {
+        syncWithinDecision();
+        return store.history();
+    }
+
+    private void syncWithinDecision() {
+        try {
+            sync();
+        } catch (RuntimeException e) {
+            throw new Lost(e);
+        }
+    }
+
+    @Override
+    public long nonce() {
+        return random.nextLong();
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}

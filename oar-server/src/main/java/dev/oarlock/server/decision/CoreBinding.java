@@ -1,0 +1,84 @@
+package dev.oarlock.server.decision;
+
+import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Jobs;
+import dev.oarlock.server.state.PoolRow;
+import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.State;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Turns the planner's counts into numbered cores. */
+final class CoreBinding {
+    private static final int TAKEN = -1;
+
+    private CoreBinding() {}
+
+    static List<Run.Grant> bind(State state, Job job, Allocation allocation) {
+        List<Run.Grant> grants = new ArrayList<>();
+        for (Allocation.Part part : allocation.parts()) {
+            PoolRow pool = state.nodes().pool(part.pool());
+            if (pool.kind() != Pool.Kind.CORES) {
+                grants.add(new Run.Grant(pool.node(), pool.id(), part.amount(), 0));
+                continue;
+            }
+            BitSet cores = choose(sharers(state.jobs(), job, pool, allocation.parent()), (int) part.amount());
+            for (int first = cores.nextSetBit(0); first >= 0; first = cores.nextSetBit(cores.nextClearBit(first))) {
+                grants.add(new Run.Grant(pool.node(), pool.id(), cores.nextClearBit(first) - first, first));
+            }
+        }
+        return grants;
+    }
+
+    /** For each core of a socket: how many jobs that this one may timeshare with have it, or that it is taken. */
+    private static int[] sharers(Jobs jobs, Job job, PoolRow socket, long parent) {
+        int[] sharers = new int[(int) socket.capacity()];
+        if (parent != 0) {
+            Arrays.fill(sharers, TAKEN);
+            coresOf(jobs.get(parent).orElseThrow().requireRun(), socket).forEach(core -> sharers[core] = 0);
+        }
+        String group = Planned.sharing(job.spec()).timesharing();
+        for (Job other : jobs.onNode(socket.node())) {
+            Run run = other.requireRun();
+            if (levelOf(jobs, run) == parent) {
+                boolean shares = !group.isEmpty() && group.equals(Planned.sharing(other.spec()).timesharing());
+                coresOf(run, socket).forEach(core -> sharers[core] = shares && sharers[core] != TAKEN ? sharers[core] + 1 : TAKEN);
+            }
+        }
+        return sharers;
+    }
+
+    /** A job that outlives its placeholder holds its cores directly. */
+    private static long levelOf(Jobs jobs, Run run) {
+        return jobs.get(run.parent()).filter(parent -> parent.state().holdsResources()).isPresent() ? run.parent() : 0;
+    }
+
+    private static IntStream coresOf(Run run, PoolRow socket) {
+        return run.grants().stream()
+                .filter(grant -> grant.pool() == socket.id())
+                .flatMapToInt(grant -> IntStream.range(grant.firstCore(), grant.firstCore() + (int) grant.amount()));
+    }
+
+    /** The most shared cores go first, so that a timesharing group never has more than its widest job. */
+    private static BitSet choose(int[] sharers, int count) {
+        BitSet chosen = new BitSet();
+        int left = count;
+        for (int wanted = Arrays.stream(sharers).max().orElse(0); wanted >= 0 && left > 0; wanted--) {
+            for (int core = 0; core < sharers.length && left > 0; core++) {
+                if (sharers[core] == wanted) {
+                    chosen.set(core);
+                    left--;
+                }
+            }
+        }
+        if (left > 0) {
+            throw new IllegalStateException("a socket has fewer than " + count + " free cores");
+        }
+        return chosen;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.oarlock.server.decision;
+
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.Progress;
+import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.Spec;
+
+/** Tells the nodes of a run: all the others first, and when they are prepared the one that runs the command. */
+final class Launching {
+    private Launching() {}
+
+    /** Sends what can be sent now. */
+    static void advance(Transaction tx, Job job) {
+        Run run = job.requireRun();
+        Progress progress = run.progress();
+        int count = progress.letters().length();
+        if (count > 1 && progress.of(1) == Progress.Step.UNSENT) {
+            RunSpec spec = spec(tx, job);
+            for (int place = 1; place < count; place++) {
+                progress = progress.with(place, Progress.Step.SENT);
+                send(tx, spec, place);
+            }
+            tx.put(job.with(run.with(progress)));
+        } else if (progress.othersArePrepared()) {
+            RunSpec spec = spec(tx, job);
+            send(tx, spec, 0);
+            Job sent = job.with(run.with(progress.with(0, Progress.Step.SENT)));
+            tx.move(sent, JobState.LAUNCHING, "Sent to " + spec.hosts().get(0).name());
+        }
+    }
+
+    /** For a node that shows no sign of a run that it was sent. */
+    static void repeat(Transaction tx, Job job, int place) {
+        send(tx, spec(tx, job), place);
+    }
+
+    private static void send(Transaction tx, RunSpec spec, int place) {
+        String node = spec.hosts().get(place).name();
+        tx.send(node, new ToAgent.Launch(node, spec));
+    }
+
+    private static RunSpec spec(Transaction tx, Job job) {
+        Run run = job.requireRun();
+        Spec spec = job.spec();
+        Program program = spec.program();
+        return new RunSpec(
+                run.uuid(),
+                run.timing().allocatedAt(),
+                new RunSpec.Job(job.id(), job.member().array(), job.member().index(), spec.user(), spec.name(), spec.project()),
+                new RunSpec.Command(
+                        job.runsCommand() ? job.command() : null, program.directory(), job.stdout(), job.stderr(),
+                        program.variables()),
+                new RunSpec.Timing(
+                        run.timing().walltime(), tx.settings().jobs().killGrace(), program.checkpointSeconds(),
+                        program.signal().number()),
+                tx.nodes().hostsOf(run));
+    }
+}

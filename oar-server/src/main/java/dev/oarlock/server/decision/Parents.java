@@ -1,0 +1,90 @@
+package dev.oarlock.server.decision;
+
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Demand;
+import dev.oarlock.server.state.Dependency;
+import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Spec;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Dependencies. The planner keeps a child waiting; here is what a parent's fate does to it. */
+public final class Parents {
+    private Parents() {}
+
+    /** Refuses unknown ids. An array's id stands for all of it, and a job that was replaced for its copy. */
+    public static List<Dependency> resolve(Transaction tx, List<Dependency> typed) {
+        Set<Dependency> resolved = new LinkedHashSet<>();
+        for (Dependency dependency : typed) {
+            Job parent = tx.job(dependency.parent());
+            boolean wholeArray = parent.spec().isArray() && parent.member().array() == parent.id();
+            while (!wholeArray && parent.replacedBy() != 0) {
+                parent = tx.job(parent.replacedBy());
+            }
+            resolved.add(new Dependency(parent.id(), wholeArray, dependency.needsSuccess()));
+        }
+        return List.copyOf(resolved);
+    }
+
+    /** A parent that had to succeed, and has not. */
+    static Optional<Job> alreadyFailed(Transaction tx, List<Dependency> dependencies) {
+        return dependencies.stream()
+                .filter(Dependency::needsSuccess)
+                .flatMap(on -> on.wholeArray()
+                        ? tx.surroundings().history().firstFailure(on.parent()).stream()
+                        : Stream.of(tx.job(on.parent())).filter(job -> job.state().isEnded() && !job.succeeded()))
+                .findFirst();
+    }
+
+    static String failure(Job parent) {
+        return "It needed job " + parent.id() + " to succeed, and that job did not";
+    }
+
+    /** The jobs that can no longer start, now that this one has ended, each with its ending. */
+    static List<Job> doomedBy(Transaction tx, Job ended) {
+        boolean failed = !ended.succeeded() && ended.replacedBy() == 0;
+        Set<Spec> specs = new LinkedHashSet<>(tx.jobs().specsFollowing(ended.id()));
+        if (failed) {
+            specs.addAll(tx.jobs().specsFollowing(ended.member().array()));
+        }
+        List<Job> doomed = new ArrayList<>();
+        for (Spec spec : specs) {
+            Demand demand = spec.demand();
+            Ending ending;
+            if (demand.types().inner().orElse(0) == ended.id()) {
+                ending = new Ending(Ending.Cause.CONTAINER_ENDED, null, containerEnded(ended), tx.now());
+            } else if (failed && demand.dependencies().stream().anyMatch(on -> on.needsSuccess() && on.isOn(ended))) {
+                ending = new Ending(Ending.Cause.DEPENDENCY, null, failure(ended), tx.now());
+            } else {
+                continue;
+            }
+            tx.jobs().withSpec(spec.id()).stream()
+                    .filter(job -> !job.state().holdsResources())
+                    .forEach(job -> doomed.add(job.with(ending)));
+        }
+        return doomed;
+    }
+
+    static String containerEnded(Job container) {
+        return "Its container, job " + container.id() + ", has ended";
+    }
+
+    /** Makes the children of a job wait for its copy. */
+    static void redirect(Transaction tx, long parent, long copy) {
+        for (Spec spec : tx.jobs().specsFollowing(parent)) {
+            List<Dependency> before = spec.demand().dependencies();
+            List<Dependency> after = before.stream()
+                    .map(on -> on.parent() == parent && !on.wholeArray() ? new Dependency(copy, false, on.needsSuccess()) : on)
+                    .toList();
+            if (!after.equals(before)) {
+                Spec amended = spec.amended(tx.nextId(Counters.Kind.SPEC), spec.demand().after(after));
+                tx.jobs().withSpec(spec.id()).forEach(child -> tx.put(child.with(amended)));
+            }
+        }
+    }
+}

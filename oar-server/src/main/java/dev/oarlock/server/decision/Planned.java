@@ -1,0 +1,79 @@
+package dev.oarlock.server.decision;
+
+import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.cluster.Node;
+import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Reservation;
+import dev.oarlock.core.workload.Running;
+import dev.oarlock.core.workload.Sharing;
+import dev.oarlock.server.config.PlanningSettings;
+import dev.oarlock.server.state.Demand;
+import dev.oarlock.server.state.Dependency;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.Nodes;
+import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.Spec;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The tables' rows as the planner sees them. */
+public final class Planned {
+    private Planned() {}
+
+    public static Job job(dev.oarlock.server.state.Job row) {
+        Spec spec = row.spec();
+        Demand demand = spec.demand();
+        JobTypes types = demand.types();
+        return Job.builder(row.id(), spec.user(), row.submitTime(), demand.planned())
+                .project(spec.project())
+                .queue(demand.queue())
+                .held(row.state() == JobState.HOLD)
+                .bestEffort(types.besteffort())
+                .sharing(sharing(spec))
+                .notBefore(types.postpone().orElse(0))
+                .deadline(types.deadline().orElse(Job.NO_DEADLINE))
+                .parents(parents(demand, false))
+                .parentArrays(parents(demand, true))
+                .array(spec.isArray() ? row.member().array() : 0, demand.arrayCap())
+                .promotion(row.standing().promotion())
+                .claimant(row.standing().claimant())
+                .build();
+    }
+
+    static Sharing sharing(Spec spec) {
+        return Sharing.of(spec.demand().types(), spec.user(), spec.name());
+    }
+
+    private static List<Long> parents(Demand demand, boolean arrays) {
+        return demand.dependencies().isEmpty()
+                ? List.of()
+                : demand.dependencies().stream()
+                        .filter(on -> on.wholeArray() == arrays)
+                        .map(Dependency::parent)
+                        .toList();
+    }
+
+    /** For a job that holds resources. */
+    public static Running running(dev.oarlock.server.state.Job row) {
+        Run run = row.requireRun();
+        return new Running(job(row), run.timing().start(), run.timing().end(), run.allocation(), row.state() == JobState.FINISHING);
+    }
+
+    public static Reservation reservation(dev.oarlock.server.state.Job row, dev.oarlock.server.state.Job.Booking booking) {
+        return new Reservation(job(row), row.demand().reservedFor(), booking.alternative(), booking.allocation());
+    }
+
+    public static Cluster cluster(Nodes nodes, PlanningSettings settings) {
+        List<Node> planned = new ArrayList<>();
+        List<Pool> pools = new ArrayList<>();
+        nodes.poolsOf(0).forEach(tokens -> pools.add(tokens.planned()));
+        for (NodeRow node : nodes.all()) {
+            planned.add(node.planned(settings.wakeSeconds()));
+            nodes.poolsOf(node.id()).forEach(pool -> pools.add(pool.planned()));
+        }
+        return new Cluster(planned, pools, settings.holdBack());
+    }
+}

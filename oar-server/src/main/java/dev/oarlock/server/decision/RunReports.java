@@ -1,0 +1,142 @@
+package dev.oarlock.server.decision;
+
+import dev.oarlock.core.agent.Outcome;
+import dev.oarlock.core.agent.RunReport;
+import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.job.Signal;
+import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.NodeStatus;
+import dev.oarlock.server.state.Progress;
+import dev.oarlock.server.state.Run;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a node's word about a run changes. Reports may repeat, and may skip a step. */
+public final class RunReports {
+    private static final long PAUSE_AFTER_FAILURE = 10;
+
+    private RunReports() {}
+
+    public static void take(Transaction tx, RunReport report) {
+        Optional<NodeRow> node = tx.nodes().named(report.node());
+        if (node.isEmpty()) {
+            return;
+        }
+        Optional<Job> job = tx.jobs().withRun(report.run());
+        int place = job.map(one -> one.requireRun().nodes().indexOf(node.get().id())).orElse(-1);
+        if (place < 0 || job.orElseThrow().requireRun().progress().of(place) == Progress.Step.ENDED) {
+            StrayRuns.take(tx, node.get(), report);
+            return;
+        }
+        Job noted = noted(tx, job.get(), place, report);
+        Outcome outcome = report.outcome();
+        if (outcome == null) {
+            alive(tx, noted, place, report.phase());
+        } else {
+            tx.send(report.node(), new ToAgent.Forget(report.run(), report.node()));
+            ended(tx, noted, place, outcome);
+        }
+    }
+
+    /** Takes in the start and the checkpoint, which any report may be the first to tell of. */
+    private static Job noted(Transaction tx, Job reported, int place, RunReport report) {
+        Job job = reported;
+        Run run = job.requireRun();
+        boolean started = report.startedAtMillis() > 0 || report.phase() == RunReport.Phase.RUNNING;
+        if (place == 0 && started && run.timing().startedAt() == 0) {
+            long time = byOurClock(report.startedAtMillis(), run.timing().allocatedAt(), tx.now());
+            run = run.with(run.timing().started(time)).with(run.progress().with(0, Progress.Step.RUNNING));
+            job = job.state() == JobState.LAUNCHING
+                    ? tx.move(job.with(run), JobState.RUNNING, "Started on " + report.node())
+                    : tx.put(job.with(run));
+            run.nodes().forEach(node -> launchWorked(tx, tx.nodes().node(node)));
+        }
+        if (report.checkpointed() && !run.checkpointed()) {
+            tx.event(job, "CHECKPOINT_SUCCESSFULL", "The checkpoint signal was sent before the walltime");
+            job = tx.put(job.with(run.afterCheckpoint()));
+        }
+        return job;
+    }
+
+    /** A node's time is what counts for a job that ended while the server was away, but its clock may be off. */
+    private static long byOurClock(long millis, long earliest, long now) {
+        return Math.max(earliest, Math.min(millis / 1000, now));
+    }
+
+    private static void alive(Transaction tx, Job job, int place, RunReport.Phase phase) {
+        Run run = job.requireRun();
+        if (place > 0 && run.progress().of(place) == Progress.Step.SENT) {
+            Job prepared = tx.put(job.with(run.with(run.progress().with(place, Progress.Step.PREPARED))));
+            if (job.state() == JobState.TO_LAUNCH) {
+                Launching.advance(tx, prepared);
+            }
+        } else if (place == 0 && phase == RunReport.Phase.RUNNING && job.state() == JobState.RESUMING) {
+            tx.move(job, JobState.RUNNING, "Running again");
+        }
+    }
+
+    /** A node has nothing left of a run. */
+    static void ended(Transaction tx, Job job, int place, Outcome outcome) {
+        Run run = job.requireRun();
+        NodeRow node = tx.nodes().node(run.nodes().get(place));
+        Job clean = job.with(run.with(run.progress().with(place, Progress.Step.ENDED)).peaking(outcome.peakMemoryMb()));
+        if (outcome.cause() == Outcome.Cause.LAUNCH_FAILURE) {
+            launchFailed(tx, node, outcome.message());
+        }
+        if (job.state() != JobState.FINISHING) {
+            Endings.stop(tx, clean, ending(job, node.name(), outcome, byOurClock(outcome.endedAtMillis(), job.startTime(), tx.now())));
+        } else if (run.stopAt() > 0 && place == 0) {
+            Endings.stopNodes(tx, clean);
+        } else {
+            Endings.settle(tx, clean);
+        }
+    }
+
+    private static Ending ending(Job job, String node, Outcome outcome, long time) {
+        boolean mayHaveRun = job.requireRun().progress().of(0) != Progress.Step.UNSENT;
+        Ending.Cause cause =
+                switch (outcome.cause()) {
+                    case EXITED -> Ending.Cause.EXITED;
+                    case WALLTIME -> job.runsCommand() || job.spec().program().interactive()
+                            ? Ending.Cause.WALLTIME
+                            : Ending.Cause.COMPLETED;
+                    case OUT_OF_MEMORY -> Ending.Cause.OUT_OF_MEMORY;
+                    case WORKING_DIRECTORY -> Ending.Cause.WORKING_DIRECTORY;
+                    case OUTPUT_FILES -> Ending.Cause.OUTPUT_FILES;
+                    case ACCOUNT -> Ending.Cause.ACCOUNT;
+                    case LAUNCH_FAILURE -> job.requireRun().timing().startedAt() == 0
+                            ? Ending.Cause.LAUNCH_FAILURE
+                            : Ending.Cause.NODE_FAILURE;
+                    case STOPPED, LOST -> mayHaveRun ? Ending.Cause.NODE_FAILURE : Ending.Cause.LAUNCH_FAILURE;
+                };
+        String message =
+                switch (cause) {
+                    case EXITED -> outcome.message().isEmpty() ? exit(outcome.waitStatus()) : outcome.message();
+                    case COMPLETED -> "Held its resources until the walltime";
+                    default -> outcome.message().isEmpty() ? cause.event() + " on " + node : outcome.message();
+                };
+        return new Ending(cause, outcome.waitStatus(), message, time);
+    }
+
+    private static String exit(@Nullable Integer waitStatus) {
+        int status = Objects.requireNonNullElse(waitStatus, 0);
+        int signal = status & 0x7f;
+        return signal == 0 ? "Exited with status " + (status >> 8) : "Killed by the signal " + new Signal(signal).name();
+    }
+
+    private static void launchFailed(Transaction tx, NodeRow node, String error) {
+        int failures = node.status().launches().failures() + 1;
+        tx.put(node.with(node.status().with(new NodeStatus.Launches(failures, error, tx.now() + PAUSE_AFTER_FAILURE))));
+    }
+
+    private static void launchWorked(Transaction tx, NodeRow node) {
+        NodeStatus.Launches launches = node.status().launches();
+        if (launches.failures() > 0 && !launches.drain()) {
+            tx.put(node.with(node.status().with(NodeStatus.Launches.SOUND)));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.oarlock.server.decision;
+
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.plan.Cycle;
+import dev.oarlock.core.plan.Start;
+import dev.oarlock.core.workload.Reservation;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Progress;
+import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.Timing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** Carries out what a cycle decided. Each part is a decision of its own, so a fault costs one job. */
+public final class Scheduling {
+    private Scheduling() {}
+
+    public static List<Consumer<Transaction>> of(Cycle cycle) {
+        List<Consumer<Transaction>> parts = new ArrayList<>();
+        cycle.moved().forEach(moved -> parts.add(tx -> move(tx, moved)));
+        cycle.preemptions().forEach(preemption -> parts.add(tx -> preempt(tx, preemption)));
+        cycle.starts().forEach(start -> parts.add(tx -> start(tx, start)));
+        return parts;
+    }
+
+    private static void move(Transaction tx, Reservation moved) {
+        Job job = tx.job(moved.id());
+        Job.Booking booking = new Job.Booking(moved.alternative(), moved.allocation());
+        if (!booking.equals(job.booking()) && !moved.allocation().parts().isEmpty()) {
+            tx.event(job, "RESERVATION_MOVED", "The reservation was placed on other resources");
+            tx.put(job.with(booking));
+        }
+    }
+
+    private static void preempt(Transaction tx, Cycle.Preemption preemption) {
+        long claimant = preemption.forJob();
+        tx.jobs().get(claimant)
+                .filter(job -> job.state() == JobState.WAITING && job.booking() == null && !job.standing().claimant())
+                .ifPresent(job -> tx.put(job.with(job.standing().claiming(true))));
+        tx.jobs().get(preemption.victim()).ifPresent(victim ->
+                Endings.preempt(tx, victim, claimant == 0 ? "Preempted for maintenance" : "Preempted by job " + claimant));
+    }
+
+    private static void start(Transaction tx, Start start) {
+        Job job = tx.job(start.job().id());
+        List<Run.Grant> grants = CoreBinding.bind(tx.state(), job, start.allocation());
+        long nodes = grants.stream().mapToInt(Run.Grant::node).filter(node -> node != 0).distinct().count();
+        Run run = new Run(
+                tx.nextId(Counters.Kind.RUN),
+                new UUID(tx.surroundings().nonce(), job.id()),
+                start.alternative(),
+                grants,
+                start.allocation().parent(),
+                Timing.from(tx.now(), start.walltime()),
+                Progress.unsent((int) nodes),
+                0,
+                false,
+                0,
+                null);
+        long late = job.demand().planned().get(start.alternative()).walltime() - start.walltime();
+        if (late > 0) {
+            tx.event(job, "REDUCE_RESERVATION_WALLTIME", "It starts " + late + " s late, and keeps its end");
+        }
+        Job allocated = job.with(run).with(job.standing().claiming(false));
+        Launching.advance(tx, tx.move(allocated, JobState.TO_LAUNCH, "Scheduled in the queue " + job.demand().queue()));
+    }
+}

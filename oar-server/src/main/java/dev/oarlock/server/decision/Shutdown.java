@@ -1,0 +1,23 @@
+package dev.oarlock.server.decision;
+
+import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Job;
+import java.util.List;
+import java.util.UUID;
+
+/** Emptying a personal cluster before it stops. */
+public final class Shutdown {
+    private Shutdown() {}
+
+    /** Returns the ids of the jobs that were running. */
+    public static List<Long> endRunningJobs(Transaction tx, String administrator) {
+        List<Job> running = tx.jobs().all().stream().filter(job -> job.state().holdsResources()).toList();
+        for (Job before : running) {
+            UUID run = before.requireRun().uuid();
+            tx.jobs().withRun(run).ifPresent(job -> Endings.stop(tx, job, Ending.Cause.SHUTDOWN, administrator + " stopped the cluster"));
+            tx.jobs().withRun(run).ifPresent(job -> Endings.giveUp(tx, job, node -> !tx.nodes().node(node).status().connected()));
+        }
+        tx.audit(administrator, "stop cluster", "", running.size() + " running job(s) ended");
+        return running.stream().map(Job::id).toList();
+    }
+}

@@ -1,0 +1,20 @@
+package dev.oarlock.server.decision;
+
+import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.workload.Snapshot;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.store.History;
+
+/** What a decision may ask besides the state. The answers take in every earlier decision, and not the one at hand. */
+public interface Surroundings {
+    Settings settings();
+
+    Planner planner();
+
+    Snapshot snapshot();
+
+    History history();
+
+    /** Random bits for a run's UUID. */
+    long nonce();
+}

@@ -1,0 +1,59 @@
+package dev.oarlock.server.decision;
+
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.NodeStatus;
+import dev.oarlock.server.state.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** What time alone brings about. */
+public final class Timers {
+    private Timers() {}
+
+    public static long next(State state, Settings settings) {
+        long patience = settings.jobs().giveUpNodeAfter();
+        long silence = state.nodes().firstSilence();
+        long giveUp = patience == 0 || silence == Long.MAX_VALUE ? Long.MAX_VALUE : silence + patience;
+        return Math.min(state.jobs().nextDueTime(), Math.min(state.nodes().firstPauseEnd(), giveUp));
+    }
+
+    /** A decision for each thing that is due. */
+    public static List<Consumer<Transaction>> due(State state, Settings settings, long now) {
+        List<Consumer<Transaction>> due = new ArrayList<>();
+        for (Job job : state.jobs().dueBy(now)) {
+            due.add(tx -> tx.jobs().get(job.id()).filter(live -> live.dueAt() <= now).ifPresent(live -> overdue(tx, live)));
+        }
+        state.nodes().pausedUntilAtMost(now).forEach(node -> due.add(tx -> endPause(tx, tx.nodes().node(node.id()))));
+        long patience = settings.jobs().giveUpNodeAfter();
+        if (patience > 0) {
+            for (NodeRow node : state.nodes().silentSinceAtMost(now - patience)) {
+                due.add(tx -> Inventory.declare(tx, tx.nodes().node(node.id()), NodeStatus.Mode.DEAD));
+            }
+        }
+        return due;
+    }
+
+    private static void overdue(Transaction tx, Job job) {
+        if (job.state() == JobState.FINISHING) {
+            Endings.stopNodes(tx, job);
+        } else if (job.state() == JobState.SUSPENDED) {
+            Suspensions.prolong(tx, job);
+        } else if (job.booking() != null) {
+            Endings.stop(tx, job, Ending.Cause.RESERVATION_MISSED, "Its reserved time passed, and it could not start");
+        } else if (job.types().expire().orElse(Job.NEVER) <= tx.now()) {
+            Endings.stop(tx, job, Ending.Cause.EXPIRED, "It had not started by its expiry date");
+        } else {
+            Endings.stop(tx, job, Ending.Cause.EXPIRED, "It could no longer end by its deadline");
+        }
+    }
+
+    private static void endPause(Transaction tx, NodeRow node) {
+        NodeStatus.Launches launches = node.status().launches();
+        tx.put(node.with(node.status().with(new NodeStatus.Launches(launches.failures(), launches.lastError(), 0))));
+    }
+}

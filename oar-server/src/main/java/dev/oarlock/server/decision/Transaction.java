@@ -1,0 +1,192 @@
+package dev.oarlock.server.decision;
+
+import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.workload.Account;
+import dev.oarlock.core.workload.Usage;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.state.AuditEntry;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Jobs;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.NodeStatus;
+import dev.oarlock.server.state.Nodes;
+import dev.oarlock.server.state.PoolRow;
+import dev.oarlock.server.state.Progress;
+import dev.oarlock.server.state.Rows;
+import dev.oarlock.server.state.Rules;
+import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.SiteEvent;
+import dev.oarlock.server.state.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One decision's view of the state, which shows its own changes, and what it has to write and send. */
+public final class Transaction {
+    private final long now;
+    private final Surroundings surroundings;
+    private final Rows rows = new Rows();
+    private final List<Message> messages = new ArrayList<>();
+    private State state;
+
+    /** For a node's agent, once the rows are durable. */
+    public record Message(String node, ToAgent content) {}
+
+    public Transaction(State state, long now, Surroundings surroundings) {
+        this.state = state;
+        this.now = now;
+        this.surroundings = surroundings;
+    }
+
+    public long now() {
+        return now;
+    }
+
+    public State state() {
+        return state;
+    }
+
+    public Jobs jobs() {
+        return state.jobs();
+    }
+
+    public Nodes nodes() {
+        return state.nodes();
+    }
+
+    public Surroundings surroundings() {
+        return surroundings;
+    }
+
+    public Settings settings() {
+        return surroundings.settings();
+    }
+
+    public Rows rows() {
+        return rows;
+    }
+
+    public List<Message> messages() {
+        return messages;
+    }
+
+    /** A job, finished or not. Refuses an unknown id. */
+    public Job job(long id) {
+        return jobs().get(id)
+                .or(() -> rows.job(id))
+                .or(() -> id > state.counters().last(Counters.Kind.JOB) ? Optional.empty() : surroundings.history().job(id))
+                .orElseThrow(() -> new Refusal(Refusal.Kind.NOT_FOUND, "there is no job " + id + "; oarstat lists the jobs"));
+    }
+
+    public long nextId(Counters.Kind kind) {
+        return nextIds(kind, 1);
+    }
+
+    /** The first of so many ids in a row. */
+    public long nextIds(Counters.Kind kind, long count) {
+        long first = state.counters().last(kind) + 1;
+        state = state.with(state.counters().plus(kind, count));
+        return first;
+    }
+
+    /** For a change that leaves the job's state as it is. */
+    public Job put(Job job) {
+        rows.add(job);
+        state = state.with(job);
+        return job;
+    }
+
+    /** Stores a new job, in its first state. */
+    public Job add(Job job, String why) {
+        log(job, job.state(), "", why);
+        return put(job);
+    }
+
+    public Job move(Job job, JobState next, String why) {
+        return move(job, next, "", why);
+    }
+
+    /** Stores the job in another state, with an event of this type unless that is empty. */
+    public Job move(Job job, JobState next, String type, String why) {
+        if (!job.state().mayBecome(next)) {
+            throw new IllegalStateException("job " + job.id() + " cannot go from " + job.state() + " to " + next);
+        }
+        log(job, next, type, why);
+        return put(job.with(next));
+    }
+
+    public void event(Job job, String type, String description) {
+        log(job, null, type, description);
+    }
+
+    private void log(Job job, @Nullable JobState entered, String type, String description) {
+        rows.add(new Event(nextId(Counters.Kind.EVENT), job.id(), now, entered, type, description));
+    }
+
+    /** Leaves an event if the node's state or its reason changes. */
+    public NodeRow put(NodeRow node) {
+        Optional<NodeRow> before = nodes().everNamed(node.name());
+        if (before.filter(node::equals).isPresent()) {
+            return node;
+        }
+        NodeStatus status = node.status();
+        if (before.map(NodeRow::status)
+                .filter(old -> old.state().equals(status.state()) && old.reason().equals(status.reason()))
+                .isEmpty()) {
+            event(node, "NODE_STATE", status.reason().isEmpty() ? "takes jobs" : status.reason());
+        }
+        rows.add(node);
+        state = state.with(node);
+        return node;
+    }
+
+    public void put(PoolRow pool) {
+        rows.add(pool);
+        state = state.with(pool);
+    }
+
+    public void put(Rules rules) {
+        rows.add(rules);
+        state = state.with(rules);
+    }
+
+    public void put(Account account, Usage usage) {
+        rows.add(account, usage);
+        state = state.with(account, usage);
+    }
+
+    public void event(NodeRow node, String type, String description) {
+        rows.add(new SiteEvent(nextId(Counters.Kind.EVENT), node.id(), now, type, node.status().state(), description));
+    }
+
+    /** Something that concerns neither a job nor a node. */
+    public void siteEvent(String type, String description) {
+        rows.add(new SiteEvent(nextId(Counters.Kind.EVENT), 0, now, type, "", description));
+    }
+
+    public void audit(String administrator, String action, String subject, String detail) {
+        rows.add(new AuditEntry(nextId(Counters.Kind.EVENT), now, administrator, action, subject, detail));
+    }
+
+    public void send(String node, ToAgent message) {
+        messages.add(new Message(node, message));
+    }
+
+    /** Sends a message, made from the node's name, to each node of a run that has it and has not ended it. */
+    public void sendToNodes(Run run, Function<String, ToAgent> message) {
+        List<Integer> nodes = run.nodes();
+        for (int place = 0; place < nodes.size(); place++) {
+            Progress.Step step = run.progress().of(place);
+            if (step != Progress.Step.UNSENT && step != Progress.Step.ENDED) {
+                String name = nodes().node(nodes.get(place)).name();
+                send(name, message.apply(name));
+            }
+        }
+    }
+}
