@@ -1,26 +1,37 @@
 package dev.oarlock.server;
 
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.server.agents.Agents;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.plugins.PluginFolder;
+import dev.oarlock.server.plugins.TimedRunner;
 import dev.oarlock.server.store.Database;
+import java.time.Duration;
 import java.time.InstantSource;
 
 /** A scheduler on an open database, with no sockets: the controller, the forecaster and the API. */
 public final class Scheduler implements AutoCloseable {
+    /** A forecast plans the whole queue, where a cycle stops early. */
+    private static final int FORECAST_TIME_FACTOR = 10;
+
+    private final TimedRunner cycleRunner;
+    private final TimedRunner forecastRunner;
     private final Controller controller;
     private final Forecaster forecaster;
     private final Api api;
 
     /** Takes the database over and reads it. Nothing is decided before {@link #start}. */
-    public Scheduler(Database database, Settings settings, Policies policies, PolicyRunner runner, InstantSource clock) {
-        Planner planner = new Planner(policies, runner);
-        controller = new Controller(database, settings, planner, clock);
+    public Scheduler(Database database, Settings settings, PluginFolder plugins, InstantSource clock) {
+        Policies policies = plugins.policies();
+        Duration limit = settings.planning().policyTimeLimit();
+        cycleRunner = new TimedRunner(limit);
+        forecastRunner = new TimedRunner(limit.multipliedBy(FORECAST_TIME_FACTOR));
+        Planner planner = new Planner(policies, forecastRunner);
+        controller = new Controller(database, settings, new Planner(policies, cycleRunner), clock);
         forecaster = new Forecaster(controller, planner, database);
         api = new Api(controller, settings, policies, planner, database, forecaster);
     }
@@ -43,5 +54,7 @@ public final class Scheduler implements AutoCloseable {
         forecaster.close();
         controller.close();
         api.close();
+        cycleRunner.close();
+        forecastRunner.close();
     }
 }

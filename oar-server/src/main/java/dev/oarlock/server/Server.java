@@ -1,13 +1,12 @@
 package dev.oarlock.server;
 
-import dev.oarlock.core.plan.PolicyRunner;
-import dev.oarlock.core.policy.Policies;
 import dev.oarlock.server.agents.AgentPort;
 import dev.oarlock.server.agents.Credentials;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.NodeEvents;
+import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.store.Database;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -31,10 +30,18 @@ public final class Server implements AutoCloseable {
     private Server(Settings settings, Deque<AutoCloseable> parts) throws IOException {
         this.parts = parts;
         database = keep(parts, Database.open(settings.directory(), settings.database()));
-        scheduler = keep(parts, new Scheduler(database, settings, Policies.onClassPath(), PolicyRunner.DIRECT, InstantSource.system()));
+        PluginFolder plugins = keep(parts, PluginFolder.open(settings.plugins()));
+        scheduler = keep(parts, new Scheduler(database, settings, plugins, InstantSource.system()));
+        plugins.problems().forEach(problem -> LOG.warn("{}", problem));
         Controller controller = scheduler.controller();
-        port = keep(parts, AgentPort.start(
-                settings.directory(), settings.agentAddress().resolve(), Credentials.NONE, controller::epoch, new NodeEvents(controller)));
+        port = keep(
+                parts,
+                AgentPort.start(
+                        settings.directory(),
+                        settings.agentAddress().resolve(),
+                        Credentials.NONE,
+                        controller::epoch,
+                        new NodeEvents(controller)));
         scheduler.start(port);
     }
 

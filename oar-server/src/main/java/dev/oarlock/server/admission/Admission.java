@@ -33,7 +33,9 @@ public final class Admission {
         }
         for (String type : asked.types().siteNames()) {
             if (!settings.jobs().siteTypes().contains(type)) {
-                List<String> known = Stream.concat(JobTypes.builtInNames().stream(), settings.jobs().siteTypes().stream()).toList();
+                List<String> known = Stream.concat(
+                                JobTypes.builtInNames().stream(), settings.jobs().siteTypes().stream())
+                        .toList();
                 throw refusal("there is no job type " + Excerpt.of(type) + "; " + Spelling.hint(type, known));
             }
         }
@@ -45,7 +47,11 @@ public final class Admission {
         if (job.types().besteffort() && job.reservedFor() > 0) {
             throw refusal("a best-effort job cannot be a reservation; leave out -r or -t besteffort");
         }
-        return job.asking(job.alternatives().stream().map(request -> completed(request, queue, binder)).toList(), job.filter());
+        return job.asking(
+                job.alternatives().stream()
+                        .map(request -> completed(request, queue, binder))
+                        .toList(),
+                job.filter());
     }
 
     private static Application queued(Application job) {
@@ -59,7 +65,8 @@ public final class Admission {
         Request usual = settings.jobs().defaultRequest();
         long longest = queue.maxWalltime() > 0 ? queue.maxWalltime() : Long.MAX_VALUE;
         if (request.walltime() > longest) {
-            throw refusal("the queue " + queue.name() + " allows a walltime of " + Walltime.text(longest) + " at most; ask for less, or use another queue");
+            throw refusal("the queue " + queue.name() + " allows a walltime of " + Walltime.text(longest)
+                    + " at most; ask for less, or use another queue");
         }
         List<Group> groups = new ArrayList<>(request.groups());
         if (groups.stream().allMatch(binder::isTokens)) {

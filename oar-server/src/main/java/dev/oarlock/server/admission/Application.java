@@ -28,11 +28,31 @@ public record Application(
         int arraySize) {
     public Application in(String otherQueue, JobTypes otherTypes) {
         return new Application(
-                user, administrator, name, project, otherQueue, alternatives, filter, otherTypes, interactive, reservedFor, arraySize);
+                user,
+                administrator,
+                name,
+                project,
+                otherQueue,
+                alternatives,
+                filter,
+                otherTypes,
+                interactive,
+                reservedFor,
+                arraySize);
     }
 
     public Application asking(List<Request> requests, Filter condition) {
         return new Application(
-                user, administrator, name, project, queue, requests, condition, types, interactive, reservedFor, arraySize);
+                user,
+                administrator,
+                name,
+                project,
+                queue,
+                requests,
+                condition,
+                types,
+                interactive,
+                reservedFor,
+                arraySize);
     }
 }

@@ -49,24 +49,31 @@ public final class Amendments {
         }
         return controller.decide(tx -> {
             Map<Long, Spec> specs = new HashMap<>();
-            return ids.stream().distinct().map(id -> {
-                Job job = tx.job(id);
-                check(caller, job);
-                Demand demand = demands.get(job.spec().id());
-                if (demand == null) {
-                    throw new Refusal(Refusal.Kind.CONFLICT, "job " + id + " has just been changed by someone else; try again");
-                }
-                Spec spec = specs.computeIfAbsent(job.spec().id(), unused -> job.spec().amended(tx.nextId(Counters.Kind.SPEC), demand));
-                return apply(tx, caller, job, spec);
-            }).toList();
+            return ids.stream()
+                    .distinct()
+                    .map(id -> {
+                        Job job = tx.job(id);
+                        check(caller, job);
+                        Demand demand = demands.get(job.spec().id());
+                        if (demand == null) {
+                            throw new Refusal(
+                                    Refusal.Kind.CONFLICT,
+                                    "job " + id + " has just been changed by someone else; try again");
+                        }
+                        Spec spec = specs.computeIfAbsent(
+                                job.spec().id(), unused -> job.spec().amended(tx.nextId(Counters.Kind.SPEC), demand));
+                        return apply(tx, caller, job, spec);
+                    })
+                    .toList();
         });
     }
 
     private static Job apply(Transaction tx, Caller caller, Job job, Spec spec) {
         Demand demand = spec.demand();
         tx.state().rules().queue(demand.queue());
-        String text = demand.planned().stream().map(request -> "-l " + request.text()).collect(Collectors.joining(" "))
-                + " -q " + demand.queue();
+        String text =
+                demand.planned().stream().map(request -> "-l " + request.text()).collect(Collectors.joining(" "))
+                        + " -q " + demand.queue();
         tx.event(job, "AMEND_JOB", caller.user() + " changed it to " + text);
         JobControl.auditIfAnothers(tx, caller, job, "amend job", text);
         return tx.put(job.with(spec).with(job.standing().claiming(false)));
@@ -75,10 +82,12 @@ public final class Amendments {
     private static void check(Caller caller, Job job) {
         caller.checkMayChange(job);
         if (job.state() != JobState.WAITING && job.state() != JobState.HOLD) {
-            throw JobControl.wrongState(job, "only a waiting or held job can be changed; oarwalltime changes a running job's walltime");
+            throw JobControl.wrongState(
+                    job, "only a waiting or held job can be changed; oarwalltime changes a running job's walltime");
         }
         if (job.demand().isReservation()) {
-            throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " is a reservation; delete it, and reserve anew");
+            throw new Refusal(
+                    Refusal.Kind.WRONG_STATE, "job " + job.id() + " is a reservation; delete it, and reserve anew");
         }
     }
 
@@ -88,23 +97,42 @@ public final class Amendments {
         JobTypes types = queue.equals(was.queue()) ? was.types() : was.types().without(JobTypes.BESTEFFORT);
         Application changed = application(job.spec(), caller)
                 .in(queue, types)
-                .asking(alternatives(was.alternatives(), change.alternatives()), change.filter().orElse(was.filter()));
-        return intake.admit(changed, was.dependencies(), was.arrayCap(), notices).demand();
+                .asking(
+                        alternatives(was.alternatives(), change.alternatives()),
+                        change.filter().orElse(was.filter()));
+        return intake.admit(changed, was.dependencies(), was.arrayCap(), notices)
+                .demand();
     }
 
     private static List<Request> alternatives(List<Request> old, List<Request> typed) {
         if (typed.stream().allMatch(request -> request.groups().isEmpty())) {
-            Optional<Request> timed = typed.stream().filter(Request::hasWalltime).findFirst();
-            return old.stream().map(request -> request.withWalltime(timed.orElse(request).walltime())).toList();
+            Optional<Request> timed =
+                    typed.stream().filter(Request::hasWalltime).findFirst();
+            return old.stream()
+                    .map(request -> request.withWalltime(timed.orElse(request).walltime()))
+                    .toList();
         }
-        return typed.stream().map(request -> request.hasWalltime() ? request : request.withWalltime(old.get(0).walltime())).toList();
+        return typed.stream()
+                .map(request -> request.hasWalltime()
+                        ? request
+                        : request.withWalltime(old.get(0).walltime()))
+                .toList();
     }
 
     /** A stored job, ready for admission again. */
     static Application application(Spec spec, Caller caller) {
         Demand demand = spec.demand();
         return new Application(
-                spec.user(), caller.administrator(), spec.name(), spec.project(), demand.queue(), demand.alternatives(),
-                demand.filter(), demand.types(), spec.program().interactive(), demand.reservedFor(), spec.arraySize());
+                spec.user(),
+                caller.administrator(),
+                spec.name(),
+                spec.project(),
+                demand.queue(),
+                demand.alternatives(),
+                demand.filter(),
+                demand.types(),
+                spec.program().interactive(),
+                demand.reservedFor(),
+                spec.arraySize());
     }
 }

@@ -29,7 +29,13 @@ public final class Api implements AutoCloseable {
     private final Submissions submissions;
     private final Waiters waiters;
 
-    public Api(Controller controller, Settings settings, Policies policies, Planner planner, Database database, Forecaster forecaster) {
+    public Api(
+            Controller controller,
+            Settings settings,
+            Policies policies,
+            Planner planner,
+            Database database,
+            Forecaster forecaster) {
         this.controller = controller;
         this.settings = settings;
         this.policies = policies;
@@ -106,7 +112,8 @@ public final class Api implements AutoCloseable {
     public CompletableFuture<Void> endRunningJobs(Caller caller) {
         caller.checkAdministrator("stop the cluster");
         controller.haltCycles();
-        return controller.decide(tx -> Shutdown.endRunningJobs(tx, caller.user()))
+        return controller
+                .decide(tx -> Shutdown.endRunningJobs(tx, caller.user()))
                 .thenCompose(ids -> CompletableFuture.allOf(ids.stream()
                         .map(id -> waiters.until(id, job -> !job.state().holdsResources()))
                         .toArray(CompletableFuture<?>[]::new)));

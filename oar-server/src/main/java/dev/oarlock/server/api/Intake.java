@@ -56,35 +56,42 @@ final class Intake {
         View view = controller.view();
         Vocabulary vocabulary = vocabulary(view.state());
         RequestBinder binder = new RequestBinder(vocabulary, notices);
-        Application bound = typed.asking(typed.alternatives().stream().map(binder::bind).toList(), vocabulary.bind(typed.filter(), notices));
+        Application bound = typed.asking(
+                typed.alternatives().stream().map(binder::bind).toList(), vocabulary.bind(typed.filter(), notices));
         Application job = admission.admit(bound, view.state(), binder, notices);
         List<Request> kept = new ArrayList<>();
         List<Request> planned = new ArrayList<>();
         List<String> dropped = new ArrayList<>();
         for (Request request : job.alternatives()) {
-            Request whole = binder.withTokens(binder.where(request, job.filter()), job.types().tokens());
+            Request whole = binder.withTokens(
+                    binder.where(request, job.filter()), job.types().tokens());
             Optional<Misfit> misfit = planner.misfit(view.snapshot(), whole);
             if (misfit.isEmpty()) {
                 kept.add(request);
                 planned.add(whole);
             } else {
-                dropped.add((job.alternatives().size() > 1 ? "-l " + request.text() + ": " : "") + misfit.get().text());
+                dropped.add((job.alternatives().size() > 1 ? "-l " + request.text() + ": " : "")
+                        + misfit.get().text());
             }
         }
         if (kept.isEmpty()) {
             throw new Refusal(Refusal.Kind.IMPOSSIBLE, String.join("\n", dropped));
         }
         dropped.forEach(why -> notices.accept("an alternative is dropped, since it can never fit: " + why));
-        Demand demand = new Demand(job.queue(), kept, job.filter(), planned, job.types(), dependencies, arrayCap, job.reservedFor());
+        Demand demand = new Demand(
+                job.queue(), kept, job.filter(), planned, job.types(), dependencies, arrayCap, job.reservedFor());
         checkDates(demand);
         return new Admitted(job.project(), demand);
     }
 
     private void checkDates(Demand demand) {
         JobTypes types = demand.types();
-        long earliest = Math.max(Math.max(controller.now(), demand.reservedFor()), types.postpone().orElse(0));
+        long earliest = Math.max(
+                Math.max(controller.now(), demand.reservedFor()),
+                types.postpone().orElse(0));
         if (types.expire().orElse(Long.MAX_VALUE) <= earliest) {
-            throw new Refusal(Refusal.Kind.IMPOSSIBLE, "the job would expire before it can start; give a later expire= date");
+            throw new Refusal(
+                    Refusal.Kind.IMPOSSIBLE, "the job would expire before it can start; give a later expire= date");
         }
         if (types.deadline().orElse(Long.MAX_VALUE) < earliest + demand.shortestWalltime()) {
             throw new Refusal(

@@ -60,9 +60,15 @@ public final class JobControl {
             } else if (job.state() != JobState.WAITING) {
                 throw wrongState(job, "only a waiting job can be held, or with -r a running one");
             } else if (job.demand().isReservation()) {
-                throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " is a reservation, which cannot be held; delete it instead");
+                throw new Refusal(
+                        Refusal.Kind.WRONG_STATE,
+                        "job " + job.id() + " is a reservation, which cannot be held; delete it instead");
             } else {
-                tx.move(job.with(job.standing().claiming(false)), JobState.HOLD, "HOLD_WAITING_JOB", "Held by " + caller.user());
+                tx.move(
+                        job.with(job.standing().claiming(false)),
+                        JobState.HOLD,
+                        "HOLD_WAITING_JOB",
+                        "Held by " + caller.user());
             }
             return "";
         });
@@ -83,11 +89,16 @@ public final class JobControl {
     }
 
     public CompletableFuture<List<Result>> signal(Caller caller, List<Long> ids, Signal signal) {
-        return each(caller, ids, "signal job", (tx, job) -> Signals.send(tx, signallable(tx, job), signal, caller.user()));
+        return each(
+                caller, ids, "signal job", (tx, job) -> Signals.send(tx, signallable(tx, job), signal, caller.user()));
     }
 
     public CompletableFuture<List<Result>> checkpoint(Caller caller, List<Long> ids) {
-        return each(caller, ids, "checkpoint job", (tx, job) -> Signals.checkpoint(tx, signallable(tx, job), "by " + caller.user()));
+        return each(
+                caller,
+                ids,
+                "checkpoint job",
+                (tx, job) -> Signals.checkpoint(tx, signallable(tx, job), "by " + caller.user()));
     }
 
     /** The job's first node may have started the command before its report got here, so Launching will do. */
@@ -100,7 +111,9 @@ public final class JobControl {
         }
         NodeRow node = tx.nodes().node(job.requireRun().nodes().get(0));
         if (!node.status().connected()) {
-            throw new Refusal(Refusal.Kind.WRONG_STATE, "the node " + node.name() + " of job " + job.id() + " does not answer; try again when it does");
+            throw new Refusal(
+                    Refusal.Kind.WRONG_STATE,
+                    "the node " + node.name() + " of job " + job.id() + " does not answer; try again when it does");
         }
         return job;
     }
@@ -121,7 +134,8 @@ public final class JobControl {
         List<Long> lastFirst = new ArrayList<>(ids);
         Collections.reverse(lastFirst);
         return administer(caller, lastFirst, "move job to front", (tx, job) -> {
-            if ((job.state() != JobState.WAITING && job.state() != JobState.HOLD) || job.demand().isReservation()) {
+            if ((job.state() != JobState.WAITING && job.state() != JobState.HOLD)
+                    || job.demand().isReservation()) {
                 throw wrongState(job, "only a job that waits its turn can be moved to the front");
             }
             Job.Standing was = job.standing();
@@ -138,10 +152,14 @@ public final class JobControl {
                 throw wrongState(job, "only a running job's type can be changed");
             }
             boolean was = job.types().besteffort();
-            JobTypes types = was ? job.types().without(JobTypes.BESTEFFORT) : job.types().with(JobTypes.BESTEFFORT);
+            JobTypes types =
+                    was ? job.types().without(JobTypes.BESTEFFORT) : job.types().with(JobTypes.BESTEFFORT);
             String now = was ? "no longer best-effort" : "now best-effort";
             tx.event(job, was ? "DELETE_BESTEFFORT_JOB_TYPE" : "ADD_BESTEFFORT_JOB_TYPE", "It is " + now);
-            tx.put(job.with(job.spec().amended(tx.nextId(Counters.Kind.SPEC), job.demand().in(job.demand().queue(), types))));
+            tx.put(job.with(job.spec()
+                    .amended(
+                            tx.nextId(Counters.Kind.SPEC),
+                            job.demand().in(job.demand().queue(), types))));
             return now;
         });
     }
@@ -197,6 +215,8 @@ public final class JobControl {
     }
 
     static Refusal wrongState(Job job, String rule) {
-        return new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " is " + job.state().text() + "; " + rule);
+        return new Refusal(
+                Refusal.Kind.WRONG_STATE,
+                "job " + job.id() + " is " + job.state().text() + "; " + rule);
     }
 }

@@ -134,8 +134,19 @@ public record Submission(
 
         public Submission build() {
             return new Submission(
-                    program, name, project, queue, alternatives, filter, types, List.copyOf(dependencies), array, held,
-                    reservedFor, commandLine, key);
+                    program,
+                    name,
+                    project,
+                    queue,
+                    alternatives,
+                    filter,
+                    types,
+                    List.copyOf(dependencies),
+                    array,
+                    held,
+                    reservedFor,
+                    commandLine,
+                    key);
         }
     }
 }

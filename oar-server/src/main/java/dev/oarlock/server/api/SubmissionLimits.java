@@ -43,7 +43,9 @@ final class SubmissionLimits {
         }
         if (job.reservedFor() != 0) {
             reservation(job, now, zone);
-        } else if (program.command().isBlank() && !program.interactive() && !job.types().contains("noop")) {
+        } else if (program.command().isBlank()
+                && !program.interactive()
+                && !job.types().contains("noop")) {
             throw Refusal.malformed("the job has no command; give one, or -I for a shell");
         }
     }

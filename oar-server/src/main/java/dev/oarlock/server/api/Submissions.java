@@ -49,27 +49,41 @@ public final class Submissions {
             Spec spec = original.spec();
             checkCopyable(caller, original);
             Intake.Admitted admitted = intake.admit(Amendments.application(spec, caller), List.of(), 0, notices);
-            Spec copy = new Spec(0, spec.user(), spec.name(), admitted.project(), admitted.demand(), spec.program(), 0, 0, spec.commandLine(), key);
+            Spec copy = new Spec(
+                    0,
+                    spec.user(),
+                    spec.name(),
+                    admitted.project(),
+                    admitted.demand(),
+                    spec.program(),
+                    0,
+                    0,
+                    spec.commandLine(),
+                    key);
             return new Submitting.Draft(copy, List.of(original.member().parameters()), false, original);
         });
     }
 
     private static void checkCopyable(Caller caller, Job job) {
         if (!caller.owns(job)) {
-            throw new Refusal(Refusal.Kind.FORBIDDEN, "job " + job.id() + " belongs to " + job.user() + "; only they may submit it again");
+            throw new Refusal(
+                    Refusal.Kind.FORBIDDEN,
+                    "job " + job.id() + " belongs to " + job.user() + "; only they may submit it again");
         }
         if (!job.state().isEnded()) {
             throw JobControl.wrongState(job, "only a finished job can be submitted again");
         }
         if (job.spec().program().interactive() || job.demand().isReservation()) {
-            throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " was interactive or a reservation; submit it anew");
+            throw new Refusal(
+                    Refusal.Kind.WRONG_STATE, "job " + job.id() + " was interactive or a reservation; submit it anew");
         }
     }
 
     /** Where and when the job would run, or its first if it is an array. It is refused as a submission would be. */
     public CompletableFuture<Explanation> dryRun(Caller caller, Submission job, Consumer<String> notices) {
         Submitting.Draft draft = draft(caller, job, notices);
-        return controller.decide(tx -> Submitting.rehearse(tx, draft, caller.zone()))
+        return controller
+                .decide(tx -> Submitting.rehearse(tx, draft, caller.zone()))
                 .thenApplyAsync(rehearsal -> rehearsal.explain(planner));
     }
 
@@ -88,10 +102,19 @@ public final class Submissions {
                 job.program().interactive(),
                 job.reservedFor() == 0 ? 0 : Math.max(now, job.reservedFor()),
                 job.array().size());
-        Intake.Admitted admitted = intake.admit(application, job.dependencies(), job.array().cap(), notices);
+        Intake.Admitted admitted =
+                intake.admit(application, job.dependencies(), job.array().cap(), notices);
         Spec spec = new Spec(
-                0, caller.user(), job.name(), admitted.project(), admitted.demand(), job.program(), 0, job.array().size(),
-                job.commandLine(), job.key());
+                0,
+                caller.user(),
+                job.name(),
+                admitted.project(),
+                admitted.demand(),
+                job.program(),
+                0,
+                job.array().size(),
+                job.commandLine(),
+                job.key());
         return new Submitting.Draft(spec, job.array().parameters(), job.held(), null);
     }
 

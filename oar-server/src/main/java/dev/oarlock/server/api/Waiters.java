@@ -68,10 +68,11 @@ public final class Waiters implements AutoCloseable {
             all.add(waiter);
             return all;
         });
-        var unused = waiter.future().whenComplete((result, failure) -> waiters.computeIfPresent(id, (key, all) -> {
-            all.remove(waiter);
-            return all.isEmpty() ? null : all;
-        }));
+        var unused = waiter.future()
+                .whenComplete((result, failure) -> waiters.computeIfPresent(id, (key, all) -> {
+                    all.remove(waiter);
+                    return all.isEmpty() ? null : all;
+                }));
         waiter.check(controller.view().state().jobs(), worker);
         return waiter.future();
     }
@@ -83,7 +84,9 @@ public final class Waiters implements AutoCloseable {
         // A full read names no rows, and may have found any.
         Stream<Long> touched = commit.rows().isEmpty()
                 ? waiters.keySet().stream()
-                : commit.rows().jobs().stream().flatMap(job -> Stream.of(job.id(), job.member().array())).distinct();
+                : commit.rows().jobs().stream()
+                        .flatMap(job -> Stream.of(job.id(), job.member().array()))
+                        .distinct();
         Jobs live = commit.after().state().jobs();
         touched.forEach(id -> waiters.getOrDefault(id, Set.of()).forEach(waiter -> waiter.check(live, worker)));
     }

@@ -72,7 +72,8 @@ public final class Walltimes {
         if (walltime > job.walltime() && walltime > allowedWalltime(tx, job) && !caller.administrator()) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN,
-                    "the queue " + job.demand().queue() + " allows a walltime of " + Walltime.text(allowedWalltime(tx, job)) + " at most");
+                    "the queue " + job.demand().queue() + " allows a walltime of "
+                            + Walltime.text(allowedWalltime(tx, job)) + " at most");
         }
         if (walltime > free) {
             throw new Refusal(
@@ -84,7 +85,9 @@ public final class Walltimes {
         for (Job inner : tx.jobs().following(job.id())) {
             Run run = inner.run();
             if (run != null && run.parent() == job.id() && run.timing().end() > end && walltime < job.walltime()) {
-                throw new Refusal(Refusal.Kind.CONFLICT, "job " + inner.id() + " runs inside it until later than that; delete it first");
+                throw new Refusal(
+                        Refusal.Kind.CONFLICT,
+                        "job " + inner.id() + " runs inside it until later than that; delete it first");
             }
         }
     }
@@ -101,18 +104,23 @@ public final class Walltimes {
     }
 
     private static Status status(Transaction tx, Job job, long free) {
-        long asked = job.demand().alternatives().get(job.requireRun().alternative()).walltime();
+        long asked =
+                job.demand().alternatives().get(job.requireRun().alternative()).walltime();
         long longest = Math.min(free, allowedWalltime(tx, job));
         return new Status(
                 job.walltime(),
                 job.walltime() - asked,
-                longest == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(Math.max(0, longest - job.walltime())));
+                longest == Long.MAX_VALUE
+                        ? OptionalLong.empty()
+                        : OptionalLong.of(Math.max(0, longest - job.walltime())));
     }
 
     private static long freeWalltime(Transaction tx, Job job) {
         Surroundings around = tx.surroundings();
         long latest = around.planner().latestEnd(around.snapshot(), tx.now(), job.id());
-        return latest == Long.MAX_VALUE ? latest : job.walltime() + latest - job.requireRun().timing().end();
+        return latest == Long.MAX_VALUE
+                ? latest
+                : job.walltime() + latest - job.requireRun().timing().end();
     }
 
     private static long allowedWalltime(Transaction tx, Job job) {

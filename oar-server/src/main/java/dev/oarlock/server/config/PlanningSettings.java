@@ -26,6 +26,6 @@ public record PlanningSettings(FairShare fairShare, HoldBack holdBack, long wake
                         (int) text.whole("hold_back_cores_per_gpu", 0, 0, 1024),
                         text.get("hold_back_memory_per_gpu", Memory::parseMb).orElse(0L)),
                 text.whole("wake_seconds", 300, 0, 24 * 3600),
-                Duration.ofSeconds(text.whole("policy_time_limit_seconds", 10, 1, 3600)));
+                Duration.ofSeconds(text.whole("policy_time_limit_seconds", 5, 1, 3600)));
     }
 }

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -158,7 +157,8 @@ public final class Controller implements AutoCloseable {
         try {
             Session open = session(agents, now);
             batch.forEach(pending -> pending.decide(open, now));
-            Timers.due(open.state(), settings, now).forEach(timer -> Pending.of(timer).decide(open, now));
+            Timers.due(open.state(), settings, now)
+                    .forEach(timer -> Pending.of(timer).decide(open, now));
             cycles.runIfDue(open, now);
             Rows rows = open.commit(agents);
             // The cycle's own starts call for no other.

@@ -56,7 +56,8 @@ final class Cycles {
         return cycle.starts().stream()
                 .map(Start::job)
                 .filter(job -> job.sharing().offers())
-                .anyMatch(job -> session.state().jobs().get(job.id()).map(Job::run).isPresent());
+                .anyMatch(job ->
+                        session.state().jobs().get(job.id()).map(Job::run).isPresent());
     }
 
     private void report(Session session, Cycle.Fallback fallback, long now) {

@@ -23,7 +23,8 @@ public class NodeEvents implements AgentListener {
         // One decision, so that no cycle sees only some of an agent's nodes.
         controller.change(tx -> {
             for (Hello.Node node : hello.nodes()) {
-                Connections.connected(tx, node, reports.getOrDefault(node.hardware().name(), List.of()));
+                Connections.connected(
+                        tx, node, reports.getOrDefault(node.hardware().name(), List.of()));
             }
         });
     }

@@ -24,10 +24,12 @@ final class Pending<T> {
     }
 
     static Pending<Boolean> of(Consumer<Transaction> change) {
-        return new Pending<>(tx -> {
-            change.accept(tx);
-            return true;
-        }, false);
+        return new Pending<>(
+                tx -> {
+                    change.accept(tx);
+                    return true;
+                },
+                false);
     }
 
     boolean isAwaited() {

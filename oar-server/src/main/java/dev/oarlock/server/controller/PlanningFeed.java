@@ -1,6 +1,5 @@
 package dev.oarlock.server.controller;
 
-import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
@@ -48,7 +47,8 @@ final class PlanningFeed {
     private void feed(Rules rules) {
         workload.setQueues(rules.queues().stream().map(QueueRow::planned).toList());
         workload.setQuotas(rules.quotas());
-        workload.setMaintenance(rules.maintenance().stream().map(MaintenanceRow::window).toList());
+        workload.setMaintenance(
+                rules.maintenance().stream().map(MaintenanceRow::window).toList());
         changed = true;
     }
 

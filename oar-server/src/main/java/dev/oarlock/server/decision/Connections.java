@@ -29,7 +29,8 @@ public final class Connections {
         reports.forEach(report -> byRun.put(report.run(), report));
         Set<UUID> strays = new HashSet<>(known.status().strays());
         strays.retainAll(byRun.keySet());
-        NodeRow node = tx.put(known.with(known.status().silent(0).sleeping(false).withStrays(strays)));
+        NodeRow node =
+                tx.put(known.with(known.status().silent(0).sleeping(false).withStrays(strays)));
         List<Job> expected = tx.jobs().onNode(node.id());
         reports.forEach(report -> RunReports.take(tx, report));
         for (Job before : expected) {

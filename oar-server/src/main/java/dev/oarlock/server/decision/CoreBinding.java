@@ -46,8 +46,10 @@ final class CoreBinding {
         for (Job other : jobs.onNode(socket.node())) {
             Run run = other.requireRun();
             if (levelOf(jobs, run) == parent) {
-                boolean shares = !group.isEmpty() && group.equals(Planned.sharing(other.spec()).timesharing());
-                coresOf(run, socket).forEach(core -> sharers[core] = shares && sharers[core] != TAKEN ? sharers[core] + 1 : TAKEN);
+                boolean shares = !group.isEmpty()
+                        && group.equals(Planned.sharing(other.spec()).timesharing());
+                coresOf(run, socket)
+                        .forEach(core -> sharers[core] = shares && sharers[core] != TAKEN ? sharers[core] + 1 : TAKEN);
             }
         }
         return sharers;
@@ -55,7 +57,11 @@ final class CoreBinding {
 
     /** A job that outlives its placeholder holds its cores directly. */
     private static long levelOf(Jobs jobs, Run run) {
-        return jobs.get(run.parent()).filter(parent -> parent.state().holdsResources()).isPresent() ? run.parent() : 0;
+        return jobs.get(run.parent())
+                        .filter(parent -> parent.state().holdsResources())
+                        .isPresent()
+                ? run.parent()
+                : 0;
     }
 
     private static IntStream coresOf(Run run, PoolRow socket) {

@@ -57,7 +57,8 @@ public final class Endings {
         long stopAt = 0;
         if (job.state() == JobState.RUNNING && job.runsCommand() && program.checkpoints()) {
             Signals.checkpoint(tx, job, "before its preemption");
-            stopAt = tx.now() + (program.checkpointSeconds() > 0 ? Math.min(grace, program.checkpointSeconds()) : grace);
+            stopAt =
+                    tx.now() + (program.checkpointSeconds() > 0 ? Math.min(grace, program.checkpointSeconds()) : grace);
         }
         begin(tx, job, new Ending(Ending.Cause.PREEMPTED, null, message, tx.now()), stopAt);
     }
@@ -65,11 +66,15 @@ public final class Endings {
     private static void begin(Transaction tx, Job job, Ending ending, long stopAt) {
         Run run = job.requireRun();
         Run ended = run.timing().suspendedAt() > 0 ? run.with(run.timing().resumed(tx.now())) : run;
-        Job finishing = tx.move(job.with(ended).with(ending), JobState.FINISHING, ending.cause().event(), ending.message());
+        Job finishing = tx.move(
+                job.with(ended).with(ending), JobState.FINISHING, ending.cause().event(), ending.message());
         if (job.types().container()) {
             for (Job inner : tx.jobs().following(job.id())) {
                 if (inner.state().holdsResources() && inner.types().inner().orElse(0) == job.id()) {
-                    tx.jobs().get(inner.id()).ifPresent(live -> stop(tx, live, Ending.Cause.CONTAINER_ENDED, Parents.containerEnded(job)));
+                    tx.jobs()
+                            .get(inner.id())
+                            .ifPresent(
+                                    live -> stop(tx, live, Ending.Cause.CONTAINER_ENDED, Parents.containerEnded(job)));
                 }
             }
         }
@@ -115,7 +120,11 @@ public final class Endings {
             Job waiting = released.unstarted().with(new Job.Standing(was.promotion(), false, failed));
             tx.move(waiting, JobState.WAITING, "REQUEUE", "Back in the queue. " + ending.message());
         } else {
-            finish(tx, resubmits(released, ending) && containerLives(tx, job) ? Submitting.replace(tx, released) : released);
+            finish(
+                    tx,
+                    resubmits(released, ending) && containerLives(tx, job)
+                            ? Submitting.replace(tx, released)
+                            : released);
         }
     }
 
@@ -127,11 +136,15 @@ public final class Endings {
     private static boolean requeues(Job job, Ending ending) {
         return ending.cause() == Ending.Cause.LAUNCH_FAILURE
                 ? job.standing().failedLaunches() + 1 < MOST_LAUNCHES
-                : ending.cause() == Ending.Cause.NODE_FAILURE && job.types().requeue() && !job.spec().program().interactive();
+                : ending.cause() == Ending.Cause.NODE_FAILURE
+                        && job.types().requeue()
+                        && !job.spec().program().interactive();
     }
 
     private static boolean resubmits(Job job, Ending ending) {
-        if (!job.types().idempotent() || job.spec().program().interactive() || job.demand().isReservation()) {
+        if (!job.types().idempotent()
+                || job.spec().program().interactive()
+                || job.demand().isReservation()) {
             return false;
         }
         return ending.cause() == Ending.Cause.PREEMPTED
@@ -141,12 +154,15 @@ public final class Endings {
     }
 
     private static boolean containerLives(Transaction tx, Job job) {
-        return job.types().inner().stream().allMatch(container -> tx.jobs().get(container).isPresent());
+        return job.types().inner().stream()
+                .allMatch(container -> tx.jobs().get(container).isPresent());
     }
 
     /** Best-effort jobs use what nobody wanted, and a container has paid for its inner jobs. */
     private static void charge(Transaction tx, Job job) {
-        if (job.types().besteffort() || job.types().inner().isPresent() || job.requireRun().timing().startedAt() == 0) {
+        if (job.types().besteffort()
+                || job.types().inner().isPresent()
+                || job.requireRun().timing().startedAt() == 0) {
             return;
         }
         Account account = new Account(job.user(), job.spec().project());

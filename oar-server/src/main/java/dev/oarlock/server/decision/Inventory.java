@@ -42,12 +42,16 @@ public final class Inventory {
         List<PoolRow> unmatched = new ArrayList<>(tx.nodes().everPoolsOf(node.id()));
         int coresBefore = 0;
         for (Pool pool : Pool.of(node.planned(0), 0)) {
-            String name = pool.kind() == Pool.Kind.GPU ? node.hardware().gpus().get(pool.index()).uuid() : "";
+            String name = pool.kind() == Pool.Kind.GPU
+                    ? node.hardware().gpus().get(pool.index()).uuid()
+                    : "";
             int firstCore = coresBefore;
             Optional<PoolRow> same = unmatched.stream()
                     .filter(old -> old.kind() == pool.kind() && old.name().equals(name))
                     .filter(old -> pool.kind() != Pool.Kind.CORES
-                            || (old.index() == pool.index() && old.capacity() == pool.capacity() && old.numbering().onHost() == firstCore))
+                            || (old.index() == pool.index()
+                                    && old.capacity() == pool.capacity()
+                                    && old.numbering().onHost() == firstCore))
                     .findFirst();
             same.ifPresent(unmatched::remove);
             PoolRow present = same.map(old -> old.present(pool.index(), pool.capacity()))
@@ -62,10 +66,12 @@ public final class Inventory {
 
     private static PoolRow create(Transaction tx, Pool pool, String name, int firstCore) {
         PoolRow.Numbering numbering = pool.kind() == Pool.Kind.CORES
-                ? new PoolRow.Numbering(tx.nextId(Counters.Kind.CPU), tx.nextIds(Counters.Kind.RESOURCE, pool.capacity()), firstCore)
+                ? new PoolRow.Numbering(
+                        tx.nextId(Counters.Kind.CPU), tx.nextIds(Counters.Kind.RESOURCE, pool.capacity()), firstCore)
                 : PoolRow.Numbering.NONE;
         int id = (int) tx.nextId(Counters.Kind.POOL);
-        return new PoolRow(id, pool.kind(), pool.node(), pool.index(), pool.capacity(), name, numbering, Drain.NONE, false);
+        return new PoolRow(
+                id, pool.kind(), pool.node(), pool.index(), pool.capacity(), name, numbering, Drain.NONE, false);
     }
 
     /** Adds, resizes or, with a count of 0, removes a pool of licence tokens. */
@@ -93,10 +99,12 @@ public final class Inventory {
 
     /** For a node that is out of service. It is waited for only while it can answer. */
     static void endJobs(Transaction tx, NodeRow node) {
-        String message = "Its node " + node.name() + " was declared " + node.status().state();
+        String message =
+                "Its node " + node.name() + " was declared " + node.status().state();
         for (Job before : tx.jobs().onNode(node.id())) {
             UUID run = before.requireRun().uuid();
-            Ending.Cause cause = before.state() == JobState.TO_LAUNCH ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;
+            Ending.Cause cause =
+                    before.state() == JobState.TO_LAUNCH ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;
             tx.jobs().withRun(run).ifPresent(job -> Endings.stop(tx, job, cause, message));
             if (!node.status().connected() || node.status().mode() == NodeStatus.Mode.REMOVED) {
                 tx.jobs().withRun(run).ifPresent(job -> Endings.giveUp(tx, job, id -> id == node.id()));

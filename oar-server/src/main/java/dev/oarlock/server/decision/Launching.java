@@ -50,12 +50,18 @@ final class Launching {
         return new RunSpec(
                 run.uuid(),
                 run.timing().allocatedAt(),
-                new RunSpec.Job(job.id(), job.member().array(), job.member().index(), spec.user(), spec.name(), spec.project()),
+                new RunSpec.Job(
+                        job.id(), job.member().array(), job.member().index(), spec.user(), spec.name(), spec.project()),
                 new RunSpec.Command(
-                        job.runsCommand() ? job.command() : null, program.directory(), job.stdout(), job.stderr(),
+                        job.runsCommand() ? job.command() : null,
+                        program.directory(),
+                        job.stdout(),
+                        job.stderr(),
                         program.variables()),
                 new RunSpec.Timing(
-                        run.timing().walltime(), tx.settings().jobs().killGrace(), program.checkpointSeconds(),
+                        run.timing().walltime(),
+                        tx.settings().jobs().killGrace(),
+                        program.checkpointSeconds(),
                         program.signal().number()),
                 tx.nodes().hostsOf(run));
     }

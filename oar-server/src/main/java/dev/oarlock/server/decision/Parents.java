@@ -37,7 +37,8 @@ public final class Parents {
                 .filter(Dependency::needsSuccess)
                 .flatMap(on -> on.wholeArray()
                         ? tx.surroundings().history().firstFailure(on.parent()).stream()
-                        : Stream.of(tx.job(on.parent())).filter(job -> job.state().isEnded() && !job.succeeded()))
+                        : Stream.of(tx.job(on.parent()))
+                                .filter(job -> job.state().isEnded() && !job.succeeded()))
                 .findFirst();
     }
 
@@ -79,10 +80,13 @@ public final class Parents {
         for (Spec spec : tx.jobs().specsFollowing(parent)) {
             List<Dependency> before = spec.demand().dependencies();
             List<Dependency> after = before.stream()
-                    .map(on -> on.parent() == parent && !on.wholeArray() ? new Dependency(copy, false, on.needsSuccess()) : on)
+                    .map(on -> on.parent() == parent && !on.wholeArray()
+                            ? new Dependency(copy, false, on.needsSuccess())
+                            : on)
                     .toList();
             if (!after.equals(before)) {
-                Spec amended = spec.amended(tx.nextId(Counters.Kind.SPEC), spec.demand().after(after));
+                Spec amended = spec.amended(
+                        tx.nextId(Counters.Kind.SPEC), spec.demand().after(after));
                 tx.jobs().withSpec(spec.id()).forEach(child -> tx.put(child.with(amended)));
             }
         }

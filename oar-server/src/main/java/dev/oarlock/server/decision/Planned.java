@@ -59,10 +59,16 @@ public final class Planned {
     /** For a job that holds resources. */
     public static Running running(dev.oarlock.server.state.Job row) {
         Run run = row.requireRun();
-        return new Running(job(row), run.timing().start(), run.timing().end(), run.allocation(), row.state() == JobState.FINISHING);
+        return new Running(
+                job(row),
+                run.timing().start(),
+                run.timing().end(),
+                run.allocation(),
+                row.state() == JobState.FINISHING);
     }
 
-    public static Reservation reservation(dev.oarlock.server.state.Job row, dev.oarlock.server.state.Job.Booking booking) {
+    public static Reservation reservation(
+            dev.oarlock.server.state.Job row, dev.oarlock.server.state.Job.Booking booking) {
         return new Reservation(job(row), row.demand().reservedFor(), booking.alternative(), booking.allocation());
     }
 

@@ -27,7 +27,8 @@ public final class RunReports {
             return;
         }
         Optional<Job> job = tx.jobs().withRun(report.run());
-        int place = job.map(one -> one.requireRun().nodes().indexOf(node.get().id())).orElse(-1);
+        int place = job.map(one -> one.requireRun().nodes().indexOf(node.get().id()))
+                .orElse(-1);
         if (place < 0 || job.orElseThrow().requireRun().progress().of(place) == Progress.Step.ENDED) {
             StrayRuns.take(tx, node.get(), report);
             return;
@@ -83,12 +84,16 @@ public final class RunReports {
     static void ended(Transaction tx, Job job, int place, Outcome outcome) {
         Run run = job.requireRun();
         NodeRow node = tx.nodes().node(run.nodes().get(place));
-        Job clean = job.with(run.with(run.progress().with(place, Progress.Step.ENDED)).peaking(outcome.peakMemoryMb()));
+        Job clean = job.with(
+                run.with(run.progress().with(place, Progress.Step.ENDED)).peaking(outcome.peakMemoryMb()));
         if (outcome.cause() == Outcome.Cause.LAUNCH_FAILURE) {
             launchFailed(tx, node, outcome.message());
         }
         if (job.state() != JobState.FINISHING) {
-            Endings.stop(tx, clean, ending(job, node.name(), outcome, byOurClock(outcome.endedAtMillis(), job.startTime(), tx.now())));
+            Endings.stop(
+                    tx,
+                    clean,
+                    ending(job, node.name(), outcome, byOurClock(outcome.endedAtMillis(), job.startTime(), tx.now())));
         } else if (run.stopAt() > 0 && place == 0) {
             Endings.stopNodes(tx, clean);
         } else {
@@ -98,34 +103,34 @@ public final class RunReports {
 
     private static Ending ending(Job job, String node, Outcome outcome, long time) {
         boolean mayHaveRun = job.requireRun().progress().of(0) != Progress.Step.UNSENT;
-        Ending.Cause cause =
-                switch (outcome.cause()) {
-                    case EXITED -> Ending.Cause.EXITED;
-                    case WALLTIME -> job.runsCommand() || job.spec().program().interactive()
-                            ? Ending.Cause.WALLTIME
-                            : Ending.Cause.COMPLETED;
-                    case OUT_OF_MEMORY -> Ending.Cause.OUT_OF_MEMORY;
-                    case WORKING_DIRECTORY -> Ending.Cause.WORKING_DIRECTORY;
-                    case OUTPUT_FILES -> Ending.Cause.OUTPUT_FILES;
-                    case ACCOUNT -> Ending.Cause.ACCOUNT;
-                    case LAUNCH_FAILURE -> job.requireRun().timing().startedAt() == 0
-                            ? Ending.Cause.LAUNCH_FAILURE
-                            : Ending.Cause.NODE_FAILURE;
-                    case STOPPED, LOST -> mayHaveRun ? Ending.Cause.NODE_FAILURE : Ending.Cause.LAUNCH_FAILURE;
-                };
-        String message =
-                switch (cause) {
-                    case EXITED -> outcome.message().isEmpty() ? exit(outcome.waitStatus()) : outcome.message();
-                    case COMPLETED -> "Held its resources until the walltime";
-                    default -> outcome.message().isEmpty() ? cause.event() + " on " + node : outcome.message();
-                };
+        Ending.Cause cause = switch (outcome.cause()) {
+            case EXITED -> Ending.Cause.EXITED;
+            case WALLTIME ->
+                job.runsCommand() || job.spec().program().interactive()
+                        ? Ending.Cause.WALLTIME
+                        : Ending.Cause.COMPLETED;
+            case OUT_OF_MEMORY -> Ending.Cause.OUT_OF_MEMORY;
+            case WORKING_DIRECTORY -> Ending.Cause.WORKING_DIRECTORY;
+            case OUTPUT_FILES -> Ending.Cause.OUTPUT_FILES;
+            case ACCOUNT -> Ending.Cause.ACCOUNT;
+            case LAUNCH_FAILURE ->
+                job.requireRun().timing().startedAt() == 0 ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;
+            case STOPPED, LOST -> mayHaveRun ? Ending.Cause.NODE_FAILURE : Ending.Cause.LAUNCH_FAILURE;
+        };
+        String message = switch (cause) {
+            case EXITED -> outcome.message().isEmpty() ? exit(outcome.waitStatus()) : outcome.message();
+            case COMPLETED -> "Held its resources until the walltime";
+            default -> outcome.message().isEmpty() ? cause.event() + " on " + node : outcome.message();
+        };
         return new Ending(cause, outcome.waitStatus(), message, time);
     }
 
     private static String exit(@Nullable Integer waitStatus) {
         int status = Objects.requireNonNullElse(waitStatus, 0);
         int signal = status & 0x7f;
-        return signal == 0 ? "Exited with status " + (status >> 8) : "Killed by the signal " + new Signal(signal).name();
+        return signal == 0
+                ? "Exited with status " + (status >> 8)
+                : "Killed by the signal " + new Signal(signal).name();
     }
 
     private static void launchFailed(Transaction tx, NodeRow node, String error) {

@@ -37,17 +37,26 @@ public final class Scheduling {
 
     private static void preempt(Transaction tx, Cycle.Preemption preemption) {
         long claimant = preemption.forJob();
-        tx.jobs().get(claimant)
-                .filter(job -> job.state() == JobState.WAITING && job.booking() == null && !job.standing().claimant())
+        tx.jobs()
+                .get(claimant)
+                .filter(job -> job.state() == JobState.WAITING
+                        && job.booking() == null
+                        && !job.standing().claimant())
                 .ifPresent(job -> tx.put(job.with(job.standing().claiming(true))));
-        tx.jobs().get(preemption.victim()).ifPresent(victim ->
-                Endings.preempt(tx, victim, claimant == 0 ? "Preempted for maintenance" : "Preempted by job " + claimant));
+        tx.jobs()
+                .get(preemption.victim())
+                .ifPresent(victim -> Endings.preempt(
+                        tx, victim, claimant == 0 ? "Preempted for maintenance" : "Preempted by job " + claimant));
     }
 
     private static void start(Transaction tx, Start start) {
         Job job = tx.job(start.job().id());
         List<Run.Grant> grants = CoreBinding.bind(tx.state(), job, start.allocation());
-        long nodes = grants.stream().mapToInt(Run.Grant::node).filter(node -> node != 0).distinct().count();
+        long nodes = grants.stream()
+                .mapToInt(Run.Grant::node)
+                .filter(node -> node != 0)
+                .distinct()
+                .count();
         Run run = new Run(
                 tx.nextId(Counters.Kind.RUN),
                 new UUID(tx.surroundings().nonce(), job.id()),
@@ -65,6 +74,11 @@ public final class Scheduling {
             tx.event(job, "REDUCE_RESERVATION_WALLTIME", "It starts " + late + " s late, and keeps its end");
         }
         Job allocated = job.with(run).with(job.standing().claiming(false));
-        Launching.advance(tx, tx.move(allocated, JobState.TO_LAUNCH, "Scheduled in the queue " + job.demand().queue()));
+        Launching.advance(
+                tx,
+                tx.move(
+                        allocated,
+                        JobState.TO_LAUNCH,
+                        "Scheduled in the queue " + job.demand().queue()));
     }
 }

@@ -11,11 +11,19 @@ public final class Shutdown {
 
     /** Returns the ids of the jobs that were running. */
     public static List<Long> endRunningJobs(Transaction tx, String administrator) {
-        List<Job> running = tx.jobs().all().stream().filter(job -> job.state().holdsResources()).toList();
+        List<Job> running = tx.jobs().all().stream()
+                .filter(job -> job.state().holdsResources())
+                .toList();
         for (Job before : running) {
             UUID run = before.requireRun().uuid();
-            tx.jobs().withRun(run).ifPresent(job -> Endings.stop(tx, job, Ending.Cause.SHUTDOWN, administrator + " stopped the cluster"));
-            tx.jobs().withRun(run).ifPresent(job -> Endings.giveUp(tx, job, node -> !tx.nodes().node(node).status().connected()));
+            tx.jobs()
+                    .withRun(run)
+                    .ifPresent(job ->
+                            Endings.stop(tx, job, Ending.Cause.SHUTDOWN, administrator + " stopped the cluster"));
+            tx.jobs()
+                    .withRun(run)
+                    .ifPresent(job -> Endings.giveUp(
+                            tx, job, node -> !tx.nodes().node(node).status().connected()));
         }
         tx.audit(administrator, "stop cluster", "", running.size() + " running job(s) ended");
         return running.stream().map(Job::id).toList();

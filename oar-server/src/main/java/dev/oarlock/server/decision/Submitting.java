@@ -31,7 +31,11 @@ public final class Submitting {
      * @param parameters one for each job, or none
      * @param original the job that it is a copy of
      */
-    public record Draft(Spec spec, List<String> parameters, boolean held, @Nullable Job original) {
+    public record Draft(
+            Spec spec,
+            List<String> parameters,
+            boolean held,
+            @Nullable Job original) {
         int count() {
             return Math.max(1, spec.arraySize());
         }
@@ -57,8 +61,16 @@ public final class Submitting {
         Optional<Job> failedParent = Parents.alreadyFailed(tx, demand.dependencies());
         long first = tx.nextIds(Counters.Kind.JOB, draft.count());
         Spec spec = new Spec(
-                tx.nextId(Counters.Kind.SPEC), asked.user(), asked.name(), asked.project(), demand, asked.program(), first,
-                asked.arraySize(), asked.commandLine(), asked.key());
+                tx.nextId(Counters.Kind.SPEC),
+                asked.user(),
+                asked.name(),
+                asked.project(),
+                demand,
+                asked.program(),
+                first,
+                asked.arraySize(),
+                asked.commandLine(),
+                asked.key());
         for (int at = 0; at < count; at++) {
             Job job = job(draft, spec, at, tx.now());
             if (demand.isReservation()) {
@@ -100,10 +112,14 @@ public final class Submitting {
 
     private static Job job(Draft draft, Spec spec, int at, long now) {
         Job original = draft.original();
-        String parameters = draft.parameters().isEmpty() ? "" : draft.parameters().get(at);
+        String parameters =
+                draft.parameters().isEmpty() ? "" : draft.parameters().get(at);
         int index = original == null ? at + 1 : original.member().index();
         return Job.waiting(
-                spec.firstJob() + at, spec, new Job.Member(spec.firstJob(), index, parameters), now,
+                spec.firstJob() + at,
+                spec,
+                new Job.Member(spec.firstJob(), index, parameters),
+                now,
                 original == null ? 0 : original.id());
     }
 
@@ -113,19 +129,29 @@ public final class Submitting {
             return;
         }
         long id = inner.getAsLong();
-        Job container = tx.jobs().get(id)
+        Job container = tx.jobs()
+                .get(id)
                 .filter(job -> job.types().container() && job.state() != JobState.FINISHING)
-                .orElseThrow(() -> new Refusal(
-                        Refusal.Kind.ADMISSION,
-                        "job " + id + " is not a container that waits or runs; submit one with -t container, and give its id"));
+                .orElseThrow(
+                        () -> new Refusal(
+                                Refusal.Kind.ADMISSION,
+                                "job " + id
+                                        + " is not a container that waits or runs; submit one with -t container, and give its id"));
         if (spec.demand().isReservation() && !container.demand().isReservation()) {
-            throw new Refusal(Refusal.Kind.ADMISSION, "an inner job can be a reservation only if its container is one; leave out -r");
+            throw new Refusal(
+                    Refusal.Kind.ADMISSION,
+                    "an inner job can be a reservation only if its container is one; leave out -r");
         }
     }
 
     private static Job reserve(Transaction tx, Job job, ZoneId zone) {
         Surroundings around = tx.surroundings();
-        Acceptance answer = around.planner().reserve(around.snapshot(), tx.now(), Planned.job(job), job.demand().reservedFor());
+        Acceptance answer = around.planner()
+                .reserve(
+                        around.snapshot(),
+                        tx.now(),
+                        Planned.job(job),
+                        job.demand().reservedFor());
         Job booked = tx.add(job.with(booking(answer, zone)), "Submitted by " + job.user());
         Job checked = tx.move(booked, JobState.TO_ACK_RESERVATION, "The reservation fits");
         return tx.move(checked, JobState.WAITING, "The reservation is accepted");
@@ -135,7 +161,8 @@ public final class Submitting {
     public static Job.Booking booking(Acceptance answer, ZoneId zone) {
         if (answer instanceof Acceptance.Refused refused) {
             String fix = refused.earliest().isPresent()
-                    ? " This reservation could run at " + Dates.text(refused.earliest().getAsLong(), zone) + "."
+                    ? " This reservation could run at "
+                            + Dates.text(refused.earliest().getAsLong(), zone) + "."
                     : "";
             throw new Refusal(Refusal.Kind.CONFLICT, refused.cause() + fix);
         }

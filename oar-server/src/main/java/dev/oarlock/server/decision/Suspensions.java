@@ -19,7 +19,11 @@ public final class Suspensions {
     public static void suspend(Transaction tx, Job job, String by) {
         Run run = job.requireRun();
         tx.sendToNodes(run, node -> new ToAgent.Suspend(run.uuid(), node));
-        tx.move(job.with(run.with(run.timing().suspended(tx.now()))), JobState.SUSPENDED, "HOLD_RUNNING_JOB", "Suspended by " + by);
+        tx.move(
+                job.with(run.with(run.timing().suspended(tx.now()))),
+                JobState.SUSPENDED,
+                "HOLD_RUNNING_JOB",
+                "Suspended by " + by);
     }
 
     public static void resume(Transaction tx, Job job, String by) {
@@ -48,7 +52,10 @@ public final class Suspensions {
             return Optional.of(run.with(timing));
         }
         long walltime = timing.walltime() - (timing.end() - latest);
-        tx.event(job, "WALLTIME_CHANGE", "Cut to " + Walltime.text(walltime) + ", since its resources are promised after that");
+        tx.event(
+                job,
+                "WALLTIME_CHANGE",
+                "Cut to " + Walltime.text(walltime) + ", since its resources are promised after that");
         tx.sendToNodes(run, node -> new ToAgent.SetWalltime(run.uuid(), node, walltime));
         return Optional.of(run.with(timing.withWalltime(walltime)));
     }

@@ -26,9 +26,12 @@ public final class Timers {
     public static List<Consumer<Transaction>> due(State state, Settings settings, long now) {
         List<Consumer<Transaction>> due = new ArrayList<>();
         for (Job job : state.jobs().dueBy(now)) {
-            due.add(tx -> tx.jobs().get(job.id()).filter(live -> live.dueAt() <= now).ifPresent(live -> overdue(tx, live)));
+            due.add(tx ->
+                    tx.jobs().get(job.id()).filter(live -> live.dueAt() <= now).ifPresent(live -> overdue(tx, live)));
         }
-        state.nodes().pausedUntilAtMost(now).forEach(node -> due.add(tx -> endPause(tx, tx.nodes().node(node.id()))));
+        state.nodes()
+                .pausedUntilAtMost(now)
+                .forEach(node -> due.add(tx -> endPause(tx, tx.nodes().node(node.id()))));
         long patience = settings.jobs().giveUpNodeAfter();
         if (patience > 0) {
             for (NodeRow node : state.nodes().silentSinceAtMost(now - patience)) {

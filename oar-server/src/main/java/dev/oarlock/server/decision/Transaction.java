@@ -80,8 +80,11 @@ public final class Transaction {
     public Job job(long id) {
         return jobs().get(id)
                 .or(() -> rows.job(id))
-                .or(() -> id > state.counters().last(Counters.Kind.JOB) ? Optional.empty() : surroundings.history().job(id))
-                .orElseThrow(() -> new Refusal(Refusal.Kind.NOT_FOUND, "there is no job " + id + "; oarstat lists the jobs"));
+                .or(() -> id > state.counters().last(Counters.Kind.JOB)
+                        ? Optional.empty()
+                        : surroundings.history().job(id))
+                .orElseThrow(() ->
+                        new Refusal(Refusal.Kind.NOT_FOUND, "there is no job " + id + "; oarstat lists the jobs"));
     }
 
     public long nextId(Counters.Kind kind) {
@@ -137,7 +140,8 @@ public final class Transaction {
         }
         NodeStatus status = node.status();
         if (before.map(NodeRow::status)
-                .filter(old -> old.state().equals(status.state()) && old.reason().equals(status.reason()))
+                .filter(old ->
+                        old.state().equals(status.state()) && old.reason().equals(status.reason()))
                 .isEmpty()) {
             event(node, "NODE_STATE", status.reason().isEmpty() ? "takes jobs" : status.reason());
         }
@@ -162,7 +166,8 @@ public final class Transaction {
     }
 
     public void event(NodeRow node, String type, String description) {
-        rows.add(new SiteEvent(nextId(Counters.Kind.EVENT), node.id(), now, type, node.status().state(), description));
+        rows.add(new SiteEvent(
+                nextId(Counters.Kind.EVENT), node.id(), now, type, node.status().state(), description));
     }
 
     /** Something that concerns neither a job nor a node. */

@@ -8,8 +8,6 @@ import dev.oarlock.server.controller.View;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.PredictionTable;
 import java.util.TreeMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

@@ -35,7 +35,9 @@ record Index(LongTree<Entry> entries) {
 
     List<Long> idsUpTo(long lastKey) {
         List<Long> ids = new ArrayList<>();
-        for (Entry at = entries.after(Long.MIN_VALUE); at != null && at.key() <= lastKey; at = entries.after(at.key())) {
+        for (Entry at = entries.after(Long.MIN_VALUE);
+                at != null && at.key() <= lastKey;
+                at = entries.after(at.key())) {
             ids.addAll(at.ids().values());
         }
         return ids;

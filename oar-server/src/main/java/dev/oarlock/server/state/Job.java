@@ -93,7 +93,9 @@ public record Job(
     public long walltime() {
         return run != null
                 ? run.timing().walltime()
-                : demand().alternatives().get(booking == null ? 0 : booking.alternative()).walltime();
+                : demand().alternatives()
+                        .get(booking == null ? 0 : booking.alternative())
+                        .walltime();
     }
 
     /** 0 if it has not started. */

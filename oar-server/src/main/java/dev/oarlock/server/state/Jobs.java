@@ -37,10 +37,12 @@ public final class Jobs {
         next.byDueTime = moved(byDueTime, id, before, after, Jobs::dueKeys);
         next.specsByLeader = specsByLeader;
         if (before != null && !next.bySpec.has(before.spec().id())) {
-            next.specsByLeader = next.specsByLeader.moved(before.spec().id(), before.demand().leaders(), List.of());
+            next.specsByLeader =
+                    next.specsByLeader.moved(before.spec().id(), before.demand().leaders(), List.of());
         }
         if (after != null && !bySpec.has(after.spec().id())) {
-            next.specsByLeader = next.specsByLeader.moved(after.spec().id(), List.of(), after.demand().leaders());
+            next.specsByLeader = next.specsByLeader.moved(
+                    after.spec().id(), List.of(), after.demand().leaders());
         }
         next.perUser = perUser;
         if ((before == null) != (after == null)) {
@@ -51,13 +53,19 @@ public final class Jobs {
     }
 
     private static Index moved(
-            Index index, long id, @Nullable Job before, @Nullable Job after, Function<Job, List<? extends Number>> keys) {
+            Index index,
+            long id,
+            @Nullable Job before,
+            @Nullable Job after,
+            Function<Job, List<? extends Number>> keys) {
         return index.moved(
                 id, before == null ? List.of() : keys.apply(before), after == null ? List.of() : keys.apply(after));
     }
 
     private static List<Long> arrayKeys(Job job) {
-        return job.spec().isArray() || job.member().array() != job.id() ? List.of(job.member().array()) : List.of();
+        return job.spec().isArray() || job.member().array() != job.id()
+                ? List.of(job.member().array())
+                : List.of();
     }
 
     private static List<Integer> nodeKeys(Job job) {
@@ -88,7 +96,8 @@ public final class Jobs {
     /** The job that holds this run's resources. */
     public Optional<Job> withRun(UUID run) {
         return get(Run.jobOf(run))
-                .filter(job -> job.state().holdsResources() && job.requireRun().uuid().equals(run));
+                .filter(job ->
+                        job.state().holdsResources() && job.requireRun().uuid().equals(run));
     }
 
     /** The jobs that hold resources on a node. */
@@ -114,7 +123,9 @@ public final class Jobs {
 
     /** The specs of those jobs, each once. */
     public List<Spec> specsFollowing(long leader) {
-        return specsByLeader.ids(leader).stream().flatMap(id -> spec(id).stream()).toList();
+        return specsByLeader.ids(leader).stream()
+                .flatMap(id -> spec(id).stream())
+                .toList();
     }
 
     public List<Job> withSpec(long spec) {

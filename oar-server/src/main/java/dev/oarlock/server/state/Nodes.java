@@ -152,8 +152,9 @@ public final class Nodes {
         for (Run.Grant grant : grants) {
             PoolRow pool = pool(grant.pool());
             switch (pool.kind()) {
-                case CORES -> IntStream.range(0, (int) grant.amount())
-                        .forEach(core -> cores.add(pool.core(grant.firstCore() + core)));
+                case CORES ->
+                    IntStream.range(0, (int) grant.amount())
+                            .forEach(core -> cores.add(pool.core(grant.firstCore() + core)));
                 case GPU -> gpus.add(new RunSpec.Gpu(pool.index(), pool.name(), (int) grant.amount()));
                 case MEMORY -> memoryMb += grant.amount();
                 case TOKENS -> {}

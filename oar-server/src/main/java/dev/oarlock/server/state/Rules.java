@@ -43,7 +43,9 @@ public record Rules(
                 .orElseThrow(() -> new Refusal(
                         Refusal.Kind.UNKNOWN_QUEUE,
                         "there is no queue " + Excerpt.of(name) + "; "
-                                + Spelling.hint(name, queues.stream().map(QueueRow::name).toList())));
+                                + Spelling.hint(
+                                        name,
+                                        queues.stream().map(QueueRow::name).toList())));
     }
 
     public Rules withQueues(List<QueueRow> changed) {

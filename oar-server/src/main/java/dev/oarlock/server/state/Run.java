@@ -76,11 +76,13 @@ public record Run(
     }
 
     public Run with(Timing changed) {
-        return new Run(id, uuid, alternative, grants, parent, changed, progress, stopAt, checkpointed, peakMemoryMb, release);
+        return new Run(
+                id, uuid, alternative, grants, parent, changed, progress, stopAt, checkpointed, peakMemoryMb, release);
     }
 
     public Run with(Progress changed) {
-        return new Run(id, uuid, alternative, grants, parent, timing, changed, stopAt, checkpointed, peakMemoryMb, release);
+        return new Run(
+                id, uuid, alternative, grants, parent, timing, changed, stopAt, checkpointed, peakMemoryMb, release);
     }
 
     public Run with(Release done) {
@@ -88,7 +90,8 @@ public record Run(
     }
 
     public Run stoppingAt(long time) {
-        return new Run(id, uuid, alternative, grants, parent, timing, progress, time, checkpointed, peakMemoryMb, release);
+        return new Run(
+                id, uuid, alternative, grants, parent, timing, progress, time, checkpointed, peakMemoryMb, release);
     }
 
     public Run afterCheckpoint() {

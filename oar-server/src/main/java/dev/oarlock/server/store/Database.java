@@ -1,15 +1,15 @@
 package dev.oarlock.server.store;
 
-import org.flywaydb.core.api.FlywayException;
-import org.flywaydb.core.Flyway;
-import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 
@@ -51,7 +51,8 @@ public final class Database implements AutoCloseable {
         try {
             source = new HikariDataSource(config);
         } catch (RuntimeException e) {
-            throw unusable(address, e, "check that it is up, that no other server has it, and the URL's user and password");
+            throw unusable(
+                    address, e, "check that it is up, that no other server has it, and the URL's user and password");
         }
         try {
             Flyway.configure()
@@ -81,7 +82,8 @@ public final class Database implements AutoCloseable {
                     + " jdbc:mariadb://HOST/DATABASE?user=NAME&password=SECRET, or leave it out for embedded H2");
         }
         // The driver demands TLS, which a server on this host rarely has and does not need.
-        boolean plain = LOOPBACK.matcher(url).matches() && !url.toLowerCase(Locale.ROOT).contains("ssl");
+        boolean plain =
+                LOOPBACK.matcher(url).matches() && !url.toLowerCase(Locale.ROOT).contains("ssl");
         return plain ? url + (url.contains("?") ? "&" : "?") + "sslMode=disable" : url;
     }
 

@@ -71,7 +71,8 @@ public final class History {
     public Optional<Job> submittedWith(String user, String key) {
         List<Long> first = new ArrayList<>();
         query(handle -> {
-            Sql.each(handle,
+            Sql.each(
+                    handle,
                     "SELECT s.first_job_id FROM spec_private p JOIN spec s ON s.id = p.spec_id"
                             + " WHERE p.submission_key = ? AND s.user_name = ?",
                     List.of(key, user),
@@ -93,7 +94,8 @@ public final class History {
 
     /** Whether this server's database ever started the run. */
     public boolean knows(UUID run) {
-        return query(handle -> handle.select("SELECT id FROM run WHERE job_id = ? AND uuid = ?", Run.jobOf(run), run.toString())
+        return query(handle -> handle.select(
+                        "SELECT id FROM run WHERE job_id = ? AND uuid = ?", Run.jobOf(run), run.toString())
                 .mapTo(Long.class)
                 .findFirst()
                 .isPresent());

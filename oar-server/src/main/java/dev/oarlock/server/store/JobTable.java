@@ -47,9 +47,20 @@ final class JobTable {
         SpecTable.insert(handle, specs.values());
         RunTable.write(handle, rows.runs(), last.last(Counters.Kind.RUN), after.nodes());
         ReservationTable.write(handle, rows.jobs(), stored.jobs());
-        Sql.batch(handle, INSERT, added, job -> Sql.joined(changing(job, revision), Sql.row(
-                job.member().array(), job.member().index(), job.member().parameters(), job.submitTime(),
-                Sql.unlessZero(job.resubmitOf()), job.stdout(), job.stderr())));
+        Sql.batch(
+                handle,
+                INSERT,
+                added,
+                job -> Sql.joined(
+                        changing(job, revision),
+                        Sql.row(
+                                job.member().array(),
+                                job.member().index(),
+                                job.member().parameters(),
+                                job.submitTime(),
+                                Sql.unlessZero(job.resubmitOf()),
+                                job.stdout(),
+                                job.stderr())));
         Sql.batch(handle, UPDATE, changed, job -> changing(job, revision));
     }
 
@@ -58,13 +69,20 @@ final class JobTable {
         Run run = job.run();
         Ending ending = job.ending();
         return Sql.row(
-                job.spec().id(), job.state().text(), standing.promotion(), standing.claimant(), standing.failedLaunches(),
+                job.spec().id(),
+                job.state().text(),
+                standing.promotion(),
+                standing.claimant(),
+                standing.failedLaunches(),
                 run == null ? null : run.id(),
                 ending == null ? null : ending.cause().name(),
                 ending == null ? null : ending.waitStatus(),
                 ending == null ? null : ending.message(),
                 ending == null ? null : ending.time(),
-                job.stopTime(), Sql.unlessZero(job.replacedBy()), revision, job.id());
+                job.stopTime(),
+                Sql.unlessZero(job.replacedBy()),
+                revision,
+                job.id());
     }
 
     /** A row of the table, before the rows that it refers to are read. */
@@ -110,8 +128,17 @@ final class JobTable {
             Spec spec = Objects.requireNonNull(specs.get(line.spec()), "a job has no spec");
             Job.Booking booking = spec.demand().isReservation() ? ReservationTable.read(handle, line.id()) : null;
             jobs.add(new Job(
-                    line.id(), spec, line.member(), line.submitTime(), line.resubmitOf(), line.state(), line.standing(),
-                    booking, runs.get(line.run()), line.ending(), line.replacedBy()));
+                    line.id(),
+                    spec,
+                    line.member(),
+                    line.submitTime(),
+                    line.resubmitOf(),
+                    line.state(),
+                    line.standing(),
+                    booking,
+                    runs.get(line.run()),
+                    line.ending(),
+                    line.replacedBy()));
         }
         return jobs;
     }
@@ -119,8 +146,10 @@ final class JobTable {
     private static Map<Long, Spec> specs(Handle handle, List<Line> lines, Jobs known) {
         Map<Long, Spec> specs = new HashMap<>();
         Set<Long> unknown = new HashSet<>();
-        lines.stream().map(Line::spec).distinct().forEach(id -> known.spec(id)
-                .ifPresentOrElse(spec -> specs.put(id, spec), () -> unknown.add(id)));
+        lines.stream()
+                .map(Line::spec)
+                .distinct()
+                .forEach(id -> known.spec(id).ifPresentOrElse(spec -> specs.put(id, spec), () -> unknown.add(id)));
         SpecTable.read(handle, unknown).forEach(specs::putIfAbsent);
         return specs;
     }

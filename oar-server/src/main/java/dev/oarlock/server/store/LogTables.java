@@ -14,9 +14,12 @@ import org.jdbi.v3.core.Handle;
 
 /** The tables that only grow: what happened to jobs and to the site, and what administrators did. */
 final class LogTables {
-    private static final String INSERT_EVENT = Sql.insert("job_event", "id, job_id, logged_at, state, type, description");
-    private static final String INSERT_SITE_EVENT = Sql.insert("site_event", "id, node_id, logged_at, type, state, description");
-    private static final String INSERT_AUDIT = Sql.insert("audit_entry", "id, logged_at, administrator, action, subject, detail");
+    private static final String INSERT_EVENT =
+            Sql.insert("job_event", "id, job_id, logged_at, state, type, description");
+    private static final String INSERT_SITE_EVENT =
+            Sql.insert("site_event", "id, node_id, logged_at, type, state, description");
+    private static final String INSERT_AUDIT =
+            Sql.insert("audit_entry", "id, logged_at, administrator, action, subject, detail");
 
     private LogTables() {}
 
@@ -24,14 +27,35 @@ final class LogTables {
         Sql.batch(handle, INSERT_EVENT, rows.events(), event -> {
             JobState state = event.state();
             return Sql.row(
-                    event.id(), event.job(), event.time(), state == null ? null : state.text(),
-                    Sql.unlessEmpty(event.type()), event.description());
+                    event.id(),
+                    event.job(),
+                    event.time(),
+                    state == null ? null : state.text(),
+                    Sql.unlessEmpty(event.type()),
+                    event.description());
         });
-        Sql.batch(handle, INSERT_SITE_EVENT, rows.siteEvents(), event -> Sql.row(
-                event.id(), Sql.unlessZero(event.node()), event.time(), event.type(), Sql.unlessEmpty(event.state()),
-                event.description()));
-        Sql.batch(handle, INSERT_AUDIT, rows.audit(), entry -> List.of(
-                entry.id(), entry.time(), entry.administrator(), entry.action(), entry.subject(), entry.detail()));
+        Sql.batch(
+                handle,
+                INSERT_SITE_EVENT,
+                rows.siteEvents(),
+                event -> Sql.row(
+                        event.id(),
+                        Sql.unlessZero(event.node()),
+                        event.time(),
+                        event.type(),
+                        Sql.unlessEmpty(event.state()),
+                        event.description()));
+        Sql.batch(
+                handle,
+                INSERT_AUDIT,
+                rows.audit(),
+                entry -> List.of(
+                        entry.id(),
+                        entry.time(),
+                        entry.administrator(),
+                        entry.action(),
+                        entry.subject(),
+                        entry.detail()));
     }
 
     static Map<Long, List<Event>> events(Handle handle, Collection<Long> jobs) {

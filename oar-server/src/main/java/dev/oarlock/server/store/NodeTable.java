@@ -29,7 +29,8 @@ final class NodeTable {
             + " revision";
     private static final String INSERT = Sql.insert("node", CHANGING + ", id, name");
     private static final String UPDATE = Sql.update("node", CHANGING);
-    private static final String INSERT_PROPERTY = Sql.insert("node_property", "node_id, name, content, set_by_administrator");
+    private static final String INSERT_PROPERTY =
+            Sql.insert("node_property", "node_id, name, content, set_by_administrator");
 
     private NodeTable() {}
 
@@ -47,8 +48,9 @@ final class NodeTable {
             }
             if (before.filter(old -> old.with(node.status()).equals(node)).isEmpty()) {
                 described.add(List.of(node.id()));
-                node.allProperties().forEach((name, content) ->
-                        properties.add(List.of(node.id(), name, content, node.properties().containsKey(name))));
+                node.allProperties()
+                        .forEach((name, content) -> properties.add(List.of(
+                                node.id(), name, content, node.properties().containsKey(name))));
             }
         }
         Sql.batch(handle, INSERT, added);
@@ -61,27 +63,44 @@ final class NodeTable {
         NodeStatus status = node.status();
         NodeStatus.Launches launches = status.launches();
         return Sql.row(
-                status.state(), Sql.toJson(node.hardware()), node.virtual(), String.join(",", node.unenforced()),
-                status.mode().name(), Sql.unlessZero(status.silentSince()), status.asleep(),
-                status.drain().byAdministrator(), status.drain().byHealth(), launches.failures(), launches.lastError(),
+                status.state(),
+                Sql.toJson(node.hardware()),
+                node.virtual(),
+                String.join(",", node.unenforced()),
+                status.mode().name(),
+                Sql.unlessZero(status.silentSince()),
+                status.asleep(),
+                status.drain().byAdministrator(),
+                status.drain().byHealth(),
+                launches.failures(),
+                launches.lastError(),
                 Sql.unlessZero(launches.pausedUntil()),
-                status.strays().stream().map(UUID::toString).collect(Collectors.joining(",")), revision, node.id());
+                status.strays().stream().map(UUID::toString).collect(Collectors.joining(",")),
+                revision,
+                node.id());
     }
 
     static void read(Handle handle, long afterRevision, Rows into) {
         Map<Integer, Map<String, String>> properties = new HashMap<>();
-        Sql.each(handle,
+        Sql.each(
+                handle,
                 "SELECT n.id, p.name, p.content FROM node n JOIN node_property p ON p.node_id = n.id"
                         + " WHERE n.revision > ? AND p.set_by_administrator",
                 List.of(afterRevision),
-                row -> properties.computeIfAbsent(row.getInt(1), id -> new HashMap<>()).put(row.getString(2), row.getString(3)));
-        Sql.each(handle, "SELECT * FROM node WHERE revision > ?", List.of(afterRevision), row -> into.add(new NodeRow(
-                row.getInt("id"),
-                Sql.fromJson(row.getString("hardware"), HARDWARE),
-                row.getBoolean("is_virtual"),
-                words(row.getString("unenforced")).toList(),
-                properties.getOrDefault(row.getInt("id"), Map.of()),
-                status(row))));
+                row -> properties
+                        .computeIfAbsent(row.getInt(1), id -> new HashMap<>())
+                        .put(row.getString(2), row.getString(3)));
+        Sql.each(
+                handle,
+                "SELECT * FROM node WHERE revision > ?",
+                List.of(afterRevision),
+                row -> into.add(new NodeRow(
+                        row.getInt("id"),
+                        Sql.fromJson(row.getString("hardware"), HARDWARE),
+                        row.getBoolean("is_virtual"),
+                        words(row.getString("unenforced")).toList(),
+                        properties.getOrDefault(row.getInt("id"), Map.of()),
+                        status(row))));
     }
 
     private static NodeStatus status(ResultSet row) throws SQLException {
@@ -90,7 +109,8 @@ final class NodeTable {
                 row.getLong("silent_since"),
                 row.getBoolean("asleep"),
                 drain(row),
-                new NodeStatus.Launches(row.getInt("launch_failures"), row.getString("launch_error"), row.getLong("paused_until")),
+                new NodeStatus.Launches(
+                        row.getInt("launch_failures"), row.getString("launch_error"), row.getLong("paused_until")),
                 words(row.getString("stray_runs")).map(UUID::fromString).collect(Collectors.toSet()));
     }
 

@@ -10,7 +10,8 @@ import org.jdbi.v3.core.Handle;
 
 /** Pools, and the cores of those that are sockets. */
 final class PoolTable {
-    private static final String CHANGING = "place, capacity, drained_by_administrator, drained_by_health, retired, revision";
+    private static final String CHANGING =
+            "place, capacity, drained_by_administrator, drained_by_health, retired, revision";
     private static final String INSERT =
             Sql.insert("pool", CHANGING + ", id, kind, node_id, name, cpu_id, first_resource_id, first_core");
     private static final String UPDATE = Sql.update("pool", CHANGING);
@@ -24,16 +25,27 @@ final class PoolTable {
         List<List<?>> cores = new ArrayList<>();
         for (PoolRow pool : pools) {
             List<?> changing = List.of(
-                    pool.index(), pool.capacity(), pool.drain().byAdministrator(), pool.drain().byHealth(), pool.retired(),
-                    revision, pool.id());
+                    pool.index(),
+                    pool.capacity(),
+                    pool.drain().byAdministrator(),
+                    pool.drain().byHealth(),
+                    pool.retired(),
+                    revision,
+                    pool.id());
             if (pool.id() <= lastStored) {
                 changed.add(changing);
                 continue;
             }
             PoolRow.Numbering first = pool.numbering();
-            added.add(Sql.joined(changing, Sql.row(
-                    pool.kind().name(), Sql.unlessZero(pool.node()), pool.name(), Sql.unlessZero(first.cpu()),
-                    Sql.unlessZero(first.resource()), first.onHost())));
+            added.add(Sql.joined(
+                    changing,
+                    Sql.row(
+                            pool.kind().name(),
+                            Sql.unlessZero(pool.node()),
+                            pool.name(),
+                            Sql.unlessZero(first.cpu()),
+                            Sql.unlessZero(first.resource()),
+                            first.onHost())));
             for (int place = 0; pool.kind() == Pool.Kind.CORES && place < pool.capacity(); place++) {
                 cores.add(List.of(first.resource() + place, pool.id(), place));
             }
@@ -44,15 +56,20 @@ final class PoolTable {
     }
 
     static void read(Handle handle, long afterRevision, Rows into) {
-        Sql.each(handle, "SELECT * FROM pool WHERE revision > ?", List.of(afterRevision), row -> into.add(new PoolRow(
-                row.getInt("id"),
-                Pool.Kind.valueOf(row.getString("kind")),
-                row.getInt("node_id"),
-                row.getInt("place"),
-                row.getLong("capacity"),
-                row.getString("name"),
-                new PoolRow.Numbering(row.getLong("cpu_id"), row.getLong("first_resource_id"), row.getInt("first_core")),
-                NodeTable.drain(row),
-                row.getBoolean("retired"))));
+        Sql.each(
+                handle,
+                "SELECT * FROM pool WHERE revision > ?",
+                List.of(afterRevision),
+                row -> into.add(new PoolRow(
+                        row.getInt("id"),
+                        Pool.Kind.valueOf(row.getString("kind")),
+                        row.getInt("node_id"),
+                        row.getInt("place"),
+                        row.getLong("capacity"),
+                        row.getString("name"),
+                        new PoolRow.Numbering(
+                                row.getLong("cpu_id"), row.getLong("first_resource_id"), row.getInt("first_core")),
+                        NodeTable.drain(row),
+                        row.getBoolean("retired"))));
     }
 }

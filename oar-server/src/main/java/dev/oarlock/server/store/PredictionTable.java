@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The last forecast, for those who read SQL. */
 public final class PredictionTable {
-    private static final String INSERT = Sql.insert("prediction", "job_id, start_time, alternative, reason, description");
+    private static final String INSERT =
+            Sql.insert("prediction", "job_id, start_time, alternative, reason, description");
 
     private final Database database;
     private @Nullable Map<Long, List<?>> stored;
@@ -22,9 +23,14 @@ public final class PredictionTable {
     public void replace(Collection<Prediction> predictions) {
         Map<Long, List<?>> wanted = new HashMap<>();
         for (Prediction one : predictions) {
-            wanted.put(one.job(), Sql.row(
-                    one.job(), Sql.unlessZero(one.start().orElse(0)), one.alternative(), one.reason().kind().name(),
-                    one.reason().text()));
+            wanted.put(
+                    one.job(),
+                    Sql.row(
+                            one.job(),
+                            Sql.unlessZero(one.start().orElse(0)),
+                            one.alternative(),
+                            one.reason().kind().name(),
+                            one.reason().text()));
         }
         Map<Long, List<?>> before = stored;
         if (wanted.equals(before)) {
@@ -36,7 +42,11 @@ public final class PredictionTable {
             if (before == null) {
                 handle.execute("DELETE FROM prediction");
             } else {
-                Sql.batch(handle, "DELETE FROM prediction WHERE job_id = ?", differing(before, wanted), row -> row.subList(0, 1));
+                Sql.batch(
+                        handle,
+                        "DELETE FROM prediction WHERE job_id = ?",
+                        differing(before, wanted),
+                        row -> row.subList(0, 1));
             }
             Sql.batch(handle, INSERT, differing(wanted, before == null ? Map.of() : before));
         });

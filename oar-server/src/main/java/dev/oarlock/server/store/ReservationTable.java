@@ -10,7 +10,8 @@ import org.jdbi.v3.core.Handle;
 
 /** The pools that are kept for advance reservations. */
 final class ReservationTable {
-    private static final String INSERT = Sql.insert("reservation", "job_id, place, alternative, parent_job_id, pool_id, amount");
+    private static final String INSERT =
+            Sql.insert("reservation", "job_id, place, alternative, parent_job_id, pool_id, amount");
 
     private ReservationTable() {}
 
@@ -19,14 +20,23 @@ final class ReservationTable {
         List<List<?>> parts = new ArrayList<>();
         for (Job job : jobs) {
             Job.Booking booking = job.booking();
-            if (booking == null || stored.get(job.id()).filter(old -> booking.equals(old.booking())).isPresent()) {
+            if (booking == null
+                    || stored.get(job.id())
+                            .filter(old -> booking.equals(old.booking()))
+                            .isPresent()) {
                 continue;
             }
             moved.add(List.of(job.id()));
             Allocation allocation = booking.allocation();
             for (int at = 0; at < allocation.parts().size(); at++) {
                 Allocation.Part part = allocation.parts().get(at);
-                parts.add(Sql.row(job.id(), at, booking.alternative(), Sql.unlessZero(allocation.parent()), part.pool(), part.amount()));
+                parts.add(Sql.row(
+                        job.id(),
+                        at,
+                        booking.alternative(),
+                        Sql.unlessZero(allocation.parent()),
+                        part.pool(),
+                        part.amount()));
             }
         }
         Sql.batch(handle, "DELETE FROM reservation WHERE job_id = ?", moved);
@@ -42,6 +52,8 @@ final class ReservationTable {
                         new Allocation.Part(row.getInt("pool_id"), row.getLong("amount"))))
                 .list();
         Line first = lines.get(0);
-        return new Job.Booking(first.alternative(), new Allocation(lines.stream().map(Line::part).toList(), first.parent()));
+        return new Job.Booking(
+                first.alternative(),
+                new Allocation(lines.stream().map(Line::part).toList(), first.parent()));
     }
 }

@@ -34,17 +34,37 @@ final class RuleTables {
         };
         replace.accept(
                 Sql.insert("queue", "name, priority, policy, placement, enabled, max_walltime"),
-                rules -> rows(rules.queues(), queue -> Sql.row(
-                        queue.name(), queue.priority(), queue.policy(), queue.placement(), queue.enabled(),
-                        Sql.unlessZero(queue.maxWalltime()))));
+                rules -> rows(
+                        rules.queues(),
+                        queue -> Sql.row(
+                                queue.name(),
+                                queue.priority(),
+                                queue.policy(),
+                                queue.placement(),
+                                queue.enabled(),
+                                Sql.unlessZero(queue.maxWalltime()))));
         replace.accept(
                 Sql.insert("quota", "id, user_name, project, queue_name, max_jobs, max_cores, max_gpus, max_gpu_hours"),
-                rules -> rows(rules.quotas(), quota -> Sql.row(
-                        quota.id(), quota.user(), quota.project(), quota.queue(), limit(quota.jobs()),
-                        limit(quota.cores()), limit(quota.gpus()), limit(quota.gpuHours()))));
+                rules -> rows(
+                        rules.quotas(),
+                        quota -> Sql.row(
+                                quota.id(),
+                                quota.user(),
+                                quota.project(),
+                                quota.queue(),
+                                limit(quota.jobs()),
+                                limit(quota.cores()),
+                                limit(quota.gpus()),
+                                limit(quota.gpuHours()))));
         replace.accept(
                 Sql.insert("maintenance", "id, start_time, end_time, reason"),
-                rules -> rows(rules.maintenance(), row -> List.of(row.window().id(), row.window().start(), row.window().end(), row.reason())));
+                rules -> rows(
+                        rules.maintenance(),
+                        row -> List.of(
+                                row.window().id(),
+                                row.window().start(),
+                                row.window().end(),
+                                row.reason())));
         replace.accept(
                 Sql.insert("maintenance_node", "maintenance_id, node_id"),
                 rules -> rules.maintenance().stream()
@@ -53,7 +73,9 @@ final class RuleTables {
                         .toList());
         replace.accept(
                 Sql.insert("site_property", "name, kind"),
-                rules -> rows(rules.properties().entrySet(), entry -> List.of(entry.getKey(), entry.getValue().name())));
+                rules -> rows(
+                        rules.properties().entrySet(),
+                        entry -> List.of(entry.getKey(), entry.getValue().name())));
         replace.accept(
                 Sql.insert("site_alias", "name, meaning"),
                 rules -> rows(rules.aliases().entrySet(), entry -> List.of(entry.getKey(), entry.getValue())));
@@ -69,10 +91,17 @@ final class RuleTables {
 
     static Rules read(Handle handle) {
         Map<String, Vocabulary.Type> properties = new HashMap<>();
-        Sql.each(handle, "SELECT name, kind FROM site_property", List.of(),
+        Sql.each(
+                handle,
+                "SELECT name, kind FROM site_property",
+                List.of(),
                 row -> properties.put(row.getString(1), Vocabulary.Type.valueOf(row.getString(2))));
         Map<String, String> aliases = new HashMap<>();
-        Sql.each(handle, "SELECT name, meaning FROM site_alias", List.of(), row -> aliases.put(row.getString(1), row.getString(2)));
+        Sql.each(
+                handle,
+                "SELECT name, meaning FROM site_alias",
+                List.of(),
+                row -> aliases.put(row.getString(1), row.getString(2)));
         return new Rules(queues(handle), quotas(handle), maintenance(handle), properties, aliases);
     }
 
@@ -108,11 +137,19 @@ final class RuleTables {
 
     private static List<MaintenanceRow> maintenance(Handle handle) {
         Map<Long, Set<Integer>> nodes = new HashMap<>();
-        Sql.each(handle, "SELECT maintenance_id, node_id FROM maintenance_node", List.of(),
-                row -> nodes.computeIfAbsent(row.getLong(1), id -> new HashSet<>()).add(row.getInt(2)));
+        Sql.each(
+                handle,
+                "SELECT maintenance_id, node_id FROM maintenance_node",
+                List.of(),
+                row -> nodes.computeIfAbsent(row.getLong(1), id -> new HashSet<>())
+                        .add(row.getInt(2)));
         return handle.select("SELECT id, start_time, end_time, reason FROM maintenance")
                 .map((row, context) -> new MaintenanceRow(
-                        new Maintenance(row.getLong(1), nodes.getOrDefault(row.getLong(1), Set.of()), row.getLong(2), row.getLong(3)),
+                        new Maintenance(
+                                row.getLong(1),
+                                nodes.getOrDefault(row.getLong(1), Set.of()),
+                                row.getLong(2),
+                                row.getLong(3)),
                         row.getString(4)))
                 .list();
     }

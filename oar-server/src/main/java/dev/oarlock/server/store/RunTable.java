@@ -24,9 +24,11 @@ final class RunTable {
             + " checkpointed, peak_memory_mb, released_at, end_cause";
     private static final String INSERT = Sql.insert(
             "run",
-            CHANGING + ", id, uuid, job_id, alternative, parent_job_id, cores, gpu_thousandths, memory_mb, allocated_at");
+            CHANGING
+                    + ", id, uuid, job_id, alternative, parent_job_id, cores, gpu_thousandths, memory_mb, allocated_at");
     private static final String UPDATE = Sql.update("run", CHANGING);
-    private static final String INSERT_GRANT = Sql.insert("allocation", "run_id, place, node_id, pool_id, amount, first_core");
+    private static final String INSERT_GRANT =
+            Sql.insert("allocation", "run_id, place, node_id, pool_id, amount, first_core");
 
     private RunTable() {}
 
@@ -40,12 +42,21 @@ final class RunTable {
                 continue;
             }
             Amounts held = nodes.amountsOf(run);
-            added.add(Sql.joined(changing(run), Sql.row(
-                    run.uuid().toString(), run.job(), run.alternative(), Sql.unlessZero(run.parent()), held.cores(),
-                    held.gpuThousandths(), held.memoryMb(), run.timing().allocatedAt())));
+            added.add(Sql.joined(
+                    changing(run),
+                    Sql.row(
+                            run.uuid().toString(),
+                            run.job(),
+                            run.alternative(),
+                            Sql.unlessZero(run.parent()),
+                            held.cores(),
+                            held.gpuThousandths(),
+                            held.memoryMb(),
+                            run.timing().allocatedAt())));
             for (int at = 0; at < run.grants().size(); at++) {
                 Run.Grant grant = run.grants().get(at);
-                grants.add(Sql.row(run.id(), at, Sql.unlessZero(grant.node()), grant.pool(), grant.amount(), grant.firstCore()));
+                grants.add(Sql.row(
+                        run.id(), at, Sql.unlessZero(grant.node()), grant.pool(), grant.amount(), grant.firstCore()));
             }
         }
         Sql.batch(handle, INSERT, added);
@@ -57,10 +68,17 @@ final class RunTable {
         Timing timing = run.timing();
         Run.Release release = run.release();
         return Sql.row(
-                Sql.unlessZero(timing.startedAt()), timing.walltime(), timing.suspendedSeconds(),
-                Sql.unlessZero(timing.suspendedAt()), run.progress().letters(), Sql.unlessZero(run.stopAt()),
-                run.checkpointed(), Sql.unlessZero(run.peakMemoryMb()), release == null ? null : release.time(),
-                release == null ? null : release.cause().name(), run.id());
+                Sql.unlessZero(timing.startedAt()),
+                timing.walltime(),
+                timing.suspendedSeconds(),
+                Sql.unlessZero(timing.suspendedAt()),
+                run.progress().letters(),
+                Sql.unlessZero(run.stopAt()),
+                run.checkpointed(),
+                Sql.unlessZero(run.peakMemoryMb()),
+                release == null ? null : release.time(),
+                release == null ? null : release.cause().name(),
+                run.id());
     }
 
     /** With the allocations that are known already, by run, which are not read again. */
@@ -68,9 +86,11 @@ final class RunTable {
         Set<Long> unknown = new HashSet<>(ids);
         unknown.removeAll(known.keySet());
         Map<Long, List<Run.Grant>> grants = new HashMap<>(known);
-        Sql.eachAmong(handle,
+        Sql.eachAmong(
+                handle,
                 "SELECT run_id, node_id, pool_id, amount, first_core FROM allocation WHERE run_id BETWEEN ? AND ? ORDER BY run_id, place",
-                unknown, row -> {
+                unknown,
+                row -> {
                     if (unknown.contains(row.getLong(1))) {
                         grants.computeIfAbsent(row.getLong(1), id -> new ArrayList<>())
                                 .add(new Run.Grant(row.getInt(2), row.getInt(3), row.getLong(4), row.getInt(5)));

@@ -26,7 +26,8 @@ final class SpecTable {
             "id, user_name, name, project, queue_name, first_job_id, array_size, array_cap, properties, reserved_for,"
                     + " interactive, command, directory, stdout, stderr, checkpoint_seconds, checkpoint_signal,"
                     + " notification");
-    private static final String INSERT_PRIVATE = Sql.insert("spec_private", "spec_id, command_line, variables, submission_key");
+    private static final String INSERT_PRIVATE =
+            Sql.insert("spec_private", "spec_id, command_line, variables, submission_key");
     private static final String INSERT_REQUEST =
             Sql.insert("spec_request", "spec_id, alternative, request, planned_request, walltime");
     private static final String INSERT_TYPE = Sql.insert("spec_type", "spec_id, place, type");
@@ -43,7 +44,8 @@ final class SpecTable {
             Demand demand = spec.demand();
             for (int at = 0; at < demand.alternatives().size(); at++) {
                 Request request = demand.alternatives().get(at);
-                requests.add(List.of(spec.id(), at, request.text(), demand.planned().get(at).text(), request.walltime()));
+                requests.add(List.of(
+                        spec.id(), at, request.text(), demand.planned().get(at).text(), request.walltime()));
             }
             for (int at = 0; at < demand.types().texts().size(); at++) {
                 types.add(List.of(spec.id(), at, demand.types().texts().get(at)));
@@ -54,8 +56,15 @@ final class SpecTable {
             }
         }
         Sql.batch(handle, INSERT, specs, SpecTable::values);
-        Sql.batch(handle, INSERT_PRIVATE, specs, spec -> Sql.row(
-                spec.id(), spec.commandLine(), Sql.toJson(spec.program().variables()), Sql.unlessEmpty(spec.key())));
+        Sql.batch(
+                handle,
+                INSERT_PRIVATE,
+                specs,
+                spec -> Sql.row(
+                        spec.id(),
+                        spec.commandLine(),
+                        Sql.toJson(spec.program().variables()),
+                        Sql.unlessEmpty(spec.key())));
         Sql.batch(handle, INSERT_REQUEST, requests);
         Sql.batch(handle, INSERT_TYPE, types);
         Sql.batch(handle, INSERT_DEPENDENCY, dependencies);
@@ -65,11 +74,24 @@ final class SpecTable {
         Demand demand = spec.demand();
         Program program = spec.program();
         return Sql.row(
-                spec.id(), spec.user(), spec.name(), spec.project(), demand.queue(), spec.firstJob(), spec.arraySize(),
-                demand.arrayCap(), demand.filter().equals(Filter.ALWAYS) ? "" : demand.filter().text(),
-                Sql.unlessZero(demand.reservedFor()), program.interactive(), program.command(), program.directory(),
-                program.stdout(), program.stderr(), program.checkpointSeconds(),
-                Sql.unlessZero(program.checkpointSignal()), program.notification());
+                spec.id(),
+                spec.user(),
+                spec.name(),
+                spec.project(),
+                demand.queue(),
+                spec.firstJob(),
+                spec.arraySize(),
+                demand.arrayCap(),
+                demand.filter().equals(Filter.ALWAYS) ? "" : demand.filter().text(),
+                Sql.unlessZero(demand.reservedFor()),
+                program.interactive(),
+                program.command(),
+                program.directory(),
+                program.stdout(),
+                program.stderr(),
+                program.checkpointSeconds(),
+                Sql.unlessZero(program.checkpointSignal()),
+                program.notification());
     }
 
     /** The rows that belong to one spec. */
@@ -82,17 +104,32 @@ final class SpecTable {
         // Jobs ask for the same few things, so sharing the trees saves both time and memory.
         Map<String, Request> parsed = new HashMap<>();
         String among = " WHERE spec_id BETWEEN ? AND ? ORDER BY spec_id, ";
-        Sql.eachAmong(handle, "SELECT spec_id, request, planned_request FROM spec_request" + among + "alternative", ids, row -> {
-            Parts its = of.apply(row.getLong(1));
-            its.requests().add(parsed.computeIfAbsent(row.getString(2), Request::stored));
-            its.planned().add(parsed.computeIfAbsent(row.getString(3), Request::stored));
-        });
-        Sql.eachAmong(handle, "SELECT spec_id, type FROM spec_type" + among + "place", ids,
+        Sql.eachAmong(
+                handle,
+                "SELECT spec_id, request, planned_request FROM spec_request" + among + "alternative",
+                ids,
+                row -> {
+                    Parts its = of.apply(row.getLong(1));
+                    its.requests().add(parsed.computeIfAbsent(row.getString(2), Request::stored));
+                    its.planned().add(parsed.computeIfAbsent(row.getString(3), Request::stored));
+                });
+        Sql.eachAmong(
+                handle,
+                "SELECT spec_id, type FROM spec_type" + among + "place",
+                ids,
                 row -> of.apply(row.getLong(1)).types().add(row.getString(2)));
-        Sql.eachAmong(handle, "SELECT spec_id, parent_id, whole_array, needs_success FROM spec_dependency" + among + "place", ids,
-                row -> of.apply(row.getLong(1)).parents().add(new Dependency(row.getLong(2), row.getBoolean(3), row.getBoolean(4))));
+        Sql.eachAmong(
+                handle,
+                "SELECT spec_id, parent_id, whole_array, needs_success FROM spec_dependency" + among + "place",
+                ids,
+                row -> of.apply(row.getLong(1))
+                        .parents()
+                        .add(new Dependency(row.getLong(2), row.getBoolean(3), row.getBoolean(4))));
         Map<Long, Spec> specs = new HashMap<>();
-        Sql.eachAmong(handle, "SELECT * FROM spec s JOIN spec_private p ON p.spec_id = s.id WHERE s.id BETWEEN ? AND ?", ids,
+        Sql.eachAmong(
+                handle,
+                "SELECT * FROM spec s JOIN spec_private p ON p.spec_id = s.id WHERE s.id BETWEEN ? AND ?",
+                ids,
                 row -> specs.put(row.getLong("id"), spec(row, of.apply(row.getLong("id")))));
         return specs;
     }

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -120,7 +119,8 @@ public final class Store implements AutoCloseable {
             UsageTable.read(handle, revision, rows);
         }
         if (!written.jobs().isEmpty()) {
-            JobTable.read(handle, "revision > ?", List.of(revision), state.jobs()).forEach(rows::add);
+            JobTable.read(handle, "revision > ?", List.of(revision), state.jobs())
+                    .forEach(rows::add);
         }
         revision++;
         state = rows.over(state);
