@@ -57,7 +57,7 @@ public final class Controller implements AutoCloseable {
     private @Nullable Session session;
     private @Nullable Thread thread;
     private long lastFullRead;
-    private long nextWake;
+    private volatile long nextWake;
     private volatile View view;
     private volatile boolean closing;
 
@@ -88,6 +88,11 @@ public final class Controller implements AutoCloseable {
 
     public long now() {
         return clock.instant().getEpochSecond();
+    }
+
+    /** When time alone next gives it something to do. */
+    public long nextWake() {
+        return nextWake;
     }
 
     /** As of the last commit, which takes in everything that has been answered. */

@@ -13,17 +13,17 @@ import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.state.State;
 
 /** Keeps the planner's snapshot in step with the rows that are read from the tables. */
-final class PlanningFeed {
+public final class PlanningFeed {
     private final PlanningSettings settings;
     private final Workload workload = new Workload();
     private boolean changed = true;
 
-    PlanningFeed(PlanningSettings settings) {
+    public PlanningFeed(PlanningSettings settings) {
         this.settings = settings;
         workload.setFairShare(settings.fairShare());
     }
 
-    Snapshot snapshot() {
+    public Snapshot snapshot() {
         return workload.snapshot();
     }
 
@@ -34,7 +34,7 @@ final class PlanningFeed {
         return was;
     }
 
-    void feed(Rows read, State state) {
+    public void feed(Rows read, State state) {
         read.rules().ifPresent(this::feed);
         if (read.touchNodes()) {
             workload.setCluster(Planned.cluster(state.nodes(), settings));

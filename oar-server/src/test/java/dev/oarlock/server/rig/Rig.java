@@ -1,0 +1,218 @@
+package dev.oarlock.server.rig;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.cluster.ClusterFile;
+import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.request.Request;
+import dev.oarlock.server.Scheduler;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.api.Submission;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.controller.NodeEvents;
+import dev.oarlock.server.controller.PlanningFeed;
+import dev.oarlock.server.controller.View;
+import dev.oarlock.server.decision.Inventory;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.plugins.PluginFolder;
+import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.NodeStatus;
+import dev.oarlock.server.state.Program;
+import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.Store;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+/** The real scheduler on a real database, with a fake clock and fake hosts. Every method returns at rest. */
+public final class Rig implements AutoCloseable {
+    public static final Caller ANN = new Caller("ann", false, ZoneOffset.UTC);
+    public static final Caller BOB = new Caller("bob", false, ZoneOffset.UTC);
+    public static final Caller ADMIN = new Caller("root", true, ZoneOffset.UTC);
+
+    public final FakeClock clock = new FakeClock();
+    public final FakeNodes nodes = new FakeNodes(clock);
+    public final List<String> notices = new CopyOnWriteArrayList<>();
+
+    private final Settings settings;
+    private final Database database;
+    private final PluginFolder plugins;
+    private Scheduler scheduler;
+
+    /** On H2, with nodes named node1 to nodeN. */
+    public static Rig of(Path folder, int nodes, int cores, int gpus) {
+        return new Rig(folder, "", ClusterFile.uniform(nodes, cores, gpus));
+    }
+
+    /** The configuration is the text of a file, to which {@link Backend#setting} can be added. */
+    public Rig(Path folder, String configuration, List<Hardware> hosts) {
+        settings = Settings.personal(folder, configuration);
+        database = Database.open(folder, settings.database());
+        plugins = PluginFolder.open(settings.plugins());
+        hosts.forEach(nodes::install);
+        start();
+    }
+
+    private void start() {
+        scheduler = new Scheduler(database, settings, plugins, clock);
+        nodes.dial(new NodeEvents(scheduler.controller()));
+        scheduler.start(nodes);
+        settle();
+    }
+
+    /** A new server on the same database, so many seconds later. */
+    public void restart(long downFor) {
+        scheduler.close();
+        clock.set(clock.now() + downFor);
+        start();
+    }
+
+    public Api api() {
+        return scheduler.api();
+    }
+
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    public Controller controller() {
+        return scheduler.controller();
+    }
+
+    public Database database() {
+        return database;
+    }
+
+    public long now() {
+        return clock.now();
+    }
+
+    /** Lets the controller and the nodes talk until neither has more to say. */
+    public void settle() {
+        do {
+            controller().decide(tx -> true).join();
+        } while (nodes.step());
+    }
+
+    /** Lets time pass, stopping wherever the controller or a node has something to do. */
+    public void advance(long seconds) {
+        settle();
+        long until = clock.now() + seconds;
+        while (clock.now() < until) {
+            long next = Math.min(nodes.nextEnd(), controller().nextWake());
+            clock.set(Math.max(clock.now() + 1, Math.min(until, next)));
+            // Ends come before the cycle that the same second calls for.
+            nodes.step();
+            settle();
+        }
+    }
+
+    /** The answer, or its refusal thrown. */
+    public <T> T get(CompletableFuture<T> answer) {
+        try {
+            return answer.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        } finally {
+            settle();
+        }
+    }
+
+    public void change(Consumer<Transaction> change) {
+        get(controller().decide(tx -> {
+            change.accept(tx);
+            return true;
+        }));
+    }
+
+    /** A job with one {@code -l} value. */
+    public static Submission.Builder job(String request, String command) {
+        return job(request, Program.of(command, "/work"));
+    }
+
+    public static Submission.Builder job(String request, Program program) {
+        return Submission.of(program).alternatives(List.of(Request.parse(request, notice -> {})));
+    }
+
+    /** Returns the first job's id. */
+    public long submit(Caller caller, Submission.Builder job) {
+        return get(api().submissions().submit(caller, job.build(), notices::add))
+                .firstJob();
+    }
+
+    public long submit(Submission.Builder job) {
+        return submit(ANN, job);
+    }
+
+    public long submit(String request, String command, String... types) {
+        return submit(job(request, command).types(List.of(types)));
+    }
+
+    public void delete(long id) {
+        assertThat(get(api().control().delete(ADMIN, List.of(id))).get(0).refusal())
+                .isEmpty();
+    }
+
+    public void declare(String node, NodeStatus.Mode mode) {
+        change(tx -> Inventory.declare(tx, tx.nodes().named(node).orElseThrow(), mode));
+    }
+
+    /** As the tables have it. */
+    public Job stored(long id) {
+        return api().history().job(id).orElseThrow();
+    }
+
+    public JobState state(long id) {
+        return stored(id).state();
+    }
+
+    public NodeStatus node(String name) {
+        return api().state().nodes().named(name).orElseThrow().status();
+    }
+
+    public List<String> hostsOf(long id) {
+        return api().state().nodes().hostsOf(stored(id).requireRun()).stream()
+                .map(RunSpec.Host::name)
+                .toList();
+    }
+
+    public List<String> eventTypes(long id) {
+        return api().history().events(List.of(id)).get(id).stream()
+                .map(Event::type)
+                .filter(type -> !type.isEmpty())
+                .toList();
+    }
+
+    /** What was read by increments is what a full read finds. */
+    public void checkAgainstFullRead() {
+        View incremental = controller().view();
+        try (Store store = new Store(database, 0)) {
+            PlanningFeed feed = new PlanningFeed(settings.planning());
+            feed.feed(store.readAll(), store.state());
+            assertThat(incremental.state()).isEqualTo(store.state());
+            assertThat(incremental.snapshot()).isEqualTo(feed.snapshot());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (database;
+                plugins;
+                Scheduler last = scheduler) {
+            if (!last.controller().stopped().isDone()) {
+                settle();
+                checkAgainstFullRead();
+            }
+        }
+    }
+}
