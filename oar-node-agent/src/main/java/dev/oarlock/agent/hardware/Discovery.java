@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Finds what this host offers to jobs. A GPU driver that fails or hangs delays it, but does not fail it. */
 public final class Discovery {
@@ -66,7 +67,13 @@ public final class Discovery {
     }
 
     private long memoryMb(OptionalLong reservedMb) throws IOException {
-        long total = kernel.memoryMb("MemTotal").orElseThrow(() -> new IOException("/proc/meminfo cannot be read"));
+        long installed = kernel.memoryMb("MemTotal").orElseThrow(() -> new IOException("/proc/meminfo cannot be read"));
+        // The topmost cgroup that can be seen has a limit only in a container.
+        long total = Stream.of("sys/fs/cgroup/memory.max", "sys/fs/cgroup/memory/memory.limit_in_bytes")
+                .flatMap(file -> kernel.read(file).stream())
+                .filter(bytes -> bytes.matches("\\d{1,18}"))
+                .map(bytes -> Long.parseLong(bytes) >> 20)
+                .reduce(installed, Math::min);
         long reserved = reservedMb.orElse(Math.min(total / 20, MOST_RESERVED_MB));
         if (total - reserved < MEMORY_STEP_MB) {
             throw Refusal.malformed("This host has " + total + " MB of memory, so reserving " + reserved

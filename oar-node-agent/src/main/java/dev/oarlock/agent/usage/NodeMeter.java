@@ -36,30 +36,32 @@ final class NodeMeter {
     }
 
     void began(Metered run, long nowMillis) {
-        running.put(run.spec().run(), new RunMeter(run, nowMillis));
+        running.put(run.spec().run(), new RunMeter(run.spec(), nowMillis));
         fresh.add(run.spec().run());
     }
 
-    void ended(Metered run) {
+    void ended(Metered run, long cpuMillis) {
         RunMeter meter = running.remove(run.spec().run());
         fresh.remove(run.spec().run());
         if (meter != null) {
-            meter.close(run);
+            meter.close(cpuMillis);
             closed.add(meter.take());
         }
     }
 
     /** A virtual node has no load but that of its runs, so it is silent while it has none. */
-    Optional<UsageReport> sample(Collection<Metered> runs, GpuReadings readings, long nowMillis, Duration period) {
+    Optional<UsageReport> sample(
+            Collection<RunMeter.Reading> runs, GpuReadings readings, long nowMillis, Duration period) {
         if (host != null) {
             host.sample(readings);
         }
         boolean urgent = false;
-        for (Metered run : runs) {
-            RunMeter meter = running.get(run.spec().run());
+        for (RunMeter.Reading reading : runs) {
+            UUID run = reading.run().spec().run();
+            RunMeter meter = running.get(run);
             if (meter != null) {
-                meter.sample(run, readings, nowMillis);
-                urgent |= fresh.remove(run.spec().run());
+                meter.sample(reading, readings, nowMillis);
+                urgent |= fresh.remove(run);
             }
         }
         boolean emptied = hadRuns && running.isEmpty();

@@ -10,31 +10,43 @@ import java.util.UUID;
 
 /** Adds up one run's samples between two reports. */
 final class RunMeter {
+    private static final long LONGEST_LAUNCH_SECONDS = 10;
+
+    /** What a run's processes had used at one moment. Reading it may mean a walk through {@code /proc}. */
+    record Reading(Metered run, long cpuMillis, long memoryMb) {
+        static Reading of(Metered run) {
+            return new Reading(run, run.cpuMillis(), run.memoryBytes() >> 20);
+        }
+    }
+
     private final UUID run;
     private final Map<Integer, Double> idleSeconds = new TreeMap<>();
     private long sampledAtMillis;
     private long cpuMillis;
+    /** A run that an earlier agent started comes with CPU time, which is spread over its whole life. */
+    private long unwatchedSeconds;
 
     private double seconds;
-    private long periodCpuMillis;
+    private double periodCpuMillis;
     private long memoryMb;
     private GpuUse gpus = GpuUse.NONE;
 
-    /** CPU time from before the meter began counts in the run's total, but not as load. */
-    RunMeter(Metered metered, long nowMillis) {
-        run = metered.spec().run();
+    RunMeter(RunSpec spec, long nowMillis) {
+        run = spec.run();
         sampledAtMillis = nowMillis;
-        cpuMillis = metered.cpuMillis();
+        unwatchedSeconds = Math.max(0, nowMillis / 1000 - spec.decidedAt() - LONGEST_LAUNCH_SECONDS);
     }
 
-    void sample(Metered metered, GpuReadings readings, long nowMillis) {
+    void sample(Reading reading, GpuReadings readings, long nowMillis) {
+        Metered metered = reading.run();
         double elapsed = Math.max(0, nowMillis - sampledAtMillis) / 1000.0;
         sampledAtMillis = nowMillis;
         seconds += elapsed;
-        long before = cpuMillis;
-        readCpu(metered);
-        periodCpuMillis += cpuMillis - before;
-        memoryMb = Math.max(memoryMb, metered.memoryBytes() >> 20);
+        long more = Math.max(0, reading.cpuMillis() - cpuMillis);
+        cpuMillis += more;
+        periodCpuMillis += unwatchedSeconds == 0 ? more : more * elapsed / (elapsed + unwatchedSeconds);
+        unwatchedSeconds = 0;
+        memoryMb = Math.max(memoryMb, reading.memoryMb());
 
         GpuUse all = GpuUse.NONE;
         for (RunSpec.Gpu gpu : metered.spec().host(metered.node()).gpus()) {
@@ -50,8 +62,8 @@ final class RunMeter {
     }
 
     /** The run is over, so it leaves nothing idle any more. */
-    void close(Metered metered) {
-        readCpu(metered);
+    void close(long lastCpuMillis) {
+        cpuMillis = Math.max(cpuMillis, lastCpuMillis);
         idleSeconds.clear();
     }
 
@@ -68,10 +80,5 @@ final class RunMeter {
         memoryMb = 0;
         gpus = GpuUse.NONE;
         return use;
-    }
-
-    /** A run that is being cleaned up may read as 0. */
-    private void readCpu(Metered metered) {
-        cpuMillis = Math.max(cpuMillis, metered.cpuMillis());
     }
 }

@@ -86,10 +86,14 @@ public final class Sampler implements AutoCloseable {
     }
 
     /** To be called while the run's CPU time can still be read. */
-    public synchronized void ended(Metered run) {
+    public void ended(Metered run) {
+        settle(run, run.cpuMillis());
+    }
+
+    private synchronized void settle(Metered run, long cpuMillis) {
         NodeMeter meter = meters.get(run.node());
         if (meter != null && runs.remove(run)) {
-            meter.ended(run);
+            meter.ended(run, cpuMillis);
             if (!gathering) {
                 gathering = true;
                 var unused = Background.after(GATHERING, () -> Background.run(this::flush));
@@ -122,10 +126,11 @@ public final class Sampler implements AutoCloseable {
         for (Machine machine : machines) {
             List<Metered> own = byNode.getOrDefault(machine.name(), List.of());
             GpuReadings readings = GpuReadings.take(smi, machine, own);
+            List<RunMeter.Reading> used = own.stream().map(RunMeter.Reading::of).toList();
             synchronized (this) {
                 sampledAtMillis = clock.getAsLong();
                 Objects.requireNonNull(meters.get(machine.name()))
-                        .sample(own, readings, sampledAtMillis, period)
+                        .sample(used, readings, sampledAtMillis, period)
                         .ifPresent(this::keep);
             }
         }

@@ -73,6 +73,14 @@ class DiscoveryTest {
     }
 
     @Test
+    void aContainersMemoryIsItsLimit() throws IOException {
+        host.write("sys/fs/cgroup/memory.max", "max");
+        assertThat(host.discover().hardware().memoryMb()).isEqualTo(252 * 1024);
+        host.write("sys/fs/cgroup/memory.max", Long.toString(20L << 30));
+        assertThat(host.discover().hardware().memoryMb()).isEqualTo(19 * 1024);
+    }
+
+    @Test
     void refusesToReserveAllMemory() {
         assertThatThrownBy(() -> new Discovery(host.kernel(), host.smi()).discover("n", root, OptionalLong.of(300_000)))
                 .isInstanceOf(Refusal.class)

@@ -47,7 +47,7 @@ class SamplerTest {
             this.pid = pid;
             spec = new RunSpec(
                     UUID.randomUUID(),
-                    0,
+                    1000,
                     new RunSpec.Job(pid, pid, 1, "user", "", ""),
                     new RunSpec.Command("true", "/", "out", "err", Map.of()),
                     new RunSpec.Timing(3600, 10, 0, 12),
@@ -231,6 +231,16 @@ class SamplerTest {
         sampler.ended(job);
         await().until(() -> !sent.isEmpty());
         assertThat(last(job).cpuSeconds()).isEqualTo(0.04);
+    }
+
+    @Test
+    void cpuTimeFromBeforeARestartIsNoBurstOfLoad() {
+        now.addAndGet(1_000_000);
+        Job job = begin(7, 0);
+        job.cpuMillis = 2_000_000;
+        after(10);
+        assertThat(last(job).cpuSeconds()).isEqualTo(2000);
+        assertThat(last(job).cores()).isEqualTo(2);
     }
 
     @Test
