@@ -1,15 +1,20 @@
 package dev.oarlock.server;
 
+import dev.oarlock.core.agent.UsageReport;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.policy.Policies;
+import dev.oarlock.server.agents.AgentListener;
 import dev.oarlock.server.agents.Agents;
 import dev.oarlock.server.api.Api;
+import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.controller.NodeEvents;
 import dev.oarlock.server.forecast.Forecaster;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.plugins.TimedRunner;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.usage.Utilisation;
 import java.time.Duration;
 import java.time.InstantSource;
 
@@ -22,6 +27,8 @@ public final class Scheduler implements AutoCloseable {
     private final TimedRunner forecastRunner;
     private final Controller controller;
     private final Forecaster forecaster;
+    private final Routines routines = new Routines();
+    private final Utilisation utilisation;
     private final Api api;
 
     /** Takes the database over and reads it. Nothing is decided before {@link #start}. */
@@ -33,16 +40,32 @@ public final class Scheduler implements AutoCloseable {
         Planner planner = new Planner(policies, forecastRunner);
         controller = new Controller(database, settings, new Planner(policies, cycleRunner), clock);
         forecaster = new Forecaster(controller, planner, database);
-        api = new Api(controller, settings, policies, planner, database, forecaster);
+        utilisation = new Utilisation(database, controller, settings.usage(), routines);
+        api = new Api(controller, settings, policies, planner, database, forecaster, utilisation);
     }
 
     public void start(Agents agents) {
         controller.start(agents);
         forecaster.start();
+        routines.start();
     }
 
     public Api api() {
         return api;
+    }
+
+    /** Utilisation goes round the controller, and all else that agents say goes to it. */
+    public AgentListener listener() {
+        return new NodeEvents(controller) {
+            @Override
+            public void measured(UsageReport report) {
+                utilisation.add(report);
+            }
+        };
+    }
+
+    public Routines routines() {
+        return routines;
     }
 
     public Controller controller() {
@@ -51,6 +74,8 @@ public final class Scheduler implements AutoCloseable {
 
     @Override
     public void close() {
+        routines.close();
+        utilisation.close();
         forecaster.close();
         controller.close();
         api.close();

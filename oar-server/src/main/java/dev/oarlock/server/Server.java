@@ -5,7 +5,6 @@ import dev.oarlock.server.agents.Credentials;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.controller.NodeEvents;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.store.Database;
 import java.io.IOException;
@@ -41,7 +40,7 @@ public final class Server implements AutoCloseable {
                         settings.agentAddress().resolve(),
                         Credentials.NONE,
                         controller::epoch,
-                        new NodeEvents(controller)));
+                        scheduler.listener()));
         scheduler.start(port);
     }
 

@@ -43,11 +43,11 @@ class SamplerTest {
         long memoryBytes;
         boolean suspended;
 
-        Job(long pid, List<RunSpec.Gpu> gpus) {
+        Job(long pid, long decidedAt, List<RunSpec.Gpu> gpus) {
             this.pid = pid;
             spec = new RunSpec(
                     UUID.randomUUID(),
-                    1000,
+                    decidedAt,
                     new RunSpec.Job(pid, pid, 1, "user", "", ""),
                     new RunSpec.Command("true", "/", "out", "err", Map.of()),
                     new RunSpec.Timing(3600, 10, 0, 12),
@@ -105,6 +105,7 @@ class SamplerTest {
     private Job begin(long pid, int thousandths, int... gpus) {
         Job job = new Job(
                 pid,
+                now.get() / 1000,
                 Arrays.stream(gpus)
                         .mapToObj(gpu -> new RunSpec.Gpu(
                                 gpu, machine.hardware().gpus().get(gpu).uuid(), thousandths))
@@ -235,8 +236,8 @@ class SamplerTest {
 
     @Test
     void cpuTimeFromBeforeARestartIsNoBurstOfLoad() {
-        now.addAndGet(1_000_000);
-        Job job = begin(7, 0);
+        Job job = new Job(7, 0, List.of());
+        sampler.began(job);
         job.cpuMillis = 2_000_000;
         after(10);
         assertThat(last(job).cpuSeconds()).isEqualTo(2000);

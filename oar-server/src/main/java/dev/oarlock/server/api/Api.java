@@ -12,6 +12,7 @@ import dev.oarlock.server.forecast.Forecaster;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.History;
+import dev.oarlock.server.usage.Utilisation;
 import java.time.ZoneId;
 import java.util.concurrent.CompletableFuture;
 
@@ -28,6 +29,7 @@ public final class Api implements AutoCloseable {
     private final JobQueries jobs;
     private final Submissions submissions;
     private final Waiters waiters;
+    private final Utilisation utilisation;
 
     public Api(
             Controller controller,
@@ -35,10 +37,12 @@ public final class Api implements AutoCloseable {
             Policies policies,
             Planner planner,
             Database database,
-            Forecaster forecaster) {
+            Forecaster forecaster,
+            Utilisation utilisation) {
         this.controller = controller;
         this.settings = settings;
         this.policies = policies;
+        this.utilisation = utilisation;
         this.history = new History(database);
         this.intake = new Intake(controller, planner, new Admission(settings));
         this.jobs = new JobQueries(controller, planner, history, forecaster);
@@ -99,6 +103,11 @@ public final class Api implements AutoCloseable {
 
     public Walltimes walltimes() {
         return new Walltimes(controller);
+    }
+
+    /** What jobs and nodes really use. */
+    public Utilisation utilisation() {
+        return utilisation;
     }
 
     public Waiters waiters() {

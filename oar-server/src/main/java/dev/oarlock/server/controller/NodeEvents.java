@@ -1,9 +1,11 @@
 package dev.oarlock.server.controller;
 
+import dev.oarlock.core.agent.HealthReport;
 import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.server.agents.AgentListener;
 import dev.oarlock.server.decision.Connections;
+import dev.oarlock.server.decision.HealthDrains;
 import dev.oarlock.server.decision.RunReports;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,11 @@ public class NodeEvents implements AgentListener {
     @Override
     public void reported(RunReport report) {
         controller.change(tx -> RunReports.take(tx, report));
+    }
+
+    @Override
+    public void checked(HealthReport report) {
+        controller.change(tx -> HealthDrains.take(tx, report.node(), report.faults()));
     }
 
     @Override

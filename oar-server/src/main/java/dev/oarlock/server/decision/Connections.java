@@ -31,6 +31,7 @@ public final class Connections {
         strays.retainAll(byRun.keySet());
         NodeRow node =
                 tx.put(known.with(known.status().silent(0).sleeping(false).withStrays(strays)));
+        HealthDrains.take(tx, node.name(), described.faults());
         List<Job> expected = tx.jobs().onNode(node.id());
         reports.forEach(report -> RunReports.take(tx, report));
         for (Job before : expected) {

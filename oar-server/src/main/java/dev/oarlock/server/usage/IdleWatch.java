@@ -1,10 +1,8 @@
 package dev.oarlock.server.usage;
 
 import dev.oarlock.core.agent.UsageReport;
-import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.server.config.UsageSettings;
-import dev.oarlock.server.state.Job;
 import dev.oarlock.server.state.State;
 import java.util.Comparator;
 import java.util.Map;
@@ -51,7 +49,7 @@ final class IdleWatch {
 
     /** A run whose node was lost never reports its end. */
     void forgetEnded(State state) {
-        flagged.keySet().removeIf(run -> running(run, state).isEmpty());
+        flagged.keySet().removeIf(run -> IdleJobs.running(run, state).isEmpty());
     }
 
     private void act(IdleGpu idle) {
@@ -69,15 +67,11 @@ final class IdleWatch {
 
     /** A node speaks only of its own jobs, and some kinds of job hold GPUs for others to use. */
     private static boolean isAccountable(IdleGpu idle, State state) {
-        return running(idle.run(), state)
+        return IdleJobs.running(idle.run(), state)
                 .filter(job -> job.requireRun().nodes().stream()
                         .anyMatch(node -> state.nodes().node(node).name().equals(idle.node())))
                 .filter(job -> Stream.of("container", "placeholder", "timesharing", "noop", "deploy", "cosystem")
                         .noneMatch(job.types()::has))
                 .isPresent();
-    }
-
-    private static Optional<Job> running(UUID run, State state) {
-        return state.jobs().withRun(run).filter(job -> job.state() == JobState.RUNNING);
     }
 }

@@ -9,13 +9,12 @@ import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.store.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.statement.PreparedBatch;
-import org.jspecify.annotations.Nullable;
 
 /** The SQL of utilisation. */
 final class UsageTables {
@@ -40,78 +39,77 @@ final class UsageTables {
                     peak_gpu_memory_mb, VALUES(peak_gpu_memory_mb)),
                 gpu_joules = COALESCE(gpu_joules + VALUES(gpu_joules), gpu_joules, VALUES(gpu_joules))
             """;
+    private static final String ADD_RUN_SAMPLE = Sql.insert(
+            "run_sample",
+            "job_id, node_id, sampled_at, run_uuid, seconds, busy_cores, memory_mb, busy_gpus, gpu_memory_mb, gpu_watts");
     /** Of two samples in one second, the first is kept. */
     private static final String KEEP_FIRST = " ON DUPLICATE KEY UPDATE sampled_at = VALUES(sampled_at)";
 
     private UsageTables() {}
 
+    /** The rows that a batch of reports comes to. */
+    private record Rows(List<List<?>> totals, List<List<?>> runs, List<List<?>> nodes, List<List<?>> gpus) {}
+
     static void add(Handle handle, List<UsageReport> reports, Nodes nodes) {
-        try (PreparedBatch totals = handle.prepareBatch(ADD_TO_TOTALS);
-                PreparedBatch runs = handle.prepareBatch(
-                        "INSERT INTO run_sample VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)" + KEEP_FIRST);
-                PreparedBatch hosts = handle.prepareBatch("INSERT INTO node_sample VALUES (?, ?, ?, ?)" + KEEP_FIRST);
-                PreparedBatch gpus =
-                        handle.prepareBatch("INSERT INTO gpu_sample VALUES (?, ?, ?, ?, ?)" + KEEP_FIRST)) {
-            for (UsageReport report : reports) {
-                long time = report.atMillis() / 1000;
-                nodes.everNamed(report.node()).map(NodeRow::id).ifPresent(node -> {
-                    report.runs().forEach(use -> addRun(totals, runs, use, node, time));
-                    NodeLoad load = report.load();
-                    if (load != null) {
-                        row(hosts, node, time, load.cores(), load.memoryMb());
-                        addGpus(gpus, load, nodes.poolsOf(node), time);
-                    }
-                });
-            }
-            Stream.of(totals, runs, hosts, gpus)
-                    .filter(batch -> batch.size() > 0)
-                    .forEach(PreparedBatch::execute);
+        Rows rows = new Rows(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        for (UsageReport report : reports) {
+            long time = report.atMillis() / 1000;
+            nodes.everNamed(report.node()).map(NodeRow::id).ifPresent(node -> {
+                report.runs().forEach(use -> addRun(rows, use, node, time));
+                NodeLoad load = report.load();
+                if (load != null) {
+                    rows.nodes().add(Sql.row(node, time, load.cores(), load.memoryMb()));
+                    addGpus(rows, load, nodes.poolsOf(node), time);
+                }
+            });
         }
+        Sql.batch(handle, ADD_TO_TOTALS, rows.totals());
+        Sql.batch(handle, ADD_RUN_SAMPLE + KEEP_FIRST, rows.runs());
+        Sql.batch(
+                handle,
+                Sql.insert("node_sample", "node_id, sampled_at, busy_cores, memory_mb") + KEEP_FIRST,
+                rows.nodes());
+        Sql.batch(
+                handle,
+                Sql.insert("gpu_sample", "pool_id, sampled_at, busy, memory_mb, watts") + KEEP_FIRST,
+                rows.gpus());
     }
 
-    private static void addRun(PreparedBatch totals, PreparedBatch samples, RunUse use, int node, long time) {
+    private static void addRun(Rows rows, RunUse use, int node, long time) {
         long job = Run.jobOf(use.run());
         String run = use.run().toString();
         GpuUse gpu = use.gpu();
         double seconds = use.seconds();
         Long memoryMb = seconds > 0 ? use.memoryMb() : null;
-        row(
-                totals,
-                job,
-                run,
-                node,
-                time,
-                seconds,
-                use.cpuSeconds(),
-                memoryMb,
-                gpu.measured(),
-                gpu.busy(),
-                gpu.idle(),
-                gpu.memoryMb(),
-                gpu.joules());
+        rows.totals()
+                .add(Sql.row(
+                        job,
+                        run,
+                        node,
+                        time,
+                        seconds,
+                        use.cpuSeconds(),
+                        memoryMb,
+                        gpu.measured(),
+                        gpu.busy(),
+                        gpu.idle(),
+                        gpu.memoryMb(),
+                        gpu.joules()));
         if (seconds > 0) {
             Double joules = gpu.joules();
             Double busy = gpu.measured() > 0 ? gpu.busy() / seconds : null;
             Double watts = joules == null ? null : joules / seconds;
-            row(samples, job, node, time, run, seconds, use.cores(), memoryMb, busy, gpu.memoryMb(), watts);
+            rows.runs().add(Sql.row(job, node, time, run, seconds, use.cores(), memoryMb, busy, gpu.memoryMb(), watts));
         }
     }
 
-    private static void addGpus(PreparedBatch samples, NodeLoad load, List<PoolRow> pools, long time) {
+    private static void addGpus(Rows rows, NodeLoad load, List<PoolRow> pools, long time) {
         for (UsageReport.GpuLoad gpu : load.gpus()) {
             pools.stream()
                     .filter(pool -> pool.kind() == Pool.Kind.GPU && pool.name().equals(gpu.uuid()))
-                    .forEach(pool -> row(samples, pool.id(), time, gpu.busy(), gpu.memoryMb(), gpu.watts()));
+                    .forEach(
+                            pool -> rows.gpus().add(Sql.row(pool.id(), time, gpu.busy(), gpu.memoryMb(), gpu.watts())));
         }
-    }
-
-    /** A batch takes its types from its first row, so each value is bound as an object. */
-    private static void row(PreparedBatch batch, @Nullable Object... values) {
-        for (int at = 0; at < values.length; at++) {
-            Object value = values[at];
-            batch.bind(at, (position, statement, context) -> statement.setObject(position, value));
-        }
-        batch.add();
     }
 
     static Optional<RunTotals> totals(Handle handle, UUID run) {

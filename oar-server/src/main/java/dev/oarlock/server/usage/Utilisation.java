@@ -2,8 +2,11 @@ package dev.oarlock.server.usage;
 
 import dev.oarlock.core.agent.UsageReport;
 import dev.oarlock.core.agent.UsageReport.NodeLoad;
+import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.UsageSettings;
-import dev.oarlock.server.state.State;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.Background;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,8 +18,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import org.jdbi.v3.core.Jdbi;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,11 +29,11 @@ import org.slf4j.LoggerFactory;
 public final class Utilisation implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Utilisation.class);
     private static final Duration GATHERING = Duration.ofMillis(500);
+    private static final Duration PURGE_PERIOD = Duration.ofMinutes(10);
     private static final int MOST_WAITING = 50_000;
 
     private final Jdbi database;
-    private final Supplier<State> state;
-    private final LongSupplier clock;
+    private final Controller controller;
     private final UsageSettings settings;
     private final IdleWatch idle;
     private final Map<String, NodeLoad> loads = new ConcurrentHashMap<>();
@@ -40,19 +41,12 @@ public final class Utilisation implements AutoCloseable {
     private final AtomicBoolean scheduled = new AtomicBoolean();
     private volatile boolean closed;
 
-    /**
-     * Starts no thread until there is something to write.
-     *
-     * @param state the last that was committed
-     * @param clock epoch seconds
-     */
-    public Utilisation(
-            Jdbi database, Supplier<State> state, LongSupplier clock, UsageSettings settings, IdleJobs jobs) {
-        this.database = database;
-        this.state = state;
-        this.clock = clock;
+    public Utilisation(Database database, Controller controller, UsageSettings settings, Routines routines) {
+        this.database = database.jdbi();
+        this.controller = controller;
         this.settings = settings;
-        idle = new IdleWatch(settings, jobs);
+        idle = new IdleWatch(settings, new IdleJobs(controller));
+        routines.every("purge samples", PURGE_PERIOD, this::purge);
     }
 
     /** Never blocks. While the database is away, reports wait, up to a limit. */
@@ -61,18 +55,14 @@ public final class Utilisation implements AutoCloseable {
         if (load != null) {
             loads.put(report.node(), load);
         }
-        idle.hear(report, state.get(), clock.getAsLong());
+        idle.hear(report, controller.view().state(), controller.now());
         var unused = waiting.offer(report);
         schedule();
     }
 
-    public void disconnected(List<String> nodes) {
-        nodes.forEach(loads::remove);
-    }
-
     /** The last that a connected node reported. */
-    public Optional<NodeLoad> load(String node) {
-        return Optional.ofNullable(loads.get(node));
+    public Optional<NodeLoad> load(NodeRow node) {
+        return node.status().connected() ? Optional.ofNullable(loads.get(node.name())) : Optional.empty();
     }
 
     /** Present while the run is flagged. */
@@ -86,9 +76,9 @@ public final class Utilisation implements AutoCloseable {
     }
 
     /** Deletes the samples that are too old or too many. Totals stay. */
-    public void purge() {
-        idle.forgetEnded(state.get());
-        long before = clock.getAsLong() - settings.keepSamples();
+    void purge() {
+        idle.forgetEnded(controller.view().state());
+        long before = controller.now() - settings.keepSamples();
         database.useHandle(handle -> UsageTables.purge(handle, before, settings.mostSamples()));
     }
 
@@ -102,7 +92,7 @@ public final class Utilisation implements AutoCloseable {
         try {
             database.useTransaction(handle -> {
                 waiting.drainTo(batch);
-                UsageTables.add(handle, batch, state.get().nodes());
+                UsageTables.add(handle, batch, controller.view().state().nodes());
             });
         } catch (RuntimeException e) {
             LOG.warn(
