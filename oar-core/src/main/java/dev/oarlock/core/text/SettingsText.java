@@ -50,6 +50,11 @@ public final class SettingsText {
         return settings;
     }
 
+    /** Sets a key from the command line, whatever the file says. */
+    public void override(String key, String value) {
+        entries.put(key, new Entry(0, value));
+    }
+
     /** The keys that are set, in the order of the file. */
     public List<String> keys() {
         return List.copyOf(entries.keySet());
@@ -152,6 +157,6 @@ public final class SettingsText {
     }
 
     private Refusal refusal(int line, String cause) {
-        return Refusal.malformed(source + ", line " + line + ": " + cause);
+        return Refusal.malformed(line == 0 ? cause : source + ", line " + line + ": " + cause);
     }
 }

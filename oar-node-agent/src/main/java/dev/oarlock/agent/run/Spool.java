@@ -2,6 +2,7 @@ package dev.oarlock.agent.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.core.agent.ResourceFiles;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Codec;
@@ -75,8 +76,8 @@ final class Spool {
     void create(String name, RunRecord record) throws IOException {
         Path folder = Files.createDirectory(folder(name));
         Files.setPosixFilePermissions(folder, PASSABLE);
-        publish(folder.resolve(NODE_FILE), ResourceFiles.nodes(record.spec()));
-        publish(folder.resolve(PROPERTIES_FILE), ResourceFiles.properties(record.spec()));
+        publish(folder.resolve(NODE_FILE), ResourceFiles.nodes(record.spec().hosts()));
+        publish(folder.resolve(PROPERTIES_FILE), ResourceFiles.properties(record.spec().hosts()));
         writePrivate(folder.resolve(RECORD), RECORDS.encode(record));
     }
 

@@ -119,13 +119,24 @@ public final class Api implements AutoCloseable {
      * are clean, without waiting for those that are silent.
      */
     public CompletableFuture<Void> endRunningJobs(Caller caller) {
-        caller.checkAdministrator("stop the cluster");
-        controller.haltCycles();
+        startNoMoreJobs(caller);
         return controller
                 .decide(tx -> Shutdown.endRunningJobs(tx, caller.user()))
                 .thenCompose(ids -> CompletableFuture.allOf(ids.stream()
                         .map(id -> waiters.until(id, job -> !job.state().holdsResources()))
                         .toArray(CompletableFuture<?>[]::new)));
+    }
+
+    /** Until the next server. */
+    public void startNoMoreJobs(Caller caller) {
+        caller.checkAdministrator("stop the cluster");
+        controller.haltCycles();
+    }
+
+    /** For a personal cluster whose agent has come back with other hardware. */
+    public CompletableFuture<Void> removeSilentNodes(Caller caller) {
+        caller.checkAdministrator("remove nodes");
+        return controller.decide(tx -> Shutdown.removeSilentNodes(tx, caller.user())).thenRun(() -> {});
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.oarlock.server.decision;
 
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.NodeStatus;
 import java.util.List;
 import java.util.UUID;
 
@@ -27,5 +29,14 @@ public final class Shutdown {
         }
         tx.audit(administrator, "stop cluster", "", running.size() + " running job(s) ended");
         return running.stream().map(Job::id).toList();
+    }
+
+    public static List<NodeRow> removeSilentNodes(Transaction tx, String administrator) {
+        List<NodeRow> silent = tx.nodes().all().stream().filter(node -> !node.status().connected()).toList();
+        for (NodeRow node : silent) {
+            Inventory.declare(tx, node, NodeStatus.Mode.REMOVED);
+            tx.audit(administrator, "remove node", node.name(), "the cluster has other hardware now");
+        }
+        return silent;
     }
 }

@@ -48,6 +48,11 @@ public record Ending(Cause cause, @Nullable Integer waitStatus, String message, 
         }
     }
 
+    /** Never empty, unlike the message. */
+    public String summary() {
+        return message.isEmpty() ? "Exited with status " + exitStatus() : message;
+    }
+
     public boolean isSuccess() {
         return cause == Cause.COMPLETED || (cause == Cause.EXITED && exitStatus() == 0);
     }

@@ -30,11 +30,7 @@ public final class Commands implements Service, AutoCloseable {
     /** Each supplier makes a new object, of a class with picocli's {@code @Command} and the command's name. */
     public Commands(List<Supplier<RelayCommand>> commands, int threads) {
         for (Supplier<RelayCommand> command : commands) {
-            String name = command.get()
-                    .getClass()
-                    .getAnnotation(CommandLine.Command.class)
-                    .name();
-            parsers.put(name, new Parsers(command));
+            parsers.put(command.get().name(), new Parsers(command));
         }
         workers = new ThreadPoolExecutor(
                 threads,

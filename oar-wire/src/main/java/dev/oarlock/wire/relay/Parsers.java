@@ -34,7 +34,11 @@ public final class Parsers {
     }
 
     public static CommandLine create(Object command) {
-        CommandLine parser = new CommandLine(command)
+        CommandLine parser = new CommandLine(command);
+        if (command instanceof RelayCommand parent) {
+            parent.subcommands().forEach(parser::addSubcommand);
+        }
+        parser
                 // An @file would be read here, with the server's rights.
                 .setExpandAtFiles(false)
                 .setInterpolateVariables(false)
@@ -54,7 +58,8 @@ public final class Parsers {
                 .allowOptionsAsOptionParameters(spec.options().stream()
                         .noneMatch(
                                 option -> option.arity().min() < option.arity().max()));
-        spec.usageMessage().sortOptions(false).abbreviateSynopsis(true).footerHeading("%nExamples:%n");
+        spec.usageMessage().sortOptions(false).abbreviateSynopsis(true);
+ if (spec.usageMessage().footer().length > 0) { spec.usageMessage().footerHeading("%nExamples:%n"); }
         String[] help = spec.findOption('h') == null ? new String[] {"-h", "--help"} : new String[] {"--help"};
         spec.addOption(OptionSpec.builder(help)
                 .usageHelp(true)
@@ -122,7 +127,7 @@ public final class Parsers {
             return spec.subcommands().isEmpty()
                     ? "unexpected argument " + word
                     : "unknown command " + word + "; "
-                            + Spelling.hint(word, spec.subcommands().keySet());
+                            + Spelling.hint(word, problem.getCommandLine().getHelp().subcommands().keySet());
         }
         return String.valueOf(problem.getMessage())
                 .replaceFirst("^Error: ", "")

@@ -1,7 +1,9 @@
 package dev.oarlock.wire.relay;
 
 import dev.oarlock.core.text.Refusal;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine;
 
 /**
  * A picocli command that runs in a resident process. An object serves one session at a time, and is then used again,
@@ -13,6 +15,15 @@ public interface RelayCommand {
      * {@link Failure}, thrown or in the future, is shown as a message.
      */
     CompletableFuture<Integer> run(Session session);
+
+    default String name() {
+        return getClass().getAnnotation(CommandLine.Command.class).name();
+    }
+
+    /** Subcommands that picocli could not make by itself. */
+    default List<Object> subcommands() {
+        return List.of();
+    }
 
     default int statusOf(Refusal refusal) {
         return 1;

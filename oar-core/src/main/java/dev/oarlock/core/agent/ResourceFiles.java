@@ -1,27 +1,26 @@
-package dev.oarlock.agent.run;
+package dev.oarlock.core.agent;
 
-import dev.oarlock.core.agent.RunSpec;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The two files in which a job finds its resources. Each has a line for every core, grouped by host. */
-final class ResourceFiles {
+public final class ResourceFiles {
     private ResourceFiles() {}
 
-    static String nodes(RunSpec spec) {
+    public static String nodes(List<RunSpec.Host> hosts) {
         StringBuilder text = new StringBuilder();
-        for (RunSpec.Host host : spec.hosts()) {
+        for (RunSpec.Host host : hosts) {
             text.append((host.name() + "\n").repeat(host.cores().size()));
         }
         return text.toString();
     }
 
     /** As at an OAR site, a GPU is shown on the lines of its share of the cores. Every GPU gets a line. */
-    static String properties(RunSpec spec) {
+    public static String properties(List<RunSpec.Host> hosts) {
         StringBuilder text = new StringBuilder();
-        for (RunSpec.Host host : spec.hosts()) {
+        for (RunSpec.Host host : hosts) {
             int cores = host.cores().size();
             int gpus = host.gpus().size();
             int lines = cores == 0 ? 0 : Math.max(cores, gpus);

@@ -1,0 +1,54 @@
+package dev.oarlock.cli;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.jobs.Oaralter;
+import dev.oarlock.cli.jobs.Oardel;
+import dev.oarlock.cli.jobs.Oarhold;
+import dev.oarlock.cli.jobs.Oarresume;
+import dev.oarlock.cli.jobs.Oarwalltime;
+import dev.oarlock.cli.nodes.Oarnodes;
+import dev.oarlock.cli.personal.AwaitNodes;
+import dev.oarlock.cli.personal.Demo;
+import dev.oarlock.cli.personal.Down;
+import dev.oarlock.cli.personal.EndJobs;
+import dev.oarlock.cli.personal.Up;
+import dev.oarlock.cli.status.Oarstat;
+import dev.oarlock.cli.submit.Oarsub;
+import dev.oarlock.wire.relay.Oarprint;
+import dev.oarlock.wire.relay.RelayCommand;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Every command. To add one, write a picocli class that implements {@link RelayCommand}, list it here and, unless it
+ * is a subcommand of oar, link its name to bin/oar.
+ */
+final class Catalog {
+    private Catalog() {}
+
+    static List<Supplier<RelayCommand>> commands(Backend backend) {
+        return List.of(
+                () -> new Oar(subcommands(backend)),
+                () -> new Oarsub(backend),
+                () -> new Oarstat(backend),
+                () -> new Oardel(backend),
+                () -> new Oarhold(backend),
+                () -> new Oarresume(backend),
+                () -> new Oaralter(backend),
+                () -> new Oarwalltime(backend),
+                () -> new Oarnodes(backend),
+                Oarprint::new);
+    }
+
+    /** One that must work without a server is a {@code Callable<Integer>}, and bin/oar sends it to a JVM by name. */
+    private static List<Object> subcommands(Backend backend) {
+        return List.of(
+                new Up(),
+                new Down(),
+                new Demo(),
+                new ServerDaemon(),
+                new Oar.Agent(),
+                new AwaitNodes(backend),
+                new EndJobs(backend));
+    }
+}

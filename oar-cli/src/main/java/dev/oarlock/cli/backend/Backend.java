@@ -1,0 +1,33 @@
+package dev.oarlock.cli.backend;
+
+import dev.oarlock.server.Server;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.api.Caller;
+import dev.oarlock.wire.relay.Session;
+import java.util.function.Supplier;
+
+/** The server that a command runs in. A command may hold this before the server is up, and uses it only when it runs. */
+public final class Backend {
+    /** For commands that only show their help. */
+    public static final Backend NONE = new Backend(() -> {
+        throw new IllegalStateException("there is no server in this process");
+    });
+
+    private final Supplier<Server> server;
+
+    public Backend(Supplier<Server> server) {
+        this.server = server;
+    }
+
+    public Server server() {
+        return server.get();
+    }
+
+    public Api api() {
+        return server().api();
+    }
+
+    public Caller caller(Session session) {
+        return api().caller(session.user(), session.invocation().zone());
+    }
+}

@@ -1,0 +1,71 @@
+package dev.oarlock.cli.jobs;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.output.Listing;
+import dev.oarlock.cli.output.ShellWord;
+import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.request.Alternatives;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Amendments;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "oaralter",
+        description = "Change what waiting or held jobs ask for. They keep their ids and their places in line.",
+        footer = {
+            "  oaralter 42 -l gpu=2                 other resources, with the same walltime",
+            "  oaralter 42 -l walltime=30m          only the walltime",
+            "  oaralter 42 -p ''                    drop the condition",
+            "  oaralter --array 42 -q besteffort    move what is left of an array"
+        })
+public final class Oaralter implements RelayCommand {
+    private final Backend backend;
+
+    @Option(names = {"-l", "--resource"}, paramLabel = "REQUEST", description = "The new request, as for oarsub.")
+    private @Nullable List<String> resources;
+
+    @Option(names = {"-p", "--property"}, paramLabel = "CONDITION", description = "The new condition, or '' for none.")
+    private @Nullable String filter;
+
+    @Option(names = {"-q", "--queue"}, paramLabel = "QUEUE", description = "The new queue.")
+    private @Nullable String queue;
+
+    @Mixin
+    private final Selection selection = new Selection();
+
+    public Oaralter(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        if (resources == null && filter == null && queue == null) {
+            throw Refusal.malformed("say what to change, with -l, -p or -q");
+        }
+        Amendments.Change change = new Amendments.Change(
+                resources == null ? List.of() : Alternatives.parse(List.of(), resources, session::notice),
+                Optional.ofNullable(filter).map(Filter::parse),
+                Optional.ofNullable(queue));
+        List<Long> ids = selection.ids(backend.api(), job -> job.run() == null);
+        if (ids.isEmpty()) {
+            throw Refusal.malformed("that selects no waiting or held job");
+        }
+        return backend.api().amendments().amend(backend.caller(session), ids, change, session::notice)
+                .thenComposeAsync(jobs -> Listing.print(session, jobs.stream().map(Oaralter::line)), session.workers());
+    }
+
+    private static String line(Job job) {
+        String requests = job.demand().planned().stream().map(request -> "-l " + ShellWord.of(request.text())).collect(Collectors.joining(" "));
+        return "[" + job.id() + "] now asks for " + requests + " -q " + job.demand().queue() + "\n";
+    }
+}

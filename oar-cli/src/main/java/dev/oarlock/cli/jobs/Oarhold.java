@@ -1,0 +1,39 @@
+package dev.oarlock.cli.jobs;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "oarhold",
+        description = "Keep waiting jobs from starting, until oarresume.",
+        footer = {
+            "  oarhold 42 43",
+            "  oarhold --array 42                 all of an array that has not started",
+            "  oarhold --sql \"project='demo'\""
+        })
+public final class Oarhold implements RelayCommand {
+    private final Backend backend;
+
+    @Mixin
+    private final Selection selection = new Selection();
+
+    @Option(names = {"-r", "--running"}, description = "Suspend running jobs too. For administrators.")
+    private boolean running;
+
+    public Oarhold(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        List<Long> ids = selection.ids(backend.api(), job -> job.state() == JobState.WAITING || (running && job.state() == JobState.RUNNING));
+        return Results.report(session, backend.api().control().hold(backend.caller(session), ids, running), "Hold request was sent to the OAR server.");
+    }
+}

@@ -1,0 +1,31 @@
+package dev.oarlock.cli.jobs;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "oarresume",
+        description = "Let held or suspended jobs go on.",
+        footer = {"  oarresume 42 43", "  oarresume --array 42"})
+public final class Oarresume implements RelayCommand {
+    private final Backend backend;
+
+    @Mixin
+    private final Selection selection = new Selection();
+
+    public Oarresume(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        List<Long> ids = selection.ids(backend.api(), job -> job.state() == JobState.HOLD || job.state() == JobState.SUSPENDED);
+        return Results.report(session, backend.api().control().resume(backend.caller(session), ids), "Resume request was sent to the OAR server.");
+    }
+}

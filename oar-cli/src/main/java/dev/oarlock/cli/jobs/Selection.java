@@ -1,0 +1,62 @@
+package dev.oarlock.cli.jobs;
+
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.state.Job;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The jobs that a command is to change: ids, whole arrays, or a condition. */
+public final class Selection {
+    @Parameters(paramLabel = "ID", description = "The jobs.")
+    private @Nullable List<String> typed;
+
+    @Option(names = "--array", description = "The ids are arrays: act on all their unfinished jobs.")
+    private boolean arrays;
+
+    @Option(names = "--sql", paramLabel = "CONDITION", description = "Act on the unfinished jobs that satisfy this, such as \"project='demo'\".")
+    private @Nullable String condition;
+
+    /** The finished jobs too, by id. */
+    public static List<Job> where(Api api, String condition) {
+        throw Refusal.malformed("this server cannot select by " + Excerpt.of(condition) + " in " + api.settings().directory());
+    }
+
+    /** Refuses a word that is no id. */
+    public List<Long> named() {
+        return typed == null ? List.of() : JobIds.parseAll(typed);
+    }
+
+    /**
+     * Jobs that are named one by one are all there, so that each gets its answer. Of an array or a condition, only
+     * those that the command applies to.
+     */
+    public List<Long> ids(Api api, Predicate<Job> applies) {
+        if (typed == null && condition == null) {
+            throw Refusal.malformed("name the jobs by their ids, which oarstat -u lists, or with --sql");
+        }
+        Set<Long> ids = new LinkedHashSet<>(arrays ? List.of() : named());
+        Stream.concat(arrays ? members(api) : Stream.empty(), condition == null ? Stream.empty() : where(api, condition).stream())
+                .filter(job -> !job.state().isEnded() && applies.test(job))
+                .forEach(job -> ids.add(job.id()));
+        return List.copyOf(ids);
+    }
+
+    private Stream<Job> members(Api api) {
+        Set<Long> wanted = Set.copyOf(named());
+        for (long id : wanted) {
+            long array = api.jobs().require(id).member().array();
+            if (array != id) {
+                throw Refusal.malformed("job " + id + " is one of the array " + array + "; give that id, or leave out --array");
+            }
+        }
+        return api.jobs().unfinished().stream().filter(job -> wanted.contains(job.member().array()));
+    }
+}

@@ -1,0 +1,136 @@
+package dev.oarlock.cli.nodes;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.output.Export;
+import dev.oarlock.cli.output.Listing;
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.core.text.Spelling;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.NodeStatus;
+import dev.oarlock.server.state.State;
+import dev.oarlock.wire.relay.Printable;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "oarnodes",
+        description = "Describe the nodes. As in OAR, a resource is one core.",
+        footer = {
+            "  oarnodes --summary                        one line for each node, with what is free",
+            "  oarnodes node1                            each of its cores, with the properties that -p can use",
+            "  oarnodes -l --sql \"gpu_model='A100'\"      the hosts that have one"
+        })
+public final class Oarnodes implements RelayCommand {
+    private final Backend backend;
+
+    @Parameters(paramLabel = "HOST", description = "Only these hosts.")
+    private @Nullable List<String> hosts;
+
+    @Option(names = {"-r", "--resource"}, paramLabel = "ID", description = "Only this resource. Repeatable.")
+    private @Nullable List<Long> resourceIds;
+
+    @Option(names = "--sql", paramLabel = "CONDITION", description = "Only the resources that satisfy this.")
+    private @Nullable String condition;
+
+    @Option(names = {"-S", "--summary"}, description = "One line for each node, with its free cores, memory and GPUs.")
+    private boolean summary;
+
+    @Option(names = {"-l", "--list"}, description = "Only the hosts' names.")
+    private boolean list;
+
+    @Option(names = {"-s", "--state"}, description = "Only the state of each resource.")
+    private boolean states;
+
+    @Option(names = {"-e", "--events"}, arity = "0..1", paramLabel = "DATE", description = "What has happened to the nodes since then (default: the last 30 events of each).")
+    private @Nullable String events;
+
+    @Mixin
+    private final Export export = new Export();
+
+    public Oarnodes(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        State state = backend.api().state();
+        Predicate<Resource> wanted = wanted(session);
+        Function<NodeRow, Stream<Resource>> resources = node -> Resource.of(node, state).stream().filter(wanted);
+        List<NodeRow> nodes = named(state, session)
+                .filter(node -> (resourceIds == null && condition == null) || resources.apply(node).findAny().isPresent())
+                .toList();
+        if (list) {
+            return Listing.print(session, nodes.stream().map(node -> node.name() + "\n"));
+        }
+        if (events != null) {
+            return new NodeHistory(backend.api(), session, export).print(nodes, events);
+        }
+        if (summary && !export.isWanted()) {
+            return Listing.print(session, NodeSummary.lines(nodes, state));
+        }
+        if (states) {
+            return export.isWanted()
+                    ? export.print(session, nodes.stream().map(node -> Map.entry(node.name(),
+                            resources.apply(node).collect(Collectors.toMap(Resource::id, core -> node.status().state(), (one, other) -> one, TreeMap::new)))))
+                    : Listing.print(session, nodes.stream().map(node -> resources.apply(node)
+                            .map(core -> "    " + core.id() + " : " + shownState(node) + "\n")
+                            .collect(Collectors.joining("", node.name() + "\n", ""))));
+        }
+        Stream<Resource> all = nodes.stream().flatMap(resources);
+        return export.isWanted()
+                ? export.print(session, all.map(core -> Map.entry(core.id(), core.columns())))
+                : Listing.print(session, all.map(core -> text(core, state)));
+    }
+
+    /** As in OAR, an unknown host is no error. */
+    private Stream<NodeRow> named(State state, Session session) {
+        if (hosts == null) {
+            return state.nodes().all().stream();
+        }
+        for (String host : hosts) {
+            if (state.nodes().named(host).isEmpty()) {
+                session.notice("there is no host " + Excerpt.of(host) + "; " + Spelling.hint(host, state.nodes().all().stream().map(NodeRow::name).toList()));
+            }
+        }
+        return hosts.stream().distinct().flatMap(host -> state.nodes().named(host).stream());
+    }
+
+    private Predicate<Resource> wanted(Session session) {
+        Set<Long> ids = resourceIds == null ? null : Set.copyOf(resourceIds);
+        Predicate<Resource> chosen = core -> ids == null || ids.contains(core.id());
+        return condition == null ? chosen : chosen.and(Resource.where(condition, backend.api(), session::notice));
+    }
+
+    private static String text(Resource core, State state) {
+        NodeRow node = core.node();
+        List<String> lines = new ArrayList<>(List.of("network_address : " + node.name(), "resource_id : " + core.id(), "state : " + shownState(node)));
+        NodeSummary.troubles(node, state.nodes().poolsOf(node.id())).forEach(reason -> lines.add("reason : " + reason));
+        if (!core.jobs().isEmpty()) {
+            lines.add("jobs: " + core.jobsText());
+        }
+        if (!node.unenforced().isEmpty()) {
+            lines.add("cannot enforce : " + String.join(", ", node.unenforced()));
+        }
+        lines.add(core.properties().entrySet().stream().map(String::valueOf).collect(Collectors.joining(", ", "properties : ", "")));
+        return lines.stream().map(Printable::line).collect(Collectors.joining("\n", "", "\n\n"));
+    }
+
+    private static String shownState(NodeRow node) {
+        return node.status().state() + (node.status().asleep() && node.status().mode() == NodeStatus.Mode.ALIVE ? " (standby)" : "");
+    }
+}

@@ -1,0 +1,65 @@
+package dev.oarlock.cli.personal;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The server's side of {@code oar up}: says what the cluster has, once its agent has connected. */
+@Command(name = "await-nodes", hidden = true)
+public final class AwaitNodes implements RelayCommand {
+    private static final Executor SOON = CompletableFuture.delayedExecutor(10, TimeUnit.MILLISECONDS);
+
+    private final Backend backend;
+
+    @Option(names = "--retire-others", description = "Remove the nodes that the agent no longer offers.")
+    private boolean retireOthers;
+
+    public AwaitNodes(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        Api api = backend.api();
+        return connected(api, session)
+                .thenCompose(ready -> retireOthers ? api.removeSilentNodes(backend.caller(session)) : CompletableFuture.completedFuture(ready))
+                .thenApply(done -> {
+                    session.println(summary(api.state().nodes().all()));
+                    return 0;
+                });
+    }
+
+    /** One agent brings all the nodes of a personal cluster, in one decision. */
+    static CompletableFuture<Void> connected(Api api, Session session) {
+        CompletableFuture<Void> connected = new CompletableFuture<>();
+        session.onClose(() -> connected.cancel(false));
+        poll(api, connected);
+        return connected;
+    }
+
+    private static void poll(Api api, CompletableFuture<Void> connected) {
+        if (api.state().nodes().all().stream().anyMatch(node -> node.status().connected())) {
+            connected.complete(null);
+        } else if (!connected.isDone()) {
+            SOON.execute(() -> poll(api, connected));
+        }
+    }
+
+    private static String summary(List<NodeRow> nodes) {
+        return count(nodes.size(), nodes.stream().allMatch(NodeRow::virtual) ? "virtual node" : "node")
+                + ", " + count(nodes.stream().mapToLong(node -> node.hardware().cores()).sum(), "core")
+                + ", " + count(nodes.stream().mapToLong(node -> node.hardware().gpus().size()).sum(), "GPU");
+    }
+
+    private static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+}

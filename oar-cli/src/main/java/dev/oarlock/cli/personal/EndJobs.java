@@ -1,0 +1,37 @@
+package dev.oarlock.cli.personal;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.api.Caller;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The server's side of {@code oar down}. From here on this server starts no job. */
+@Command(name = "end-jobs", hidden = true)
+public final class EndJobs implements RelayCommand {
+    private final Backend backend;
+
+    @Option(names = "--later", description = "Only stop starting jobs, since the agent is not there yet.")
+    private boolean later;
+
+    public EndJobs(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        Api api = backend.api();
+        if (!api.settings().personal()) {
+            throw new Refusal(Refusal.Kind.FORBIDDEN, "this is not a personal cluster; stop its daemons where they were started");
+        }
+        Caller caller = backend.caller(session);
+        api.startNoMoreJobs(caller);
+        return later
+                ? RelayCommand.exit(0)
+                : AwaitNodes.connected(api, session).thenCompose(ready -> api.endRunningJobs(caller)).thenApply(done -> 0);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.oarlock.cli.status;
+
+import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Dates;
+import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.wire.relay.Printable;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** {@code oarstat -f}: OAR's keys in OAR's order, then ours. */
+final class JobText {
+    private final StringBuilder text = new StringBuilder();
+    private final ZoneId zone;
+
+    private JobText(ZoneId zone) {
+        this.zone = zone;
+    }
+
+    static String of(JobView view, JobDetail detail, ZoneId zone) {
+        return new JobText(zone).describe(view, detail);
+    }
+
+    static String event(Event event, ZoneId zone) {
+        return Dates.text(event.time(), zone) + "> [" + event.job() + "] " + event.type() + ": " + Printable.line(event.description()) + "\n";
+    }
+
+    private String describe(JobView view, JobDetail detail) {
+        Job job = view.job();
+        text.append("Job_Id: ").append(job.id()).append('\n');
+        add("job_array_id", job.member().array());
+        add("job_array_index", job.member().index());
+        add("name", job.spec().name());
+        add("project", job.spec().project());
+        add("owner", job.user());
+        add("state", job.state().text());
+        add("wanted_resources", view.wantedResources());
+        add("types", String.join(", ", job.types().texts()));
+        add("dependencies", joined(view.dependencies(), " "));
+        add("assigned_resources", joined(view.resourceIds(), "+"));
+        add("assigned_hostnames", joined(view.hostNames(), "+"));
+        add("queue", job.demand().queue());
+        add("command", job.command());
+        Integer status = view.waitStatus();
+        if (status != null) {
+            add("exit_code", status + " (" + (status >> 8) + "," + (status & 127) + "," + (status & 128) + ")");
+        }
+        add("launchingDirectory", job.spec().program().directory());
+        add("stdout_file", job.stdout());
+        add("stderr_file", job.stderr());
+        add("jobType", view.type());
+        add("properties", view.properties());
+        add("reservation", view.reservation());
+        add("walltime", Walltime.text(job.walltime()));
+        addDate("submissionTime", job.submitTime());
+        addDate("startTime", job.startTime());
+        addDate("stopTime", job.stopTime());
+        add("initial_request", detail.initialRequest());
+        add("message", view.message());
+        Long start = view.scheduledStart();
+        add("scheduledStart", start == null ? "no prediction" : Dates.text(start, zone));
+        add("resubmit_job_id", job.resubmitOf());
+        add("events", joined(detail.events().stream()
+                .map(event -> "[" + Dates.text(event.time(), zone) + "] " + event.type() + ":" + event.description())
+                .toList(), " , "));
+        add("assigned_gpus", joined(view.gpus().stream().map(JobView.Gpu::text).toList(), "+"));
+        add("reason", Objects.requireNonNullElse(view.reason(), ""));
+        return text.append('\n').toString();
+    }
+
+    private void addDate(String key, long time) {
+        if (time > 0) {
+            add(key, Dates.text(time, zone));
+        }
+    }
+
+    /** Nextflow greps everyone's jobs for these two keys, so no user's text may look like them. */
+    private void add(String key, Object value) {
+        String safe = Printable.line(value.toString()).replace("state =", "state \\u003d").replace("Job_Id:", "Job_Id\\u003a");
+        text.append("    ").append(key).append(" = ").append(safe).append('\n');
+    }
+
+    private static String joined(List<?> values, String separator) {
+        return values.stream().map(String::valueOf).collect(Collectors.joining(separator));
+    }
+}

@@ -1,0 +1,197 @@
+package dev.oarlock.cli.status;
+
+import dev.oarlock.cli.output.Shares;
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.core.request.Count;
+import dev.oarlock.core.request.Group;
+import dev.oarlock.core.request.Level;
+import dev.oarlock.core.request.Walltime;
+import dev.oarlock.server.state.Dependency;
+import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Run;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import dev.oarlock.server.state.Nodes;
+import org.jspecify.annotations.Nullable;
+
+/** A job as the listings show it, with OAR's spellings. */
+final class JobView {
+    /** A GPU, or a share of one, under the keys that {@code -J} prints. */
+    public record Gpu(String host, int index, Number share) {
+        String text() {
+            return host + ":" + index + (share.equals(1) ? "" : "(" + share + ")");
+        }
+    }
+
+    private final Job job;
+    private final Nodes nodes;
+    private final @Nullable Prediction prediction;
+    private @Nullable List<RunSpec.Host> hosts;
+
+    JobView(Job job, Nodes nodes, @Nullable Prediction prediction) {
+        this.job = job;
+        this.nodes = nodes;
+        this.prediction = job.run() == null && !job.state().isEnded() ? prediction : null;
+    }
+
+    Job job() {
+        return job;
+    }
+
+    List<RunSpec.Host> hosts() {
+        if (hosts == null) {
+            Run run = job.run();
+            hosts = run == null ? List.of() : nodes.hostsOf(run);
+        }
+        return hosts;
+    }
+
+    List<String> hostNames() {
+        return hosts().stream().map(RunSpec.Host::name).toList();
+    }
+
+    List<Long> resourceIds() {
+        return hosts().stream().flatMap(host -> host.cores().stream()).map(RunSpec.Core::resourceId).toList();
+    }
+
+    List<Gpu> gpus() {
+        return hosts().stream()
+                .flatMap(host -> host.gpus().stream().map(gpu -> new Gpu(host.name(), gpu.index(), Shares.of(gpu.thousandths()))))
+                .toList();
+    }
+
+    String type() {
+        return job.spec().program().interactive() ? "INTERACTIVE" : "PASSIVE";
+    }
+
+    String reservation() {
+        return job.demand().isReservation() ? "Scheduled" : "None";
+    }
+
+    String wantedResources() {
+        return job.demand().alternatives().stream().map(request -> "-l \"" + request.text() + "\"").collect(Collectors.joining(" "));
+    }
+
+    String properties() {
+        Filter filter = job.demand().filter();
+        return filter.equals(Filter.ALWAYS) ? "" : filter.text();
+    }
+
+    List<Long> dependencies() {
+        return job.demand().dependencies().stream().map(Dependency::parent).distinct().toList();
+    }
+
+    @Nullable Integer waitStatus() {
+        Ending ending = job.ending();
+        return ending == null ? null : ending.waitStatus();
+    }
+
+    /** When it started, or is expected to. */
+    @Nullable Long scheduledStart() {
+        if (job.state().holdsResources()) {
+            return job.startTime();
+        }
+        if (job.demand().isReservation() && !job.state().isEnded()) {
+            return job.demand().reservedFor();
+        }
+        return prediction != null && prediction.start().isPresent() ? prediction.start().getAsLong() : null;
+    }
+
+    /** That of the alternative that it is expected to get. */
+    long plannedWalltime() {
+        return prediction != null && prediction.start().isPresent()
+                ? job.demand().alternatives().get(Math.min(prediction.alternative(), job.demand().alternatives().size() - 1)).walltime()
+                : job.walltime();
+    }
+
+    List<String> plannedHosts() {
+        return (prediction == null ? Allocation.NONE : prediction.allocation()).parts().stream()
+                .map(part -> nodes.pool(part.pool()).node())
+                .filter(node -> node != 0)
+                .distinct()
+                .map(node -> nodes.node(node).name())
+                .toList();
+    }
+
+    /** Why it waits, or why it ended. */
+    @Nullable String reason() {
+        Ending ending = job.ending();
+        if (ending != null) {
+            return ending.summary();
+        }
+        if (job.state() == JobState.HOLD) {
+            return "on hold";
+        }
+        return prediction == null ? null : prediction.reason().text();
+    }
+
+    /** The seconds that it has run. */
+    long duration(long now) {
+        return job.startTime() == 0 ? 0 : Math.max(0, (job.stopTime() > 0 ? job.stopTime() : now) - job.startTime());
+    }
+
+    /** Such as {@code R=2,W=0:10:0,J=B,N=demo}. Clients split it at commas, and each part at its one equals sign. */
+    String message() {
+        Amounts amounts = amounts();
+        StringJoiner parts = new StringJoiner(",");
+        parts.add("R=" + amounts.cores()).add("W=" + Walltime.text(job.walltime()));
+        parts.add("J=" + (job.demand().isReservation() ? 'R' : job.spec().program().interactive() ? 'I' : 'B'));
+        addUnless(parts, "N", job.spec().name(), "");
+        addUnless(parts, "Q", job.demand().queue(), "default");
+        addUnless(parts, "P", job.spec().project(), "default");
+        addUnless(parts, "T", String.join("|", job.types().texts()), "");
+        addUnless(parts, "G", Shares.of(amounts.gpuThousandths()).toString(), "0");
+        return parts.toString();
+    }
+
+    private static void addUnless(StringJoiner parts, String key, String value, String usual) {
+        if (!value.equals(usual)) {
+            parts.add(key + "=" + value.replace(',', ';').replace('=', ':'));
+        }
+    }
+
+    /** What it has, or else is expected to get, or else names outright. */
+    private Amounts amounts() {
+        Run run = job.run();
+        if (run != null) {
+            return nodes.amountsOf(run);
+        }
+        if (prediction != null && prediction.start().isPresent()) {
+            return new Amounts(planned(prediction, Pool.Kind.CORES), planned(prediction, Pool.Kind.GPU), 0);
+        }
+        return job.demand().alternatives().get(0).groups().stream().map(JobView::named).reduce(Amounts.NONE, Amounts::plus);
+    }
+
+    private long planned(Prediction expected, Pool.Kind kind) {
+        return expected.allocation().parts().stream()
+                .filter(part -> nodes.pool(part.pool()).kind() == kind)
+                .mapToLong(Allocation.Part::amount)
+                .sum();
+    }
+
+    /** The cores of a whole host or of a GPU depend on the host, and count for nothing here. */
+    private static Amounts named(Group group) {
+        long count = 1;
+        long cores = group.coresPerHost();
+        long gpus = 0;
+        for (Level level : group.levels()) {
+            boolean share = level.count().kind() == Count.Kind.SHARE;
+            count *= share ? 1 : level.count().amount();
+            switch (level.property()) {
+                case Level.HOST -> cores *= count;
+                case Level.GPU -> gpus = count * (share ? level.count().amount() : Pool.WHOLE_GPU);
+                case Level.CORE -> cores = count;
+                default -> {}
+            }
+        }
+        return new Amounts(cores, gpus, 0);
+    }
+}

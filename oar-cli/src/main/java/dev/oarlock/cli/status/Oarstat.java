@@ -1,0 +1,158 @@
+package dev.oarlock.cli.status;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.jobs.JobIds;
+import dev.oarlock.cli.jobs.Selection;
+import dev.oarlock.cli.output.Export;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.wire.relay.Failure;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "oarstat",
+        description = "List the unfinished jobs, or describe any job.",
+        footer = {
+            "  oarstat -u                                 your jobs",
+            "  oarstat --why 42                           why job 42 waits, and what would help",
+            "  oarstat -fj 42                             all about it, also after it has ended",
+            "  oarstat -J --sql \"project='demo'\"          finished jobs too, as JSON",
+            "  oarstat -g '2031-03-07 08:00,18:00'        what ran, runs and is planned"
+        })
+public final class Oarstat implements RelayCommand {
+    private static final String OWN_JOB = "OAR_JOB_ID";
+
+    private final Backend backend;
+
+    @Option(names = {"-j", "--job"}, arity = "0..1", paramLabel = "ID", fallbackValue = OWN_JOB,
+            description = "This job, in any state (default: $OAR_JOB_ID). Repeatable.")
+    private @Nullable List<String> ids;
+
+    @Option(names = {"-u", "--user"}, arity = "0..1", paramLabel = "NAME", description = "Only this user's jobs (default: yours).")
+    private @Nullable String user;
+
+    @Option(names = "--array", arity = "0..1", paramLabel = "ID", description = "Show array ids and indexes; with an id, all of that array.")
+    private @Nullable String array;
+
+    @Option(names = "--sql", paramLabel = "CONDITION", description = "The jobs that satisfy this, finished ones too.")
+    private @Nullable String condition;
+
+    @Option(names = "--why", paramLabel = "ID", description = "Say why this job waits, and what would start it sooner.")
+    private @Nullable String why;
+
+    @Option(names = {"-f", "--full"}, description = "Every detail.")
+    private boolean full;
+
+    @Option(names = {"-s", "--state"}, description = "Only the state.")
+    private boolean state;
+
+    @Option(names = {"-e", "--events"}, description = "What has happened to the job.")
+    private boolean events;
+
+    @Option(names = {"-p", "--properties"}, description = "The job's resources, as oarprint reads them.")
+    private boolean properties;
+
+    @Option(names = {"-c", "--compact"}, description = "One line for each array, as COUNT@ID.")
+    private boolean compact;
+
+    @Option(names = {"-g", "--gantt"}, paramLabel = "FROM,TO", description = "The jobs that ran, run or are planned between two dates.")
+    private @Nullable String gantt;
+
+    @Option(names = "--format", paramLabel = "1|2", description = "The table's layout (default: 2).")
+    private int format = 2;
+
+    @Mixin
+    private final Export export = new Export();
+
+    /** OAR ignores them, and Nextflow sends its queue as one. */
+    @Parameters(hidden = true)
+    private @Nullable List<String> strays;
+
+    public Oarstat(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        if (format != 1 && format != 2) {
+            throw Refusal.malformed("--format is 1 or 2, not " + format);
+        }
+        if (strays != null) {
+            strays.stream().filter(word -> word.matches("\\d+")).forEach(id -> session.notice(id + " is ignored; for that job, write -j " + id));
+        }
+        JobListing listing = new JobListing(backend.api(), session, export);
+        if (why != null) {
+            return listing.why(backend.api().jobs().require(JobIds.parse(why)));
+        }
+        if (gantt != null) {
+            return new Gantt(backend.api(), session, gantt).print(listing, owned(session), export);
+        }
+        if ((state || events || properties) && listsTheQueue()) {
+            throw Refusal.malformed("-s, -e and -p describe chosen jobs; name them with -j ID, --array ID or --sql");
+        }
+        List<Job> jobs = selected(session).filter(owned(session)).toList();
+        if (state) {
+            return listing.states(jobs);
+        }
+        if (events) {
+            return listing.events(jobs);
+        }
+        if (properties) {
+            return listing.properties(jobs);
+        }
+        if (full) {
+            return listing.full(jobs);
+        }
+        return listing.brief(jobs, new JobTable(format, array != null, session.invocation().zone(), backend.api().now()), compact);
+    }
+
+    private boolean listsTheQueue() {
+        return ids == null && condition == null && (array == null || array.isEmpty());
+    }
+
+    private Stream<Job> selected(Session session) {
+        Api api = backend.api();
+        if (listsTheQueue()) {
+            return api.jobs().unfinished().stream();
+        }
+        SortedMap<Long, Job> jobs = new TreeMap<>();
+        Consumer<Job> add = job -> jobs.put(job.id(), job);
+        if (ids != null) {
+            api.jobs().find(JobIds.parseAll(ids.stream().map(id -> id.equals(OWN_JOB) ? ownJob(session) : id).toList())).forEach(add);
+        }
+        if (array != null && !array.isEmpty()) {
+            api.history().array(JobIds.parse(array)).forEach(add);
+        }
+        if (condition != null) {
+            Selection.where(api, condition).forEach(add);
+        }
+        return jobs.values().stream();
+    }
+
+    private Predicate<Job> owned(Session session) {
+        String owner = user != null && user.isEmpty() ? session.user() : user;
+        return job -> owner == null || job.user().equals(owner);
+    }
+
+    private static String ownJob(Session session) {
+        String id = session.invocation().environment().get(OWN_JOB);
+        if (id == null) {
+            throw new Failure(255, "-j needs a job id, since this is not inside a job");
+        }
+        return id;
+    }
+}

@@ -1,0 +1,65 @@
+package dev.oarlock.cli.submit;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.config.Limits;
+import dev.oarlock.wire.relay.Failure;
+import dev.oarlock.wire.relay.Futures;
+import dev.oarlock.wire.relay.Session;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The caller's files and paths. They are only text here: the relay opens them, with the caller's rights. */
+record CallerFiles(Session session) {
+    /** A {@code ~} in a script or after an equals sign has met no shell. */
+    String expanded(String path) {
+        String home = session.invocation().environment().get("HOME");
+        return home != null && (path.equals("~") || path.startsWith("~/")) ? home + path.substring(1) : path;
+    }
+
+    /** Symbolic links stay, and so does {@code ..}, which may lead through one. */
+    String absolute(String typed) {
+        String path = expanded(typed);
+        if (path.startsWith("/")) {
+            return path;
+        }
+        String here = session.invocation().directory();
+        if (here.isEmpty()) {
+            throw Refusal.malformed("the current directory no longer exists; cd to one that does, or give -d an absolute path");
+        }
+        while (path.startsWith("./")) {
+            path = path.substring(2);
+        }
+        return path.isEmpty() || path.equals(".") ? here : here + (here.endsWith("/") ? "" : "/") + path;
+    }
+
+    /** Empty if the file cannot be read. One that is past the limit is refused. */
+    CompletableFuture<Optional<byte[]>> readIfThere(String path, long limit) {
+        return session.readFile(expanded(path), (int) limit).thenApply(Optional::of).exceptionally(failure -> {
+            if (Futures.cause(failure) instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND) {
+                return Optional.empty();
+            }
+            throw unreadable(failure, "");
+        });
+    }
+
+    CompletableFuture<byte[]> read(String path, long limit, String advice) {
+        return session.readFile(expanded(path), (int) limit).exceptionally(failure -> {
+            throw unreadable(failure, advice);
+        });
+    }
+
+    /** Empty if there is no parameter file. */
+    CompletableFuture<List<String>> parameters(@Nullable String path, Limits limits) {
+        if (path == null) {
+            return CompletableFuture.completedFuture(List.of());
+        }
+        return read(path, limits.parameterFileBytes(), "")
+                .thenApply(contents -> Failure.withStatus(Status.SCRIPT, () -> ParameterFile.parse(path, contents, limits.arraySize())));
+    }
+
+    private static Failure unreadable(Throwable failure, String advice) {
+        return new Failure(Status.SCRIPT, Futures.cause(failure).getMessage() + advice);
+    }
+}

@@ -1,0 +1,146 @@
+package dev.oarlock.cli.submit;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.jobs.JobIds;
+import dev.oarlock.cli.output.Export;
+import dev.oarlock.server.api.Submission;
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Submissions;
+import dev.oarlock.server.api.Submitted;
+import dev.oarlock.server.config.Limits;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.wire.relay.Failure;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "oarsub",
+        description = "Submit a job, and print its id.",
+        footer = {
+            "  oarsub -l gpu=1,walltime=4h 'python train.py --lr 0.1'",
+            "  oarsub -S ./job.sh                                 with the script's #OAR lines",
+            "  oarsub -l host=2/gpu=4 -p \"gpu_model='A100'\" ./run.sh",
+            "  oarsub -l gpu=0.25 --array-param-file rates.txt --array-cap 8 ./train.sh",
+            "  oarsub --after-ok 42 --wait ./report.sh            returns the job's exit status",
+            "  oarsub --dry-run -l gpu=8,walltime=1d ./run.sh     where and when it would run"
+        })
+public final class Oarsub implements RelayCommand {
+    private final Backend backend;
+
+    @Parameters(paramLabel = "COMMAND", description = "One line for your shell. Put it in quotes if it has arguments.")
+    private @Nullable List<String> words;
+
+    @Mixin
+    private final JobOptions options = new JobOptions();
+
+    @Option(names = {"-S", "--scanscript"}, description = "Also take options from the script's #OAR lines.")
+    private boolean scan;
+
+    @Option(names = {"-r", "--reservation"}, paramLabel = "START[,END]",
+            description = "Reserve for a date, \"YYYY-MM-DD hh:mm:ss\" or now. The command is then optional.")
+    private @Nullable String reservation;
+
+    @Option(names = "--resubmit", paramLabel = "ID", description = "Submit a copy of a finished job of yours.")
+    private @Nullable String original;
+
+    @Option(names = "--wait", description = "Return when the job or the array has ended, with its exit status.")
+    private boolean wait;
+
+    @Option(names = "--dry-run", description = "Say where and when the job would run, and submit nothing.")
+    private boolean dryRun;
+
+    @Mixin
+    private final Export export = new Export();
+
+    /** OAR's flag for its notices, which are always shown here. */
+    @Option(names = {"-v", "--verbose"}, hidden = true)
+    boolean verbose;
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    public Oarsub(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        Receipt receipt = new Receipt(session, export.isWanted() ? export : null);
+        Optional<Submitted> earlier = receipt.remembered();
+        if (earlier.isPresent()) {
+            return answer(session, receipt, earlier.get());
+        }
+        if (original != null) {
+            return resubmit(session, original).thenComposeAsync(jobs -> answer(session, receipt, jobs), session.workers());
+        }
+        Submissions submissions = backend.api().submissions();
+        return submission(session).thenCompose(job -> dryRun
+                ? submissions.dryRun(backend.caller(session), job, session::notice).thenApply(plan -> receipt.rehearsal(plan, backend.api().now()))
+                : submissions.submit(backend.caller(session), job, session::notice).thenComposeAsync(jobs -> answer(session, receipt, jobs), session.workers()));
+    }
+
+    @Override
+    public int statusOf(Refusal refusal) {
+        return original != null ? Status.RESUBMISSION : Status.of(refusal);
+    }
+
+    private CompletableFuture<Submission> submission(Session session) {
+        Limits limits = backend.api().settings().limits();
+        CallerFiles files = new CallerFiles(session);
+        Script script = new Script(session, files, Objects.requireNonNull(spec), options, command());
+        return (scan ? script.apply(limits) : script.advise())
+                .thenCompose(scanned -> files.parameters(options.parameterFile, limits)
+                        .thenApply(parameters -> new JobForm(session, files, options).filledIn(scanned, parameters, reservation, backend.api().now())));
+    }
+
+    private CommandText command() {
+        List<String> typed = words == null ? List.of() : words;
+        if (typed.size() > 1) {
+            throw new Failure(Status.USAGE, "the command must be one word; put it in quotes with its arguments, as in: oarsub "
+                    + Excerpt.of(String.join(" ", typed)));
+        }
+        boolean optional = !scan && (reservation != null || dryRun || (options.types != null && options.types.contains("noop")));
+        if (typed.isEmpty() ? !optional : typed.get(0).isBlank()) {
+            throw new Failure(Status.USAGE, "give a command to run, as in: oarsub -l gpu=1 ./job.sh. \"oarsub --help\" has more");
+        }
+        return new CommandText(!typed.isEmpty() ? typed.get(0) : dryRun ? "true" : "");
+    }
+
+    private CompletableFuture<Submitted> resubmit(Session session, String id) {
+        Set<String> allowed = Set.of("--resubmit", "--wait", "--json", "--yaml", "--verbose");
+        if (words != null || !Objects.requireNonNull(spec).commandLine().getParseResult().matchedOptions().stream().allMatch(option -> allowed.contains(option.longestName()))) {
+            throw Refusal.malformed("--resubmit copies the job as it was; oaralter can change the copy while it waits");
+        }
+        return backend.api().submissions().resubmit(backend.caller(session), JobIds.parse(id), session.invocation().key(), session::notice);
+    }
+
+    private CompletableFuture<Integer> answer(Session session, Receipt receipt, Submitted jobs) {
+        if (reservation != null) {
+            session.printError("Reservation valid --> OK\n");
+        }
+        if (!wait) {
+            return receipt.print(jobs);
+        }
+        receipt.remember(jobs);
+        return receipt.print(jobs).thenCompose(printed -> {
+            session.flush();
+            session.releaseOptions();
+            CompletableFuture<Optional<Job>> ended = backend.api().waiters().ended(jobs.firstJob());
+            session.onClose(() -> ended.cancel(false));
+            return ended.thenApply(failure -> failure.map(job -> receipt.failure(job, jobs.array())).orElse(0));
+        });
+    }
+}

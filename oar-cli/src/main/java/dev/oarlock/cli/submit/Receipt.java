@@ -1,0 +1,77 @@
+package dev.oarlock.cli.submit;
+
+import dev.oarlock.cli.output.Export;
+import dev.oarlock.cli.output.Listing;
+import dev.oarlock.core.plan.Explanation;
+import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.server.api.Submitted;
+import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.wire.relay.Session;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What oarsub prints. Programs read its stdout, so that has only the answer.
+ *
+ * @param export null for plain text
+ */
+record Receipt(Session session, @Nullable Export export) {
+    CompletableFuture<Integer> print(Submitted jobs) {
+        if (export == null) {
+            return Listing.print(session, Stream.concat(
+                    jobs.ids().mapToObj(id -> "OAR_JOB_ID=" + id + "\n"),
+                    jobs.array() ? Stream.of("OAR_ARRAY_ID=" + jobs.firstJob() + "\n") : Stream.empty()));
+        }
+        // Nipype needs the id as a string.
+        Map<String, Object> keys = new LinkedHashMap<>();
+        keys.put("job_id", Long.toString(jobs.firstJob()));
+        if (jobs.array()) {
+            keys.put("array_id", Long.toString(jobs.firstJob()));
+            keys.put("job_ids", jobs.ids().mapToObj(Long::toString).toList());
+        }
+        return export.print(session, keys.entrySet().stream());
+    }
+
+    int rehearsal(Explanation plan, long now) {
+        Prediction prediction = plan.prediction();
+        if (export == null) {
+            session.println(plan.text(session.invocation().zone(), now).stripTrailing());
+        } else {
+            Map<String, @Nullable Object> keys = new LinkedHashMap<>();
+            keys.put("scheduledStart", prediction.start().isPresent() ? prediction.start().getAsLong() : null);
+            keys.put("hosts", plan.hosts());
+            keys.put("reason", prediction.reason().text());
+            session.print(export.text(keys));
+        }
+        return 0;
+    }
+
+    /** The status of {@code --wait}, with the cause unless a lone job's own status tells it. */
+    int failure(Job job, boolean inArray) {
+        Ending ending = Objects.requireNonNull(job.ending());
+        if (inArray || ending.cause() != Ending.Cause.EXITED) {
+            session.notice("job " + job.id() + ": " + ending.summary());
+        }
+        return ending.exitStatus();
+    }
+
+    /** With this the relay outlasts a restart of the server, and comes back for the same jobs. */
+    void remember(Submitted jobs) {
+        session.remember(jobs.firstJob() + " " + jobs.count() + " " + jobs.array());
+    }
+
+    Optional<Submitted> remembered() {
+        String note = session.invocation().note();
+        if (note.isEmpty() || !note.matches("\\d{1,18} \\d{1,8} \\w+")) {
+            return Optional.empty();
+        }
+        String[] words = note.split(" ", 3);
+        return Optional.of(new Submitted(Long.parseLong(words[0]), Integer.parseInt(words[1]), Boolean.parseBoolean(words[2])));
+    }
+}

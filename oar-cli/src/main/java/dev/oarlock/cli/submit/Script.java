@@ -1,0 +1,164 @@
+package dev.oarlock.cli.submit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.oarlock.cli.output.ShellWord;
+import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.config.Limits;
+import dev.oarlock.wire.relay.Failure;
+import dev.oarlock.wire.relay.Parsers;
+import dev.oarlock.wire.relay.Session;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+
+/**
+ * The script that a command starts with. Its {@code #OAR} lines are put in front of the command line, and the whole is
+ * parsed again: the two cannot drift apart, the command line wins, and repeatable options add up.
+ */
+final class Script {
+    private static final CommandSpec ALLOWED = CommandSpec.forAnnotatedObject(new JobOptions());
+    private static final String RESOURCES = "--resource";
+    private static final int LONGEST_GLANCE = 256 << 10;
+
+    /**
+     * The command, once its script has been looked at.
+     *
+     * @param resources the script's {@code -l} values, which have rules of their own
+     */
+    record Scanned(CommandText command, List<String> resources) {}
+
+    private final Session session;
+    private final CallerFiles files;
+    private final CommandSpec spec;
+    private final JobOptions options;
+    private final CommandText command;
+    private final String path;
+
+    Script(Session session, CallerFiles files, CommandSpec spec, JobOptions options, CommandText command) {
+        this.session = session;
+        this.files = files;
+        this.spec = spec;
+        this.options = options;
+        this.command = command;
+        this.path = command.program();
+    }
+
+    /** With {@code -S}: sets the options that the script has. It is sought here, and then in the job's directory. */
+    CompletableFuture<Scanned> apply(Limits limits) {
+        String directory = options.directory;
+        String advice = command.line().strip().equals(path) ? "" : ". With -S the command's first word is the script; quote a path that has blanks";
+        if (directory == null || isAbsolute()) {
+            return files.read(path, limits.scriptBytes(), advice).thenApply(text -> apply(text, true));
+        }
+        return files.readIfThere(path, limits.scriptBytes()).thenCompose(here -> here.isPresent()
+                ? CompletableFuture.completedFuture(apply(here.get(), true))
+                : files.read(directory + "/" + path, limits.scriptBytes(), advice).thenApply(text -> apply(text, false)));
+    }
+
+    /** Without {@code -S}: only warns of what is sure to surprise. */
+    CompletableFuture<Scanned> advise() {
+        Scanned asTyped = new Scanned(command, List.of());
+        if (!command.seemsToRunAScript()) {
+            return CompletableFuture.completedFuture(asTyped);
+        }
+        String seen = options.directory == null || isAbsolute() ? path : options.directory + "/" + path;
+        return session.readFile(files.expanded(seen), LONGEST_GLANCE).handle((text, unreadable) -> {
+            if (text != null) {
+                if (Directive.anyIn(text)) {
+                    session.notice("the #OAR lines of " + path + " are ignored; add -S to use them");
+                }
+                warnIfItCannotRun(text, command);
+            }
+            return asTyped;
+        });
+    }
+
+    private Scanned apply(byte[] text, boolean foundHere) {
+        List<Directive> directives = Failure.withStatus(Status.SCRIPT, () -> Directive.scan(path, text, spec, ALLOWED));
+        Map<Boolean, List<Directive>> isResource =
+                directives.stream().collect(Collectors.partitioningBy(directive -> directive.option().longestName().equals(RESOURCES)));
+        List<Directive> others = isResource.getOrDefault(false, List.of());
+        List<Directive> requests = isResource.getOrDefault(true, List.of());
+        warnOfOverrides(others);
+        parseWith(others);
+        requests.forEach(this::checkRequest);
+
+        // The script that was read is the one that runs, wherever the job does.
+        boolean moved = foundHere && !isAbsolute() && options.directory != null && !files.absolute(options.directory).equals(files.absolute("."));
+        CommandText running = moved ? command.withProgram(files.absolute(path)) : command;
+        warnIfItCannotRun(text, running);
+        return new Scanned(running, requests.stream().map(Directive::value).toList());
+    }
+
+    private void parseWith(List<Directive> directives) {
+        if (directives.isEmpty()) {
+            return;
+        }
+        CommandLine parser = spec.commandLine();
+        try {
+            Parsers.parse(parser, Stream.concat(directives.stream().map(Directive::argument), session.invocation().arguments().stream()).toList());
+        } catch (ParameterException together) {
+            for (Directive directive : directives) {
+                try {
+                    Parsers.parse(parser, List.of(directive.argument()));
+                } catch (ParameterException alone) {
+                    throw new Failure(Status.SCRIPT, place(directive) + Parsers.explain(alone));
+                }
+            }
+            throw new Failure(Status.SCRIPT, path + ": " + Parsers.explain(together));
+        }
+    }
+
+    /** Here the line is still known. */
+    private void checkRequest(Directive directive) {
+        try {
+            Request.parse(directive.value(), notice -> {});
+        } catch (Refusal refusal) {
+            throw new Failure(Status.REQUEST, place(directive) + refusal.getMessage());
+        }
+    }
+
+    private void warnOfOverrides(List<Directive> directives) {
+        Map<String, Directive> last = new LinkedHashMap<>();
+        for (Directive directive : directives) {
+            OptionSpec option = directive.option();
+            Directive earlier = option.isMultiValue() ? null : last.put(option.longestName(), directive);
+            if (earlier != null && !earlier.value().equals(directive.value())) {
+                session.notice(place(directive) + "this " + option.shortestName() + " replaces that of line " + earlier.line());
+            }
+        }
+        for (Directive directive : last.values()) {
+            OptionSpec option = directive.option();
+            if (!directive.value().isEmpty() && spec.commandLine().getParseResult().hasMatchedOption(option) && !option.originalStringValues().contains(directive.value())) {
+                session.notice(place(directive) + option.shortestName() + " on the command line replaces this one");
+            }
+        }
+    }
+
+    private void warnIfItCannotRun(byte[] text, CommandText running) {
+        String start = new String(text, 0, Math.min(text.length, 512), UTF_8);
+        if (start.startsWith("\ufeff") || start.contains("\r")) {
+            session.notice(path + " has Windows line ends or a byte order mark, and will not run so. Before the job starts, mend it with: dos2unix " + ShellWord.of(path));
+        }
+        if (!running.program().contains("/")) {
+            session.notice("the job's shell will look for " + path + " in PATH; for the file in its directory, write ./" + path);
+        }
+    }
+
+    private boolean isAbsolute() {
+        return files.expanded(path).startsWith("/");
+    }
+
+    private String place(Directive directive) {
+        return path + ", line " + directive.line() + ": ";
+    }
+}

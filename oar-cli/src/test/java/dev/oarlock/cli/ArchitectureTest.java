@@ -1,0 +1,90 @@
+package dev.oarlock.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadLocalRandom;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The arrows between modules point one way, and what decides touches nothing outside itself. */
+class ArchitectureTest {
+    private static final String[] PURE = {"dev.oarlock.core..", "dev.oarlock.policies.."};
+
+    private static JavaClasses product;
+
+    @BeforeAll
+    static void read() {
+        product = new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .importPackages("dev.oarlock");
+    }
+
+    @AfterAll
+    static void forget() {
+        product = null;
+    }
+
+    @ParameterizedTest(name = "{0} does not use {1}")
+    @CsvSource(delimiter = '|', textBlock = """
+            core     | policies wire agent server cli sim
+            policies | wire agent server cli sim
+            wire     | policies agent server cli sim
+            agent    | policies server cli sim
+            server   | agent cli sim
+            cli      | agent sim
+            """)
+    void modulesDependOneWay(String module, String others) {
+        String[] packages = Arrays.stream(others.split(" ")).map(other -> "dev.oarlock." + other + "..").toArray(String[]::new);
+        noClasses().that().resideInAPackage("dev.oarlock." + module + "..")
+                .should().dependOnClassesThat().resideInAnyPackage(packages)
+                .check(product);
+    }
+
+    @Test
+    void onlyTheServerKnowsTheDatabase() {
+        noClasses().that().resideOutsideOfPackage("dev.oarlock.server..")
+                .should().dependOnClassesThat().resideInAnyPackage("java.sql..", "javax.sql..", "org.jdbi..", "org.h2..")
+                .check(product);
+    }
+
+    @Test
+    void theCoreOpensNoFileSocketOrProcess() {
+        noClasses().that().resideInAPackage("dev.oarlock.core..")
+                .should().dependOnClassesThat()
+                .haveNameMatching("java\\.(nio\\.file\\.Files|nio\\.channels\\..*|net\\..*Socket|io\\.File.*|lang\\.Process.*)")
+                .check(product);
+    }
+
+    @Test
+    void planningHasNoClockAndNoThreads() {
+        noClasses().that().resideInAnyPackage(PURE)
+                .should().callMethod(System.class, "currentTimeMillis")
+                .orShould().callMethod(Instant.class, "now")
+                .orShould().callMethod(Math.class, "random")
+                .orShould().callConstructor(Random.class)
+                .orShould().dependOnClassesThat().belongToAnyOf(Clock.class, Executors.class, ThreadLocalRandom.class)
+                .check(product);
+    }
+
+    @Test
+    void theCommandsPackagesHaveNoCycles() {
+        slices().matching("dev.oarlock.cli.(*)..").should().beFreeOfCycles().check(product);
+    }
+
+    @Test
+    void packagesAreNamedForAConcern() {
+        noClasses().should().resideInAnyPackage("..util..", "..impl..", "..manager..").check(product);
+    }
+}
