@@ -18,7 +18,7 @@
     <dependency>
       <groupId>dev.oarlock</groupId>
       <artifactId>oar-node-agent</artifactId>
-      <scope>runtime</scope>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>

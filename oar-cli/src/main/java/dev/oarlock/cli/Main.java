@@ -44,15 +44,23 @@ public final class Main {
             }
             return 0;
         } catch (ParameterException e) {
-            return fail(name, Parsers.explain(e) + "\nTry \"" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help\".");
+            return fail(
+                    name,
+                    Parsers.explain(e) + "\nTry \""
+                            + e.getCommandLine().getCommandSpec().qualifiedName() + " --help\".");
         } catch (Refusal e) {
             return fail(name, e.getMessage());
         } catch (AccessDeniedException e) {
-            return fail(name, "you have no permission for " + e.getFile() + "; name a directory of your own with --dir");
+            return fail(
+                    name, "you have no permission for " + e.getFile() + "; name a directory of your own with --dir");
         } catch (FileAlreadyExistsException e) {
             return fail(name, e.getFile() + " is not a directory; name another with --dir");
         } catch (IOException e) {
-            return fail(name, e instanceof FileSystemException || e instanceof FileNotFoundException ? "cannot use " + e.getMessage() : e.getMessage());
+            return fail(
+                    name,
+                    e instanceof FileSystemException || e instanceof FileNotFoundException
+                            ? "cannot use " + e.getMessage()
+                            : e.getMessage());
         }
     }
 
@@ -61,7 +69,8 @@ public final class Main {
                 .map(Supplier::get)
                 .filter(command -> command.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> Refusal.malformed("this runs in an agent or a server, and none answers; start one with: oar up"));
+                .orElseThrow(() -> Refusal.malformed(
+                        "this runs in an agent or a server, and none answers; start one with: oar up"));
     }
 
     private static int fail(String name, @Nullable String message) {

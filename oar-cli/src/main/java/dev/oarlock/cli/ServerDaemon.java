@@ -40,15 +40,25 @@ final class ServerDaemon implements Callable<Integer> {
     private static final Path SYSTEM_CONFIGURATION = Path.of("/etc/oarlock/oar.conf");
 
     /** Commands never wait on these threads, except for a query. */
-    private static final int COMMAND_THREADS = Math.max(4, Math.min(16, Runtime.getRuntime().availableProcessors()));
+    private static final int COMMAND_THREADS =
+            Math.max(4, Math.min(16, Runtime.getRuntime().availableProcessors()));
 
-    @Option(names = "--dir", paramLabel = "D", description = "Where it keeps its data (default: $OAR_DIR, or else /var/lib/oarlock).")
+    @Option(
+            names = "--dir",
+            paramLabel = "D",
+            description = "Where it keeps its data (default: $OAR_DIR, or else /var/lib/oarlock).")
     private @Nullable Path directory;
 
-    @Option(names = "--config", paramLabel = "FILE", description = "The settings (default: D/oar.conf, or else /etc/oarlock/oar.conf).")
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "The settings (default: D/oar.conf, or else /etc/oarlock/oar.conf).")
     private @Nullable Path configuration;
 
-    @Option(names = "--db", paramLabel = "JDBC_URL", description = "The database (default: $OAR_DB, or else the settings').")
+    @Option(
+            names = "--db",
+            paramLabel = "JDBC_URL",
+            description = "The database (default: $OAR_DB, or else the settings').")
     private @Nullable String database;
 
     @Option(names = "--port", paramLabel = "P", description = "The port for agents, or 0 for any free one.")
@@ -60,20 +70,26 @@ final class ServerDaemon implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         String named = Objects.requireNonNullElse(System.getenv("OAR_DIR"), "");
-        Path home = (directory != null ? directory : named.isEmpty() ? SYSTEM_DIRECTORY : Path.of(named)).toAbsolutePath();
+        Path home =
+                (directory != null ? directory : named.isEmpty() ? SYSTEM_DIRECTORY : Path.of(named)).toAbsolutePath();
         Settings settings = settings(home);
         if (!Files.isDirectory(home)) {
             // Every user must reach the socket. The launcher's umask keeps the files private.
             Files.setPosixFilePermissions(Files.createDirectories(home), PosixFilePermissions.fromString("rwxr-xr-x"));
         }
-        try (FileChannel lock = FileChannel.open(home.resolve("server.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        try (FileChannel lock =
+                FileChannel.open(home.resolve("server.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             if (lock.tryLock() == null) {
-                throw new Refusal(Refusal.Kind.WRONG_STATE, "a server is already running in " + home + "; stop it, or name another --dir");
+                throw new Refusal(
+                        Refusal.Kind.WRONG_STATE,
+                        "a server is already running in " + home + "; stop it, or name another --dir");
             }
             return serve(settings);
         } catch (BindException e) {
-            throw new Refusal(Refusal.Kind.WRONG_STATE, "cannot listen on " + settings.agentAddress() + ": " + e.getMessage()
-                    + "; choose another port, or --port 0 for any free one");
+            throw new Refusal(
+                    Refusal.Kind.WRONG_STATE,
+                    "cannot listen on " + settings.agentAddress() + ": " + e.getMessage()
+                            + "; choose another port, or --port 0 for any free one");
         }
     }
 
@@ -92,7 +108,14 @@ final class ServerDaemon implements Callable<Integer> {
             text.override("database", url);
         }
         if (port != null) {
-            text.override("agent_address", new Address(Settings.read(home, personal, text).agentAddress().host(), port).toString());
+            text.override(
+                    "agent_address",
+                    new Address(
+                                    Settings.read(home, personal, text)
+                                            .agentAddress()
+                                            .host(),
+                                    port)
+                            .toString());
         }
         return Settings.read(home, personal, text);
     }
@@ -101,7 +124,8 @@ final class ServerDaemon implements Callable<Integer> {
         // Commands queue up on the socket while the server starts, and their parsers are built meanwhile.
         RelaySocket socket = RelaySocket.bind(settings.directory().resolve(RelaySocket.SERVER));
         CompletableFuture<Server> started = new CompletableFuture<>();
-        CompletableFuture<Commands> commands = CompletableFuture.supplyAsync(() -> warmCommands(new Backend(started::join)));
+        CompletableFuture<Commands> commands =
+                CompletableFuture.supplyAsync(() -> warmCommands(new Backend(started::join)));
         Server server = Server.start(settings);
         started.complete(server);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(socket, server), "shutdown"));

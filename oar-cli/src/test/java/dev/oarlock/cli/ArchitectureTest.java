@@ -46,35 +46,57 @@ class ArchitectureTest {
             cli      | agent sim
             """)
     void modulesDependOneWay(String module, String others) {
-        String[] packages = Arrays.stream(others.split(" ")).map(other -> "dev.oarlock." + other + "..").toArray(String[]::new);
-        noClasses().that().resideInAPackage("dev.oarlock." + module + "..")
-                .should().dependOnClassesThat().resideInAnyPackage(packages)
+        String[] packages = Arrays.stream(others.split(" "))
+                .map(other -> "dev.oarlock." + other + "..")
+                .toArray(String[]::new);
+        noClasses()
+                .that()
+                .resideInAPackage("dev.oarlock." + module + "..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages)
                 .check(product);
     }
 
     @Test
     void onlyTheServerKnowsTheDatabase() {
-        noClasses().that().resideOutsideOfPackage("dev.oarlock.server..")
-                .should().dependOnClassesThat().resideInAnyPackage("java.sql..", "javax.sql..", "org.jdbi..", "org.h2..")
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.oarlock.server..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.sql..", "javax.sql..", "org.jdbi..", "org.h2..")
                 .check(product);
     }
 
     @Test
     void theCoreOpensNoFileSocketOrProcess() {
-        noClasses().that().resideInAPackage("dev.oarlock.core..")
-                .should().dependOnClassesThat()
-                .haveNameMatching("java\\.(nio\\.file\\.Files|nio\\.channels\\..*|net\\..*Socket|io\\.File.*|lang\\.Process.*)")
+        noClasses()
+                .that()
+                .resideInAPackage("dev.oarlock.core..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "java\\.(nio\\.file\\.Files|nio\\.channels\\..*|net\\..*Socket|io\\.File.*|lang\\.Process.*)")
                 .check(product);
     }
 
     @Test
     void planningHasNoClockAndNoThreads() {
-        noClasses().that().resideInAnyPackage(PURE)
-                .should().callMethod(System.class, "currentTimeMillis")
-                .orShould().callMethod(Instant.class, "now")
-                .orShould().callMethod(Math.class, "random")
-                .orShould().callConstructor(Random.class)
-                .orShould().dependOnClassesThat().belongToAnyOf(Clock.class, Executors.class, ThreadLocalRandom.class)
+        noClasses()
+                .that()
+                .resideInAnyPackage(PURE)
+                .should()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(Instant.class, "now")
+                .orShould()
+                .callMethod(Math.class, "random")
+                .orShould()
+                .callConstructor(Random.class)
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Clock.class, Executors.class, ThreadLocalRandom.class)
                 .check(product);
     }
 
@@ -85,6 +107,9 @@ class ArchitectureTest {
 
     @Test
     void packagesAreNamedForAConcern() {
-        noClasses().should().resideInAnyPackage("..util..", "..impl..", "..manager..").check(product);
+        noClasses()
+                .should()
+                .resideInAnyPackage("..util..", "..impl..", "..manager..")
+                .check(product);
     }
 }

@@ -17,13 +17,18 @@ public final class JobIds {
     public static long parse(String typed) {
         Matcher id = ID.matcher(typed.strip());
         if (!id.matches()) {
-            throw Refusal.malformed(Excerpt.of(typed) + " is not a job id; give a number that oarsub or oarstat printed");
+            throw Refusal.malformed(
+                    Excerpt.of(typed) + " is not a job id; give a number that oarsub or oarstat printed");
         }
         return Long.parseLong(id.group(1));
     }
 
     /** Each word may be a list, with commas or blanks. Each id counts once. */
     public static List<Long> parseAll(List<String> words) {
-        return words.stream().flatMap(word -> Stream.of(word.strip().split("[,\\s]+", -1))).map(JobIds::parse).distinct().toList();
+        return words.stream()
+                .flatMap(word -> Stream.of(word.strip().split("[,\\s]+", -1)))
+                .map(JobIds::parse)
+                .distinct()
+                .toList();
     }
 }

@@ -31,13 +31,22 @@ import picocli.CommandLine.Option;
 public final class Oaralter implements RelayCommand {
     private final Backend backend;
 
-    @Option(names = {"-l", "--resource"}, paramLabel = "REQUEST", description = "The new request, as for oarsub.")
+    @Option(
+            names = {"-l", "--resource"},
+            paramLabel = "REQUEST",
+            description = "The new request, as for oarsub.")
     private @Nullable List<String> resources;
 
-    @Option(names = {"-p", "--property"}, paramLabel = "CONDITION", description = "The new condition, or '' for none.")
+    @Option(
+            names = {"-p", "--property"},
+            paramLabel = "CONDITION",
+            description = "The new condition, or '' for none.")
     private @Nullable String filter;
 
-    @Option(names = {"-q", "--queue"}, paramLabel = "QUEUE", description = "The new queue.")
+    @Option(
+            names = {"-q", "--queue"},
+            paramLabel = "QUEUE",
+            description = "The new queue.")
     private @Nullable String queue;
 
     @Mixin
@@ -60,12 +69,17 @@ public final class Oaralter implements RelayCommand {
         if (ids.isEmpty()) {
             throw Refusal.malformed("that selects no waiting or held job");
         }
-        return backend.api().amendments().amend(backend.caller(session), ids, change, session::notice)
+        return backend.api()
+                .amendments()
+                .amend(backend.caller(session), ids, change, session::notice)
                 .thenComposeAsync(jobs -> Listing.print(session, jobs.stream().map(Oaralter::line)), session.workers());
     }
 
     private static String line(Job job) {
-        String requests = job.demand().planned().stream().map(request -> "-l " + ShellWord.of(request.text())).collect(Collectors.joining(" "));
-        return "[" + job.id() + "] now asks for " + requests + " -q " + job.demand().queue() + "\n";
+        String requests = job.demand().planned().stream()
+                .map(request -> "-l " + ShellWord.of(request.text()))
+                .collect(Collectors.joining(" "));
+        return "[" + job.id() + "] now asks for " + requests + " -q "
+                + job.demand().queue() + "\n";
     }
 }

@@ -38,16 +38,25 @@ public final class Oardel implements RelayCommand {
     @Mixin
     private final Selection selection = new Selection();
 
-    @Option(names = {"-s", "--signal"}, paramLabel = "SIGNAL", description = "Send this signal, by name or number, and delete nothing.")
+    @Option(
+            names = {"-s", "--signal"},
+            paramLabel = "SIGNAL",
+            description = "Send this signal, by name or number, and delete nothing.")
     private @Nullable String signal;
 
-    @Option(names = {"-c", "--checkpoint"}, description = "Send the job's checkpoint signal, and delete nothing.")
+    @Option(
+            names = {"-c", "--checkpoint"},
+            description = "Send the job's checkpoint signal, and delete nothing.")
     private boolean checkpoint;
 
-    @Option(names = {"-b", "--besteffort"}, description = "Make a job best-effort, or ordinary again. For administrators.")
+    @Option(
+            names = {"-b", "--besteffort"},
+            description = "Make a job best-effort, or ordinary again. For administrators.")
     private boolean besteffort;
 
-    @Option(names = "--force-terminate-finishing-job", description = "Stop waiting for a Finishing job's nodes. For administrators.")
+    @Option(
+            names = "--force-terminate-finishing-job",
+            description = "Stop waiting for a Finishing job's nodes. For administrators.")
     private boolean force;
 
     public Oardel(Backend backend) {
@@ -56,7 +65,10 @@ public final class Oardel implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        if (Stream.of(signal != null, checkpoint, besteffort, force).filter(given -> given).count() > 1) {
+        if (Stream.of(signal != null, checkpoint, besteffort, force)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
             throw Refusal.malformed("choose one of -s, -c, -b and --force-terminate-finishing-job");
         }
         Failure.withStatus(NOT_A_NUMBER, selection::named);
@@ -68,10 +80,18 @@ public final class Oardel implements RelayCommand {
     }
 
     private CompletableFuture<Integer> delete(Session session, Caller caller) {
-        CompletableFuture<List<Result>> results = backend.api().control().delete(caller, selection.ids(backend.api(), job -> true));
-        return Results.report(session, results, result -> "Deleting the job = " + result.job() + " ..." + verdict(result, "REGISTERED"), refusal -> 1)
+        CompletableFuture<List<Result>> results =
+                backend.api().control().delete(caller, selection.ids(backend.api(), job -> true));
+        return Results.report(
+                        session,
+                        results,
+                        result -> "Deleting the job = " + result.job() + " ..." + verdict(result, "REGISTERED"),
+                        refusal -> 1)
                 .thenCombine(results, (status, all) -> {
-                    String deleted = all.stream().filter(result -> result.refusal().isEmpty()).map(result -> result.job() + " ").collect(Collectors.joining());
+                    String deleted = all.stream()
+                            .filter(result -> result.refusal().isEmpty())
+                            .map(result -> result.job() + " ")
+                            .collect(Collectors.joining());
                     if (!deleted.isEmpty()) {
                         session.println("The job(s) [ " + deleted + "] will be deleted in the near future.");
                     }
@@ -90,7 +110,9 @@ public final class Oardel implements RelayCommand {
                                 ? "Checkpointing the job " + result.job() + " ..."
                                 : "Signaling the job " + result.job() + " with " + sent.name() + " signal.\n")
                         + verdict(result, "DONE")
-                        + (result.refusal().isEmpty() ? "The job " + result.job() + " was notified on " + result.detail() + ".\n" : ""),
+                        + (result.refusal().isEmpty()
+                                ? "The job " + result.job() + " was notified on " + result.detail() + ".\n"
+                                : ""),
                 refusal -> refusal.kind() == Refusal.Kind.WRONG_STATE ? NOT_RUNNING : 1);
     }
 
@@ -100,7 +122,9 @@ public final class Oardel implements RelayCommand {
         String action = besteffort ? "Changing the best-effort type of" : "Forcing the end of";
         return Results.report(
                 session,
-                Failure.withStatus(NOT_AN_ADMINISTRATOR, () -> besteffort ? control.toggleBestEffort(caller, ids) : control.forceEnd(caller, ids)),
+                Failure.withStatus(
+                        NOT_AN_ADMINISTRATOR,
+                        () -> besteffort ? control.toggleBestEffort(caller, ids) : control.forceEnd(caller, ids)),
                 result -> action + " the job = " + result.job() + " ..." + verdict(result, "DONE"),
                 refusal -> 1);
     }

@@ -24,7 +24,9 @@ public final class Oarhold implements RelayCommand {
     @Mixin
     private final Selection selection = new Selection();
 
-    @Option(names = {"-r", "--running"}, description = "Suspend running jobs too. For administrators.")
+    @Option(
+            names = {"-r", "--running"},
+            description = "Suspend running jobs too. For administrators.")
     private boolean running;
 
     public Oarhold(Backend backend) {
@@ -33,7 +35,11 @@ public final class Oarhold implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        List<Long> ids = selection.ids(backend.api(), job -> job.state() == JobState.WAITING || (running && job.state() == JobState.RUNNING));
-        return Results.report(session, backend.api().control().hold(backend.caller(session), ids, running), "Hold request was sent to the OAR server.");
+        List<Long> ids = selection.ids(
+                backend.api(), job -> job.state() == JobState.WAITING || (running && job.state() == JobState.RUNNING));
+        return Results.report(
+                session,
+                backend.api().control().hold(backend.caller(session), ids, running),
+                "Hold request was sent to the OAR server.");
     }
 }

@@ -38,7 +38,9 @@ public final class Oarwalltime implements RelayCommand {
     private @Nullable String change;
 
     /** OAR leaves a change pending unless told otherwise. Here it is granted whole or refused, at once. */
-    @Option(names = {"--force", "--delay-next-jobs", "--whole"}, hidden = true)
+    @Option(
+            names = {"--force", "--delay-next-jobs", "--whole"},
+            hidden = true)
     boolean ignored;
 
     public Oarwalltime(Backend backend) {
@@ -68,36 +70,54 @@ public final class Oarwalltime implements RelayCommand {
             session.print(head + "not running):\n" + line("Current walltime", Walltime.text(job.walltime())));
             return RelayCommand.exit(0);
         }
-        return backend.api().walltimes().status(job.id()).thenApplyAsync(status -> {
-            OptionalLong more = status.possibleIncrease();
-            session.print(head + "running):\n"
-                    + line("Current walltime", Walltime.text(status.walltime()))
-                    + line("Possible increase", more.isPresent() ? Walltime.text(more.getAsLong()) : "UNLIMITED")
-                    + line("Already granted", (status.granted() < 0 ? "-" : "") + Walltime.text(Math.abs(status.granted())))
-                    + line("Pending/unsatisfied", Walltime.text(0)));
-            return 0;
-        }, session.workers());
+        return backend.api()
+                .walltimes()
+                .status(job.id())
+                .thenApplyAsync(
+                        status -> {
+                            OptionalLong more = status.possibleIncrease();
+                            session.print(head + "running):\n"
+                                    + line("Current walltime", Walltime.text(status.walltime()))
+                                    + line(
+                                            "Possible increase",
+                                            more.isPresent() ? Walltime.text(more.getAsLong()) : "UNLIMITED")
+                                    + line(
+                                            "Already granted",
+                                            (status.granted() < 0 ? "-" : "")
+                                                    + Walltime.text(Math.abs(status.granted())))
+                                    + line("Pending/unsatisfied", Walltime.text(0)));
+                            return 0;
+                        },
+                        session.workers());
     }
 
     private CompletableFuture<Integer> change(Session session, Job job, String typed) {
         int sign = typed.startsWith("+") ? 1 : typed.startsWith("-") ? -1 : 0;
         long seconds = sign == 0 ? Walltime.parse(typed) : Walltime.parseLength(typed.substring(1));
         if (sign != 0 && session.invocation().retry()) {
-            throw Refusal.malformed("the server went away, and may have made the change; see \"oarwalltime " + job.id() + "\"");
+            throw Refusal.malformed(
+                    "the server went away, and may have made the change; see \"oarwalltime " + job.id() + "\"");
         }
-        return backend.api().walltimes().change(backend.caller(session), job.id(), now -> sign == 0 ? seconds : now + sign * seconds)
-                .handleAsync((status, failure) -> {
-                    if (failure == null) {
-                        session.println("Accepted: the walltime of job " + job.id() + " is now " + Walltime.text(status.walltime()) + ".");
-                        return 0;
-                    }
-                    if (!(Futures.cause(failure) instanceof Refusal refusal) || refusal.kind() == Refusal.Kind.UNAVAILABLE) {
-                        throw new CompletionException(Futures.cause(failure));
-                    }
-                    boolean unavailable = refusal.kind() == Refusal.Kind.CONFLICT;
-                    session.println((unavailable ? "Not available: " : "Forbidden: ") + refusal.getMessage() + ".");
-                    return unavailable ? 5 : 3;
-                }, session.workers());
+        return backend.api()
+                .walltimes()
+                .change(backend.caller(session), job.id(), now -> sign == 0 ? seconds : now + sign * seconds)
+                .handleAsync(
+                        (status, failure) -> {
+                            if (failure == null) {
+                                session.println("Accepted: the walltime of job " + job.id() + " is now "
+                                        + Walltime.text(status.walltime()) + ".");
+                                return 0;
+                            }
+                            if (!(Futures.cause(failure) instanceof Refusal refusal)
+                                    || refusal.kind() == Refusal.Kind.UNAVAILABLE) {
+                                throw new CompletionException(Futures.cause(failure));
+                            }
+                            boolean unavailable = refusal.kind() == Refusal.Kind.CONFLICT;
+                            session.println(
+                                    (unavailable ? "Not available: " : "Forbidden: ") + refusal.getMessage() + ".");
+                            return unavailable ? 5 : 3;
+                        },
+                        session.workers());
     }
 
     private static String line(String label, String value) {

@@ -21,12 +21,16 @@ public final class Selection {
     @Option(names = "--array", description = "The ids are arrays: act on all their unfinished jobs.")
     private boolean arrays;
 
-    @Option(names = "--sql", paramLabel = "CONDITION", description = "Act on the unfinished jobs that satisfy this, such as \"project='demo'\".")
+    @Option(
+            names = "--sql",
+            paramLabel = "CONDITION",
+            description = "Act on the unfinished jobs that satisfy this, such as \"project='demo'\".")
     private @Nullable String condition;
 
     /** The finished jobs too, by id. */
     public static List<Job> where(Api api, String condition) {
-        throw Refusal.malformed("this server cannot select by " + Excerpt.of(condition) + " in " + api.settings().directory());
+        throw Refusal.malformed("this server cannot select by " + Excerpt.of(condition) + " in "
+                + api.settings().directory());
     }
 
     /** Refuses a word that is no id. */
@@ -43,7 +47,9 @@ public final class Selection {
             throw Refusal.malformed("name the jobs by their ids, which oarstat -u lists, or with --sql");
         }
         Set<Long> ids = new LinkedHashSet<>(arrays ? List.of() : named());
-        Stream.concat(arrays ? members(api) : Stream.empty(), condition == null ? Stream.empty() : where(api, condition).stream())
+        Stream.concat(
+                        arrays ? members(api) : Stream.empty(),
+                        condition == null ? Stream.empty() : where(api, condition).stream())
                 .filter(job -> !job.state().isEnded() && applies.test(job))
                 .forEach(job -> ids.add(job.id()));
         return List.copyOf(ids);
@@ -54,9 +60,11 @@ public final class Selection {
         for (long id : wanted) {
             long array = api.jobs().require(id).member().array();
             if (array != id) {
-                throw Refusal.malformed("job " + id + " is one of the array " + array + "; give that id, or leave out --array");
+                throw Refusal.malformed(
+                        "job " + id + " is one of the array " + array + "; give that id, or leave out --array");
             }
         }
-        return api.jobs().unfinished().stream().filter(job -> wanted.contains(job.member().array()));
+        return api.jobs().unfinished().stream()
+                .filter(job -> wanted.contains(job.member().array()));
     }
 }

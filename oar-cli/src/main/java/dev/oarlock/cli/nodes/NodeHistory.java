@@ -24,18 +24,36 @@ record NodeHistory(Api api, Session session, Export export) {
     /** With an empty date, each node's latest events. */
     CompletableFuture<Integer> print(List<NodeRow> nodes, String date) {
         ZoneId zone = session.invocation().zone();
-        Map<Integer, List<SiteEvent>> byNode = api.history().siteEvents(date.isEmpty() ? 0 : Dates.parse(date, zone, api.now())).stream()
-                .collect(Collectors.groupingBy(SiteEvent::node));
+        Map<Integer, List<SiteEvent>> byNode =
+                api.history().siteEvents(date.isEmpty() ? 0 : Dates.parse(date, zone, api.now())).stream()
+                        .collect(Collectors.groupingBy(SiteEvent::node));
         Function<NodeRow, Stream<SiteEvent>> events = node -> {
             List<SiteEvent> all = byNode.getOrDefault(node.id(), List.of());
             return all.stream().skip(date.isEmpty() ? Math.max(0, all.size() - RECENT) : 0);
         };
         if (export.isWanted()) {
-            return export.print(session, nodes.stream().map(node -> Map.entry(node.name(), events.apply(node)
-                    .map(event -> new TreeMap<>(Map.of("event_id", event.id(), "date", event.time(), "type", event.type(), "description", event.description())))
-                    .toList())));
+            return export.print(
+                    session,
+                    nodes.stream()
+                            .map(node -> Map.entry(
+                                    node.name(),
+                                    events.apply(node)
+                                            .map(event -> new TreeMap<>(Map.of(
+                                                    "event_id",
+                                                    event.id(),
+                                                    "date",
+                                                    event.time(),
+                                                    "type",
+                                                    event.type(),
+                                                    "description",
+                                                    event.description())))
+                                            .toList())));
         }
-        return Listing.print(session, nodes.stream().flatMap(node -> events.apply(node)
-                .map(event -> Dates.text(event.time(), zone) + "> [" + node.name() + "] " + event.type() + ": " + Printable.line(event.description()) + "\n")));
+        return Listing.print(
+                session,
+                nodes.stream()
+                        .flatMap(node -> events.apply(node)
+                                .map(event -> Dates.text(event.time(), zone) + "> [" + node.name() + "] " + event.type()
+                                        + ": " + Printable.line(event.description()) + "\n")));
     }
 }

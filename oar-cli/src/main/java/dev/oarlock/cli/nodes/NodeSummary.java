@@ -20,10 +20,20 @@ final class NodeSummary {
     private NodeSummary() {}
 
     static Stream<String> lines(List<NodeRow> nodes, State state) {
-        int width = Math.max(4, nodes.stream().mapToInt(node -> node.name().length()).max().orElse(0));
+        int width = Math.max(
+                4, nodes.stream().mapToInt(node -> node.name().length()).max().orElse(0));
         String layout = "%-" + width + "s  %-9s %4s %10s %14s %9s  %s";
         return Stream.concat(
-                        Stream.of(String.format(Locale.ROOT, layout, "Host", "State", "Jobs", "Free cores", "Free memory GB", "Free GPUs", "Notes")),
+                        Stream.of(String.format(
+                                Locale.ROOT,
+                                layout,
+                                "Host",
+                                "State",
+                                "Jobs",
+                                "Free cores",
+                                "Free memory GB",
+                                "Free GPUs",
+                                "Notes")),
                         nodes.stream().map(node -> line(layout, node, state)))
                 .map(line -> Printable.line(line).stripTrailing() + "\n");
     }
@@ -31,7 +41,9 @@ final class NodeSummary {
     private static String line(String layout, NodeRow node, State state) {
         Hardware hardware = node.hardware();
         List<Job> jobs = state.jobs().onNode(node.id());
-        long freeCores = Resource.of(node, state).stream().filter(core -> core.jobs().isEmpty()).count();
+        long freeCores = Resource.of(node, state).stream()
+                .filter(core -> core.jobs().isEmpty())
+                .count();
         // An inner job's share is already counted in its container's.
         Map<Integer, Long> held = jobs.stream()
                 .map(Job::requireRun)
@@ -39,13 +51,18 @@ final class NodeSummary {
                 .flatMap(run -> run.grants().stream())
                 .collect(Collectors.groupingBy(Run.Grant::pool, Collectors.summingLong(Run.Grant::amount)));
         List<PoolRow> pools = state.nodes().poolsOf(node.id());
-        return String.format(Locale.ROOT, layout,
+        return String.format(
+                Locale.ROOT,
+                layout,
                 node.name(),
                 node.status().state(),
                 jobs.size(),
                 freeCores + "/" + hardware.cores(),
                 free(pools, Pool.Kind.MEMORY, held) / 1024 + "/" + hardware.memoryMb() / 1024,
-                hardware.gpus().isEmpty() ? "-" : Shares.of(free(pools, Pool.Kind.GPU, held)) + "/" + hardware.gpus().size(),
+                hardware.gpus().isEmpty()
+                        ? "-"
+                        : Shares.of(free(pools, Pool.Kind.GPU, held)) + "/"
+                                + hardware.gpus().size(),
                 notes(node, pools));
     }
 
@@ -57,7 +74,8 @@ final class NodeSummary {
     }
 
     private static String notes(NodeRow node, List<PoolRow> pools) {
-        return Stream.concat(node.hardware().gpus().stream().map(Hardware.Gpu::model).distinct(), troubles(node, pools))
+        return Stream.concat(
+                        node.hardware().gpus().stream().map(Hardware.Gpu::model).distinct(), troubles(node, pools))
                 .collect(Collectors.joining("; "));
     }
 
@@ -65,6 +83,9 @@ final class NodeSummary {
     static Stream<String> troubles(NodeRow node, List<PoolRow> pools) {
         return Stream.concat(
                 Stream.of(node.status().reason()).filter(reason -> !reason.isEmpty()),
-                pools.stream().filter(pool -> pool.drain().isOn()).map(pool -> "GPU " + pool.index() + " drained: " + pool.drain().reason()));
+                pools.stream()
+                        .filter(pool -> pool.drain().isOn())
+                        .map(pool -> "GPU " + pool.index() + " drained: "
+                                + pool.drain().reason()));
     }
 }

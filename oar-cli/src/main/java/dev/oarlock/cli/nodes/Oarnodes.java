@@ -41,22 +41,35 @@ public final class Oarnodes implements RelayCommand {
     @Parameters(paramLabel = "HOST", description = "Only these hosts.")
     private @Nullable List<String> hosts;
 
-    @Option(names = {"-r", "--resource"}, paramLabel = "ID", description = "Only this resource. Repeatable.")
+    @Option(
+            names = {"-r", "--resource"},
+            paramLabel = "ID",
+            description = "Only this resource. Repeatable.")
     private @Nullable List<Long> resourceIds;
 
     @Option(names = "--sql", paramLabel = "CONDITION", description = "Only the resources that satisfy this.")
     private @Nullable String condition;
 
-    @Option(names = {"-S", "--summary"}, description = "One line for each node, with its free cores, memory and GPUs.")
+    @Option(
+            names = {"-S", "--summary"},
+            description = "One line for each node, with its free cores, memory and GPUs.")
     private boolean summary;
 
-    @Option(names = {"-l", "--list"}, description = "Only the hosts' names.")
+    @Option(
+            names = {"-l", "--list"},
+            description = "Only the hosts' names.")
     private boolean list;
 
-    @Option(names = {"-s", "--state"}, description = "Only the state of each resource.")
+    @Option(
+            names = {"-s", "--state"},
+            description = "Only the state of each resource.")
     private boolean states;
 
-    @Option(names = {"-e", "--events"}, arity = "0..1", paramLabel = "DATE", description = "What has happened to the nodes since then (default: the last 30 events of each).")
+    @Option(
+            names = {"-e", "--events"},
+            arity = "0..1",
+            paramLabel = "DATE",
+            description = "What has happened to the nodes since then (default: the last 30 events of each).")
     private @Nullable String events;
 
     @Mixin
@@ -70,9 +83,11 @@ public final class Oarnodes implements RelayCommand {
     public CompletableFuture<Integer> run(Session session) {
         State state = backend.api().state();
         Predicate<Resource> wanted = wanted(session);
-        Function<NodeRow, Stream<Resource>> resources = node -> Resource.of(node, state).stream().filter(wanted);
+        Function<NodeRow, Stream<Resource>> resources =
+                node -> Resource.of(node, state).stream().filter(wanted);
         List<NodeRow> nodes = named(state, session)
-                .filter(node -> (resourceIds == null && condition == null) || resources.apply(node).findAny().isPresent())
+                .filter(node -> (resourceIds == null && condition == null)
+                        || resources.apply(node).findAny().isPresent())
                 .toList();
         if (list) {
             return Listing.print(session, nodes.stream().map(node -> node.name() + "\n"));
@@ -85,11 +100,26 @@ public final class Oarnodes implements RelayCommand {
         }
         if (states) {
             return export.isWanted()
-                    ? export.print(session, nodes.stream().map(node -> Map.entry(node.name(),
-                            resources.apply(node).collect(Collectors.toMap(Resource::id, core -> node.status().state(), (one, other) -> one, TreeMap::new)))))
-                    : Listing.print(session, nodes.stream().map(node -> resources.apply(node)
-                            .map(core -> "    " + core.id() + " : " + shownState(node) + "\n")
-                            .collect(Collectors.joining("", node.name() + "\n", ""))));
+                    ? export.print(
+                            session,
+                            nodes.stream()
+                                    .map(node -> Map.entry(
+                                            node.name(),
+                                            resources
+                                                    .apply(node)
+                                                    .collect(Collectors.toMap(
+                                                            Resource::id,
+                                                            core -> node.status()
+                                                                    .state(),
+                                                            (one, other) -> one,
+                                                            TreeMap::new)))))
+                    : Listing.print(
+                            session,
+                            nodes.stream()
+                                    .map(node -> resources
+                                            .apply(node)
+                                            .map(core -> "    " + core.id() + " : " + shownState(node) + "\n")
+                                            .collect(Collectors.joining("", node.name() + "\n", ""))));
         }
         Stream<Resource> all = nodes.stream().flatMap(resources);
         return export.isWanted()
@@ -104,7 +134,10 @@ public final class Oarnodes implements RelayCommand {
         }
         for (String host : hosts) {
             if (state.nodes().named(host).isEmpty()) {
-                session.notice("there is no host " + Excerpt.of(host) + "; " + Spelling.hint(host, state.nodes().all().stream().map(NodeRow::name).toList()));
+                session.notice("there is no host " + Excerpt.of(host) + "; "
+                        + Spelling.hint(
+                                host,
+                                state.nodes().all().stream().map(NodeRow::name).toList()));
             }
         }
         return hosts.stream().distinct().flatMap(host -> state.nodes().named(host).stream());
@@ -118,7 +151,8 @@ public final class Oarnodes implements RelayCommand {
 
     private static String text(Resource core, State state) {
         NodeRow node = core.node();
-        List<String> lines = new ArrayList<>(List.of("network_address : " + node.name(), "resource_id : " + core.id(), "state : " + shownState(node)));
+        List<String> lines = new ArrayList<>(List.of(
+                "network_address : " + node.name(), "resource_id : " + core.id(), "state : " + shownState(node)));
         NodeSummary.troubles(node, state.nodes().poolsOf(node.id())).forEach(reason -> lines.add("reason : " + reason));
         if (!core.jobs().isEmpty()) {
             lines.add("jobs: " + core.jobsText());
@@ -126,11 +160,14 @@ public final class Oarnodes implements RelayCommand {
         if (!node.unenforced().isEmpty()) {
             lines.add("cannot enforce : " + String.join(", ", node.unenforced()));
         }
-        lines.add(core.properties().entrySet().stream().map(String::valueOf).collect(Collectors.joining(", ", "properties : ", "")));
+        lines.add(core.properties().entrySet().stream()
+                .map(String::valueOf)
+                .collect(Collectors.joining(", ", "properties : ", "")));
         return lines.stream().map(Printable::line).collect(Collectors.joining("\n", "", "\n\n"));
     }
 
     private static String shownState(NodeRow node) {
-        return node.status().state() + (node.status().asleep() && node.status().mode() == NodeStatus.Mode.ALIVE ? " (standby)" : "");
+        return node.status().state()
+                + (node.status().asleep() && node.status().mode() == NodeStatus.Mode.ALIVE ? " (standby)" : "");
     }
 }

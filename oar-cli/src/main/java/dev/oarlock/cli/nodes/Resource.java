@@ -39,7 +39,8 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
                 PoolRow pool = state.nodes().pool(grant.pool());
                 if (grant.node() == node.id() && pool.kind() == Pool.Kind.CORES) {
                     for (int i = 0; i < grant.amount(); i++) {
-                        holders.computeIfAbsent(pool.core(grant.firstCore() + i).resourceId(), id -> new ArrayList<>()).add(job.id());
+                        holders.computeIfAbsent(pool.core(grant.firstCore() + i).resourceId(), id -> new ArrayList<>())
+                                .add(job.id());
                     }
                 }
             }
@@ -54,9 +55,12 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
     /** What {@code --sql} selects: a condition on the keys of {@link #columns}. */
     public static Predicate<Resource> where(String condition, Api api, Consumer<String> notices) {
         Map<String, Vocabulary.Type> columns = new HashMap<>(api.vocabulary().properties());
-        Stream.of("resource_id", "state_num", "available_upto", "cpuset", "cpu", "core").forEach(name -> columns.put(name, Vocabulary.Type.NUMBER));
-        Stream.of("network_address", "type", "state", "reason", "jobs", "besteffort", "deploy", "drain", "gpu").forEach(name -> columns.putIfAbsent(name, Vocabulary.Type.TEXT));
-        Filter filter = Vocabulary.ofColumns(columns, api.state().rules().aliases()).bind(Filter.parse(condition), notices);
+        Stream.of("resource_id", "state_num", "available_upto", "cpuset", "cpu", "core")
+                .forEach(name -> columns.put(name, Vocabulary.Type.NUMBER));
+        Stream.of("network_address", "type", "state", "reason", "jobs", "besteffort", "deploy", "drain", "gpu")
+                .forEach(name -> columns.putIfAbsent(name, Vocabulary.Type.TEXT));
+        Filter filter =
+                Vocabulary.ofColumns(columns, api.state().rules().aliases()).bind(Filter.parse(condition), notices);
         return resource -> {
             Map<String, Object> values = resource.columns();
             return filter.matches(name -> Objects.toString(values.get(name), null));
@@ -96,14 +100,22 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
 
     SortedMap<String, Object> properties() {
         SortedMap<String, Object> properties = new TreeMap<>(Map.of(
-                "besteffort", "YES",
-                "deploy", "NO",
-                "desktop_computing", "NO",
-                "drain", node.status().drained() ? "YES" : "NO",
-                "gpu", node.hardware().gpus().isEmpty() ? "NO" : "YES",
-                "cpuset", Integer.toString(core.number()),
-                "cpu", core.cpuId(),
-                "core", id()));
+                "besteffort",
+                "YES",
+                "deploy",
+                "NO",
+                "desktop_computing",
+                "NO",
+                "drain",
+                node.status().drained() ? "YES" : "NO",
+                "gpu",
+                node.hardware().gpus().isEmpty() ? "NO" : "YES",
+                "cpuset",
+                Integer.toString(core.number()),
+                "cpu",
+                core.cpuId(),
+                "core",
+                id()));
         node.allProperties().forEach((name, value) -> properties.put(name, typed(name, value)));
         return properties;
     }
@@ -113,7 +125,10 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
     }
 
     private static Object typed(String name, String value) {
-        boolean whole = !name.equals("host") && !value.isEmpty() && value.length() < 16 && value.chars().allMatch(digit -> digit >= '0' && digit <= '9');
+        boolean whole = !name.equals("host")
+                && !value.isEmpty()
+                && value.length() < 16
+                && value.chars().allMatch(digit -> digit >= '0' && digit <= '9');
         return whole && (value.length() == 1 || value.charAt(0) != '0') ? Long.valueOf(value) : value;
     }
 }

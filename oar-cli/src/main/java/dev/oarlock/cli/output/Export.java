@@ -20,10 +20,14 @@ import picocli.CommandLine.Option;
 
 /** The options {@code -J} and {@code -Y}, and the printing of maps, lists and plain values that they ask for. */
 public final class Export {
-    @Option(names = {"-J", "--json"}, description = "Print JSON.")
+    @Option(
+            names = {"-J", "--json"},
+            description = "Print JSON.")
     private boolean json;
 
-    @Option(names = {"-Y", "--yaml"}, description = "Print YAML.")
+    @Option(
+            names = {"-Y", "--yaml"},
+            description = "Print YAML.")
     private boolean yaml;
 
     public boolean isWanted() {
@@ -61,7 +65,8 @@ public final class Export {
         String alone = text(Map.ofEntries(rest.next()));
         return yaml
                 ? alone
-                : alone.substring("{\n".length(), alone.length() - "\n}\n".length()) + (rest.hasNext() ? ",\n" : "\n}\n");
+                : alone.substring("{\n".length(), alone.length() - "\n}\n".length())
+                        + (rest.hasNext() ? ",\n" : "\n}\n");
     }
 
     // Holders, so that a server whose users never ask for a format never loads its library.

@@ -30,7 +30,9 @@ public final class AwaitNodes implements RelayCommand {
     public CompletableFuture<Integer> run(Session session) {
         Api api = backend.api();
         return connected(api, session)
-                .thenCompose(ready -> retireOthers ? api.removeSilentNodes(backend.caller(session)) : CompletableFuture.completedFuture(ready))
+                .thenCompose(ready -> retireOthers
+                        ? api.removeSilentNodes(backend.caller(session))
+                        : CompletableFuture.completedFuture(ready))
                 .thenApply(done -> {
                     session.println(summary(api.state().nodes().all()));
                     return 0;
@@ -55,8 +57,18 @@ public final class AwaitNodes implements RelayCommand {
 
     private static String summary(List<NodeRow> nodes) {
         return count(nodes.size(), nodes.stream().allMatch(NodeRow::virtual) ? "virtual node" : "node")
-                + ", " + count(nodes.stream().mapToLong(node -> node.hardware().cores()).sum(), "core")
-                + ", " + count(nodes.stream().mapToLong(node -> node.hardware().gpus().size()).sum(), "GPU");
+                + ", "
+                + count(
+                        nodes.stream()
+                                .mapToLong(node -> node.hardware().cores())
+                                .sum(),
+                        "core")
+                + ", "
+                + count(
+                        nodes.stream()
+                                .mapToLong(node -> node.hardware().gpus().size())
+                                .sum(),
+                        "GPU");
     }
 
     private static String count(long number, String noun) {

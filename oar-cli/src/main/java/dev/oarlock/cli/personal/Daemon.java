@@ -55,8 +55,8 @@ final class Daemon {
 
     /** Runs {@code oar NAME} in a session of its own, so that it outlives the terminal. */
     void start(List<String> arguments, Map<String, String> variables) throws IOException {
-        List<String> command = new ArrayList<>(
-                List.of("setsid", Installation.command("oar").toString(), name, "--personal", "--dir", directory.toString()));
+        List<String> command = new ArrayList<>(List.of(
+                "setsid", Installation.command("oar").toString(), name, "--personal", "--dir", directory.toString()));
         command.addAll(arguments);
         Path log = file(".log");
         if (!Files.exists(log)) {
@@ -80,10 +80,15 @@ final class Daemon {
         List<String> lines;
         try (InputStream log = Files.newInputStream(file(".log"))) {
             log.skipNBytes(logStart);
-            lines = new String(log.readAllBytes(), UTF_8).lines().filter(line -> !line.matches("\\s+(at|\\.\\.\\.) .*")).toList();
+            lines = new String(log.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> !line.matches("\\s+(at|\\.\\.\\.) .*"))
+                    .toList();
         }
-        return new Refusal(Refusal.Kind.WRONG_STATE, "the " + name + " did not start. From " + file(".log") + ":\n"
-                + String.join("\n", lines.subList(Math.max(0, lines.size() - SHOWN_LOG_LINES), lines.size())));
+        return new Refusal(
+                Refusal.Kind.WRONG_STATE,
+                "the " + name + " did not start. From " + file(".log") + ":\n"
+                        + String.join("\n", lines.subList(Math.max(0, lines.size() - SHOWN_LOG_LINES), lines.size())));
     }
 
     /** Returns once the process has gone. */

@@ -43,7 +43,8 @@ public final class Demo implements Callable<Integer> {
                 Files.copy(example, folder.resolve(example.getFileName()), StandardCopyOption.REPLACE_EXISTING);
             }
         }
-        System.out.println("Its nodes and GPUs are virtual, and its jobs are real processes. Their scripts are in " + folder + ".");
+        System.out.println("Its nodes and GPUs are virtual, and its jobs are real processes. Their scripts are in "
+                + folder + ".");
         new Tour(home, folder).run();
         System.out.print(next(home));
         return 0;
@@ -80,14 +81,17 @@ public final class Demo implements Callable<Integer> {
             show("oarstat");
             show("oarstat", "--why", wide);
 
-            while (!answer("oarstat", "-sj", String.join(",", jobs)).lines().allMatch(line -> line.endsWith("Terminated") || line.endsWith("Error"))) {
+            while (!answer("oarstat", "-sj", String.join(",", jobs))
+                    .lines()
+                    .allMatch(line -> line.endsWith("Terminated") || line.endsWith("Error"))) {
                 Thread.sleep(200);
             }
             System.out.println("\nWhat the jobs printed:");
             for (String job : jobs) {
                 try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "OAR.*." + job + ".std{out,err}")) {
                     for (Path file : files) {
-                        Files.readAllLines(file).forEach(line -> System.out.printf("  %-22s %s%n", file.getFileName(), line));
+                        Files.readAllLines(file)
+                                .forEach(line -> System.out.printf("  %-22s %s%n", file.getFileName(), line));
                     }
                 }
             }
@@ -105,7 +109,8 @@ public final class Demo implements Callable<Integer> {
         }
 
         private String answer(String... words) throws IOException, InterruptedException {
-            ProcessBuilder builder = new ProcessBuilder(words).directory(folder.toFile()).redirectErrorStream(true);
+            ProcessBuilder builder =
+                    new ProcessBuilder(words).directory(folder.toFile()).redirectErrorStream(true);
             builder.command().set(0, Installation.command(words[0]).toString());
             builder.environment().put("OAR_DIR", home.toString());
             Process command = builder.start();

@@ -18,9 +18,10 @@ public final class Down implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Path path = directory.path();
-        System.out.println(Files.isDirectory(path) && stop(path)
-                ? "Oarlock is down. Its data stays in " + path + "."
-                : "No personal cluster is running in " + path + ".");
+        System.out.println(
+                Files.isDirectory(path) && stop(path)
+                        ? "Oarlock is down. Its data stays in " + path + "."
+                        : "No personal cluster is running in " + path + ".");
         return 0;
     }
 

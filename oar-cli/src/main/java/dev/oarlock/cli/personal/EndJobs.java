@@ -26,12 +26,15 @@ public final class EndJobs implements RelayCommand {
     public CompletableFuture<Integer> run(Session session) {
         Api api = backend.api();
         if (!api.settings().personal()) {
-            throw new Refusal(Refusal.Kind.FORBIDDEN, "this is not a personal cluster; stop its daemons where they were started");
+            throw new Refusal(
+                    Refusal.Kind.FORBIDDEN, "this is not a personal cluster; stop its daemons where they were started");
         }
         Caller caller = backend.caller(session);
         api.startNoMoreJobs(caller);
         return later
                 ? RelayCommand.exit(0)
-                : AwaitNodes.connected(api, session).thenCompose(ready -> api.endRunningJobs(caller)).thenApply(done -> 0);
+                : AwaitNodes.connected(api, session)
+                        .thenCompose(ready -> api.endRunningJobs(caller))
+                        .thenApply(done -> 0);
     }
 }

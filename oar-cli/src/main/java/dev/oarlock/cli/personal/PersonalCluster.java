@@ -48,13 +48,16 @@ final class PersonalCluster implements AutoCloseable {
         boolean samePort = wanted.port().equals(before.port()) || wanted.port().equals("0");
         boolean sameServer = wanted.database().equals(before.database()) && samePort;
         if ((!sameServer && server.isRunning()) || (!sameNodes && agent.isRunning())) {
-            throw new Refusal(Refusal.Kind.WRONG_STATE, "the cluster in " + directory + " is running with "
-                    + (sameNodes ? "another database or port" : "other nodes")
-                    + ". Stop it first with \"oar down\", or start a second one with --dir");
+            throw new Refusal(
+                    Refusal.Kind.WRONG_STATE,
+                    "the cluster in " + directory + " is running with "
+                            + (sameNodes ? "another database or port" : "other nodes")
+                            + ". Stop it first with \"oar down\", or start a second one with --dir");
         }
         boolean wasDown = !server.hasPidFile() && !agent.hasPidFile() && !hasSocket();
         try {
-            String summary = ask(wanted, true, sameNodes ? List.of("await-nodes") : List.of("await-nodes", "--retire-others"));
+            String summary =
+                    ask(wanted, true, sameNodes ? List.of("await-nodes") : List.of("await-nodes", "--retire-others"));
             wanted.save(directory);
             return summary;
         } catch (Refusal failure) {
@@ -94,7 +97,8 @@ final class PersonalCluster implements AutoCloseable {
     }
 
     /** Runs one of the server's hidden commands, and keeps the daemons up until it has answered. */
-    private String ask(Setup setup, boolean withAgent, List<String> arguments) throws IOException, InterruptedException {
+    private String ask(Setup setup, boolean withAgent, List<String> arguments)
+            throws IOException, InterruptedException {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         Process question = null;
         try {
@@ -111,7 +115,9 @@ final class PersonalCluster implements AutoCloseable {
                         return new String(question.getInputStream().readAllBytes(), UTF_8).strip();
                     }
                     if (question.exitValue() != Failure.UNREACHABLE) {
-                        throw new Refusal(Refusal.Kind.WRONG_STATE, new String(question.getErrorStream().readAllBytes(), UTF_8).strip());
+                        throw new Refusal(
+                                Refusal.Kind.WRONG_STATE,
+                                new String(question.getErrorStream().readAllBytes(), UTF_8).strip());
                     }
                     question = null;
                 }
@@ -121,8 +127,10 @@ final class PersonalCluster implements AutoCloseable {
                 question.destroy();
             }
         }
-        throw new Refusal(Refusal.Kind.WRONG_STATE, "the cluster gave no answer in " + PATIENCE.toMinutes()
-                + " minutes; see server.log and agent.log in " + directory);
+        throw new Refusal(
+                Refusal.Kind.WRONG_STATE,
+                "the cluster gave no answer in " + PATIENCE.toMinutes() + " minutes; see server.log and agent.log in "
+                        + directory);
     }
 
     private void startWhatIsMissing(Setup setup, boolean withAgent) throws IOException {
@@ -156,7 +164,8 @@ final class PersonalCluster implements AutoCloseable {
     }
 
     private boolean hasSocket() {
-        return Files.exists(directory.resolve(RelaySocket.SERVER)) || Files.exists(directory.resolve(RelaySocket.AGENT));
+        return Files.exists(directory.resolve(RelaySocket.SERVER))
+                || Files.exists(directory.resolve(RelaySocket.AGENT));
     }
 
     /** A socket that nobody answers would make commands wait for a restart. */

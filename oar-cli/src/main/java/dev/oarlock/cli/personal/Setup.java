@@ -34,9 +34,11 @@ record Setup(String database, String port, String nodes) {
         Properties saved = new Properties();
         saved.load(new StringReader(Files.readString(file)));
         if (!FORMAT.equals(saved.getProperty("format"))) {
-            throw Refusal.malformed(file + " is damaged, or from a newer Oarlock; remove it, and give oar up its options again");
+            throw Refusal.malformed(
+                    file + " is damaged, or from a newer Oarlock; remove it, and give oar up its options again");
         }
-        return Optional.of(new Setup(saved.getProperty("database", ""), saved.getProperty("port", ""), saved.getProperty("nodes", "")));
+        return Optional.of(new Setup(
+                saved.getProperty("database", ""), saved.getProperty("port", ""), saved.getProperty("nodes", "")));
     }
 
     /** Only the owner can read it, since the URL may hold a password. */

@@ -21,7 +21,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "up",
-        description = "Start a personal cluster in the background. Run again, it starts only what is missing, as it was.",
+        description =
+                "Start a personal cluster in the background. Run again, it starts only what is missing, as it was.",
         footer = {
             "  oar up                                   this machine, with its real cores and GPUs",
             "  oar up --nodes 4 --cores 8 --gpus 2      virtual nodes, which run real processes",
@@ -49,8 +50,11 @@ public final class Up implements Callable<Integer> {
     @Option(names = "--gpus", paramLabel = "G", description = "The GPUs of each (default: 0).")
     private @Nullable Integer gpus;
 
-    @Option(names = "--cluster", paramLabel = "FILE",
-            description = "Virtual nodes from a CSV file: name,cpus,cores,memory_mb,gpus,gpu_model and site properties.")
+    @Option(
+            names = "--cluster",
+            paramLabel = "FILE",
+            description =
+                    "Virtual nodes from a CSV file: name,cpus,cores,memory_mb,gpus,gpu_model and site properties.")
     private @Nullable Path clusterFile;
 
     @Option(names = "--real", description = "This machine's real hardware, in place of earlier virtual nodes.")
@@ -64,13 +68,19 @@ public final class Up implements Callable<Integer> {
         }
         try (PersonalCluster cluster = new PersonalCluster(directory.path())) {
             Setup before = cluster.setup();
-            start(cluster, directory.path(), new Setup(
-                    database != null ? database : before.database(),
-                    port != null ? port.toString() : before.port(),
-                    typedNodes.orElse(before.nodes())));
+            start(
+                    cluster,
+                    directory.path(),
+                    new Setup(
+                            database != null ? database : before.database(),
+                            port != null ? port.toString() : before.port(),
+                            typedNodes.orElse(before.nodes())));
             if (cluster.setup().isVirtual()) {
-                String place = directory.isTyped() ? " --dir " + ShellWord.of(directory.path().toString()) : "";
-                System.out.println("The nodes are virtual. For this machine's real hardware: oar down" + place + " && oar up" + place + " --real");
+                String place = directory.isTyped()
+                        ? " --dir " + ShellWord.of(directory.path().toString())
+                        : "";
+                System.out.println("The nodes are virtual. For this machine's real hardware: oar down" + place
+                        + " && oar up" + place + " --real");
             }
         }
         return 0;
@@ -78,9 +88,12 @@ public final class Up implements Callable<Integer> {
 
     static void start(PersonalCluster cluster, Path directory, Setup setup) throws IOException, InterruptedException {
         String summary = cluster.up(setup);
-        System.out.println("Oarlock is " + (cluster.startedAny() ? "" : "already ") + "up in " + directory + ": " + summary + ".");
+        System.out.println(
+                "Oarlock is " + (cluster.startedAny() ? "" : "already ") + "up in " + directory + ": " + summary + ".");
         String named = Objects.requireNonNullElse(System.getenv("OAR_DIR"), "");
-        if (!directory.equals((named.isEmpty() ? ClusterDirectory.usual() : Path.of(named)).toAbsolutePath().normalize())) {
+        if (!directory.equals((named.isEmpty() ? ClusterDirectory.usual() : Path.of(named))
+                .toAbsolutePath()
+                .normalize())) {
             System.out.println("To send commands there: export OAR_DIR=" + ShellWord.of(directory.toString()));
         }
     }
@@ -97,9 +110,13 @@ public final class Up implements Callable<Integer> {
             return Optional.of(text);
         }
         if (uniform) {
-            return Optional.of(ClusterFile.uniform(Objects.requireNonNullElse(nodes, 1), Objects.requireNonNullElse(cores, USUAL_CORES), Objects.requireNonNullElse(gpus, 0))
+            return Optional.of(ClusterFile.uniform(
+                            Objects.requireNonNullElse(nodes, 1),
+                            Objects.requireNonNullElse(cores, USUAL_CORES),
+                            Objects.requireNonNullElse(gpus, 0))
                     .stream()
-                    .map(node -> node.name() + "," + node.cores() + "," + node.memoryMb() + "," + node.gpus().size() + "\n")
+                    .map(node -> node.name() + "," + node.cores() + "," + node.memoryMb() + ","
+                            + node.gpus().size() + "\n")
                     .collect(Collectors.joining("", "name,cores,memory_mb,gpus\n", "")));
         }
         return real ? Optional.of("") : Optional.empty();

@@ -45,7 +45,9 @@ final class Gantt {
         this.api = api;
         this.session = session;
         this.from = span.start();
-        this.to = span.end().orElseThrow(() -> Refusal.malformed("--gantt needs two dates, as in \"2031-03-07 08:00,2031-03-08 08:00\""));
+        this.to = span.end()
+                .orElseThrow(() ->
+                        Refusal.malformed("--gantt needs two dates, as in \"2031-03-07 08:00,2031-03-08 08:00\""));
     }
 
     CompletableFuture<Integer> print(JobListing listing, Predicate<Job> wanted, Export export) {
@@ -65,20 +67,34 @@ final class Gantt {
         Job job = view.job();
         Run run = job.run();
         if (run != null) {
-            return Optional.of(new Bar(view, job.startTime(), job.stopTime() > 0 ? job.stopTime() : run.timing().end(), view.hostNames(), view.resourceIds()));
+            return Optional.of(new Bar(
+                    view,
+                    job.startTime(),
+                    job.stopTime() > 0 ? job.stopTime() : run.timing().end(),
+                    view.hostNames(),
+                    view.resourceIds()));
         }
-        return Optional.ofNullable(view.scheduledStart()).map(start -> new Bar(view, start, start + view.plannedWalltime(), view.plannedHosts(), List.of()));
+        return Optional.ofNullable(view.scheduledStart())
+                .map(start -> new Bar(view, start, start + view.plannedWalltime(), view.plannedHosts(), List.of()));
     }
 
     private Stream<Map.Entry<String, Object>> chart(List<Bar> bars) {
         State state = api.state();
         Map<Long, Object> jobs = new LinkedHashMap<>();
         bars.forEach(bar -> jobs.put(bar.view().job().id(), JobJson.bar(bar)));
-        List<Resource> resources = state.nodes().all().stream().flatMap(node -> Resource.of(node, state).stream()).toList();
+        List<Resource> resources = state.nodes().all().stream()
+                .flatMap(node -> Resource.of(node, state).stream())
+                .toList();
         Map<Integer, List<List<Object>>> outages = outages();
         Map<Long, Object> dead = new LinkedHashMap<>();
-        resources.stream().filter(core -> outages.containsKey(core.node().id())).forEach(core -> dead.put(core.id(), outages.getOrDefault(core.node().id(), List.of())));
-        return Stream.of(Map.entry("jobs", jobs), Map.entry("resources", resources.stream().map(Resource::columns).toList()), Map.entry("dead_resources", dead));
+        resources.stream()
+                .filter(core -> outages.containsKey(core.node().id()))
+                .forEach(core ->
+                        dead.put(core.id(), outages.getOrDefault(core.node().id(), List.of())));
+        return Stream.of(
+                Map.entry("jobs", jobs),
+                Map.entry("resources", resources.stream().map(Resource::columns).toList()),
+                Map.entry("dead_resources", dead));
     }
 
     /** For each node, its spells in another state than Alive, each as start, stop and state. */
@@ -86,7 +102,8 @@ final class Gantt {
         Map<Integer, List<List<Object>>> outages = new HashMap<>();
         BiConsumer<SiteEvent, Long> close = (began, end) -> {
             if (!began.state().equals("Alive") && began.time() <= to && end > Math.max(from, began.time())) {
-                outages.computeIfAbsent(began.node(), node -> new ArrayList<>()).add(List.of(began.time(), end, began.state()));
+                outages.computeIfAbsent(began.node(), node -> new ArrayList<>())
+                        .add(List.of(began.time(), end, began.state()));
             }
         };
         Map<Integer, SiteEvent> open = new HashMap<>();
@@ -104,17 +121,38 @@ final class Gantt {
         ZoneId zone = session.invocation().zone();
         String layout = "%-9s %s %-8s %-19s %-19s %-" + (WIDTH + 2) + "s %s";
         return Stream.concat(
-                        bars.isEmpty() ? Stream.empty() : Stream.of(String.format(Locale.ROOT, layout, "Job id", "S", "User", "Start", "End", "# ran or runs, - is planned", "Hosts")),
-                        bars.stream().sorted(Comparator.comparingLong(Bar::start)).map(bar -> String.format(Locale.ROOT, layout,
-                                bar.view().job().id(), bar.view().job().state().letter(), bar.view().job().user(),
-                                Dates.text(bar.start(), zone), Dates.text(bar.stop(), zone), drawn(bar), String.join("+", bar.hosts()))))
+                        bars.isEmpty()
+                                ? Stream.empty()
+                                : Stream.of(String.format(
+                                        Locale.ROOT,
+                                        layout,
+                                        "Job id",
+                                        "S",
+                                        "User",
+                                        "Start",
+                                        "End",
+                                        "# ran or runs, - is planned",
+                                        "Hosts")),
+                        bars.stream()
+                                .sorted(Comparator.comparingLong(Bar::start))
+                                .map(bar -> String.format(
+                                        Locale.ROOT,
+                                        layout,
+                                        bar.view().job().id(),
+                                        bar.view().job().state().letter(),
+                                        bar.view().job().user(),
+                                        Dates.text(bar.start(), zone),
+                                        Dates.text(bar.stop(), zone),
+                                        drawn(bar),
+                                        String.join("+", bar.hosts()))))
                 .map(line -> Printable.line(line) + "\n");
     }
 
     private String drawn(Bar bar) {
         int first = column(bar.start());
         int last = Math.max(first, column(bar.stop() - 1));
-        return "|" + " ".repeat(first) + (bar.view().job().run() == null ? "-" : "#").repeat(last - first + 1) + " ".repeat(WIDTH - 1 - last) + "|";
+        return "|" + " ".repeat(first) + (bar.view().job().run() == null ? "-" : "#").repeat(last - first + 1)
+                + " ".repeat(WIDTH - 1 - last) + "|";
     }
 
     private int column(long time) {

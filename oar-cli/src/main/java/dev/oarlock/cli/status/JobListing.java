@@ -50,7 +50,10 @@ final class JobListing {
         if (waits && forecast == null) {
             forecast = api.jobs().forecast();
         }
-        return new JobView(job, api.state().nodes(), waits && forecast != null ? forecast.predictions().get(job.id()) : null);
+        return new JobView(
+                job,
+                api.state().nodes(),
+                waits && forecast != null ? forecast.predictions().get(job.id()) : null);
     }
 
     /** With no job there is no header either. */
@@ -64,40 +67,68 @@ final class JobListing {
         if (!compact) {
             return Listing.print(session, jobs.stream().map(job -> table.line(Long.toString(job.id()), view(job))));
         }
-        Map<Long, List<Job>> arrays = jobs.stream().collect(Collectors.groupingBy(job -> job.member().array(), LinkedHashMap::new, Collectors.toList()));
+        Map<Long, List<Job>> arrays = jobs.stream()
+                .collect(Collectors.groupingBy(job -> job.member().array(), LinkedHashMap::new, Collectors.toList()));
         return Listing.print(session, arrays.values().stream().map(members -> {
             Job first = members.get(0);
-            return table.line(first.spec().isArray() ? members.size() + "@" + first.member().array() : Long.toString(first.id()), view(first));
+            return table.line(
+                    first.spec().isArray()
+                            ? members.size() + "@" + first.member().array()
+                            : Long.toString(first.id()),
+                    view(first));
         }));
     }
 
     CompletableFuture<Integer> full(List<Job> jobs) {
         return export.isWanted()
-                ? export.print(session, detailed(jobs, (job, detail) -> Map.entry(job.id(), JobJson.full(view(job), detail))))
+                ? export.print(
+                        session, detailed(jobs, (job, detail) -> Map.entry(job.id(), JobJson.full(view(job), detail))))
                 : Listing.print(session, detailed(jobs, (job, detail) -> JobText.of(view(job), detail, zone)));
     }
 
     CompletableFuture<Integer> states(List<Job> jobs) {
         return export.isWanted()
-                ? export.print(session, jobs.stream().map(job -> Map.entry(job.id(), job.state().text())))
-                : Listing.print(session, jobs.stream().map(job -> job.id() + ": " + job.state().text() + "\n"));
+                ? export.print(
+                        session,
+                        jobs.stream().map(job -> Map.entry(job.id(), job.state().text())))
+                : Listing.print(
+                        session,
+                        jobs.stream().map(job -> job.id() + ": " + job.state().text() + "\n"));
     }
 
     CompletableFuture<Integer> events(List<Job> jobs) {
         return export.isWanted()
-                ? export.print(session, detailed(jobs, (job, detail) -> Map.entry(job.id(), detail.events().stream().map(JobJson::event).toList())))
-                : Listing.print(session, detailed(jobs, (job, detail) -> detail.events().stream().map(event -> JobText.event(event, zone)).collect(Collectors.joining())));
+                ? export.print(
+                        session,
+                        detailed(
+                                jobs,
+                                (job, detail) -> Map.entry(
+                                        job.id(),
+                                        detail.events().stream()
+                                                .map(JobJson::event)
+                                                .toList())))
+                : Listing.print(
+                        session,
+                        detailed(
+                                jobs,
+                                (job, detail) -> detail.events().stream()
+                                        .map(event -> JobText.event(event, zone))
+                                        .collect(Collectors.joining())));
     }
 
     CompletableFuture<Integer> properties(List<Job> jobs) {
-        return Listing.print(session, jobs.stream().map(job -> ResourceFiles.properties(view(job).hosts())));
+        return Listing.print(
+                session,
+                jobs.stream().map(job -> ResourceFiles.properties(view(job).hosts())));
     }
 
     CompletableFuture<Integer> why(Job job) {
         Optional<Explanation> waiting = api.jobs().explain(job.id());
         // It may have started since it was read.
         JobView view = view(waiting.isPresent() ? job : api.jobs().require(job.id()));
-        String text = waiting.map(explanation -> explanation.text(zone, api.now())).orElseGet(() -> whyNotWaiting(view)).stripTrailing();
+        String text = waiting.map(explanation -> explanation.text(zone, api.now()))
+                .orElseGet(() -> whyNotWaiting(view))
+                .stripTrailing();
         if (export.isWanted()) {
             Map<String, @Nullable Object> keys = JobJson.brief(view);
             keys.put("scheduledStart", view.scheduledStart());
@@ -110,9 +141,11 @@ final class JobListing {
 
     private String whyNotWaiting(JobView view) {
         Ending ending = view.job().ending();
-        return Printable.line(ending != null
-                ? "It ended at " + Dates.text(ending.time(), zone) + ": " + ending.summary() + "."
-                : "It started at " + Dates.text(view.job().startTime(), zone) + " on " + String.join(", ", view.hostNames()) + ".");
+        return Printable.line(
+                ending != null
+                        ? "It ended at " + Dates.text(ending.time(), zone) + ": " + ending.summary() + "."
+                        : "It started at " + Dates.text(view.job().startTime(), zone) + " on "
+                                + String.join(", ", view.hostNames()) + ".");
     }
 
     private <T> Stream<T> detailed(List<Job> jobs, BiFunction<Job, JobDetail, T> shown) {
@@ -120,10 +153,19 @@ final class JobListing {
         return IntStream.iterate(0, start -> start < jobs.size(), start -> start + BATCH)
                 .mapToObj(start -> jobs.subList(start, Math.min(jobs.size(), start + BATCH)))
                 .flatMap(batch -> {
-                    Map<Long, List<Event>> events = api.history().events(batch.stream().map(Job::id).toList());
-                    return batch.stream().map(job -> shown.apply(job, new JobDetail(
-                            caller.administrator() || caller.owns(job) ? job.spec().commandLine() : "",
-                            events.getOrDefault(job.id(), List.of()).stream().filter(event -> !event.type().isEmpty()).toList())));
+                    Map<Long, List<Event>> events =
+                            api.history().events(batch.stream().map(Job::id).toList());
+                    return batch.stream()
+                            .map(job -> shown.apply(
+                                    job,
+                                    new JobDetail(
+                                            caller.administrator() || caller.owns(job)
+                                                    ? job.spec().commandLine()
+                                                    : "",
+                                            events.getOrDefault(job.id(), List.of()).stream()
+                                                    .filter(event ->
+                                                            !event.type().isEmpty())
+                                                    .toList())));
                 });
     }
 }

@@ -14,10 +14,13 @@ import java.time.ZoneId;
 record JobTable(int format, boolean arrays, ZoneId zone, long now) {
     String header() {
         return format == 1
-                ? "Job id     " + (arrays ? "A. id     index " : "") + "Name           User           Submission Date     S Queue\n"
-                        + "---------- " + (arrays ? "--------- ----- " : "") + "-------------- -------------- ------------------- - ----------\n"
+                ? "Job id     " + (arrays ? "A. id     index " : "")
+                        + "Name           User           Submission Date     S Queue\n" + "---------- "
+                        + (arrays ? "--------- ----- " : "")
+                        + "-------------- -------------- ------------------- - ----------\n"
                 : "Job id    " + (arrays ? "A. id     index " : "") + "S User     Duration   System message\n"
-                        + "--------- " + (arrays ? "--------- ----- " : "") + "- -------- ---------- " + "-".repeat(48) + "\n";
+                        + "--------- " + (arrays ? "--------- ----- " : "") + "- -------- ---------- " + "-".repeat(48)
+                        + "\n";
     }
 
     /** The label is the job's id, or stands for its whole array. */
@@ -31,7 +34,10 @@ record JobTable(int format, boolean arrays, ZoneId zone, long now) {
         }
         if (format == 1) {
             String name = job.spec().name();
-            cell(line, name.substring(0, name.offsetByCodePoints(0, Math.min(14, name.codePointCount(0, name.length())))), 14);
+            cell(
+                    line,
+                    name.substring(0, name.offsetByCodePoints(0, Math.min(14, name.codePointCount(0, name.length())))),
+                    14);
             cell(line, job.user(), 14);
             cell(line, Dates.text(job.submitTime(), zone), 19);
             line.append(job.state().letter()).append(' ').append(job.demand().queue());
@@ -39,7 +45,10 @@ record JobTable(int format, boolean arrays, ZoneId zone, long now) {
             line.append(job.state().letter()).append(' ');
             cell(line, job.user(), 8);
             String duration = clock(view.duration(now));
-            line.append(" ".repeat(Math.max(0, 10 - duration.length()))).append(duration).append(' ').append(view.message());
+            line.append(" ".repeat(Math.max(0, 10 - duration.length())))
+                    .append(duration)
+                    .append(' ')
+                    .append(view.message());
             String reason = view.reason();
             if (reason != null) {
                 line.append(" (").append(reason).append(')');

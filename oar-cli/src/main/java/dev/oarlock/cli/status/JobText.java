@@ -24,7 +24,8 @@ final class JobText {
     }
 
     static String event(Event event, ZoneId zone) {
-        return Dates.text(event.time(), zone) + "> [" + event.job() + "] " + event.type() + ": " + Printable.line(event.description()) + "\n";
+        return Dates.text(event.time(), zone) + "> [" + event.job() + "] " + event.type() + ": "
+                + Printable.line(event.description()) + "\n";
     }
 
     private String describe(JobView view, JobDetail detail) {
@@ -62,9 +63,14 @@ final class JobText {
         Long start = view.scheduledStart();
         add("scheduledStart", start == null ? "no prediction" : Dates.text(start, zone));
         add("resubmit_job_id", job.resubmitOf());
-        add("events", joined(detail.events().stream()
-                .map(event -> "[" + Dates.text(event.time(), zone) + "] " + event.type() + ":" + event.description())
-                .toList(), " , "));
+        add(
+                "events",
+                joined(
+                        detail.events().stream()
+                                .map(event -> "[" + Dates.text(event.time(), zone) + "] " + event.type() + ":"
+                                        + event.description())
+                                .toList(),
+                        " , "));
         add("assigned_gpus", joined(view.gpus().stream().map(JobView.Gpu::text).toList(), "+"));
         add("reason", Objects.requireNonNullElse(view.reason(), ""));
         return text.append('\n').toString();
@@ -78,7 +84,9 @@ final class JobText {
 
     /** Nextflow greps everyone's jobs for these two keys, so no user's text may look like them. */
     private void add(String key, Object value) {
-        String safe = Printable.line(value.toString()).replace("state =", "state \\u003d").replace("Job_Id:", "Job_Id\\u003a");
+        String safe = Printable.line(value.toString())
+                .replace("state =", "state \\u003d")
+                .replace("Job_Id:", "Job_Id\\u003a");
         text.append("    ").append(key).append(" = ").append(safe).append('\n');
     }
 

@@ -15,11 +15,11 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Run;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
-import dev.oarlock.server.state.Nodes;
 import org.jspecify.annotations.Nullable;
 
 /** A job as the listings show it, with OAR's spellings. */
@@ -59,12 +59,16 @@ final class JobView {
     }
 
     List<Long> resourceIds() {
-        return hosts().stream().flatMap(host -> host.cores().stream()).map(RunSpec.Core::resourceId).toList();
+        return hosts().stream()
+                .flatMap(host -> host.cores().stream())
+                .map(RunSpec.Core::resourceId)
+                .toList();
     }
 
     List<Gpu> gpus() {
         return hosts().stream()
-                .flatMap(host -> host.gpus().stream().map(gpu -> new Gpu(host.name(), gpu.index(), Shares.of(gpu.thousandths()))))
+                .flatMap(host -> host.gpus().stream()
+                        .map(gpu -> new Gpu(host.name(), gpu.index(), Shares.of(gpu.thousandths()))))
                 .toList();
     }
 
@@ -77,7 +81,9 @@ final class JobView {
     }
 
     String wantedResources() {
-        return job.demand().alternatives().stream().map(request -> "-l \"" + request.text() + "\"").collect(Collectors.joining(" "));
+        return job.demand().alternatives().stream()
+                .map(request -> "-l \"" + request.text() + "\"")
+                .collect(Collectors.joining(" "));
     }
 
     String properties() {
@@ -86,43 +92,57 @@ final class JobView {
     }
 
     List<Long> dependencies() {
-        return job.demand().dependencies().stream().map(Dependency::parent).distinct().toList();
+        return job.demand().dependencies().stream()
+                .map(Dependency::parent)
+                .distinct()
+                .toList();
     }
 
-    @Nullable Integer waitStatus() {
+    @Nullable
+    Integer waitStatus() {
         Ending ending = job.ending();
         return ending == null ? null : ending.waitStatus();
     }
 
     /** When it started, or is expected to. */
-    @Nullable Long scheduledStart() {
+    @Nullable
+    Long scheduledStart() {
         if (job.state().holdsResources()) {
             return job.startTime();
         }
         if (job.demand().isReservation() && !job.state().isEnded()) {
             return job.demand().reservedFor();
         }
-        return prediction != null && prediction.start().isPresent() ? prediction.start().getAsLong() : null;
+        return prediction != null && prediction.start().isPresent()
+                ? prediction.start().getAsLong()
+                : null;
     }
 
     /** That of the alternative that it is expected to get. */
     long plannedWalltime() {
         return prediction != null && prediction.start().isPresent()
-                ? job.demand().alternatives().get(Math.min(prediction.alternative(), job.demand().alternatives().size() - 1)).walltime()
+                ? job.demand()
+                        .alternatives()
+                        .get(Math.min(
+                                prediction.alternative(),
+                                job.demand().alternatives().size() - 1))
+                        .walltime()
                 : job.walltime();
     }
 
     List<String> plannedHosts() {
-        return (prediction == null ? Allocation.NONE : prediction.allocation()).parts().stream()
-                .map(part -> nodes.pool(part.pool()).node())
-                .filter(node -> node != 0)
-                .distinct()
-                .map(node -> nodes.node(node).name())
-                .toList();
+        return (prediction == null ? Allocation.NONE : prediction.allocation())
+                .parts().stream()
+                        .map(part -> nodes.pool(part.pool()).node())
+                        .filter(node -> node != 0)
+                        .distinct()
+                        .map(node -> nodes.node(node).name())
+                        .toList();
     }
 
     /** Why it waits, or why it ended. */
-    @Nullable String reason() {
+    @Nullable
+    String reason() {
         Ending ending = job.ending();
         if (ending != null) {
             return ending.summary();
@@ -143,7 +163,8 @@ final class JobView {
         Amounts amounts = amounts();
         StringJoiner parts = new StringJoiner(",");
         parts.add("R=" + amounts.cores()).add("W=" + Walltime.text(job.walltime()));
-        parts.add("J=" + (job.demand().isReservation() ? 'R' : job.spec().program().interactive() ? 'I' : 'B'));
+        parts.add("J="
+                + (job.demand().isReservation() ? 'R' : job.spec().program().interactive() ? 'I' : 'B'));
         addUnless(parts, "N", job.spec().name(), "");
         addUnless(parts, "Q", job.demand().queue(), "default");
         addUnless(parts, "P", job.spec().project(), "default");
@@ -167,7 +188,9 @@ final class JobView {
         if (prediction != null && prediction.start().isPresent()) {
             return new Amounts(planned(prediction, Pool.Kind.CORES), planned(prediction, Pool.Kind.GPU), 0);
         }
-        return job.demand().alternatives().get(0).groups().stream().map(JobView::named).reduce(Amounts.NONE, Amounts::plus);
+        return job.demand().alternatives().get(0).groups().stream()
+                .map(JobView::named)
+                .reduce(Amounts.NONE, Amounts::plus);
     }
 
     private long planned(Prediction expected, Pool.Kind kind) {

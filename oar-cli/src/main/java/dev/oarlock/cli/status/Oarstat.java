@@ -38,14 +38,26 @@ public final class Oarstat implements RelayCommand {
 
     private final Backend backend;
 
-    @Option(names = {"-j", "--job"}, arity = "0..1", paramLabel = "ID", fallbackValue = OWN_JOB,
+    @Option(
+            names = {"-j", "--job"},
+            arity = "0..1",
+            paramLabel = "ID",
+            fallbackValue = OWN_JOB,
             description = "This job, in any state (default: $OAR_JOB_ID). Repeatable.")
     private @Nullable List<String> ids;
 
-    @Option(names = {"-u", "--user"}, arity = "0..1", paramLabel = "NAME", description = "Only this user's jobs (default: yours).")
+    @Option(
+            names = {"-u", "--user"},
+            arity = "0..1",
+            paramLabel = "NAME",
+            description = "Only this user's jobs (default: yours).")
     private @Nullable String user;
 
-    @Option(names = "--array", arity = "0..1", paramLabel = "ID", description = "Show array ids and indexes; with an id, all of that array.")
+    @Option(
+            names = "--array",
+            arity = "0..1",
+            paramLabel = "ID",
+            description = "Show array ids and indexes; with an id, all of that array.")
     private @Nullable String array;
 
     @Option(names = "--sql", paramLabel = "CONDITION", description = "The jobs that satisfy this, finished ones too.")
@@ -54,22 +66,35 @@ public final class Oarstat implements RelayCommand {
     @Option(names = "--why", paramLabel = "ID", description = "Say why this job waits, and what would start it sooner.")
     private @Nullable String why;
 
-    @Option(names = {"-f", "--full"}, description = "Every detail.")
+    @Option(
+            names = {"-f", "--full"},
+            description = "Every detail.")
     private boolean full;
 
-    @Option(names = {"-s", "--state"}, description = "Only the state.")
+    @Option(
+            names = {"-s", "--state"},
+            description = "Only the state.")
     private boolean state;
 
-    @Option(names = {"-e", "--events"}, description = "What has happened to the job.")
+    @Option(
+            names = {"-e", "--events"},
+            description = "What has happened to the job.")
     private boolean events;
 
-    @Option(names = {"-p", "--properties"}, description = "The job's resources, as oarprint reads them.")
+    @Option(
+            names = {"-p", "--properties"},
+            description = "The job's resources, as oarprint reads them.")
     private boolean properties;
 
-    @Option(names = {"-c", "--compact"}, description = "One line for each array, as COUNT@ID.")
+    @Option(
+            names = {"-c", "--compact"},
+            description = "One line for each array, as COUNT@ID.")
     private boolean compact;
 
-    @Option(names = {"-g", "--gantt"}, paramLabel = "FROM,TO", description = "The jobs that ran, run or are planned between two dates.")
+    @Option(
+            names = {"-g", "--gantt"},
+            paramLabel = "FROM,TO",
+            description = "The jobs that ran, run or are planned between two dates.")
     private @Nullable String gantt;
 
     @Option(names = "--format", paramLabel = "1|2", description = "The table's layout (default: 2).")
@@ -92,7 +117,9 @@ public final class Oarstat implements RelayCommand {
             throw Refusal.malformed("--format is 1 or 2, not " + format);
         }
         if (strays != null) {
-            strays.stream().filter(word -> word.matches("\\d+")).forEach(id -> session.notice(id + " is ignored; for that job, write -j " + id));
+            strays.stream()
+                    .filter(word -> word.matches("\\d+"))
+                    .forEach(id -> session.notice(id + " is ignored; for that job, write -j " + id));
         }
         JobListing listing = new JobListing(backend.api(), session, export);
         if (why != null) {
@@ -117,7 +144,14 @@ public final class Oarstat implements RelayCommand {
         if (full) {
             return listing.full(jobs);
         }
-        return listing.brief(jobs, new JobTable(format, array != null, session.invocation().zone(), backend.api().now()), compact);
+        return listing.brief(
+                jobs,
+                new JobTable(
+                        format,
+                        array != null,
+                        session.invocation().zone(),
+                        backend.api().now()),
+                compact);
     }
 
     private boolean listsTheQueue() {
@@ -132,7 +166,11 @@ public final class Oarstat implements RelayCommand {
         SortedMap<Long, Job> jobs = new TreeMap<>();
         Consumer<Job> add = job -> jobs.put(job.id(), job);
         if (ids != null) {
-            api.jobs().find(JobIds.parseAll(ids.stream().map(id -> id.equals(OWN_JOB) ? ownJob(session) : id).toList())).forEach(add);
+            api.jobs()
+                    .find(JobIds.parseAll(ids.stream()
+                            .map(id -> id.equals(OWN_JOB) ? ownJob(session) : id)
+                            .toList()))
+                    .forEach(add);
         }
         if (array != null && !array.isEmpty()) {
             api.history().array(JobIds.parse(array)).forEach(add);

@@ -26,7 +26,8 @@ record CallerFiles(Session session) {
         }
         String here = session.invocation().directory();
         if (here.isEmpty()) {
-            throw Refusal.malformed("the current directory no longer exists; cd to one that does, or give -d an absolute path");
+            throw Refusal.malformed(
+                    "the current directory no longer exists; cd to one that does, or give -d an absolute path");
         }
         while (path.startsWith("./")) {
             path = path.substring(2);
@@ -36,12 +37,14 @@ record CallerFiles(Session session) {
 
     /** Empty if the file cannot be read. One that is past the limit is refused. */
     CompletableFuture<Optional<byte[]>> readIfThere(String path, long limit) {
-        return session.readFile(expanded(path), (int) limit).thenApply(Optional::of).exceptionally(failure -> {
-            if (Futures.cause(failure) instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND) {
-                return Optional.empty();
-            }
-            throw unreadable(failure, "");
-        });
+        return session.readFile(expanded(path), (int) limit)
+                .thenApply(Optional::of)
+                .exceptionally(failure -> {
+                    if (Futures.cause(failure) instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND) {
+                        return Optional.empty();
+                    }
+                    throw unreadable(failure, "");
+                });
     }
 
     CompletableFuture<byte[]> read(String path, long limit, String advice) {
@@ -56,7 +59,8 @@ record CallerFiles(Session session) {
             return CompletableFuture.completedFuture(List.of());
         }
         return read(path, limits.parameterFileBytes(), "")
-                .thenApply(contents -> Failure.withStatus(Status.SCRIPT, () -> ParameterFile.parse(path, contents, limits.arraySize())));
+                .thenApply(contents -> Failure.withStatus(
+                        Status.SCRIPT, () -> ParameterFile.parse(path, contents, limits.arraySize())));
     }
 
     private static Failure unreadable(Throwable failure, String advice) {

@@ -38,7 +38,9 @@ record CommandText(String line) {
     private int end() {
         String bare = UserText.bare(line);
         int end = start();
-        while (end < bare.length() && !Character.isWhitespace(bare.charAt(end)) && ";|&<>".indexOf(bare.charAt(end)) < 0) {
+        while (end < bare.length()
+                && !Character.isWhitespace(bare.charAt(end))
+                && ";|&<>".indexOf(bare.charAt(end)) < 0) {
             end++;
         }
         return end;

@@ -47,7 +47,8 @@ record Directive(int line, OptionSpec option, String value) {
             if (directives.size() == MOST) {
                 throw new Refusal(Refusal.Kind.LIMIT, source + " has more #OAR lines than the limit of " + MOST);
             }
-            String text = UserText.withoutComment(line.substring("#OAR".length()).replace('\u00a0', ' '));
+            String text =
+                    UserText.withoutComment(line.substring("#OAR".length()).replace('\u00a0', ' '));
             try {
                 if (!text.isEmpty()) {
                     directives.add(read(number, text, command, allowed));
@@ -60,7 +61,9 @@ record Directive(int line, OptionSpec option, String value) {
     }
 
     static boolean anyIn(byte[] script) {
-        return new String(script, UTF_8).lines().anyMatch(line -> START.matcher(line).lookingAt());
+        return new String(script, UTF_8)
+                .lines()
+                .anyMatch(line -> START.matcher(line).lookingAt());
     }
 
     private static Directive read(int line, String text, CommandSpec command, CommandSpec allowed) {

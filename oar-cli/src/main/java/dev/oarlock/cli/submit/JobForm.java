@@ -4,13 +4,13 @@ import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.Signal;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.state.Program;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Invocation;
@@ -26,7 +26,8 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
 
     Submission filledIn(Script.Scanned script, List<String> parameters, @Nullable String reservation, long now) {
         Invocation invocation = session.invocation();
-        List<Request> alternatives = Failure.withStatus(Status.REQUEST, () -> Alternatives.parse(script.resources(), list(options.resources), session::notice));
+        List<Request> alternatives = Failure.withStatus(
+                Status.REQUEST, () -> Alternatives.parse(script.resources(), list(options.resources), session::notice));
         Submission.Builder job = Submission.of(program(script.command()))
                 .name(text(options.name))
                 .project(text(options.project))
@@ -40,7 +41,8 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
         list(options.after).forEach(id -> job.after(parent(id), false));
         list(options.afterOk).forEach(id -> job.after(parent(id), true));
         if (reservation != null) {
-            Dates.Span span = Failure.withStatus(Status.DATE, () -> Dates.parseSpan(reservation, invocation.zone(), now));
+            Dates.Span span =
+                    Failure.withStatus(Status.DATE, () -> Dates.parseSpan(reservation, invocation.zone(), now));
             // To the server, 0 is no reservation.
             job.reservedFor(Math.max(1, span.start()));
             span.end().ifPresent(end -> job.alternatives(lasting(alternatives, end - span.start())));
@@ -56,7 +58,9 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
             throw Refusal.malformed("--checkpoint takes the seconds before the walltime, which cannot be negative");
         }
         if (options.notify != null && !NOTIFICATION.matcher(options.notify).matches()) {
-            throw new Failure(Status.NOTIFICATION, "--notify takes mail:ADDRESS or exec:PROGRAM, not " + Excerpt.of(options.notify));
+            throw new Failure(
+                    Status.NOTIFICATION,
+                    "--notify takes mail:ADDRESS or exec:PROGRAM, not " + Excerpt.of(options.notify));
         }
         return new Program(
                 false,
@@ -78,8 +82,8 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
         }
         if (!parameters.isEmpty()) {
             if (size != null && size != parameters.size()) {
-                throw Refusal.malformed("--array asks for " + size + " jobs, but " + options.parameterFile + " has parameters for "
-                        + parameters.size() + "; leave out --array");
+                throw Refusal.malformed("--array asks for " + size + " jobs, but " + options.parameterFile
+                        + " has parameters for " + parameters.size() + "; leave out --array");
             }
             return Submission.Array.of(parameters, cap);
         }
@@ -96,7 +100,9 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
         if (seconds > Walltime.LONGEST) {
             throw new Failure(Status.DATE, "the reservation is longer than the limit of 100 years");
         }
-        return alternatives.stream().map(request -> request.withWalltime(seconds)).toList();
+        return alternatives.stream()
+                .map(request -> request.withWalltime(seconds))
+                .toList();
     }
 
     private static long parent(String typed) {

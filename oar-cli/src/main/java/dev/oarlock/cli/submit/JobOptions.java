@@ -6,79 +6,140 @@ import picocli.CommandLine.Option;
 
 /** The options that describe a job. These, and no others, may also stand on a script's {@code #OAR} lines. */
 final class JobOptions {
-    @Option(names = {"-l", "--resource"}, paramLabel = "REQUEST",
-            description = "Resources and walltime, such as host=1/gpu=2,mem=64G,walltime=4h. Repeat it for alternatives.")
-    @Nullable List<String> resources;
+    @Option(
+            names = {"-l", "--resource"},
+            paramLabel = "REQUEST",
+            description =
+                    "Resources and walltime, such as host=1/gpu=2,mem=64G,walltime=4h. Repeat it for alternatives.")
+    @Nullable
+    List<String> resources;
 
-    @Option(names = {"-p", "--property"}, paramLabel = "CONDITION",
+    @Option(
+            names = {"-p", "--property"},
+            paramLabel = "CONDITION",
             description = "Only resources that satisfy this, such as \"gpu_model='A100'\".")
-    @Nullable String filter;
+    @Nullable
+    String filter;
 
-    @Option(names = {"-q", "--queue"}, paramLabel = "QUEUE", description = "The queue (default: default).")
-    @Nullable String queue;
+    @Option(
+            names = {"-q", "--queue"},
+            paramLabel = "QUEUE",
+            description = "The queue (default: default).")
+    @Nullable
+    String queue;
 
-    @Option(names = {"-t", "--type"}, paramLabel = "TYPE",
+    @Option(
+            names = {"-t", "--type"},
+            paramLabel = "TYPE",
             description = "A job type, such as besteffort, idempotent, requeue or container. Repeatable.")
-    @Nullable List<String> types;
+    @Nullable
+    List<String> types;
 
-    @Option(names = {"-n", "--name"}, paramLabel = "NAME", description = "A name, also used for the output files.")
-    @Nullable String name;
+    @Option(
+            names = {"-n", "--name"},
+            paramLabel = "NAME",
+            description = "A name, also used for the output files.")
+    @Nullable
+    String name;
 
     @Option(names = "--project", paramLabel = "PROJECT", description = "The project that the job counts towards.")
-    @Nullable String project;
+    @Nullable
+    String project;
 
-    @Option(names = {"-d", "--directory"}, paramLabel = "DIR", description = "Where the job runs (default: here).")
-    @Nullable String directory;
+    @Option(
+            names = {"-d", "--directory"},
+            paramLabel = "DIR",
+            description = "Where the job runs (default: here).")
+    @Nullable
+    String directory;
 
-    @Option(names = {"-O", "--stdout"}, paramLabel = "FILE",
+    @Option(
+            names = {"-O", "--stdout"},
+            paramLabel = "FILE",
             description = "Where its output is appended. %%jobid%% and %%jobname%% are expanded.")
-    @Nullable String stdout;
+    @Nullable
+    String stdout;
 
-    @Option(names = {"-E", "--stderr"}, paramLabel = "FILE", description = "The same for its errors.")
-    @Nullable String stderr;
+    @Option(
+            names = {"-E", "--stderr"},
+            paramLabel = "FILE",
+            description = "The same for its errors.")
+    @Nullable
+    String stderr;
 
-    @Option(names = "--export", split = ",", paramLabel = "VAR",
+    @Option(
+            names = "--export",
+            split = ",",
+            paramLabel = "VAR",
             description = "Pass on these variables, given as NAME or NAME=VALUE, or ALL of them.")
-    @Nullable List<String> exported;
+    @Nullable
+    List<String> exported;
 
     @Option(names = "--array", paramLabel = "N", description = "Submit N jobs, with OAR_ARRAY_INDEX from 1 to N.")
-    @Nullable Long arraySize;
+    @Nullable
+    Long arraySize;
 
-    @Option(names = "--array-param-file", paramLabel = "FILE",
+    @Option(
+            names = "--array-param-file",
+            paramLabel = "FILE",
             description = "Submit one job for each line, whose words are added to the command.")
-    @Nullable String parameterFile;
+    @Nullable
+    String parameterFile;
 
     @Option(names = "--array-cap", paramLabel = "N", description = "Run at most N jobs of the array at once.")
-    @Nullable Integer arrayCap;
+    @Nullable
+    Integer arrayCap;
 
-    @Option(names = {"-a", "--anterior", "--after"}, paramLabel = "ID",
+    @Option(
+            names = {"-a", "--anterior", "--after"},
+            paramLabel = "ID",
             description = "Start after this job or array has ended, in any way. Repeatable.")
-    @Nullable List<String> after;
+    @Nullable
+    List<String> after;
 
-    @Option(names = "--after-ok", paramLabel = "ID",
+    @Option(
+            names = "--after-ok",
+            paramLabel = "ID",
             description = "Start after this job or array has ended with status 0, or else never. Repeatable.")
-    @Nullable List<String> afterOk;
+    @Nullable
+    List<String> afterOk;
 
     @Option(names = "--hold", description = "Wait in Hold until oarresume.")
     boolean hold;
 
-    @Option(names = "--checkpoint", paramLabel = "SECONDS", description = "Signal the job this long before its walltime.")
-    @Nullable Long checkpoint;
+    @Option(
+            names = "--checkpoint",
+            paramLabel = "SECONDS",
+            description = "Signal the job this long before its walltime.")
+    @Nullable
+    Long checkpoint;
 
     @Option(names = "--signal", paramLabel = "SIGNAL", description = "The checkpoint signal (default: USR2).")
-    @Nullable String signal;
+    @Nullable
+    String signal;
 
-    @Option(names = "--notify", paramLabel = "HOW",
+    @Option(
+            names = "--notify",
+            paramLabel = "HOW",
             description = "mail:ADDRESS or exec:PROGRAM, optionally after a list such as [END,ERROR].")
-    @Nullable String notify;
+    @Nullable
+    String notify;
 
     // OAR's per-job ssh keys. Scripts carry these options, and oarsh needs no key.
-    @Option(names = {"-k", "--use-job-key"}, hidden = true)
+    @Option(
+            names = {"-k", "--use-job-key"},
+            hidden = true)
     boolean useJobKey;
 
-    @Option(names = {"-i", "--import-job-key-from-file", "--import-job-key-inline-priv"}, hidden = true)
-    @Nullable String importedJobKey;
+    @Option(
+            names = {"-i", "--import-job-key-from-file", "--import-job-key-inline-priv"},
+            hidden = true)
+    @Nullable
+    String importedJobKey;
 
-    @Option(names = {"-e", "--export-job-key-to-file"}, hidden = true)
-    @Nullable String exportedJobKey;
+    @Option(
+            names = {"-e", "--export-job-key-to-file"},
+            hidden = true)
+    @Nullable
+    String exportedJobKey;
 }

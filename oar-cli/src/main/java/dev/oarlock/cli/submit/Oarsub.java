@@ -3,9 +3,9 @@ package dev.oarlock.cli.submit;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.Export;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.api.Submissions;
 import dev.oarlock.server.api.Submitted;
 import dev.oarlock.server.config.Limits;
@@ -46,10 +46,14 @@ public final class Oarsub implements RelayCommand {
     @Mixin
     private final JobOptions options = new JobOptions();
 
-    @Option(names = {"-S", "--scanscript"}, description = "Also take options from the script's #OAR lines.")
+    @Option(
+            names = {"-S", "--scanscript"},
+            description = "Also take options from the script's #OAR lines.")
     private boolean scan;
 
-    @Option(names = {"-r", "--reservation"}, paramLabel = "START[,END]",
+    @Option(
+            names = {"-r", "--reservation"},
+            paramLabel = "START[,END]",
             description = "Reserve for a date, \"YYYY-MM-DD hh:mm:ss\" or now. The command is then optional.")
     private @Nullable String reservation;
 
@@ -66,7 +70,9 @@ public final class Oarsub implements RelayCommand {
     private final Export export = new Export();
 
     /** OAR's flag for its notices, which are always shown here. */
-    @Option(names = {"-v", "--verbose"}, hidden = true)
+    @Option(
+            names = {"-v", "--verbose"},
+            hidden = true)
     boolean verbose;
 
     @Spec
@@ -84,12 +90,19 @@ public final class Oarsub implements RelayCommand {
             return answer(session, receipt, earlier.get());
         }
         if (original != null) {
-            return resubmit(session, original).thenComposeAsync(jobs -> answer(session, receipt, jobs), session.workers());
+            return resubmit(session, original)
+                    .thenComposeAsync(jobs -> answer(session, receipt, jobs), session.workers());
         }
         Submissions submissions = backend.api().submissions();
-        return submission(session).thenCompose(job -> dryRun
-                ? submissions.dryRun(backend.caller(session), job, session::notice).thenApply(plan -> receipt.rehearsal(plan, backend.api().now()))
-                : submissions.submit(backend.caller(session), job, session::notice).thenComposeAsync(jobs -> answer(session, receipt, jobs), session.workers()));
+        return submission(session)
+                .thenCompose(job -> dryRun
+                        ? submissions
+                                .dryRun(backend.caller(session), job, session::notice)
+                                .thenApply(plan ->
+                                        receipt.rehearsal(plan, backend.api().now()))
+                        : submissions
+                                .submit(backend.caller(session), job, session::notice)
+                                .thenComposeAsync(jobs -> answer(session, receipt, jobs), session.workers()));
     }
 
     @Override
@@ -103,28 +116,45 @@ public final class Oarsub implements RelayCommand {
         Script script = new Script(session, files, Objects.requireNonNull(spec), options, command());
         return (scan ? script.apply(limits) : script.advise())
                 .thenCompose(scanned -> files.parameters(options.parameterFile, limits)
-                        .thenApply(parameters -> new JobForm(session, files, options).filledIn(scanned, parameters, reservation, backend.api().now())));
+                        .thenApply(parameters -> new JobForm(session, files, options)
+                                .filledIn(
+                                        scanned,
+                                        parameters,
+                                        reservation,
+                                        backend.api().now())));
     }
 
     private CommandText command() {
         List<String> typed = words == null ? List.of() : words;
         if (typed.size() > 1) {
-            throw new Failure(Status.USAGE, "the command must be one word; put it in quotes with its arguments, as in: oarsub "
-                    + Excerpt.of(String.join(" ", typed)));
+            throw new Failure(
+                    Status.USAGE,
+                    "the command must be one word; put it in quotes with its arguments, as in: oarsub "
+                            + Excerpt.of(String.join(" ", typed)));
         }
-        boolean optional = !scan && (reservation != null || dryRun || (options.types != null && options.types.contains("noop")));
+        boolean optional =
+                !scan && (reservation != null || dryRun || (options.types != null && options.types.contains("noop")));
         if (typed.isEmpty() ? !optional : typed.get(0).isBlank()) {
-            throw new Failure(Status.USAGE, "give a command to run, as in: oarsub -l gpu=1 ./job.sh. \"oarsub --help\" has more");
+            throw new Failure(
+                    Status.USAGE, "give a command to run, as in: oarsub -l gpu=1 ./job.sh. \"oarsub --help\" has more");
         }
         return new CommandText(!typed.isEmpty() ? typed.get(0) : dryRun ? "true" : "");
     }
 
     private CompletableFuture<Submitted> resubmit(Session session, String id) {
         Set<String> allowed = Set.of("--resubmit", "--wait", "--json", "--yaml", "--verbose");
-        if (words != null || !Objects.requireNonNull(spec).commandLine().getParseResult().matchedOptions().stream().allMatch(option -> allowed.contains(option.longestName()))) {
+        if (words != null
+                || !Objects.requireNonNull(spec).commandLine().getParseResult().matchedOptions().stream()
+                        .allMatch(option -> allowed.contains(option.longestName()))) {
             throw Refusal.malformed("--resubmit copies the job as it was; oaralter can change the copy while it waits");
         }
-        return backend.api().submissions().resubmit(backend.caller(session), JobIds.parse(id), session.invocation().key(), session::notice);
+        return backend.api()
+                .submissions()
+                .resubmit(
+                        backend.caller(session),
+                        JobIds.parse(id),
+                        session.invocation().key(),
+                        session::notice);
     }
 
     private CompletableFuture<Integer> answer(Session session, Receipt receipt, Submitted jobs) {
@@ -140,7 +170,8 @@ public final class Oarsub implements RelayCommand {
             session.releaseOptions();
             CompletableFuture<Optional<Job>> ended = backend.api().waiters().ended(jobs.firstJob());
             session.onClose(() -> ended.cancel(false));
-            return ended.thenApply(failure -> failure.map(job -> receipt.failure(job, jobs.array())).orElse(0));
+            return ended.thenApply(failure ->
+                    failure.map(job -> receipt.failure(job, jobs.array())).orElse(0));
         });
     }
 }

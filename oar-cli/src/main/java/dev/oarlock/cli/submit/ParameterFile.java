@@ -18,7 +18,8 @@ final class ParameterFile {
                 continue;
             }
             if (parameters.size() == mostJobs) {
-                throw new Refusal(Refusal.Kind.LIMIT,
+                throw new Refusal(
+                        Refusal.Kind.LIMIT,
                         source + " has more lines than the limit of " + mostJobs + " jobs in one array; split it");
             }
             try {

@@ -24,9 +24,11 @@ import org.jspecify.annotations.Nullable;
 record Receipt(Session session, @Nullable Export export) {
     CompletableFuture<Integer> print(Submitted jobs) {
         if (export == null) {
-            return Listing.print(session, Stream.concat(
-                    jobs.ids().mapToObj(id -> "OAR_JOB_ID=" + id + "\n"),
-                    jobs.array() ? Stream.of("OAR_ARRAY_ID=" + jobs.firstJob() + "\n") : Stream.empty()));
+            return Listing.print(
+                    session,
+                    Stream.concat(
+                            jobs.ids().mapToObj(id -> "OAR_JOB_ID=" + id + "\n"),
+                            jobs.array() ? Stream.of("OAR_ARRAY_ID=" + jobs.firstJob() + "\n") : Stream.empty()));
         }
         // Nipype needs the id as a string.
         Map<String, Object> keys = new LinkedHashMap<>();
@@ -44,7 +46,9 @@ record Receipt(Session session, @Nullable Export export) {
             session.println(plan.text(session.invocation().zone(), now).stripTrailing());
         } else {
             Map<String, @Nullable Object> keys = new LinkedHashMap<>();
-            keys.put("scheduledStart", prediction.start().isPresent() ? prediction.start().getAsLong() : null);
+            keys.put(
+                    "scheduledStart",
+                    prediction.start().isPresent() ? prediction.start().getAsLong() : null);
             keys.put("hosts", plan.hosts());
             keys.put("reason", prediction.reason().text());
             session.print(export.text(keys));
@@ -72,6 +76,7 @@ record Receipt(Session session, @Nullable Export export) {
             return Optional.empty();
         }
         String[] words = note.split(" ", 3);
-        return Optional.of(new Submitted(Long.parseLong(words[0]), Integer.parseInt(words[1]), Boolean.parseBoolean(words[2])));
+        return Optional.of(
+                new Submitted(Long.parseLong(words[0]), Integer.parseInt(words[1]), Boolean.parseBoolean(words[2])));
     }
 }

@@ -55,13 +55,17 @@ final class Script {
     /** With {@code -S}: sets the options that the script has. It is sought here, and then in the job's directory. */
     CompletableFuture<Scanned> apply(Limits limits) {
         String directory = options.directory;
-        String advice = command.line().strip().equals(path) ? "" : ". With -S the command's first word is the script; quote a path that has blanks";
+        String advice = command.line().strip().equals(path)
+                ? ""
+                : ". With -S the command's first word is the script; quote a path that has blanks";
         if (directory == null || isAbsolute()) {
             return files.read(path, limits.scriptBytes(), advice).thenApply(text -> apply(text, true));
         }
-        return files.readIfThere(path, limits.scriptBytes()).thenCompose(here -> here.isPresent()
-                ? CompletableFuture.completedFuture(apply(here.get(), true))
-                : files.read(directory + "/" + path, limits.scriptBytes(), advice).thenApply(text -> apply(text, false)));
+        return files.readIfThere(path, limits.scriptBytes())
+                .thenCompose(here -> here.isPresent()
+                        ? CompletableFuture.completedFuture(apply(here.get(), true))
+                        : files.read(directory + "/" + path, limits.scriptBytes(), advice)
+                                .thenApply(text -> apply(text, false)));
     }
 
     /** Without {@code -S}: only warns of what is sure to surprise. */
@@ -84,8 +88,9 @@ final class Script {
 
     private Scanned apply(byte[] text, boolean foundHere) {
         List<Directive> directives = Failure.withStatus(Status.SCRIPT, () -> Directive.scan(path, text, spec, ALLOWED));
-        Map<Boolean, List<Directive>> isResource =
-                directives.stream().collect(Collectors.partitioningBy(directive -> directive.option().longestName().equals(RESOURCES)));
+        Map<Boolean, List<Directive>> isResource = directives.stream()
+                .collect(Collectors.partitioningBy(
+                        directive -> directive.option().longestName().equals(RESOURCES)));
         List<Directive> others = isResource.getOrDefault(false, List.of());
         List<Directive> requests = isResource.getOrDefault(true, List.of());
         warnOfOverrides(others);
@@ -93,7 +98,10 @@ final class Script {
         requests.forEach(this::checkRequest);
 
         // The script that was read is the one that runs, wherever the job does.
-        boolean moved = foundHere && !isAbsolute() && options.directory != null && !files.absolute(options.directory).equals(files.absolute("."));
+        boolean moved = foundHere
+                && !isAbsolute()
+                && options.directory != null
+                && !files.absolute(options.directory).equals(files.absolute("."));
         CommandText running = moved ? command.withProgram(files.absolute(path)) : command;
         warnIfItCannotRun(text, running);
         return new Scanned(running, requests.stream().map(Directive::value).toList());
@@ -105,7 +113,12 @@ final class Script {
         }
         CommandLine parser = spec.commandLine();
         try {
-            Parsers.parse(parser, Stream.concat(directives.stream().map(Directive::argument), session.invocation().arguments().stream()).toList());
+            Parsers.parse(
+                    parser,
+                    Stream.concat(
+                                    directives.stream().map(Directive::argument),
+                                    session.invocation().arguments().stream())
+                            .toList());
         } catch (ParameterException together) {
             for (Directive directive : directives) {
                 try {
@@ -133,12 +146,15 @@ final class Script {
             OptionSpec option = directive.option();
             Directive earlier = option.isMultiValue() ? null : last.put(option.longestName(), directive);
             if (earlier != null && !earlier.value().equals(directive.value())) {
-                session.notice(place(directive) + "this " + option.shortestName() + " replaces that of line " + earlier.line());
+                session.notice(place(directive) + "this " + option.shortestName() + " replaces that of line "
+                        + earlier.line());
             }
         }
         for (Directive directive : last.values()) {
             OptionSpec option = directive.option();
-            if (!directive.value().isEmpty() && spec.commandLine().getParseResult().hasMatchedOption(option) && !option.originalStringValues().contains(directive.value())) {
+            if (!directive.value().isEmpty()
+                    && spec.commandLine().getParseResult().hasMatchedOption(option)
+                    && !option.originalStringValues().contains(directive.value())) {
                 session.notice(place(directive) + option.shortestName() + " on the command line replaces this one");
             }
         }
@@ -147,10 +163,13 @@ final class Script {
     private void warnIfItCannotRun(byte[] text, CommandText running) {
         String start = new String(text, 0, Math.min(text.length, 512), UTF_8);
         if (start.startsWith("\ufeff") || start.contains("\r")) {
-            session.notice(path + " has Windows line ends or a byte order mark, and will not run so. Before the job starts, mend it with: dos2unix " + ShellWord.of(path));
+            session.notice(path
+                    + " has Windows line ends or a byte order mark, and will not run so. Before the job starts, mend it with: dos2unix "
+                    + ShellWord.of(path));
         }
         if (!running.program().contains("/")) {
-            session.notice("the job's shell will look for " + path + " in PATH; for the file in its directory, write ./" + path);
+            session.notice("the job's shell will look for " + path + " in PATH; for the file in its directory, write ./"
+                    + path);
         }
     }
 

@@ -50,10 +50,14 @@ public final class Installed {
         try {
             Path libexec = Files.createDirectories(root.resolve("libexec"));
             check("cp", "-R", CHECKOUT.resolve("bin"), CHECKOUT.resolve("etc"), root);
-            check("cp", CHECKOUT.resolve("oar-wire/target/oar-relay"),
-                    CHECKOUT.resolve("oar-node-agent/target/oar-supervisor"), libexec);
+            check(
+                    "cp",
+                    CHECKOUT.resolve("oar-wire/target/oar-relay"),
+                    CHECKOUT.resolve("oar-node-agent/target/oar-supervisor"),
+                    libexec);
             for (String program : List.of("oar-cli", "oar-node-agent")) {
-                writeClassPath(Files.createDirectories(root.resolve("lib").resolve(program)).resolve("classes.jar"));
+                writeClassPath(Files.createDirectories(root.resolve("lib").resolve(program))
+                        .resolve("classes.jar"));
             }
             check("chmod", "-R", "a+rX", root);
             return root;
@@ -65,10 +69,12 @@ public final class Installed {
     private static void writeClassPath(Path jar) throws IOException {
         Manifest manifest = new Manifest();
         manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
-        manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH,
-                Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-                        .map(entry -> Path.of(entry).toUri().toString())
-                        .collect(Collectors.joining(" ")));
+        manifest.getMainAttributes()
+                .put(
+                        Attributes.Name.CLASS_PATH,
+                        Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+                                .map(entry -> Path.of(entry).toUri().toString())
+                                .collect(Collectors.joining(" ")));
         new JarOutputStream(Files.newOutputStream(jar), manifest).close();
     }
 

@@ -66,7 +66,8 @@ public final class LiveCluster implements AutoCloseable {
 
     /** Sends SIGKILL to "server" or "agent", and does not wait. */
     public void kill(String daemon) throws IOException {
-        long pid = Long.parseLong(Files.readString(directory.resolve(daemon + ".pid")).strip());
+        long pid = Long.parseLong(
+                Files.readString(directory.resolve(daemon + ".pid")).strip());
         assertThat(ProcessHandle.of(pid).orElseThrow().destroyForcibly()).isTrue();
     }
 

@@ -126,7 +126,10 @@ public final class Shell implements AutoCloseable {
     }
 
     public static List<Long> ids(String printed) {
-        return JOB_ID.matcher(printed).results().map(id -> Long.valueOf(id.group(1))).toList();
+        return JOB_ID.matcher(printed)
+                .results()
+                .map(id -> Long.valueOf(id.group(1)))
+                .toList();
     }
 
     /** Starts a job that runs until {@link #release}. */
@@ -163,7 +166,10 @@ public final class Shell implements AutoCloseable {
     }
 
     public void until(Callable<Boolean> condition) {
-        await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20)).until(condition);
+        await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .until(condition);
     }
 
     /** Writes a file that every user can read and run. */
@@ -189,6 +195,7 @@ public final class Shell implements AutoCloseable {
     @Override
     public void close() {
         release();
-        until(() -> run("ids=$(oarstat | awk 'NR > 2 { print $1 }'); [ -z \"$ids\" ] || { oardel $ids; false; }").status == 0);
+        until(() -> run("ids=$(oarstat | awk 'NR > 2 { print $1 }'); [ -z \"$ids\" ] || { oardel $ids; false; }").status
+                == 0);
     }
 }

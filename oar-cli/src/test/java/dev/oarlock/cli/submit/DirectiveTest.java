@@ -61,14 +61,18 @@ class DirectiveTest {
 
     @Test
     void theWholeFileIsReadHoweverItWasSaved() {
-        assertThat(scan("\ufeff#OAR -n first\r\nset -e\r\n\r\n#OAR\u00a0-q last\r")).containsExactly("--name=first", "--queue=last");
+        assertThat(scan("\ufeff#OAR -n first\r\nset -e\r\n\r\n#OAR\u00a0-q last\r"))
+                .containsExactly("--name=first", "--queue=last");
     }
 
     @Test
     void anotherEncodingMattersOnlyInADirective() {
-        assertThat(scan("# été\n#OAR -n a # été\n".getBytes(StandardCharsets.ISO_8859_1))).containsExactly("--name=a");
-        assertThatThrownBy(() -> scan("#OAR -n été".getBytes(StandardCharsets.ISO_8859_1))).hasMessageContaining("UTF-8");
-        assertThatThrownBy(() -> scan("#OAR -n a".getBytes(StandardCharsets.UTF_16))).hasMessageContaining("UTF-8");
+        assertThat(scan("# été\n#OAR -n a # été\n".getBytes(StandardCharsets.ISO_8859_1)))
+                .containsExactly("--name=a");
+        assertThatThrownBy(() -> scan("#OAR -n été".getBytes(StandardCharsets.ISO_8859_1)))
+                .hasMessageContaining("UTF-8");
+        assertThatThrownBy(() -> scan("#OAR -n a".getBytes(StandardCharsets.UTF_16)))
+                .hasMessageContaining("UTF-8");
     }
 
     @ParameterizedTest
@@ -87,6 +91,8 @@ class DirectiveTest {
     }
 
     private static List<String> scan(byte[] script) {
-        return Directive.scan("job.sh", script, COMMAND, ALLOWED).stream().map(Directive::argument).toList();
+        return Directive.scan("job.sh", script, COMMAND, ALLOWED).stream()
+                .map(Directive::argument)
+                .toList();
     }
 }

@@ -77,7 +77,9 @@ final class Spool {
         Path folder = Files.createDirectory(folder(name));
         Files.setPosixFilePermissions(folder, PASSABLE);
         publish(folder.resolve(NODE_FILE), ResourceFiles.nodes(record.spec().hosts()));
-        publish(folder.resolve(PROPERTIES_FILE), ResourceFiles.properties(record.spec().hosts()));
+        publish(
+                folder.resolve(PROPERTIES_FILE),
+                ResourceFiles.properties(record.spec().hosts()));
         writePrivate(folder.resolve(RECORD), RECORDS.encode(record));
     }
 

@@ -136,7 +136,9 @@ public final class Api implements AutoCloseable {
     /** For a personal cluster whose agent has come back with other hardware. */
     public CompletableFuture<Void> removeSilentNodes(Caller caller) {
         caller.checkAdministrator("remove nodes");
-        return controller.decide(tx -> Shutdown.removeSilentNodes(tx, caller.user())).thenRun(() -> {});
+        return controller
+                .decide(tx -> Shutdown.removeSilentNodes(tx, caller.user()))
+                .thenRun(() -> {});
     }
 
     @Override

@@ -32,7 +32,9 @@ public final class Shutdown {
     }
 
     public static List<NodeRow> removeSilentNodes(Transaction tx, String administrator) {
-        List<NodeRow> silent = tx.nodes().all().stream().filter(node -> !node.status().connected()).toList();
+        List<NodeRow> silent = tx.nodes().all().stream()
+                .filter(node -> !node.status().connected())
+                .toList();
         for (NodeRow node : silent) {
             Inventory.declare(tx, node, NodeStatus.Mode.REMOVED);
             tx.audit(administrator, "remove node", node.name(), "the cluster has other hardware now");

@@ -59,7 +59,9 @@ public final class Parsers {
                         .noneMatch(
                                 option -> option.arity().min() < option.arity().max()));
         spec.usageMessage().sortOptions(false).abbreviateSynopsis(true);
- if (spec.usageMessage().footer().length > 0) { spec.usageMessage().footerHeading("%nExamples:%n"); }
+        if (spec.usageMessage().footer().length > 0) {
+            spec.usageMessage().footerHeading("%nExamples:%n");
+        }
         String[] help = spec.findOption('h') == null ? new String[] {"-h", "--help"} : new String[] {"--help"};
         spec.addOption(OptionSpec.builder(help)
                 .usageHelp(true)
@@ -127,7 +129,12 @@ public final class Parsers {
             return spec.subcommands().isEmpty()
                     ? "unexpected argument " + word
                     : "unknown command " + word + "; "
-                            + Spelling.hint(word, problem.getCommandLine().getHelp().subcommands().keySet());
+                            + Spelling.hint(
+                                    word,
+                                    problem.getCommandLine()
+                                            .getHelp()
+                                            .subcommands()
+                                            .keySet());
         }
         return String.valueOf(problem.getMessage())
                 .replaceFirst("^Error: ", "")
