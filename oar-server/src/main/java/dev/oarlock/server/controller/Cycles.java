@@ -46,7 +46,7 @@ final class Cycles {
         try {
             cycle = session.planner().cycle(snapshot, now);
         } catch (RuntimeException | StackOverflowError e) {
-            LOG.error("A cycle failed, and will be tried again", e);
+            session.fault("A cycle failed, and will be tried again", e, now);
             next = now + RETRY_SECONDS;
             return false;
         }

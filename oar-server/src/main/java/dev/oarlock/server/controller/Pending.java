@@ -6,13 +6,9 @@ import dev.oarlock.server.decision.Transaction;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.JdbiException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A decision that waits for its turn, and then its answer for the commit. */
 final class Pending<T> {
-    private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
-
     private final Decision<T> decision;
     private final boolean awaited;
     private final CompletableFuture<T> reply = new CompletableFuture<>();
@@ -50,7 +46,7 @@ final class Pending<T> {
         } catch (Refusal refusal) {
             answer = () -> reply.completeExceptionally(refusal);
         } catch (RuntimeException | StackOverflowError e) {
-            LOG.error("A decision failed, and was dropped", e);
+            session.fault("A decision failed, and was dropped", e, now);
             answer = () -> reply.completeExceptionally(e);
         }
     }

@@ -15,17 +15,23 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The controller's work on one database connection: decisions go in, and one commit takes them all. If a method
  * throws, the session is lost, and a new one starts from the tables.
  */
 final class Session implements Surroundings, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+    private static final long SECONDS_BETWEEN_FAULT_EVENTS = 60;
+
     private final Store store;
     private final Settings settings;
     private final Planner planner;
     private final RandomGenerator random = new SecureRandom();
     private PlanningFeed feed;
+    private long nextFaultEvent;
 
     /** With every decision so far, whereas the store's state is as far as the tables have got. */
     private State decided = State.EMPTY;
@@ -76,6 +82,20 @@ final class Session implements Surroundings, AutoCloseable {
         }
         unsent.addAll(tx.messages());
         return result;
+    }
+
+    /** A fault of our own goes to the log, and now and then to the table that administrators look at. */
+    void fault(String what, Throwable cause, long now) {
+        LOG.error("{}", what, cause);
+        if (now >= nextFaultEvent) {
+            nextFaultEvent = now + SECONDS_BETWEEN_FAULT_EVENTS;
+            apply(
+                    tx -> {
+                        tx.siteEvent("INTERNAL_ERROR", what + ": " + cause);
+                        return true;
+                    },
+                    now);
+        }
     }
 
     /** Writes what has been decided, and reads it back, so that the snapshot comes from the tables alone. */

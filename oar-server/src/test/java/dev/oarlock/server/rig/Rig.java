@@ -12,6 +12,7 @@ import dev.oarlock.server.api.Api;
 import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.controller.Commit;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.NodeEvents;
 import dev.oarlock.server.controller.PlanningFeed;
@@ -28,6 +29,7 @@ import dev.oarlock.server.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -44,6 +46,7 @@ public final class Rig implements AutoCloseable {
     public final FakeNodes nodes = new FakeNodes(clock);
     public final List<String> notices = new CopyOnWriteArrayList<>();
 
+    private final List<Consumer<Commit>> listeners = new ArrayList<>();
     private final Settings settings;
     private final Database database;
     private final PluginFolder plugins;
@@ -65,6 +68,7 @@ public final class Rig implements AutoCloseable {
 
     private void start() {
         scheduler = new Scheduler(database, settings, plugins, clock);
+        listeners.forEach(scheduler.controller()::onCommit);
         nodes.dial(new NodeEvents(scheduler.controller()));
         scheduler.start(nodes);
         settle();
@@ -75,6 +79,12 @@ public final class Rig implements AutoCloseable {
         scheduler.close();
         clock.set(clock.now() + downFor);
         start();
+    }
+
+    /** It also hears the servers after a restart. */
+    public void onCommit(Consumer<Commit> listener) {
+        listeners.add(listener);
+        controller().onCommit(listener);
     }
 
     public Api api() {

@@ -1,0 +1,160 @@
+package dev.oarlock.server.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Dates;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Amendments;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.api.Submission;
+import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Program;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+
+/** Users and an administrator who do anything at all. Whatever is refused was a fair thing to try. */
+final class RandomUse {
+    private static final List<Caller> USERS = List.of(Rig.ANN, Rig.BOB, new Caller("eve", false, ZoneOffset.UTC));
+    private static final List<String> SHAPES = List.of(
+            "core=1",
+            "core=1",
+            "core=3",
+            "core=10",
+            "host=1",
+            "host=2",
+            "host=2/core=2",
+            "cpu=1",
+            "rack=1/host=2/core=1",
+            "gpu=1",
+            "gpu=0.25",
+            "gpu=0.6/core=1",
+            "host=1/gpu=2",
+            "host=1/gpu=1,cores_per_host=5",
+            "core=1,mem=20G",
+            "{rack='a'}/core=2+{rack='b'}/host=1/core=1",
+            "host=BEST",
+            "core=BESTHALF",
+            "host=1/core=ALL",
+            "core=1+matlab=1");
+
+    private final Rig rig;
+    private final Random random;
+
+    RandomUse(Rig rig, Random random) {
+        this.rig = rig;
+        this.random = random;
+    }
+
+    void act() {
+        try {
+            if (random.nextInt(100) < 70 || rig.api().state().jobs().isEmpty()) {
+                rig.submit(pick(USERS), submission());
+            } else {
+                change(pick(rig.api().jobs().unfinished()));
+            }
+        } catch (Refusal refusal) {
+            assertThat(refusal.kind()).isNotIn(Refusal.Kind.UNAVAILABLE, Refusal.Kind.MALFORMED);
+        }
+    }
+
+    private void change(Job job) {
+        Api api = rig.api();
+        List<Long> ids = List.of(job.id());
+        CompletableFuture<?> answer = switch (random.nextInt(9)) {
+            case 0 -> api.control().delete(Rig.ADMIN, ids);
+            case 1 -> api.control().hold(Rig.ADMIN, ids, true);
+            case 2, 3 -> api.control().resume(Rig.ADMIN, ids);
+            case 4 -> api.control().promote(Rig.ADMIN, ids);
+            case 5, 6 -> {
+                long seconds = random.nextInt(200) - 50;
+                yield api.walltimes().change(Rig.ADMIN, job.id(), old -> old + seconds);
+            }
+            case 7 ->
+                api.amendments()
+                        .amend(
+                                Rig.ADMIN,
+                                ids,
+                                new Amendments.Change(
+                                        List.of(request()),
+                                        Optional.empty(),
+                                        Optional.of(pick(List.of("default", "fast")))),
+                                notice -> {});
+            default -> api.submissions().resubmit(pick(USERS), 1 + random.nextInt((int) job.id()), "", notice -> {});
+        };
+        rig.get(answer);
+    }
+
+    private Submission.Builder submission() {
+        String command = "sleep " + random.nextInt(250) + "; exit " + (chance(15) ? 1 : 0);
+        Program program = new Program(false, command, "/work", "", "", Map.of(), chance(30) ? 5 : 0, 0, "");
+        Submission.Builder job = Submission.of(program)
+                .alternatives(chance(15) ? List.of(request(), request()) : List.of(request()))
+                .project(pick(List.of("vision", "speech")))
+                .queue(chance(25) ? "fast" : "");
+        if (chance(12)) {
+            return job.reservedFor(rig.now() + random.nextInt(600))
+                    .types(chance(20) ? List.of("container") : List.of());
+        }
+        long last = rig.api().state().counters().last(Counters.Kind.JOB);
+        if (chance(20) && last > 0) {
+            job.after(Math.max(1, last - random.nextInt(8)), random.nextBoolean());
+        }
+        return job.types(types())
+                .held(chance(4))
+                .array(
+                        chance(12)
+                                ? Submission.Array.of(2 + random.nextInt(5), random.nextInt(3))
+                                : Submission.Array.NONE);
+    }
+
+    private List<String> types() {
+        List<Job> containers = rig.api().jobs().unfinished().stream()
+                .filter(job -> job.types().container())
+                .toList();
+        List<String> types = new ArrayList<>();
+        switch (random.nextInt(16)) {
+            case 0 -> types.add("besteffort");
+            case 1, 2 -> types.addAll(List.of("besteffort", "idempotent"));
+            case 3 -> types.add("container");
+            case 4, 5 ->
+                types.addAll(
+                        containers.isEmpty()
+                                ? List.of()
+                                : List.of("inner=" + pick(containers).id()));
+            case 6, 7 -> types.add("timesharing=user,*");
+            case 8 -> types.add("placeholder=course");
+            case 9 -> types.add("allowed=course");
+            case 10 -> types.add("noop");
+            default -> {}
+        }
+        if (chance(20)) {
+            types.add("requeue");
+        }
+        if (chance(15)) {
+            types.add(pick(List.of("postpone=", "deadline=", "expire="))
+                    + Dates.text(rig.now() + random.nextInt(900), ZoneOffset.UTC));
+        }
+        return types;
+    }
+
+    private Request request() {
+        return Request.parse(pick(SHAPES), notice -> {}).withWalltime(20 + random.nextInt(280));
+    }
+
+    private boolean chance(int percent) {
+        return random.nextInt(100) < percent;
+    }
+
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}
