@@ -1,5 +1,8 @@
 package dev.oarlock.cli;
 
+import dev.oarlock.cli.agents.IssueToken;
+import dev.oarlock.cli.agents.ListAgents;
+import dev.oarlock.cli.agents.Revoke;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.jobs.Oaralter;
 import dev.oarlock.cli.jobs.Oardel;
@@ -48,6 +51,9 @@ final class Catalog {
                 new Demo(),
                 new ServerDaemon(),
                 new Oar.Agent(),
+                new IssueToken(backend),
+                new ListAgents(backend),
+                new Revoke(backend),
                 new AwaitNodes(backend),
                 new EndJobs(backend));
     }

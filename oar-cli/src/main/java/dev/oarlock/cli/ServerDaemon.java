@@ -130,6 +130,7 @@ final class ServerDaemon implements Callable<Integer> {
         started.complete(server);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(socket, server), "shutdown"));
         socket.serve(commands.join());
+        server.port().serveCommands(commands.join(), server.api()::state);
         LoggerFactory.getLogger(ServerDaemon.class).info("Taking commands in {}", settings.directory());
         return server.stopped().join() ? 0 : 1;
     }

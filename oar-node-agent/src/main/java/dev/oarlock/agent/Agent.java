@@ -9,6 +9,10 @@ import dev.oarlock.agent.health.Checkup;
 import dev.oarlock.agent.run.Run;
 import dev.oarlock.agent.run.Runs;
 import dev.oarlock.agent.run.Site;
+import dev.oarlock.agent.shell.Entrances;
+import dev.oarlock.agent.shell.Oarsh;
+import dev.oarlock.agent.shell.PeerPort;
+import dev.oarlock.agent.uplink.Forwarder;
 import dev.oarlock.agent.uplink.Membership;
 import dev.oarlock.agent.uplink.Uplink;
 import dev.oarlock.agent.usage.Sampler;
@@ -16,11 +20,13 @@ import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.link.Opening;
 import dev.oarlock.wire.relay.Commands;
 import dev.oarlock.wire.relay.Oarprint;
 import dev.oarlock.wire.relay.RelaySocket;
+import dev.oarlock.wire.relay.Router;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -34,10 +40,14 @@ import org.slf4j.LoggerFactory;
 final class Agent implements Uplink.Client, Runs.Watcher {
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 
+    private static final int COMMAND_THREADS = 2;
+
+    private final String name;
     private final Uplink uplink;
     private final Sampler sampler;
     private final Checkup checkup;
     private final Runs runs;
+    private final @Nullable PeerPort peerPort;
 
     Agent(AgentSettings settings) throws IOException {
         Site site = settings.site();
@@ -56,7 +66,14 @@ final class Agent implements Uplink.Client, Runs.Watcher {
         runs.start();
         checkup.start();
         sampler.start();
-        RelaySocket.bind(site.directory().resolve(RelaySocket.AGENT)).serve(new Commands(List.of(Oarprint::new), 1));
+        name = membership.name();
+        peerPort = settings.personal() || membership.isLoginHost()
+                ? null
+                : new PeerPort(site.directory(), peerAddress(settings, membership), runs);
+        Entrances entrances = new Entrances(runs, uplink::locate);
+        Commands own = new Commands(List.of(Oarprint::new, () -> new Oarsh(() -> entrances)), COMMAND_THREADS);
+        RelaySocket.bind(site.directory().resolve(RelaySocket.AGENT))
+                .serve(new Router(own.names(), own, new Forwarder(uplink)));
         describe();
     }
 
@@ -69,6 +86,18 @@ final class Agent implements Uplink.Client, Runs.Watcher {
         return settings.personal()
                 ? Membership.local(directory, settings.name())
                 : Membership.resume(directory, settings.name());
+    }
+
+    /** A cluster that was joined on loopback is all on this host, and so listens nowhere else. */
+    private static Address peerAddress(AgentSettings settings, Membership membership) throws IOException {
+        String listen = settings.listen();
+        if (listen != null) {
+            return Address.parse(listen, 0);
+        }
+        boolean loopback = !membership.isLocal()
+                && membership.pass().servers().stream()
+                        .allMatch(server -> server.host().matches("localhost|127[.\\d]+|::1"));
+        return new Address(loopback ? "127.0.0.1" : "0.0.0.0", 0);
     }
 
     private static List<Machine> machines(AgentSettings settings, String name, NvidiaSmi smi) throws IOException {
@@ -138,7 +167,7 @@ final class Agent implements Uplink.Client, Runs.Watcher {
 
     @Override
     public Opening.@Nullable Endpoint endpoint(InetAddress local) {
-        return null;
+        return peerPort == null ? null : peerPort.endpoint(local, name);
     }
 
     @Override

@@ -1,7 +1,8 @@
 package dev.oarlock.server;
 
 import dev.oarlock.server.agents.AgentPort;
-import dev.oarlock.server.agents.Credentials;
+import dev.oarlock.server.agents.CredentialTables;
+import dev.oarlock.server.agents.Enrolment;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
@@ -25,6 +26,7 @@ public final class Server implements AutoCloseable {
     private final Database database;
     private final Scheduler scheduler;
     private final AgentPort port;
+    private final Enrolment enrolment;
 
     private Server(Settings settings, Deque<AutoCloseable> parts) throws IOException {
         this.parts = parts;
@@ -33,14 +35,16 @@ public final class Server implements AutoCloseable {
         scheduler = keep(parts, new Scheduler(database, settings, plugins, InstantSource.system()));
         plugins.problems().forEach(problem -> LOG.warn("{}", problem));
         Controller controller = scheduler.controller();
+        CredentialTables credentials = new CredentialTables(database, InstantSource.system());
         port = keep(
                 parts,
                 AgentPort.start(
                         settings.directory(),
                         settings.agentAddress().resolve(),
-                        Credentials.NONE,
+                        credentials,
                         controller::epoch,
                         scheduler.listener()));
+        enrolment = new Enrolment(credentials, port, settings.agentAddress());
         scheduler.start(port);
     }
 
@@ -66,6 +70,10 @@ public final class Server implements AutoCloseable {
 
     public Database database() {
         return database;
+    }
+
+    public Enrolment enrolment() {
+        return enrolment;
     }
 
     public AgentPort port() {

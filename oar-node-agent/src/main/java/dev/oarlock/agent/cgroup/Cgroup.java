@@ -4,10 +4,13 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** One run's cgroup, which under v1 is a folder in each hierarchy. With no folder at all, it does nothing. */
 public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
@@ -15,6 +18,8 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
     public record Memory(long peakBytes, long kills) {}
 
     static final String UNIFIED = "unified";
+
+    private static final Set<PosixFilePermission> READABLE = PosixFilePermissions.fromString("rwxr-xr-x");
 
     private final List<Path> folders;
 
@@ -31,7 +36,8 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
     /** Makes the cgroup, and returns the entries of the supervisor's plan by which it uses it. May be repeated. */
     public final List<String> create(Limits limits) throws IOException {
         for (Path folder : folders) {
-            Files.createDirectories(folder);
+            // Whatever the umask: runtimes size themselves by the limits that they read here.
+            Files.setPosixFilePermissions(Files.createDirectories(folder), READABLE);
         }
         return limit(limits);
     }

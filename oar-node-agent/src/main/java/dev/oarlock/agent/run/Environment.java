@@ -2,6 +2,7 @@ package dev.oarlock.agent.run;
 
 import dev.oarlock.core.agent.Peers;
 import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.request.Walltime;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,7 @@ final class Environment {
         environment.identity(spec);
         environment.places(record, site, folder);
         environment.set(visibleGpus(record, node), "CUDA_VISIBLE_DEVICES");
-        environment.launchers(record, site, folder);
+        environment.launchers(record, folder);
         return environment.variables;
     }
 
@@ -54,7 +55,7 @@ final class Environment {
         set(job.name(), "OAR_JOB_NAME");
         set(job.project(), "OAR_PROJECT_NAME");
         set(job.user(), "OAR_USER", "USER", "LOGNAME");
-        set(walltime / 3600 + ":" + walltime / 60 % 60 + ":" + walltime % 60, "OAR_JOB_WALLTIME");
+        set(Walltime.text(walltime), "OAR_JOB_WALLTIME");
         set(walltime, "OAR_JOB_WALLTIME_SECONDS");
     }
 
@@ -91,7 +92,7 @@ final class Environment {
     }
 
     /** What {@code mpirun} and {@code torchrun} need to reach the other nodes. */
-    private void launchers(RunRecord record, Site site, Path folder) {
+    private void launchers(RunRecord record, Path folder) {
         List<RunSpec.Host> hosts = record.spec().hosts();
         String first = hosts.get(0).name();
         set(hosts.size(), "OAR_NODE_COUNT");
@@ -107,11 +108,7 @@ final class Environment {
                         .orElse(record.peers().nodes().isEmpty() ? "127.0.0.1" : first),
                 "MASTER_ADDR");
         suggest(FIRST_PORT + record.spec().job().id() % PORTS, "MASTER_PORT");
-        suggest(
-                site.commands().resolve("oarsh"),
-                "OMPI_MCA_plm_rsh_agent",
-                "PRTE_MCA_plm_ssh_agent",
-                "HYDRA_LAUNCHER_EXEC");
+        suggest("oarsh", "OMPI_MCA_plm_rsh_agent", "PRTE_MCA_plm_ssh_agent", "HYDRA_LAUNCHER_EXEC");
         if (hosts.size() > 1) {
             set(
                     folder.resolve(Spool.NODE_FILE),

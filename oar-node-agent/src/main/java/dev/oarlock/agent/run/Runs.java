@@ -177,18 +177,18 @@ public final class Runs implements AutoCloseable {
     private RunRecord record(String name, ToAgent.Launch launch, Confinement node) {
         RunSpec spec = launch.spec();
         // Nobody can guess the name and take it first, and yet real nodes agree on it, as MPICH expects of TMPDIR.
-        String secret = launch.peers().ticket().isEmpty()
-                ? UUID.randomUUID().toString()
-                : launch.peers().ticket();
-        String scratch =
-                "oar." + spec.job().id() + "." + Secrets.hash(secret + name).substring(0, 8);
+        String scratch = "oar." + spec.job().id() + "."
+                + Secrets.hash(launch.peers().ticket() + name).substring(0, 8);
         return new RunRecord(
                 launch.node(),
                 spec,
                 launch.peers(),
                 boot,
                 means.site().scratch().resolve(scratch).toString(),
-                node.hierarchies().place("oar-" + spec.job().id() + "-" + name, node.limits(spec.host(launch.node()))));
+                node.hierarchies()
+                        .place(
+                                "oar-" + spec.job().id() + "-" + spec.run() + "@" + launch.node(),
+                                node.limits(spec.host(launch.node()))));
     }
 
     private void stop(ToAgent.Stop stop) {

@@ -12,14 +12,17 @@ import dev.oarlock.wire.link.Dialer;
 import dev.oarlock.wire.link.Handshake;
 import dev.oarlock.wire.link.Link;
 import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.Whereabouts;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.security.cert.CertificateException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -100,7 +103,7 @@ public final class Uplink implements AutoCloseable {
                 }
             } catch (IOException e) {
                 String problem = "Cannot reach the server at " + address + ": " + Connection.describe(e);
-                if (e.getCause() instanceof java.security.cert.CertificateException && pass.joinSecret() != null) {
+                if (e.getCause() instanceof CertificateException && pass.joinSecret() != null) {
                     throw new Refusal(Refusal.Kind.FORBIDDEN, problem + ". Get a new token with 'oar join-token'.");
                 }
                 complain(address.toString(), problem);
@@ -183,13 +186,40 @@ public final class Uplink implements AutoCloseable {
         return link != null;
     }
 
-    /** A further connection to the leader. */
-    public Connection dial() throws IOException {
+    /** Asks the server where a user's job runs. */
+    public Whereabouts locate(String user, long job) throws IOException {
+        try (Connection connection = open(secret -> new Opening.Locate(secret, user, job))) {
+            return Whereabouts.CODEC.decode(connection.read());
+        }
+    }
+
+    /**
+     * A further connection to the leader, opened with a message that is made from the agent's secret.
+     *
+     * @throws Refusal if the server says no for good
+     */
+    Connection open(Function<String, Opening> opening) throws IOException {
         Leader known = leader;
         if (known == null) {
-            throw new IOException("the agent is not connected to it");
+            throw new IOException("this host's agent is not connected to it");
         }
-        return known.dialer().dial(known.address());
+        Connection connection = known.dialer().dial(known.address());
+        try {
+            if (Handshake.ask(
+                            connection,
+                            OPENINGS,
+                            opening.apply(membership.pass().secret()))
+                    instanceof Answer.Refused refused) {
+                if (refused.permanent()) {
+                    throw new Refusal(Refusal.Kind.FORBIDDEN, refused.reason());
+                }
+                throw new IOException(refused.reason());
+            }
+            return connection;
+        } catch (IOException | Refusal e) {
+            connection.close();
+            throw e;
+        }
     }
 
     @Override

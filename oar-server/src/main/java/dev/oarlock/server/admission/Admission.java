@@ -28,7 +28,7 @@ public final class Admission {
 
     /** The result has a queue that exists, and groups and a walltime in each alternative. */
     public Application admit(Application asked, State state, RequestBinder binder, Consumer<String> notices) {
-        if (asked.user().equals("root") && !settings.personal()) {
+        if (asked.user().equals("root") ? !settings.personal() : asked.user().startsWith("root@")) {
             throw refusal("root may not submit jobs to a shared cluster; submit as an ordinary user");
         }
         for (String type : asked.types().siteNames()) {

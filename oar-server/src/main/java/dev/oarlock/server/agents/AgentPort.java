@@ -10,6 +10,8 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.agents.Credentials.Credential;
 import dev.oarlock.server.agents.Roster.Member;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.State;
 import dev.oarlock.wire.link.Acceptor;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.Answer;
@@ -23,6 +25,8 @@ import dev.oarlock.wire.link.Opening;
 import dev.oarlock.wire.link.Opening.Endpoint;
 import dev.oarlock.wire.link.Opening.Greeting;
 import dev.oarlock.wire.link.Secrets;
+import dev.oarlock.wire.link.Whereabouts;
+import dev.oarlock.wire.relay.Service;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -31,8 +35,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,6 +60,15 @@ public final class AgentPort implements Agents, AutoCloseable {
     private final Roster roster;
     private final LongSupplier epoch;
     private final Map<String, Peers.Peer> peers = new ConcurrentHashMap<>();
+
+    /** The agent of each connection that has been let in. */
+    private final Map<Connection, String> admitted = new ConcurrentHashMap<>();
+
+    private final AtomicLong expulsions = new AtomicLong();
+    private volatile @Nullable Counter counter;
+
+    /** Where forwarded commands are served. */
+    private record Counter(Service commands, Supplier<State> state) {}
 
     private AgentPort(Identity identity, Acceptor acceptor, Gate gate, Roster roster, LongSupplier epoch) {
         this.identity = identity;
@@ -105,6 +123,43 @@ public final class AgentPort implements Agents, AutoCloseable {
         return identity.pin();
     }
 
+    /** From now on agents may forward their users' commands. */
+    public void serveCommands(Service commands, Supplier<State> state) {
+        counter = new Counter(commands, state);
+    }
+
+    /**
+     * Where a user's own running job is, with the ticket that lets them into it.
+     *
+     * @throws Refusal if they have no such job
+     */
+    public Whereabouts locate(State state, String user, long id) {
+        Job job = state.jobs()
+                .get(id)
+                .filter(found -> found.user().equals(user) && found.state().holdsResources())
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Kind.NOT_FOUND, "you have no running job " + id + "; oarstat -u lists yours"));
+        UUID run = job.requireRun().uuid();
+        List<String> hosts = job.requireRun().nodes().stream()
+                .map(node -> state.nodes().node(node).name())
+                .toList();
+        return new Whereabouts(id, run, hosts, peersOf(run, hosts));
+    }
+
+    Set<String> connectedAgents() {
+        return Set.copyOf(admitted.values());
+    }
+
+    /** Closes the connections of an agent whose credential is already revoked. */
+    void expel(String agent) {
+        expulsions.incrementAndGet();
+        admitted.forEach((connection, holder) -> {
+            if (holder.equals(agent)) {
+                connection.close();
+            }
+        });
+    }
+
     @Override
     public void send(String node, ToAgent message) {
         Member member = roster.of(node);
@@ -120,17 +175,19 @@ public final class AgentPort implements Agents, AutoCloseable {
 
     private ToAgent.Launch withPeers(ToAgent.Launch launch) {
         RunSpec spec = launch.spec();
-        if (spec.hosts().size() == 1) {
-            return launch;
-        }
+        List<String> hosts = spec.hosts().stream().map(RunSpec.Host::name).toList();
+        return new ToAgent.Launch(launch.node(), spec, peersOf(spec.run(), hosts));
+    }
+
+    private Peers peersOf(UUID run, List<String> hosts) {
         List<Peers.Peer> known = new ArrayList<>();
-        for (RunSpec.Host host : spec.hosts()) {
-            Peers.Peer peer = peers.get(host.name());
+        for (String host : hosts) {
+            Peers.Peer peer = peers.get(host);
             if (peer != null) {
                 known.add(peer);
             }
         }
-        return new ToAgent.Launch(launch.node(), spec, new Peers(identity.derive("run " + spec.run()), known));
+        return new Peers(identity.derive("run " + run), known);
     }
 
     private void serve(Connection connection) throws IOException {
@@ -138,17 +195,62 @@ public final class AgentPort implements Agents, AutoCloseable {
         try {
             if (opening instanceof Greeting greeting) {
                 serveAgent(connection, greeting);
+            } else if (opening instanceof Opening.Forward forward) {
+                serveForwarded(connection, forward);
+            } else if (opening instanceof Opening.Locate locate) {
+                serveLocate(connection, locate);
             }
         } catch (Refusal refusal) {
             LOG.warn("Refused the agent at {}: {}", connection.peer(), refusal.getMessage());
             Handshake.answer(
                     connection, new Answer.Refused(refusal.getMessage(), refusal.kind() != Refusal.Kind.UNAVAILABLE));
+        } finally {
+            admitted.remove(connection);
         }
+    }
+
+    /** Checks again after a revocation, which may have come too late for the check and too early for the list. */
+    private Credential admit(Connection connection, Supplier<Credential> check) {
+        long before = expulsions.get();
+        Credential credential = check.get();
+        admitted.put(connection, credential.name());
+        return expulsions.get() == before ? credential : check.get();
+    }
+
+    private Counter counter() {
+        Counter open = counter;
+        if (open == null) {
+            throw new Refusal(Refusal.Kind.UNAVAILABLE, "it is starting");
+        }
+        return open;
+    }
+
+    private void serveForwarded(Connection connection, Opening.Forward forward) throws IOException {
+        Credential agent = admit(connection, () -> gate.recognise(forward.secret()));
+        Counter open = counter();
+        Handshake.answer(connection, new Answer.Welcome(epoch.getAsLong()));
+        new ForwardedStreams(
+                        connection,
+                        open.commands(),
+                        user -> Vouching.user(agent, user, open.state().get()))
+                .serve();
+    }
+
+    private void serveLocate(Connection connection, Opening.Locate locate) throws IOException {
+        State state = counter().state().get();
+        String user = Vouching.user(gate.recognise(locate.secret()), locate.user(), state);
+        Whereabouts found = locate(state, user, locate.job());
+        Handshake.answer(connection, new Answer.Welcome(epoch.getAsLong()));
+        connection.write(Whereabouts.CODEC.encode(found));
     }
 
     private void serveAgent(Connection connection, Greeting greeting) throws IOException {
         long leading = epoch.getAsLong();
-        Credential credential = gate.admit(greeting, leading, System.currentTimeMillis());
+        if (greeting.joinSecret() != null) {
+            // Before the join is recorded, since the server's own agent holds its nodes with no row to show for it.
+            roster.checkFree(greeting.name(), greeting.nodes());
+        }
+        Credential credential = admit(connection, () -> gate.admit(greeting, leading, System.currentTimeMillis()));
         roster.checkFree(credential.name(), greeting.nodes());
         Handshake.answer(connection, new Answer.Welcome(leading));
 

@@ -29,12 +29,8 @@ public interface Credentials {
      */
     Credential join(String tokenHash, String secretHash, String name, List<String> nodes);
 
-    /**
-     * What an agent may speak for.
-     *
-     * @param login whether it vouches for every user of its host
-     */
-    record Credential(String name, boolean login, List<String> nodes) {
+    /** What an agent may speak for. */
+    record Credential(String name, Trust trust, List<String> nodes) {
         public Credential {
             nodes = List.copyOf(nodes);
         }

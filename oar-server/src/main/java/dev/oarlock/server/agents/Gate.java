@@ -6,6 +6,7 @@ import dev.oarlock.server.agents.Credentials.Credential;
 import dev.oarlock.wire.link.Opening.Greeting;
 import dev.oarlock.wire.link.Secrets;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -60,9 +61,23 @@ final class Gate {
         return credential;
     }
 
+    /** For a further connection of an agent that has joined. */
+    Credential recognise(String secret) {
+        return Secrets.equal(secret, localSecret)
+                ? local(List.of())
+                : credentials
+                        .find(Secrets.hash(secret))
+                        .orElseThrow(() -> new Refusal(Kind.FORBIDDEN, "this host's credential is unknown or revoked"));
+    }
+
+    /** It is on the server's own host, whose users the server would know by its own socket. */
+    private static Credential local(List<String> nodes) {
+        return new Credential(LOCAL, new Trust(true, true), nodes);
+    }
+
     private Credential identify(Greeting greeting) {
         if (Secrets.equal(greeting.secret(), localSecret)) {
-            return new Credential(LOCAL, false, greeting.nodes());
+            return local(greeting.nodes());
         }
         String secretHash = Secrets.hash(greeting.secret());
         Optional<Credential> known = credentials.find(secretHash);

@@ -57,6 +57,17 @@ public final class Link<I, O> implements AutoCloseable {
         startWriting();
     }
 
+    /** For a sender that would rather wait than be dropped. */
+    public synchronized void awaitFewerThan(int queued) {
+        try {
+            while (queue.size() >= queued) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     private synchronized void startWriting() {
         if (!writing && !closed) {
             writing = true;
@@ -101,6 +112,7 @@ public final class Link<I, O> implements AutoCloseable {
     private synchronized List<O> take() {
         List<O> batch = queue;
         queue = new ArrayList<>();
+        notifyAll();
         return batch;
     }
 
@@ -113,6 +125,7 @@ public final class Link<I, O> implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         queue.clear();
+        notifyAll();
         heartbeats.cancel(false);
         connection.close();
     }

@@ -27,6 +27,12 @@ public sealed interface Opening {
         }
     }
 
+    /** Opens a connection for {@link Relayed} commands. */
+    record Forward(String secret) implements Opening {}
+
+    /** Asks for the {@link Whereabouts} of a user's job, which follow the answer. */
+    record Locate(String secret, String user, long job) implements Opening {}
+
     /** An agent's own port, and the pin of its certificate. */
     record Endpoint(Address address, String pin) {}
 }

@@ -8,6 +8,7 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -44,6 +45,10 @@ public final class Commands implements Service, AutoCloseable {
                     return thread;
                 },
                 new ThreadPoolExecutor.DiscardPolicy());
+    }
+
+    public Set<String> names() {
+        return Set.copyOf(parsers.keySet());
     }
 
     /** Parses a command line and runs nothing, so that the first user does not wait for classes to load. */

@@ -76,8 +76,12 @@ public final class Session {
         printError(invocation.name() + ": " + text + "\n");
     }
 
-    public synchronized void printError(String text) {
-        byte[] bytes = Printable.lines(text).getBytes(UTF_8);
+    public void printError(String text) {
+        writeError(Printable.lines(text).getBytes(UTF_8));
+    }
+
+    /** Writes to standard error as it is: only for what the caller's own programs wrote. */
+    public synchronized void writeError(byte[] bytes) {
         for (int start = 0; start < bytes.length; start += CHUNK) {
             add(Frame.STDERR, Arrays.copyOfRange(bytes, start, Math.min(bytes.length, start + CHUNK)));
         }

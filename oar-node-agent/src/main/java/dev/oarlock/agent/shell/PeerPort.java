@@ -1,0 +1,109 @@
+package dev.oarlock.agent.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.oarlock.agent.run.Run;
+import dev.oarlock.agent.run.Runs;
+import dev.oarlock.wire.link.Acceptor;
+import dev.oarlock.wire.link.Address;
+import dev.oarlock.wire.link.Answer;
+import dev.oarlock.wire.link.Background;
+import dev.oarlock.wire.link.Connection;
+import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.Identity;
+import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.Secrets;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import javax.net.ssl.SSLException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Where other agents come to run a command inside one of this agent's runs. The run's ticket is all that lets them in. */
+public final class PeerPort implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(PeerPort.class);
+
+    private final Address address;
+    private final Identity identity;
+    private final Acceptor acceptor;
+    private final Runs runs;
+
+    /** With port 0 it takes the port that it had last, since running jobs know that one, or else any that is free. */
+    public PeerPort(Path directory, Address address, Runs runs) throws IOException {
+        this.address = address;
+        this.runs = runs;
+        identity = Identity.open(directory.resolve("agent-key.p12"));
+        Path lastPort = directory.resolve("agent-port");
+        acceptor = listen(lastPort);
+        Secrets.save(lastPort, (acceptor.port() + "\n").getBytes(UTF_8));
+        acceptor.start(this::serve);
+    }
+
+    private Acceptor listen(Path lastPort) throws IOException {
+        if (address.port() == 0 && Files.exists(lastPort)) {
+            try {
+                int port = Integer.parseInt(Files.readString(lastPort).strip());
+                return new Acceptor(new InetSocketAddress(address.host(), port), identity);
+            } catch (BindException | IllegalArgumentException e) {
+                LOG.warn("{}. Jobs that run already cannot oarsh to this host.", e.getMessage());
+            }
+        }
+        return new Acceptor(address.resolve(), identity);
+    }
+
+    /** Listening on every address, it names the one that reaches the server, or on the server's own host its name. */
+    public Opening.Endpoint endpoint(InetAddress towardsServer, String hostName) {
+        String host = address.host();
+        if (address.resolve().getAddress().isAnyLocalAddress()) {
+            host = towardsServer.isLoopbackAddress() ? hostName : towardsServer.getHostAddress();
+        }
+        return new Opening.Endpoint(new Address(host, acceptor.port()), identity.pin());
+    }
+
+    private void serve(Connection connection) throws IOException {
+        Visit visit = Handshake.hear(connection, Visit.CODEC);
+        Optional<Run> run = runs.live(visit.run(), visit.node())
+                .filter(found -> !visit.ticket().isEmpty()
+                        && Secrets.equal(visit.ticket(), found.peers().ticket()));
+        if (run.isEmpty()) {
+            LOG.warn("Refused {}, which has no ticket for a job that runs here", connection.peer());
+            Handshake.answer(connection, new Answer.Refused("the job does not run there, or no longer", true));
+            return;
+        }
+        try (RemoteCommand command = new CommandHere(run.get().enter(visit.request(), null))) {
+            Handshake.answer(connection, new Answer.Welcome(0));
+            connection.allowSilence();
+            Background.run(() -> answer(connection, command));
+            // The caller closes first. Closing with its input unread would reset the connection, and lose the status.
+            boolean reading = true;
+            while (true) {
+                byte[] input = connection.read(Visit.LONGEST_FRAME);
+                reading = reading && command.input(input);
+            }
+        } catch (EOFException | SocketException | SSLException e) {
+            LOG.debug("A visit from {} ended: {}", connection.peer(), e.toString());
+        }
+    }
+
+    private static void answer(Connection connection, RemoteCommand command) {
+        try {
+            int status = command.follow(
+                    (stderr, bytes) -> connection.write(Visit.frame(stderr ? Visit.STDERR : Visit.STDOUT, bytes)));
+            connection.write(Visit.frame(Visit.EXIT, (byte) status));
+        } catch (IOException e) {
+            connection.close();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        acceptor.close();
+    }
+}

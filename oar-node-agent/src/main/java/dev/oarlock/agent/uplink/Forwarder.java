@@ -1,0 +1,157 @@
+package dev.oarlock.agent.uplink;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.wire.link.Background;
+import dev.oarlock.wire.link.Connection;
+import dev.oarlock.wire.link.Link;
+import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.Relayed;
+import dev.oarlock.wire.relay.Router;
+import dev.oarlock.wire.relay.Service;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Passes commands on to the server, over a connection of their own that is made when the first one comes. */
+public final class Forwarder implements Service {
+    private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
+    /** Messages of at most 64 KiB each. Past this the relays wait, rather than the agent's memory filling up. */
+    private static final int MOST_QUEUED = 64;
+
+    private final Uplink uplink;
+    private final AtomicInteger numbers = new AtomicInteger();
+    private final Semaphore room = new Semaphore(MOST_QUEUED);
+    /** Dials and sends, in order. */
+    private final Executor sender = Executors.newSingleThreadExecutor(task -> {
+        Thread thread = new Thread(task, "forwarder");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private @Nullable Trunk trunk;
+
+    public Forwarder(Uplink uplink) {
+        this.uplink = uplink;
+    }
+
+    @Override
+    public Inlet open(String user, Outlet outlet) {
+        Stream stream = new Stream(outlet);
+        later(() -> stream.open(user));
+        return stream;
+    }
+
+    private void later(Runnable task) {
+        room.acquireUninterruptibly();
+        sender.execute(() -> {
+            try {
+                task.run();
+            } finally {
+                room.release();
+            }
+        });
+    }
+
+    private Trunk trunk() throws IOException {
+        if (trunk == null || trunk.lost) {
+            Trunk fresh = new Trunk(uplink.open(Opening.Forward::new));
+            Background.run(fresh::read);
+            trunk = fresh;
+        }
+        return trunk;
+    }
+
+    private final class Stream implements Inlet {
+        private final int number = numbers.incrementAndGet();
+        private final Outlet outlet;
+        private @Nullable Trunk carrier;
+
+        Stream(Outlet outlet) {
+            this.outlet = outlet;
+        }
+
+        void open(String user) {
+            try {
+                carrier = trunk();
+                carrier.add(number, outlet);
+                send(new Relayed.Open(number, user));
+            } catch (IOException | Refusal e) {
+                outlet.send(Router.busy("cannot reach the server: " + e.getMessage()));
+                outlet.close();
+            }
+        }
+
+        @Override
+        public void received(ByteBuffer bytes) {
+            byte[] copy = new byte[bytes.remaining()];
+            bytes.get(copy);
+            later(() -> send(Relayed.Data.of(number, copy)));
+        }
+
+        @Override
+        public void closed() {
+            later(() -> {
+                if (carrier != null && carrier.outlets.remove(number) != null) {
+                    send(new Relayed.Close(number));
+                }
+            });
+        }
+
+        private void send(Relayed message) {
+            if (carrier != null) {
+                carrier.link.awaitFewerThan(MOST_QUEUED);
+                carrier.link.send(message);
+            }
+        }
+    }
+
+    /** One connection. When it is lost its relays are dropped, and they try again as they would on the server's host. */
+    private static final class Trunk {
+        private final Link<Relayed, Relayed> link;
+        private final Map<Integer, Outlet> outlets = new ConcurrentHashMap<>();
+        private volatile boolean lost;
+
+        Trunk(Connection connection) {
+            link = new Link<>(connection, Relayed.CODEC, Relayed.CODEC, 100_000);
+        }
+
+        void add(int number, Outlet outlet) {
+            outlets.put(number, outlet);
+            if (lost) {
+                outlet.close();
+            }
+        }
+
+        void read() {
+            try (link) {
+                while (true) {
+                    take(link.receive());
+                }
+            } catch (IOException e) {
+                LOG.debug("The connection for commands ended: {}", Connection.describe(e));
+            } finally {
+                lost = true;
+                outlets.values().forEach(Outlet::close);
+            }
+        }
+
+        private void take(Relayed message) throws ProtocolException {
+            Outlet outlet = outlets.get(message.stream());
+            if (outlet != null && message instanceof Relayed.Data data) {
+                outlet.send(data.bytes());
+                var unused = outlet.drained().thenRun(() -> link.send(new Relayed.Taken(data.stream())));
+            } else if (outlet != null) {
+                outlet.close();
+            }
+        }
+    }
+}
