@@ -1,6 +1,7 @@
 package dev.oarlock.cli.nodes;
 
 import dev.oarlock.cli.output.Shares;
+import dev.oarlock.cli.usage.NodeUse;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.server.state.Job;
@@ -8,6 +9,7 @@ import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.State;
+import dev.oarlock.server.usage.Utilisation;
 import dev.oarlock.wire.relay.Printable;
 import java.util.List;
 import java.util.Locale;
@@ -19,10 +21,10 @@ import java.util.stream.Stream;
 final class NodeSummary {
     private NodeSummary() {}
 
-    static Stream<String> lines(List<NodeRow> nodes, State state) {
+    static Stream<String> lines(List<NodeRow> nodes, State state, Utilisation utilisation) {
         int width = Math.max(
                 4, nodes.stream().mapToInt(node -> node.name().length()).max().orElse(0));
-        String layout = "%-" + width + "s  %-9s %4s %10s %14s %9s  %s";
+        String layout = "%-" + width + "s  %-9s %4s %10s %14s %9s %16s  %s";
         return Stream.concat(
                         Stream.of(String.format(
                                 Locale.ROOT,
@@ -33,12 +35,13 @@ final class NodeSummary {
                                 "Free cores",
                                 "Free memory GB",
                                 "Free GPUs",
+                                "Busy cores/GPUs",
                                 "Notes")),
-                        nodes.stream().map(node -> line(layout, node, state)))
+                        nodes.stream().map(node -> line(layout, node, state, utilisation)))
                 .map(line -> Printable.line(line).stripTrailing() + "\n");
     }
 
-    private static String line(String layout, NodeRow node, State state) {
+    private static String line(String layout, NodeRow node, State state, Utilisation utilisation) {
         Hardware hardware = node.hardware();
         List<Job> jobs = state.jobs().onNode(node.id());
         long freeCores = Resource.of(node, state).stream()
@@ -63,6 +66,7 @@ final class NodeSummary {
                         ? "-"
                         : Shares.of(free(pools, Pool.Kind.GPU, held)) + "/"
                                 + hardware.gpus().size(),
+                utilisation.load(node).map(NodeUse::brief).orElse("-"),
                 notes(node, pools));
     }
 

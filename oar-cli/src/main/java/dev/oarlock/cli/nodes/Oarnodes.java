@@ -3,11 +3,14 @@ package dev.oarlock.cli.nodes;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
+import dev.oarlock.cli.usage.GpuListing;
+import dev.oarlock.cli.usage.NodeUse;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Spelling;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.State;
+import dev.oarlock.server.usage.Utilisation;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -56,6 +59,11 @@ public final class Oarnodes implements RelayCommand {
     private boolean summary;
 
     @Option(
+            names = {"-g", "--gpus"},
+            description = "One line for each GPU, with its jobs, load, memory and power.")
+    private boolean gpus;
+
+    @Option(
             names = {"-l", "--list"},
             description = "Only the hosts' names.")
     private boolean list;
@@ -95,8 +103,13 @@ public final class Oarnodes implements RelayCommand {
         if (events != null) {
             return new NodeHistory(backend.api(), session, export).print(nodes, events);
         }
+        Utilisation utilisation = backend.api().utilisation();
+        if (gpus) {
+            GpuListing listing = new GpuListing(nodes, state, utilisation);
+            return export.isWanted() ? export.print(session, listing.json()) : Listing.print(session, listing.lines());
+        }
         if (summary && !export.isWanted()) {
-            return Listing.print(session, NodeSummary.lines(nodes, state));
+            return Listing.print(session, NodeSummary.lines(nodes, state, utilisation));
         }
         if (states) {
             return export.isWanted()
@@ -123,7 +136,7 @@ public final class Oarnodes implements RelayCommand {
         }
         Stream<Resource> all = nodes.stream().flatMap(resources);
         return export.isWanted()
-                ? export.print(session, all.map(core -> Map.entry(core.id(), core.columns())))
+                ? export.print(session, all.map(core -> Map.entry(core.id(), json(core))))
                 : Listing.print(session, all.map(core -> text(core, state)));
     }
 
@@ -149,7 +162,13 @@ public final class Oarnodes implements RelayCommand {
         return condition == null ? chosen : chosen.and(Resource.where(condition, backend.api(), session::notice));
     }
 
-    private static String text(Resource core, State state) {
+    private Map<String, Object> json(Resource core) {
+        Map<String, Object> keys = core.columns();
+        backend.api().utilisation().load(core.node()).ifPresent(load -> keys.put("live_load", NodeUse.json(load)));
+        return keys;
+    }
+
+    private String text(Resource core, State state) {
         NodeRow node = core.node();
         List<String> lines = new ArrayList<>(List.of(
                 "network_address : " + node.name(), "resource_id : " + core.id(), "state : " + shownState(node)));
@@ -157,6 +176,7 @@ public final class Oarnodes implements RelayCommand {
         if (!core.jobs().isEmpty()) {
             lines.add("jobs: " + core.jobsText());
         }
+        backend.api().utilisation().load(node).ifPresent(load -> lines.add("node load : " + NodeUse.text(load)));
         if (!node.unenforced().isEmpty()) {
             lines.add("cannot enforce : " + String.join(", ", node.unenforced()));
         }

@@ -1,5 +1,6 @@
 package dev.oarlock.cli.status;
 
+import dev.oarlock.cli.usage.JobUse;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.Job;
 import java.util.LinkedHashMap;
@@ -52,6 +53,7 @@ final class JobJson {
         keys.put("stopTime", job.stopTime());
         keys.put("exit_code", view.waitStatus());
         keys.put("scheduledStart", view.scheduledStart());
+        keys.put("usage", view.consumption().map(JobUse::json).orElse(null));
         keys.put("events", detail.events().stream().map(JobJson::event).toList());
         return keys;
     }

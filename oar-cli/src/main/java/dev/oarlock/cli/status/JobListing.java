@@ -53,7 +53,8 @@ final class JobListing {
         return new JobView(
                 job,
                 api.state().nodes(),
-                waits && forecast != null ? forecast.predictions().get(job.id()) : null);
+                waits && forecast != null ? forecast.predictions().get(job.id()) : null,
+                api.utilisation());
     }
 
     /** With no job there is no header either. */

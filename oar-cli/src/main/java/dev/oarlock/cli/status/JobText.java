@@ -1,5 +1,6 @@
 package dev.oarlock.cli.status;
 
+import dev.oarlock.cli.usage.JobUse;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.state.Event;
@@ -72,6 +73,7 @@ final class JobText {
                                 .toList(),
                         " , "));
         add("assigned_gpus", joined(view.gpus().stream().map(JobView.Gpu::text).toList(), "+"));
+        view.consumption().ifPresent(use -> JobUse.lines(use).forEach(this::add));
         add("reason", Objects.requireNonNullElse(view.reason(), ""));
         return text.append('\n').toString();
     }

@@ -17,7 +17,11 @@ import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.usage.Consumption;
+import dev.oarlock.server.usage.IdleGpu;
+import dev.oarlock.server.usage.Utilisation;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +38,12 @@ final class JobView {
     private final Job job;
     private final Nodes nodes;
     private final @Nullable Prediction prediction;
+    private final Utilisation utilisation;
     private @Nullable List<RunSpec.Host> hosts;
 
-    JobView(Job job, Nodes nodes, @Nullable Prediction prediction) {
+    JobView(Job job, Nodes nodes, @Nullable Prediction prediction, Utilisation utilisation) {
         this.job = job;
+        this.utilisation = utilisation;
         this.nodes = nodes;
         this.prediction = job.run() == null && !job.state().isEnded() ? prediction : null;
     }
@@ -140,12 +146,25 @@ final class JobView {
                         .toList();
     }
 
-    /** Why it waits, or why it ended. */
+    /** Empty until its first report. It costs a query. */
+    Optional<Consumption> consumption() {
+        return Optional.ofNullable(job.run())
+                .flatMap(run -> utilisation.totals(run.uuid()))
+                .map(totals -> Consumption.of(job, nodes, totals));
+    }
+
+    /** Why it waits, why it ended, or that it leaves a GPU idle. */
     @Nullable
     String reason() {
         Ending ending = job.ending();
         if (ending != null) {
             return ending.summary();
+        }
+        if (job.state() == JobState.RUNNING) {
+            return utilisation
+                    .idleGpu(job.requireRun().uuid())
+                    .map(IdleGpu::text)
+                    .orElse(null);
         }
         if (job.state() == JobState.HOLD) {
             return "on hold";

@@ -2,54 +2,42 @@ package dev.oarlock.cli.usage;
 
 import dev.oarlock.core.agent.UsageReport.GpuLoad;
 import dev.oarlock.core.agent.UsageReport.NodeLoad;
-import dev.oarlock.core.cluster.Hardware;
-import java.util.ArrayList;
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** A node's live load, as {@code oarnodes} shows it. */
 public final class NodeUse {
     private NodeUse() {}
 
-    public static String text(NodeLoad load, Hardware hardware) {
-        return "cores " + Figures.part(load.cores(), hardware.cores()) + ", memory " + Figures.memory(load.memoryMb());
+    /** Such as {@code 11.5 cores, 40.2G of memory, 3.1 GPUs}. */
+    public static String text(NodeLoad load) {
+        return Figures.rounded(load.cores(), 1) + " cores, " + Figures.memory(load.memoryMb()) + " of memory"
+                + busyGpus(load).map(gpus -> ", " + gpus + " GPUs").orElse("");
     }
 
-    /** Empty if nothing is known of it. */
-    public static String text(NodeLoad load, Hardware.Gpu gpu) {
-        StringJoiner parts = new StringJoiner(", ");
-        find(load, gpu).ifPresent(own -> {
-            Optional.ofNullable(own.busy()).ifPresent(busy -> parts.add(Math.round(100 * busy) + "% busy"));
-            Optional.ofNullable(own.memoryMb()).ifPresent(used -> parts.add("memory " + Figures.memory(used)));
-            Optional.ofNullable(own.watts()).ifPresent(watts -> parts.add(Math.round(watts) + " W"));
-        });
-        return parts.toString();
+    /** For a narrow column: cores, then GPUs if their load is known. */
+    public static String brief(NodeLoad load) {
+        return Figures.rounded(load.cores(), 1) + "/"
+                + busyGpus(load).map(String::valueOf).orElse("-");
     }
 
-    public static Map<String, Object> json(NodeLoad load, Hardware hardware) {
-        List<Map<String, @Nullable Object>> gpus = new ArrayList<>();
-        for (Hardware.Gpu gpu : hardware.gpus()) {
-            find(load, gpu).ifPresent(own -> {
-                Map<String, @Nullable Object> json = new LinkedHashMap<>();
-                json.put("index", gpu.index());
-                json.put("busy", Figures.roundedOrNull(own.busy(), 2));
-                json.put("memory_mb", own.memoryMb());
-                json.put("watts", Figures.roundedOrNull(own.watts(), 0));
-                gpus.add(json);
-            });
-        }
-        Map<String, Object> json = new LinkedHashMap<>();
+    public static Map<String, @Nullable Object> json(NodeLoad load) {
+        Map<String, @Nullable Object> json = new LinkedHashMap<>();
         json.put("busy_cores", Figures.rounded(load.cores(), 2));
-        json.put("memory_mb", load.memoryMb());
-        json.put("gpus", gpus);
+        json.put("used_memory_mb", load.memoryMb());
+        json.put("busy_gpus", busyGpus(load).orElse(null));
         return json;
     }
 
-    private static Optional<GpuLoad> find(NodeLoad load, Hardware.Gpu gpu) {
-        return load.gpus().stream().filter(own -> own.uuid().equals(gpu.uuid())).findFirst();
+    private static Optional<BigDecimal> busyGpus(NodeLoad load) {
+        return load.gpus().stream()
+                .map(GpuLoad::busy)
+                .filter(Objects::nonNull)
+                .reduce(Double::sum)
+                .map(sum -> Figures.rounded(sum, 2));
     }
 }
