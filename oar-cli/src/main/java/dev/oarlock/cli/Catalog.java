@@ -1,5 +1,6 @@
 package dev.oarlock.cli;
 
+import dev.oarlock.cli.accounting.Oaraccounting;
 import dev.oarlock.cli.agents.IssueToken;
 import dev.oarlock.cli.agents.ListAgents;
 import dev.oarlock.cli.agents.Revoke;
@@ -15,6 +16,7 @@ import dev.oarlock.cli.personal.Demo;
 import dev.oarlock.cli.personal.Down;
 import dev.oarlock.cli.personal.EndJobs;
 import dev.oarlock.cli.personal.Up;
+import dev.oarlock.cli.sql.Oarsql;
 import dev.oarlock.cli.status.Oarstat;
 import dev.oarlock.cli.submit.Oarsub;
 import dev.oarlock.wire.relay.Oarprint;
@@ -40,6 +42,8 @@ final class Catalog {
                 () -> new Oaralter(backend),
                 () -> new Oarwalltime(backend),
                 () -> new Oarnodes(backend),
+                () -> new Oarsql(backend),
+                () -> new Oaraccounting(backend),
                 Oarprint::new);
     }
 

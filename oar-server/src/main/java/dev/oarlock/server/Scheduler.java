@@ -47,6 +47,7 @@ public final class Scheduler implements AutoCloseable {
     public void start(Agents agents) {
         controller.start(agents);
         forecaster.start();
+        api.accounting().schedule(routines);
         routines.start();
     }
 

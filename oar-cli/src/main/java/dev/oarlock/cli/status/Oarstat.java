@@ -1,5 +1,6 @@
 package dev.oarlock.cli.status;
 
+import dev.oarlock.cli.accounting.UsageSummary;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.jobs.Selection;
@@ -97,6 +98,12 @@ public final class Oarstat implements RelayCommand {
             description = "The jobs that ran, run or are planned between two dates.")
     private @Nullable String gantt;
 
+    @Option(
+            names = "--accounting",
+            paramLabel = "FROM,TO",
+            description = "What each user asked for and used between two dates.")
+    private @Nullable String accounting;
+
     @Option(names = "--format", paramLabel = "1|2", description = "The table's layout (default: 2).")
     private int format = 2;
 
@@ -120,6 +127,17 @@ public final class Oarstat implements RelayCommand {
             strays.stream()
                     .filter(word -> word.matches("\\d+"))
                     .forEach(id -> session.notice(id + " is ignored; for that job, write -j " + id));
+        }
+        if (accounting != null) {
+            if (condition != null) {
+                throw Refusal.malformed(
+                        "--accounting takes no --sql; for other totals, use oarsql on the view accounting");
+            }
+            return new UsageSummary(
+                            accounting,
+                            session.invocation().zone(),
+                            backend.api().now())
+                    .print(backend.api(), session, owner(session), export);
         }
         JobListing listing = new JobListing(backend.api(), session, export);
         if (why != null) {
@@ -182,8 +200,12 @@ public final class Oarstat implements RelayCommand {
     }
 
     private Predicate<Job> owned(Session session) {
-        String owner = user != null && user.isEmpty() ? session.user() : user;
+        String owner = owner(session);
         return job -> owner == null || job.user().equals(owner);
+    }
+
+    private @Nullable String owner(Session session) {
+        return user != null && user.isEmpty() ? session.user() : user;
     }
 
     private static String ownJob(Session session) {

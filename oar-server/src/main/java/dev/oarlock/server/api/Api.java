@@ -4,11 +4,13 @@ import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.accounting.Accounting;
 import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Shutdown;
 import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.query.Queries;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.History;
@@ -29,6 +31,8 @@ public final class Api implements AutoCloseable {
     private final JobQueries jobs;
     private final Submissions submissions;
     private final Waiters waiters;
+    private final Accounting accounting;
+    private final Queries queries;
     private final Utilisation utilisation;
 
     public Api(
@@ -48,6 +52,8 @@ public final class Api implements AutoCloseable {
         this.jobs = new JobQueries(controller, planner, history, forecaster);
         this.submissions = new Submissions(controller, planner, history, intake, settings);
         this.waiters = new Waiters(controller, jobs, history);
+        this.accounting = new Accounting(database, controller, settings.accounting());
+        this.queries = new Queries(database, settings.accounting(), accounting::freshen);
     }
 
     /** Root and the server's own account are administrators, like those that the settings name. */
@@ -110,6 +116,15 @@ public final class Api implements AutoCloseable {
         return utilisation;
     }
 
+    public Accounting accounting() {
+        return accounting;
+    }
+
+    /** Read-only SQL. */
+    public Queries queries() {
+        return queries;
+    }
+
     public Waiters waiters() {
         return waiters;
     }
@@ -144,5 +159,6 @@ public final class Api implements AutoCloseable {
     @Override
     public void close() {
         waiters.close();
+        accounting.close();
     }
 }

@@ -24,6 +24,7 @@ public record Settings(
         JobSettings jobs,
         PlanningSettings planning,
         UsageSettings usage,
+        AccountingSettings accounting,
         Limits limits) {
     public static final int AGENT_PORT = 6667;
 
@@ -39,6 +40,7 @@ public record Settings(
                 JobSettings.read(text),
                 PlanningSettings.read(text),
                 UsageSettings.read(text),
+                AccountingSettings.read(text),
                 Limits.read(text));
         text.refuseUnread();
         return settings;

@@ -103,6 +103,11 @@ public final class Database implements AutoCloseable {
         return jdbi;
     }
 
+    /** The JDBC URL, password and all. */
+    public String address() {
+        return source.getJdbcUrl();
+    }
+
     public boolean isEmbedded() {
         return embedded;
     }

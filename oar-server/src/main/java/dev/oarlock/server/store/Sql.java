@@ -70,7 +70,7 @@ public final class Sql {
     }
 
     /** Runs a query that has {@code BETWEEN ? AND ?} over ranges that cover the ids, and perhaps a few more. */
-    static void eachAmong(Handle handle, String sql, Collection<Long> ids, Reader reader) {
+    public static void eachAmong(Handle handle, String sql, Collection<Long> ids, Reader reader) {
         long[] sorted = ids.stream().mapToLong(Long::longValue).sorted().toArray();
         int first = 0;
         for (int last = 0; last < sorted.length; last++) {

@@ -1,0 +1,95 @@
+package dev.oarlock.server.accounting;
+
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.server.store.Sql;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+
+/** What some ended runs add to each day and month. */
+final class Additions {
+    private static final String UPSERT = Sql.insert(
+                    "usage_total",
+                    "whole_month, window_start, window_stop, window_name, user_name, project, queue_name, "
+                            + joined(Measure::column))
+            + " ON DUPLICATE KEY UPDATE " + joined(Measure::assignment);
+
+    private record Key(Window window, EndedRun.Payer payer) {}
+
+    private final ZoneId zone;
+    private final Map<Key, Map<Measure, Number>> totals = new LinkedHashMap<>();
+
+    Additions(ZoneId zone) {
+        this.zone = zone;
+    }
+
+    /** For a job's first run. */
+    void started(EndedRun run) {
+        long wait = Math.max(0, run.start() - run.wantedFrom());
+        for (Window window : Window.over(run.start(), run.start(), zone)) {
+            add(window, run, Measure.JOBS, 1L);
+            add(window, run, Measure.WAIT_SECONDS, wait);
+            add(window, run, Measure.LONGEST_WAIT_SECONDS, wait);
+        }
+    }
+
+    /** As in OAR, the walltime is laid out from the start, so what was asked may reach into the future. */
+    void held(EndedRun run) {
+        Amounts amounts = run.held();
+        long allowed = run.start() + run.walltime();
+        for (Window window : Window.over(run.start(), Math.max(run.stop(), allowed), zone)) {
+            long used = window.secondsOf(run.start(), run.stop());
+            long asked = window.secondsOf(run.start(), allowed);
+            add(window, run, Measure.CORE_SECONDS, used * amounts.cores());
+            add(window, run, Measure.GPU_MILLISECONDS, used * amounts.gpuThousandths());
+            add(window, run, Measure.NESTED_GPU_MILLISECONDS, run.nested() ? used * amounts.gpuThousandths() : 0L);
+            add(window, run, Measure.MEMORY_MB_SECONDS, used * amounts.memoryMb());
+            add(window, run, Measure.ASKED_CORE_SECONDS, asked * amounts.cores());
+            add(window, run, Measure.ASKED_GPU_MILLISECONDS, asked * amounts.gpuThousandths());
+        }
+    }
+
+    /** A total over the whole run is spread evenly over it. */
+    void measured(EndedRun run, Map<Measure, Double> amounts) {
+        long length = run.stop() - run.start();
+        for (Window window : Window.over(run.start(), run.stop(), zone)) {
+            double part = length == 0 ? 1 : (double) window.secondsOf(run.start(), run.stop()) / length;
+            amounts.forEach((measure, amount) -> add(window, run, measure, amount * part));
+        }
+    }
+
+    private void add(Window window, EndedRun run, Measure measure, Number amount) {
+        totals.computeIfAbsent(new Key(window, run.payer()), key -> new EnumMap<>(Measure.class))
+                .merge(measure, amount, measure::combine);
+    }
+
+    void write(Handle handle) {
+        Sql.batch(handle, UPSERT, totals.entrySet(), total -> {
+            Window window = total.getKey().window();
+            EndedRun.Payer payer = total.getKey().payer();
+            List<Object> row = new ArrayList<>(List.of(
+                    window.wholeMonth(),
+                    window.start(),
+                    window.end() - 1,
+                    window.name(),
+                    payer.user(),
+                    payer.project(),
+                    payer.queue()));
+            for (Measure measure : Measure.values()) {
+                row.add(total.getValue().getOrDefault(measure, 0L));
+            }
+            return row;
+        });
+    }
+
+    private static String joined(Function<Measure, String> text) {
+        return Arrays.stream(Measure.values()).map(text).collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.oarlock.server.query;
+
+import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.Sql;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** What a query may read: every view, and the tables named here. A new table is private until it is listed. */
+record Schema(SortedSet<String> readable, SortedSet<String> hidden) {
+    private static final Set<String> PUBLIC_TABLES = Set.of(
+            "accounting_mark",
+            "allocation",
+            "core",
+            "fairshare_usage",
+            "gpu_sample",
+            "job",
+            "job_event",
+            "maintenance",
+            "maintenance_node",
+            "node",
+            "node_property",
+            "node_sample",
+            "pool",
+            "prediction",
+            "queue",
+            "quota",
+            "reservation",
+            "run",
+            "run_sample",
+            "run_usage",
+            "site_alias",
+            "site_event",
+            "site_property",
+            "spec",
+            "spec_dependency",
+            "spec_request",
+            "spec_type",
+            "usage_total");
+
+    static Schema of(Database database) {
+        Schema schema = new Schema(new TreeSet<>(), new TreeSet<>());
+        database.jdbi()
+                .useHandle(handle -> Sql.each(
+                        handle,
+                        "SELECT table_name, table_type FROM information_schema.tables WHERE table_schema = SCHEMA()",
+                        List.of(),
+                        row -> {
+                            String name = row.getString(1);
+                            boolean open = row.getString(2).equals("VIEW") || PUBLIC_TABLES.contains(name);
+                            (open ? schema.readable : schema.hidden).add(name);
+                        }));
+        return schema;
+    }
+
+    /** The statements that let an account read. */
+    List<String> grants(String account) {
+        return readable.stream()
+                .map(table -> "GRANT SELECT ON " + quoted(table) + " TO " + account)
+                .toList();
+    }
+
+    static String quoted(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+}
