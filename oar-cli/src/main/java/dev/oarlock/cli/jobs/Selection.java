@@ -28,6 +28,7 @@ public final class Selection {
     private @Nullable String condition;
 
     /** The finished jobs too, by id. */
+    @SuppressWarnings("DoNotCallSuggester")
     public static List<Job> where(Api api, String condition) {
         throw Refusal.malformed("this server cannot select by " + Excerpt.of(condition) + " in "
                 + api.settings().directory());

@@ -32,7 +32,7 @@ public final class AwaitNodes implements RelayCommand {
         return connected(api, session)
                 .thenCompose(ready -> retireOthers
                         ? api.removeSilentNodes(backend.caller(session))
-                        : CompletableFuture.completedFuture(ready))
+                        : CompletableFuture.<Void>completedFuture(null))
                 .thenApply(done -> {
                     session.println(summary(api.state().nodes().all()));
                     return 0;

@@ -30,7 +30,9 @@ final class Figures {
 
     /** A whole of 0 is one that is not known. */
     static String memoryPart(long usedMb, long wholeMb) {
-        return memory(usedMb) + (wholeMb == 0 ? "" : " of " + memory(wholeMb)) + percent(usedMb, wholeMb);
+        return memory(usedMb)
+                + (wholeMb == 0 ? "" : " of " + memory(wholeMb))
+                + percent((double) usedMb, (double) wholeMb);
     }
 
     private static String percent(double used, double whole) {

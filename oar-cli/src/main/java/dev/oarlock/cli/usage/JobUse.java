@@ -14,7 +14,8 @@ public final class JobUse {
     /** Keys and their values, without what was not measured. */
     public static Map<String, String> lines(Consumption use) {
         Map<String, String> lines = new LinkedHashMap<>();
-        lines.put("used_cores", Figures.part(use.busyCores(), use.given().cores()));
+        lines.put(
+                "used_cores", Figures.part(use.busyCores(), (double) use.given().cores()));
         Optional.ofNullable(use.peakMemoryMb())
                 .ifPresent(peak -> lines.put(
                         "peak_memory", Figures.memoryPart(peak, use.given().memoryMb())));

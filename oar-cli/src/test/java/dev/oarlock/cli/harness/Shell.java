@@ -25,7 +25,7 @@ public final class Shell implements AutoCloseable {
     /** A job's command, already quoted, that runs until {@link #release}. */
     public static final String GATED = "'until [ -e released ]; do sleep 0.05; done'";
 
-    public static final Duration PATIENCE = Duration.ofSeconds(120);
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern JOB_ID = Pattern.compile("^OAR_JOB_ID=(\\d+)$", Pattern.MULTILINE);

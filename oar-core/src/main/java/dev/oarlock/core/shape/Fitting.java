@@ -73,7 +73,7 @@ final class Fitting {
                 .thenComparingInt(part -> part.demand().hosts().cardinality())
                 .thenComparingLong(part -> -part.demand().unit().cores()));
         for (int attempt = 0; attempt < MOST_ORDERS; attempt++) {
-            Map<Part, List<Fit.Piece>> taken = new IdentityHashMap<>();
+            IdentityHashMap<Part, List<Fit.Piece>> taken = new IdentityHashMap<>();
             int failed = inOrder(order, taken);
             if (failed < 0) {
                 return merged(parts, taken);

@@ -57,13 +57,13 @@ class TimelineTest {
             int host = random.nextInt(HOSTS);
             int start = random.nextInt(SECONDS - 30);
             int end = start + 1 + random.nextInt(29);
-            long cores = 1 + random.nextInt(3);
+            long cores = 1L + random.nextInt(3);
             timeline.take(cluster.host(host), start, end, new long[] {cores, 0});
             IntStream.range(start, end).forEach(second -> naive[host][second] -= cores);
 
             int from = random.nextInt(SECONDS);
             int length = 1 + random.nextInt(40);
-            long needed = 1 + random.nextInt(HOSTS * CORES);
+            long needed = 1L + random.nextInt(HOSTS * CORES);
             int first = IntStream.iterate(from, time -> time + 1)
                     .filter(time -> freeThroughout(naive, time, length) >= needed)
                     .findFirst()

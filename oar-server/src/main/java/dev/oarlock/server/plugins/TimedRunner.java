@@ -39,6 +39,7 @@ public final class TimedRunner implements PolicyRunner, Closeable {
         }
 
         @Override
+        @SuppressWarnings("OverrideThrowableToString") // Events quote it, and its class says nothing to their readers.
         public String toString() {
             return String.valueOf(getMessage());
         }

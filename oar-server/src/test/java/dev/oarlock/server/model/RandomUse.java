@@ -75,7 +75,7 @@ final class RandomUse {
             case 2, 3 -> api.control().resume(Rig.ADMIN, ids);
             case 4 -> api.control().promote(Rig.ADMIN, ids);
             case 5, 6 -> {
-                long seconds = random.nextInt(200) - 50;
+                long seconds = random.nextInt(200) - 50L;
                 yield api.walltimes().change(Rig.ADMIN, job.id(), old -> old + seconds);
             }
             case 7 ->

@@ -13,6 +13,7 @@ final class Curves {
     private Curves() {}
 
     /** Means over equal slices of time: the allocated percent of the cores and GPUs, and the jobs that wait. */
+    @SuppressWarnings("ArrayRecordComponent") // Only written out as JSON, never compared.
     record OverTime(double[] cores, double[] gpus, double[] waiting) {}
 
     static OverTime overTime(Schedule schedule, long step) {
