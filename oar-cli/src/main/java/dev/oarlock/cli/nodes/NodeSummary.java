@@ -1,6 +1,5 @@
 package dev.oarlock.cli.nodes;
 
-import dev.oarlock.cli.output.Shares;
 import dev.oarlock.cli.usage.NodeUse;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.Pool;
@@ -10,6 +9,8 @@ import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.usage.Utilisation;
+import dev.oarlock.server.view.Resource;
+import dev.oarlock.server.view.Shares;
 import dev.oarlock.wire.relay.Printable;
 import java.util.List;
 import java.util.Locale;

@@ -11,6 +11,7 @@ import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.usage.Utilisation;
+import dev.oarlock.server.view.Resource;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;

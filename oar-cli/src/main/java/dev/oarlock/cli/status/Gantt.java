@@ -1,6 +1,5 @@
 package dev.oarlock.cli.status;
 
-import dev.oarlock.cli.nodes.Resource;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Dates;
@@ -10,6 +9,8 @@ import dev.oarlock.server.state.Job;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.SiteEvent;
 import dev.oarlock.server.state.State;
+import dev.oarlock.server.view.JobView;
+import dev.oarlock.server.view.Resource;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.Session;
 import java.time.ZoneId;

@@ -3,6 +3,7 @@ package dev.oarlock.cli.status;
 import dev.oarlock.cli.usage.JobUse;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.Job;
+import dev.oarlock.server.view.JobView;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -11,6 +11,7 @@ import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.Job;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;

@@ -2,6 +2,7 @@ package dev.oarlock.cli.status;
 
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.state.Job;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Printable;
 import java.time.ZoneId;
 

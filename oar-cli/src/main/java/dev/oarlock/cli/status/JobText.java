@@ -5,6 +5,7 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.Job;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Printable;
 import java.time.ZoneId;
 import java.util.List;

@@ -1,6 +1,5 @@
-package dev.oarlock.cli.status;
+package dev.oarlock.server.view;
 
-import dev.oarlock.cli.output.Shares;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Amounts;
@@ -27,10 +26,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A job as the listings show it, with OAR's spellings. */
-final class JobView {
+public final class JobView {
     /** A GPU, or a share of one, under the keys that {@code -J} prints. */
     public record Gpu(String host, int index, Number share) {
-        String text() {
+        public String text() {
             return host + ":" + index + (share.equals(1) ? "" : "(" + share + ")");
         }
     }
@@ -41,18 +40,18 @@ final class JobView {
     private final Utilisation utilisation;
     private @Nullable List<RunSpec.Host> hosts;
 
-    JobView(Job job, Nodes nodes, @Nullable Prediction prediction, Utilisation utilisation) {
+    public JobView(Job job, Nodes nodes, @Nullable Prediction prediction, Utilisation utilisation) {
         this.job = job;
         this.utilisation = utilisation;
         this.nodes = nodes;
         this.prediction = job.run() == null && !job.state().isEnded() ? prediction : null;
     }
 
-    Job job() {
+    public Job job() {
         return job;
     }
 
-    List<RunSpec.Host> hosts() {
+    public List<RunSpec.Host> hosts() {
         if (hosts == null) {
             Run run = job.run();
             hosts = run == null ? List.of() : nodes.hostsOf(run);
@@ -60,44 +59,44 @@ final class JobView {
         return hosts;
     }
 
-    List<String> hostNames() {
+    public List<String> hostNames() {
         return hosts().stream().map(RunSpec.Host::name).toList();
     }
 
-    List<Long> resourceIds() {
+    public List<Long> resourceIds() {
         return hosts().stream()
                 .flatMap(host -> host.cores().stream())
                 .map(RunSpec.Core::resourceId)
                 .toList();
     }
 
-    List<Gpu> gpus() {
+    public List<Gpu> gpus() {
         return hosts().stream()
                 .flatMap(host -> host.gpus().stream()
                         .map(gpu -> new Gpu(host.name(), gpu.index(), Shares.of(gpu.thousandths()))))
                 .toList();
     }
 
-    String type() {
+    public String type() {
         return job.spec().program().interactive() ? "INTERACTIVE" : "PASSIVE";
     }
 
-    String reservation() {
+    public String reservation() {
         return job.demand().isReservation() ? "Scheduled" : "None";
     }
 
-    String wantedResources() {
+    public String wantedResources() {
         return job.demand().alternatives().stream()
                 .map(request -> "-l \"" + request.text() + "\"")
                 .collect(Collectors.joining(" "));
     }
 
-    String properties() {
+    public String properties() {
         Filter filter = job.demand().filter();
         return filter.equals(Filter.ALWAYS) ? "" : filter.text();
     }
 
-    List<Long> dependencies() {
+    public List<Long> dependencies() {
         return job.demand().dependencies().stream()
                 .map(Dependency::parent)
                 .distinct()
@@ -105,14 +104,14 @@ final class JobView {
     }
 
     @Nullable
-    Integer waitStatus() {
+    public Integer waitStatus() {
         Ending ending = job.ending();
         return ending == null ? null : ending.waitStatus();
     }
 
     /** When it started, or is expected to. */
     @Nullable
-    Long scheduledStart() {
+    public Long scheduledStart() {
         if (job.state().holdsResources()) {
             return job.startTime();
         }
@@ -125,7 +124,7 @@ final class JobView {
     }
 
     /** That of the alternative that it is expected to get. */
-    long plannedWalltime() {
+    public long plannedWalltime() {
         return prediction != null && prediction.start().isPresent()
                 ? job.demand()
                         .alternatives()
@@ -136,7 +135,7 @@ final class JobView {
                 : job.walltime();
     }
 
-    List<String> plannedHosts() {
+    public List<String> plannedHosts() {
         return (prediction == null ? Allocation.NONE : prediction.allocation())
                 .parts().stream()
                         .map(part -> nodes.pool(part.pool()).node())
@@ -147,7 +146,7 @@ final class JobView {
     }
 
     /** Empty until its first report. It costs a query. */
-    Optional<Consumption> consumption() {
+    public Optional<Consumption> consumption() {
         return Optional.ofNullable(job.run())
                 .flatMap(run -> utilisation.totals(run.uuid()))
                 .map(totals -> Consumption.of(job, nodes, totals));
@@ -155,7 +154,7 @@ final class JobView {
 
     /** Why it waits, why it ended, or that it leaves a GPU idle. */
     @Nullable
-    String reason() {
+    public String reason() {
         Ending ending = job.ending();
         if (ending != null) {
             return ending.summary();
@@ -173,12 +172,12 @@ final class JobView {
     }
 
     /** The seconds that it has run. */
-    long duration(long now) {
+    public long duration(long now) {
         return job.startTime() == 0 ? 0 : Math.max(0, (job.stopTime() > 0 ? job.stopTime() : now) - job.startTime());
     }
 
     /** Such as {@code R=2,W=0:10:0,J=B,N=demo}. Clients split it at commas, and each part at its one equals sign. */
-    String message() {
+    public String message() {
         Amounts amounts = amounts();
         StringJoiner parts = new StringJoiner(",");
         parts.add("R=" + amounts.cores()).add("W=" + Walltime.text(job.walltime()));

@@ -1,4 +1,4 @@
-package dev.oarlock.cli.nodes;
+package dev.oarlock.server.view;
 
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.Pool;
@@ -98,7 +98,7 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
         return columns;
     }
 
-    SortedMap<String, Object> properties() {
+    public SortedMap<String, Object> properties() {
         SortedMap<String, Object> properties = new TreeMap<>(Map.of(
                 "besteffort",
                 "YES",
@@ -120,7 +120,7 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
         return properties;
     }
 
-    String jobsText() {
+    public String jobsText() {
         return jobs.stream().map(String::valueOf).collect(Collectors.joining(", "));
     }
 

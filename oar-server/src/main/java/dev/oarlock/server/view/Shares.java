@@ -1,4 +1,4 @@
-package dev.oarlock.cli.output;
+package dev.oarlock.server.view;
 
 import dev.oarlock.core.cluster.Pool;
 import java.math.BigDecimal;
