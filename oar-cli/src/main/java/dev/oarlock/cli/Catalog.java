@@ -5,6 +5,7 @@ import dev.oarlock.cli.agents.IssueToken;
 import dev.oarlock.cli.agents.ListAgents;
 import dev.oarlock.cli.agents.Revoke;
 import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.history.Oarhistory;
 import dev.oarlock.cli.jobs.Oaralter;
 import dev.oarlock.cli.jobs.Oardel;
 import dev.oarlock.cli.jobs.Oarhold;
@@ -43,6 +44,7 @@ final class Catalog {
                 () -> new Oarwalltime(backend),
                 () -> new Oarnodes(backend),
                 () -> new Oarsql(backend),
+                () -> new Oarhistory(backend),
                 () -> new Oaraccounting(backend),
                 Oarprint::new);
     }

@@ -10,6 +10,7 @@ import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Shutdown;
 import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.history.PastWork;
 import dev.oarlock.server.query.Queries;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Database;
@@ -89,6 +90,11 @@ public final class Api implements AutoCloseable {
     /** Finished jobs, arrays, events and the audit log. */
     public History history() {
         return history;
+    }
+
+    /** The same, and the cluster, for replays. */
+    public PastWork pastWork() {
+        return new PastWork(controller, history);
     }
 
     public JobQueries jobs() {

@@ -67,6 +67,13 @@ public final class History {
                 List.of(Math.max(1, from), to));
     }
 
+    /** So many of the ended jobs that were submitted in {@code [since, until)}, from the one after an id on. */
+    public List<Job> ended(long since, long until, long after, int limit) {
+        return where(
+                "id > ? AND stopped_at > 0 AND submitted_at >= ? AND submitted_at < ? ORDER BY id LIMIT ?",
+                List.of(after, since, until, limit));
+    }
+
     /** The first job of the submission that had this key. */
     public Optional<Job> submittedWith(String user, String key) {
         List<Long> first = new ArrayList<>();

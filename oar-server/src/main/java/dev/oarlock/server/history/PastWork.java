@@ -1,0 +1,114 @@
+package dev.oarlock.server.history;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.oarlock.core.replay.History;
+import dev.oarlock.core.replay.Setup;
+import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.request.Request;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.decision.Planned;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Run;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The cluster and its ended jobs, as a replay needs them. */
+public final class PastWork {
+    private static final int PAGE = 2000;
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+            .withConfigOverride(
+                    History.Entry.class,
+                    entry -> entry.setInclude(
+                            JsonInclude.Value.construct(JsonInclude.Include.NON_DEFAULT, JsonInclude.Include.ALWAYS)))
+            .build();
+
+    private final Controller controller;
+    private final dev.oarlock.server.store.History tables;
+
+    public PastWork(Controller controller, dev.oarlock.server.store.History tables) {
+        this.controller = controller;
+        this.tables = tables;
+    }
+
+    public Setup setup() {
+        return Setup.of(controller.view().snapshot().site());
+    }
+
+    /** The first line of the history format. */
+    public String header() {
+        return line(History.Header.of(setup()));
+    }
+
+    /** The lines for the jobs submitted in {@code [since, until)}. Each page is read when it is wanted. */
+    public Stream<String> pages(long since, long until) {
+        return entries(since, until)
+                .map(page -> page.stream().map(PastWork::line).collect(Collectors.joining()));
+    }
+
+    /** Those of the same jobs that a replay runs, in the order that it needs. */
+    public List<Submission> submissions(long since, long until) {
+        List<Submission> jobs = new ArrayList<>();
+        Map<String, List<Request>> requests = new HashMap<>();
+        entries(since, until).forEachOrdered(page -> {
+            for (History.Entry entry : page) {
+                if (entry.run() > 0 && !entry.inner()) {
+                    Submission job = entry.submission(
+                            requests.computeIfAbsent(entry.request(), text -> List.of(Request.stored(text))));
+                    // A clock that was set back leaves a later job with an earlier time.
+                    long last = jobs.isEmpty() ? 0 : jobs.get(jobs.size() - 1).submitTime();
+                    jobs.add(
+                            job.submitTime() >= last
+                                    ? job
+                                    : job.moved(entry.id(), last, job.job().parents()));
+                }
+            }
+        });
+        return jobs;
+    }
+
+    private Stream<List<History.Entry>> entries(long since, long until) {
+        return Stream.iterate(
+                        tables.ended(since, until, 0, PAGE),
+                        page -> !page.isEmpty(),
+                        page -> tables.ended(
+                                since, until, page.get(page.size() - 1).id(), PAGE))
+                .map(page -> page.stream().map(PastWork::entry).toList());
+    }
+
+    private static History.Entry entry(Job job) {
+        Run run = job.run();
+        Request request = job.demand().planned().get(run == null ? 0 : run.alternative());
+        long ran = run == null ? 0 : Math.max(1, job.stopTime() - job.startTime());
+        // A job that was extended or suspended held its resources for longer than it first asked.
+        long walltime = run == null
+                ? request.walltime()
+                : Math.max(request.walltime(), run.timing().end() - run.timing().start());
+        var planned = Planned.job(job).toBuilder().alternatives(List.of(request.withWalltime(walltime)));
+        if (job.demand().isReservation()) {
+            planned.notBefore(job.demand().reservedFor());
+        }
+        return History.Entry.of(
+                planned.build(),
+                job.startTime(),
+                Math.min(ran, walltime),
+                run != null && run.parent() != 0,
+                job.demand().isReservation());
+    }
+
+    private static String line(Object value) {
+        try {
+            return JSON.writeValueAsString(value) + "\n";
+        } catch (JsonProcessingException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
