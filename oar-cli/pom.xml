@@ -50,4 +50,25 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The server's test rig, which is not built when tests are left out. -->
+    <profile>
+      <id>rig</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.oarlock</groupId>
+          <artifactId>oar-server</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
