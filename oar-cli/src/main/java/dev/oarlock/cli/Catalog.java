@@ -1,6 +1,16 @@
 package dev.oarlock.cli;
 
 import dev.oarlock.cli.accounting.Oaraccounting;
+import dev.oarlock.cli.admin.ListAudit;
+import dev.oarlock.cli.admin.ListQueues;
+import dev.oarlock.cli.admin.MoveToFront;
+import dev.oarlock.cli.admin.Oarnodesetting;
+import dev.oarlock.cli.admin.Oarnotify;
+import dev.oarlock.cli.admin.Oarproperty;
+import dev.oarlock.cli.admin.Oarqueue;
+import dev.oarlock.cli.admin.Oarremoveresource;
+import dev.oarlock.cli.admin.PlanMaintenance;
+import dev.oarlock.cli.admin.SetQuota;
 import dev.oarlock.cli.agents.IssueToken;
 import dev.oarlock.cli.agents.ListAgents;
 import dev.oarlock.cli.agents.Revoke;
@@ -43,6 +53,11 @@ final class Catalog {
                 () -> new Oaralter(backend),
                 () -> new Oarwalltime(backend),
                 () -> new Oarnodes(backend),
+                () -> new Oarnodesetting(backend),
+                () -> new Oarremoveresource(backend),
+                () -> new Oarproperty(backend),
+                () -> new Oarqueue(backend),
+                () -> new Oarnotify(backend),
                 () -> new Oarsql(backend),
                 () -> new Oarhistory(backend),
                 () -> new Oaraccounting(backend),
@@ -57,6 +72,11 @@ final class Catalog {
                 new Demo(),
                 new ServerDaemon(),
                 new Oar.Agent(),
+                new ListQueues(backend),
+                new SetQuota(backend),
+                new PlanMaintenance(backend),
+                new MoveToFront(backend),
+                new ListAudit(backend),
                 new IssueToken(backend),
                 new ListAgents(backend),
                 new Revoke(backend),

@@ -1,6 +1,5 @@
 package dev.oarlock.cli.jobs;
 
-import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.state.Job;
@@ -27,13 +26,6 @@ public final class Selection {
             description = "Act on the unfinished jobs that satisfy this, such as \"project='demo'\".")
     private @Nullable String condition;
 
-    /** The finished jobs too, by id. */
-    @SuppressWarnings("DoNotCallSuggester")
-    public static List<Job> where(Api api, String condition) {
-        throw Refusal.malformed("this server cannot select by " + Excerpt.of(condition) + " in "
-                + api.settings().directory());
-    }
-
     /** Refuses a word that is no id. */
     public List<Long> named() {
         return typed == null ? List.of() : JobIds.parseAll(typed);
@@ -50,7 +42,7 @@ public final class Selection {
         Set<Long> ids = new LinkedHashSet<>(arrays ? List.of() : named());
         Stream.concat(
                         arrays ? members(api) : Stream.empty(),
-                        condition == null ? Stream.empty() : where(api, condition).stream())
+                        condition == null ? Stream.empty() : api.jobs().where(condition, false).stream())
                 .filter(job -> !job.state().isEnded() && applies.test(job))
                 .forEach(job -> ids.add(job.id()));
         return List.copyOf(ids);

@@ -3,7 +3,6 @@ package dev.oarlock.cli.status;
 import dev.oarlock.cli.accounting.UsageSummary;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.jobs.JobIds;
-import dev.oarlock.cli.jobs.Selection;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Api;
@@ -194,7 +193,7 @@ public final class Oarstat implements RelayCommand {
             api.history().array(JobIds.parse(array)).forEach(add);
         }
         if (condition != null) {
-            Selection.where(api, condition).forEach(add);
+            api.jobs().where(condition, true).forEach(add);
         }
         return jobs.values().stream();
     }

@@ -7,13 +7,13 @@ import java.util.Arrays;
 import java.util.Iterator;
 
 /** A file that a person wrote, line by line, with the quotes and comments that a shell would see in it. */
-final class UserText {
+public final class UserText {
     private static final char UNREADABLE = '\ufffd';
 
     private UserText() {}
 
     /** Any line ending will do, and a byte order mark is dropped. */
-    static Iterator<String> lines(String source, byte[] contents) {
+    public static Iterator<String> lines(String source, byte[] contents) {
         String text = new String(contents, UTF_8);
         if (text.substring(0, Math.min(text.length(), 256)).indexOf('\0') >= 0) {
             throw Refusal.malformed(source + " is not UTF-8 text; if it is text, save it in UTF-8");

@@ -1,6 +1,9 @@
 package dev.oarlock.core.workload;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
 
 /**
  * Limits on what runs at once. The user, project and queue are each a name, {@link #EACH} or {@link #ALL}. A job must
@@ -33,6 +36,26 @@ public record Quota(
             case GPUS -> gpus;
             case GPU_HOURS -> gpuHours;
         };
+    }
+
+    public boolean limitsAnything() {
+        return Arrays.stream(Measure.values()).anyMatch(measure -> limit(measure) != NONE);
+    }
+
+    /** Such as "each user, all projects, queue long: 4 gpus". */
+    public String text() {
+        return scope("user", user) + ", " + scope("project", project) + ", " + scope("queue", queue) + ": "
+                + Arrays.stream(Measure.values())
+                        .filter(measure -> limit(measure) != NONE)
+                        .map(measure -> limit(measure) + " "
+                                + measure.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                        .collect(Collectors.joining(", "));
+    }
+
+    private static String scope(String kind, String selector) {
+        return selector.equals(ALL)
+                ? "all " + kind + "s"
+                : selector.equals(EACH) ? "each " + kind : kind + " " + selector;
     }
 
     /** The limit that is in force among all the quotas that cover a job: none, if a name overrides it. */

@@ -5,6 +5,7 @@ import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.accounting.Accounting;
+import dev.oarlock.server.admin.Administration;
 import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
@@ -111,6 +112,12 @@ public final class Api implements AutoCloseable {
 
     public JobControl control() {
         return new JobControl(controller);
+    }
+
+    /** Refuses anyone but an administrator. */
+    public Administration administration(Caller caller) {
+        caller.checkAdministrator("manage the cluster's nodes, queues and rules");
+        return new Administration(controller, policies, caller.user());
     }
 
     public Walltimes walltimes() {

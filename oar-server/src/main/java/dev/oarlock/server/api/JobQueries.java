@@ -9,6 +9,7 @@ import dev.oarlock.server.forecast.Forecaster;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.store.History;
+import dev.oarlock.server.store.JobSearch;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -43,6 +44,11 @@ public final class JobQueries {
         ids.forEach(id -> live.get(id).ifPresentOrElse(job -> found.put(id, job), () -> others.add(id)));
         history.jobs(others).forEach(job -> found.put(job.id(), job));
         return List.copyOf(found.values());
+    }
+
+    /** By id, the jobs that satisfy a typed condition on the columns of OAR's {@code jobs}. */
+    public List<Job> where(String condition, boolean finishedToo) {
+        return find(history.matching(JobSearch.condition(condition, notice -> {}), finishedToo));
     }
 
     public Job require(long id) {

@@ -2,6 +2,7 @@ package dev.oarlock.server.state;
 
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.persistent.LongTree;
 import java.util.ArrayList;
@@ -80,6 +81,16 @@ public final class Nodes {
     /** Also a node that was removed. */
     public Optional<NodeRow> everNamed(String name) {
         return Optional.ofNullable(byName.get(name)).map(this::node);
+    }
+
+    /** The node that has or had this core. It costs O(pools). */
+    public Optional<NodeRow> withResource(long id) {
+        return pools.values().stream()
+                .filter(pool -> pool.kind() == Pool.Kind.CORES)
+                .filter(pool -> id >= pool.numbering().resource()
+                        && id < pool.numbering().resource() + pool.capacity())
+                .findFirst()
+                .map(pool -> node(pool.node()));
     }
 
     private static boolean exists(NodeRow node) {

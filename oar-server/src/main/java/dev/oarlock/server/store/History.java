@@ -1,5 +1,6 @@
 package dev.oarlock.server.store;
 
+import dev.oarlock.core.filter.Filter;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.Job;
@@ -53,6 +54,11 @@ public final class History {
     /** Unknown ids are left out. */
     public List<Job> jobs(Collection<Long> ids) {
         return ids.isEmpty() ? List.of() : atOneMoment(handle -> JobTable.read(handle, Set.copyOf(ids)));
+    }
+
+    /** The ids of the jobs that satisfy a condition from {@link JobSearch#condition}. */
+    public List<Long> matching(Filter condition, boolean finishedToo) {
+        return query(handle -> JobSearch.ids(handle, condition, finishedToo));
     }
 
     /** With the copies that took the place of its jobs. */

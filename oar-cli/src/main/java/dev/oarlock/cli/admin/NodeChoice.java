@@ -1,0 +1,123 @@
+package dev.oarlock.cli.admin;
+
+import dev.oarlock.cli.submit.UserText;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.admin.NodeSettings;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.Nodes;
+import dev.oarlock.server.state.State;
+import dev.oarlock.server.view.Resource;
+import dev.oarlock.wire.relay.Session;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The nodes that a command is for. */
+final class NodeChoice {
+    private static final int LONGEST_FILE = 16 << 20;
+
+    @Option(
+            names = {"-h", "--hostname"},
+            split = ",",
+            paramLabel = "HOST",
+            description = "This node. Repeatable.")
+    private @Nullable List<String> hosts;
+
+    @Option(
+            names = {"-r", "--resource"},
+            split = ",",
+            paramLabel = "ID",
+            description = "The node that has this resource. Repeatable.")
+    private @Nullable List<Long> resources;
+
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "The nodes that this file names, one on a line.")
+    private @Nullable String file;
+
+    @Option(names = "--sql", paramLabel = "CONDITION", description = "The nodes that satisfy this, as for oarnodes.")
+    private @Nullable String condition;
+
+    boolean isGiven() {
+        return hosts != null || resources != null || file != null || condition != null;
+    }
+
+    /** Never empty. With no option it is the host that the command was typed on. */
+    CompletableFuture<List<NodeRow>> nodes(Api api, Session session) {
+        String path = isGiven() ? file : "/proc/sys/kernel/hostname";
+        CompletableFuture<List<String>> listed = path == null
+                ? CompletableFuture.completedFuture(List.of())
+                : session.readFile(path, LONGEST_FILE).thenApply(contents -> names(path, contents));
+        return listed.thenApplyAsync(names -> nodes(api, names, session), session.workers());
+    }
+
+    /** A line's first word counts, so that an MPI host file or $OAR_NODEFILE will do. */
+    private static List<String> names(String path, byte[] contents) {
+        List<String> names = new ArrayList<>();
+        UserText.lines(path, contents).forEachRemaining(line -> {
+            String name = line.replace('\u00a0', ' ').strip().split("[\\s#]", 2)[0];
+            if (!name.isEmpty()) {
+                names.addAll(List.of(name.split("[,;]")));
+            }
+        });
+        return names;
+    }
+
+    private List<NodeRow> nodes(Api api, List<String> listed, Session session) {
+        State state = api.state();
+        Map<String, NodeRow> nodes = new LinkedHashMap<>();
+        Stream.concat(hosts == null ? Stream.empty() : hosts.stream(), listed.stream())
+                .map(name -> named(state.nodes(), name))
+                .forEach(node -> nodes.put(node.name(), node));
+        if (resources != null || condition != null) {
+            Set<Long> missing = new HashSet<>(resources == null ? List.of() : resources);
+            Predicate<Resource> matches =
+                    condition == null ? core -> false : Resource.where(condition, api, session::notice);
+            for (NodeRow node : state.nodes().all()) {
+                List<Resource> cores = Resource.of(node, state);
+                int chosen = 0;
+                for (Resource core : cores) {
+                    chosen += missing.remove(core.id()) || matches.test(core) ? 1 : 0;
+                }
+                if (chosen > 0 && nodes.put(node.name(), node) == null && chosen < cores.size()) {
+                    session.notice("a node's cores share their settings, so this is for all of " + node.name());
+                }
+            }
+            if (!missing.isEmpty()) {
+                throw new Refusal(
+                        Refusal.Kind.NOT_FOUND,
+                        "there is no resource " + Collections.min(missing) + "; oarnodes -s lists them");
+            }
+        }
+        if (nodes.isEmpty()) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, "that selects no node; oarnodes --summary lists them");
+        }
+        return List.copyOf(nodes.values());
+    }
+
+    /** In any letter case, and with or without its domain, if that leaves only one. */
+    private static NodeRow named(Nodes nodes, String typed) {
+        return nodes.named(typed).orElseGet(() -> {
+            String name = typed.toLowerCase(Locale.ROOT) + ".";
+            List<NodeRow> alike = nodes.all().stream()
+                    .filter(node -> {
+                        String own = node.name().toLowerCase(Locale.ROOT) + ".";
+                        return own.startsWith(name) || name.startsWith(own);
+                    })
+                    .toList();
+            return alike.size() == 1 ? alike.get(0) : NodeSettings.require(nodes, typed);
+        });
+    }
+}

@@ -1,0 +1,251 @@
+package dev.oarlock.cli.admin;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.core.filter.Term;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.admin.Administration;
+import dev.oarlock.server.admin.NodeSettings;
+import dev.oarlock.server.admin.SiteNames;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.NodeStatus;
+import dev.oarlock.server.state.Nodes;
+import dev.oarlock.server.state.State;
+import dev.oarlock.server.view.Resource;
+import dev.oarlock.wire.relay.Failure;
+import dev.oarlock.wire.relay.Printable;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "oarnodesetting",
+        description = "Change the state or the properties of nodes (default: this one). For administrators.",
+        footer = {
+            "  oarnodesetting -h node3 -d on --reason 'new fans'    its jobs finish, and it gets no more",
+            "  oarnodesetting -h node3 -d on --gpu 1                the same for one GPU",
+            "  oarnodesetting -h node3 -s Absent                    ends its jobs; those that need it wait",
+            "  oarnodesetting --sql \"gpu_count > 0\" -p rack=r2"
+        })
+public final class Oarnodesetting implements RelayCommand {
+    private static final int UNKNOWN_HOST = 4;
+    private static final int SYSTEM_PROPERTY = 8;
+
+    private enum Switch {
+        ON,
+        OFF
+    }
+
+    private final Backend backend;
+
+    @Mixin
+    private final NodeChoice choice = new NodeChoice();
+
+    @Option(
+            names = {"-s", "--state"},
+            paramLabel = "STATE",
+            description = "Alive, Absent (for a while) or Dead (for good). The last two end its jobs.")
+    private @Nullable String state;
+
+    @Option(
+            names = {"-m", "--maintenance"},
+            paramLabel = "on|off",
+            description = "Absent, or Alive again. To plan ahead, see oar maintenance.")
+    private @Nullable Switch maintenance;
+
+    @Option(
+            names = {"-d", "--drain"},
+            paramLabel = "on|off",
+            description = "Start no more jobs there.")
+    private @Nullable Switch drain;
+
+    @Option(names = "--reason", paramLabel = "TEXT", description = "Why it is drained, for oarnodes to show.")
+    private @Nullable String reason;
+
+    @Option(names = "--gpu", split = ",", paramLabel = "INDEX", description = "Drain only this GPU. Repeatable.")
+    private @Nullable List<Integer> gpus;
+
+    @Option(
+            names = {"-p", "--property"},
+            paramLabel = "NAME=VALUE",
+            description = "Set a property, or with no value unset it. Repeatable.")
+    private @Nullable List<String> properties;
+
+    @Option(
+            names = {"-n", "--no-wait"},
+            description = "Do not wait for the jobs to end.")
+    private boolean noWait;
+
+    @Option(
+            names = {"-a", "--add"},
+            description = "With -p type=NAME, add a licence token. Nodes are added by their agents.")
+    private boolean add;
+
+    @Option(
+            names = "--last-property-value",
+            paramLabel = "NAME",
+            description = "Print the highest value of a property.")
+    private @Nullable String highest;
+
+    public Oarnodesetting(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        Administration administration = backend.api().administration(backend.caller(session));
+        if (highest != null) {
+            return printHighest(session, highest.toLowerCase(Locale.ROOT));
+        }
+        Map<String, String> values = new LinkedHashMap<>();
+        Objects.requireNonNullElse(properties, List.<String>of()).stream()
+                .map(Answers::assignment)
+                .forEach(value -> values.put(value.getKey().toLowerCase(Locale.ROOT), value.getValue()));
+        if (add) {
+            return addToken(session, administration, values);
+        }
+        NodeSettings.Change change = change(values, session.user());
+        return choice.nodes(backend.api(), session)
+                .thenCompose(nodes -> administration
+                        .nodes()
+                        .set(nodes.stream().map(NodeRow::name).toList(), change)
+                        .thenComposeAsync(
+                                ending -> {
+                                    report(session, nodes, change);
+                                    return awaitEnds(session, ending);
+                                },
+                                session.workers()));
+    }
+
+    @Override
+    public int statusOf(Refusal refusal) {
+        return refusal.kind() == Refusal.Kind.NOT_FOUND ? UNKNOWN_HOST : 1;
+    }
+
+    private NodeSettings.Change change(Map<String, String> values, String user) {
+        // In OAR a drain is a property.
+        String drained = values.remove("drain");
+        if (drained != null && !drained.matches("(?i)yes|no")) {
+            throw Refusal.malformed("drain is YES or NO, not " + Excerpt.of(drained));
+        }
+        Switch wanted = drained == null ? drain : drained.equalsIgnoreCase("yes") ? Switch.ON : Switch.OFF;
+        values.keySet().stream().filter(SiteNames::isSystem).findFirst().ifPresent(name -> {
+            throw new Failure(
+                    SYSTEM_PROPERTY, name + " is a system property, which Oarlock keeps; set one of the site's own");
+        });
+        if (wanted == null && (gpus != null || reason != null)) {
+            throw Refusal.malformed("--gpu and --reason belong to a drain; add -d on");
+        }
+        Optional<NodeStatus.Mode> mode = mode();
+        if (mode.isEmpty() && wanted == null && values.isEmpty()) {
+            throw Refusal.malformed("say what to change, with -s, -m, -d or -p");
+        }
+        String why = reason == null || reason.isBlank() ? "by " + user : reason;
+        return new NodeSettings.Change(
+                mode,
+                Optional.ofNullable(wanted).map(on -> on == Switch.ON ? why : ""),
+                gpus == null ? Set.of() : Set.copyOf(gpus),
+                values);
+    }
+
+    private Optional<NodeStatus.Mode> mode() {
+        if (state == null) {
+            return Optional.ofNullable(maintenance)
+                    .map(on -> on == Switch.ON ? NodeStatus.Mode.ABSENT : NodeStatus.Mode.ALIVE);
+        }
+        if (maintenance != null) {
+            throw Refusal.malformed("-s and -m both set the state; keep one");
+        }
+        if (!state.matches("(?i)alive|absent|dead")) {
+            throw Refusal.malformed("the state is Alive, Absent or Dead, not " + Excerpt.of(state)
+                    + "; to stop new jobs only, use -d on");
+        }
+        return Optional.of(NodeStatus.Mode.valueOf(state.toUpperCase(Locale.ROOT)));
+    }
+
+    private void report(Session session, List<NodeRow> before, NodeSettings.Change change) {
+        int cores = before.stream().mapToInt(node -> node.hardware().cores()).sum();
+        change.properties()
+                .forEach((name, value) -> session.println(Printable.line(
+                        "Set property " + name + " to '" + value + "'... " + cores + " resource(s) updated.")));
+        Nodes nodes = backend.api().state().nodes();
+        for (NodeRow old : before) {
+            NodeStatus status = nodes.node(old.id()).status();
+            String which = change.gpus().isEmpty() ? "" : " GPU " + new TreeSet<>(change.gpus());
+            change.mode().ifPresent(mode -> session.println(old.name() + " --> " + status.state()));
+            change.drain()
+                    .ifPresent(why ->
+                            session.println(old.name() + which + " --> drain " + (why.isEmpty() ? "off" : "on")));
+            boolean opened = change.mode().equals(Optional.of(NodeStatus.Mode.ALIVE))
+                    || change.drain().equals(Optional.of(""));
+            if (opened && !status.reason().isEmpty()) {
+                session.notice(old.name() + " takes no jobs yet: " + status.reason());
+            }
+        }
+    }
+
+    private CompletableFuture<Integer> awaitEnds(Session session, List<Long> ending) {
+        ending.forEach(job -> session.notice("job " + job + " is being ended"));
+        if (noWait) {
+            return RelayCommand.exit(0);
+        }
+        session.flush();
+
+        CompletableFuture<?>[] ends = ending.stream()
+                .map(id -> backend.api().waiters().until(id, job -> job.state() != JobState.FINISHING))
+                .toArray(CompletableFuture<?>[]::new);
+        session.onClose(() -> Stream.of(ends).forEach(end -> end.cancel(false)));
+        return CompletableFuture.allOf(ends).thenApply(ended -> 0);
+    }
+
+    /** OAR has a resource of a type of its own for each token. */
+    private static CompletableFuture<Integer> addToken(
+            Session session, Administration administration, Map<String, String> values) {
+        String pool = values.getOrDefault("type", "default");
+        if (pool.equals("default")) {
+            throw Refusal.malformed(
+                    "a node and its cores are added by its agent: run oar join-token, and start oar agent there."
+                            + " Then set its properties with -p, without -a");
+        }
+        return Answers.say(
+                session,
+                administration.names().setTokens(pool, count -> count + 1),
+                done -> "Added a token to " + pool);
+    }
+
+    private CompletableFuture<Integer> printHighest(Session session, String name) {
+        State now = backend.api().state();
+        List<Object> values = now.nodes().all().stream()
+                .flatMap(node -> Resource.of(node, now).stream())
+                .flatMap(core -> Stream.ofNullable(core.columns().get(name)))
+                .distinct()
+                .toList();
+        if (values.isEmpty() && backend.api().vocabulary().resolve(name).isEmpty()) {
+            throw Refusal.malformed("there is no property " + Excerpt.of(name) + "; oarproperty -l lists them");
+        }
+        values.stream()
+                .map(Object::toString)
+                .max(Comparator.comparing((String value) -> Term.Numeral.read(value)
+                                .map(Term.Numeral::value)
+                                .orElse(BigDecimal.ZERO))
+                        .thenComparing(Comparator.naturalOrder()))
+                .ifPresent(session::println);
+        return RelayCommand.exit(0);
+    }
+}

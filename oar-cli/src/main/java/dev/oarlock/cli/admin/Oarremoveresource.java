@@ -1,0 +1,71 @@
+package dev.oarlock.cli.admin;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.admin.NodeSettings;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.Nodes;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "oarremoveresource",
+        description = "Remove Dead nodes. The history of their jobs stays. For administrators.",
+        footer = "  oarnodesetting -h node3 -s Dead && oarremoveresource node3")
+public final class Oarremoveresource implements RelayCommand {
+    private static final int NOT_DEAD = 2;
+
+    private final Backend backend;
+
+    @Parameters(arity = "1..*", paramLabel = "HOST|ID", description = "A node, by its name or any of its resources.")
+    private @Nullable List<String> words;
+
+    public Oarremoveresource(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        NodeSettings settings =
+                backend.api().administration(backend.caller(session)).nodes();
+        Nodes nodes = backend.api().state().nodes();
+        List<NodeRow> named = Objects.requireNonNull(words).stream()
+                .map(word -> node(nodes, word))
+                .distinct()
+                .toList();
+        // A script for OAR names each core in turn, and the first takes the others with it.
+        List<String> hosts = named.stream()
+                .map(NodeRow::name)
+                .filter(host -> nodes.named(host).isPresent())
+                .toList();
+        return settings.remove(hosts).thenApply(done -> {
+            for (NodeRow node : named) {
+                session.println(node.name() + " is removed, with all its resources.");
+                if (node.status().connected()) {
+                    session.notice("stop the agent of " + node.name() + ", or the node is back when it next connects");
+                }
+            }
+            return 0;
+        });
+    }
+
+    @Override
+    public int statusOf(Refusal refusal) {
+        return refusal.kind() == Refusal.Kind.WRONG_STATE ? NOT_DEAD : 1;
+    }
+
+    private static NodeRow node(Nodes nodes, String word) {
+        if (!word.matches("\\d{1,18}")) {
+            return NodeSettings.require(nodes, word);
+        }
+        return nodes.withResource(Long.parseLong(word))
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Kind.NOT_FOUND, "there is no resource " + word + "; oarnodes -s lists them"));
+    }
+}

@@ -1,0 +1,111 @@
+package dev.oarlock.cli.admin;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.output.Columns;
+import dev.oarlock.core.text.Dates;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.workload.Maintenance;
+import dev.oarlock.server.admin.Windows;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.Nodes;
+import dev.oarlock.server.state.State;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.time.ZoneId;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "maintenance",
+        description = "List the maintenance windows or, as an administrator, plan one (default: for all nodes).",
+        footer = {
+            "  oar maintenance --add '2031-03-07 08:00,12:00' --reason 'power cut'",
+            "  oar maintenance --add 'now,2031-03-08' -h node3"
+        })
+public final class PlanMaintenance implements RelayCommand {
+    private final Backend backend;
+
+    @Option(names = "--add", paramLabel = "START,END", description = "Start no job that would run in this time.")
+    private @Nullable String added;
+
+    @Mixin
+    private final NodeChoice choice = new NodeChoice();
+
+    @Option(names = "--reason", paramLabel = "TEXT", description = "What it is for, which every user can see.")
+    private @Nullable String reason;
+
+    @Option(names = "--force", description = "Even over accepted reservations.")
+    private boolean force;
+
+    @Option(names = "--remove", paramLabel = "ID", description = "Cancel a window, or end it early.")
+    private @Nullable Long removed;
+
+    public PlanMaintenance(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        if (added == null && removed == null && reason == null && !choice.isGiven()) {
+            return list(session);
+        }
+        Windows windows = backend.api().administration(backend.caller(session)).maintenance();
+        Answers.requireOne("--add and --remove", added != null, removed != null);
+        if (added == null) {
+            long id = Objects.requireNonNull(removed);
+            return Answers.say(session, windows.remove(id), done -> "Removed window " + id);
+        }
+        ZoneId zone = session.invocation().zone();
+        Dates.Span span = Dates.parseSpan(added, zone, backend.api().now());
+        long end = span.end().orElseThrow(() -> Refusal.malformed("the window needs an end; write START,END"));
+        CompletableFuture<List<NodeRow>> nodes =
+                choice.isGiven() ? choice.nodes(backend.api(), session) : CompletableFuture.completedFuture(List.of());
+        return Answers.say(
+                session,
+                nodes.thenCompose(chosen -> windows.add(
+                        chosen.stream().map(NodeRow::name).toList(),
+                        span.start(),
+                        end,
+                        Objects.requireNonNullElse(reason, ""),
+                        force)),
+                planned -> {
+                    planned.running()
+                            .forEach(
+                                    job -> session.notice("job " + job + " may still be running then; oardel ends it"));
+                    Maintenance window = planned.row().window();
+                    return "Window " + window.id() + " is from " + Dates.text(window.start(), zone) + " to "
+                            + Dates.text(end, zone);
+                });
+    }
+
+    private CompletableFuture<Integer> list(Session session) {
+        State state = backend.api().state();
+        ZoneId zone = session.invocation().zone();
+        return Columns.print(
+                session,
+                List.of("ID", "START", "END", "REASON", "NODES"),
+                state.rules().maintenance().stream()
+                        .filter(row -> row.window().end() > backend.api().now())
+                        .sorted(Comparator.comparingLong(row -> row.window().start()))
+                        .map(row -> List.of(
+                                row.window().id(),
+                                Dates.text(row.window().start(), zone),
+                                Dates.text(row.window().end(), zone),
+                                row.reason(),
+                                hosts(row.window(), state.nodes()))),
+                "no maintenance is planned");
+    }
+
+    private static String hosts(Maintenance window, Nodes nodes) {
+        return window.nodes().isEmpty()
+                ? "all"
+                : window.nodes().stream().map(id -> nodes.node(id).name()).collect(Collectors.joining(","));
+    }
+}

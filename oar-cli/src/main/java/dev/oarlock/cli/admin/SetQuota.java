@@ -1,0 +1,114 @@
+package dev.oarlock.cli.admin;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.output.Columns;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.workload.Quota;
+import dev.oarlock.server.admin.Quotas;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "quota",
+        description = "List the quotas on what runs at once or, as an administrator, set one.",
+        footer = {
+            "  oar quota --each-user --gpus 4               no user has more than 4 GPUs",
+            "  oar quota --user ada --gpus 8                except this one",
+            "  oar quota --project vision --gpu-hours 500   all of its users together"
+        })
+public final class SetQuota implements RelayCommand {
+    private final Backend backend;
+
+    @Option(names = "--user", paramLabel = "NAME", description = "For this user (default: all together).")
+    private @Nullable String user;
+
+    @Option(names = "--each-user", description = "For each user separately.")
+    private boolean eachUser;
+
+    @Option(names = "--project", paramLabel = "NAME", description = "For this project (default: all together).")
+    private @Nullable String project;
+
+    @Option(names = "--each-project", description = "For each project separately.")
+    private boolean eachProject;
+
+    @Option(names = "--queue", paramLabel = "NAME", description = "For this queue (default: all together).")
+    private @Nullable String queue;
+
+    @Option(names = "--each-queue", description = "For each queue separately.")
+    private boolean eachQueue;
+
+    @Option(names = "--jobs", paramLabel = "N|none", description = "The most running jobs.")
+    private @Nullable String jobs;
+
+    @Option(names = "--cores", paramLabel = "N|none", description = "The most cores.")
+    private @Nullable String cores;
+
+    @Option(names = "--gpus", paramLabel = "N|none", description = "The most GPUs.")
+    private @Nullable String gpus;
+
+    @Option(
+            names = "--gpu-hours",
+            paramLabel = "N|none",
+            description = "The most GPUs times walltime, over running jobs.")
+    private @Nullable String gpuHours;
+
+    @Option(names = "--remove", paramLabel = "ID", description = "Remove a quota.")
+    private @Nullable Long removed;
+
+    public SetQuota(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        Map<Quota.Measure, Long> limits = new EnumMap<>(Quota.Measure.class);
+        limit(jobs).ifPresent(most -> limits.put(Quota.Measure.JOBS, most));
+        limit(cores).ifPresent(most -> limits.put(Quota.Measure.CORES, most));
+        limit(gpus).ifPresent(most -> limits.put(Quota.Measure.GPUS, most));
+        limit(gpuHours).ifPresent(most -> limits.put(Quota.Measure.GPU_HOURS, most));
+        List<String> scope = List.of(
+                selector("user", user, eachUser),
+                selector("project", project, eachProject),
+                selector("queue", queue, eachQueue));
+        boolean sets = !limits.isEmpty() || !scope.stream().allMatch(Quota.ALL::equals);
+        if (!sets && removed == null) {
+            return Columns.print(
+                    session,
+                    List.of("ID", "QUOTA"),
+                    backend.api().state().rules().quotas().stream().map(quota -> List.of(quota.id(), quota.text())),
+                    "there are no quotas");
+        }
+        Quotas quotas = backend.api().administration(backend.caller(session)).quotas();
+        Answers.requireOne("--remove, and limits such as --gpus", removed != null, !limits.isEmpty());
+        if (removed != null) {
+            long id = removed;
+            return Answers.say(session, quotas.remove(id), done -> "Removed quota " + id);
+        }
+        return Answers.say(
+                session,
+                quotas.set(scope.get(0), scope.get(1), scope.get(2), limits),
+                quota -> quota.limitsAnything()
+                        ? "Quota " + quota.id() + " is for " + quota.text()
+                        : "Removed quota " + quota.id());
+    }
+
+    private static Optional<Long> limit(@Nullable String typed) {
+        return Optional.ofNullable(typed)
+                .map(text -> text.equalsIgnoreCase("none") ? Quota.NONE : Answers.whole("a limit", text));
+    }
+
+    private static String selector(String kind, @Nullable String name, boolean each) {
+        if (name != null && each) {
+            throw Refusal.malformed("give --" + kind + " or --each-" + kind + ", not both");
+        }
+        return name != null ? name : each ? Quota.EACH : Quota.ALL;
+    }
+}

@@ -1,0 +1,36 @@
+package dev.oarlock.server.admin;
+
+import dev.oarlock.core.policy.Policies;
+import dev.oarlock.server.controller.Controller;
+
+/** What only an administrator may change. Whatever is wrong is refused at once, and each change leaves an audit row. */
+public final class Administration {
+    private final Desk desk;
+    private final Policies policies;
+
+    /** The caller has checked that this user is an administrator. */
+    public Administration(Controller controller, Policies policies, String administrator) {
+        this.desk = new Desk(controller, administrator);
+        this.policies = policies;
+    }
+
+    public NodeSettings nodes() {
+        return new NodeSettings(desk);
+    }
+
+    public SiteNames names() {
+        return new SiteNames(desk);
+    }
+
+    public Queues queues() {
+        return new Queues(desk, policies);
+    }
+
+    public Quotas quotas() {
+        return new Quotas(desk);
+    }
+
+    public Windows maintenance() {
+        return new Windows(desk);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.oarlock.server.admin;
+
+import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.policy.Policies;
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.QueueRow;
+import dev.oarlock.server.state.Rules;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** Queues, which can change while their jobs wait and run. */
+public final class Queues {
+    /** Jobs that name no queue go to one of these. */
+    private static final Set<String> NEEDED = Set.of("default", JobTypes.BESTEFFORT);
+
+    private final Desk desk;
+    private final Policies policies;
+
+    /**
+     * What to set. Whatever is absent stays, or for a new queue is as in the default one.
+     *
+     * @param placement empty text for the one that the policy prefers
+     * @param maxWalltime 0 for no limit
+     */
+    public record Change(
+            Optional<Integer> priority,
+            Optional<String> policy,
+            Optional<String> placement,
+            Optional<Long> maxWalltime) {}
+
+    Queues(Desk desk, Policies policies) {
+        this.desk = desk;
+        this.policies = policies;
+    }
+
+    public CompletableFuture<QueueRow> add(String name, Change change) {
+        if (!name.matches("\\w[\\w.-]{0,99}")) {
+            throw Refusal.malformed(
+                    Excerpt.of(name) + " cannot be a queue's name; use up to 100 letters, digits and _ . -");
+        }
+        return desk.controller().decide(tx -> {
+            Rules rules = tx.state().rules();
+            if (rules.queues().stream().anyMatch(queue -> queue.name().equalsIgnoreCase(name))) {
+                throw new Refusal(
+                        Refusal.Kind.CONFLICT, "the queue " + name + " exists already; oarqueue --change changes it");
+            }
+            QueueRow usual = rules.queue("default");
+            return put(tx, "add queue", new QueueRow(name, usual.priority(), usual.policy(), "", true, 0), change);
+        });
+    }
+
+    public CompletableFuture<QueueRow> change(String name, Change change) {
+        return desk.controller()
+                .decide(tx -> put(tx, "change queue", tx.state().rules().queue(name), change));
+    }
+
+    /** A disabled queue takes jobs, and starts none. */
+    public CompletableFuture<Void> enable(List<String> names, boolean enabled) {
+        return desk.change(tx -> names.forEach(name -> {
+            QueueRow was = tx.state().rules().queue(name);
+            put(tx, new QueueRow(name, was.priority(), was.policy(), was.placement(), enabled, was.maxWalltime()));
+            desk.audit(tx, enabled ? "enable queue" : "disable queue", name, "");
+        }));
+    }
+
+    public CompletableFuture<Void> remove(String name) {
+        return desk.change(tx -> {
+            Rules rules = tx.state().rules();
+            QueueRow queue = rules.queue(name);
+            if (NEEDED.contains(name)) {
+                throw new Refusal(
+                        Refusal.Kind.WRONG_STATE, "every site needs the queue " + name + "; disable it instead");
+            }
+            Desk.refuseIfAny(
+                    tx,
+                    job -> job.demand().queue().equals(name),
+                    "is in the queue " + name,
+                    "let it end, delete it, or move it with oaralter -q");
+            tx.put(rules.withQueues(Desk.without(rules.queues(), queue::equals))
+                    .withQuotas(
+                            Desk.without(rules.quotas(), quota -> quota.queue().equals(name))));
+            desk.audit(tx, "remove queue", name, "");
+        });
+    }
+
+    private QueueRow put(Transaction tx, String action, QueueRow was, Change change) {
+        QueueRow queue = new QueueRow(
+                was.name(),
+                change.priority().orElse(was.priority()),
+                change.policy().map(this::policy).orElse(was.policy()),
+                change.placement()
+                        .map(name ->
+                                name.isEmpty() ? "" : policies.placement(name).name())
+                        .orElse(was.placement()),
+                was.enabled(),
+                change.maxWalltime().orElse(was.maxWalltime()));
+        put(tx, queue);
+        desk.audit(tx, action, queue.name(), queue.text());
+        return queue;
+    }
+
+    private static void put(Transaction tx, QueueRow queue) {
+        Rules rules = tx.state().rules();
+        tx.put(rules.withQueues(Desk.replacing(rules.queues(), old -> old.name().equals(queue.name()), queue)));
+    }
+
+    /** OAR's schedulers all backfill conservatively, and differ in features that every policy has here. */
+    private String policy(String name) {
+        if (name.startsWith("oar_sched_gantt") || name.startsWith("kamelot")) {
+            return name.contains("fairsharing") || name.equals("kamelot") ? "fairshare" : "conservative";
+        }
+        return policies.policy(name).name();
+    }
+}

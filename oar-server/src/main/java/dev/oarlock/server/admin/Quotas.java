@@ -1,0 +1,84 @@
+package dev.oarlock.server.admin;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.workload.Quota;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Rules;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.ToLongFunction;
+
+/** How much each user and project may have at once. */
+public final class Quotas {
+    private static final long HIGHEST = 1_000_000_000;
+
+    private final Desk desk;
+
+    Quotas(Desk desk) {
+        this.desk = desk;
+    }
+
+    /**
+     * Sets limits of the quota that has this user, project and queue, and makes it if there is none. Jobs that run are
+     * left alone.
+     *
+     * @param limits {@link Quota#NONE} lifts one, and a quota that has none left is removed
+     */
+    public CompletableFuture<Quota> set(String user, String project, String queue, Map<Quota.Measure, Long> limits) {
+        Desk.name("user", user);
+        Desk.name("project", project);
+        if (limits.values().stream().anyMatch(limit -> limit < Quota.NONE || limit > HIGHEST)) {
+            throw Refusal.malformed("a limit is a whole number from 0 to " + HIGHEST + ", or none");
+        }
+        return desk.controller().decide(tx -> {
+            Rules rules = tx.state().rules();
+            if (!queue.equals(Quota.ALL) && !queue.equals(Quota.EACH)) {
+                rules.queue(queue);
+            }
+            Optional<Quota> was = rules.quotas().stream()
+                    .filter(old -> old.user().equals(user)
+                            && old.project().equals(project)
+                            && old.queue().equals(queue))
+                    .findFirst();
+            ToLongFunction<Quota.Measure> limit = measure -> limits.getOrDefault(
+                    measure, was.map(old -> old.limit(measure)).orElse(Quota.NONE));
+            Quota quota = new Quota(
+                    was.map(Quota::id).orElseGet(() -> tx.nextId(Counters.Kind.RULE)),
+                    user,
+                    project,
+                    queue,
+                    limit.applyAsLong(Quota.Measure.JOBS),
+                    limit.applyAsLong(Quota.Measure.CORES),
+                    limit.applyAsLong(Quota.Measure.GPUS),
+                    limit.applyAsLong(Quota.Measure.GPU_HOURS));
+            if (quota.limitsAnything()) {
+                tx.put(rules.withQuotas(Desk.replacing(rules.quotas(), old -> old.id() == quota.id(), quota)));
+                desk.audit(tx, "set quota", quota.id(), quota.text());
+            } else {
+                remove(
+                        tx,
+                        was.orElseThrow(() ->
+                                Refusal.malformed("a new quota needs a limit on jobs, cores, GPUs or GPU-hours")));
+            }
+            return quota;
+        });
+    }
+
+    public CompletableFuture<Void> remove(long id) {
+        return desk.change(tx -> remove(
+                tx,
+                tx.state().rules().quotas().stream()
+                        .filter(quota -> quota.id() == id)
+                        .findFirst()
+                        .orElseThrow(() -> new Refusal(
+                                Refusal.Kind.NOT_FOUND, "there is no quota " + id + "; oar quota lists them"))));
+    }
+
+    private void remove(Transaction tx, Quota quota) {
+        Rules rules = tx.state().rules();
+        tx.put(rules.withQuotas(Desk.without(rules.quotas(), quota::equals)));
+        desk.audit(tx, "remove quota", quota.id(), quota.text());
+    }
+}

@@ -1,0 +1,103 @@
+package dev.oarlock.server.admin;
+
+import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.workload.Maintenance;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.MaintenanceRow;
+import dev.oarlock.server.state.Rules;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/** Planned maintenance. No job starts that would run into a window, and best-effort jobs are stopped when it begins. */
+public final class Windows {
+    private final Desk desk;
+
+    /** A new window, and the running jobs whose walltime reaches into it, which are left to run. */
+    public record Planned(MaintenanceRow row, List<Long> running) {}
+
+    Windows(Desk desk) {
+        this.desk = desk;
+    }
+
+    /**
+     * Plans one.
+     *
+     * @param hosts none for the whole cluster
+     * @param force even over accepted reservations, which then move to other nodes or do not start
+     */
+    public CompletableFuture<Planned> add(List<String> hosts, long start, long end, String reason, boolean force) {
+        Desk.line("the reason", reason);
+        return desk.controller().decide(tx -> {
+            if (end <= Math.max(start, tx.now()) || end - tx.now() > Walltime.LONGEST) {
+                throw Refusal.malformed("the window must end after its start, in the future, and within 100 years");
+            }
+            Set<Integer> nodes = hosts.stream()
+                    .map(host -> NodeSettings.require(tx.nodes(), host).id())
+                    .collect(Collectors.toSet());
+            Maintenance window = new Maintenance(tx.nextId(Counters.Kind.RULE), nodes, Math.max(start, tx.now()), end);
+            if (!force) {
+                Desk.refuseIfAny(
+                        tx,
+                        job -> isReservedIn(tx, job, window),
+                        "is a reservation of those nodes at that time",
+                        "choose another time, or give --force, and it moves to other nodes or does not start");
+            }
+            MaintenanceRow row = new MaintenanceRow(window, reason);
+            Rules rules = tx.state().rules();
+            tx.put(rules.withMaintenance(
+                    Desk.replacing(rules.maintenance(), old -> old.window().end() <= tx.now(), row)));
+            desk.audit(
+                    tx,
+                    "plan maintenance",
+                    window.id(),
+                    (hosts.isEmpty() ? "all nodes" : String.join(",", hosts)) + " from "
+                            + Instant.ofEpochSecond(window.start()) + " to " + Instant.ofEpochSecond(end)
+                            + (reason.isEmpty() ? "" : ": " + reason));
+            return new Planned(
+                    row,
+                    tx.jobs().all().stream()
+                            .filter(job -> runsInto(job, window))
+                            .map(Job::id)
+                            .toList());
+        });
+    }
+
+    /** Also ends one early. */
+    public CompletableFuture<Void> remove(long id) {
+        return desk.change(tx -> {
+            Rules rules = tx.state().rules();
+            List<MaintenanceRow> left =
+                    Desk.without(rules.maintenance(), row -> row.window().id() == id);
+            if (left.size() == rules.maintenance().size()) {
+                throw new Refusal(Refusal.Kind.NOT_FOUND, "there is no window " + id + "; oar maintenance lists them");
+            }
+            tx.put(rules.withMaintenance(left));
+            desk.audit(tx, "cancel maintenance", id, "");
+        });
+    }
+
+    private static boolean isReservedIn(Transaction tx, Job job, Maintenance window) {
+        Job.Booking booking = job.booking();
+        long start = job.demand().reservedFor();
+        return booking != null
+                && !job.state().holdsResources()
+                && start < window.end()
+                && start + job.walltime() > window.start()
+                && booking.allocation().parts().stream()
+                        .anyMatch(part ->
+                                window.covers(tx.nodes().pool(part.pool()).node()));
+    }
+
+    private static boolean runsInto(Job job, Maintenance window) {
+        return job.state().holdsResources()
+                && !job.types().besteffort()
+                && job.requireRun().timing().end() > window.start()
+                && job.requireRun().nodes().stream().anyMatch(window::covers);
+    }
+}
