@@ -15,6 +15,9 @@ final class Candidate {
     /** The first of its jobs that has not been served. */
     @Nullable
     Job next;
+    /** How many of its jobs have been started or planned. */
+    int served;
+
     /** None of its jobs can start now. */
     boolean stuck;
     /** The start of the last of its jobs that was planned. */

@@ -3,6 +3,7 @@ package dev.oarlock.core.plan;
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.policy.Alike;
 import dev.oarlock.core.policy.Backfilling;
 import dev.oarlock.core.policy.Order;
 import dev.oarlock.core.policy.Pass;
@@ -12,6 +13,8 @@ import dev.oarlock.core.shape.Preference;
 import dev.oarlock.core.workload.Cohort;
 import dev.oarlock.core.workload.FairShare;
 import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.PastRun;
+import dev.oarlock.core.workload.Running;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -142,6 +145,7 @@ final class QueuePass implements Pass {
     }
 
     private void served(Candidate candidate, Job job) {
+        candidate.served++;
         if (candidate.next == null || candidate.next.id() != job.id()) {
             outOfOrder.add(job.id());
             return;
@@ -212,6 +216,31 @@ final class QueuePass implements Pass {
     }
 
     @Override
+    public List<Alike> waitingAlike() {
+        serveFront();
+        List<Alike> waiting = new ArrayList<>(turn.candidates().size());
+        for (Candidate candidate : turn.candidates()) {
+            Job job = candidate.next;
+            if (job != null && round.search().limiting(job, candidate.shapes()) == null) {
+                boolean fits = round.offer(candidate, job, Preference.ANY) != null;
+                waiting.add(new Alike(job, candidate.cohort().size() - candidate.served, candidate.size(), fits));
+            }
+        }
+        return waiting;
+    }
+
+    @Override
+    public boolean matters() {
+        requireOpen();
+        return round.ledger() != null || hope.getAsBoolean();
+    }
+
+    @Override
+    public List<Running> running() {
+        return round.snapshot().holdings().jobs();
+    }
+
+    @Override
     public boolean start(Job job) {
         return start(job, usual);
     }
@@ -229,11 +258,13 @@ final class QueuePass implements Pass {
     }
 
     @Override
-    public void reserve(Job job) {
+    public boolean reserve(Job job) {
         Candidate candidate = waitingIn(job);
-        if (candidate != null && !turn.bestEffort() && round.owe(candidate, job)) {
-            served(candidate, job);
+        if (candidate == null || turn.bestEffort() || !round.owe(candidate, job)) {
+            return false;
         }
+        served(candidate, job);
+        return true;
     }
 
     @Override
@@ -291,8 +322,8 @@ final class QueuePass implements Pass {
     }
 
     @Override
-    public List<Long> recentRunTimes(String user) {
-        return round.snapshot().hints().runTimes().getOrDefault(user, List.of());
+    public List<PastRun> recentRuns(String user) {
+        return round.snapshot().hints().runs().getOrDefault(user, List.of());
     }
 
     @Override

@@ -5,6 +5,8 @@ import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.workload.FairShare;
 import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.PastRun;
+import dev.oarlock.core.workload.Running;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.random.RandomGenerator;
@@ -30,6 +32,15 @@ public interface Pass {
     /** The jobs that have been neither started nor reserved for in this pass, by rank. It costs O(jobs). */
     List<Job> waiting();
 
+    /** The same jobs, with those that are alike taken together, so that a long array costs no more than one job. */
+    List<Alike> waitingAlike();
+
+    /** False once no call can change what starts now, in any queue, or what is forecast. A policy may then return. */
+    boolean matters();
+
+    /** The jobs of all queues that held resources when the cycle began, by id. */
+    List<Running> running();
+
     /** Starts a job if it fits now, delays nothing that was reserved and is within its quotas. */
     boolean start(Job job);
 
@@ -38,8 +49,11 @@ public interface Pass {
     /** Whether {@link #start} would succeed. */
     boolean fitsNow(Job job);
 
-    /** Sets resources aside for a job at its earliest time, so that no job started after this call delays it. */
-    void reserve(Job job);
+    /**
+     * Sets resources aside for a job at its earliest time, so that no job started after this call delays it. False if
+     * the job is best effort, or can never meet its deadline.
+     */
+    boolean reserve(Job job);
 
     /** When a job could start at the earliest, given what is planned so far. Empty if it needs nodes that are down. */
     OptionalLong earliestStart(Job job);
@@ -53,8 +67,8 @@ public interface Pass {
     /** The cores and GPUs that no job has at present, on the nodes that are up. Memory is not counted. */
     Amounts free();
 
-    /** The seconds that a user's last few jobs ran, the latest first. */
-    List<Long> recentRunTimes(String user);
+    /** A user's last few jobs to end, the latest first. */
+    List<PastRun> recentRuns(String user);
 
     /**
      * From 0 to about 1: the part of the cluster's recent use that went to a job's user and project. It rises within

@@ -3,14 +3,18 @@ package dev.oarlock.core.policy;
 import dev.oarlock.core.text.Refusal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** The policies and placements that can be named. */
 public final class Policies {
     private final SortedMap<String, Policy> policies = new TreeMap<>();
     private final SortedMap<String, Placement> placements = new TreeMap<>();
+
+    private Supplier<? extends Map<String, ? extends Policy>> changing = Map::of;
 
     /** Of two with one name, the later counts. */
     public Policies(List<? extends Policy> policies, List<? extends Placement> placements) {
@@ -34,11 +38,25 @@ public final class Policies {
         Policies all = new Policies(List.copyOf(policies.values()), List.copyOf(placements.values()));
         morePolicies.forEach(policy -> all.policies.put(policy.name(), policy));
         morePlacements.forEach(placement -> all.placements.put(placement.name(), placement));
+        all.changing = changing;
+        return all;
+    }
+
+    /** With policies that come and go while the server runs, by name. They replace none of the others. */
+    public Policies plusChanging(Supplier<? extends Map<String, ? extends Policy>> more) {
+        Policies all = plus(List.of(), List.of());
+        all.changing = more;
+        return all;
+    }
+
+    private SortedMap<String, Policy> present() {
+        SortedMap<String, Policy> all = new TreeMap<>(changing.get());
+        all.putAll(policies);
         return all;
     }
 
     public List<String> policyNames() {
-        return List.copyOf(policies.keySet());
+        return List.copyOf(present().keySet());
     }
 
     public List<String> placementNames() {
@@ -47,7 +65,9 @@ public final class Policies {
 
     /** Refuses an unknown name, and lists the known ones. */
     public Policy policy(String name) {
-        return named(policies, "policy", name);
+        Policy found =
+                policies.containsKey(name) ? policies.get(name) : changing.get().get(name);
+        return found != null ? found : named(present(), "policy", name);
     }
 
     public Placement placement(String name) {

@@ -207,7 +207,7 @@ public final class Replay {
         Running running = Objects.requireNonNull(workload.snapshot().holdings().job(ids[rank]));
         Job job = running.job();
         workload.remove(job.id());
-        workload.ran(job.user(), now - running.start());
+        workload.ran(job.user(), job.alternatives().get(0), now - running.start());
         if (!job.bestEffort()) {
             Account account = job.account();
             Amounts held = cluster.amountsOf(running.allocation());

@@ -45,7 +45,7 @@ public final class Backlog {
             Cohort cohort = cohorts.get(kind);
             kind = cohort == null ? kind : cohort.kind();
             LongTree<Job> jobs = cohort == null ? LongTree.empty() : cohort.tree();
-            Cohort grown = new Cohort(kind, jobs.with(job.id(), job));
+            Cohort grown = new Cohort(kind, jobs.with(job.id(), job), cohort == null ? 1 : cohort.size() + 1);
             changed = cohorts.with(kind, grown);
             ranked = cohort != null && job.id() < cohort.first().id()
                     ? ranked.without(cohort.first().id())
@@ -70,9 +70,9 @@ public final class Backlog {
         LongTree<Cohort> ranked = byFirstJob;
         Cohort.Kind kind = entry.kind;
         if (kind != null) {
-            LongTree<Job> rest =
-                    Objects.requireNonNull(cohorts.get(kind)).tree().without(id);
-            Cohort shrunk = rest.isEmpty() ? null : new Cohort(kind, rest);
+            Cohort cohort = Objects.requireNonNull(cohorts.get(kind));
+            LongTree<Job> rest = cohort.tree().without(id);
+            Cohort shrunk = rest.isEmpty() ? null : new Cohort(kind, rest, cohort.size() - 1);
             changed = shrunk == null ? cohorts.without(kind) : cohorts.with(kind, shrunk);
             ranked = shrunk == null
                     ? ranked.without(id)

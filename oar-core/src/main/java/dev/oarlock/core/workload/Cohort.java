@@ -13,6 +13,7 @@ public final class Cohort {
     private final Kind kind;
     private final LongTree<Job> jobs;
     private final Job first;
+    private final int size;
 
     /** What the jobs have in common. It outlives each version of the cohort, and so carries what is worth keeping. */
     static final class Kind {
@@ -62,7 +63,8 @@ public final class Cohort {
         }
     }
 
-    Cohort(Kind kind, LongTree<Job> jobs) {
+    Cohort(Kind kind, LongTree<Job> jobs, int size) {
+        this.size = size;
         this.kind = kind;
         this.jobs = jobs;
         this.first = Objects.requireNonNull(jobs.after(0));
@@ -83,6 +85,10 @@ public final class Cohort {
 
     public void note(Object note) {
         kind.note = note;
+    }
+
+    public int size() {
+        return size;
     }
 
     public Job first() {

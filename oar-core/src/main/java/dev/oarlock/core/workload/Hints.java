@@ -7,27 +7,27 @@ import java.util.List;
 /**
  * What the recent past suggests to policies. No rule rests on it, so it may be lost at a restart.
  *
- * @param runTimes for each user, the seconds that their last jobs ran, the latest first
+ * @param runs for each user, their last jobs to end, the latest first
  * @param lastPool the first pool of the job that started last, or 0
  */
-public record Hints(HashTree<String, List<Long>> runTimes, long lastStart, int lastPool) {
+public record Hints(HashTree<String, List<PastRun>> runs, long lastStart, int lastPool) {
     static final Hints NONE = new Hints(HashTree.empty(), Long.MIN_VALUE, 0);
 
-    private static final int RUNS_KEPT = 4;
+    private static final int RUNS_KEPT = 8;
 
-    Hints ran(String user, long seconds) {
-        List<Long> before = runTimes.getOrDefault(user, List.of());
-        Long[] runs = new Long[Math.min(RUNS_KEPT, before.size() + 1)];
-        for (int at = 0; at < runs.length; at++) {
-            runs[at] = at == 0 ? Long.valueOf(seconds) : before.get(at - 1);
+    Hints ran(String user, PastRun run) {
+        List<PastRun> before = runs.getOrDefault(user, List.of());
+        PastRun[] kept = new PastRun[Math.min(RUNS_KEPT, before.size() + 1)];
+        for (int at = 0; at < kept.length; at++) {
+            kept[at] = at == 0 ? run : before.get(at - 1);
         }
-        return new Hints(runTimes.with(user, List.of(runs)), lastStart, lastPool);
+        return new Hints(runs.with(user, List.of(kept)), lastStart, lastPool);
     }
 
     Hints started(Running running) {
         List<Allocation.Part> parts = running.allocation().parts();
         return running.start() < lastStart || parts.isEmpty()
                 ? this
-                : new Hints(runTimes, running.start(), parts.get(0).pool());
+                : new Hints(runs, running.start(), parts.get(0).pool());
     }
 }

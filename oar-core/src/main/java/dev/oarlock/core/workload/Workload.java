@@ -3,6 +3,7 @@ package dev.oarlock.core.workload;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.persistent.LongTree;
+import dev.oarlock.core.request.Request;
 import java.util.List;
 
 /**
@@ -66,8 +67,8 @@ public final class Workload {
     }
 
     /** Notes how long a user's job ran, for policies that predict run times. */
-    public void ran(String user, long seconds) {
-        hints = hints.ran(user, seconds);
+    public void ran(String user, Request request, long seconds) {
+        hints = hints.ran(user, new PastRun(request, seconds));
     }
 
     public Usage usage(Account account) {

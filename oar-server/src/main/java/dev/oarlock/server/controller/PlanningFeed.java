@@ -57,7 +57,7 @@ public final class PlanningFeed {
         if (job.state().isEnded()) {
             workload.remove(job.id());
             if (job.startTime() > 0) {
-                workload.ran(job.user(), job.stopTime() - job.startTime());
+                workload.ran(job.user(), job.demand().planned().get(0), job.stopTime() - job.startTime());
             }
         } else if (job.state().holdsResources()) {
             Running running = Planned.running(job);
