@@ -19,6 +19,20 @@ CREATE TABLE leader (
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_nopad_bin;
 INSERT INTO leader VALUES (1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 
+-- One row. Its holder counts beats, and a standby takes over when they stop.
+CREATE TABLE lease (
+    id INT NOT NULL PRIMARY KEY,
+    holder VARCHAR(36) NOT NULL,
+    beats BIGINT NOT NULL
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_nopad_bin;
+INSERT INTO lease VALUES (1, '', 0);
+
+-- One row: the TLS key whose certificate agents have pinned.
+CREATE TABLE server_key (
+    id INT NOT NULL PRIMARY KEY,
+    pkcs12_base64 MEDIUMTEXT NOT NULL
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_nopad_bin;
+
 CREATE TABLE node (
     id INT NOT NULL PRIMARY KEY,
     name VARCHAR(255) NOT NULL UNIQUE,

@@ -15,6 +15,9 @@ import dev.oarlock.cli.agents.IssueToken;
 import dev.oarlock.cli.agents.ListAgents;
 import dev.oarlock.cli.agents.Revoke;
 import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backup.BackUp;
+import dev.oarlock.cli.backup.MoveDatabase;
+import dev.oarlock.cli.backup.RestoreBackup;
 import dev.oarlock.cli.history.Oarhistory;
 import dev.oarlock.cli.jobs.Oaralter;
 import dev.oarlock.cli.jobs.Oardel;
@@ -80,6 +83,9 @@ final class Catalog {
                 new IssueToken(backend),
                 new ListAgents(backend),
                 new Revoke(backend),
+                new BackUp(backend),
+                new RestoreBackup(),
+                new MoveDatabase(),
                 new AwaitNodes(backend),
                 new EndJobs(backend));
     }

@@ -1,8 +1,7 @@
 package dev.oarlock.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerOptions;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.SettingsText;
 import dev.oarlock.server.Server;
@@ -10,56 +9,34 @@ import dev.oarlock.server.config.Settings;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.relay.Commands;
 import dev.oarlock.wire.relay.RelaySocket;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.BindException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "server",
-        description = "Run the server in the foreground. Jobs carry on when it stops.",
+        description =
+                "Run the server in the foreground. Jobs carry on when it stops. A second one on the same MariaDB stands by.",
         footer = {
             "  oar server                               embedded H2 in /var/lib/oarlock",
             "  oar server --config /srv/oar/oar.conf    with \"database = jdbc:mariadb://...\" in that file"
         })
 final class ServerDaemon implements Callable<Integer> {
-    private static final Path SYSTEM_DIRECTORY = Path.of("/var/lib/oarlock");
-    private static final Path SYSTEM_CONFIGURATION = Path.of("/etc/oarlock/oar.conf");
-
     /** Commands never wait on these threads, except for a query. */
     private static final int COMMAND_THREADS =
             Math.max(4, Math.min(16, Runtime.getRuntime().availableProcessors()));
 
-    @Option(
-            names = "--dir",
-            paramLabel = "D",
-            description = "Where it keeps its data (default: $OAR_DIR, or else /var/lib/oarlock).")
-    private @Nullable Path directory;
-
-    @Option(
-            names = "--config",
-            paramLabel = "FILE",
-            description = "The settings (default: D/oar.conf, or else /etc/oarlock/oar.conf).")
-    private @Nullable Path configuration;
-
-    @Option(
-            names = "--db",
-            paramLabel = "JDBC_URL",
-            description = "The database (default: $OAR_DB, or else the settings').")
-    private @Nullable String database;
+    @Mixin
+    private ServerOptions options = new ServerOptions();
 
     @Option(names = "--port", paramLabel = "P", description = "The port for agents, or 0 for any free one.")
     private @Nullable Integer port;
@@ -68,22 +45,9 @@ final class ServerDaemon implements Callable<Integer> {
     private boolean personal;
 
     @Override
-    public Integer call() throws IOException {
-        String named = Objects.requireNonNullElse(System.getenv("OAR_DIR"), "");
-        Path home =
-                (directory != null ? directory : named.isEmpty() ? SYSTEM_DIRECTORY : Path.of(named)).toAbsolutePath();
-        Settings settings = settings(home);
-        if (!Files.isDirectory(home)) {
-            // Every user must reach the socket. The launcher's umask keeps the files private.
-            Files.setPosixFilePermissions(Files.createDirectories(home), PosixFilePermissions.fromString("rwxr-xr-x"));
-        }
-        try (FileChannel lock =
-                FileChannel.open(home.resolve("server.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-            if (lock.tryLock() == null) {
-                throw new Refusal(
-                        Refusal.Kind.WRONG_STATE,
-                        "a server is already running in " + home + "; stop it, or name another --dir");
-            }
+    public Integer call() throws IOException, InterruptedException {
+        Settings settings = settings();
+        try (FileChannel unused = options.lock()) {
             return serve(settings);
         } catch (BindException e) {
             throw new Refusal(
@@ -93,20 +57,9 @@ final class ServerDaemon implements Callable<Integer> {
         }
     }
 
-    private Settings settings(Path home) throws IOException {
-        Path own = home.resolve("oar.conf");
-        Path file = configuration != null ? configuration : personal || Files.exists(own) ? own : SYSTEM_CONFIGURATION;
-        String contents = "";
-        if (configuration != null || Files.exists(file)) {
-            try (InputStream in = new FileInputStream(file.toFile())) {
-                contents = new String(in.readAllBytes(), UTF_8);
-            }
-        }
-        SettingsText text = SettingsText.parse(file.toString(), contents);
-        String url = database != null ? database : Objects.requireNonNullElse(System.getenv("OAR_DB"), "");
-        if (!url.isEmpty()) {
-            text.override("database", url);
-        }
+    private Settings settings() throws IOException {
+        Path home = options.directory();
+        SettingsText text = options.text(personal);
         if (port != null) {
             text.override(
                     "agent_address",
@@ -120,14 +73,17 @@ final class ServerDaemon implements Callable<Integer> {
         return Settings.read(home, personal, text);
     }
 
-    private static int serve(Settings settings) throws IOException {
-        // Commands queue up on the socket while the server starts, and their parsers are built meanwhile.
-        RelaySocket socket = RelaySocket.bind(settings.directory().resolve(RelaySocket.SERVER));
+    private static int serve(Settings settings) throws IOException, InterruptedException {
+        // Commands queue up on the socket while the server starts, and their parsers are built meanwhile. But a
+        // server on MariaDB may stand by for months, during which its host's agent takes the commands.
+        Path address = settings.directory().resolve(RelaySocket.SERVER);
+        RelaySocket early = settings.database().isEmpty() ? RelaySocket.bind(address) : null;
         CompletableFuture<Server> started = new CompletableFuture<>();
         CompletableFuture<Commands> commands =
                 CompletableFuture.supplyAsync(() -> warmCommands(new Backend(started::join)));
         Server server = Server.start(settings);
         started.complete(server);
+        RelaySocket socket = early != null ? early : RelaySocket.bind(address);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(socket, server), "shutdown"));
         socket.serve(commands.join());
         server.port().serveCommands(commands.join(), server.api()::state);

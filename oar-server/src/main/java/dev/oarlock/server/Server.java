@@ -4,10 +4,13 @@ import dev.oarlock.server.agents.AgentPort;
 import dev.oarlock.server.agents.CredentialTables;
 import dev.oarlock.server.agents.Enrolment;
 import dev.oarlock.server.api.Api;
+import dev.oarlock.server.backup.Backups;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.Lease;
+import dev.oarlock.server.store.ServerKey;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
@@ -24,17 +27,23 @@ public final class Server implements AutoCloseable {
     private final Deque<AutoCloseable> parts;
 
     private final Database database;
+    private final Lease lease;
+    private final Backups backups;
     private final Scheduler scheduler;
     private final AgentPort port;
     private final Enrolment enrolment;
 
-    private Server(Settings settings, Deque<AutoCloseable> parts) throws IOException {
+    private Server(Settings settings, Deque<AutoCloseable> parts) throws IOException, InterruptedException {
         this.parts = parts;
-        database = keep(parts, Database.open(settings.directory(), settings.database()));
+        database = keep(parts, Database.connect(settings.directory(), settings.database()));
+        lease = keep(parts, Lease.acquire(database));
         PluginFolder plugins = keep(parts, PluginFolder.open(settings.plugins()));
         scheduler = keep(parts, new Scheduler(database, settings, plugins, InstantSource.system()));
         plugins.problems().forEach(problem -> LOG.warn("{}", problem));
         Controller controller = scheduler.controller();
+        backups = new Backups(database, settings.backups(), controller);
+        backups.schedule(scheduler.routines());
+        ServerKey.fetch(database, settings.directory().resolve(AgentPort.KEY_FILE));
         CredentialTables credentials = new CredentialTables(database, InstantSource.system());
         port = keep(
                 parts,
@@ -48,12 +57,12 @@ public final class Server implements AutoCloseable {
         scheduler.start(port);
     }
 
-    /** Returns when it takes commands and agents. */
-    public static Server start(Settings settings) throws IOException {
+    /** Returns when it takes commands and agents, which a standby does only once the leader has gone. */
+    public static Server start(Settings settings) throws IOException, InterruptedException {
         Deque<AutoCloseable> parts = new ArrayDeque<>();
         try {
             return new Server(settings, parts);
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | InterruptedException | RuntimeException e) {
             close(parts);
             throw e;
         }
@@ -72,6 +81,10 @@ public final class Server implements AutoCloseable {
         return database;
     }
 
+    public Backups backups() {
+        return backups;
+    }
+
     public Enrolment enrolment() {
         return enrolment;
     }
@@ -82,7 +95,10 @@ public final class Server implements AutoCloseable {
 
     /** True after {@link #close}; false if the server can no longer work, and the process should exit. */
     public CompletableFuture<Boolean> stopped() {
-        return scheduler.controller().stopped();
+        return scheduler
+                .controller()
+                .stopped()
+                .applyToEither(lease.lost().thenApply(lost -> false), orderly -> orderly);
     }
 
     /** Jobs carry on. */

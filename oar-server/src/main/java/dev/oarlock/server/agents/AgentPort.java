@@ -48,7 +48,7 @@ import org.slf4j.LoggerFactory;
 /** The TLS port that agents dial. Each connection has one thread, which reads. */
 public final class AgentPort implements Agents, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AgentPort.class);
-    private static final String KEY_FILE = "server-key.p12";
+    public static final String KEY_FILE = "server-key.p12";
     private static final int QUEUED_MESSAGES_PER_NODE = 16_384;
     private static final Codec<Opening> OPENINGS = new Codec<>(Opening.class);
     private static final Codec<FromAgent> FROM_AGENT = new Codec<>(FromAgent.class);
@@ -76,11 +76,6 @@ public final class AgentPort implements Agents, AutoCloseable {
         this.gate = gate;
         this.roster = roster;
         this.epoch = epoch;
-    }
-
-    /** Does the slow part of a first start, making the key, so that a caller can overlap it with other work. */
-    public static void prepare(Path directory) throws IOException {
-        Identity.open(directory.resolve(KEY_FILE));
     }
 
     /**

@@ -25,6 +25,7 @@ public record Settings(
         PlanningSettings planning,
         UsageSettings usage,
         AccountingSettings accounting,
+        BackupSettings backups,
         Limits limits) {
     public static final int AGENT_PORT = 6667;
 
@@ -41,6 +42,7 @@ public record Settings(
                 PlanningSettings.read(text),
                 UsageSettings.read(text),
                 AccountingSettings.read(text),
+                BackupSettings.read(directory, text),
                 Limits.read(text));
         text.refuseUnread();
         return settings;

@@ -5,16 +5,21 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
 
-/** An open database with the present schema: embedded H2, or MariaDB. */
+/** An open database: embedded H2, or MariaDB. */
 public final class Database implements AutoCloseable {
+    public static final String VERSION_TABLE = "schema_version";
+
     /** Without WRITE_DELAY=0 a killed process loses commits. The server closes the database itself, last of all. */
     private static final String H2_OPTIONS =
             ";MODE=MariaDB;DATABASE_TO_LOWER=TRUE;WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE;QUERY_CACHE_SIZE=128";
@@ -26,20 +31,35 @@ public final class Database implements AutoCloseable {
     private final HikariDataSource source;
     private final Jdbi jdbi;
     private final boolean embedded;
+    private final String visitor;
 
-    private Database(HikariDataSource source, boolean embedded) {
+    private Database(HikariDataSource source, boolean embedded, String visitor) {
         this.source = source;
         this.jdbi = Jdbi.create(source);
         this.embedded = embedded;
+        this.visitor = visitor;
+    }
+
+    /** Connects and migrates. */
+    public static Database open(Path directory, String url) {
+        Database database = connect(directory, url);
+        try {
+            database.migrate();
+        } catch (Refusal refusal) {
+            database.close();
+            throw refusal;
+        }
+        return database;
     }
 
     /**
-     * Connects and migrates.
+     * Leaves the schema as it is.
      *
      * @param url empty for embedded H2 in the directory
      */
-    public static Database open(Path directory, String url) {
+    public static Database connect(Path directory, String url) {
         String address = address(directory, url);
+        String visitor = UUID.randomUUID().toString();
         HikariConfig config = new HikariConfig();
         config.setPoolName("database");
         config.setJdbcUrl(address);
@@ -47,26 +67,71 @@ public final class Database implements AutoCloseable {
         config.setMinimumIdle(2);
         config.setConnectionTimeout(10_000);
         config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
-        HikariDataSource source;
+        if (!url.isEmpty()) {
+            config.setConnectionInitSql("DO GET_LOCK(CONCAT('" + visitor + " ', CONNECTION_ID()), 0)");
+        }
         try {
-            source = new HikariDataSource(config);
+            return new Database(new HikariDataSource(config), url.isEmpty(), visitor);
         } catch (RuntimeException e) {
             throw unusable(
                     address, e, "check that it is up, that no other server has it, and the URL's user and password");
         }
+    }
+
+    public static Path embeddedFile(Path directory) {
+        return directory.resolve("oarlock.mv.db");
+    }
+
+    /** Refuses a database from a later release, and leaves it untouched. */
+    public void migrate() {
+        migrateTo("latest");
+    }
+
+    public void migrateTo(String version) {
         try {
-            Flyway.configure()
-                    .dataSource(source)
-                    .locations("classpath:dev/oarlock/migrations")
-                    .table("schema_version")
-                    .ignoreMigrationPatterns(new String[0])
-                    .load()
-                    .migrate();
+            flyway(version).migrate();
         } catch (FlywayException e) {
-            source.close();
-            throw unusable(address, e, "it must be empty, or come from this release of Oarlock or an earlier one");
+            throw unusable(address(), e, "it must be empty, or come from this release of Oarlock or an earlier one");
         }
-        return new Database(source, address.startsWith("jdbc:h2:"));
+    }
+
+    /** The last migration that it has been through. */
+    public String version() {
+        return jdbi.withHandle(handle -> handle.select(
+                        "SELECT version FROM " + VERSION_TABLE + " ORDER BY installed_rank DESC LIMIT 1")
+                .mapTo(String.class)
+                .one());
+    }
+
+    /** Whether this release has that migration. */
+    public boolean knows(String version) {
+        return Arrays.stream(flyway("latest").info().all())
+                .anyMatch(migration -> migration.getState().isResolved()
+                        && migration.getVersion().getVersion().equals(version));
+    }
+
+    private Flyway flyway(String target) {
+        return Flyway.configure()
+                .dataSource(source)
+                .locations("classpath:dev/oarlock/migrations")
+                .table(VERSION_TABLE)
+                .target(target)
+                .ignoreMigrationPatterns(new String[0])
+                .load();
+    }
+
+    /** A handle in a transaction that sees every table as it was at its first read, and blocks no writer. */
+    public Handle atOneMoment() {
+        Handle handle = jdbi.open();
+        // H2 holds the other tables still only at this level, at which MariaDB would take locks.
+        handle.setTransactionIsolationLevel(
+                embedded ? TransactionIsolationLevel.SERIALIZABLE : TransactionIsolationLevel.REPEATABLE_READ);
+        return handle.begin();
+    }
+
+    /** On MariaDB each connection holds a lock of this name and its id, by which other servers know whose it is. */
+    String visitor() {
+        return visitor;
     }
 
     private static String address(Path directory, String url) {

@@ -1,5 +1,6 @@
 package dev.oarlock.server.store;
 
+import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.Rows;
@@ -15,6 +16,9 @@ import org.jdbi.v3.core.Handle;
  * rolls back, and another is opened.
  */
 public final class Store implements AutoCloseable {
+    /** The epoch while a backup is being restored. */
+    public static final long HALF_RESTORED = -1;
+
     private static final List<String> COUNTERS = Arrays.stream(Counters.Kind.values())
             .map(kind -> "last_" + kind.name().toLowerCase(Locale.ROOT))
             .toList();
@@ -39,7 +43,10 @@ public final class Store implements AutoCloseable {
     /** Becomes the only writer, and returns the epoch that shows it. */
     public static long takeOver(Database database) {
         return database.jdbi().inTransaction(handle -> {
-            handle.execute("UPDATE leader SET epoch = epoch + 1");
+            if (handle.execute("UPDATE leader SET epoch = epoch + 1 WHERE epoch <> ?", HALF_RESTORED) == 0) {
+                throw new Refusal(
+                        Refusal.Kind.WRONG_STATE, "a restore into this database did not finish; run it again");
+            }
             return handle.select("SELECT epoch FROM leader").mapTo(Long.class).one();
         });
     }

@@ -1,0 +1,89 @@
+package dev.oarlock.server.backup;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.calendar.Routines;
+import dev.oarlock.server.config.BackupSettings;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.controller.Threads;
+import dev.oarlock.server.store.Database;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** The server's folder of backups: when the next is due, and which to let go. */
+public final class Backups {
+    private static final Duration BETWEEN_LOOKS = Duration.ofMinutes(10);
+    private static final DateTimeFormatter NAME =
+            DateTimeFormatter.ofPattern("'oarlock-'uuuuMMdd-HHmmss'.zip'").withZone(ZoneOffset.UTC);
+
+    private final Database database;
+    private final BackupSettings settings;
+    private final Controller controller;
+
+    public record Taken(Path file, Manifest manifest) {}
+
+    public Backups(Database database, BackupSettings settings, Controller controller) {
+        this.database = database;
+        this.settings = settings;
+        this.controller = controller;
+    }
+
+    /** The folder tells when the last was taken, so restarts neither skip nor repeat one. */
+    public void schedule(Routines routines) {
+        routines.every("backup", BETWEEN_LOOKS, this::takeIfDue);
+    }
+
+    /** It runs on a thread of its own, since a large database takes minutes. */
+    public CompletableFuture<Taken> take(Caller caller) {
+        caller.checkAdministrator("take a backup");
+        return CompletableFuture.supplyAsync(
+                this::take, task -> Threads.named("backup").newThread(task).start());
+    }
+
+    synchronized void takeIfDue() {
+        Instant due = Instant.ofEpochSecond(controller.now()).minus(settings.every());
+        if (!settings.every().isZero()
+                && files().stream().allMatch(file -> !takenAt(file).isAfter(due))) {
+            take();
+        }
+    }
+
+    private synchronized Taken take() {
+        long now = controller.now();
+        Path file = settings.folder().resolve(NAME.format(Instant.ofEpochSecond(now)));
+        try {
+            Files.createDirectories(settings.folder());
+            Manifest manifest = Backup.write(database, file, now);
+            List<Path> older =
+                    files().stream().filter(other -> !other.equals(file)).toList();
+            for (Path old : older.subList(0, Math.max(0, older.size() + 1 - settings.kept()))) {
+                Files.delete(old);
+            }
+            return new Taken(file, manifest);
+        } catch (IOException e) {
+            String message = "the backup to " + file + " failed: " + e.getMessage() + "; see to backup_folder";
+            controller.change(tx -> tx.siteEvent("BACKUP_FAILED", message));
+            throw new Refusal(Refusal.Kind.WRONG_STATE, message);
+        }
+    }
+
+    /** Oldest first. Other files in the folder are left alone. */
+    private List<Path> files() {
+        String[] names = settings.folder().toFile().list((folder, name) -> name.matches("oarlock-\\d{8}-\\d{6}\\.zip"));
+        return names == null
+                ? List.of()
+                : Arrays.stream(names).sorted().map(settings.folder()::resolve).toList();
+    }
+
+    private static Instant takenAt(Path file) {
+        return NAME.parse(file.getFileName().toString(), Instant::from);
+    }
+}
