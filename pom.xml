@@ -18,6 +18,7 @@
     <module>oar-node-agent</module>
     <module>oar-sim</module>
     <module>oar-cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
