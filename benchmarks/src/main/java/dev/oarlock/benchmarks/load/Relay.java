@@ -54,15 +54,16 @@ final class Relay {
         try (SocketChannel channel = open(directory, words)) {
             DataInputStream in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel), 512));
             StringBuilder printed = new StringBuilder();
+            StringBuilder errors = new StringBuilder();
             while (true) {
                 byte type = in.readByte();
                 String payload = new String(in.readNBytes(in.readInt()), UTF_8);
                 if (type == 'x' && payload.equals("0")) {
                     return printed.toString();
                 } else if (type == 'x' || type == 'b') {
-                    throw new IllegalStateException(words + " failed: " + printed + payload);
+                    throw new IllegalStateException(words + " failed: " + errors + payload);
                 }
-                printed.append(payload);
+                (type == 'o' ? printed : errors).append(payload);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
