@@ -4,6 +4,7 @@ import dev.oarlock.cli.accounting.Oaraccounting;
 import dev.oarlock.cli.admin.ListAudit;
 import dev.oarlock.cli.admin.ListQueues;
 import dev.oarlock.cli.admin.MoveToFront;
+import dev.oarlock.cli.admin.Oaradmissionrules;
 import dev.oarlock.cli.admin.Oarnodesetting;
 import dev.oarlock.cli.admin.Oarnotify;
 import dev.oarlock.cli.admin.Oarproperty;
@@ -11,6 +12,7 @@ import dev.oarlock.cli.admin.Oarqueue;
 import dev.oarlock.cli.admin.Oarremoveresource;
 import dev.oarlock.cli.admin.PlanMaintenance;
 import dev.oarlock.cli.admin.SetQuota;
+import dev.oarlock.cli.admin.WeighShares;
 import dev.oarlock.cli.agents.IssueToken;
 import dev.oarlock.cli.agents.ListAgents;
 import dev.oarlock.cli.agents.Revoke;
@@ -19,6 +21,7 @@ import dev.oarlock.cli.backup.BackUp;
 import dev.oarlock.cli.backup.MoveDatabase;
 import dev.oarlock.cli.backup.RestoreBackup;
 import dev.oarlock.cli.history.Oarhistory;
+import dev.oarlock.cli.jobs.ListRecurrences;
 import dev.oarlock.cli.jobs.Oaralter;
 import dev.oarlock.cli.jobs.Oardel;
 import dev.oarlock.cli.jobs.Oarhold;
@@ -61,6 +64,7 @@ final class Catalog {
                 () -> new Oarproperty(backend),
                 () -> new Oarqueue(backend),
                 () -> new Oarnotify(backend),
+                () -> new Oaradmissionrules(backend),
                 () -> new Oarsql(backend),
                 () -> new Oarhistory(backend),
                 () -> new Oaraccounting(backend),
@@ -76,6 +80,8 @@ final class Catalog {
                 new ServerDaemon(),
                 new Oar.Agent(),
                 new ListQueues(backend),
+                new ListRecurrences(backend),
+                new WeighShares(backend),
                 new SetQuota(backend),
                 new PlanMaintenance(backend),
                 new MoveToFront(backend),

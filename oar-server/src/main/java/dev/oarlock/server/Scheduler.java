@@ -3,6 +3,9 @@ package dev.oarlock.server;
 import dev.oarlock.core.agent.UsageReport;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.policy.Policies;
+import dev.oarlock.server.admission.Admission;
+import dev.oarlock.server.admission.AdmissionPlugin;
+import dev.oarlock.server.admission.Plugins;
 import dev.oarlock.server.agents.AgentListener;
 import dev.oarlock.server.agents.Agents;
 import dev.oarlock.server.api.Api;
@@ -10,6 +13,7 @@ import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.NodeEvents;
+import dev.oarlock.server.energy.PowerSaver;
 import dev.oarlock.server.forecast.Forecaster;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.plugins.TimedRunner;
@@ -17,6 +21,7 @@ import dev.oarlock.server.store.Database;
 import dev.oarlock.server.usage.Utilisation;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 
 /** A scheduler on an open database, with no sockets: the controller, the forecaster and the API. */
 public final class Scheduler implements AutoCloseable {
@@ -25,10 +30,13 @@ public final class Scheduler implements AutoCloseable {
 
     private final TimedRunner cycleRunner;
     private final TimedRunner forecastRunner;
+    private final TimedRunner admissionRunner;
     private final Controller controller;
     private final Forecaster forecaster;
     private final Routines routines = new Routines();
     private final Utilisation utilisation;
+    private final PowerSaver powerSaver;
+    private final List<String> pluginProblems;
     private final Api api;
 
     /** Takes the database over and reads it. Nothing is decided before {@link #start}. */
@@ -41,13 +49,21 @@ public final class Scheduler implements AutoCloseable {
         controller = new Controller(database, settings, new Planner(policies, cycleRunner), clock);
         forecaster = new Forecaster(controller, planner, database);
         utilisation = new Utilisation(database, controller, settings.usage(), routines);
-        api = new Api(controller, settings, policies, planner, database, forecaster, utilisation);
+        powerSaver = new PowerSaver(controller, forecaster::forecast, settings.planning());
+        admissionRunner = new TimedRunner(limit);
+        Admission admission =
+                new Admission(settings, planner, new Plugins(plugins.load(AdmissionPlugin.class), admissionRunner));
+        pluginProblems = plugins.problems();
+        api = new Api(controller, settings, policies, planner, admission, database, forecaster, utilisation);
     }
 
     public void start(Agents agents) {
         controller.start(agents);
         forecaster.start();
         api.accounting().schedule(routines);
+        api.recurrences().occurrences().schedule(routines);
+        powerSaver.schedule(routines);
+        pluginProblems.forEach(problem -> controller.change(tx -> tx.siteEvent("PLUGIN_SKIPPED", problem)));
         routines.start();
     }
 
@@ -69,6 +85,10 @@ public final class Scheduler implements AutoCloseable {
         return routines;
     }
 
+    public PowerSaver powerSaver() {
+        return powerSaver;
+    }
+
     public Controller controller() {
         return controller;
     }
@@ -80,6 +100,7 @@ public final class Scheduler implements AutoCloseable {
         forecaster.close();
         controller.close();
         api.close();
+        admissionRunner.close();
         cycleRunner.close();
         forecastRunner.close();
     }

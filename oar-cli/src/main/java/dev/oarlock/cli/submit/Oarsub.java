@@ -57,6 +57,9 @@ public final class Oarsub implements RelayCommand {
             description = "Reserve for a date, \"YYYY-MM-DD hh:mm:ss\" or now. The command is then optional.")
     private @Nullable String reservation;
 
+    @Mixin
+    private final Recurring recurring = new Recurring();
+
     @Option(names = "--resubmit", paramLabel = "ID", description = "Submit a copy of a finished job of yours.")
     private @Nullable String original;
 
@@ -92,6 +95,12 @@ public final class Oarsub implements RelayCommand {
         if (original != null) {
             return resubmit(session, original)
                     .thenComposeAsync(jobs -> answer(session, receipt, jobs), session.workers());
+        }
+        if (recurring.isWanted()) {
+            if (wait || dryRun) {
+                throw Refusal.malformed("a recurring job has no one start or end; leave out --wait and --dry-run");
+            }
+            return submission(session).thenCompose(job -> recurring.add(backend, session, export, job));
         }
         Submissions submissions = backend.api().submissions();
         return submission(session)
@@ -132,8 +141,11 @@ public final class Oarsub implements RelayCommand {
                     "the command must be one word; put it in quotes with its arguments, as in: oarsub "
                             + Excerpt.of(String.join(" ", typed)));
         }
-        boolean optional =
-                !scan && (reservation != null || dryRun || (options.types != null && options.types.contains("noop")));
+        boolean optional = !scan
+                && (reservation != null
+                        || recurring.reserves()
+                        || dryRun
+                        || (options.types != null && options.types.contains("noop")));
         if (typed.isEmpty() ? !optional : typed.get(0).isBlank()) {
             throw new Failure(
                     Status.USAGE, "give a command to run, as in: oarsub -l gpu=1 ./job.sh. \"oarsub --help\" has more");

@@ -110,6 +110,14 @@ public final class Planner {
         return Misfits.of(snapshot.cluster(), shapes(snapshot), request);
     }
 
+    public Size size(Snapshot snapshot, Request request) {
+        return Size.of(shapes(snapshot).of(request.groups()), snapshot.cluster());
+    }
+
+    public RecentUse recentUse(Snapshot snapshot, long now) {
+        return new Shares(snapshot, now).recentUse();
+    }
+
     /** Whether a job can be promised this start. It goes ahead of waiting jobs, and around everything else. */
     public Acceptance reserve(Snapshot snapshot, long now, Job job, long start) {
         return Reservations.enter(new Round(snapshot, now, shapes(snapshot), null))

@@ -5,12 +5,14 @@ import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.ShareWeights;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Usage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Who has used how much of the cluster lately. Cores, GPUs and memory each count by their part of the cluster's whole.
@@ -52,10 +54,22 @@ final class Shares {
         }
         uncounted.clear();
         double weight = snapshot.site().fairShare().projectWeight();
-        double past =
-                (1 - weight) * users.getOrDefault(job.user(), 0.0) + weight * projects.getOrDefault(job.project(), 0.0);
-        double ahead = planned.getOrDefault(job.user(), 0.0);
+        ShareWeights entitled = snapshot.site().fairShare().weights();
+        double past = (1 - weight) * users.getOrDefault(job.user(), 0.0) / entitled.ofUser(job.user())
+                + weight * projects.getOrDefault(job.project(), 0.0) / entitled.ofProject(job.project());
+        double ahead = planned.getOrDefault(job.user(), 0.0) / entitled.ofUser(job.user());
         return (past + ahead) / (total + ahead);
+    }
+
+    RecentUse recentUse() {
+        read();
+        return new RecentUse(parts(users), parts(projects));
+    }
+
+    private Map<String, Double> parts(Map<String, Double> used) {
+        Map<String, Double> parts = new TreeMap<>(used);
+        parts.replaceAll((name, seconds) -> seconds == 0 ? 0 : seconds / (total - ADVANCE));
+        return parts;
     }
 
     private void read() {

@@ -10,13 +10,17 @@ import dev.oarlock.core.text.Refusal;
  * @param ageing seconds of waiting that outweigh any difference in usage
  * @param depth how many waiting jobs of a queue get resources set aside
  */
-public record FairShare(long halfLife, double projectWeight, long ageing, int depth) {
-    public static final FairShare DEFAULT = new FairShare(7 * 24 * 3600, 0.25, 3 * 24 * 3600, 1000);
+public record FairShare(long halfLife, double projectWeight, long ageing, int depth, ShareWeights weights) {
+    public static final FairShare DEFAULT = new FairShare(7 * 24 * 3600, 0.25, 3 * 24 * 3600, 1000, ShareWeights.EQUAL);
 
     public FairShare {
         if (halfLife < 1 || ageing < 1 || depth < 1 || !(projectWeight >= 0 && projectWeight <= 1)) {
             throw Refusal.malformed(
                     "Fair share needs a half-life, an ageing time and a depth above 0, and a project weight from 0 to 1.");
         }
+    }
+
+    public FairShare with(ShareWeights changed) {
+        return new FairShare(halfLife, projectWeight, ageing, depth, changed);
     }
 }

@@ -30,6 +30,10 @@ public final class Administration {
         return new Quotas(desk);
     }
 
+    public AdmissionRules admission() {
+        return new AdmissionRules(desk);
+    }
+
     public Windows maintenance() {
         return new Windows(desk);
     }

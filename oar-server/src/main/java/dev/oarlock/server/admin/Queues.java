@@ -83,6 +83,7 @@ public final class Queues {
             tx.put(rules.withQueues(Desk.without(rules.queues(), queue::equals))
                     .withQuotas(
                             Desk.without(rules.quotas(), quota -> quota.queue().equals(name))));
+            AdmissionRules.checkNoneNeeds(tx, name);
             desk.audit(tx, "remove queue", name, "");
         });
     }

@@ -2,17 +2,22 @@ package dev.oarlock.server.admin;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.ShareWeights;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Rules;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 
-/** How much each user and project may have at once. */
+/** How much each user and project may have: at once, and over time. */
 public final class Quotas {
     private static final long HIGHEST = 1_000_000_000;
+
+    private static final int HEAVIEST = 1000;
 
     private final Desk desk;
 
@@ -74,6 +79,39 @@ public final class Quotas {
                         .findFirst()
                         .orElseThrow(() -> new Refusal(
                                 Refusal.Kind.NOT_FOUND, "there is no quota " + id + "; oar quota lists them"))));
+    }
+
+    /** Entitles a user to so many usual shares. */
+    public CompletableFuture<Void> weighUser(String user, int weight) {
+        return weigh("user", user, weight, was -> new ShareWeights(with(was.users(), user, weight), was.projects()));
+    }
+
+    public CompletableFuture<Void> weighProject(String project, int weight) {
+        return weigh(
+                "project",
+                project,
+                weight,
+                was -> new ShareWeights(was.users(), with(was.projects(), project, weight)));
+    }
+
+    private CompletableFuture<Void> weigh(String kind, String name, int weight, UnaryOperator<ShareWeights> change) {
+        Desk.name(kind, name);
+        if (weight < 1 || weight > HEAVIEST) {
+            throw Refusal.malformed("a weight is from 1, which everyone has, to " + HEAVIEST);
+        }
+        return desk.change(tx -> {
+            tx.put(tx.state()
+                    .rules()
+                    .withWeights(change.apply(tx.state().rules().weights())));
+            desk.audit(tx, "set share", kind + " " + name, Integer.toString(weight));
+        });
+    }
+
+    private static Map<String, Integer> with(Map<String, Integer> weights, String name, int weight) {
+        Map<String, Integer> changed = new HashMap<>(weights);
+        changed.put(name, weight);
+        changed.remove(name, 1);
+        return changed;
     }
 
     private void remove(Transaction tx, Quota quota) {

@@ -225,8 +225,9 @@ public final class SiteNames {
                 .anyMatch(request -> request.groups().stream().anyMatch(usesIt));
     }
 
-    /** Aliases are read at each submission, where one that has lost its meaning would be the user's problem. */
+    /** Rules and aliases are read at each submission, where one that has lost its meaning would be the user's problem. */
     private static void checkNothingBreaks(Transaction tx, String changed) {
+        AdmissionRules.checkNoneNeeds(tx, changed);
         Vocabulary vocabulary = tx.state().vocabulary();
         tx.state().rules().aliases().forEach((alias, meaning) -> {
             if (meaning.toLowerCase(Locale.ROOT).contains(changed)) {

@@ -1,59 +1,80 @@
 package dev.oarlock.server.admission;
 
+import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.job.JobTypes;
-import dev.oarlock.core.request.Group;
-import dev.oarlock.core.request.Request;
-import dev.oarlock.core.request.RequestBinder;
+import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.request.Walltime;
-import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.core.text.Spelling;
 import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.controller.View;
+import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.QueueRow;
-import dev.oarlock.server.state.State;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
-/** Completes a job with the site's defaults, or refuses it. */
+/** Takes a job through the site's rules and plugins, and completes it with the defaults, or refuses it. */
 public final class Admission {
-    private static final String ADMIN_QUEUE = "admin";
+    private static final Filter LENT = Filter.stored("besteffort IS NULL OR besteffort='YES'");
 
     private final Settings settings;
+    private final Planner planner;
+    private final Plugins plugins;
 
-    public Admission(Settings settings) {
+    public Admission(Settings settings, Planner planner, Plugins plugins) {
         this.settings = settings;
+        this.planner = planner;
+        this.plugins = plugins;
+    }
+
+    /** The rule with its condition in canonical form. Refuses one that could not act on this site as it is now. */
+    public static AdmissionRule checked(AdmissionRule rule, Setting site) {
+        Action.of(rule, site);
+        String condition = rule.condition().isBlank()
+                ? ""
+                : Facts.condition(rule.condition(), site).text();
+        return new AdmissionRule(
+                rule.id(),
+                rule.priority(),
+                rule.enabled(),
+                condition,
+                rule.action().strip(),
+                rule.message());
     }
 
     /** The result has a queue that exists, and groups and a walltime in each alternative. */
-    public Application admit(Application asked, State state, RequestBinder binder, Consumer<String> notices) {
+    public Application admit(Application asked, View view, Vocabulary vocabulary, Consumer<String> notices) {
         if (asked.user().equals("root") ? !settings.personal() : asked.user().startsWith("root@")) {
             throw refusal("root may not submit jobs to a shared cluster; submit as an ordinary user");
         }
-        for (String type : asked.types().siteNames()) {
-            if (!settings.jobs().siteTypes().contains(type)) {
-                List<String> known = Stream.concat(
-                                JobTypes.builtInNames().stream(), settings.jobs().siteTypes().stream())
-                        .toList();
-                throw refusal("there is no job type " + Excerpt.of(type) + "; " + Spelling.hint(type, known));
+        Setting setting = new Setting(view.state(), vocabulary, settings.jobs(), notices);
+        setting.checkTypes(asked.types());
+        Application job = queued(asked);
+        for (AdmissionRule rule : view.state().rules().admission()) {
+            if (rule.enabled() && holds(rule, new Facts(job, setting, planner, view.snapshot()))) {
+                job = queued(action(rule, setting).on(job, setting));
             }
         }
-        Application job = queued(asked);
-        QueueRow queue = state.rules().queue(job.queue());
-        if (queue.name().equals(ADMIN_QUEUE) && !job.administrator()) {
-            throw refusal("the queue admin is for administrators; leave out -q");
-        }
-        if (job.types().besteffort() && job.reservedFor() > 0) {
-            throw refusal("a best-effort job cannot be a reservation; leave out -r or -t besteffort");
-        }
-        return job.asking(
-                job.alternatives().stream()
-                        .map(request -> completed(request, queue, binder))
-                        .toList(),
-                job.filter());
+        job = setting.completed(queued(plugins.apply(setting.completed(job), setting)));
+        check(job, view.state().rules().queue(job.queue()));
+        boolean someNodesAreNotLent = vocabulary.properties().containsKey(JobTypes.BESTEFFORT);
+        return job.types().besteffort() && someNodesAreNotLent ? job.requiring(LENT) : job;
     }
 
+    private static boolean holds(AdmissionRule rule, Facts facts) {
+        return rule.condition().isEmpty() || Filter.stored(rule.condition()).matches(facts::of);
+    }
+
+    /** A rule that was sound can lose a property with the last node that had it, or a type with the settings. */
+    private static Action action(AdmissionRule rule, Setting setting) {
+        try {
+            return Action.of(rule, setting);
+        } catch (Refusal broken) {
+            throw refusal("the site's admission rule " + rule.id() + " no longer works, so tell an administrator: "
+                    + broken.getMessage());
+        }
+    }
+
+    /** The queue and the type besteffort imply each other. */
     private static Application queued(Application job) {
         if (job.types().besteffort() || job.queue().equals(JobTypes.BESTEFFORT)) {
             return job.in(JobTypes.BESTEFFORT, job.types().with(JobTypes.BESTEFFORT));
@@ -61,18 +82,15 @@ public final class Admission {
         return job.queue().isEmpty() ? job.in("default", job.types()) : job;
     }
 
-    private Request completed(Request request, QueueRow queue, RequestBinder binder) {
-        Request usual = settings.jobs().defaultRequest();
-        long longest = queue.maxWalltime() > 0 ? queue.maxWalltime() : Long.MAX_VALUE;
-        if (request.walltime() > longest) {
+    private static void check(Application job, QueueRow queue) {
+        if (job.types().besteffort() && job.reservedFor() > 0) {
+            throw refusal("a best-effort job cannot be a reservation; leave out -r or -t besteffort");
+        }
+        long longest = queue.maxWalltime();
+        if (longest > 0 && job.alternatives().stream().anyMatch(request -> request.walltime() > longest)) {
             throw refusal("the queue " + queue.name() + " allows a walltime of " + Walltime.text(longest)
                     + " at most; ask for less, or use another queue");
         }
-        List<Group> groups = new ArrayList<>(request.groups());
-        if (groups.stream().allMatch(binder::isTokens)) {
-            groups.addAll(0, binder.bind(usual).groups());
-        }
-        return new Request(groups, request.hasWalltime() ? request.walltime() : Math.min(longest, usual.walltime()));
     }
 
     private static Refusal refusal(String message) {

@@ -11,8 +11,11 @@ import java.util.List;
  * @param administrator whether the one who asks is an administrator
  * @param queue empty until it is chosen
  * @param alternatives which may lack groups or a walltime until they are admitted
+ * @param filter the job's own {@code -p}
+ * @param imposed what the site requires of its nodes besides. It is worked out anew if the job is changed
  * @param reservedFor 0 unless it is an advance reservation
  * @param arraySize 0 unless it is an array
+ * @param recurrence the one that submits it, {@link #NEW_RECURRENCE} while that is being set up, or else 0
  */
 public record Application(
         String user,
@@ -22,37 +25,52 @@ public record Application(
         String queue,
         List<Request> alternatives,
         Filter filter,
+        Filter imposed,
         JobTypes types,
         boolean interactive,
         long reservedFor,
-        int arraySize) {
+        int arraySize,
+        long recurrence) {
+    public static final long NEW_RECURRENCE = -1;
+
     public Application in(String otherQueue, JobTypes otherTypes) {
-        return new Application(
-                user,
-                administrator,
-                name,
-                project,
-                otherQueue,
-                alternatives,
-                filter,
-                otherTypes,
-                interactive,
-                reservedFor,
-                arraySize);
+        return changed(project, otherQueue, alternatives, filter, imposed, otherTypes);
     }
 
     public Application asking(List<Request> requests, Filter condition) {
+        return changed(project, queue, requests, condition, imposed, types);
+    }
+
+    public Application chargedTo(String otherProject) {
+        return changed(otherProject, queue, alternatives, filter, imposed, types);
+    }
+
+    /** Only on nodes that also satisfy this. */
+    public Application requiring(Filter condition) {
+        return changed(project, queue, alternatives, filter, imposed.and(condition), types);
+    }
+
+    /** All that admission may change. */
+    Application changed(
+            String newProject,
+            String newQueue,
+            List<Request> requests,
+            Filter own,
+            Filter required,
+            JobTypes newTypes) {
         return new Application(
                 user,
                 administrator,
                 name,
-                project,
-                queue,
-                requests,
-                condition,
-                types,
+                newProject,
+                newQueue,
+                List.copyOf(requests),
+                own,
+                required,
+                newTypes,
                 interactive,
                 reservedFor,
-                arraySize);
+                arraySize,
+                recurrence);
     }
 }

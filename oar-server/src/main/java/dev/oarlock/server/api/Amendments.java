@@ -130,9 +130,11 @@ public final class Amendments {
                 demand.queue(),
                 demand.alternatives(),
                 demand.filter(),
+                Filter.ALWAYS,
                 demand.types(),
                 spec.program().interactive(),
                 demand.reservedFor(),
-                spec.arraySize());
+                spec.arraySize(),
+                0);
     }
 }

@@ -32,6 +32,7 @@ public final class Api implements AutoCloseable {
     private final Intake intake;
     private final JobQueries jobs;
     private final Submissions submissions;
+    private final Recurrences recurrences;
     private final Waiters waiters;
     private final Accounting accounting;
     private final Queries queries;
@@ -42,6 +43,7 @@ public final class Api implements AutoCloseable {
             Settings settings,
             Policies policies,
             Planner planner,
+            Admission admission,
             Database database,
             Forecaster forecaster,
             Utilisation utilisation) {
@@ -50,9 +52,11 @@ public final class Api implements AutoCloseable {
         this.policies = policies;
         this.utilisation = utilisation;
         this.history = new History(database);
-        this.intake = new Intake(controller, planner, new Admission(settings));
+        this.intake = new Intake(controller, planner, admission);
         this.jobs = new JobQueries(controller, planner, history, forecaster);
         this.submissions = new Submissions(controller, planner, history, intake, settings);
+        this.recurrences =
+                new Recurrences(controller, submissions, new Occurrences(controller, submissions, this::caller));
         this.waiters = new Waiters(controller, jobs, history);
         this.accounting = new Accounting(database, controller, settings.accounting());
         this.queries = new Queries(database, settings.accounting(), accounting::freshen);
@@ -104,6 +108,10 @@ public final class Api implements AutoCloseable {
 
     public Submissions submissions() {
         return submissions;
+    }
+
+    public Recurrences recurrences() {
+        return recurrences;
     }
 
     public Amendments amendments() {
@@ -171,6 +179,7 @@ public final class Api implements AutoCloseable {
 
     @Override
     public void close() {
+        recurrences.close();
         waiters.close();
         accounting.close();
     }

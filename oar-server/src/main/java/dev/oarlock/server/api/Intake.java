@@ -58,13 +58,14 @@ final class Intake {
         RequestBinder binder = new RequestBinder(vocabulary, notices);
         Application bound = typed.asking(
                 typed.alternatives().stream().map(binder::bind).toList(), vocabulary.bind(typed.filter(), notices));
-        Application job = admission.admit(bound, view.state(), binder, notices);
+        Application job = admission.admit(bound, view, vocabulary, notices);
         List<Request> kept = new ArrayList<>();
         List<Request> planned = new ArrayList<>();
         List<String> dropped = new ArrayList<>();
         for (Request request : job.alternatives()) {
             Request whole = binder.withTokens(
-                    binder.where(request, job.filter()), job.types().tokens());
+                    binder.where(request, job.filter().and(job.imposed())),
+                    job.types().tokens());
             Optional<Misfit> misfit = planner.misfit(view.snapshot(), whole);
             if (misfit.isEmpty()) {
                 kept.add(request);
@@ -81,6 +82,9 @@ final class Intake {
         Demand demand = new Demand(
                 job.queue(), kept, job.filter(), planned, job.types(), dependencies, arrayCap, job.reservedFor());
         checkDates(demand);
+        if (!view.state().rules().queue(job.queue()).enabled()) {
+            notices.accept("the queue " + job.queue() + " is disabled, so its jobs wait until it is enabled");
+        }
         return new Admitted(job.project(), demand);
     }
 

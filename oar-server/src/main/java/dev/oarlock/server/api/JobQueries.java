@@ -3,6 +3,7 @@ package dev.oarlock.server.api;
 import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.Forecast;
 import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.plan.RecentUse;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.forecast.Forecaster;
@@ -62,6 +63,10 @@ public final class JobQueries {
     /** A reason and a predicted start for each job that has not started. */
     public Forecast forecast() {
         return forecaster.forecast();
+    }
+
+    public RecentUse recentUse() {
+        return planner.recentUse(controller.view().snapshot(), controller.now());
     }
 
     /** Empty unless the job waits, is on hold or is reserved. */

@@ -1,5 +1,6 @@
 package dev.oarlock.server.api;
 
+import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.Planner;
@@ -88,6 +89,10 @@ public final class Submissions {
     }
 
     private Submitting.Draft draft(Caller caller, Submission job, Consumer<String> notices) {
+        return draft(caller, job, 0, notices);
+    }
+
+    Submitting.Draft draft(Caller caller, Submission job, long recurrence, Consumer<String> notices) {
         long now = controller.now();
         SubmissionLimits.check(job, settings.limits(), now, caller.zone());
         Application application = new Application(
@@ -98,10 +103,12 @@ public final class Submissions {
                 job.queue(),
                 job.alternatives(),
                 job.filter(),
+                Filter.ALWAYS,
                 JobTypes.parse(job.types(), caller.zone(), now),
                 job.program().interactive(),
                 job.reservedFor() == 0 ? 0 : Math.max(now, job.reservedFor()),
-                job.array().size());
+                job.array().size(),
+                recurrence);
         Intake.Admitted admitted =
                 intake.admit(application, job.dependencies(), job.array().cap(), notices);
         Spec spec = new Spec(

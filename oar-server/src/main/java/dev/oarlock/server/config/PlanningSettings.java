@@ -13,7 +13,8 @@ import java.time.Duration;
  * @param wakeSeconds how long a sleeping node needs before it can run jobs
  * @param policyTimeLimit for one queue in one cycle
  */
-public record PlanningSettings(FairShare fairShare, HoldBack holdBack, long wakeSeconds, Duration policyTimeLimit) {
+public record PlanningSettings(
+        FairShare fairShare, HoldBack holdBack, long wakeSeconds, Duration policyTimeLimit, EnergySettings energy) {
     static PlanningSettings read(SettingsText text) {
         FairShare usual = FairShare.DEFAULT;
         return new PlanningSettings(
@@ -21,11 +22,13 @@ public record PlanningSettings(FairShare fairShare, HoldBack holdBack, long wake
                         text.get("fairshare_half_life", Walltime::parse).orElse(usual.halfLife()),
                         text.decimal("fairshare_project_weight", usual.projectWeight(), 0, 1),
                         text.get("fairshare_ageing", Walltime::parse).orElse(usual.ageing()),
-                        (int) text.whole("fairshare_depth", usual.depth(), 1, Integer.MAX_VALUE)),
+                        (int) text.whole("fairshare_depth", usual.depth(), 1, Integer.MAX_VALUE),
+                        usual.weights()),
                 new HoldBack(
                         (int) text.whole("hold_back_cores_per_gpu", 0, 0, 1024),
                         text.get("hold_back_memory_per_gpu", Memory::parseMb).orElse(0L)),
                 text.whole("wake_seconds", 300, 0, 24 * 3600),
-                Duration.ofSeconds(text.whole("policy_time_limit_seconds", 5, 1, 3600)));
+                Duration.ofSeconds(text.whole("policy_time_limit_seconds", 5, 1, 3600)),
+                EnergySettings.read(text));
     }
 }

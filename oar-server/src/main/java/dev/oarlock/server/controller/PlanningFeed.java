@@ -47,6 +47,7 @@ public final class PlanningFeed {
     private void feed(Rules rules) {
         workload.setQueues(rules.queues().stream().map(QueueRow::planned).toList());
         workload.setQuotas(rules.quotas());
+        workload.setFairShare(settings.fairShare().with(rules.weights()));
         workload.setMaintenance(
                 rules.maintenance().stream().map(MaintenanceRow::window).toList());
         changed = true;

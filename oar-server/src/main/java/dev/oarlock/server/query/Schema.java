@@ -11,9 +11,11 @@ import java.util.TreeSet;
 record Schema(SortedSet<String> readable, SortedSet<String> hidden) {
     private static final Set<String> PUBLIC_TABLES = Set.of(
             "accounting_mark",
+            "admission_rule",
             "allocation",
             "core",
             "fairshare_usage",
+            "fairshare_weight",
             "gpu_sample",
             "job",
             "job_event",
@@ -26,6 +28,7 @@ record Schema(SortedSet<String> readable, SortedSet<String> hidden) {
             "prediction",
             "queue",
             "quota",
+            "recurrence",
             "reservation",
             "run",
             "run_sample",

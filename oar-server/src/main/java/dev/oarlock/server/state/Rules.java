@@ -5,6 +5,7 @@ import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.ShareWeights;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -12,18 +13,23 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The small tables that administrators edit. They are read and written whole.
+ * The small tables that administrators edit, and users' recurrences. They are read and written whole.
  *
  * @param properties the site properties that were declared
  * @param aliases each stands for another name, or for a condition
+ * @param admission in the order in which they act
  */
 public record Rules(
         List<QueueRow> queues,
         List<Quota> quotas,
         List<MaintenanceRow> maintenance,
         Map<String, Vocabulary.Type> properties,
-        Map<String, String> aliases) {
-    public static final Rules NONE = new Rules(List.of(), List.of(), List.of(), Map.of(), Map.of());
+        Map<String, String> aliases,
+        List<AdmissionRule> admission,
+        ShareWeights weights,
+        List<Recurrence> recurrences) {
+    public static final Rules NONE =
+            new Rules(List.of(), List.of(), List.of(), Map.of(), Map.of(), List.of(), ShareWeights.EQUAL, List.of());
 
     public Rules {
         queues = queues.stream().sorted(Comparator.comparing(QueueRow::name)).toList();
@@ -33,6 +39,14 @@ public record Rules(
                 .toList();
         properties = Collections.unmodifiableMap(new TreeMap<>(properties));
         aliases = Collections.unmodifiableMap(new TreeMap<>(aliases));
+        admission = admission.stream()
+                .sorted(Comparator.comparingInt(AdmissionRule::priority)
+                        .reversed()
+                        .thenComparingLong(AdmissionRule::id))
+                .toList();
+        recurrences = recurrences.stream()
+                .sorted(Comparator.comparingLong(Recurrence::id))
+                .toList();
     }
 
     /** Refuses an unknown name, and names the nearest. */
@@ -49,22 +63,34 @@ public record Rules(
     }
 
     public Rules withQueues(List<QueueRow> changed) {
-        return new Rules(changed, quotas, maintenance, properties, aliases);
+        return new Rules(changed, quotas, maintenance, properties, aliases, admission, weights, recurrences);
     }
 
     public Rules withQuotas(List<Quota> changed) {
-        return new Rules(queues, changed, maintenance, properties, aliases);
+        return new Rules(queues, changed, maintenance, properties, aliases, admission, weights, recurrences);
     }
 
     public Rules withMaintenance(List<MaintenanceRow> changed) {
-        return new Rules(queues, quotas, changed, properties, aliases);
+        return new Rules(queues, quotas, changed, properties, aliases, admission, weights, recurrences);
     }
 
     public Rules withProperties(Map<String, Vocabulary.Type> changed) {
-        return new Rules(queues, quotas, maintenance, changed, aliases);
+        return new Rules(queues, quotas, maintenance, changed, aliases, admission, weights, recurrences);
     }
 
     public Rules withAliases(Map<String, String> changed) {
-        return new Rules(queues, quotas, maintenance, properties, changed);
+        return new Rules(queues, quotas, maintenance, properties, changed, admission, weights, recurrences);
+    }
+
+    public Rules withAdmission(List<AdmissionRule> changed) {
+        return new Rules(queues, quotas, maintenance, properties, aliases, changed, weights, recurrences);
+    }
+
+    public Rules withWeights(ShareWeights changed) {
+        return new Rules(queues, quotas, maintenance, properties, aliases, admission, changed, recurrences);
+    }
+
+    public Rules withRecurrences(List<Recurrence> changed) {
+        return new Rules(queues, quotas, maintenance, properties, aliases, admission, weights, changed);
     }
 }

@@ -118,7 +118,7 @@ final class NodeTable {
         return new Drain(row.getString("drained_by_administrator"), row.getString("drained_by_health"));
     }
 
-    private static Stream<String> words(String text) {
+    static Stream<String> words(String text) {
         return text.isEmpty() ? Stream.empty() : Arrays.stream(text.split(",", -1));
     }
 }

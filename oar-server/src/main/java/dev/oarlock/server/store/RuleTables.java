@@ -3,6 +3,8 @@ package dev.oarlock.server.store;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.ShareWeights;
+import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.Rules;
@@ -17,6 +19,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +82,28 @@ final class RuleTables {
         replace.accept(
                 Sql.insert("site_alias", "name, meaning"),
                 rules -> rows(rules.aliases().entrySet(), entry -> List.of(entry.getKey(), entry.getValue())));
+        replace.accept(
+                Sql.insert("admission_rule", "id, priority, enabled, applies_if, action, message"),
+                rules -> rows(
+                        rules.admission(),
+                        rule -> List.of(
+                                rule.id(),
+                                rule.priority(),
+                                rule.enabled(),
+                                rule.condition(),
+                                rule.action(),
+                                rule.message())));
+        replace.accept(
+                Sql.insert("fairshare_weight", "kind, name, weight"),
+                rules -> Stream.concat(
+                                weights("user", rules.weights().users()),
+                                weights("project", rules.weights().projects()))
+                        .toList());
+        RecurrenceTables.write(handle, before.recurrences(), after.recurrences());
+    }
+
+    private static Stream<List<?>> weights(String kind, Map<String, Integer> weights) {
+        return weights.entrySet().stream().map(entry -> List.of(kind, entry.getKey(), entry.getValue()));
     }
 
     private static <T> List<List<?>> rows(Collection<T> things, Function<T, List<?>> values) {
@@ -102,7 +127,37 @@ final class RuleTables {
                 "SELECT name, meaning FROM site_alias",
                 List.of(),
                 row -> aliases.put(row.getString(1), row.getString(2)));
-        return new Rules(queues(handle), quotas(handle), maintenance(handle), properties, aliases);
+        return new Rules(
+                queues(handle),
+                quotas(handle),
+                maintenance(handle),
+                properties,
+                aliases,
+                admission(handle),
+                new ShareWeights(weights(handle, "user"), weights(handle, "project")),
+                RecurrenceTables.read(handle));
+    }
+
+    private static List<AdmissionRule> admission(Handle handle) {
+        return handle.select("SELECT * FROM admission_rule")
+                .map((row, context) -> new AdmissionRule(
+                        row.getLong("id"),
+                        row.getInt("priority"),
+                        row.getBoolean("enabled"),
+                        row.getString("applies_if"),
+                        row.getString("action"),
+                        row.getString("message")))
+                .list();
+    }
+
+    private static Map<String, Integer> weights(Handle handle, String kind) {
+        Map<String, Integer> weights = new HashMap<>();
+        Sql.each(
+                handle,
+                "SELECT name, weight FROM fairshare_weight WHERE kind = ?",
+                List.of(kind),
+                row -> weights.put(row.getString(1), row.getInt(2)));
+        return weights;
     }
 
     private static List<QueueRow> queues(Handle handle) {

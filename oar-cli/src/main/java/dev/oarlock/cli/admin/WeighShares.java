@@ -1,0 +1,81 @@
+package dev.oarlock.cli.admin;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.output.Columns;
+import dev.oarlock.core.plan.RecentUse;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.workload.ShareWeights;
+import dev.oarlock.server.admin.Quotas;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "shares",
+        description =
+                "Show who has used the cluster lately, as fair share sees it or, as an administrator, set a weight.",
+        footer = {"  oar shares", "  oar shares --user ada --weight 2      her use counts for half"})
+public final class WeighShares implements RelayCommand {
+    private final Backend backend;
+
+    @Option(names = "--user", paramLabel = "USER", description = "Set this user's weight.")
+    private @Nullable String user;
+
+    @Option(names = "--project", paramLabel = "NAME", description = "Set this project's weight.")
+    private @Nullable String project;
+
+    @Option(names = "--weight", paramLabel = "N", description = "How many usual shares that is entitled to, from 1.")
+    private @Nullable Integer weight;
+
+    public WeighShares(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        if (user == null && project == null && weight == null) {
+            RecentUse used = backend.api().jobs().recentUse();
+            ShareWeights weights = backend.api().state().rules().weights();
+            return Columns.print(
+                    session,
+                    List.of("KIND", "NAME", "WEIGHT", "RECENT USE"),
+                    Stream.concat(
+                            rows("user", used.users(), weights.users()),
+                            rows("project", used.projects(), weights.projects())),
+                    "nobody has used the cluster yet");
+        }
+        Quotas quotas = backend.api().administration(backend.caller(session)).quotas();
+        Answers.requireOne("--user and --project", user != null, project != null);
+        if (weight == null) {
+            throw Refusal.malformed("give the --weight to set");
+        }
+        String name = user != null ? user : Objects.requireNonNull(project);
+        String line = name + " has the weight " + weight;
+        return Answers.say(
+                session,
+                user != null ? quotas.weighUser(name, weight) : quotas.weighProject(name, weight),
+                done -> line);
+    }
+
+    /** Whoever would go first comes first. */
+    private static Stream<List<?>> rows(String kind, Map<String, Double> used, Map<String, Integer> weights) {
+        return Stream.concat(used.keySet().stream(), weights.keySet().stream())
+                .distinct()
+                .sorted(Comparator.comparingDouble(
+                        name -> used.getOrDefault(name, 0.0) / weights.getOrDefault(name, 1)))
+                .map(name -> List.of(
+                        kind,
+                        name,
+                        weights.getOrDefault(name, 1),
+                        String.format(Locale.ROOT, "%.1f%%", 100 * used.getOrDefault(name, 0.0))));
+    }
+}

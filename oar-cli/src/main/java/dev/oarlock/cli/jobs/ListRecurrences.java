@@ -1,0 +1,71 @@
+package dev.oarlock.cli.jobs;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.output.Columns;
+import dev.oarlock.core.text.Dates;
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.server.api.Template;
+import dev.oarlock.server.calendar.Cron;
+import dev.oarlock.server.state.Recurrence;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "cron",
+        description = "List or remove recurring jobs and reservations. oarsub --cron adds one.",
+        footer = {"  oarsub --cron '30 2 * * *' ./nightly.sh", "  oar cron --remove 7"})
+public final class ListRecurrences implements RelayCommand {
+    private final Backend backend;
+
+    @Option(
+            names = "--remove",
+            paramLabel = "RECURRENCE",
+            description = "Stop it, and give up the reservations that it has booked.")
+    private @Nullable Long removed;
+
+    public ListRecurrences(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        if (removed != null) {
+            long id = removed;
+            return backend.api()
+                    .recurrences()
+                    .remove(backend.caller(session), id)
+                    .thenApply(jobs -> {
+                        session.println(
+                                "Removed recurrence " + id + (jobs.isEmpty() ? "" : ", and its reservations " + jobs));
+                        return 0;
+                    });
+        }
+        return Columns.print(
+                session,
+                List.of("ID", "USER", "KIND", "WHEN", "ZONE", "NEXT", "LAST JOB", "COMMAND", "LAST PROBLEM"),
+                backend.api().state().rules().recurrences().stream()
+                        .map(row -> row(row, session.invocation().zone())),
+                "nothing recurs; oarsub --cron adds a recurring job");
+    }
+
+    private List<?> row(Recurrence row, ZoneId zone) {
+        long next = Cron.parse(row.cron(), row.zone()).next(backend.api().now());
+        List<Long> jobs = row.progress().jobs();
+        return List.of(
+                row.id(),
+                row.user(),
+                row.reserves() ? "reservation" : "job",
+                row.cron(),
+                row.zone(),
+                next == Cron.NEVER ? "never" : Dates.text(next, zone),
+                jobs.isEmpty() ? "-" : jobs.get(jobs.size() - 1),
+                Excerpt.of(Template.of(row).program().command()),
+                row.progress().problem());
+    }
+}

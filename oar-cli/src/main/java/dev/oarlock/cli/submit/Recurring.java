@@ -1,0 +1,68 @@
+package dev.oarlock.cli.submit;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.output.Export;
+import dev.oarlock.core.text.Dates;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Submission;
+import dev.oarlock.server.calendar.Cron;
+import dev.oarlock.wire.relay.Session;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that make a job come back, and what oarsub answers to them. */
+final class Recurring {
+    private static final int TIMES_SHOWN = 3;
+
+    @Option(
+            names = "--cron",
+            paramLabel = "TIMES",
+            description = "Submit it at each of these times, such as '30 2 * * MON-FRI'. See oar cron.")
+    private @Nullable String jobTimes;
+
+    @Option(
+            names = "--cron-reservation",
+            paramLabel = "TIMES",
+            description = "Reserve for each of these times, a week ahead.")
+    private @Nullable String reservationTimes;
+
+    boolean isWanted() {
+        return jobTimes != null || reserves();
+    }
+
+    boolean reserves() {
+        return reservationTimes != null;
+    }
+
+    CompletableFuture<Integer> add(Backend backend, Session session, Export export, Submission job) {
+        if (jobTimes != null && reserves()) {
+            throw Refusal.malformed("give --cron or --cron-reservation, not both");
+        }
+        String times = jobTimes != null ? jobTimes : Objects.requireNonNull(reservationTimes);
+        return backend.api()
+                .recurrences()
+                .add(backend.caller(session), job, times, reserves(), session::notice)
+                .thenApply(added -> {
+                    Cron cron = Cron.parse(times, added.zone());
+                    session.notice("its next times are "
+                            + LongStream.iterate(cron.next(backend.api().now()), time -> time != Cron.NEVER, cron::next)
+                                    .limit(TIMES_SHOWN)
+                                    .mapToObj(time -> Dates.text(time, added.zone()))
+                                    .collect(Collectors.joining(", "))
+                            + "; oar cron --remove " + added.id() + " stops it");
+                    if (!added.progress().problem().isEmpty()) {
+                        session.notice(added.progress().problem());
+                    }
+                    session.print(
+                            export.isWanted()
+                                    ? export.text(Map.of("recurrence_id", added.id()))
+                                    : "OAR_RECURRENCE_ID=" + added.id() + "\n");
+                    return 0;
+                });
+    }
+}

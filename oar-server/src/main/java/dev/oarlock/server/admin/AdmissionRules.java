@@ -1,0 +1,116 @@
+package dev.oarlock.server.admin;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.admission.Admission;
+import dev.oarlock.server.admission.Setting;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.AdmissionRule;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Rules;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** The declarative admission rules. They act on jobs that are submitted or changed from now on. */
+public final class AdmissionRules {
+    private static final int MOST_RULES = 1000;
+    private static final int LONGEST_ACTION = 64 << 10;
+
+    private final Desk desk;
+
+    /** What to set. Whatever is absent stays, or for a new rule is empty, with priority 0 and enabled. */
+    public record Change(
+            Optional<Integer> priority,
+            Optional<Boolean> enabled,
+            Optional<String> condition,
+            Optional<String> action,
+            Optional<String> message) {}
+
+    AdmissionRules(Desk desk) {
+        this.desk = desk;
+    }
+
+    public static AdmissionRule require(Rules rules, long id) {
+        return rules.admission().stream()
+                .filter(rule -> rule.id() == id)
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Kind.NOT_FOUND, "there is no rule " + id + "; oaradmissionrules -S lists them"));
+    }
+
+    public CompletableFuture<AdmissionRule> add(Change change) {
+        return desk.controller().decide(tx -> {
+            if (tx.state().rules().admission().size() >= MOST_RULES) {
+                throw new Refusal(
+                        Refusal.Kind.LIMIT,
+                        "there would be more rules than the limit of " + MOST_RULES + "; join some with IN or OR");
+            }
+            return put(
+                    tx,
+                    "add admission rule",
+                    new AdmissionRule(tx.nextId(Counters.Kind.RULE), 0, true, "", "", ""),
+                    change);
+        });
+    }
+
+    public CompletableFuture<AdmissionRule> change(long id, Change change) {
+        return desk.controller()
+                .decide(tx ->
+                        put(tx, "change admission rule", require(tx.state().rules(), id), change));
+    }
+
+    public CompletableFuture<Void> remove(long id) {
+        return desk.change(tx -> {
+            Rules rules = tx.state().rules();
+            AdmissionRule rule = require(rules, id);
+            tx.put(rules.withAdmission(Desk.without(rules.admission(), rule::equals)));
+            desk.audit(tx, "remove admission rule", id, rule.text());
+        });
+    }
+
+    /** Refuses a change that has taken away something that an enabled rule names. */
+    static void checkNoneNeeds(Transaction tx, String name) {
+        for (AdmissionRule rule : tx.state().rules().admission()) {
+            if (rule.enabled() && rule.text().toLowerCase(Locale.ROOT).contains(name.toLowerCase(Locale.ROOT))) {
+                try {
+                    Admission.checked(rule, site(tx));
+                } catch (Refusal broken) {
+                    throw new Refusal(
+                            Refusal.Kind.WRONG_STATE,
+                            "the admission rule " + rule.id() + " needs " + name
+                                    + "; change, disable or delete it first");
+                }
+            }
+        }
+    }
+
+    private AdmissionRule put(Transaction tx, String action, AdmissionRule was, Change change) {
+        AdmissionRule typed = new AdmissionRule(
+                was.id(),
+                change.priority().orElse(was.priority()),
+                change.enabled().orElse(was.enabled()),
+                change.condition().orElse(was.condition()),
+                change.action().orElse(was.action()).replaceAll("\\R", " "),
+                Desk.line("the message", change.message().orElse(was.message())));
+        if (typed.action().length() > LONGEST_ACTION) {
+            throw new Refusal(Refusal.Kind.LIMIT, "the action is longer than the limit of 64 KiB");
+        }
+        // A rule that no longer works can still be disabled.
+        boolean idle = !typed.enabled()
+                && typed.text().equals(was.text())
+                && !was.action().isEmpty();
+        AdmissionRule rule = idle ? typed : Admission.checked(typed, site(tx));
+        Rules rules = tx.state().rules();
+        tx.put(rules.withAdmission(Desk.replacing(rules.admission(), old -> old.id() == rule.id(), rule)));
+        desk.audit(
+                tx,
+                action,
+                rule.id(),
+                rule.text() + ", priority " + rule.priority() + (rule.enabled() ? "" : ", disabled"));
+        return rule;
+    }
+
+    private static Setting site(Transaction tx) {
+        return new Setting(tx.state(), tx.state().vocabulary(), tx.settings().jobs(), notice -> {});
+    }
+}

@@ -1,0 +1,64 @@
+package dev.oarlock.server.admission;
+
+import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.plugins.TimedRunner;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Calls the site's admission plugins. One that fails refuses the job at hand, since it may stand for a site's rule. */
+public final class Plugins {
+    private static final Logger LOG = LoggerFactory.getLogger(Plugins.class);
+
+    private final List<AdmissionPlugin> plugins;
+    private final TimedRunner runner;
+
+    public Plugins(List<AdmissionPlugin> plugins, TimedRunner runner) {
+        this.plugins = List.copyOf(plugins);
+        this.runner = runner;
+    }
+
+    Application apply(Application asked, Setting setting) {
+        Application job = asked;
+        for (AdmissionPlugin plugin : plugins) {
+            job = call(plugin, job, setting);
+        }
+        return job;
+    }
+
+    private Application call(AdmissionPlugin plugin, Application job, Setting setting) {
+        String name = plugin.getClass().getName();
+        try {
+            // A plugin that hangs is not called again under this name, which must shut out no other user.
+            return bound(
+                    job, runner.call(name + " for " + job.user(), () -> plugin.admit(job, setting.notices())), setting);
+        } catch (Refusal refusal) {
+            throw new Refusal(Refusal.Kind.ADMISSION, refusal.getMessage());
+        } catch (RuntimeException | LinkageError | StackOverflowError | AssertionError broken) {
+            LOG.error("The admission plugin {} failed on a job of {}", name, job.user(), broken);
+            throw new Refusal(
+                    Refusal.Kind.ADMISSION,
+                    "the site's admission plugin " + name
+                            + " failed; tell an administrator, who has the cause in the server's log");
+        }
+    }
+
+    /** What a plugin wrote is checked as if a user had typed it. */
+    private static Application bound(Application job, Application answer, Setting setting) {
+        if (answer.equals(job)) {
+            return job;
+        }
+        if (answer.alternatives().isEmpty()) {
+            throw new IllegalStateException("it left the job no request");
+        }
+        return job.changed(
+                Action.project(answer.project()),
+                answer.queue(),
+                answer.alternatives().stream().map(setting.binder()::bind).toList(),
+                setting.bind(answer.filter()),
+                setting.bind(answer.imposed()),
+                JobTypes.parse(answer.types().texts(), ZoneOffset.UTC, 0));
+    }
+}

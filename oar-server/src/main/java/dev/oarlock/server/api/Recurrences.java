@@ -1,0 +1,163 @@
+package dev.oarlock.server.api;
+
+import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.admission.Application;
+import dev.oarlock.server.calendar.Cron;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.controller.Threads;
+import dev.oarlock.server.decision.Endings;
+import dev.oarlock.server.decision.Submitting;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Recurrence;
+import dev.oarlock.server.state.Rules;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Jobs and reservations that come back at the times of a cron expression. */
+public final class Recurrences implements AutoCloseable {
+    private static final int MOST_PER_USER = 20;
+    private static final int LONGEST_TEMPLATE = 64 << 10;
+    private static final List<String> ONE_OFF_TYPES = List.of("postpone", "deadline", "expire", "inner");
+
+    private final Controller controller;
+    private final Submissions submissions;
+    private final Occurrences occurrences;
+    private final ExecutorService worker = Executors.newSingleThreadExecutor(Threads.named("recurrences"));
+
+    Recurrences(Controller controller, Submissions submissions, Occurrences occurrences) {
+        this.controller = controller;
+        this.submissions = submissions;
+        this.occurrences = occurrences;
+    }
+
+    public Occurrences occurrences() {
+        return occurrences;
+    }
+
+    /**
+     * Sets one up, in the caller's time zone. It is refused if its first occurrence would be. One with the key of an
+     * earlier one gets that one's answer.
+     *
+     * @param reserves whether each occurrence is an advance reservation, or else a job that is submitted at its time
+     */
+    public CompletableFuture<Recurrence> add(
+            Caller caller, Submission job, String cron, boolean reserves, Consumer<String> notices) {
+        Optional<Recurrence> earlier = withKey(controller.view().state().rules(), caller, job.key());
+        if (earlier.isPresent()) {
+            return CompletableFuture.completedFuture(earlier.get());
+        }
+        long now = controller.now();
+        long first = Cron.parse(cron, caller.zone()).next(now);
+        String template = Template.of(job).json();
+        check(caller, job, first, template, now);
+        Submitting.Draft draft = submissions.draft(
+                caller, Template.of(job).submission(reserves ? first : 0), Application.NEW_RECURRENCE, notices);
+        return controller
+                .decide(tx -> withKey(tx.state().rules(), caller, job.key()).orElseGet(() -> {
+                    Submitting.rehearse(tx, draft, caller.zone());
+                    return store(
+                            tx,
+                            new Recurrence(
+                                    tx.nextId(Counters.Kind.RULE),
+                                    caller.user(),
+                                    cron.strip(),
+                                    caller.zone(),
+                                    reserves,
+                                    template,
+                                    new Recurrence.Progress(now, List.of(), "")));
+                }))
+                .thenApplyAsync(
+                        added -> {
+                            occurrences.catchUp();
+                            return find(controller.view().state().rules(), added.id())
+                                    .orElse(added);
+                        },
+                        worker);
+    }
+
+    /** Its reservations that have not started go with it, and are the answer. Jobs that it has submitted stay. */
+    public CompletableFuture<List<Long>> remove(Caller caller, long id) {
+        return controller.decide(tx -> {
+            Rules rules = tx.state().rules();
+            Recurrence row = find(rules, id)
+                    .orElseThrow(() -> new Refusal(
+                            Refusal.Kind.NOT_FOUND, "there is no recurrence " + id + "; oar cron lists them"));
+            if (!row.user().equals(caller.user())) {
+                caller.checkAdministrator("remove a recurrence of " + row.user());
+                tx.audit(caller.user(), "remove recurrence", Long.toString(id), "of " + row.user());
+            }
+            tx.put(rules.withRecurrences(rules.recurrences().stream()
+                    .filter(other -> other.id() != id)
+                    .toList()));
+            List<Job> booked = row.progress().jobs().stream()
+                    .flatMap(job -> tx.jobs().get(job).stream())
+                    .filter(job -> job.demand().isReservation() && !job.state().holdsResources())
+                    .toList();
+            booked.forEach(job ->
+                    Endings.stop(tx, job, Ending.Cause.DELETED, "Its recurrence was removed by " + caller.user()));
+            return booked.stream().map(Job::id).toList();
+        });
+    }
+
+    static Optional<Recurrence> find(Rules rules, long id) {
+        return rules.recurrences().stream().filter(row -> row.id() == id).findFirst();
+    }
+
+    private static Optional<Recurrence> withKey(Rules rules, Caller caller, String key) {
+        return rules.recurrences().stream()
+                .filter(row -> !key.isEmpty()
+                        && row.user().equals(caller.user())
+                        && Template.of(row).key().equals(key))
+                .findFirst();
+    }
+
+    private static void check(Caller caller, Submission job, long first, String template, long now) {
+        if (first == Cron.NEVER) {
+            throw Refusal.malformed("the cron expression names no time that is still to come");
+        }
+        JobTypes types = JobTypes.parse(job.types(), caller.zone(), now);
+        if (job.held()
+                || job.reservedFor() != 0
+                || job.program().interactive()
+                || !job.dependencies().isEmpty()
+                || ONE_OFF_TYPES.stream().anyMatch(types::has)) {
+            throw Refusal.malformed("a recurring job cannot be held or interactive, or name a date or another job;"
+                    + " leave out --hold, -I, -r, -a, --after-ok and the types " + String.join(", ", ONE_OFF_TYPES));
+        }
+        if (template.length() > LONGEST_TEMPLATE) {
+            throw new Refusal(
+                    Refusal.Kind.LIMIT,
+                    "a recurring job's command, parameters and variables are longer than the limit of 64 KiB; put them in a script");
+        }
+    }
+
+    private static Recurrence store(Transaction tx, Recurrence row) {
+        Rules rules = tx.state().rules();
+        if (rules.recurrences().stream()
+                        .filter(other -> other.user().equals(row.user()))
+                        .count()
+                >= MOST_PER_USER) {
+            throw new Refusal(
+                    Refusal.Kind.LIMIT,
+                    row.user() + " would have more recurrences than the limit of " + MOST_PER_USER
+                            + "; remove one with oar cron --remove");
+        }
+        tx.put(rules.withRecurrences(
+                Stream.concat(rules.recurrences().stream(), Stream.of(row)).toList()));
+        return row;
+    }
+
+    @Override
+    public void close() {
+        worker.shutdown();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.oarlock.server.config;
+
+import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.text.SettingsText;
+import java.time.Duration;
+
+/**
+ * How idle nodes are powered down. The commands are lines for sh, and are both empty where that is off.
+ *
+ * @param sleepAfter the seconds that a node must have been idle
+ * @param keepAwake how many idle nodes stay on, so that new jobs start at once
+ */
+public record EnergySettings(String sleepCommand, String wakeCommand, long sleepAfter, int keepAwake) {
+    static EnergySettings read(SettingsText text) {
+        EnergySettings settings = new EnergySettings(
+                text.text("sleep_command").orElse(""),
+                text.text("wake_command").orElse(""),
+                text.get("sleep_after", Walltime::parse)
+                        .orElse(Duration.ofMinutes(10).toSeconds()),
+                (int) text.whole("keep_awake", 0, 0, Integer.MAX_VALUE));
+        if (settings.sleepCommand.isEmpty() != settings.wakeCommand.isEmpty()) {
+            throw Refusal.malformed("energy saving needs both sleep_command and wake_command; set both, or neither");
+        }
+        return settings;
+    }
+
+    public boolean isOn() {
+        return !sleepCommand.isEmpty();
+    }
+}
