@@ -1,0 +1,32 @@
+package dev.oarlock.server.rig;
+
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.query.Answer;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/** Queries as oarsql runs them. */
+public final class Ask {
+    private Ask() {}
+
+    /** Each row with a blank between its values. */
+    public static List<String> rows(Api api, String sql) {
+        return rows(api, Rig.ADMIN, sql);
+    }
+
+    public static List<String> rows(Api api, Caller caller, String sql) {
+        try (Answer answer = api.queries().ask(caller, sql, new CompletableFuture<>())) {
+            List<String> rows = new ArrayList<>();
+            for (var row = answer.next(); row.isPresent(); row = answer.next()) {
+                rows.add(row.get().stream()
+                        .map(value -> value instanceof BigDecimal number ? number.toPlainString() : "" + value)
+                        .collect(Collectors.joining(" ")));
+            }
+            return rows;
+        }
+    }
+}
