@@ -36,6 +36,8 @@ import dev.oarlock.cli.personal.Up;
 import dev.oarlock.cli.sql.Oarsql;
 import dev.oarlock.cli.status.Oarstat;
 import dev.oarlock.cli.submit.Oarsub;
+import dev.oarlock.cli.web.Token;
+import dev.oarlock.cli.web.Web;
 import dev.oarlock.wire.relay.Oarprint;
 import dev.oarlock.wire.relay.RelayCommand;
 import java.util.List;
@@ -86,6 +88,8 @@ final class Catalog {
                 new PlanMaintenance(backend),
                 new MoveToFront(backend),
                 new ListAudit(backend),
+                new Web(backend),
+                new Token(backend),
                 new IssueToken(backend),
                 new ListAgents(backend),
                 new Revoke(backend),

@@ -11,6 +11,7 @@ import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Lease;
 import dev.oarlock.server.store.ServerKey;
+import dev.oarlock.server.web.WebServer;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
@@ -32,6 +33,7 @@ public final class Server implements AutoCloseable {
     private final Scheduler scheduler;
     private final AgentPort port;
     private final Enrolment enrolment;
+    private final WebServer web;
 
     private Server(Settings settings, Deque<AutoCloseable> parts) throws IOException, InterruptedException {
         this.parts = parts;
@@ -54,6 +56,7 @@ public final class Server implements AutoCloseable {
                         controller::epoch,
                         scheduler.listener()));
         enrolment = new Enrolment(credentials, port, settings.agentAddress());
+        web = keep(parts, new WebServer(scheduler.api(), controller, database));
         scheduler.start(port);
     }
 
@@ -87,6 +90,10 @@ public final class Server implements AutoCloseable {
 
     public Enrolment enrolment() {
         return enrolment;
+    }
+
+    public WebServer web() {
+        return web;
     }
 
     public AgentPort port() {

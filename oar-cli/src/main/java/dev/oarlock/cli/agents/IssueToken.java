@@ -1,8 +1,6 @@
 package dev.oarlock.cli.agents;
 
 import dev.oarlock.cli.backend.Backend;
-import dev.oarlock.core.request.Walltime;
-import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.agents.Enrolment;
 import dev.oarlock.server.agents.Trust;
@@ -66,7 +64,7 @@ public final class IssueToken implements RelayCommand {
         Enrolment.Terms terms = new Enrolment.Terms(
                 login,
                 new Trust(login || trustUsers, trustRoot),
-                validSeconds(),
+                Validity.seconds(valid),
                 uses,
                 servers == null ? List.of() : servers);
         JoinToken token = backend.server().enrolment().token(backend.caller(session), terms);
@@ -74,13 +72,5 @@ public final class IssueToken implements RelayCommand {
         session.notice("on each host, as root, run: oar agent --join TOKEN. It will dial "
                 + token.servers().stream().map(Object::toString).collect(Collectors.joining(" or ")));
         return RelayCommand.exit(0);
-    }
-
-    private long validSeconds() {
-        try {
-            return Walltime.parse(valid);
-        } catch (Refusal refusal) {
-            throw Refusal.malformed("--valid takes a length of time such as 30m, 12h or 7d, not " + Excerpt.of(valid));
-        }
     }
 }

@@ -55,7 +55,7 @@ final class JobJson {
         keys.put("exit_code", view.waitStatus());
         keys.put("scheduledStart", view.scheduledStart());
         keys.put("usage", view.consumption().map(JobUse::json).orElse(null));
-        keys.put("events", detail.events().stream().map(JobJson::event).toList());
+        keys.put("events", detail.events().stream().map(Event::inOarsKeys).toList());
         return keys;
     }
 
@@ -79,17 +79,6 @@ final class JobJson {
         keys.put("stop_time", bar.stop());
         keys.put("resource_id", bar.resources());
         keys.put("network_address", bar.hosts());
-        return keys;
-    }
-
-    static Map<String, Object> event(Event event) {
-        Map<String, Object> keys = new LinkedHashMap<>();
-        keys.put("event_id", event.id());
-        keys.put("job_id", event.job());
-        keys.put("type", event.type());
-        keys.put("date", event.time());
-        keys.put("description", event.description());
-        keys.put("to_check", "NO");
         return keys;
     }
 

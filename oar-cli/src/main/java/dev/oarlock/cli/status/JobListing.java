@@ -107,7 +107,7 @@ final class JobListing {
                                 (job, detail) -> Map.entry(
                                         job.id(),
                                         detail.events().stream()
-                                                .map(JobJson::event)
+                                                .map(Event::inOarsKeys)
                                                 .toList())))
                 : Listing.print(
                         session,

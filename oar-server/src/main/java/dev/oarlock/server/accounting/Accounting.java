@@ -27,7 +27,7 @@ public final class Accounting implements AutoCloseable {
             GROUP BY user_name, project ORDER BY user_name, project
             """;
     private static final double MILLISECONDS_PER_HOUR = 3_600_000;
-    private static final long LONGEST_DAY = 2 * 86_400;
+    static final long LONGEST_DAY = 2 * 86_400;
 
     private final Database database;
     private final Controller controller;
@@ -109,6 +109,12 @@ public final class Accounting implements AutoCloseable {
                                 row.getLong(7) / MILLISECONDS_PER_HOUR,
                                 row.getLong(8) / MILLISECONDS_PER_HOUR))
                         .list());
+    }
+
+    /** The same days, told apart by one thing. */
+    public List<Total> totals(Total.By by, long from, long to) {
+        freshen();
+        return Total.read(database, by, from, to);
     }
 
     /** Deletes the jobs that are older than the settings allow, if they set a limit. */

@@ -10,6 +10,7 @@ import dev.oarlock.server.forecast.Forecaster;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.store.History;
+import dev.oarlock.server.store.JobPage;
 import dev.oarlock.server.store.JobSearch;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -50,6 +51,15 @@ public final class JobQueries {
     /** By id, the jobs that satisfy a typed condition on the columns of OAR's {@code jobs}. */
     public List<Job> where(String condition, boolean finishedToo) {
         return find(history.matching(JobSearch.condition(condition, notice -> {}), finishedToo));
+    }
+
+    public List<Job> search(JobPage search) {
+        return search.wantsEndedJobs()
+                ? history.search(search)
+                : unfinished().stream()
+                        .filter(search::matches)
+                        .limit(search.limit())
+                        .toList();
     }
 
     public Job require(long id) {

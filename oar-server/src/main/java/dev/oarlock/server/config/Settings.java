@@ -26,6 +26,7 @@ public record Settings(
         UsageSettings usage,
         AccountingSettings accounting,
         BackupSettings backups,
+        WebSettings web,
         Limits limits) {
     public static final int AGENT_PORT = 6667;
 
@@ -43,6 +44,7 @@ public record Settings(
                 UsageSettings.read(text),
                 AccountingSettings.read(text),
                 BackupSettings.read(directory, text),
+                WebSettings.read(text),
                 Limits.read(text));
         text.refuseUnread();
         return settings;

@@ -1,6 +1,8 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.job.JobState;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,4 +11,16 @@ import org.jspecify.annotations.Nullable;
  * @param state the state that the job entered, if it did
  * @param type OAR's event type, or empty for a change of state that OAR has no event for
  */
-public record Event(long id, long job, long time, @Nullable JobState state, String type, String description) {}
+public record Event(long id, long job, long time, @Nullable JobState state, String type, String description) {
+    /** As oarstat and OAR's REST routes show it. */
+    public Map<String, Object> inOarsKeys() {
+        Map<String, Object> keys = new LinkedHashMap<>();
+        keys.put("event_id", id);
+        keys.put("job_id", job);
+        keys.put("type", type);
+        keys.put("date", time);
+        keys.put("description", description);
+        keys.put("to_check", "NO");
+        return keys;
+    }
+}

@@ -66,6 +66,11 @@ public final class History {
         return where("array_id = ?", List.of(id));
     }
 
+    public List<Job> search(JobPage search) {
+        List<Object> values = new ArrayList<>();
+        return where(search.condition(values), values);
+    }
+
     /** The ended jobs that ran at some time within a span. */
     public List<Job> ranBetween(long from, long to) {
         return where(

@@ -198,7 +198,7 @@ public final class JobView {
     }
 
     /** What it has, or else is expected to get, or else names outright. */
-    private Amounts amounts() {
+    public Amounts amounts() {
         Run run = job.run();
         if (run != null) {
             return nodes.amountsOf(run);

@@ -1,0 +1,38 @@
+package dev.oarlock.server.view;
+
+import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.state.Job;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+/** Views of jobs, all against one forecast. */
+public final class JobViews {
+    private static final Comparator<JobView> TURN = Comparator.<JobView, Boolean>comparing(
+                    view -> view.job().run() == null)
+            .thenComparingLong(view -> Objects.requireNonNullElse(view.scheduledStart(), Long.MAX_VALUE));
+
+    private final Api api;
+    private final Map<Long, Prediction> predictions;
+
+    public JobViews(Api api) {
+        this.api = api;
+        this.predictions = api.jobs().forecast().predictions();
+    }
+
+    public JobView of(Job job) {
+        return new JobView(job, api.state().nodes(), predictions.get(job.id()), api.utilisation());
+    }
+
+    /** Unfinished jobs in the order in which they started, and then in which they are expected to. */
+    public List<JobView> inTurn(Predicate<Job> wanted) {
+        return api.jobs().unfinished().stream()
+                .filter(wanted)
+                .map(this::of)
+                .sorted(TURN)
+                .toList();
+    }
+}

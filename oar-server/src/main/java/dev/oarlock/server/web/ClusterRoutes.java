@@ -1,0 +1,99 @@
+package dev.oarlock.server.web;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.accounting.Total;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.store.Database;
+import dev.oarlock.server.view.Overview;
+import dev.oarlock.server.view.Schedule;
+import dev.oarlock.wire.relay.Version;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The routes about the whole cluster. */
+final class ClusterRoutes {
+    private static final long HOUR = 3600;
+    private static final int HEALTH_SECONDS = 5;
+
+    private final Api api;
+    private final Controller controller;
+    private final Database database;
+
+    record Me(String user, boolean administrator, String version) {}
+
+    record Summary(long now, Overview.Totals totals, List<Overview.QueueUse> queues) {}
+
+    record NodePage(
+            List<Overview.NodeUse> items,
+            int total,
+            @Nullable String next) {}
+
+    ClusterRoutes(Api api, Controller controller, Database database) {
+        this.api = api;
+        this.controller = controller;
+        this.database = database;
+    }
+
+    List<Route> routes() {
+        return List.of(
+                Route.get("/health", call -> health()).open(),
+                Route.get(
+                        "/api/v1/me",
+                        call -> Reply.json(
+                                new Me(call.caller().user(), call.caller().administrator(), Version.LINE))),
+                Route.get("/api/v1/cluster", call -> summary()),
+                Route.get("/api/v1/nodes", this::nodes, "offset", "limit"),
+                Route.get("/api/v1/schedule", this::schedule, "from", "to"),
+                Route.get("/api/v1/usage", this::usage, "from", "to", "by"));
+    }
+
+    /** Healthy is able to take a job: both the controller and the database answer. */
+    private Reply health() {
+        Call.await(controller.decide(tx -> true), HEALTH_SECONDS);
+        database.jdbi()
+                .useHandle(handle -> handle.select("SELECT epoch FROM leader")
+                        .mapTo(Long.class)
+                        .one());
+        return Reply.json(Map.of("status", "ok"));
+    }
+
+    private Reply summary() {
+        Overview overview = Overview.of(api);
+        return Reply.json(new Summary(overview.now(), overview.totals(), overview.queues()));
+    }
+
+    private Reply nodes(Call call) {
+        long offset = call.number("offset", 0, 0, Integer.MAX_VALUE);
+        long limit = call.number("limit", 1000, 1, 10_000);
+        List<Overview.NodeUse> all = Overview.of(api).nodes();
+        return Reply.json(new NodePage(
+                all.stream().skip(offset).limit(limit).toList(),
+                all.size(),
+                offset + limit < all.size() ? call.link("offset", offset + limit) : null));
+    }
+
+    private Reply schedule(Call call) {
+        long now = api.now();
+        long from = call.time("from", now - 6 * HOUR, now);
+        return Reply.json(Schedule.between(api, database, from, end(call, from, Math.max(from, now) + 24 * HOUR)));
+    }
+
+    private Reply usage(Call call) {
+        long now = api.now();
+        long from = call.time("from", now - 30 * 24 * HOUR, now);
+        Total.By by = Total.By.valueOf(
+                call.choice("by", List.of("user", "project", "queue", "day")).toUpperCase(Locale.ROOT));
+        return Reply.json(Map.of("items", api.accounting().totals(by, from, end(call, from, Math.max(from, now) + 1))));
+    }
+
+    private long end(Call call, long from, long usual) {
+        long to = call.time("to", usual, api.now());
+        if (to <= from) {
+            throw Refusal.malformed("to must be later than from");
+        }
+        return to;
+    }
+}

@@ -1,0 +1,199 @@
+package dev.oarlock.server.web;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.job.Signal;
+import dev.oarlock.core.plan.Explanation;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.api.JobControl;
+import dev.oarlock.server.api.Submission;
+import dev.oarlock.server.api.Submitted;
+import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Run;
+import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.JobPage;
+import dev.oarlock.server.store.Sql;
+import dev.oarlock.server.usage.Curves;
+import dev.oarlock.server.view.JobSummary;
+import dev.oarlock.server.view.JobView;
+import dev.oarlock.server.view.JobViews;
+import dev.oarlock.server.view.Words;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The routes under /api/v1/jobs, and the queue. */
+final class JobRoutes {
+    private static final String JOBS = "/api/v1/jobs";
+
+    private final Api api;
+    private final Database database;
+
+    /** The path of the next page is null on the last. */
+    record Page(List<JobSummary> items, @Nullable String next) {}
+
+    record Lineup(
+            List<JobSummary> items, int total, @Nullable String next) {}
+
+    record Receipt(long id, List<Long> ids, List<String> notices) {}
+
+    record Rehearsal(@Nullable Long expectedAt, List<String> hosts, String explanation, List<String> notices) {}
+
+    record Happening(long time, @Nullable String state, String type, String description) {}
+
+    record Detail(
+            @JsonUnwrapped JobSummary summary,
+            String directory,
+            String stdout,
+            String stderr,
+            String property,
+            List<Long> after,
+            List<JobView.Gpu> assignedGpus,
+            long memoryMb,
+            @Nullable String explanation,
+            List<Happening> events) {}
+
+    private interface Action {
+        CompletableFuture<List<JobControl.Result>> on(Caller caller, List<Long> ids);
+    }
+
+    JobRoutes(Api api, Database database) {
+        this.api = api;
+        this.database = database;
+    }
+
+    List<Route> routes() {
+        JobControl control = api.control();
+        String job = JOBS + "/{id}";
+        return List.of(
+                Route.get(JOBS, this::list, "state", "user", "project", "queue", "array", "after", "limit"),
+                Route.change("POST", JOBS, this::submit, "dry_run"),
+                Route.get(job, call -> detail(call.id(), call.caller())),
+                Route.change("DELETE", job, call -> act(call, control::delete)),
+                Route.change(
+                        "POST", job + "/hold", call -> act(call, (caller, ids) -> control.hold(caller, ids, false))),
+                Route.change("POST", job + "/resume", call -> act(call, control::resume)),
+                Route.change("POST", job + "/checkpoint", call -> act(call, control::checkpoint)),
+                Route.change("POST", job + "/signal", this::signal),
+                Route.get(job + "/usage", this::curves),
+                Route.get("/api/v1/queue", this::lineup, "show", "search", "offset", "limit"));
+    }
+
+    static int limit(Call call) {
+        return (int) call.number("limit", 100, 1, 1000);
+    }
+
+    private Reply list(Call call) {
+        int limit = limit(call);
+        List<Job> found = api.jobs()
+                .search(new JobPage(
+                        states(call.text("state")),
+                        call.text("user"),
+                        call.text("project"),
+                        call.text("queue"),
+                        call.number("array", 0, 1, Long.MAX_VALUE),
+                        call.number("after", 0, 0, Long.MAX_VALUE),
+                        limit + 1));
+        JobViews views = new JobViews(api);
+        return Reply.json(new Page(
+                found.stream().limit(limit).map(views::of).map(JobSummary::of).toList(),
+                found.size() > limit ? call.link("after", found.get(limit - 1).id()) : null));
+    }
+
+    static Set<JobState> states(String typed) {
+        Stream<JobState> all = Stream.of(JobState.values());
+        Stream<JobState> wanted = switch (typed.toLowerCase(Locale.ROOT)) {
+            case "" -> all.filter(state -> !state.isEnded());
+            case "all" -> all;
+            default -> Stream.of(typed.split(",", -1)).map(JobState::parse);
+        };
+        return wanted.collect(Collectors.toSet());
+    }
+
+    private Reply lineup(Call call) {
+        String show = call.choice("show", List.of("all", "running", "waiting"));
+        Words words = new Words(call.text("search"));
+        int limit = limit(call);
+        long offset = call.number("offset", 0, 0, Integer.MAX_VALUE);
+        List<JobView> jobs = new JobViews(api)
+                .inTurn(words.and(job -> show.equals("all") || job.state().holdsResources() == show.equals("running")));
+        return Reply.json(new Lineup(
+                jobs.stream().skip(offset).limit(limit).map(JobSummary::of).toList(),
+                jobs.size(),
+                offset + limit < jobs.size() ? call.link("offset", offset + limit) : null));
+    }
+
+    private Reply submit(Call call) {
+        List<String> notices = new CopyOnWriteArrayList<>();
+        Submission job = JobOrder.read(call, api, notices::add);
+        if (call.flag("dry_run")) {
+            Explanation plan = Call.await(api.submissions().dryRun(call.caller(), job, notices::add));
+            return Reply.json(new Rehearsal(
+                    Sql.unlessZero(plan.prediction().start().orElse(0)),
+                    plan.hosts(),
+                    plan.text(call.caller().zone(), api.now()),
+                    notices));
+        }
+        Submitted jobs = Call.await(api.submissions().submit(call.caller(), job, notices::add));
+        return Reply.json(201, new Receipt(jobs.firstJob(), jobs.ids().boxed().toList(), notices))
+                .with("Location", JOBS + "/" + jobs.firstJob());
+    }
+
+    private Reply detail(long id, Caller caller) {
+        Job job = api.jobs().require(id);
+        JobView view = new JobViews(api).of(job);
+        return Reply.json(new Detail(
+                JobSummary.of(view),
+                job.spec().program().directory(),
+                job.stdout(),
+                job.stderr(),
+                view.properties(),
+                view.dependencies(),
+                view.gpus(),
+                view.amounts().memoryMb(),
+                api.jobs()
+                        .explain(id)
+                        .map(why -> why.text(caller.zone(), api.now()))
+                        .orElse(null),
+                api.history().events(List.of(id)).getOrDefault(id, List.of()).stream()
+                        .map(JobRoutes::happening)
+                        .toList()));
+    }
+
+    private static Happening happening(Event event) {
+        JobState state = event.state();
+        return new Happening(event.time(), state == null ? null : state.text(), event.type(), event.description());
+    }
+
+    private Reply signal(Call call) {
+        Signal signal = Signal.parse(call.body(Set.of("signal")).text("signal"));
+        return act(call, (caller, ids) -> api.control().signal(caller, ids, signal));
+    }
+
+    private Reply act(Call call, Action action) {
+        check(action.on(call.caller(), List.of(call.id())));
+        return detail(call.id(), call.caller());
+    }
+
+    /** Waits for what became of one job, and throws its refusal. */
+    static void check(CompletableFuture<List<JobControl.Result>> answer) {
+        Optional<Refusal> refusal = Call.await(answer).get(0).refusal();
+        if (refusal.isPresent()) {
+            throw refusal.get();
+        }
+    }
+
+    private Reply curves(Call call) {
+        Run run = api.jobs().require(call.id()).run();
+        return Reply.json(run == null ? Curves.empty() : Curves.of(database, run.uuid()));
+    }
+}

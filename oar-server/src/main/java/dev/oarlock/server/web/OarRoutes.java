@@ -1,0 +1,211 @@
+package dev.oarlock.server.web;
+
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.api.Submitted;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.State;
+import dev.oarlock.server.store.Sql;
+import dev.oarlock.server.view.JobView;
+import dev.oarlock.server.view.JobViews;
+import dev.oarlock.server.view.Resource;
+import dev.oarlock.wire.relay.Version;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The part of OAR 2's REST API that CiGri uses, under OAR's own keys. */
+final class OarRoutes {
+    static final String ROOT = "/oarapi";
+
+    private static final int PAGE = 500;
+    private static final int MOST_IDS = 10_000;
+
+    private final Api api;
+    private final Controller controller;
+
+    OarRoutes(Api api, Controller controller) {
+        this.controller = controller;
+        this.api = api;
+    }
+
+    List<Route> routes() {
+        return List.of(
+                Route.get(ROOT, call -> root()).open(),
+                Route.change("POST", ROOT + "/jobs", this::submit),
+                Route.get(ROOT + "/jobs/details", this::jobs, "ids", "array", "offset", "limit"),
+                Route.get(ROOT + "/jobs/{id}", this::job),
+                Route.get(ROOT + "/jobs/{id}/details", this::job),
+                Route.change("DELETE", ROOT + "/jobs/{id}", this::delete),
+                Route.get(ROOT + "/resources/full", this::resources, "offset", "limit"),
+                Route.get(ROOT + "/stress_factor", call -> stress()),
+                Route.get(ROOT + "/media/{path}", call -> noFiles(), "tail"),
+                Route.change("DELETE", ROOT + "/media/{path}", call -> noFiles()));
+    }
+
+    private static Map<String, String> link(String relation, String path) {
+        return Map.of("rel", relation, "href", path);
+    }
+
+    private Reply root() {
+        return Reply.json(Map.of(
+                "api_timestamp", api.now(),
+                "oar_version", Version.LINE,
+                "links",
+                        List.of(
+                                link("self", ROOT),
+                                link("collection", ROOT + "/jobs/details"),
+                                link("collection", ROOT + "/resources/full"))));
+    }
+
+    private Reply submit(Call call) {
+        Submitted jobs;
+        try {
+            jobs = Call.await(
+                    api.submissions().submit(call.caller(), JobOrder.read(call, api, notice -> {}), notice -> {}));
+        } catch (Refusal refusal) {
+            // CiGri holds a 400 against one campaign, and a status that it does not know against the whole cluster.
+            HttpFailure failure = HttpFailure.of(refusal);
+            throw Set.of(404, 409, 422).contains(failure.status())
+                    ? new HttpFailure(400, refusal.getMessage())
+                    : failure;
+        }
+        return Reply.json(
+                201,
+                Map.of(
+                        "id", jobs.firstJob(),
+                        "api_timestamp", api.now(),
+                        "links", List.of(link("self", ROOT + "/jobs/" + jobs.firstJob()))));
+    }
+
+    private Reply delete(Call call) {
+        JobRoutes.check(api.control().delete(call.caller(), List.of(call.id())));
+        return Reply.json(
+                202, Map.of("id", call.id(), "status", "Delete request registered", "api_timestamp", api.now()));
+    }
+
+    private Reply job(Call call) {
+        return Reply.json(described(List.of(api.jobs().require(call.id()))).get(0));
+    }
+
+    private Reply jobs(Call call) {
+        long array = call.number("array", 0, 1, Long.MAX_VALUE);
+        List<Long> ids = Stream.of(call.text("ids").split(":", -1))
+                .filter(id -> !id.isEmpty())
+                .map(id -> Call.number("ids", id, 1, Long.MAX_VALUE))
+                .toList();
+        if (ids.size() > MOST_IDS) {
+            throw new Refusal(
+                    Refusal.Kind.LIMIT, "there are more ids than the limit of " + MOST_IDS + "; lower api_chunk_size");
+        }
+        List<Job> jobs = array != 0
+                ? api.history().array(array)
+                : ids.isEmpty() ? api.jobs().unfinished() : api.jobs().find(ids);
+        return page(call, jobs, this::described);
+    }
+
+    private Reply resources(Call call) {
+        State state = api.state();
+        List<Resource> cores = state.nodes().all().stream()
+                .flatMap(node -> Resource.of(node, state).stream())
+                .toList();
+        return page(call, cores, some -> some.stream().map(OarRoutes::described).toList());
+    }
+
+    private <T> Reply page(Call call, List<T> all, Function<List<T>, List<?>> describe) {
+        int offset = (int) call.number("offset", 0, 0, Integer.MAX_VALUE);
+        long limit = call.number("limit", PAGE, 1, 10_000);
+        List<Map<String, String>> links = new ArrayList<>(List.of(link("self", call.link("offset", offset))));
+        if (offset + limit < all.size()) {
+            links.add(link("next", call.link("offset", offset + limit)));
+        }
+        return Reply.json(Map.of(
+                "items", describe.apply(all.stream().skip(offset).limit(limit).toList()),
+                "total", all.size(),
+                "offset", offset,
+                "links", links,
+                "api_timestamp", api.now()));
+    }
+
+    private static Map<String, Object> described(Resource core) {
+        Map<String, Object> keys = core.columns();
+        keys.put("id", core.id());
+        keys.put(
+                "jobs",
+                core.jobs().stream()
+                        .map(id -> Map.of("id", id, "href", ROOT + "/jobs/" + id))
+                        .toList());
+        return keys;
+    }
+
+    private List<?> described(List<Job> jobs) {
+        JobViews views = new JobViews(api);
+        Map<Long, List<Event>> events =
+                api.history().events(jobs.stream().map(Job::id).toList());
+        return jobs.stream()
+                .map(job -> described(views.of(job), events.getOrDefault(job.id(), List.of())))
+                .toList();
+    }
+
+    private static Map<String, @Nullable Object> described(JobView view, List<Event> events) {
+        Job job = view.job();
+        Map<String, @Nullable Object> keys = new HashMap<>();
+        keys.put("id", job.id());
+        keys.put("array_id", job.member().array());
+        keys.put("array_index", job.member().index());
+        keys.put("name", Sql.unlessEmpty(job.spec().name()));
+        keys.put("owner", job.user());
+        keys.put("project", job.spec().project());
+        keys.put("queue", job.demand().queue());
+        keys.put("state", job.state().text());
+        keys.put("message", view.message());
+        keys.put("type", view.type());
+        keys.put("types", job.types().texts());
+        keys.put("command", job.command());
+        keys.put("launching_directory", job.spec().program().directory());
+        keys.put("stdout_file", job.stdout());
+        keys.put("stderr_file", job.stderr());
+        keys.put("properties", view.properties());
+        keys.put("wanted_resources", view.wantedResources());
+        keys.put("walltime", job.walltime());
+        keys.put("submission_time", job.submitTime());
+        keys.put("scheduled_start", view.scheduledStart());
+        keys.put("start_time", job.startTime());
+        keys.put("stop_time", job.stopTime());
+        keys.put("exit_code", view.waitStatus());
+        keys.put("resubmit_job_id", job.resubmitOf());
+        keys.put(
+                "resources",
+                view.resourceIds().stream().map(id -> Map.of("id", id)).toList());
+        keys.put(
+                "nodes",
+                view.hostNames().stream()
+                        .map(name -> Map.of("network_address", name))
+                        .toList());
+        keys.put(
+                "events",
+                events.stream()
+                        .filter(event -> !event.type().isEmpty())
+                        .map(Event::inOarsKeys)
+                        .toList());
+        return keys;
+    }
+
+    /** From 0.8 on, CiGri sends no more jobs. It is 1 when the scheduler takes two seconds to answer. */
+    private Reply stress() {
+        long began = System.nanoTime();
+        Call.await(controller.decide(tx -> true));
+        return Reply.json(Map.of("GLOBAL_STRESS", Math.round((System.nanoTime() - began) / 2e7) / 100.0));
+    }
+
+    private static Reply noFiles() {
+        throw new HttpFailure(404, "this server opens no user's files; read them on a login host");
+    }
+}

@@ -1,0 +1,189 @@
+package dev.oarlock.server.web;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.config.WebSettings;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.controller.Threads;
+import dev.oarlock.server.store.Database;
+import dev.oarlock.wire.link.Address;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** REST, the page and the metrics, on the JDK's own HTTP server. Nothing but the socket is set up before a request. */
+public final class WebServer implements AutoCloseable {
+    /** In the server's directory. It tells scripts where to go, and the next server which port to ask for. */
+    private static final String URL_FILE = "web.url";
+
+    private static final int MOST_AT_ONCE = 128;
+
+    /** The database has few connections, and commands must get some too. */
+    private final Semaphore working = new Semaphore(4, true);
+
+    private final Api api;
+    private final Controller controller;
+    private final Database database;
+    private final Tokens tokens;
+    private final Activity activity = new Activity();
+    private final ExecutorService threads = new ThreadPoolExecutor(
+            0, MOST_AT_ONCE, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), Threads.named("web"));
+    private final @Nullable HttpServer http;
+    private @Nullable Router router;
+
+    public WebServer(Api api, Controller controller, Database database) throws IOException {
+        this.api = api;
+        this.controller = controller;
+        this.database = database;
+        this.tokens = new Tokens(database, controller);
+        this.http = api.settings().web().enabled() ? listen(api.settings()) : null;
+        if (http != null) {
+            controller.onCommit(activity);
+            http.createContext("/", this::handle);
+            http.setExecutor(threads);
+            http.start();
+            Files.writeString(api.settings().directory().resolve(URL_FILE), ownUrl(http) + "\n");
+        }
+    }
+
+    private static HttpServer listen(Settings settings) throws IOException {
+        // A client that stalls holds a thread, so it is dropped. These are read once, by the first server of a JVM.
+        System.setProperty("sun.net.httpserver.maxReqTime", "30");
+        System.setProperty("sun.net.httpserver.maxRspTime", "120");
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+        Address address = settings.web().address();
+        try {
+            return bind(settings, address != null ? address.resolve() : loopback(usualPort(settings)));
+        } catch (SocketException e) {
+            if (address != null) {
+                throw new Refusal(
+                        Refusal.Kind.WRONG_STATE,
+                        "cannot listen on " + address + ": " + e.getMessage() + "; choose another web_address");
+            }
+            return bind(settings, loopback(0));
+        }
+    }
+
+    private static InetSocketAddress loopback(int port) {
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+    }
+
+    /** A personal cluster keeps the port that it had, so that an open page outlives a restart. */
+    private static int usualPort(Settings settings) throws IOException {
+        Path file = settings.directory().resolve(URL_FILE);
+        Matcher port = Pattern.compile(":([1-5]?\\d{4})\n").matcher(Files.exists(file) ? Files.readString(file) : "");
+        return !settings.personal() ? WebSettings.PORT : port.find() ? Integer.parseInt(port.group(1)) : 0;
+    }
+
+    private static HttpServer bind(Settings settings, InetSocketAddress address) throws IOException {
+        if (settings.web().keystore().isEmpty()) {
+            return HttpServer.create(address, 0);
+        }
+        HttpsConfigurator tls = new HttpsConfigurator(tls(settings));
+        HttpsServer server = HttpsServer.create(address, 0);
+        server.setHttpsConfigurator(tls);
+        return server;
+    }
+
+    private static SSLContext tls(Settings settings) {
+        Path file = settings.directory().resolve(settings.web().keystore());
+        char[] password = settings.web().keystorePassword().toCharArray();
+        try {
+            KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+            keys.init(KeyStore.getInstance(file.toFile(), password), password);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(keys.getKeyManagers(), null, null);
+            return context;
+        } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
+            throw Refusal.malformed("cannot use web_keystore " + file + ": " + e.getMessage()
+                    + "; give a PKCS#12 file, and its web_keystore_password");
+        }
+    }
+
+    private String ownUrl(HttpServer server) {
+        Address named = api.settings().web().address();
+        InetSocketAddress bound = server.getAddress();
+        String host = named == null || bound.getAddress().isAnyLocalAddress() ? "127.0.0.1" : named.host();
+        return (server instanceof HttpsServer ? "https://" : "http://") + new Address(host, bound.getPort());
+    }
+
+    /** What users open, with no slash at its end. */
+    public String url() {
+        if (http == null) {
+            throw new Refusal(
+                    Refusal.Kind.WRONG_STATE, "this cluster has \"web = no\" in its settings; ask its administrator");
+        }
+        return api.settings().web().url().isEmpty()
+                ? ownUrl(http)
+                : api.settings().web().url();
+    }
+
+    public Tokens tokens() {
+        return tokens;
+    }
+
+    synchronized Router router() {
+        if (router == null) {
+            List<Route> routes = new ArrayList<>(new JobRoutes(api, database).routes());
+            routes.addAll(new ClusterRoutes(api, controller, database).routes());
+            routes.addAll(new OarRoutes(api, controller).routes());
+            routes.add(Route.get("/metrics", call -> Metrics.scrape(api, activity, call.hasToken()))
+                    .open());
+            routes.add(
+                    Route.get("/api/v1/openapi.json", call -> Assets.openApi()).open());
+            router = new Router(api, tokens, routes);
+        }
+        return router;
+    }
+
+    private void handle(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            answer(exchange).send(exchange);
+        }
+    }
+
+    /** A change waits for its body and for the controller, and the health route must answer under any load. */
+    private Reply answer(HttpExchange exchange) {
+        if (!exchange.getRequestMethod().matches("GET|HEAD")
+                || "/health".equals(exchange.getRequestURI().getPath())) {
+            return router().answer(exchange);
+        }
+        working.acquireUninterruptibly();
+        try {
+            return router().answer(exchange);
+        } finally {
+            working.release();
+        }
+    }
+
+    /** Its threads are not interrupted, since H2 closes a file that an interrupted thread uses. */
+    @Override
+    public void close() {
+        if (http != null) {
+            http.stop(0);
+        }
+        threads.shutdown();
+    }
+}
