@@ -17,7 +17,7 @@ let timer;
 function drawTotals({totals}) {
   const tile = (name, figure, words, bar) => el('div', {}, el('dt', {}, name), el('dd', {}, el('b', {}, number(figure)), words, bar));
   const use = (name, all, held, busy) => tile(
-    name, held, `of ${number(all)} allocated${busy == null ? '' : `, ${number(busy)} busy`}`, meter(held / all, busy / all));
+    name, held, `of ${number(all)} allocated${busy == null ? '' : `, ${number(busy < 100 ? busy : Math.round(busy))} busy`}`, meter(held / all, busy / all));
   update(byId('totals'), [
     use('GPUs', totals.gpus, totals.allocated_gpus, totals.busy_gpus),
     use('Cores', totals.cores, totals.allocated_cores, totals.busy_cores),

@@ -40,8 +40,11 @@ export function paint(pen, view, {rows, maintenance, now, selected}) {
   const nowX = view.x(now);
   for (const row of shown) {
     for (const piece of row.pieces) {
+      // Where lanes are thinner than pixels, each line of pixels shows the lane at its middle, and the rest is skipped.
+      const top = Math.round(view.y(piece.top));
+      const height = Math.round(view.y(piece.top + piece.height)) - top;
       const [left, width] = span(piece.job.start, piece.job.end);
-      if (width >= 0) paintPiece(pen, theme, piece, left, view.y(piece.top), width, piece.height * view.lane, nowX, selected);
+      if (height > 0 && width >= 0) paintPiece(pen, theme, piece, left, top, width, height, nowX, selected);
     }
   }
 
@@ -89,10 +92,12 @@ function paintPiece(pen, theme, {job, minor}, x, y, whole, tall, nowX, selected)
     pen.strokeStyle = theme.ink;
     pen.strokeRect(x, y, width, height);
   }
-  if (!minor && height >= 10 && width > 34) {
-    const light = solid > 40;
-    const label = `${job.id} ${job.user} ${job.name}`.slice(0, ((light ? solid : width) - 8) / 6.2);
+  if (!minor && height >= 9 && width > 34) {
+    // The label lies on the part that has run or on the rest, whichever is wider.
+    const light = solid > width / 2;
+    const [left, room] = light ? [x, solid - 8] : [x + solid, width - solid - 8];
     pen.fillStyle = light ? '#fff' : theme.ink;
-    pen.fillText(label, x + 5, y + height / 2 + 0.5, width - 8);
+    const label = [`${job.id} ${job.user} ${job.name}`, `${job.id} ${job.user}`, `${job.id}`].find(text => text.length * 6.2 <= room);
+    if (label) pen.fillText(label, left + 5, y + height / 2 + 0.5, room);
   }
 }

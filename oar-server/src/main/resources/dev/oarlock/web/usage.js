@@ -34,7 +34,7 @@ const load = latest(
     const byDay = d3.index(days.items, total => Date.parse(total.name) / 1000);
     const last = Math.max(Math.floor(cluster.now / DAY) * DAY, ...byDay.keys());
     const times = d3.range(last - byId('period').value * DAY, last + 1, DAY);
-    const values = measure => times.map(time => byDay.has(time) ? measure(byDay.get(time)) : 0);
+    const values = measure => times.map(time => byDay.has(time) ? measure(byDay.get(time)) || null : null);
     if (byId('by-day').firstChild?.ariaLabel !== unit.name) byId('by-day').replaceChildren(el('div', {role: 'img', ariaLabel: unit.name}));
     plot(byId('by-day').firstChild, times, [
       {label: `${unit.name} allocated`, colour: 'held', values: values(unit.held)},

@@ -2,11 +2,11 @@ package dev.oarlock.cli.web;
 
 import dev.oarlock.cli.agents.Validity;
 import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.web.Tokens;
-import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
@@ -65,7 +65,7 @@ public final class Token implements RelayCommand {
             tokens.revoke(caller, revoked);
             session.println("Token " + revoked + " is revoked.");
         } else if (list) {
-            print(session, tokens.list(caller));
+            return print(session, tokens.list(caller));
         } else if (readOnly && delegate) {
             throw Refusal.malformed("give --read-only or --delegate, not both");
         } else {
@@ -76,17 +76,18 @@ public final class Token implements RelayCommand {
         return RelayCommand.exit(0);
     }
 
-    private static void print(Session session, List<Tokens.Token> tokens) {
-        String layout = "%-6s %-12s %-8s %-19s %s";
-        session.println(layout.formatted("Number", "User", "Scope", "Expires", "Name"));
-        for (Tokens.Token token : tokens) {
-            session.println(Printable.line(layout.formatted(
-                            token.id(),
-                            token.user(),
-                            token.scope().name().toLowerCase(Locale.ROOT),
-                            Dates.text(token.expiresAt(), session.invocation().zone()),
-                            token.name()))
-                    .stripTrailing());
-        }
+    private static CompletableFuture<Integer> print(Session session, List<Tokens.Token> tokens) {
+        return Columns.print(
+                session,
+                List.of("Number", "User", "Scope", "Expires", "Name"),
+                tokens.stream()
+                        .map(token -> List.of(
+                                token.id(),
+                                token.user(),
+                                token.scope().name().toLowerCase(Locale.ROOT),
+                                Dates.text(
+                                        token.expiresAt(), session.invocation().zone()),
+                                token.name())),
+                "there are no tokens");
     }
 }

@@ -42,7 +42,7 @@ final class Browser implements AutoCloseable {
                         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
         driver = new ChromeDriver(
                 new ChromeDriverService.Builder().usingDriverExecutable(DRIVER).build(), options);
-        resize(1440, 1080, false);
+        resize(1440, 1200, false);
     }
 
     void resize(int width, int height, boolean phone) {

@@ -68,14 +68,13 @@ class PageTest {
                                 .name(work[2]));
             }
             site.rig.advance(450);
-            site.measure(
-                    job -> job.user().equals("user3") ? 0 : 0.55 + job.id() % 4 * 0.1 + random.nextDouble() * 0.12);
+            site.measure(450, job -> job.id() % 7 == 4 ? 0 : 0.55 + job.id() % 4 * 0.1 + random.nextDouble() * 0.12);
         }
     }
 
     @BeforeEach
     void open() {
-        browser.resize(1440, 1080, false);
+        browser.resize(1440, 1200, false);
         browser.open(site);
     }
 
@@ -119,7 +118,11 @@ class PageTest {
         browser.screenshot("usage");
 
         browser.run("location.hash = 'job="
-                + first(job -> job.run() != null && job.user().equals("user2")).id() + "'");
+                + first(job -> job.startTime() > 0
+                                && job.startTime() < site.rig.now()
+                                && !job.spec().name().equals("regrid"))
+                        .id()
+                + "'");
         browser.shows("dialog", "Running", "GPU power", "allocated");
         browser.screenshot("job");
     }
@@ -163,7 +166,10 @@ class PageTest {
                 .perform();
         browser.until(() -> assertThat(browser.text("#gantt-note")).isNotEqualTo(before));
         new Actions(browser.driver)
-                .moveToElement(browser.find("#gantt canvas"), 0, -20)
+                .moveToElement(
+                        browser.find("#gantt canvas"),
+                        0,
+                        50 - browser.find("#gantt").getRect().height / 2)
                 .click()
                 .perform();
         browser.shows("dialog", "Command", "sleep");

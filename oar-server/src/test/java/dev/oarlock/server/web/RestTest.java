@@ -140,7 +140,7 @@ class RestTest {
         long second = rig.submit("gpu=1,walltime=2", "sleep 60");
         for (int minute = 0; minute < 3; minute++) {
             rig.advance(60);
-            site.measure(job -> 0.5);
+            site.measure(60, job -> 0.5);
         }
         assertThat(site.get(ann, "/api/v1/cluster").get("totals").toString())
                 .contains("\"gpus\":4,\"allocated_gpus\":4.0,\"busy_gpus\":2.0,\"running\":1,\"waiting\":1");

@@ -88,8 +88,8 @@ final class Site implements AutoCloseable {
         return new Answer(response.statusCode(), response.body(), response.headers());
     }
 
-    /** Has every node report the last minute, in which each running job kept this part of what it holds busy. */
-    void measure(ToDoubleFunction<Job> busy) {
+    /** Has every node report the last so many seconds, in which each running job kept this part of what it holds busy. */
+    void measure(int period, ToDoubleFunction<Job> busy) {
         State state = rig.api().state();
         for (NodeRow node : state.nodes().all()) {
             List<RunUse> runs = new ArrayList<>();
@@ -101,7 +101,8 @@ final class Site implements AutoCloseable {
                         .findFirst()
                         .orElseThrow();
                 host.gpus().forEach(gpu -> loads[gpu.index()] += part * gpu.thousandths() / 1000);
-                double seconds = 0.06
+                double seconds = period
+                        / 1000.0
                         * host.gpus().stream()
                                 .mapToInt(RunSpec.Gpu::thousandths)
                                 .sum();
@@ -111,12 +112,12 @@ final class Site implements AutoCloseable {
                                 seconds,
                                 seconds * part,
                                 part == 0 ? seconds : 0,
-                                Math.round(400 * seconds),
+                                Math.round(24_000 * seconds / period),
                                 seconds * (60 + 300 * part));
                 double cores = part * host.cores().size();
                 runs.add(new RunUse(
                         job.requireRun().uuid(),
-                        60,
+                        period,
                         cores * (rig.now() - job.startTime()),
                         cores,
                         host.memoryMb() / 2,
