@@ -110,6 +110,8 @@ CREATE TABLE run (
     alternative INT NOT NULL,
     -- The container or placeholder that it lies within.
     parent_job_id BIGINT,
+    -- Where a deploy or cosystem job's command runs, if that is not its own first node.
+    front_node_id INT,
     cores BIGINT NOT NULL,
     gpu_thousandths BIGINT NOT NULL,
     memory_mb BIGINT NOT NULL,

@@ -22,13 +22,20 @@ static bool enter_run(struct plan plan, const struct owner *owner) {
     return setsid() >= 0 && confine_self(plan) && !chdir("/") && owner_become(owner);
 }
 
+/* The first of two variables with one name stands. */
 static void add_variables(struct plan plan, char **variables, size_t *count) {
+    size_t earlier = *count;
     for (const char *variable = NULL; (variable = plan_next(plan, "env", variable));) {
-        variables[(*count)++] = (char *)variable;
+        size_t same = 0, length = strcspn(variable, "=") + 1;
+        while (same < earlier && strncmp(variables[same], variable, length)) {
+            same++;
+        }
+        if (same == earlier) {
+            variables[(*count)++] = (char *)variable;
+        }
     }
 }
 
-/* With no line, runs a login shell. */
 static _Noreturn void run_shell(struct plan plan, struct plan request, const struct owner *owner, const char *line) {
     /* An entry takes at least five bytes of a plan. */
     char **variables = calloc((plan.size + request.size) / 5 + 3, sizeof *variables), *login;
@@ -36,9 +43,9 @@ static _Noreturn void run_shell(struct plan plan, struct plan request, const str
     size_t count = 2;
     if (variables && asprintf(&variables[0], "HOME=%s", owner->home) > 0 &&
         asprintf(&variables[1], "SHELL=%s", owner->shell) > 0 && asprintf(&login, "-%s", name) > 0) {
-        add_variables(plan, variables, &count);
         add_variables(request, variables, &count);
-        execve(owner->shell, line ? (char *[]){(char *)name, "-c", (char *)line, NULL} : (char *[]){login, NULL}, variables);
+        add_variables(plan, variables, &count);
+        execve(owner->shell, (char *[]){plan_number(request, "login") ? login : (char *)name, "-c", (char *)line, NULL}, variables);
     }
     int error = errno;
     dprintf(STDERR_FILENO, "oar: cannot run the shell %s: %s\n", owner->shell, strerror(error));
@@ -85,15 +92,21 @@ pid_t child_guest(struct plan plan, const struct owner *owner, struct plan reque
             _exit(255);
         }
     }
-    if (!enter_run(plan, owner) || (isatty(STDIN_FILENO) && ioctl(STDIN_FILENO, TIOCSCTTY, 0))) {
+    /* The terminal is one that the stand-in has just made. Programs such as tmux and gpg open it again by its name. */
+    bool terminal = isatty(STDIN_FILENO);
+    if ((terminal && fchown(STDIN_FILENO, owner->uid, -1)) || !enter_run(plan, owner) ||
+        (terminal && ioctl(STDIN_FILENO, TIOCSCTTY, 0))) {
         dprintf(STDERR_FILENO, "oar: cannot enter the job: %s\n", strerror(errno));
         _exit(255);
     }
-    const char *directory = plan_next(request, "directory", NULL);
-    if ((!directory || chdir(directory)) && chdir(owner->home) && chdir("/")) {
+    bool placed = false;
+    if (!plan_number(request, "home") && !(placed = !chdir(plan_text(plan, "directory")))) {
+        dprintf(STDERR_FILENO, "oar: cannot enter the job's directory: %s\n", strerror(errno));
+    }
+    if (!placed && chdir(owner->home) && chdir("/")) {
         _exit(255);
     }
-    run_shell(plan, request, owner, plan_next(request, "line", NULL));
+    run_shell(plan, request, owner, plan_text(request, "line"));
 }
 
 pid_t child_note(struct plan plan, const struct owner *owner, const char *text) {
@@ -104,7 +117,8 @@ pid_t child_note(struct plan plan, const struct owner *owner, const char *text) 
     char date[32];
     time_t now = time(NULL);
     strftime(date, sizeof date, "%F %T", localtime(&now));
-    if (!chdir("/") && owner_become(owner) && !chdir(plan_text(plan, "directory"))) {
+    /* The owner may have made the name a link to a device, which only the run's cgroup would refuse. */
+    if (enter_run(plan, owner) && !chdir(plan_text(plan, "directory"))) {
         int file = open(plan_text(plan, "stderr"), (APPENDING & ~O_CREAT) | O_NONBLOCK);
         dprintf(file, "## OAR [%s] Job %s %s ##\n", date, plan_text(plan, "job"), text);
     }

@@ -23,6 +23,8 @@ static bool put(const char *path, const char *text) {
 }
 
 bool confine_self(struct plan plan) {
+    /* An agent that is shielded from the out-of-memory killer must not pass that on to a job at its limit. */
+    put("/proc/self/oom_score_adj", "0");
     for (const char *file = NULL; (file = plan_next(plan, "join", file));) {
         if (!put(file, "0")) {
             return false;

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -15,86 +16,135 @@
 #include <unistd.h>
 
 #define EXIT_NO_RUN 255
+#define LONGEST_REQUEST (16 << 20)
 
-int guest_enter(const char *folder, const char *request) {
+/* What a stand-in is told when its command has ended. */
+struct farewell {
+    int status;
+    char cause[16]; /* why the run is ending, if it is */
+};
+
+/* A person at a terminal is told why it went away. */
+static void explain(const char *cause) {
+    if (!strcmp(cause, "walltime")) {
+        dprintf(STDOUT_FILENO, "\r\noar: the job has reached its walltime\r\n");
+    } else if (*cause) {
+        dprintf(STDOUT_FILENO, "\r\noar: the job has ended; oarstat -fj says why\r\n");
+    }
+}
+
+int guest_enter(const char *folder, const char *request, const struct winsize *window) {
     sigset_t release;
     sigemptyset(&release);
     sigaddset(&release, SIGTERM);
     sigprocmask(SIG_BLOCK, &release, NULL);
-    int pair[2], descriptors[GUEST_DESCRIPTORS] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
+    int pair[2], master = -1, descriptors[GUEST_DESCRIPTORS] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
     bool ready = !chdir(folder) && (descriptors[GUEST_REQUEST] = open(request, O_RDONLY)) >= 0 && !unlink(request) &&
                  !socketpair(AF_UNIX, SOCK_STREAM, 0, pair);
+    if (ready && window && (master = terminal_open(window, descriptors)) < 0) {
+        perror("oar: cannot open a terminal on this node");
+        return EXIT_NO_RUN;
+    }
     if (!ready || (descriptors[GUEST_CALLER] = pair[1], order_send("enter", descriptors, GUEST_DESCRIPTORS))) {
         fputs("oar: the job has ended on this node\n", stderr);
         return EXIT_NO_RUN;
     }
-    /* A JVM closes the pipes of a process that has exited, while what the command left behind may still be writing.
-     * So with pipes the stand-in stays until the agent, having read them to their end, sends SIGTERM. */
-    bool piped = !isatty(STDIN_FILENO);
     pid_t agent = getppid();
-    for (int i = 0; i < GUEST_DESCRIPTORS; i++) {
+    /* A terminal stays open here, so that a command which closes it and opens it again does not hang it up. */
+    for (int i = window ? GUEST_REQUEST : 0; i < GUEST_DESCRIPTORS; i++) {
         close(descriptors[i]);
     }
-    int status;
-    bool answered = read(pair[0], &status, sizeof status) == sizeof status;
-    while (piped && sigtimedwait(&release, NULL, &(struct timespec){.tv_sec = 5}) < 0 && getppid() == agent) {
+    if (window && !terminal_carry(master, pair[0])) {
+        return 128 + SIGHUP;
     }
-    return !answered ? EXIT_NO_RUN : WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    struct farewell told = {0};
+    bool answered = read(pair[0], &told, sizeof told) == sizeof told;
+    if (window) {
+        explain(answered ? told.cause : "gone");
+    }
+    /* A JVM closes the pipes of a process that has exited, while what the command left behind may still be writing.
+     * So with pipes the stand-in stays until the agent, having read them to their end, sends SIGTERM. */
+    while (!window && sigtimedwait(&release, NULL, &(struct timespec){.tv_sec = 5}) < 0 && getppid() == agent) {
+    }
+    return !answered ? EXIT_NO_RUN : WIFEXITED(told.status) ? WEXITSTATUS(told.status) : 128 + WTERMSIG(told.status);
 }
 
 static struct guest {
     pid_t pid;
     int caller;
     int watcher;
+    bool main, terminal;
     struct guest *next;
 } *guests;
 
-void guest_admit(struct plan plan, const struct owner *owner, const int descriptors[GUEST_DESCRIPTORS], int watcher) {
+bool guest_admit(struct plan plan, const struct owner *owner, const int descriptors[GUEST_DESCRIPTORS], int watcher) {
     struct stat file;
-    char *request = fstat(descriptors[GUEST_REQUEST], &file) ? NULL : malloc(file.st_size + 1);
+    bool sized = !fstat(descriptors[GUEST_REQUEST], &file) && S_ISREG(file.st_mode) && file.st_size <= LONGEST_REQUEST;
+    char *bytes = sized ? malloc(file.st_size + 1) : NULL;
     struct guest *guest = malloc(sizeof *guest);
+    int caller = fcntl(descriptors[GUEST_CALLER], F_DUPFD_CLOEXEC, 0);
     pid_t pid = -1;
-    if (request && guest && read(descriptors[GUEST_REQUEST], request, file.st_size) == file.st_size) {
-        pid = child_guest(plan, owner, (struct plan){request, file.st_size}, descriptors);
+    bool main = false;
+    if (bytes && guest && caller >= 0 && read(descriptors[GUEST_REQUEST], bytes, file.st_size) == file.st_size) {
+        struct plan request = {bytes, file.st_size};
+        main = plan_number(request, "main") && plan_number(plan, "await");
+        pid = child_guest(plan, owner, request, descriptors);
     }
-    free(request);
-    int caller = pid > 0 ? fcntl(descriptors[GUEST_CALLER], F_DUPFD_CLOEXEC, 0) : -1;
-    if (caller < 0) {
+    free(bytes);
+    if (pid < 0) {
         free(guest);
-        return;
+        close(caller);
+        return false;
     }
-    *guest = (struct guest){pid, caller, watcher, guests};
+    *guest = (struct guest){pid, caller, watcher, main, isatty(descriptors[STDIN_FILENO]), guests};
     guests = guest;
     epoll_ctl(watcher, EPOLL_CTL_ADD, caller, &(struct epoll_event){EPOLLRDHUP, {.fd = caller}});
+    return main;
 }
 
-static void dismiss(struct guest **place) {
+static bool dismiss(struct guest **place) {
     struct guest *guest = *place;
+    bool main = guest->main;
     epoll_ctl(guest->watcher, EPOLL_CTL_DEL, guest->caller, NULL);
     close(guest->caller);
     *place = guest->next;
     free(guest);
+    return main;
 }
 
-void guest_exited(pid_t pid, int status) {
-    for (struct guest **place = &guests; *place; place = &(*place)->next) {
-        if ((*place)->pid == pid) {
-            send((*place)->caller, &status, sizeof status, MSG_NOSIGNAL | MSG_DONTWAIT);
-            dismiss(place);
-            return;
-        }
+/* A child that has not made its session yet has no group of its own. */
+static void hang_up(const struct guest *guest) {
+    if (kill(-guest->pid, SIGHUP)) {
+        kill(guest->pid, SIGHUP);
     }
 }
 
-void guest_caller_left(int caller) {
+bool guest_exited(pid_t pid, int status, const char *cause) {
+    for (struct guest **place = &guests; *place; place = &(*place)->next) {
+        if ((*place)->pid == pid) {
+            struct farewell told = {.status = status};
+            memcpy(told.cause, cause, strnlen(cause, sizeof told.cause - 1));
+            send((*place)->caller, &told, sizeof told, MSG_NOSIGNAL | MSG_DONTWAIT);
+            return dismiss(place);
+        }
+    }
+    return false;
+}
+
+bool guest_caller_left(int caller) {
     for (struct guest **place = &guests; *place; place = &(*place)->next) {
         if ((*place)->caller == caller) {
-            /* A child that has not made its session yet has no group of its own. */
-            if (kill(-(*place)->pid, SIGHUP)) {
-                kill((*place)->pid, SIGHUP);
-            }
-            dismiss(place);
-            return;
+            hang_up(*place);
+            return dismiss(place);
+        }
+    }
+    return false;
+}
+
+void guest_hang_up_terminals(void) {
+    for (const struct guest *guest = guests; guest; guest = guest->next) {
+        if (guest->terminal) {
+            hang_up(guest);
         }
     }
 }

@@ -91,7 +91,11 @@ int main(int count, char **arguments) {
         return serve(arguments[2]);
     }
     if (count == 4 && !strcmp(arguments[1], "enter")) {
-        return guest_enter(arguments[2], arguments[3]);
+        return guest_enter(arguments[2], arguments[3], NULL);
+    }
+    if (count == 6 && !strcmp(arguments[1], "enter")) {
+        struct winsize window = {.ws_row = atoi(arguments[4]), .ws_col = atoi(arguments[5])};
+        return guest_enter(arguments[2], arguments[3], &window);
     }
     if (count == 3 && !strcmp(arguments[1], "can-filter")) {
         char *entry;

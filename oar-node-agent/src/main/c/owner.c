@@ -21,7 +21,13 @@ void owner_warm_up(void) {
 
 const char *owner_find(struct plan plan, struct owner *owner) {
     const char *name = plan_text(plan, "user");
+    errno = 0;
     const struct passwd *account = getpwnam(name);
+    /* A directory service that is down would otherwise fail every job of the queue, each as its owner's fault. */
+    if (!account && errno && errno != ENOENT && errno != ESRCH && errno != EBADF && errno != EPERM) {
+        return "the accounts cannot be read";
+    }
+    errno = 0;
     char own_number[16];
     snprintf(own_number, sizeof own_number, "%u", geteuid());
     if (account) {

@@ -21,5 +21,6 @@ const char *plan_text(struct plan plan, const char *key) {
 }
 
 long long plan_number(struct plan plan, const char *key) {
-    return strtoll(plan_text(plan, key), NULL, 10);
+    long long number = strtoll(plan_text(plan, key), NULL, 10);
+    return number < 0 ? 0 : number > LARGEST_NUMBER ? LARGEST_NUMBER : number;
 }

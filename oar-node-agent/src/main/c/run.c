@@ -29,6 +29,7 @@ static int events, status_file, watcher;
 static pid_t command;    /* 0 if there is none, or no longer */
 static int trouble = -1; /* open until the command has started or failed to */
 static bool started, checkpointed;
+static bool attended; /* the terminal of an interactive run has come */
 
 /* Milliseconds on the monotonic clock. A suspension moves `began` forward by its length. */
 static long long began, walltime, suspended_at = NEVER, kill_at = NEVER;
@@ -105,8 +106,8 @@ static bool reap(void) {
             snprintf(cause, sizeof cause, "exited %d", status);
             command = 0;
             end_because(cause);
-        } else {
-            guest_exited(pid, status);
+        } else if (guest_exited(pid, status, ending)) {
+            end_because("left");
         }
     }
     return pid == 0;
@@ -147,7 +148,7 @@ static void obey(const char *order) {
         suspend();
     } else if (!strcmp(order, "resume") && suspended_at != NEVER) {
         resume();
-    } else if (sscanf(order, "walltime %lld", &value) == 1) {
+    } else if (sscanf(order, "walltime %lld", &value) == 1 && value >= 0 && value <= LARGEST_NUMBER) {
         /* A job that was told to save itself, and then given more time, is told again before its new end. */
         checkpointed &= value <= walltime;
         walltime = value;
@@ -163,7 +164,7 @@ static void take_orders(int control) {
         if (*ending) {
             /* Nothing may start, stop or postpone anything now. */
         } else if (count == GUEST_DESCRIPTORS) {
-            guest_admit(plan, &owner, descriptors, watcher);
+            attended |= guest_admit(plan, &owner, descriptors, watcher);
         } else {
             obey(order);
         }
@@ -189,8 +190,13 @@ static long long keep_time(long long now) {
     }
     long long end = began + walltime, notice = plan_number(plan, "checkpoint");
     bool due = notice && started && command && !checkpointed;
+    long long patience = attended ? 0 : plan_number(plan, "await");
     if (now >= end) {
         end_because("walltime");
+    } else if (patience && now >= began + patience) {
+        end_because("abandoned");
+    } else if (patience && patience < walltime) {
+        return began + patience;
     } else if (due && now >= end - notice) {
         checkpointed = true;
         signal_command(plan_number(plan, "checkpoint-signal"), plan_text(plan, "checkpoint-note"));
@@ -215,6 +221,7 @@ static long long wind_down(long long now, bool any_left) {
         terminated = true;
         kill_at = now + plan_number(plan, "grace");
         confine_signal_all(SIGTERM);
+        guest_hang_up_terminals();
         /* A frozen or stopped process could not use its grace time. */
         confine_freeze(plan, false);
         confine_signal_all(SIGCONT);
@@ -233,13 +240,28 @@ static bool watch(int descriptor) {
     return !epoll_ctl(watcher, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){EPOLLIN, {.fd = descriptor}});
 }
 
+/* Others may write to the folder above, so what is given away is the folder that was made, whatever has its name. */
+static bool make_scratch(const char *path) {
+    struct stat made;
+    int folder = mkdir(path, 0700) ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0) {
+        return false;
+    }
+    errno = EEXIST;
+    bool given = geteuid() != 0 || (!fstat(folder, &made) && made.st_uid == 0 && (made.st_mode & 0777) == 0700 &&
+                                    !fchown(folder, owner.uid, owner.gid));
+    int error = errno;
+    close(folder);
+    errno = error;
+    return given;
+}
+
 static void prepare(void) {
     const char *refusal = owner_find(plan, &owner);
     if (refusal) {
-        fail("account", refusal);
+        fail(errno ? "launch" : "account", refusal);
     }
-    const char *scratch = plan_text(plan, "scratch");
-    if (mkdir(scratch, 0700) || (geteuid() == 0 && lchown(scratch, owner.uid, owner.gid))) {
+    if (!make_scratch(plan_text(plan, "scratch"))) {
         fail("scratch", strerror(errno));
     }
     if (!confine_devices(plan)) {
@@ -306,8 +328,8 @@ _Noreturn void supervise(struct plan given, const char *folder, int control, int
             take_orders(control);
         } else if (event.data.fd == trouble) {
             hear_from_command();
-        } else {
-            guest_caller_left(event.data.fd);
+        } else if (guest_caller_left(event.data.fd)) {
+            end_because("left");
         }
     }
 }

@@ -11,10 +11,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/ioctl.h>
 #include <sys/types.h>
 
 #define CONTROL "control"
 #define LONGEST_ORDER 512
+#define LARGEST_NUMBER (1LL << 56)
 
 /* plan.c: what the agent decided, as "key=value" entries that each end in a zero byte. A key may repeat. */
 struct plan {
@@ -24,6 +26,7 @@ struct plan {
 /* The next value of a key after the value `previous`, or the first if that is NULL. */
 const char *plan_next(struct plan plan, const char *key, const char *previous);
 const char *plan_text(struct plan plan, const char *key);
+/* 0 if it is missing, and never so large that a sum of a few could overflow. */
 long long plan_number(struct plan plan, const char *key);
 
 /* owner.c */
@@ -33,7 +36,7 @@ struct owner {
     gid_t gid;
 };
 void owner_warm_up(void);
-/* Returns NULL, or why this user's jobs cannot run here. */
+/* Returns NULL, or why this user's jobs cannot run here. Then errno is 0, unless the fault is the node's. */
 const char *owner_find(struct plan plan, struct owner *owner);
 /* Returns false, with errno set, unless the process is now the owner for good. */
 bool owner_become(const struct owner *owner);
@@ -55,11 +58,20 @@ pid_t child_note(struct plan plan, const struct owner *owner, const char *text);
 
 /* guest.c: further commands inside a run. The order "enter" carries their streams, their request and a socket. */
 enum { GUEST_REQUEST = 3, GUEST_CALLER, GUEST_DESCRIPTORS };
-/* The caller's side, in a process of its own, which ends with the command's status. */
-int guest_enter(const char *folder, const char *request);
-void guest_admit(struct plan plan, const struct owner *owner, const int descriptors[GUEST_DESCRIPTORS], int watcher);
-void guest_exited(pid_t pid, int status);
-void guest_caller_left(int caller);
+/* The caller's side, in a process of its own, which ends with the command's status. With no window it uses pipes. */
+int guest_enter(const char *folder, const char *request, const struct winsize *window);
+/* These three return whether the guest is the main one of an interactive run. */
+bool guest_admit(struct plan plan, const struct owner *owner, const int descriptors[GUEST_DESCRIPTORS], int watcher);
+bool guest_exited(pid_t pid, int status, const char *cause);
+bool guest_caller_left(int caller);
+/* A shell at a terminal ignores SIGTERM. */
+void guest_hang_up_terminals(void);
+
+/* terminal.c */
+/* Returns the master, and sets the streams to the slave, or returns -1. */
+int terminal_open(const struct winsize *window, int streams[3]);
+/* Returns true once the supervisor has a last word, or false if the agent has hung up. */
+bool terminal_carry(int master, int supervisor);
 
 /* order.c */
 /* Both work in the current folder, and return -1 with errno set on failure. An empty order only tests for a listener. */

@@ -33,9 +33,12 @@ static bool has_socket(const char *folder) {
 
 void cluster_choose(void) {
     /* Running jobs use these, and must not depend on the server. */
-    if (!strcmp(command_name, "oarsh") || !strcmp(command_name, "oarcp") || !strcmp(command_name, "oarprint")) {
+    if (!strcmp(command_name, "oarsh") || !strcmp(command_name, "oarconnect") || !strcmp(command_name, "oarprint")) {
         sockets[0] = "agent.sock";
         sockets[1] = "server.sock";
+    }
+    if (directory) {
+        return;
     }
     directory = getenv("OAR_DIR");
     named_by_caller = directory && *directory;

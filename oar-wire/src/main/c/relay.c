@@ -38,6 +38,7 @@ static char *note;              /* what the command needs to carry on after a re
 static bool unrepeatable;       /* output was shown, or input used up */
 static unsigned long long shown; /* bytes of stdout so far */
 static char *busy;              /* why the server asked for another try */
+static char **successor;        /* the name and arguments of a command that is to take this one's place */
 
 static bool wants_input;
 static int signals = -1;
@@ -115,7 +116,11 @@ static bool receive(char *bytes, size_t length) {
     return true;
 }
 
-static void send_invocation(int count, char **arguments) {
+static void send_invocation(char **arguments) {
+    int count = 0;
+    while (arguments[count]) {
+        count++;
+    }
     char *payload;
     size_t length;
     time_t now = time(NULL);
@@ -268,6 +273,46 @@ static void print(int to, const char *bytes, size_t length) {
     }
 }
 
+/* Copies what a file has gained since the last request for that stream. Returns "", or what went wrong. */
+static const char *print_growth(int to, const char *path) {
+    static char chunk[CHUNK];
+    static off_t copied[STDERR_FILENO + 1];
+    struct stat status;
+    /* NFS shows what another host wrote only to a file that is opened anew. */
+    int file = open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK);
+    int error = file < 0 || fstat(file, &status) ? errno : 0;
+    if (!error && S_ISREG(status.st_mode)) {
+        copied[to] = status.st_size < copied[to] ? 0 : copied[to];
+        for (ssize_t got = 1; got > 0 && copied[to] < status.st_size;) {
+            if ((got = pread(file, chunk, sizeof chunk, copied[to])) < 0) {
+                error = errno;
+            } else if (write_all(to, chunk, got)) {
+                fail(1, "cannot write the output: %s", strerror(errno));
+            } else {
+                copied[to] += got;
+            }
+        }
+    }
+    if (file >= 0) {
+        close(file);
+    }
+    return error ? strerror(error) : "";
+}
+
+/* The words, with a zero byte between them, go into one block behind the list of them. */
+static char **split_words(const char *words, size_t length) {
+    size_t count = 0;
+    for (size_t at = 0; at <= length; at += strlen(words + at) + 1) {
+        count++;
+    }
+    char **list = present(calloc(1, (count + 1) * sizeof *list + length + 1));
+    char *word = memcpy(list + count + 1, words, length);
+    for (size_t i = 0; i < count; word += strlen(word) + 1) {
+        list[i++] = word;
+    }
+    return list;
+}
+
 static void replace(char **text, const char *with) {
     free(*text);
     *text = with ? present(strdup(with)) : NULL;
@@ -288,19 +333,23 @@ static void serve(char type, const char *payload, size_t length) {
     case 'r': read_file(payload); break;
     case 'w': write_file(payload, length, O_TRUNC); break;
     case 'a': write_file(payload, length, O_APPEND); break;
+    case 'O': send_text('F', print_growth(STDOUT_FILENO, payload)); break;
+    case 'E': send_text('F', print_growth(STDERR_FILENO, payload)); break;
     case 'i': wants_input = true; break;
     case 'g': forward_signals(); break;
     case 't': take_terminal(); break;
+    case 'T': restore_terminal(); break;
     case 'n': replace(&note, payload); break;
     case 'b': replace(&busy, payload); break;
+    case 'c': successor = split_words(payload, length); break;
     case 'x': finish(atoi(payload));
     default: fail(1, "the server speaks another protocol; install the same version of Oarlock on both sides");
     }
 }
 
-/* Serves requests. Returns only if the connection is lost. */
+/* Serves requests. Returns only if the connection is lost, or the command has a successor. */
 static void converse(void) {
-    for (;;) {
+    while (!successor) {
         struct pollfd watched[] = {{.fd = server, .events = POLLIN},
                                    {.fd = wants_input ? STDIN_FILENO : -1, .events = POLLIN},
                                    {.fd = signals, .events = POLLIN}};
@@ -369,26 +418,13 @@ static void make_key(void) {
     snprintf(key, sizeof key, "%016llx%016llx", random[0], random[1]);
 }
 
-int main(int count, char **arguments) {
-    if (count < 1) {
-        return 1;
-    }
-    const char *slash = strrchr(arguments[0], '/');
-    command_name = slash ? slash + 1 : arguments[0];
-    /* A shell script cannot choose the name that it runs a program by, so it gives it first. */
-    if (!strcmp(command_name, "oar-relay") && count > 1) {
-        command_name = *++arguments;
-        count--;
-    }
-    /* The socket must not take the place of a standard stream that the caller closed. */
-    for (int stream = 0; stream <= STDERR_FILENO; stream++) {
-        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) {
-            return 1;
-        }
-    }
-    sigprocmask(SIG_SETMASK, NULL, &inherited);
-    make_key();
+/* Returns only if the command has a successor. */
+static void run(char **words) {
+    command_name = words[0];
     cluster_choose();
+    sent_before = unrepeatable = false;
+    shown = 0;
+    replace(&note, NULL);
 
     double since = seconds();
     bool told = false;
@@ -396,9 +432,12 @@ int main(int count, char **arguments) {
         if ((server = cluster_connect()) >= 0) {
             bool was_sent = sent_before;
             replace(&busy, NULL);
-            send_invocation(count - 1, arguments + 1);
+            send_invocation(words + 1);
             converse();
             hang_up();
+            if (successor) {
+                return;
+            }
             if (unrepeatable && !note) {
                 fail(EXIT_UNREACHABLE, "%s", busy ? busy : "the server went away before the command had ended");
             }
@@ -415,5 +454,33 @@ int main(int count, char **arguments) {
             told = true;
         }
         poll(NULL, 0, waited > PATIENCE_SECONDS ? 10 * RETRY_MILLISECONDS : RETRY_MILLISECONDS);
+    }
+}
+
+int main(int count, char **arguments) {
+    if (count < 1) {
+        return 1;
+    }
+    char *slash = strrchr(arguments[0], '/');
+    command_name = arguments[0] = slash ? slash + 1 : arguments[0];
+    /* A shell script cannot choose the name that it runs a program by, so it gives it first. */
+    if (!strcmp(command_name, "oar-relay") && count > 1) {
+        command_name = *++arguments;
+    }
+    /* The socket must not take the place of a standard stream that the caller closed. */
+    for (int stream = 0; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) {
+            return 1;
+        }
+    }
+    sigprocmask(SIG_SETMASK, NULL, &inherited);
+    make_key();
+    for (char **words = arguments;;) {
+        run(words);
+        if (words != arguments) {
+            free(words);
+        }
+        words = successor;
+        successor = NULL;
     }
 }

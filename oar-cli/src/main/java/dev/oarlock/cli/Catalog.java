@@ -40,6 +40,8 @@ import dev.oarlock.cli.web.Token;
 import dev.oarlock.cli.web.Web;
 import dev.oarlock.wire.relay.Oarprint;
 import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.shell.Oarconnect;
+import dev.oarlock.wire.shell.Oarsh;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -70,6 +72,8 @@ final class Catalog {
                 () -> new Oarsql(backend),
                 () -> new Oarhistory(backend),
                 () -> new Oaraccounting(backend),
+                () -> new Oarsh(backend::locate),
+                () -> new Oarconnect(backend::locate),
                 Oarprint::new);
     }
 

@@ -9,8 +9,7 @@ import dev.oarlock.agent.health.Checkup;
 import dev.oarlock.agent.run.Run;
 import dev.oarlock.agent.run.Runs;
 import dev.oarlock.agent.run.Site;
-import dev.oarlock.agent.shell.Entrances;
-import dev.oarlock.agent.shell.Oarsh;
+import dev.oarlock.agent.shell.OwnEntrances;
 import dev.oarlock.agent.shell.PeerPort;
 import dev.oarlock.agent.uplink.Forwarder;
 import dev.oarlock.agent.uplink.Membership;
@@ -27,6 +26,9 @@ import dev.oarlock.wire.relay.Commands;
 import dev.oarlock.wire.relay.Oarprint;
 import dev.oarlock.wire.relay.RelaySocket;
 import dev.oarlock.wire.relay.Router;
+import dev.oarlock.wire.shell.Entrances;
+import dev.oarlock.wire.shell.Oarconnect;
+import dev.oarlock.wire.shell.Oarsh;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -70,8 +72,9 @@ final class Agent implements Uplink.Client, Runs.Watcher {
         peerPort = settings.personal() || membership.isLoginHost()
                 ? null
                 : new PeerPort(site.directory(), peerAddress(settings, membership), runs);
-        Entrances entrances = new Entrances(runs, uplink::locate);
-        Commands own = new Commands(List.of(Oarprint::new, () -> new Oarsh(() -> entrances)), COMMAND_THREADS);
+        Entrances entrances = new OwnEntrances(runs, uplink::locate);
+        Commands own = new Commands(
+                List.of(Oarprint::new, () -> new Oarsh(entrances), () -> new Oarconnect(entrances)), COMMAND_THREADS);
         RelaySocket.bind(site.directory().resolve(RelaySocket.AGENT))
                 .serve(new Router(own.names(), own, new Forwarder(uplink)));
         describe();
@@ -157,12 +160,16 @@ final class Agent implements Uplink.Client, Runs.Watcher {
 
     @Override
     public void began(Run run) {
-        sampler.began(run);
+        if (!run.spec().isNotice()) {
+            sampler.began(run);
+        }
     }
 
     @Override
     public void ended(Run run) {
-        sampler.ended(run);
+        if (!run.spec().isNotice()) {
+            sampler.ended(run);
+        }
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.agent.hardware.NvidiaSmi;
 import dev.oarlock.agent.health.Checkup;
+import dev.oarlock.agent.run.Hooks;
 import dev.oarlock.agent.run.Site;
 import dev.oarlock.agent.usage.Sampler;
 import dev.oarlock.core.cluster.ClusterFile;
@@ -42,7 +43,8 @@ record AgentSettings(
                     List.of("listen", "cgroup", "tmp", "reserved_memory_mb"),
                     NvidiaSmi.SETTINGS,
                     Sampler.SETTINGS,
-                    Checkup.SETTINGS)
+                    Checkup.SETTINGS,
+                    Hooks.SETTINGS)
             .flatMap(List::stream)
             .toList();
     private static final int LONGEST_TOKEN = 1 << 16;
@@ -68,7 +70,8 @@ record AgentSettings(
                 installed("oarlock.bin"),
                 scratch,
                 options.personal,
-                inherited);
+                inherited,
+                Hooks.read(file));
         String hostname = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
         return new AgentSettings(
                 site,

@@ -1,5 +1,8 @@
 package dev.oarlock.server;
 
+import dev.oarlock.core.agent.Hello;
+import dev.oarlock.core.agent.RunReport;
+import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.UsageReport;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.policy.Policies;
@@ -15,6 +18,7 @@ import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.NodeEvents;
 import dev.oarlock.server.energy.PowerSaver;
 import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.notify.Notifier;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.plugins.TimedRunner;
 import dev.oarlock.server.store.Database;
@@ -22,6 +26,8 @@ import dev.oarlock.server.usage.Utilisation;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A scheduler on an open database, with no sockets: the controller, the forecaster and the API. */
 public final class Scheduler implements AutoCloseable {
@@ -37,6 +43,7 @@ public final class Scheduler implements AutoCloseable {
     private final Utilisation utilisation;
     private final PowerSaver powerSaver;
     private final List<String> pluginProblems;
+    private final Notifier notifier;
     private final Api api;
 
     /** Takes the database over and reads it. Nothing is decided before {@link #start}. */
@@ -55,9 +62,11 @@ public final class Scheduler implements AutoCloseable {
                 new Admission(settings, planner, new Plugins(plugins.load(AdmissionPlugin.class), admissionRunner));
         pluginProblems = plugins.problems();
         api = new Api(controller, settings, policies, planner, admission, database, forecaster, utilisation);
+        notifier = new Notifier(database, controller, settings.notices());
     }
 
     public void start(Agents agents) {
+        notifier.start(agents);
         controller.start(agents);
         forecaster.start();
         api.accounting().schedule(routines);
@@ -71,9 +80,26 @@ public final class Scheduler implements AutoCloseable {
         return api;
     }
 
-    /** Utilisation goes round the controller, and all else that agents say goes to it. */
+    /** Utilisation and the runs of notices go round the controller, and all else that agents say goes to it. */
     public AgentListener listener() {
         return new NodeEvents(controller) {
+            @Override
+            public void connected(Hello hello) {
+                Map<Boolean, List<RunReport>> ofNotices = hello.reports().stream()
+                        .collect(Collectors.partitioningBy(report -> RunSpec.isNotice(report.run())));
+                super.connected(new Hello(hello.nodes(), ofNotices.getOrDefault(false, List.of())));
+                ofNotices.getOrDefault(true, List.of()).forEach(notifier::reported);
+            }
+
+            @Override
+            public void reported(RunReport report) {
+                if (RunSpec.isNotice(report.run())) {
+                    notifier.reported(report);
+                } else {
+                    super.reported(report);
+                }
+            }
+
             @Override
             public void measured(UsageReport report) {
                 utilisation.add(report);
@@ -96,6 +122,7 @@ public final class Scheduler implements AutoCloseable {
     @Override
     public void close() {
         routines.close();
+        notifier.close();
         utilisation.close();
         forecaster.close();
         controller.close();

@@ -3,6 +3,7 @@ package dev.oarlock.cli.backend;
 import dev.oarlock.server.Server;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.api.Caller;
+import dev.oarlock.wire.link.Whereabouts;
 import dev.oarlock.wire.relay.Session;
 import java.util.function.Supplier;
 
@@ -25,6 +26,11 @@ public final class Backend {
 
     public Api api() {
         return server().api();
+    }
+
+    /** For terminals and oarsh on a server's host that has no agent. */
+    public Whereabouts locate(String user, long job) {
+        return server().port().locate(api().state(), user, job);
     }
 
     public Caller caller(Session session) {

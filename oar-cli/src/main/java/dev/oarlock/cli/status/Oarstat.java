@@ -2,6 +2,7 @@ package dev.oarlock.cli.status;
 
 import dev.oarlock.cli.accounting.UsageSummary;
 import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.jobs.Following;
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Refusal;
@@ -29,7 +30,8 @@ import picocli.CommandLine.Parameters;
         footer = {
             "  oarstat -u                                 your jobs",
             "  oarstat --why 42                           why job 42 waits, and what would help",
-            "  oarstat -fj 42                             all about it, also after it has ended",
+            "  oarstat --follow 42                        its output, as it is written",
+            "  oarstat -fj 42                              all about it, also after it has ended",
             "  oarstat -J --sql \"project='demo'\"          finished jobs too, as JSON",
             "  oarstat -g '2031-03-07 08:00,18:00'        what ran, runs and is planned"
         })
@@ -65,6 +67,12 @@ public final class Oarstat implements RelayCommand {
 
     @Option(names = "--why", paramLabel = "ID", description = "Say why this job waits, and what would start it sooner.")
     private @Nullable String why;
+
+    @Option(
+            names = "--follow",
+            paramLabel = "ID",
+            description = "Show this job's output until it ends, and exit with its status.")
+    private @Nullable String follow;
 
     @Option(
             names = {"-f", "--full"},
@@ -137,6 +145,11 @@ public final class Oarstat implements RelayCommand {
                             session.invocation().zone(),
                             backend.api().now())
                     .print(backend.api(), session, owner(session), export);
+        }
+        if (follow != null) {
+            long id = JobIds.parse(follow);
+            session.remember("following");
+            return new Following(backend, session).follow(id);
         }
         JobListing listing = new JobListing(backend.api(), session, export);
         if (why != null) {

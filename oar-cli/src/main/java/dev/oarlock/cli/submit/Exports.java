@@ -14,8 +14,8 @@ final class Exports {
     private static final Pattern FORM = Pattern.compile("([A-Za-z_]\\w*)(?:=(.*))?", Pattern.DOTALL);
 
     /** These describe the submitting shell or its own job, and would be wrong in the new one. */
-    private static final Pattern LOCAL =
-            Pattern.compile("OAR_.*|PWD|OLDPWD|SHLVL|_|HOSTNAME|TMPDIR|CUDA_VISIBLE_DEVICES");
+    private static final Pattern LOCAL = Pattern.compile(
+            "OAR_.*|PWD|OLDPWD|SHLVL|_|HOSTNAME|TMPDIR|CUDA_VISIBLE_DEVICES|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS");
 
     private Exports() {}
 

@@ -3,12 +3,12 @@ package dev.oarlock.cli.submit;
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
-import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.state.Program;
@@ -17,18 +17,20 @@ import dev.oarlock.wire.relay.Invocation;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what was typed into a submission. The server checks it against the cluster, its rules and its limits. */
 record JobForm(Session session, CallerFiles files, JobOptions options) {
-    private static final Pattern NOTIFICATION = Pattern.compile("(?is)\\s*(\\[[a-z, ]+]\\s*)?(mail|exec):\\s*\\S.*");
-
-    Submission filledIn(Script.Scanned script, List<String> parameters, @Nullable String reservation, long now) {
+    Submission filledIn(
+            Script.Scanned script,
+            List<String> parameters,
+            @Nullable String reservation,
+            boolean interactive,
+            long now) {
         Invocation invocation = session.invocation();
         List<Request> alternatives = Failure.withStatus(
                 Status.REQUEST, () -> Alternatives.parse(script.resources(), list(options.resources), session::notice));
-        Submission.Builder job = Submission.of(program(script.command()))
+        Submission.Builder job = Submission.of(program(script.command(), interactive))
                 .name(text(options.name))
                 .project(text(options.project))
                 .queue(text(options.queue))
@@ -53,17 +55,16 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
         return job.build();
     }
 
-    private Program program(CommandText command) {
+    private Program program(CommandText command, boolean interactive) {
         if (options.checkpoint != null && options.checkpoint < 0) {
             throw Refusal.malformed("--checkpoint takes the seconds before the walltime, which cannot be negative");
         }
-        if (options.notify != null && !NOTIFICATION.matcher(options.notify).matches()) {
-            throw new Failure(
-                    Status.NOTIFICATION,
-                    "--notify takes mail:ADDRESS or exec:PROGRAM, not " + Excerpt.of(options.notify));
+        String notify = options.notify;
+        if (notify != null) {
+            var unused = Failure.withStatus(Status.NOTIFICATION, () -> Notification.parse(notify));
         }
         return new Program(
-                false,
+                interactive,
                 command.line(),
                 files.absolute(text(options.directory)),
                 files.expanded(text(options.stdout)),

@@ -1,8 +1,10 @@
 package dev.oarlock.cli.submit;
 
 import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.jobs.Following;
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.Export;
+import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Submission;
@@ -16,7 +18,6 @@ import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -31,7 +32,8 @@ import picocli.CommandLine.Spec;
         description = "Submit a job, and print its id.",
         footer = {
             "  oarsub -l gpu=1,walltime=4h 'python train.py --lr 0.1'",
-            "  oarsub -S ./job.sh                                 with the script's #OAR lines",
+            "  oarsub -I -l gpu=1,walltime=1h                     a shell on a node",
+            "  oarsub -S ./job.sh                                  with the script's #OAR lines",
             "  oarsub -l host=2/gpu=4 -p \"gpu_model='A100'\" ./run.sh",
             "  oarsub -l gpu=0.25 --array-param-file rates.txt --array-cap 8 ./train.sh",
             "  oarsub --after-ok 42 --wait ./report.sh            returns the job's exit status",
@@ -66,6 +68,20 @@ public final class Oarsub implements RelayCommand {
     @Option(names = "--wait", description = "Return when the job or the array has ended, with its exit status.")
     private boolean wait;
 
+    @Option(names = "--follow", description = "The same, and show the job's output meanwhile.")
+    private boolean follow;
+
+    @Option(
+            names = {"-I", "--interactive"},
+            description = "Open a shell in the job, or run the command at this terminal. Leaving it ends the job.")
+    private boolean interactive;
+
+    @Option(
+            names = {"-C", "--connect"},
+            paramLabel = "ID",
+            description = "Open a shell in a running job of yours. Leaving it does not end the job.")
+    private @Nullable String connect;
+
     @Option(names = "--dry-run", description = "Say where and when the job would run, and submit nothing.")
     private boolean dryRun;
 
@@ -87,6 +103,16 @@ public final class Oarsub implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
+        if (connect != null) {
+            return connect(session, connect);
+        }
+        if (interactive && (reservation != null || wait || follow)) {
+            throw new Failure(
+                    reservation != null ? Status.DATE : Status.USAGE,
+                    reservation != null
+                            ? "a reservation cannot be interactive; reserve with -r, and connect with -C when it runs"
+                            : "-I waits for the job by itself; leave out --wait and --follow");
+        }
         Receipt receipt = new Receipt(session, export.isWanted() ? export : null);
         Optional<Submitted> earlier = receipt.remembered();
         if (earlier.isPresent()) {
@@ -97,8 +123,9 @@ public final class Oarsub implements RelayCommand {
                     .thenComposeAsync(jobs -> answer(session, receipt, jobs), session.workers());
         }
         if (recurring.isWanted()) {
-            if (wait || dryRun) {
-                throw Refusal.malformed("a recurring job has no one start or end; leave out --wait and --dry-run");
+            if (wait || follow || interactive || dryRun) {
+                throw Refusal.malformed(
+                        "a recurring job has no one start or end; leave out --wait, --follow, -I and --dry-run");
             }
             return submission(session).thenCompose(job -> recurring.add(backend, session, export, job));
         }
@@ -116,7 +143,7 @@ public final class Oarsub implements RelayCommand {
 
     @Override
     public int statusOf(Refusal refusal) {
-        return original != null ? Status.RESUBMISSION : Status.of(refusal);
+        return connect != null ? Status.CONNECTION : original != null ? Status.RESUBMISSION : Status.of(refusal);
     }
 
     private CompletableFuture<Submission> submission(Session session) {
@@ -130,7 +157,40 @@ public final class Oarsub implements RelayCommand {
                                         scanned,
                                         parameters,
                                         reservation,
-                                        backend.api().now())));
+                                        interactive,
+                                        backend.api().now())))
+                .thenApply(job -> checked(session, job));
+    }
+
+    private Submission checked(Session session, Submission job) {
+        String notification = job.program().notification();
+        if (!notification.isEmpty()
+                && Notification.parse(notification).method() == Notification.Method.MAIL
+                && backend.api().settings().notices().mailServer() == null) {
+            session.notice("no mail will come, since this cluster has no mail_server");
+        }
+        if (interactive && job.types().contains("noop")) {
+            throw new Failure(Status.NOOP, "a noop job has no shell; leave out -I or -t noop");
+        }
+        if (follow && job.array().size() > 0) {
+            throw new Failure(
+                    Status.USAGE,
+                    "--follow shows one job; use --wait for the array, or oarstat --follow for a job of it");
+        }
+        return job;
+    }
+
+    private CompletableFuture<Integer> connect(Session session, String id) {
+        if (!onlyOptions("--connect", "--verbose")) {
+            throw Refusal.malformed("-C enters a job as it is, so it takes no other option");
+        }
+        return new Attendance(backend, session)
+                .visit(JobIds.parse(id), command().line());
+    }
+
+    private boolean onlyOptions(String... allowed) {
+        return Objects.requireNonNull(spec).commandLine().getParseResult().matchedOptions().stream()
+                .allMatch(option -> List.of(allowed).contains(option.longestName()));
     }
 
     private CommandText command() {
@@ -145,6 +205,8 @@ public final class Oarsub implements RelayCommand {
                 && (reservation != null
                         || recurring.reserves()
                         || dryRun
+                        || interactive
+                        || connect != null
                         || (options.types != null && options.types.contains("noop")));
         if (typed.isEmpty() ? !optional : typed.get(0).isBlank()) {
             throw new Failure(
@@ -154,10 +216,7 @@ public final class Oarsub implements RelayCommand {
     }
 
     private CompletableFuture<Submitted> resubmit(Session session, String id) {
-        Set<String> allowed = Set.of("--resubmit", "--wait", "--json", "--yaml", "--verbose");
-        if (words != null
-                || !Objects.requireNonNull(spec).commandLine().getParseResult().matchedOptions().stream()
-                        .allMatch(option -> allowed.contains(option.longestName()))) {
+        if (words != null || !onlyOptions("--resubmit", "--wait", "--follow", "--json", "--yaml", "--verbose")) {
             throw Refusal.malformed("--resubmit copies the job as it was; oaralter can change the copy while it waits");
         }
         return backend.api()
@@ -173,12 +232,18 @@ public final class Oarsub implements RelayCommand {
         if (reservation != null) {
             session.printError("Reservation valid --> OK\n");
         }
-        if (!wait) {
+        if (!wait && !follow && !interactive) {
             return receipt.print(jobs);
         }
         receipt.remember(jobs);
         return receipt.print(jobs).thenCompose(printed -> {
             session.flush();
+            if (interactive) {
+                return new Attendance(backend, session).main(jobs.firstJob());
+            }
+            if (follow) {
+                return new Following(backend, session).follow(jobs.firstJob());
+            }
             session.releaseOptions();
             CompletableFuture<Optional<Job>> ended = backend.api().waiters().ended(jobs.firstJob());
             session.onClose(() -> ended.cancel(false));

@@ -11,7 +11,10 @@ final class Status {
     static final int IMPOSSIBLE = 8;
     static final int RESERVATION = 10;
     static final int REQUEST = 11;
+    static final int INTERACTIVE = 11;
     static final int SCRIPT = 12;
+    static final int NOOP = 17;
+    static final int CONNECTION = 20;
     static final int QUEUE = 248;
     static final int NOTIFICATION = 250;
     static final int ADMISSION = 254;

@@ -35,8 +35,15 @@ public final class Shell implements AutoCloseable {
     private final Path cluster;
     private final Path folder;
     private final String user;
+    private final List<String> entrance;
 
     Shell(Path cluster, Path folder, String user) {
+        this(cluster, folder, user, List.of());
+    }
+
+    /** The entrance is a command that runs the rest of its words on another host. */
+    Shell(Path cluster, Path folder, String user, List<String> entrance) {
+        this.entrance = entrance;
         this.cluster = cluster;
         this.folder = folder;
         this.user = user;
@@ -45,7 +52,7 @@ public final class Shell implements AutoCloseable {
     /** The same folder as another user, such as nobody or daemon. Without root the test is skipped, except in CI. */
     public Shell as(String other) {
         assumeTrue(System.getProperty("user.name").equals("root") || System.getenv("CI") != null, "needs root");
-        return new Shell(cluster, folder, other);
+        return new Shell(cluster, folder, other, entrance);
     }
 
     public Path folder() {
@@ -54,7 +61,7 @@ public final class Shell implements AutoCloseable {
 
     /** For a command to talk to, or to leave running. The caller ends it. */
     public ProcessBuilder process(String line) {
-        List<String> command = new ArrayList<>();
+        List<String> command = new ArrayList<>(entrance);
         if (user != null) {
             command.addAll(List.of("setpriv", "--reuid", user, "--regid", "nogroup", "--clear-groups"));
         }

@@ -8,13 +8,30 @@ import org.jspecify.annotations.Nullable;
  * @param waitStatus the command's raw wait status; null if it never ran, or the node killed it
  * @param message a sentence for the job's owner, empty for a plain exit
  * @param peakMemoryMb 0 if the node cannot measure it
+ * @param epilogueError why the site's epilogue failed, or empty
  */
 public record Outcome(
-        Cause cause, @Nullable Integer waitStatus, String message, long endedAtMillis, long peakMemoryMb) {
+        Cause cause,
+        @Nullable Integer waitStatus,
+        String message,
+        long endedAtMillis,
+        long peakMemoryMb,
+        String epilogueError) {
+    public Outcome(Cause cause, @Nullable Integer waitStatus, String message, long endedAtMillis, long peakMemoryMb) {
+        this(cause, waitStatus, message, endedAtMillis, peakMemoryMb, "");
+    }
+
+    public Outcome afterEpilogue(String error) {
+        return new Outcome(cause, waitStatus, message, endedAtMillis, peakMemoryMb, error);
+    }
 
     public enum Cause {
         /** The command ended by itself, with any status. */
         EXITED,
+        /** An interactive job's shell was left, or its terminal hung up. */
+        LEFT,
+        /** No terminal came to an interactive job. */
+        ABANDONED,
         /** The server asked for it. */
         STOPPED,
         WALLTIME,
@@ -28,6 +45,10 @@ public record Outcome(
         ACCOUNT,
         /** The node could not start the command, and may be at fault. */
         LAUNCH_FAILURE,
+        /** The site's prologue failed, so the node may be at fault. */
+        PROLOGUE_FAILURE,
+        /** The site's prologue turned this job away. The node is not at fault. */
+        PROLOGUE_REFUSAL,
         /** The node restarted or the supervisor was killed, so the status is unknown. */
         LOST
     }

@@ -25,6 +25,8 @@ public record RunReport(
     }
 
     public enum Phase {
+        /** The site's prologue is running. */
+        PREPARING,
         /** Ready for {@code oarsh}; on the first node, about to start. */
         PREPARED,
         RUNNING,

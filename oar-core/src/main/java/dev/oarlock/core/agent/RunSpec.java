@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param decidedAt epoch seconds of the decision to start. A node that has booted since then does not start the run,
  *     because it may have done so already
- * @param hosts the command runs on the first
+ * @param hosts the command runs on the first, unless there is a front
+ * @param front for a deploy or cosystem job, the node where it runs while its hosts are left alone; otherwise empty
  */
-public record RunSpec(UUID run, long decidedAt, Job job, Command command, Timing timing, List<Host> hosts) {
+public record RunSpec(
+        UUID run, long decidedAt, Job job, Command command, Timing timing, List<Host> hosts, String front) {
     public RunSpec {
         hosts = List.copyOf(hosts);
         if (hosts.isEmpty()) {
@@ -22,7 +24,29 @@ public record RunSpec(UUID run, long decidedAt, Job job, Command command, Timing
         }
     }
 
+    /** The name of a run that is no job, but the program of a job's {@code --notify}. A job's run ends in its id. */
+    public static UUID noticeRun(long nonce) {
+        return new UUID(0, nonce | Long.MIN_VALUE);
+    }
+
+    public static boolean isNotice(UUID run) {
+        return run.getMostSignificantBits() == 0 && run.getLeastSignificantBits() < 0;
+    }
+
+    public boolean isNotice() {
+        return isNotice(run);
+    }
+
+    /** The nodes whose agents have the run. The command runs on the first. */
+    public List<String> places() {
+        return front.isEmpty() ? hosts.stream().map(Host::name).toList() : List.of(front);
+    }
+
+    /** Of its front the job has no part. */
     public Host host(String name) {
+        if (name.equals(front)) {
+            return new Host(name, List.of(), List.of(), 0, Map.of());
+        }
         for (Host host : hosts) {
             if (host.name().equals(name)) {
                 return host;
@@ -32,17 +56,28 @@ public record RunSpec(UUID run, long decidedAt, Job job, Command command, Timing
     }
 
     /** Who the job is. The name is empty when it has none. */
-    public record Job(long id, long arrayId, int arrayIndex, String user, String name, String project) {}
+    public record Job(
+            long id, long arrayId, int arrayIndex, String user, String name, String project, List<String> types) {
+        public Job {
+            types = List.copyOf(types);
+        }
+    }
 
     /**
      * What to run.
      *
      * @param line for the user's shell; null to hold the nodes and run nothing, until a stop or the walltime
+     * @param interactive whether the run awaits its owner's terminal, and ends with it
      * @param stdout already expanded; a relative path starts from the directory
      * @param variables exported by the submitter. The job's own variables win over them
      */
     public record Command(
-            @Nullable String line, String directory, String stdout, String stderr, Map<String, String> variables) {
+            @Nullable String line,
+            boolean interactive,
+            String directory,
+            String stdout,
+            String stderr,
+            Map<String, String> variables) {
         public Command {
             variables = Collections.unmodifiableMap(new TreeMap<>(variables));
         }

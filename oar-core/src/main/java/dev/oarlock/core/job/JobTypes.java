@@ -94,6 +94,16 @@ public record JobTypes(List<String> texts) {
         return has("noop");
     }
 
+    /** Takes whole nodes to install a system on, so its command runs elsewhere. */
+    public boolean deploy() {
+        return has("deploy");
+    }
+
+    /** Takes resources that another system drives, so its command runs elsewhere. */
+    public boolean cosystem() {
+        return has("cosystem");
+    }
+
     /** The container to run in. */
     public OptionalLong inner() {
         return value("inner").stream().mapToLong(Long::parseLong).findFirst();

@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 
 /** Checks {@code -t} values, alone and together, and gives each its canonical spelling. */
 final class JobTypesParser {
-    private static final List<String> FLAGS = List.of("besteffort", "idempotent", "requeue", "container", "noop");
+    private static final List<String> FLAGS =
+            List.of("besteffort", "idempotent", "requeue", "container", "noop", "deploy", "cosystem");
     static final List<String> BUILT_IN = Stream.concat(
                     FLAGS.stream(),
                     Stream.of("inner", "timesharing", "placeholder", "allowed", "postpone", "deadline", "expire"))

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The variables of a job's processes. The supervisor adds {@code HOME} and {@code SHELL}, from the account. */
 final class Environment {
@@ -34,6 +35,18 @@ final class Environment {
         return environment.variables;
     }
 
+    /** For the site's hooks, which run as root: nothing that the submitter exported, and no folder of theirs to start in. */
+    static Map<String, String> forHooks(RunRecord record, Site site, Path folder) {
+        Environment environment = new Environment();
+        environment.identity(record.spec());
+        environment.places(record, site, folder);
+        environment.launchers(record, folder);
+        environment.variables.keySet().removeIf(name -> !name.startsWith("OAR_") && !name.equals("PATH"));
+        environment.set(
+                record.host().gpus().stream().map(RunSpec.Gpu::uuid).collect(Collectors.joining(",")), "OAR_GPU_UUIDS");
+        return environment.variables;
+    }
+
     private void set(Object value, String... names) {
         for (String name : names) {
             variables.put(name, value.toString());
@@ -54,6 +67,7 @@ final class Environment {
         set(job.arrayIndex(), "OAR_ARRAY_INDEX", "OAR_ARRAYINDEX");
         set(job.name(), "OAR_JOB_NAME");
         set(job.project(), "OAR_PROJECT_NAME");
+        set(String.join(";", job.types()), "OAR_JOB_TYPES");
         set(job.user(), "OAR_USER", "USER", "LOGNAME");
         set(Walltime.text(walltime), "OAR_JOB_WALLTIME");
         set(walltime, "OAR_JOB_WALLTIME_SECONDS");
@@ -96,7 +110,7 @@ final class Environment {
         List<RunSpec.Host> hosts = record.spec().hosts();
         String first = hosts.get(0).name();
         set(hosts.size(), "OAR_NODE_COUNT");
-        set(hosts.indexOf(record.host()), "OAR_NODE_RANK");
+        set(record.spec().places().indexOf(record.node()), "OAR_NODE_RANK");
         set(record.node(), "OAR_NODE_NAME");
         set(record.host().gpus().size(), "OAR_GPU_COUNT");
         // With no peers, all of the job is on this machine.

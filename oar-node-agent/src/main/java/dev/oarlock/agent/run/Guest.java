@@ -1,73 +1,134 @@
 package dev.oarlock.agent.run;
 
-import java.io.File;
+import dev.oarlock.core.request.Request;
+import dev.oarlock.wire.link.Background;
+import dev.oarlock.wire.relay.Session;
+import dev.oarlock.wire.shell.RemoteCommand;
+import dev.oarlock.wire.shell.Visit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.lang.ProcessBuilder.Redirect;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A further command inside a run, with the run's owner, limits and variables. It ends with the run at the latest.
- *
- * <p>The process is a stand-in with the command's streams. If standard input is a terminal, it becomes the command's
- * controlling terminal.
+ * A further command inside a run, with the run's owner, limits and variables. It ends with the run at the latest. The
+ * process here is a stand-in with the command's streams: see {@code guest.c} and {@code terminal.c}.
  */
-public final class Guest {
-    /**
-     * What to run.
-     *
-     * @param line for the owner's shell; null for a login shell
-     * @param directory where to start; the owner's home if it is null or cannot be entered
-     * @param variables added to the run's own
-     */
-    public record Request(@Nullable String line, @Nullable String directory, Map<String, String> variables) {}
+final class Guest implements RemoteCommand {
+    private static final int CHUNK = 1 << 16;
+    /** The most that the stand-in of a terminal takes in one frame. */
+    private static final int KEYS = 4096;
+
+    /** A login shell's profile may set PATH anew, so the commands go back in after it. Any shell can read this line. */
+    private static final String SHELL_AFTER_PROFILE =
+            "exec /bin/sh -c 'PATH=$OAR_COMMANDS:$PATH; unset OAR_COMMANDS; exec \"$SHELL\"'";
 
     private final Process process;
+    private final boolean terminal;
 
-    private Guest(Process process) {
+    private Guest(Process process, boolean terminal) {
         this.process = process;
+        this.terminal = terminal;
     }
 
-    static Guest start(Path supervisor, Path folder, Request request, @Nullable File terminal) throws IOException {
+    static Guest start(Site site, Path folder, Request request) throws IOException {
+        Session.Window window = request.terminal();
+        Plan plan = new Plan()
+                .put("line", Objects.requireNonNullElse(request.line(), SHELL_AFTER_PROFILE))
+                .put("home", request.purpose() == Purpose.ERRAND ? 1 : 0)
+                .put("main", request.purpose() == Purpose.MAIN ? 1 : 0)
+                .variables(request.variables());
+        if (request.line() == null) {
+            plan.put("login", 1)
+                    .variables(Map.of("OAR_COMMANDS", site.commands().toString()));
+        }
         // Through a file, since arguments are there for every user to read, and in the locale's encoding.
         String name = "guest-" + UUID.randomUUID();
-        Plan plan = new Plan().put("line", request.line()).put("directory", request.directory());
-        Spool.writePrivate(
-                folder.resolve(name), plan.variables(request.variables()).bytes());
-        ProcessBuilder standIn = new ProcessBuilder(supervisor.toString(), "enter", folder.toString(), name);
-        if (terminal != null) {
-            standIn.redirectInput(terminal)
-                    .redirectOutput(Redirect.appendTo(terminal))
-                    .redirectError(Redirect.appendTo(terminal));
+        Spool.writePrivate(folder.resolve(name), plan.bytes());
+        ProcessBuilder standIn = new ProcessBuilder(site.supervisor().toString(), "enter", folder.toString(), name);
+        if (window != null) {
+            standIn.command().addAll(List.of(Integer.toString(window.rows()), Integer.toString(window.columns())));
         }
-        return new Guest(standIn.start());
+        return new Guest(standIn.start(), window != null);
     }
 
-    public OutputStream stdin() {
-        return process.getOutputStream();
+    @Override
+    public synchronized boolean input(byte[] bytes) {
+        try {
+            OutputStream stdin = process.getOutputStream();
+            if (bytes.length == 0) {
+                stdin.close();
+                return false;
+            }
+            if (terminal) {
+                for (int start = 0; start < bytes.length; start += KEYS) {
+                    stdin.write(
+                            frame(Visit.INPUT, Arrays.copyOfRange(bytes, start, Math.min(bytes.length, start + KEYS))));
+                }
+            } else {
+                stdin.write(bytes);
+            }
+            stdin.flush();
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
-    public InputStream stdout() {
-        return process.getInputStream();
+    @Override
+    public void resize(Session.Window window) {
+        if (terminal) {
+            synchronized (this) {
+                try {
+                    process.getOutputStream().write(frame(Visit.WINDOW, Visit.size(window)));
+                    process.getOutputStream().flush();
+                } catch (IOException e) {
+                    // The command has ended, which its output shows.
+                }
+            }
+        }
     }
 
-    public InputStream stderr() {
-        return process.getErrorStream();
+    private static byte[] frame(byte letter, byte[] payload) {
+        return ByteBuffer.allocate(3 + payload.length)
+                .put(letter)
+                .putChar((char) payload.length)
+                .put(payload)
+                .array();
     }
 
-    /** The status as a shell gives it. With pipes, call this once both outputs have ended. */
-    public CompletableFuture<Integer> status() {
+    @Override
+    public int follow(Output output) {
+        CompletableFuture<Void> errors =
+                CompletableFuture.runAsync(() -> copy(process.getErrorStream(), true, output), Background::run);
+        copy(process.getInputStream(), false, output);
+        errors.join();
+        // The stand-in waits for this before it exits.
         process.toHandle().destroy();
-        return process.onExit().thenApply(Process::exitValue);
+        return process.onExit().join().exitValue();
     }
 
-    /** Sends SIGHUP to the command's process group, if it has not ended. */
-    public void hangUp() {
+    private void copy(InputStream from, boolean stderr, Output to) {
+        try (from) {
+            byte[] chunk = new byte[CHUNK];
+            for (int length = from.read(chunk); length > 0; length = from.read(chunk)) {
+                to.write(stderr, Arrays.copyOf(chunk, length));
+            }
+        } catch (IOException e) {
+            close();
+        }
+    }
+
+    /** The supervisor sees the stand-in go, and sends SIGHUP to the command's process group. */
+    @Override
+    public void close() {
         process.toHandle().destroyForcibly();
     }
 }

@@ -18,7 +18,10 @@ final class Outcomes {
         String killed = memory.kills() == 0 ? "" : outOfMemory(record, peakMb);
         Cause cause = cause(ending.cause());
         String message = switch (ending.cause()) {
-            case "exited", "stopped", "walltime" -> killed;
+            case "exited", "stopped", "walltime", "left" -> killed;
+            case "abandoned" -> "No terminal came to it on " + node;
+            case "prologue" -> "The prologue failed on " + node + ": " + detail;
+            case "refused" -> "The prologue refused the job on " + node + ": " + detail;
             case "directory" -> "Cannot enter the directory " + command.directory() + " on " + node + ": " + detail;
             case "stdout" -> "Cannot write the output file " + command.stdout() + " on " + node + ": " + detail;
             case "stderr" -> "Cannot write the error file " + command.stderr() + " on " + node + ": " + detail;
@@ -40,6 +43,10 @@ final class Outcomes {
         return switch (word) {
             case "exited" -> Cause.EXITED;
             case "stopped" -> Cause.STOPPED;
+            case "left" -> Cause.LEFT;
+            case "abandoned" -> Cause.ABANDONED;
+            case "prologue" -> Cause.PROLOGUE_FAILURE;
+            case "refused" -> Cause.PROLOGUE_REFUSAL;
             case "walltime" -> Cause.WALLTIME;
             case "directory" -> Cause.WORKING_DIRECTORY;
             case "stdout", "stderr" -> Cause.OUTPUT_FILES;

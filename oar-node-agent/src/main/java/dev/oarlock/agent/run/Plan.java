@@ -13,6 +13,9 @@ final class Plan {
     /** The other nodes keep the time too, in case the first is cut off, but leave it room to end the job itself. */
     private static final long OTHER_NODES_SLACK_SECONDS = 60;
 
+    /** How long an interactive job waits for its terminal, whose relay may have been killed while the job waited. */
+    private static final long TERMINAL_PATIENCE_MILLIS = 60_000;
+
     private final StringBuilder entries = new StringBuilder(2048);
 
     static Plan of(RunRecord record, Site site, Map<String, String> environment, List<String> cgroupEntries) {
@@ -23,7 +26,8 @@ final class Plan {
                 .put("user", spec.job().user())
                 .put("root", site.acceptsRoot() ? 1 : 0)
                 .put("scratch", record.scratch())
-                .put("walltime", walltimeMillis(record, timing.walltimeSeconds()))
+                .put("walltime", walltimeMillis(record, site, timing.walltimeSeconds()))
+                .put("await", record.isFirst() && spec.command().interactive() ? TERMINAL_PATIENCE_MILLIS : 0)
                 .put("grace", timing.graceSeconds() * 1000L)
                 .put("checkpoint", timing.checkpointSeconds() * 1000)
                 .put("checkpoint-signal", timing.checkpointSignal())
@@ -36,8 +40,13 @@ final class Plan {
         return plan.variables(environment);
     }
 
-    static long walltimeMillis(RunRecord record, long seconds) {
-        long slack = record.isFirst() ? 0 : record.spec().timing().graceSeconds() + OTHER_NODES_SLACK_SECONDS;
+    static long walltimeMillis(RunRecord record, Site site, long seconds) {
+        // The command starts only after the slowest prologue of the other nodes, and then the first node's.
+        long slack = record.isFirst()
+                ? 0
+                : 2 * site.hooks().prologueSeconds()
+                        + record.spec().timing().graceSeconds()
+                        + OTHER_NODES_SLACK_SECONDS;
         return (seconds + slack) * 1000;
     }
 

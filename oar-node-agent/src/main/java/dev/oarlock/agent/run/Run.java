@@ -1,6 +1,7 @@
 package dev.oarlock.agent.run;
 
 import dev.oarlock.agent.cgroup.Cgroup;
+import dev.oarlock.agent.hardware.Program;
 import dev.oarlock.agent.usage.Metered;
 import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.Peers;
@@ -11,8 +12,10 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Printable;
-import java.io.File;
+import dev.oarlock.wire.shell.RemoteCommand;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -36,6 +39,7 @@ public final class Run implements Metered {
     private volatile @Nullable RunReport report;
     private volatile boolean ending;
     private boolean stopping;
+    private volatile boolean inPrologue;
     private final AtomicLong cpuMillis = new AtomicLong();
 
     Run(String name, RunRecord record, Means means) {
@@ -53,7 +57,7 @@ public final class Run implements Metered {
             end("launch", "cannot write to the spool: " + e.getMessage());
             return;
         }
-        start(node);
+        prepare(node);
     }
 
     /** Takes over from an earlier agent, which may have ended at any point. */
@@ -65,9 +69,36 @@ public final class Run implements Metered {
         if (!record.boot().equals(boot)) {
             end("rebooted", "");
         } else if (status.supervisor() == 0) {
-            start(node);
+            prepare(node);
         }
         check();
+    }
+
+    /** A stop waits for the prologue, since half of one may leave the node in a state that no epilogue expects. */
+    private void prepare(Confinement node) {
+        Hooks.Hook prologue = means.site().hooks().around(spec()).prologue();
+        if (prologue == null) {
+            start(node);
+            return;
+        }
+        inPrologue = true;
+        Background.run(() -> afterPrologue(node, run(prologue)));
+    }
+
+    private synchronized void afterPrologue(Confinement node, Program.Answer answer) {
+        inPrologue = false;
+        if (!answer.succeeded()) {
+            end(answer.status() == Hooks.REFUSAL ? "refused" : "prologue", Hooks.problem(answer));
+        } else if (stopping) {
+            end("stopped", "");
+        } else {
+            start(node);
+        }
+    }
+
+    private Program.Answer run(Hooks.Hook hook) {
+        Path folder = means.spool().folder(name);
+        return hook.run(record, folder, Environment.forHooks(record, means.site(), folder));
     }
 
     private void start(Confinement node) {
@@ -118,19 +149,34 @@ public final class Run implements Metered {
             means.spool().append(name, "memory " + memory.peakBytes() + " " + memory.kills());
         }
         Outcome outcome = Outcomes.of(record, end, memory);
-        if (outcome.cause() == Outcome.Cause.LAUNCH_FAILURE || outcome.cause() == Outcome.Cause.LOST) {
+        if (EnumSet.of(Outcome.Cause.LAUNCH_FAILURE, Outcome.Cause.PROLOGUE_FAILURE, Outcome.Cause.LOST)
+                .contains(outcome.cause())) {
             LOG.warn("Job {}: {}", record.spec().job().id(), Printable.line(outcome.message()));
         }
         Cleaning cleaning = new Cleaning(record, cgroup);
         boolean unsupervised = end.cause().equals("lost");
-        if (!unsupervised && cleaning.quickly()) {
+        Hooks.Hook epilogue = means.site().hooks().around(spec()).epilogue();
+        if (epilogue == null && !unsupervised && cleaning.quickly()) {
             publish(Phase.ENDED, outcome);
         } else {
             Background.run(() -> {
-                cleaning.thoroughly(unsupervised);
-                publish(Phase.ENDED, outcome);
+                if (unsupervised || !cleaning.quickly()) {
+                    cleaning.thoroughly(unsupervised);
+                }
+                publish(Phase.ENDED, epilogue == null ? outcome : outcome.afterEpilogue(once(epilogue)));
             });
         }
+    }
+
+    /** Returns the epilogue's error, or empty. An earlier agent may have run it already. */
+    private String once(Hooks.Hook epilogue) {
+        String error = status.epilogue();
+        if (error == null) {
+            Program.Answer answer = run(epilogue);
+            error = answer.succeeded() ? "" : Hooks.problem(answer);
+            means.spool().append(name, "epilogue " + error + ".");
+        }
+        return error;
     }
 
     private synchronized void publish(Phase phase, @Nullable Outcome outcome) {
@@ -154,7 +200,15 @@ public final class Run implements Metered {
     /** A run that is on its way counts as prepared, so that the server does not take it for lost. */
     RunReport report() {
         RunReport last = report;
-        return last != null ? last : new RunReport(record.spec().run(), record.node(), Phase.PREPARED, 0, false, null);
+        return last != null
+                ? last
+                : new RunReport(
+                        record.spec().run(),
+                        record.node(),
+                        inPrologue ? Phase.PREPARING : Phase.PREPARED,
+                        0,
+                        false,
+                        null);
     }
 
     /** Makes up for an event or a stop that went astray, and finds a supervisor that was killed. */
@@ -179,7 +233,7 @@ public final class Run implements Metered {
     }
 
     void setWalltime(long seconds) {
-        order("walltime " + Plan.walltimeMillis(record, seconds));
+        order("walltime " + Plan.walltimeMillis(record, means.site(), seconds));
     }
 
     void signal(ToAgent.Signal signal) {
@@ -188,7 +242,7 @@ public final class Run implements Metered {
     }
 
     private void order(String order) {
-        if (!ending) {
+        if (!ending && !inPrologue) {
             means.supervisors().order(name, order);
         }
     }
@@ -198,13 +252,9 @@ public final class Run implements Metered {
         return !ending && status.supervisor() != 0;
     }
 
-    /**
-     * Starts a further command. The caller has made sure that whoever asks is the run's owner.
-     *
-     * @param terminal for all three streams; null for pipes
-     */
-    public Guest enter(Guest.Request request, @Nullable File terminal) throws IOException {
-        return Guest.start(means.site().supervisor(), means.spool().folder(name), request, terminal);
+    /** Starts a further command. The caller has made sure that whoever asks is the run's owner. */
+    public RemoteCommand enter(RemoteCommand.Request request) throws IOException {
+        return Guest.start(means.site(), means.spool().folder(name), request);
     }
 
     public Peers peers() {

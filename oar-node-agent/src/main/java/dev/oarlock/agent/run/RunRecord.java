@@ -12,7 +12,7 @@ import java.util.Map;
  */
 record RunRecord(String node, RunSpec spec, Peers peers, String boot, String scratch, Map<String, String> cgroups) {
     boolean isFirst() {
-        return spec.hosts().get(0).name().equals(node);
+        return spec.places().get(0).equals(node);
     }
 
     RunSpec.Host host() {

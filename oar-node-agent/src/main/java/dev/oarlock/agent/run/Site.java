@@ -18,4 +18,5 @@ public record Site(
         Path commands,
         Path scratch,
         boolean acceptsRoot,
-        Map<String, String> inherited) {}
+        Map<String, String> inherited,
+        Hooks hooks) {}

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param supervisor its pid, or 0 until the node is prepared
  * @param startedAtMillis 0 until the command has started, or the run is known to have none
  * @param memory what the agent read from the cgroup before it removed it
+ * @param epilogue its error, which is empty if it passed; null until it has run
  */
 record Status(
         long supervisor,
@@ -16,8 +17,9 @@ record Status(
         boolean suspended,
         boolean checkpointed,
         @Nullable Ending ending,
-        Cgroup.@Nullable Memory memory) {
-    static final Status NOTHING = new Status(0, 0, false, false, null, null);
+        Cgroup.@Nullable Memory memory,
+        @Nullable String epilogue) {
+    static final Status NOTHING = new Status(0, 0, false, false, null, null, null);
 
     /** The cause is one word, such as {@code exited}, and the detail a wait status or the system's error. */
     record Ending(long atMillis, String cause, String detail) {
@@ -34,6 +36,7 @@ record Status(
         boolean checkpointed = false;
         Ending ending = null;
         Cgroup.Memory memory = null;
+        String epilogue = null;
         for (String line : text.substring(0, text.lastIndexOf('\n') + 1).split("\n", -1)) {
             boolean whole = line.endsWith(".");
             String[] words = (whole ? line.substring(0, line.length() - 1) : line).split(" ", 4);
@@ -45,6 +48,8 @@ record Status(
                     case "resumed" -> suspended = false;
                     case "checkpointed" -> checkpointed = true;
                     case "memory" -> memory = new Cgroup.Memory(Long.parseLong(words[1]), Long.parseLong(words[2]));
+                    case "epilogue" ->
+                        epilogue = whole ? line.substring("epilogue ".length(), line.length() - 1) : null;
                     case "ended" -> {
                         if (whole && ending == null) {
                             ending = new Ending(Long.parseLong(words[1]), words[2], words.length > 3 ? words[3] : "");
@@ -52,10 +57,10 @@ record Status(
                     }
                     default -> {}
                 }
-            } catch (NumberFormatException | ArrayIndexOutOfBoundsException e) {
+            } catch (NumberFormatException | IndexOutOfBoundsException e) {
                 // Cut short.
             }
         }
-        return new Status(supervisor, startedAt, suspended, checkpointed, ending, memory);
+        return new Status(supervisor, startedAt, suspended, checkpointed, ending, memory, epilogue);
     }
 }

@@ -13,6 +13,8 @@ import dev.oarlock.wire.link.Handshake;
 import dev.oarlock.wire.link.Identity;
 import dev.oarlock.wire.link.Opening;
 import dev.oarlock.wire.link.Secrets;
+import dev.oarlock.wire.shell.RemoteCommand;
+import dev.oarlock.wire.shell.Visit;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.BindException;
@@ -77,15 +79,13 @@ public final class PeerPort implements AutoCloseable {
             Handshake.answer(connection, new Answer.Refused("the job does not run there, or no longer", true));
             return;
         }
-        try (RemoteCommand command = new CommandHere(run.get().enter(visit.request(), null))) {
+        try (RemoteCommand command = run.get().enter(visit.request())) {
             Handshake.answer(connection, new Answer.Welcome(0));
             connection.allowSilence();
             Background.run(() -> answer(connection, command));
             // The caller closes first. Closing with its input unread would reset the connection, and lose the status.
-            boolean reading = true;
             while (true) {
-                byte[] input = connection.read(Visit.LONGEST_FRAME);
-                reading = reading && command.input(input);
+                Visit.deliver(connection.read(Visit.LONGEST_FRAME), command);
             }
         } catch (EOFException | SocketException | SSLException e) {
             LOG.debug("A visit from {} ended: {}", connection.peer(), e.toString());

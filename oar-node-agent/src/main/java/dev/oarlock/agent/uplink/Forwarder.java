@@ -120,7 +120,8 @@ public final class Forwarder implements Service {
         private final Map<Integer, Outlet> outlets = new ConcurrentHashMap<>();
         private volatile boolean lost;
 
-        Trunk(Connection connection) {
+        Trunk(Connection connection) throws IOException {
+            connection.beImpatient();
             link = new Link<>(connection, Relayed.CODEC, Relayed.CODEC, 100_000);
         }
 

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -54,7 +53,7 @@ public final class Uplink implements AutoCloseable {
 
     private final Membership membership;
     private final List<String> nodes;
-    private final Map<String, Dialer> dialers = new HashMap<>();
+    private final Calls calls = new Calls();
     private final Map<String, String> lastProblems = new HashMap<>();
     private @Nullable Link<ToAgent, FromAgent> link;
     private volatile @Nullable Leader leader;
@@ -73,32 +72,43 @@ public final class Uplink implements AutoCloseable {
      */
     public void run(Client client) {
         long since = System.nanoTime();
-        while (!closed) {
-            if (tryServers(client)) {
-                since = System.nanoTime();
+        try {
+            while (!closed) {
+                // A server that restarts is back in seconds. The chance part keeps a thousand agents from dialling as
+                // one.
+                long pause = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since) / 10;
+                pause = Math.max(SHORTEST_PAUSE_MILLIS, Math.min(pause, LONGEST_PAUSE_MILLIS));
+                if (tryServers(client, ThreadLocalRandom.current().nextLong(pause / 2, pause))) {
+                    since = System.nanoTime();
+                    Thread.sleep(ThreadLocalRandom.current().nextLong(SHORTEST_PAUSE_MILLIS));
+                }
             }
-            // A server that restarts is back in seconds. The chance part keeps a thousand agents from dialling as one.
-            long pause = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since) / 10;
-            pause = Math.max(SHORTEST_PAUSE_MILLIS, Math.min(pause, LONGEST_PAUSE_MILLIS));
-            LockSupport.parkNanos(
-                    TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(pause / 2, pause)));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            calls.hangUp();
         }
     }
 
-    /** Returns whether one let the agent in, after that connection has ended. */
-    private boolean tryServers(Client client) {
+    /** Returns true after the end of a connection on which the agent was let in, or false after so many milliseconds. */
+    private boolean tryServers(Client client, long millis) throws InterruptedException {
         Membership.Pass pass;
         try {
             pass = membership.pass();
         } catch (IOException e) {
             complain("", "Waiting: " + e.getMessage());
+            Thread.sleep(millis);
             return false;
         }
-        Dialer dialer = dialers.computeIfAbsent(pass.pin(), Dialer::new);
-        for (Address address : pass.servers()) {
-            try (Connection connection = dialer.dial(address)) {
+        calls.dial(pass);
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+        for (Calls.Call call = calls.next(deadline); call != null; call = calls.next(deadline)) {
+            Address address = call.address();
+            try (Connection connection = call.connection()) {
                 if (greet(connection, pass, address, client)) {
-                    serve(connection, new Leader(dialer, address), client);
+                    calls.hangUp();
+                    connection.beImpatient();
+                    serve(connection, new Leader(call.dialer(), address), client);
                     return true;
                 }
             } catch (IOException e) {

@@ -26,6 +26,9 @@ public final class Bench implements AutoCloseable {
     public static final Path SUPERVISOR = Path.of("target/oar-supervisor").toAbsolutePath();
     public static final boolean ROOT = System.getProperty("user.name").equals("root");
 
+    public static final List<Machine> NODES =
+            ClusterFile.uniform(2, 4, 2).stream().map(Machine::declared).toList();
+
     public final Path folder;
     public final List<RunReport> reports = new CopyOnWriteArrayList<>();
     public final Site site;
@@ -34,18 +37,15 @@ public final class Bench implements AutoCloseable {
     private final Hierarchies hierarchies;
 
     public Bench(Path folder, Hierarchies hierarchies) throws IOException {
-        this(
-                folder,
-                hierarchies,
-                ClusterFile.uniform(2, 4, 2).stream().map(Machine::declared).toList());
+        this(folder, hierarchies, NODES, Hooks.NONE);
     }
 
-    public Bench(Path folder, Hierarchies hierarchies, List<Machine> machines) throws IOException {
+    public Bench(Path folder, Hierarchies hierarchies, List<Machine> machines, Hooks hooks) throws IOException {
         this.folder = folder;
         this.machines = machines;
         this.hierarchies = hierarchies;
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
-        site = new Site(folder, SUPERVISOR, folder.resolve("bin"), folder, true, Map.of());
+        site = new Site(folder, SUPERVISOR, folder.resolve("bin"), folder, true, Map.of(), hooks);
         restart();
     }
 

@@ -19,6 +19,7 @@ public final class Job {
     public final UUID run = UUID.randomUUID();
     public final long id = IDS.incrementAndGet();
     public String line;
+    public boolean interactive;
     public String directory;
     public String user = System.getProperty("user.name");
     public String name = "";
@@ -44,12 +45,13 @@ public final class Job {
         RunSpec spec = new RunSpec(
                 run,
                 decidedAt,
-                new RunSpec.Job(id, id, 1, user, name, "default"),
-                new RunSpec.Command(line, directory, stdout, stderr, variables),
+                new RunSpec.Job(id, id, 1, user, name, "default", List.of()),
+                new RunSpec.Command(line, interactive, directory, stdout, stderr, variables),
                 timing,
                 hosts.stream()
                         .map(host -> new RunSpec.Host(host, bound, gpus, memoryMb, Map.of("rack", "r1")))
-                        .toList());
+                        .toList(),
+                "");
         return new ToAgent.Launch(node, spec, peers);
     }
 

@@ -11,6 +11,10 @@ import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.RunReport.Phase;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.wire.shell.RemoteCommand;
+import dev.oarlock.wire.shell.RemoteCommand.Purpose;
+import dev.oarlock.wire.shell.RemoteCommand.Request;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -272,20 +276,22 @@ class RunsTest {
         bench.reaches(job, "node2", Phase.PREPARED);
         Run run = bench.runs.live(job.run, "node2").orElseThrow();
 
-        Guest guest = run.enter(
-                new Guest.Request(
-                        "echo $OAR_NODE_RANK $X; cat; (sleep 0.1; echo late) & exit 9", null, Map.of("X", "é")),
-                null);
-        guest.stdin().write("typed\n".getBytes(UTF_8));
-        guest.stdin().close();
-        assertThat(guest.stdout()).hasBinaryContent("1 é\ntyped\nlate\n".getBytes(UTF_8));
-        assertThat(guest.status().get()).isEqualTo(9);
+        RemoteCommand guest = run.enter(new Request(
+                "echo $OAR_NODE_RANK $X; cat; (sleep 0.1; echo late) & exit 9",
+                Purpose.ERRAND,
+                Map.of("X", "é"),
+                null));
+        guest.input("typed\n".getBytes(UTF_8));
+        guest.input(new byte[0]);
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        assertThat(guest.follow((stderr, bytes) -> printed.write(bytes))).isEqualTo(9);
+        assertThat(printed.toString(UTF_8)).isEqualTo("1 é\ntyped\nlate\n");
 
-        Guest left = run.enter(new Guest.Request("echo $$ >pid; exec sleep 300", job.directory, Map.of()), null);
+        RemoteCommand left = run.enter(new Request("echo $$ >pid; exec sleep 300", Purpose.VISIT, Map.of(), null));
         String pid = job.awaitFile("pid");
         assertThat(run.pids()).contains(Long.valueOf(pid));
         assertThat(run.memoryBytes()).isPositive();
-        left.hangUp();
+        left.close();
         Bench.soon().until(() -> !Bench.alive(pid));
         assertThat(folder.resolve("ran")).doesNotExist();
     }

@@ -48,10 +48,11 @@ class SamplerTest {
             spec = new RunSpec(
                     UUID.randomUUID(),
                     decidedAt,
-                    new RunSpec.Job(pid, pid, 1, "user", "", ""),
-                    new RunSpec.Command("true", "/", "out", "err", Map.of()),
+                    new RunSpec.Job(pid, pid, 1, "user", "", "", List.of()),
+                    new RunSpec.Command("true", false, "/", "out", "err", Map.of()),
                     new RunSpec.Timing(3600, 10, 0, 12),
-                    List.of(new RunSpec.Host("gpu1", List.of(), gpus, 0, Map.of())));
+                    List.of(new RunSpec.Host("gpu1", List.of(), gpus, 0, Map.of())),
+                    "");
         }
 
         @Override

@@ -135,7 +135,7 @@ public final class AgentPort implements Agents, AutoCloseable {
                 .orElseThrow(() -> new Refusal(
                         Refusal.Kind.NOT_FOUND, "you have no running job " + id + "; oarstat -u lists yours"));
         UUID run = job.requireRun().uuid();
-        List<String> hosts = job.requireRun().nodes().stream()
+        List<String> hosts = job.requireRun().places().stream()
                 .map(node -> state.nodes().node(node).name())
                 .toList();
         return new Whereabouts(id, run, hosts, peersOf(run, hosts));

@@ -10,6 +10,7 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.admission.Application;
+import dev.oarlock.server.admission.Deployment;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.View;
 import dev.oarlock.server.state.Demand;
@@ -58,7 +59,7 @@ final class Intake {
         RequestBinder binder = new RequestBinder(vocabulary, notices);
         Application bound = typed.asking(
                 typed.alternatives().stream().map(binder::bind).toList(), vocabulary.bind(typed.filter(), notices));
-        Application job = admission.admit(bound, view, vocabulary, notices);
+        Application job = Deployment.admit(admission.admit(bound, view, vocabulary, notices), vocabulary, binder);
         List<Request> kept = new ArrayList<>();
         List<Request> planned = new ArrayList<>();
         List<String> dropped = new ArrayList<>();

@@ -109,24 +109,13 @@ public final class JobControl {
         if (!job.runsCommand()) {
             throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " runs no command that could be signalled");
         }
-        NodeRow node = tx.nodes().node(job.requireRun().nodes().get(0));
+        NodeRow node = tx.nodes().node(job.requireRun().places().get(0));
         if (!node.status().connected()) {
             throw new Refusal(
                     Refusal.Kind.WRONG_STATE,
                     "the node " + node.name() + " of job " + job.id() + " does not answer; try again when it does");
         }
         return job;
-    }
-
-    /** Ends an interactive job as Terminated, because its shell was left. */
-    public CompletableFuture<List<Result>> complete(Caller caller, long id) {
-        return each(caller, List.of(id), "end job", (tx, job) -> {
-            if (!job.state().isEnded()) {
-                Ending.Cause cause = job.state().holdsResources() ? Ending.Cause.COMPLETED : Ending.Cause.DELETED;
-                Endings.stop(tx, job, cause, "Its terminal was left");
-            }
-            return "";
-        });
     }
 
     /** Moves waiting jobs to the front of their queues, where they keep the order of the list. */

@@ -2,6 +2,7 @@ package dev.oarlock.server.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
@@ -34,6 +35,9 @@ final class SubmissionLimits {
         text("the name of the error file", program.stderr(), PATH_LENGTH);
         text("the notification", program.notification(), PATH_LENGTH);
         text("the command line", job.commandLine(), 4 * limits.commandBytes());
+        if (!program.notification().isEmpty()) {
+            var unused = Notification.parse(program.notification());
+        }
         command(job, limits);
         environment(program.variables());
         atMost(job.dependencies().size(), MOST_DEPENDENCIES, "the job has more dependencies", "depend on an array");

@@ -1,5 +1,6 @@
 package dev.oarlock.server.config;
 
+import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.SettingsText;
@@ -13,9 +14,21 @@ import java.util.List;
  * @param killGrace from SIGTERM to SIGKILL
  * @param preemptionGrace the longest that a preempted job has from its checkpoint signal to SIGTERM
  * @param giveUpNodeAfter how long a node may be silent before it is declared Dead, or 0 for ever
+ * @param deployHost the node that runs the commands of deploy jobs, or empty for each job's first; likewise the next
  */
 public record JobSettings(
-        Request defaultRequest, List<String> siteTypes, int killGrace, long preemptionGrace, long giveUpNodeAfter) {
+        Request defaultRequest,
+        List<String> siteTypes,
+        int killGrace,
+        long preemptionGrace,
+        long giveUpNodeAfter,
+        String deployHost,
+        String cosystemHost) {
+    /** Where the command of a job with these types runs, or empty for its own first node. */
+    public String frontOf(JobTypes types) {
+        return types.deploy() ? deployHost : types.cosystem() ? cosystemHost : "";
+    }
+
     static JobSettings read(SettingsText text) {
         Request resources = text.get("default_resources", typed -> Request.parse(typed, notice -> {}))
                 .filter(request -> !request.groups().isEmpty())
@@ -27,6 +40,8 @@ public record JobSettings(
                 text.list("job_types"),
                 (int) text.whole("kill_grace_seconds", 10, 0, 3600),
                 text.whole("preemption_grace_seconds", 30, 0, 3600),
-                text.get("give_up_node_after", Walltime::parseLength).orElse(0L));
+                text.get("give_up_node_after", Walltime::parseLength).orElse(0L),
+                text.text("deploy_host").orElse(""),
+                text.text("cosystem_host").orElse(""));
     }
 }

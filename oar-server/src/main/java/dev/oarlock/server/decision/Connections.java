@@ -36,9 +36,9 @@ public final class Connections {
         reports.forEach(report -> RunReports.take(tx, report));
         for (Job before : expected) {
             UUID run = before.requireRun().uuid();
-            int place = before.requireRun().nodes().indexOf(node.id());
+            int place = before.requireRun().places().indexOf(node.id());
             // A run that was unsent until these reports has only just been sent.
-            if (before.requireRun().progress().of(place) != Progress.Step.UNSENT) {
+            if (place >= 0 && before.requireRun().progress().of(place) != Progress.Step.UNSENT) {
                 tx.jobs().withRun(run).ifPresent(job -> closeGap(tx, job, place, node.name(), byRun.get(run)));
             }
         }

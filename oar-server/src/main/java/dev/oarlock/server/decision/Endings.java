@@ -95,7 +95,7 @@ public final class Endings {
     /** Stops waiting for some nodes of a Finishing job. If they still run it when they return, it is stopped then. */
     public static void giveUp(Transaction tx, Job job, IntPredicate node) {
         Run run = job.requireRun();
-        List<Integer> nodes = run.nodes();
+        List<Integer> nodes = run.places();
         Progress progress = run.progress();
         for (int place = 0; place < nodes.size(); place++) {
             progress = node.test(nodes.get(place)) ? progress.with(place, Progress.Step.ENDED) : progress;

@@ -102,6 +102,11 @@ public final class Inventory {
         String message =
                 "Its node " + node.name() + " was declared " + node.status().state();
         for (Job before : tx.jobs().onNode(node.id())) {
+            // The nodes of a deploy or cosystem job are expected to go away.
+            if (!before.requireRun().places().contains(node.id())
+                    && node.status().mode() != NodeStatus.Mode.REMOVED) {
+                continue;
+            }
             UUID run = before.requireRun().uuid();
             Ending.Cause cause =
                     before.state() == JobState.TO_LAUNCH ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;

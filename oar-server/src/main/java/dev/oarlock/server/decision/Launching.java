@@ -10,7 +10,7 @@ import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Spec;
 
 /** Tells the nodes of a run: all the others first, and when they are prepared the one that runs the command. */
-final class Launching {
+public final class Launching {
     private Launching() {}
 
     /** Sends what can be sent now. */
@@ -29,7 +29,7 @@ final class Launching {
             RunSpec spec = spec(tx, job);
             send(tx, spec, 0);
             Job sent = job.with(run.with(progress.with(0, Progress.Step.SENT)));
-            tx.move(sent, JobState.LAUNCHING, "Sent to " + spec.hosts().get(0).name());
+            tx.move(sent, JobState.LAUNCHING, "Sent to " + spec.places().get(0));
         }
     }
 
@@ -39,21 +39,33 @@ final class Launching {
     }
 
     private static void send(Transaction tx, RunSpec spec, int place) {
-        String node = spec.hosts().get(place).name();
+        String node = spec.places().get(place);
         tx.send(node, new ToAgent.Launch(node, spec));
+    }
+
+    /** Who the job is, as nodes are told. */
+    public static RunSpec.Job identity(Job job) {
+        Spec spec = job.spec();
+        return new RunSpec.Job(
+                job.id(),
+                job.member().array(),
+                job.member().index(),
+                spec.user(),
+                spec.name(),
+                spec.project(),
+                job.types().texts());
     }
 
     private static RunSpec spec(Transaction tx, Job job) {
         Run run = job.requireRun();
-        Spec spec = job.spec();
-        Program program = spec.program();
+        Program program = job.spec().program();
         return new RunSpec(
                 run.uuid(),
                 run.timing().allocatedAt(),
-                new RunSpec.Job(
-                        job.id(), job.member().array(), job.member().index(), spec.user(), spec.name(), spec.project()),
+                identity(job),
                 new RunSpec.Command(
                         job.runsCommand() ? job.command() : null,
+                        program.interactive(),
                         program.directory(),
                         job.stdout(),
                         job.stderr(),
@@ -63,6 +75,7 @@ final class Launching {
                         tx.settings().jobs().killGrace(),
                         program.checkpointSeconds(),
                         program.signal().number()),
-                tx.nodes().hostsOf(run));
+                tx.nodes().hostsOf(run),
+                run.front() == 0 ? "" : tx.nodes().node(run.front()).name());
     }
 }

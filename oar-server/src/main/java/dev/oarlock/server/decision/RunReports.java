@@ -5,6 +5,7 @@ import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
+import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.server.state.NodeRow;
@@ -27,7 +28,7 @@ public final class RunReports {
             return;
         }
         Optional<Job> job = tx.jobs().withRun(report.run());
-        int place = job.map(one -> one.requireRun().nodes().indexOf(node.get().id()))
+        int place = job.map(one -> one.requireRun().places().indexOf(node.get().id()))
                 .orElse(-1);
         if (place < 0 || job.orElseThrow().requireRun().progress().of(place) == Progress.Step.ENDED) {
             StrayRuns.take(tx, node.get(), report);
@@ -54,7 +55,7 @@ public final class RunReports {
             job = job.state() == JobState.LAUNCHING
                     ? tx.move(job.with(run), JobState.RUNNING, "Started on " + report.node())
                     : tx.put(job.with(run));
-            run.nodes().forEach(node -> launchWorked(tx, tx.nodes().node(node)));
+            run.places().forEach(node -> launchWorked(tx, tx.nodes().node(node)));
         }
         if (report.checkpointed() && !run.checkpointed()) {
             tx.event(job, "CHECKPOINT_SUCCESSFULL", "The checkpoint signal was sent before the walltime");
@@ -70,7 +71,7 @@ public final class RunReports {
 
     private static void alive(Transaction tx, Job job, int place, RunReport.Phase phase) {
         Run run = job.requireRun();
-        if (place > 0 && run.progress().of(place) == Progress.Step.SENT) {
+        if (place > 0 && phase != RunReport.Phase.PREPARING && run.progress().of(place) == Progress.Step.SENT) {
             Job prepared = tx.put(job.with(run.with(run.progress().with(place, Progress.Step.PREPARED))));
             if (job.state() == JobState.TO_LAUNCH) {
                 Launching.advance(tx, prepared);
@@ -83,10 +84,16 @@ public final class RunReports {
     /** A node has nothing left of a run. */
     static void ended(Transaction tx, Job job, int place, Outcome outcome) {
         Run run = job.requireRun();
-        NodeRow node = tx.nodes().node(run.nodes().get(place));
+        NodeRow node = tx.nodes().node(run.places().get(place));
         Job clean = job.with(
                 run.with(run.progress().with(place, Progress.Step.ENDED)).peaking(outcome.peakMemoryMb()));
-        if (outcome.cause() == Outcome.Cause.LAUNCH_FAILURE) {
+        if (!outcome.epilogueError().isEmpty()) {
+            node = epilogueFailed(tx, job, node, outcome.epilogueError());
+        }
+        if (outcome.cause() == Outcome.Cause.PROLOGUE_FAILURE) {
+            tx.event(job, "PROLOGUE_ERROR", outcome.message());
+        }
+        if (outcome.cause() == Outcome.Cause.LAUNCH_FAILURE || outcome.cause() == Outcome.Cause.PROLOGUE_FAILURE) {
             launchFailed(tx, node, outcome.message());
         }
         if (job.state() != JobState.FINISHING) {
@@ -113,13 +120,19 @@ public final class RunReports {
             case WORKING_DIRECTORY -> Ending.Cause.WORKING_DIRECTORY;
             case OUTPUT_FILES -> Ending.Cause.OUTPUT_FILES;
             case ACCOUNT -> Ending.Cause.ACCOUNT;
-            case LAUNCH_FAILURE ->
+            case LEFT -> Ending.Cause.COMPLETED;
+            case ABANDONED -> Ending.Cause.DELETED;
+            case PROLOGUE_REFUSAL -> Ending.Cause.PROLOGUE;
+            case LAUNCH_FAILURE, PROLOGUE_FAILURE ->
                 job.requireRun().timing().startedAt() == 0 ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;
             case STOPPED, LOST -> mayHaveRun ? Ending.Cause.NODE_FAILURE : Ending.Cause.LAUNCH_FAILURE;
         };
         String message = switch (cause) {
             case EXITED -> outcome.message().isEmpty() ? exit(outcome.waitStatus()) : outcome.message();
-            case COMPLETED -> "Held its resources until the walltime";
+            case COMPLETED ->
+                outcome.cause() == Outcome.Cause.WALLTIME
+                        ? "Held its resources until the walltime"
+                        : outcome.message().isEmpty() ? "Its terminal was left" : outcome.message();
             default -> outcome.message().isEmpty() ? cause.event() + " on " + node : outcome.message();
         };
         return new Ending(cause, outcome.waitStatus(), message, time);
@@ -131,6 +144,16 @@ public final class RunReports {
         return signal == 0
                 ? "Exited with status " + (status >> 8)
                 : "Killed by the signal " + new Signal(signal).name();
+    }
+
+    /** The job keeps its own status. The node may be dirty, so it takes no more until an administrator has looked. */
+    private static NodeRow epilogueFailed(Transaction tx, Job job, NodeRow node, String error) {
+        tx.event(job, "EPILOGUE_ERROR", "The epilogue failed on " + node.name() + ": " + error);
+        Drain drain = node.status().drain();
+        return drain.byAdministrator().isEmpty()
+                ? tx.put(node.with(node.status()
+                        .with(new Drain("the epilogue of job " + job.id() + " failed: " + error, drain.byHealth()))))
+                : node;
     }
 
     private static void launchFailed(Transaction tx, NodeRow node, String error) {

@@ -5,7 +5,10 @@ import dev.oarlock.core.plan.Cycle;
 import dev.oarlock.core.plan.Start;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Timing;
@@ -51,6 +54,20 @@ public final class Scheduling {
 
     private static void start(Transaction tx, Start start) {
         Job job = tx.job(start.job().id());
+        String frontName = tx.settings().jobs().frontOf(job.types());
+        int front = tx.nodes()
+                .named(frontName)
+                .filter(node -> node.status().mode() == NodeStatus.Mode.ALIVE)
+                .map(NodeRow::id)
+                .orElse(0);
+        if (front == 0 && !frontName.isEmpty()) {
+            Endings.stop(
+                    tx,
+                    job,
+                    Ending.Cause.LAUNCH_FAILURE,
+                    "Its command is to run on " + frontName + ", which is not a node in service");
+            return;
+        }
         List<Run.Grant> grants = CoreBinding.bind(tx.state(), job, start.allocation());
         long nodes = grants.stream()
                 .mapToInt(Run.Grant::node)
@@ -63,8 +80,9 @@ public final class Scheduling {
                 start.alternative(),
                 grants,
                 start.allocation().parent(),
+                front,
                 Timing.from(tx.now(), start.walltime()),
-                Progress.unsent((int) nodes),
+                Progress.unsent(front == 0 ? (int) nodes : 1),
                 0,
                 false,
                 0,

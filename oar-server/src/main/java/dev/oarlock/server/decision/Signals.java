@@ -25,7 +25,7 @@ public final class Signals {
 
     private static String deliver(Transaction tx, Job job, Signal signal, boolean checkpoint) {
         Run run = job.requireRun();
-        String node = tx.nodes().node(run.nodes().get(0)).name();
+        String node = tx.nodes().node(run.places().get(0)).name();
         tx.send(node, new ToAgent.Signal(run.uuid(), node, signal.number(), signal.name(), checkpoint));
         return node;
     }

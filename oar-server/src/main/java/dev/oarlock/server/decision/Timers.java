@@ -35,7 +35,7 @@ public final class Timers {
         long patience = settings.jobs().giveUpNodeAfter();
         if (patience > 0) {
             for (NodeRow node : state.nodes().silentSinceAtMost(now - patience)) {
-                due.add(tx -> Inventory.declare(tx, tx.nodes().node(node.id()), NodeStatus.Mode.DEAD));
+                due.add(tx -> giveUp(tx, tx.nodes().node(node.id())));
             }
         }
         return due;
@@ -52,6 +52,16 @@ public final class Timers {
             Endings.stop(tx, job, Ending.Cause.EXPIRED, "It had not started by its expiry date");
         } else {
             Endings.stop(tx, job, Ending.Cause.EXPIRED, "It could no longer end by its deadline");
+        }
+    }
+
+    /** A node that runs the system of a deploy job has no agent, so its silence starts anew. */
+    private static void giveUp(Transaction tx, NodeRow node) {
+        if (tx.jobs().onNode(node.id()).stream()
+                .anyMatch(job -> !job.requireRun().places().contains(node.id()))) {
+            tx.put(node.with(node.status().silent(tx.now())));
+        } else {
+            Inventory.declare(tx, node, NodeStatus.Mode.DEAD);
         }
     }
 

@@ -14,6 +14,7 @@ import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Nodes;
+import dev.oarlock.server.state.Notice;
 import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Rows;
@@ -120,8 +121,9 @@ public final class Transaction {
         if (!job.state().mayBecome(next)) {
             throw new IllegalStateException("job " + job.id() + " cannot go from " + job.state() + " to " + next);
         }
+        Job moved = put(job.with(next));
         log(job, next, type, why);
-        return put(job.with(next));
+        return moved;
     }
 
     public void event(Job job, String type, String description) {
@@ -129,7 +131,9 @@ public final class Transaction {
     }
 
     private void log(Job job, @Nullable JobState entered, String type, String description) {
-        rows.add(new Event(nextId(Counters.Kind.EVENT), job.id(), now, entered, type, description));
+        Event event = new Event(nextId(Counters.Kind.EVENT), job.id(), now, entered, type, description);
+        rows.add(event);
+        Notice.of(event, job, jobs()).ifPresent(rows::add);
     }
 
     /** Leaves an event if the node's state or its reason changes. */
@@ -185,7 +189,7 @@ public final class Transaction {
 
     /** Sends a message, made from the node's name, to each node of a run that has it and has not ended it. */
     public void sendToNodes(Run run, Function<String, ToAgent> message) {
-        List<Integer> nodes = run.nodes();
+        List<Integer> nodes = run.places();
         for (int place = 0; place < nodes.size(); place++) {
             Progress.Step step = run.progress().of(place);
             if (step != Progress.Step.UNSENT && step != Progress.Step.ENDED) {

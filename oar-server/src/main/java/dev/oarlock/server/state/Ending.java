@@ -24,6 +24,8 @@ public record Ending(Cause cause, @Nullable Integer waitStatus, String message, 
         OUTPUT_FILES("OUTPUT_FILES"),
         ACCOUNT("ACCOUNT_ERROR"),
         LAUNCH_FAILURE("LAUNCH_ERROR"),
+        /** The site's prologue turned the job away. */
+        PROLOGUE("PROLOGUE_ERROR"),
         NODE_FAILURE("NODE_FAILURE"),
         DEPENDENCY("DEPENDENCY_FAILED"),
         CONTAINER_ENDED("CONTAINER_ENDED"),

@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The unfinished jobs, with the indexes that keep a decision's cost apart from their number. Lists are by id. */
@@ -69,7 +70,15 @@ public final class Jobs {
     }
 
     private static List<Integer> nodeKeys(Job job) {
-        return job.state().holdsResources() ? job.requireRun().nodes() : List.of();
+        if (!job.state().holdsResources()) {
+            return List.of();
+        }
+        Run run = job.requireRun();
+        return run.front() == 0
+                ? run.nodes()
+                : Stream.concat(run.nodes().stream(), Stream.of(run.front()))
+                        .distinct()
+                        .toList();
     }
 
     private static List<Long> dueKeys(Job job) {
@@ -100,7 +109,7 @@ public final class Jobs {
                         job.state().holdsResources() && job.requireRun().uuid().equals(run));
     }
 
-    /** The jobs that hold resources on a node. */
+    /** The jobs that hold resources on a node, or have it as their front. */
     public List<Job> onNode(int node) {
         return resolve(byNode.ids(node));
     }

@@ -3,7 +3,7 @@ package dev.oarlock.server.state;
 /**
  * How far each node of a run has come.
  *
- * @param letters the initial of a {@link Step} for each of {@link Run#nodes}
+ * @param letters the initial of a {@link Step} for each of {@link Run#places}
  */
 public record Progress(String letters) {
     private static final String INITIALS = "USPRE";

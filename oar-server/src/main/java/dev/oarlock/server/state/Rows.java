@@ -20,6 +20,7 @@ public final class Rows {
     private final List<Event> events = new ArrayList<>();
     private final List<SiteEvent> siteEvents = new ArrayList<>();
     private final List<AuditEntry> audit = new ArrayList<>();
+    private final List<Notice> notices = new ArrayList<>();
     private @Nullable Rules rules;
 
     /** With its run, which is kept even if the job then goes back to the queue. */
@@ -47,6 +48,11 @@ public final class Rows {
         events.add(event);
     }
 
+    /** It always comes with its event. */
+    public void add(Notice notice) {
+        notices.add(notice);
+    }
+
     public void add(SiteEvent event) {
         siteEvents.add(event);
     }
@@ -66,6 +72,7 @@ public final class Rows {
         pools.putAll(later.pools);
         usage.putAll(later.usage);
         events.addAll(later.events);
+        notices.addAll(later.notices);
         siteEvents.addAll(later.siteEvents);
         audit.addAll(later.audit);
         later.rules().ifPresent(this::add);
@@ -129,6 +136,10 @@ public final class Rows {
 
     public List<Event> events() {
         return events;
+    }
+
+    public List<Notice> notices() {
+        return notices;
     }
 
     public List<SiteEvent> siteEvents() {

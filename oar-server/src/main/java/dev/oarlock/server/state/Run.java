@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param uuid what agents know it by: random bits, then the job's id
  * @param alternative the index of the request that it got
  * @param parent the container or placeholder job that it lies within, or 0
+ * @param front the node that runs a deploy or cosystem job in the place of its own nodes, or 0
  * @param stopAt when a job that is saving its work gets stopped, or 0
  * @param checkpointed whether the timed checkpoint signal has been sent
  * @param peakMemoryMb the highest of any of its nodes, or 0 if unknown
@@ -27,6 +28,7 @@ public record Run(
         int alternative,
         List<Grant> grants,
         long parent,
+        int front,
         Timing timing,
         Progress progress,
         long stopAt,
@@ -56,7 +58,12 @@ public record Run(
         return jobOf(uuid);
     }
 
-    /** The ids of its nodes. The command runs on the first. */
+    /** The ids of the nodes whose agents have the run. The command runs on the first. */
+    public List<Integer> places() {
+        return front == 0 ? nodes() : List.of(front);
+    }
+
+    /** The ids of the nodes that it has resources of. */
     public List<Integer> nodes() {
         Set<Integer> nodes = new LinkedHashSet<>();
         for (Grant grant : grants) {
@@ -77,29 +84,65 @@ public record Run(
 
     public Run with(Timing changed) {
         return new Run(
-                id, uuid, alternative, grants, parent, changed, progress, stopAt, checkpointed, peakMemoryMb, release);
+                id,
+                uuid,
+                alternative,
+                grants,
+                parent,
+                front,
+                changed,
+                progress,
+                stopAt,
+                checkpointed,
+                peakMemoryMb,
+                release);
     }
 
     public Run with(Progress changed) {
         return new Run(
-                id, uuid, alternative, grants, parent, timing, changed, stopAt, checkpointed, peakMemoryMb, release);
+                id,
+                uuid,
+                alternative,
+                grants,
+                parent,
+                front,
+                timing,
+                changed,
+                stopAt,
+                checkpointed,
+                peakMemoryMb,
+                release);
     }
 
     public Run with(Release done) {
-        return new Run(id, uuid, alternative, grants, parent, timing, progress, 0, checkpointed, peakMemoryMb, done);
+        return new Run(
+                id, uuid, alternative, grants, parent, front, timing, progress, 0, checkpointed, peakMemoryMb, done);
     }
 
     public Run stoppingAt(long time) {
         return new Run(
-                id, uuid, alternative, grants, parent, timing, progress, time, checkpointed, peakMemoryMb, release);
+                id,
+                uuid,
+                alternative,
+                grants,
+                parent,
+                front,
+                timing,
+                progress,
+                time,
+                checkpointed,
+                peakMemoryMb,
+                release);
     }
 
     public Run afterCheckpoint() {
-        return new Run(id, uuid, alternative, grants, parent, timing, progress, stopAt, true, peakMemoryMb, release);
+        return new Run(
+                id, uuid, alternative, grants, parent, front, timing, progress, stopAt, true, peakMemoryMb, release);
     }
 
     public Run peaking(long memoryMb) {
         long peak = Math.max(peakMemoryMb, memoryMb);
-        return new Run(id, uuid, alternative, grants, parent, timing, progress, stopAt, checkpointed, peak, release);
+        return new Run(
+                id, uuid, alternative, grants, parent, front, timing, progress, stopAt, checkpointed, peak, release);
     }
 }

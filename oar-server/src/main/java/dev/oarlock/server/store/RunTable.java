@@ -25,7 +25,7 @@ final class RunTable {
     private static final String INSERT = Sql.insert(
             "run",
             CHANGING
-                    + ", id, uuid, job_id, alternative, parent_job_id, cores, gpu_thousandths, memory_mb, allocated_at");
+                    + ", id, uuid, job_id, alternative, parent_job_id, front_node_id, cores, gpu_thousandths, memory_mb, allocated_at");
     private static final String UPDATE = Sql.update("run", CHANGING);
     private static final String INSERT_GRANT =
             Sql.insert("allocation", "run_id, place, node_id, pool_id, amount, first_core");
@@ -49,6 +49,7 @@ final class RunTable {
                             run.job(),
                             run.alternative(),
                             Sql.unlessZero(run.parent()),
+                            Sql.unlessZero(run.front()),
                             held.cores(),
                             held.gpuThousandths(),
                             held.memoryMb(),
@@ -114,6 +115,7 @@ final class RunTable {
                 row.getInt("alternative"),
                 grants,
                 row.getLong("parent_job_id"),
+                row.getInt("front_node_id"),
                 new Timing(
                         row.getLong("allocated_at"),
                         row.getLong("started_at"),

@@ -105,6 +105,7 @@ public final class Store implements AutoCloseable {
         JobTable.write(handle, rows, state, decided, next);
         UsageTable.write(handle, rows.usage(), next);
         LogTables.append(handle, rows);
+        NoticeTable.add(handle, rows.notices());
         state = state.with(decided.counters());
     }
 

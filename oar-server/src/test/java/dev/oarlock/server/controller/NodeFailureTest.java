@@ -116,11 +116,11 @@ class NodeFailureTest {
         long known = rig.submit("core=1", "sleep 5");
         RunSpec real = rig.nodes.started().get(0).spec();
         String node = real.hosts().get(0).name();
-        RunSpec.Command longer = new RunSpec.Command("sleep 50", "/", "", "", Map.of());
+        RunSpec.Command longer = new RunSpec.Command("sleep 50", false, "/", "", "", Map.of());
         rig.nodes.send(
                 node,
                 new ToAgent.Launch(
-                        node, new RunSpec(new UUID(7, known), 0, real.job(), longer, real.timing(), real.hosts())));
+                        node, new RunSpec(new UUID(7, known), 0, real.job(), longer, real.timing(), real.hosts(), "")));
         rig.settle();
 
         rig.advance(49);

@@ -239,7 +239,7 @@ public final class FakeNodes implements Agents {
         if (host.launchesToFail > 0) {
             host.launchesToFail--;
             run.outcome = outcome(Outcome.Cause.LAUNCH_FAILURE, null, "the spool is read-only", clock.now());
-        } else if (spec.hosts().get(0).name().equals(host.hardware.name())) {
+        } else if (spec.places().get(0).equals(host.hardware.name())) {
             run.first = true;
             started.add(new Started(spec, clock.now()));
         }

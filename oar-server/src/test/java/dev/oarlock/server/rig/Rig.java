@@ -14,7 +14,6 @@ import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Commit;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.controller.NodeEvents;
 import dev.oarlock.server.controller.PlanningFeed;
 import dev.oarlock.server.controller.View;
 import dev.oarlock.server.decision.Inventory;
@@ -69,7 +68,7 @@ public final class Rig implements AutoCloseable {
     private void start() {
         scheduler = new Scheduler(database, settings, plugins, clock);
         listeners.forEach(scheduler.controller()::onCommit);
-        nodes.dial(new NodeEvents(scheduler.controller()));
+        nodes.dial(scheduler.listener());
         scheduler.start(nodes);
         settle();
     }

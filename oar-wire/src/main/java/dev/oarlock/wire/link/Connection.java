@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import javax.net.ssl.SSLSocket;
@@ -19,6 +20,9 @@ public final class Connection implements AutoCloseable {
 
     /** A peer that says nothing for this long, not even a heartbeat, is taken to be gone. */
     public static final Duration SILENCE = Duration.ofSeconds(10);
+
+    /** Three heartbeats. */
+    private static final Duration SERVER_SILENCE = Duration.ofSeconds(6);
 
     static final String PROTOCOL = "TLSv1.3";
 
@@ -70,6 +74,11 @@ public final class Connection implements AutoCloseable {
         out.flush();
     }
 
+    /** An agent gives up on its server sooner than the reverse, since a standby may be waiting for it. */
+    public void beImpatient() throws IOException {
+        socket.setSoTimeout((int) SERVER_SILENCE.toMillis());
+    }
+
     /** For a stream that may rightly be quiet for hours. TCP's own keep-alive still finds a peer that is gone. */
     public void allowSilence() throws IOException {
         socket.setSoTimeout(0);
@@ -96,6 +105,9 @@ public final class Connection implements AutoCloseable {
     public static String describe(IOException failure) {
         if (failure instanceof EOFException) {
             return "the other end closed the connection";
+        }
+        if (failure instanceof SocketTimeoutException) {
+            return "the other end is silent";
         }
         if (failure instanceof UnknownHostException) {
             return "no host is named " + failure.getMessage();

@@ -30,15 +30,24 @@ final class Frame {
     static final byte WRITE_FILE = 'w';
 
     static final byte APPEND_FILE = 'a';
+    /** A path, of which what is new since the last such request goes to standard output. */
+    static final byte FOLLOW_STDOUT = 'O';
+
+    static final byte FOLLOW_STDERR = 'E';
+
     /** Asks for one {@link #INPUT}, which is what keeps a fast writer from filling the server. */
     static final byte READ_INPUT = 'i';
 
     static final byte FORWARD_SIGNALS = 'g';
     static final byte RAW_TERMINAL = 't';
+    static final byte RESTORE_TERMINAL = 'T';
     /** Text that the relay sends back if it has to connect again. */
     static final byte NOTE = 'n';
     /** Why the relay should try again. */
     static final byte BUSY = 'b';
+    /** A command to run in this one's place: its name and arguments, with zero bytes between them. */
+    static final byte SUCCESSOR = 'c';
+
     /** The exit status. */
     static final byte EXIT = 'x';
 

@@ -7,6 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.net.ProtocolException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -127,6 +128,22 @@ public final class Session {
                 .thenRun(() -> {});
     }
 
+    /** Has the relay show what a file of the caller's has gained since the last call for that stream. */
+    public CompletableFuture<Void> showGrowth(String path, boolean stderr) {
+        return request(
+                        stderr ? Frame.FOLLOW_STDERR : Frame.FOLLOW_STDOUT,
+                        path.getBytes(UTF_8),
+                        "cannot read " + path,
+                        0)
+                .thenRun(() -> {});
+    }
+
+    /** Has the relay run another command in this one's place. That one gives the exit status, and this one's is dropped. */
+    public CompletableFuture<Integer> handOver(List<String> words) {
+        end(Frame.SUCCESSOR, String.join("\0", words));
+        return RelayCommand.exit(0);
+    }
+
     /** The next piece of standard input, empty at its end. Ask for one at a time. */
     public synchronized CompletableFuture<byte[]> readInput() {
         CompletableFuture<byte[]> next = new CompletableFuture<>();
@@ -147,6 +164,11 @@ public final class Session {
         windowListener = listener;
         return request(Frame.RAW_TERMINAL, new byte[0], "a terminal is needed", 0)
                 .thenRun(() -> {});
+    }
+
+    /** Ends {@link #rawTerminal} early, so that further lines show as lines. */
+    public synchronized void restoreTerminal() {
+        add(Frame.RESTORE_TERMINAL, new byte[0]);
     }
 
     /**

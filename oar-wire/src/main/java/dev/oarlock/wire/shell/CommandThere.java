@@ -1,4 +1,4 @@
-package dev.oarlock.agent.shell;
+package dev.oarlock.wire.shell;
 
 import dev.oarlock.core.agent.Peers;
 import dev.oarlock.wire.link.Address;
@@ -6,6 +6,7 @@ import dev.oarlock.wire.link.Answer;
 import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Dialer;
 import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.relay.Session;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.Arrays;
@@ -35,9 +36,18 @@ final class CommandThere implements RemoteCommand {
 
     @Override
     public boolean input(byte[] bytes) {
+        return send(Visit.frame(Visit.INPUT, bytes)) && bytes.length > 0;
+    }
+
+    @Override
+    public void resize(Session.Window window) {
+        send(Visit.frame(Visit.WINDOW, Visit.size(window)));
+    }
+
+    private boolean send(byte[] frame) {
         try {
-            connection.write(bytes);
-            return bytes.length > 0;
+            connection.write(frame);
+            return true;
         } catch (IOException e) {
             return false;
         }

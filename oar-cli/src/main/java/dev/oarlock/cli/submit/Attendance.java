@@ -1,0 +1,79 @@
+package dev.oarlock.cli.submit;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.wire.relay.Failure;
+import dev.oarlock.wire.relay.Session;
+import dev.oarlock.wire.shell.Oarconnect;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** The server's part of {@code oarsub -I} and {@code -C}: it waits for the job to run, and then hands the terminal over. */
+final class Attendance {
+    private final Backend backend;
+    private final Session session;
+    private volatile int signal;
+
+    Attendance(Backend backend, Session session) {
+        this.backend = backend;
+        this.session = session;
+        session.releaseOptions();
+    }
+
+    /** A signal deletes the job. If the relay just vanishes, the node ends the job when no terminal comes. */
+    CompletableFuture<Integer> main(long id) {
+        session.onSignal(number -> {
+            signal = number;
+            var unused = backend.api().control().delete(backend.caller(session), List.of(id));
+        });
+        if (session.invocation().note().isEmpty()) {
+            session.printError("Interactive mode: waiting...\n");
+        }
+        session.flush();
+        return whenRunning(id).thenCompose(job -> {
+            if (signal != 0) {
+                session.notice("job " + id + " is deleted");
+                return backend.api()
+                        .waiters()
+                        .until(id, one -> one.state() == JobState.FINISHING)
+                        .thenApply(deleted -> 128 + signal);
+            }
+            if (job.ending() != null) {
+                throw new Failure(
+                        Status.INTERACTIVE, "job " + id + ": " + job.ending().summary());
+            }
+            session.printError("Starting...\n");
+            return session.handOver(Oarconnect.words(id, job.command(), true));
+        });
+    }
+
+    /** The command is empty for a shell. */
+    CompletableFuture<Integer> visit(long id, String command) {
+        Job job = backend.api().jobs().require(id);
+        if (!job.user().equals(session.user())) {
+            throw new Refusal(
+                    Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can enter it");
+        }
+        if (job.types().noop()) {
+            throw new Failure(Status.NOOP, "job " + id + " is a noop job, which has no shell");
+        }
+        boolean launching = job.state() == JobState.TO_LAUNCH || job.state() == JobState.LAUNCHING;
+        return (launching ? whenRunning(id) : CompletableFuture.completedFuture(job)).thenCompose(now -> {
+            if (now.state() != JobState.RUNNING) {
+                throw new Refusal(
+                        Refusal.Kind.WRONG_STATE,
+                        "job " + id + " is " + now.state().text() + "; only a running job can be entered");
+            }
+            return session.handOver(Oarconnect.words(id, command, false));
+        });
+    }
+
+    /** Or has ended. A launch that fails sends the job back to the queue, and the wait goes on. */
+    private CompletableFuture<Job> whenRunning(long id) {
+        CompletableFuture<Job> running = backend.api().waiters().until(id, job -> job.state() == JobState.RUNNING);
+        session.onClose(() -> running.cancel(false));
+        return running;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.oarlock.cli.agents;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.oarlock.cli.harness.Hosts;
+import dev.oarlock.cli.harness.Shell;
+import dev.oarlock.cli.harness.Terminal;
+import dev.oarlock.server.rig.Needs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** The production daemons on five hosts: a server with no agent, three nodes and a login host. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class ThreeNodesTest {
+    private static final List<String> NODES = List.of("n1", "n2", "n3");
+    private static final String RESULT = "n1 n2 n3\n500000500000\n";
+
+    private Hosts hosts;
+    private Shell admin;
+    private Shell user;
+    private Process server;
+
+    @BeforeAll
+    void start() throws IOException {
+        Needs.present(
+                Stream.of("/usr/bin/mpicc.openmpi", "/usr/bin/mpicc.mpich", "/usr/sbin/ip")
+                        .map(Path::of)
+                        .allMatch(Files::exists),
+                "Open MPI, MPICH and iproute2");
+        Needs.present(System.getProperty("user.name").equals("root"), "root");
+        hosts = new Hosts("head", "n1", "n2", "n3", "login");
+        admin = hosts.on("head");
+        user = hosts.on("login").as(Hosts.USER);
+        admin.write("oar.conf", "cosystem_host = n3\n");
+        admin.write("agent.conf", "tmp = /dev/shm\nprologue = /home/work/prologue\n");
+        admin.write("prologue", "#!/bin/sh\necho \"$(hostname) $OAR_JOB_TYPES\" >>/home/work/prepared.$1\n");
+        server = hosts.start("head", "oar server --config oar.conf");
+        admin.write("sum.c", new String(getClass().getResourceAsStream("sum.c").readAllBytes(), UTF_8));
+        admin.ok("mpicc.openmpi -o sum.openmpi sum.c && mpicc.mpich -o sum.mpich sum.c");
+        admin.until(() -> admin.run("oar join-token --uses 3 >token && oar join-token --login >login-token")
+                        .status()
+                == 0);
+        for (String node : NODES) {
+            hosts.start(node, "oar agent --config agent.conf --join - <token");
+        }
+        hosts.start("login", "oar agent --join - <login-token");
+        admin.until(() -> states().equals(List.of("Alive", "Alive", "Alive"))
+                && user.run("oarstat").status() == 0);
+    }
+
+    @AfterAll
+    void stop() {
+        if (hosts != null) {
+            hosts.close();
+        }
+    }
+
+    @AfterEach
+    void deleteJobs() {
+        NODES.forEach(node -> hosts.plug(node, true));
+        admin.close();
+        admin.ok("rm released");
+    }
+
+    private List<String> states() {
+        JsonNode nodes = admin.json("oarnodes -sJ");
+        return NODES.stream()
+                .filter(nodes::has)
+                .map(node -> nodes.get(node).elements().next().asText())
+                .toList();
+    }
+
+    @Test
+    void anMpiJobOutlastsACutLink() {
+        long job = user.submit("-l host=3/core=1 'mpirun.openmpi ./sum.openmpi'");
+        String output = "OAR." + job + ".stdout";
+        user.until(() ->
+                !user.read(output).isEmpty() || user.job(job).get("stopTime").asLong() > 0);
+        assertThat(user.read(output)).as(user.read("OAR." + job + ".stderr")).isEqualTo("n1 n2 n3\n");
+
+        hosts.plug("n2", false);
+        user.release();
+        admin.until(() -> states().equals(List.of("Alive", "Suspected", "Alive")));
+        assertThat(user.state(job)).isEqualTo("Running");
+        hosts.plug("n2", true);
+
+        assertThat(user.reaches(job, "Terminated").get("exit_code").asInt()).isZero();
+        assertThat(user.read(output)).isEqualTo(RESULT);
+        assertThat(user.read("prepared." + job).lines())
+                .containsExactlyInAnyOrder("n1 ", "n2 ", "n3 ")
+                .endsWith("n1 ");
+        assertThat(user.output("-l host=3 'oarprint host | wc -l'")).isEqualTo("3\n");
+    }
+
+    @Test
+    void mpichRunsWithNoOptionsAndTorchrunFindsItsFirstNode() {
+        user.release();
+        assertThat(
+                        user.output(
+                                "-l host=3/core=1 'mpirun.mpich ./sum.mpich; oarsh n3 echo \\$MASTER_ADDR \\$OAR_NODE_RANK \\$\\(id -un\\)'"))
+                .isEqualTo(RESULT + "10.0.0.2 2 " + Hosts.USER + "\n");
+    }
+
+    @Test
+    void aTerminalReachesItsNodeFromTheServersHost() throws IOException {
+        try (Terminal terminal = new Terminal(admin.as(Hosts.USER), "oarsub -I -p \"host='n2'\"")) {
+            terminal.shows("via the node n2.*\\$ ");
+            terminal.type("echo $(hostname):$(stat -c %U $(tty)); exit\n").shows("n2:" + Hosts.USER);
+            assertThat(terminal.status()).isZero();
+        }
+    }
+
+    @Test
+    void aTerminalOnALoginHostNeedsNoServer() throws IOException {
+        long job;
+        try (Terminal terminal = new Terminal(user, "oarsub -I -t cosystem -p \"host='n1'\"")) {
+            job = Long.parseLong(terminal.shows("OAR_JOB_ID=(\\d+).*via the node n3.*\\$ "));
+            admin.ok("kill -STOP " + server.pid());
+            try {
+                terminal.resize(40, 100);
+                terminal.type(
+                                "until [ \"$(stty size)\" = '40 100' ]; do sleep 0.05; done; echo $(hostname):$(cat $OAR_NODEFILE); exit\n")
+                        .shows("n3:n1");
+                assertThat(terminal.status()).isZero();
+            } finally {
+                admin.ok("kill -CONT " + server.pid());
+            }
+        }
+        user.reaches(job, "Terminated");
+        assertThat(user.read("prepared." + job)).isEqualTo("n3 cosystem\n");
+    }
+}

@@ -1,0 +1,74 @@
+package dev.oarlock.agent.uplink;
+
+import dev.oarlock.wire.link.Address;
+import dev.oarlock.wire.link.Background;
+import dev.oarlock.wire.link.Connection;
+import dev.oarlock.wire.link.Dialer;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Dials all the servers at once. A frozen server still accepts connections and then says nothing, so one after the
+ * other, each round would wait for it before it came to its standby.
+ */
+final class Calls {
+    /** A dial that has come to an end. */
+    record Call(Dialer dialer, Address address, CompletableFuture<Connection> result) {
+        Connection connection() throws IOException {
+            try {
+                return result.join();
+            } catch (CompletionException e) {
+                throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+            }
+        }
+    }
+
+    private final Map<String, Dialer> dialers = new HashMap<>();
+    private final Map<Address, Call> underWay = new HashMap<>();
+    private final BlockingQueue<Call> ended = new LinkedBlockingQueue<>();
+
+    /** Dials those that are not being dialled already. */
+    void dial(Membership.Pass pass) {
+        Dialer dialer = dialers.computeIfAbsent(pass.pin(), Dialer::new);
+        pass.servers().forEach(server -> underWay.computeIfAbsent(server, address -> start(dialer, address)));
+    }
+
+    private Call start(Dialer dialer, Address address) {
+        Call call = new Call(dialer, address, new CompletableFuture<>());
+        Background.run(() -> {
+            try {
+                call.result().complete(dialer.dial(address));
+            } catch (IOException | RuntimeException e) {
+                call.result().completeExceptionally(e);
+            }
+            ended.add(call);
+        });
+        return call;
+    }
+
+    /** The next call to end, or null if none does by this time of {@link System#nanoTime}. */
+    @Nullable
+    Call next(long deadline) throws InterruptedException {
+        while (true) {
+            Call call = ended.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            if (call == null || underWay.remove(call.address(), call)) {
+                return call;
+            }
+        }
+    }
+
+    /** Drops the calls that are under way, now or when they end. */
+    void hangUp() {
+        underWay.values().forEach(call -> {
+            var unused = call.result().thenAccept(Connection::close);
+        });
+        underWay.clear();
+    }
+}

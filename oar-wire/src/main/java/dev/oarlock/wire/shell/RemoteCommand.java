@@ -1,0 +1,46 @@
+package dev.oarlock.wire.shell;
+
+import dev.oarlock.wire.relay.Session;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A command that runs inside a job, on this node or another. Its methods block. */
+public interface RemoteCommand extends AutoCloseable {
+    /**
+     * What to run.
+     *
+     * @param line for the owner's shell; null for a login shell
+     * @param variables added to the run's own
+     * @param terminal the size of the terminal that it gets; null for pipes
+     */
+    record Request(
+            @Nullable String line, Purpose purpose, Map<String, String> variables, Session.@Nullable Window terminal) {}
+
+    enum Purpose {
+        /** As with ssh, it starts in the owner's home. */
+        ERRAND,
+        /** It starts in the job's directory. */
+        VISIT,
+        /** The same, and the interactive job ends with it. */
+        MAIN
+    }
+
+    /** Takes the command's output, from one thread for each stream, and blocks while its reader is behind. */
+    interface Output {
+        void write(boolean stderr, byte[] bytes) throws IOException;
+    }
+
+    /** No bytes are the end of the input. Returns false once the command takes no more. */
+    boolean input(byte[] bytes);
+
+    /** Does nothing without a terminal. */
+    void resize(Session.Window window);
+
+    /** Passes on all the output, and then returns the exit status. */
+    int follow(Output output) throws IOException;
+
+    /** Hangs up on the command if it still runs. */
+    @Override
+    void close();
+}
