@@ -51,17 +51,24 @@ public final class CredentialTables implements Credentials {
 
     @Override
     public Optional<Credential> find(String secretHash) {
-        return database.jdbi()
-                .withHandle(handle -> handle.select(
-                                "SELECT * FROM agent WHERE secret_hash = ? AND revoked_at IS NULL", secretHash)
+        return database.jdbi().withHandle(handle -> find(handle, secretHash));
+    }
+
+    private static Optional<Credential> find(Handle handle, String secretHash) {
+        return handle.select("SELECT * FROM agent WHERE secret_hash = ? AND revoked_at IS NULL", secretHash)
                         .map((row, context) ->
                                 new Credential(row.getString("name"), trust(row), nodes(handle, secretHash)))
-                        .findOne());
+                        .findOne();
     }
 
     @Override
     public Credential join(String tokenHash, String secretHash, String name, List<String> nodes) {
         return change(handle -> {
+            // An agent that tires of waiting asks again, and its first try may have got in since.
+            Optional<Credential> joined = find(handle, secretHash);
+            if (joined.isPresent()) {
+                return joined.get();
+            }
             Token token = token(handle, tokenHash);
             if (token.login() && !nodes.isEmpty()) {
                 throw new Refusal(Kind.FORBIDDEN, "This token is for a login host, which may offer no node.");
