@@ -60,6 +60,9 @@ final class Relay {
                 String payload = new String(in.readNBytes(in.readInt()), UTF_8);
                 if (type == 'x' && payload.equals("0")) {
                     return printed.toString();
+                } else if (type == 'r') {
+                    // Every script that it asks for is empty.
+                    channel.write(ByteBuffer.wrap(new byte[] {'F', 0, 0, 0, 0}));
                 } else if (type == 'x' || type == 'b') {
                     throw new IllegalStateException(words + " failed: " + errors + payload);
                 }

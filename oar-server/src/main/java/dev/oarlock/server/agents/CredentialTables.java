@@ -3,6 +3,7 @@ package dev.oarlock.server.agents;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Refusal.Kind;
+import dev.oarlock.server.agents.Credentials.Credential;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.link.Secrets;
@@ -56,9 +57,8 @@ public final class CredentialTables implements Credentials {
 
     private static Optional<Credential> find(Handle handle, String secretHash) {
         return handle.select("SELECT * FROM agent WHERE secret_hash = ? AND revoked_at IS NULL", secretHash)
-                        .map((row, context) ->
-                                new Credential(row.getString("name"), trust(row), nodes(handle, secretHash)))
-                        .findOne();
+                .map((row, context) -> new Credential(row.getString("name"), trust(row), nodes(handle, secretHash)))
+                .findOne();
     }
 
     @Override

@@ -11,9 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,26 +22,18 @@ import picocli.CommandLine.ParameterException;
 public final class Commands implements Service, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Commands.class);
 
+    /** At the limit, a command that is under way may still send this much, so that a terminal stays alive. */
+    private static final int SMALL_BYTES = 256;
+
     private final Map<String, Parsers> parsers = new TreeMap<>();
-    private final ThreadPoolExecutor workers;
+    private final Turns turns;
 
     /** Each supplier makes a new object, of a class with picocli's {@code @Command} and the command's name. */
     public Commands(List<Supplier<RelayCommand>> commands, int threads) {
         for (Supplier<RelayCommand> command : commands) {
             parsers.put(command.get().name(), new Parsers(command));
         }
-        workers = new ThreadPoolExecutor(
-                threads,
-                threads,
-                0,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                task -> {
-                    Thread thread = new Thread(task, "command");
-                    thread.setDaemon(true);
-                    return thread;
-                },
-                new ThreadPoolExecutor.DiscardPolicy());
+        turns = new Turns(threads);
     }
 
     public Set<String> names() {
@@ -66,7 +55,7 @@ public final class Commands implements Service, AutoCloseable {
 
     @Override
     public void close() {
-        workers.shutdown();
+        turns.close();
     }
 
     private Parsers parsersOf(String name) {
@@ -149,11 +138,17 @@ public final class Commands implements Service, AutoCloseable {
         private final Outlet outlet;
         private final FrameReader reader = new FrameReader();
         private @Nullable Session session;
+        private final Turns.Line line;
         private boolean broken;
+        private boolean counted = true;
+        /** What it has sent and may still be in memory: all but the stream of standard input, signals and sizes. */
+        private long held;
 
         Conversation(String user, Outlet outlet) {
             this.user = user;
             this.outlet = outlet;
+            this.line = turns.of(user);
+            line.hold(1, 0);
         }
 
         @Override
@@ -162,6 +157,10 @@ public final class Commands implements Service, AutoCloseable {
                 return;
             }
             try {
+                if (!hold(bytes.remaining()) && (session == null || bytes.remaining() > SMALL_BYTES)) {
+                    throw new ProtocolException(user + " is at the limit of " + Turns.MOST_COMMANDS
+                            + " open commands or " + (Turns.MOST_BYTES >> 20) + " MiB sent to them; let some end");
+                }
                 reader.read(bytes, this::frame);
             } catch (ProtocolException e) {
                 broken = true;
@@ -173,18 +172,30 @@ public final class Commands implements Service, AutoCloseable {
 
         @Override
         public void closed() {
+            if (counted) {
+                counted = false;
+                line.hold(-1, -held);
+            }
             if (session != null) {
                 session.closed();
             }
         }
 
+        private boolean hold(long bytes) {
+            held += bytes;
+            return line.hold(0, bytes);
+        }
+
         private void frame(byte type, byte[] payload) throws ProtocolException {
+            if (type != Frame.HELLO && type != Frame.DATA) {
+                hold(-Frame.HEADER - (long) payload.length);
+            }
             if (session != null) {
                 session.received(type, payload);
             } else if (type == Frame.HELLO) {
-                Session opened = new Session(user, Invocation.decode(payload), outlet, workers);
+                Session opened = new Session(user, Invocation.decode(payload), outlet, line);
                 session = opened;
-                workers.execute(() -> start(opened));
+                line.execute(() -> start(opened));
             } else {
                 throw new ProtocolException("the first message is malformed");
             }

@@ -15,7 +15,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Parsers for one command, with GNU's rules. Building one takes milliseconds, so they are kept and lent. */
 public final class Parsers {
-    private static final int KEPT = 8;
+    private static final int KEPT = 128;
 
     private final Supplier<?> command;
     private final BlockingDeque<CommandLine> idle = new LinkedBlockingDeque<>(KEPT);
