@@ -19,6 +19,7 @@
     <module>oar-sim</module>
     <module>oar-cli</module>
     <module>benchmarks</module>
+    <module>fuzz</module>
   </modules>
 
   <properties>

@@ -14,6 +14,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Agents that have each joined with a credential of their own, and a count of what they have been told. */
@@ -26,6 +27,7 @@ final class Fleet implements AutoCloseable {
     private final Map<String, CompletableFuture<Long>> probes = new ConcurrentHashMap<>();
     private final AtomicLong starts = new AtomicLong();
     private final AtomicLong ends = new AtomicLong();
+    private final Semaphore joining = new Semaphore(4);
     private volatile long lastStart;
 
     void join(Path folder, JoinToken token, int count, int nodes) throws IOException {
@@ -36,7 +38,11 @@ final class Fleet implements AutoCloseable {
             agents.add(
                     new PretendAgent(membership, hardware.subList(at * nodes / count, (at + 1) * nodes / count), this));
         }
-        agents.forEach(PretendAgent::start);
+        // Hosts are installed a few at a time. It is coming back after a restart that they all do at once.
+        for (PretendAgent agent : agents) {
+            joining.acquireUninterruptibly();
+            agent.start(joining::release);
+        }
     }
 
     /** When the job of this name is launched, by {@link System#nanoTime}. It then ends at once. */

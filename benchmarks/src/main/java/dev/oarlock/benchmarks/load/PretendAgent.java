@@ -13,6 +13,7 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,8 @@ final class PretendAgent implements Uplink.Client, AutoCloseable {
     private final Fleet fleet;
     private final Map<Place, RunReport> runs = new ConcurrentHashMap<>();
 
+    private final CompletableFuture<Boolean> joined = new CompletableFuture<>();
+
     private record Place(UUID run, String node) {}
 
     PretendAgent(Membership membership, List<Hardware> hardware, Fleet fleet) {
@@ -32,7 +35,8 @@ final class PretendAgent implements Uplink.Client, AutoCloseable {
         this.fleet = fleet;
     }
 
-    void start() {
+    void start(Runnable whenJoined) {
+        var unused = joined.thenRun(whenJoined);
         Thread thread = new Thread(() -> uplink.run(this), "agent");
         thread.setDaemon(true);
         thread.start();
@@ -53,7 +57,9 @@ final class PretendAgent implements Uplink.Client, AutoCloseable {
     }
 
     @Override
-    public void connected() {}
+    public void connected() {
+        joined.complete(true);
+    }
 
     @Override
     public void obey(ToAgent message) {

@@ -49,6 +49,11 @@ public final class Shell implements AutoCloseable {
         this.user = user;
     }
 
+    /** In a new folder, with commands that go to the server or the agent of this directory. */
+    public static Shell of(Path cluster) {
+        return new Shell(cluster, Installed.folder("work"), null);
+    }
+
     /** The same folder as another user, such as nobody or daemon. Without root the test is skipped, except in CI. */
     public Shell as(String other) {
         assumeTrue(System.getProperty("user.name").equals("root") || System.getenv("CI") != null, "needs root");

@@ -14,76 +14,92 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jdbi.v3.core.Jdbi;
 
-/** A real MariaDB on loopback, started once for all the tests of a JVM. */
+/** A real MariaDB on loopback. Most tests share one, through {@link #newDatabase}. */
 public final class MariaDb {
     private static final Path SERVER = Path.of("/usr/sbin/mariadbd");
     private static final AtomicInteger DATABASES = new AtomicInteger();
-    private static int port;
+    private static MariaDb shared;
 
-    private MariaDb() {}
+    private final Path folder;
+    private final int port;
 
-    /** The URL of a new, empty database, for an account with every right. */
-    public static String newDatabase() {
+    /** Installs one in the folder. The caller starts its {@link #server}, and ends it. */
+    public MariaDb(Path folder) throws IOException, InterruptedException {
         Needs.present(Files.isExecutable(SERVER), "MariaDB (Debian's mariadb-server)");
-        String name = "oarlock" + DATABASES.incrementAndGet();
-        Jdbi.create(url("")).useHandle(handle -> handle.execute("CREATE DATABASE " + name));
-        return url(name);
+        this.folder = folder;
+        this.port = freePort();
+        Process install = program("mariadb-install-db", "--auth-root-authentication-method=normal", "--skip-test-db")
+                .start();
+        assertThat(install.waitFor()).as("see %s", folder.resolve("log")).isZero();
     }
 
-    private static synchronized String url(String database) {
-        if (port == 0) {
+    /** The URL of a new, empty database, for an account with every right. */
+    public static synchronized String newDatabase() {
+        if (shared == null) {
             try {
-                port = start();
+                shared = startShared();
             } catch (IOException | InterruptedException e) {
                 throw new IllegalStateException("MariaDB did not start", e);
             }
         }
-        return url(port, database);
+        return url(shared.port, shared.create());
     }
 
-    private static String url(int port, String database) {
-        return "jdbc:mariadb://127.0.0.1:" + port + "/" + database + "?user=root&sslMode=disable";
-    }
-
-    private static int start() throws IOException, InterruptedException {
+    private static MariaDb startShared() throws IOException, InterruptedException {
         Path folder = Files.createTempDirectory("mariadb");
-        List<String> common = List.of(
-                "--no-defaults",
-                "--datadir=" + folder.resolve("data"),
-                "--user=" + System.getProperty("user.name"),
-                "--innodb-log-file-size=16M");
-        Process install =
-                run(folder, "mariadb-install-db", common, "--auth-root-authentication-method=normal", "--skip-test-db");
-        assertThat(install.waitFor()).as("see %s", folder.resolve("log")).isZero();
-        int free;
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            free = probe.getLocalPort();
-        }
-        Process server = run(
-                folder,
-                SERVER.toString(),
-                common,
-                "--bind-address=127.0.0.1",
-                "--port=" + free,
-                "--socket=" + folder.resolve("socket"));
+        MariaDb installed = new MariaDb(folder);
+        Process server = installed.server().start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.destroyForcibly().onExit().join();
             org.assertj.core.util.Files.delete(folder.toFile());
         }));
-        await().atMost(Duration.ofMinutes(2))
-                .ignoreExceptions()
-                .until(() -> Jdbi.create(url(free, "")).withHandle(handle -> true));
-        return free;
+        return installed;
     }
 
-    private static Process run(Path folder, String program, List<String> common, String... options) throws IOException {
-        List<String> command = new ArrayList<>(List.of(program));
-        command.addAll(common);
+    public ProcessBuilder server() {
+        return program(
+                SERVER.toString(),
+                "--bind-address=127.0.0.1",
+                "--port=" + port,
+                "--socket=" + folder.resolve("socket"));
+    }
+
+    /** Waits for the server, and returns the name of a new database. */
+    public String create() {
+        String name = "oarlock" + DATABASES.incrementAndGet();
+        await().atMost(Duration.ofMinutes(2))
+                .pollDelay(Duration.ZERO)
+                .ignoreExceptions()
+                .until(() ->
+                        Jdbi.create(url(port, "")).withHandle(handle -> handle.execute("CREATE DATABASE " + name)) > 0);
+        return name;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public static String url(int port, String database) {
+        return "jdbc:mariadb://127.0.0.1:" + port + "/" + database + "?user=root&sslMode=disable";
+    }
+
+    public static int freePort() throws IOException {
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return probe.getLocalPort();
+        }
+    }
+
+    private ProcessBuilder program(String name, String... options) {
+        List<String> command = new ArrayList<>(List.of(
+                name,
+                "--no-defaults",
+                "--datadir=" + folder.resolve("data"),
+                "--user=" + System.getProperty("user.name"),
+                "--innodb-log-file-size=16M"));
         command.addAll(List.of(options));
         return new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(
-                        ProcessBuilder.Redirect.appendTo(folder.resolve("log").toFile()))
-                .start();
+                        ProcessBuilder.Redirect.appendTo(folder.resolve("log").toFile()));
     }
 }
