@@ -1,5 +1,6 @@
 package dev.oarlock.core.timeline;
 
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * A gap is also a node of a treap that is ordered by start.
  */
 final class Gap {
+    static final Comparator<Gap> BY_END = (one, other) -> Long.compare(one.end, other.end);
+
     final int host;
     final long start;
     final long end;
@@ -16,7 +19,10 @@ final class Gap {
     /** That of the host when the gap was last found true. */
     int version;
 
-    private final int serial;
+    /** Where it then began in the host's profile, which is near where it begins now. */
+    int step;
+
+    final int serial;
     private final int priority;
     private @Nullable Gap left;
     private @Nullable Gap right;

@@ -12,7 +12,7 @@ final class GapSweep implements Sweep {
     private final Timeline timeline;
     private final long needed;
     private final long length;
-    private final PriorityQueue<Gap> covering = new PriorityQueue<>((one, other) -> Long.compare(one.end, other.end));
+    private final PriorityQueue<Gap> covering = new PriorityQueue<>(Gap.BY_END);
     private @Nullable Gap last;
     private long time;
     private long units;
@@ -27,7 +27,13 @@ final class GapSweep implements Sweep {
     @Override
     public long advance(long from) {
         time = Math.max(time, from);
-        while (true) {
+        for (long seen = 0; ; seen++) {
+            if (seen % (needed + SPARE_GAPS) == 0) {
+                time = gaps.skip(time, needed, length);
+                if (time == Profile.FOREVER) {
+                    return time;
+                }
+            }
             while (!covering.isEmpty() && covering.element().end < time + length) {
                 units -= covering.remove().height();
             }

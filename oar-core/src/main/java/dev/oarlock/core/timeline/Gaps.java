@@ -4,8 +4,9 @@ import dev.oarlock.core.cluster.Host;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.PriorityQueue;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +24,12 @@ public final class Gaps {
     private final long[] vector;
     private final List<Gap> found = new ArrayList<>();
     /** Gaps that no search has reached. Most never are in a cycle, so they are not worth sorting. */
-    private final PriorityQueue<Gap> ahead = new PriorityQueue<>((one, other) -> one.isBefore(other) ? -1 : 1);
+    private final GapHeap ahead = new GapHeap();
 
+    private final Map<Long, Outlook> outlooks = new HashMap<>();
     private @Nullable Gap reached;
     private int serials;
-    private long[] openedAt = new long[8];
+    private int[] openedAt = new int[8];
     private long[] heights = new long[8];
 
     /** Gaps of less than {@code shortest} seconds are left out. */
@@ -39,10 +41,16 @@ public final class Gaps {
         BitSet usable = timeline.hosts();
         for (int host = hosts.nextSetBit(0); host >= 0; host = hosts.nextSetBit(host + 1)) {
             if (usable.get(host)) {
-                find(host, timeline.now(), Profile.FOREVER, 0, Long.MAX_VALUE);
+                find(
+                        host,
+                        timeline.free(host).stepAt(timeline.now()),
+                        timeline.now(),
+                        Profile.FOREVER,
+                        0,
+                        Long.MAX_VALUE);
             }
         }
-        ahead.addAll(found);
+        found.forEach(ahead::add);
         found.clear();
     }
 
@@ -55,14 +63,24 @@ public final class Gaps {
         return new GapSweep(this, timeline, units, length);
     }
 
+    /** Passes over times at which too few units are free for so long. For one unit the tree does that by itself. */
+    long skip(long from, long units, long length) {
+        if (units == 1 || from == Profile.FOREVER) {
+            return from;
+        }
+        // Jobs of about the same width share what they learn.
+        long grain = Math.max(1, Long.highestOneBit(units) / 2);
+        return outlooks.computeIfAbsent(units - units % grain, needed -> new Outlook(this, needed))
+                .first(from, length);
+    }
+
     /** The first true gap after the one given that is long enough and does not end too soon. */
     @Nullable
     Gap next(@Nullable Gap after, long length, long leastEnd) {
         Gap gap = Gap.first(reached, after, length, leastEnd);
         while (true) {
-            Gap waiting = ahead.peek();
-            if (waiting != null && (gap == null || waiting.isBefore(gap))) {
-                ahead.remove();
+            if (ahead.hasOneBefore(gap)) {
+                Gap waiting = ahead.remove();
                 if (waiting.version == timeline.version(waiting.host) || isStillTrue(waiting)) {
                     reached = Gap.insert(reached, waiting);
                     if (waiting.end - waiting.start >= length && waiting.end >= leastEnd) {
@@ -80,36 +98,40 @@ public final class Gaps {
 
     /** If it is not, what is left of it is put ahead. */
     private boolean isStillTrue(Gap gap) {
-        find(gap.host, gap.start, gap.end, gap.floor, gap.ceiling);
+        gap.step = timeline.free(gap.host).stepAt(gap.start, gap.step);
+        find(gap.host, gap.step, gap.start, gap.end, gap.floor, gap.ceiling);
         Gap only = found.size() == 1 ? found.get(0) : null;
         boolean same = only != null && only.start == gap.start && only.end == gap.end && only.ceiling == gap.ceiling;
         if (same) {
             gap.version = timeline.version(gap.host);
         } else {
-            ahead.addAll(found);
+            found.forEach(ahead::add);
         }
         found.clear();
         return same;
     }
 
     /** Finds the gaps within a rectangle of a host's profile, keeping those that are still open on a stack. */
-    private void find(int index, long start, long end, long floor, long ceiling) {
+    private void find(int index, int firstStep, long start, long end, long floor, long ceiling) {
         Host host = timeline.cluster().host(index);
         Profile free = timeline.free(index);
         int open = 0;
-        for (int step = free.stepAt(start); ; step++) {
+        for (int step = firstStep; ; step++) {
             long time = Math.min(end, Math.max(start, free.time(step)));
             long height = floor;
             if (time < end) {
                 free.read(step, vector);
                 height = Math.min(ceiling, Math.max(floor, measure.units(host, vector)));
             }
-            long since = time;
+            int since = step;
             while (open > 0 && heights[open - 1] > height) {
                 since = openedAt[--open];
-                if (time - since >= shortest) {
+                long opened = Math.max(start, free.time(since));
+                if (time - opened >= shortest) {
                     long below = Math.max(height, open > 0 ? heights[open - 1] : floor);
-                    found.add(new Gap(index, since, time, below, heights[open], timeline.version(index), serials++));
+                    Gap gap = new Gap(index, opened, time, below, heights[open], timeline.version(index), serials++);
+                    gap.step = since;
+                    found.add(gap);
                 }
             }
             if (time == end) {

@@ -47,8 +47,26 @@ public final class Profile {
     }
 
     public int stepAt(long time) {
-        int low = 0;
-        for (int length = steps; length > 1; ) {
+        return stepAmong(0, steps, time);
+    }
+
+    /** The same, for one who knows about where it is. A long profile is mostly out of the cache. */
+    int stepAt(long time, int near) {
+        int low = Math.min(near, steps - 1);
+        int reach = 1;
+        while (time(low) > time) {
+            low = Math.max(0, low - reach);
+            reach *= 2;
+        }
+        for (reach = 1; low + reach < steps && time(low + reach) <= time; reach *= 2) {
+            low += reach;
+        }
+        return stepAmong(low, Math.min(reach, steps - low), time);
+    }
+
+    private int stepAmong(int first, int count, long time) {
+        int low = first;
+        for (int length = count; length > 1; ) {
             int half = length >>> 1;
             low = cells[(low + half) * stride] <= time ? low + half : low;
             length -= half;
