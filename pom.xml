@@ -196,6 +196,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>dist</id>
+      <modules>
+        <module>dist</module>
+      </modules>
+    </profile>
     <!-- The linters. -Dquick leaves them out, as the commands do when they build on first use. -->
     <profile>
       <id>lint</id>
