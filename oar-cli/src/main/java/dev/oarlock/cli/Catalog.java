@@ -20,6 +20,7 @@ import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.backup.BackUp;
 import dev.oarlock.cli.backup.MoveDatabase;
 import dev.oarlock.cli.backup.RestoreBackup;
+import dev.oarlock.cli.doctor.Doctor;
 import dev.oarlock.cli.history.Oarhistory;
 import dev.oarlock.cli.jobs.ListRecurrences;
 import dev.oarlock.cli.jobs.Oaralter;
@@ -83,6 +84,7 @@ final class Catalog {
                 new Up(),
                 new Down(),
                 new Demo(),
+                new Doctor(),
                 new ServerDaemon(),
                 new Oar.Agent(),
                 new ListQueues(backend),

@@ -33,7 +33,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -108,12 +107,8 @@ final class Agent implements Uplink.Client, Runs.Watcher {
             return settings.virtual().stream().map(Machine::declared).toList();
         }
 
-        long reserved = settings.file().whole("reserved_memory_mb", -1, 0, Integer.MAX_VALUE);
         return List.of(new Discovery(Kernel.running(), smi)
-                .discover(
-                        name,
-                        settings.site().directory(),
-                        reserved < 0 ? OptionalLong.empty() : OptionalLong.of(reserved)));
+                .discover(name, settings.site().directory(), settings.reservedMemoryMb()));
     }
 
     private void describe() {

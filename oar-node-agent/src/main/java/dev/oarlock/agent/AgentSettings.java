@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,11 @@ record AgentSettings(
                 either(options.listen, file, "listen"),
                 either(options.cgroup, file, "cgroup"),
                 file);
+    }
+
+    OptionalLong reservedMemoryMb() {
+        long reserved = file.whole("reserved_memory_mb", -1, 0, Integer.MAX_VALUE);
+        return reserved < 0 ? OptionalLong.empty() : OptionalLong.of(reserved);
     }
 
     private static @Nullable String either(@Nullable String option, SettingsText file, String key) {

@@ -1,6 +1,8 @@
 package dev.oarlock.agent;
 
+import dev.oarlock.agent.hardware.Kernel;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.wire.doctor.Findings;
 import dev.oarlock.wire.relay.Parsers;
 import dev.oarlock.wire.relay.Version;
 import java.io.IOException;
@@ -32,9 +34,13 @@ public final class Main {
     private static int run(List<String> arguments) {
         Options options = new Options();
         try {
-            if (parse(options, arguments)) {
-                serve(AgentSettings.of(options));
+            if (!parse(options, arguments)) {
+                return 0;
             }
+            if (options.check) {
+                return new HostDoctor(new Findings(System.out), Kernel.running()).examine(options);
+            }
+            serve(AgentSettings.of(options));
             return 0;
         } catch (CommandLine.ParameterException e) {
             return fail(Parsers.explain(e) + "\nTry \"oar agent --help\".", EXIT_USAGE);

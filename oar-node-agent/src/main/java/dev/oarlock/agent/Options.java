@@ -72,6 +72,9 @@ final class Options {
     @Nullable
     Integer gpus;
 
+    @Option(names = "--check", description = "Check this host, as 'oar doctor' does, and run nothing.")
+    boolean check;
+
     @Option(names = "--personal", description = "Serve the cluster of 'oar up' in DIR, which runs root's jobs too.")
     boolean personal;
 }

@@ -5,21 +5,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.SettingsText;
 import dev.oarlock.server.config.Settings;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where a server's data and settings are, for the commands that open them directly. */
 public final class ServerOptions {
-    public static final Path SYSTEM_DIRECTORY = Path.of("/var/lib/oarlock");
+    private static final Path SYSTEM_DIRECTORY = Path.of("/var/lib/oarlock");
+    private static final String SERVICE_ACCOUNT = "oarlock";
     private static final Path SYSTEM_CONFIGURATION = Path.of("/etc/oarlock/oar.conf");
 
     @Option(
@@ -49,16 +50,26 @@ public final class ServerOptions {
         return Settings.read(directory(), false, text(false));
     }
 
-    /** A personal cluster never reads the system's file. */
-    public SettingsText text(boolean personal) throws IOException {
-        Path own = directory().resolve("oar.conf");
-        Path file = configuration != null ? configuration : personal || Files.exists(own) ? own : SYSTEM_CONFIGURATION;
-        String contents = "";
-        if (configuration != null || Files.exists(file)) {
-            try (InputStream in = new FileInputStream(file.toFile())) {
-                contents = new String(in.readAllBytes(), UTF_8);
-            }
+    /** Takes this directory, if the caller has named none. */
+    public void orElse(Optional<Path> usual) {
+        if (directory == null
+                && Objects.requireNonNullElse(System.getenv("OAR_DIR"), "").isEmpty()) {
+            directory = usual.orElse(null);
         }
+    }
+
+    /** A personal cluster never reads the system's file. */
+    public Path file(boolean personal) {
+        Path own = directory().resolve("oar.conf");
+        return configuration != null ? configuration : personal || Files.exists(own) ? own : SYSTEM_CONFIGURATION;
+    }
+
+    public SettingsText text(boolean personal) throws IOException {
+        Path file = file(personal);
+        if (configuration != null && !Files.isRegularFile(file)) {
+            throw Refusal.malformed("there is no file " + file + "; name another with --config");
+        }
+        String contents = Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
         SettingsText text = SettingsText.parse(file.toString(), contents);
         String url = database != null ? database : Objects.requireNonNullElse(System.getenv("OAR_DB"), "");
         if (!url.isEmpty()) {
@@ -73,6 +84,16 @@ public final class ServerOptions {
         if (!Files.isDirectory(home)) {
             // Every user must reach the socket. The launcher's umask keeps the files private.
             Files.setPosixFilePermissions(Files.createDirectories(home), PosixFilePermissions.fromString("rwxr-xr-x"));
+        }
+        // What root wrote in the packages' directory, the service could not open.
+        if (System.getProperty("user.name").equals("root")
+                && Files.readAttributes(home, PosixFileAttributes.class)
+                        .group()
+                        .getName()
+                        .equals(SERVICE_ACCOUNT)) {
+            throw new Refusal(
+                    Refusal.Kind.FORBIDDEN,
+                    home + " is the service account's; run this as: runuser -u " + SERVICE_ACCOUNT + " -- oar ...");
         }
         FileChannel lock =
                 FileChannel.open(home.resolve("server.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);

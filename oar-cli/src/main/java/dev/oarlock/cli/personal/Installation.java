@@ -1,13 +1,29 @@
 package dev.oarlock.cli.personal;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Where the launcher, bin/oar, says that Oarlock's own files are. */
-final class Installation {
+public final class Installation {
     private Installation() {}
 
-    static Path command(String name) {
+    /** The caller's personal cluster, if they have ever started one. */
+    public static Optional<Path> personalDirectory() {
+        return Optional.of(ClusterDirectory.usual()).filter(Installation::isPersonal);
+    }
+
+    public static boolean isPersonal(Path directory) {
+        return Files.exists(directory.resolve("up.lock"));
+    }
+
+    /** Whether this C program is installed. */
+    public static boolean has(String program) {
+        return Files.exists(Path.of(System.getProperty("oarlock.libexec", ""), program));
+    }
+
+    public static Path command(String name) {
         return bin().resolve(name);
     }
 

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How an agent gets into its cluster: by the token that the server left on this host, or by a credential of its own. */
@@ -79,6 +80,13 @@ public final class Membership {
                 token.isForLoginHost());
         Secrets.save(directory.resolve(PENDING), PASSES.encode(pass));
         return new Membership(directory, name, pass);
+    }
+
+    /** Whether an agent in this directory has a way in. */
+    public static boolean exists(Path directory) {
+        return Stream.of(FILE, PENDING, JoinToken.LOCAL_FILE)
+                .map(directory::resolve)
+                .anyMatch(Files::exists);
     }
 
     /** As the agent joined before, under the name that it had then. */

@@ -194,6 +194,9 @@ public final class AgentPort implements Agents, AutoCloseable {
                 serveForwarded(connection, forward);
             } else if (opening instanceof Opening.Locate locate) {
                 serveLocate(connection, locate);
+            } else if (opening instanceof Opening.Probe probe) {
+                Gate.checkClock(gate.recognise(probe.secret()).name(), probe.clockMillis(), System.currentTimeMillis());
+                Handshake.answer(connection, new Answer.Welcome(epoch.getAsLong()));
             }
         } catch (Refusal refusal) {
             LOG.warn("Refused the agent at {}: {}", connection.peer(), refusal.getMessage());

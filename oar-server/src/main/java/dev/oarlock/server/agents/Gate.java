@@ -32,15 +32,7 @@ final class Gate {
         if (epoch <= 0) {
             throw new Refusal(Kind.UNAVAILABLE, "This server is not the leader.");
         }
-        long ahead = Math.round((greeting.clockMillis() - (double) nowMillis) / 1000);
-        if (ahead > MAX_CLOCK_ERROR_SECONDS || ahead < -MAX_CLOCK_ERROR_SECONDS) {
-            throw new Refusal(
-                    Kind.UNAVAILABLE,
-                    "The clock of " + greeting.name() + " is "
-                            + (ahead > 0 ? ahead + " s ahead of" : -ahead + " s behind")
-                            + " the server's, and " + MAX_CLOCK_ERROR_SECONDS
-                            + " s is the most allowed. Set both by NTP.");
-        }
+        checkClock(greeting.name(), greeting.clockMillis(), nowMillis);
         Credential credential = identify(greeting);
         if (greeting.epoch() > epoch) {
             throw new Refusal(
@@ -59,6 +51,18 @@ final class Gate {
             }
         }
         return credential;
+    }
+
+    static void checkClock(String agent, long clockMillis, long nowMillis) {
+        long ahead = Math.round((clockMillis - (double) nowMillis) / 1000);
+        if (ahead > MAX_CLOCK_ERROR_SECONDS || ahead < -MAX_CLOCK_ERROR_SECONDS) {
+            throw new Refusal(
+                    Kind.UNAVAILABLE,
+                    "The clock of " + agent + " is "
+                            + (ahead > 0 ? ahead + " s ahead of" : -ahead + " s behind")
+                            + " the server's, and " + MAX_CLOCK_ERROR_SECONDS
+                            + " s is the most allowed. Set both by NTP.");
+        }
     }
 
     /** For a further connection of an agent that has joined. */

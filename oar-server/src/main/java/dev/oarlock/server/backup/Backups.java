@@ -15,7 +15,9 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** The server's folder of backups: when the next is due, and which to let go. */
@@ -51,7 +53,7 @@ public final class Backups {
     synchronized void takeIfDue() {
         Instant due = Instant.ofEpochSecond(controller.now()).minus(settings.every());
         if (!settings.every().isZero()
-                && files().stream().allMatch(file -> !takenAt(file).isAfter(due))) {
+                && lastTaken(settings.folder()).filter(due::isBefore).isEmpty()) {
             take();
         }
     }
@@ -62,8 +64,9 @@ public final class Backups {
         try {
             Files.createDirectories(settings.folder());
             Manifest manifest = Backup.write(database, file, now);
-            List<Path> older =
-                    files().stream().filter(other -> !other.equals(file)).toList();
+            List<Path> older = files(settings.folder()).stream()
+                    .filter(other -> !other.equals(file))
+                    .toList();
             for (Path old : older.subList(0, Math.max(0, older.size() + 1 - settings.kept()))) {
                 Files.delete(old);
             }
@@ -76,14 +79,16 @@ public final class Backups {
     }
 
     /** Oldest first. Other files in the folder are left alone. */
-    private List<Path> files() {
-        String[] names = settings.folder().toFile().list((folder, name) -> name.matches("oarlock-\\d{8}-\\d{6}\\.zip"));
+    private static List<Path> files(Path folder) {
+        String[] names = folder.toFile().list((parent, name) -> name.matches("oarlock-\\d{8}-\\d{6}\\.zip"));
         return names == null
                 ? List.of()
-                : Arrays.stream(names).sorted().map(settings.folder()::resolve).toList();
+                : Arrays.stream(names).sorted().map(folder::resolve).toList();
     }
 
-    private static Instant takenAt(Path file) {
-        return NAME.parse(file.getFileName().toString(), Instant::from);
+    public static Optional<Instant> lastTaken(Path folder) {
+        return files(folder).stream()
+                .map(file -> NAME.parse(file.getFileName().toString(), Instant::from))
+                .max(Comparator.naturalOrder());
     }
 }

@@ -33,6 +33,9 @@ public sealed interface Opening {
     /** Asks for the {@link Whereabouts} of a user's job, which follow the answer. */
     record Locate(String secret, String user, long job) implements Opening {}
 
+    /** Asks only whether the agent would be let in, and leaves its lasting link alone. */
+    record Probe(String secret, long clockMillis) implements Opening {}
+
     /** An agent's own port, and the pin of its certificate. */
     record Endpoint(Address address, String pin) {}
 }

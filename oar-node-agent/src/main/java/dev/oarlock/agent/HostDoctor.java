@@ -1,0 +1,146 @@
+package dev.oarlock.agent;
+
+import dev.oarlock.agent.hardware.Discovery;
+import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.hardware.NvidiaSmi;
+import dev.oarlock.agent.uplink.Membership;
+import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.wire.doctor.Findings;
+import dev.oarlock.wire.link.Address;
+import dev.oarlock.wire.link.Answer;
+import dev.oarlock.wire.link.Codec;
+import dev.oarlock.wire.link.Connection;
+import dev.oarlock.wire.link.Dialer;
+import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.Opening;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The agent's half of {@code oar doctor}. It changes nothing, so it can run beside the agent. */
+final class HostDoctor {
+    private static final String NVIDIA_VENDOR = "0x10de";
+    private static final String DISPLAY_CLASS = "0x03";
+
+    private final Findings findings;
+    private final Kernel kernel;
+
+    HostDoctor(Findings findings, Kernel kernel) {
+        this.findings = findings;
+        this.kernel = kernel;
+    }
+
+    int examine(Options options) {
+        findings.check("agent.conf", () -> {
+            AgentSettings settings = AgentSettings.of(options);
+            NvidiaSmi smi = NvidiaSmi.of(settings.file());
+            findings.ok("agent.conf", settings.file().keys().size() + " settings");
+            findings.check("hardware", () -> hardware(settings, smi));
+            cgroups(System.getProperty("user.name").equals("root"));
+            findings.check("agent", () -> membership(settings));
+        });
+        return findings.status();
+    }
+
+    private void hardware(AgentSettings settings, NvidiaSmi smi) throws IOException {
+        // Discovery remembers the GPUs in a folder, which must not be the running agent's.
+        Path scratch = Files.createTempDirectory("oar-doctor");
+        try {
+            Hardware found = new Discovery(kernel, smi)
+                    .discover(settings.name(), scratch, settings.reservedMemoryMb())
+                    .hardware();
+            findings.ok("hardware", found.cores() + " cores and " + found.memoryMb() + " MB for jobs");
+            gpus(found.gpus());
+        } finally {
+            try (Stream<Path> files = Files.list(scratch)) {
+                files.map(Path::toFile).forEach(File::delete);
+            }
+            Files.delete(scratch);
+        }
+    }
+
+    void gpus(List<Hardware.Gpu> found) {
+        long onBus = kernel.list("sys/bus/pci/devices").stream()
+                .map(device -> "sys/bus/pci/devices/" + device)
+                .filter(device -> kernel.read(device + "/vendor").orElse("").equals(NVIDIA_VENDOR))
+                .filter(device -> kernel.read(device + "/class").orElse("").startsWith(DISPLAY_CLASS))
+                .count();
+        if (found.size() < onBus) {
+            findings.fail(
+                    "GPUs",
+                    onBus + " NVIDIA cards are on the bus, and nvidia-smi shows " + found.size(),
+                    "Install or reload NVIDIA's driver until \"nvidia-smi -L\" lists them all.");
+        } else {
+            findings.ok(
+                    "GPUs",
+                    found.isEmpty()
+                            ? "none"
+                            : found.size() + ": "
+                                    + found.stream()
+                                            .map(Hardware.Gpu::model)
+                                            .distinct()
+                                            .collect(Collectors.joining(", ")));
+        }
+    }
+
+    void cgroups(boolean root) {
+        Optional<List<String>> unified =
+                kernel.read("sys/fs/cgroup/cgroup.controllers").map(line -> List.of(line.split(" ", -1)));
+        List<String> offered = unified.orElseGet(() -> kernel.list("sys/fs/cgroup"));
+        List<String> missing = (unified.isPresent()
+                        ? Stream.of("cpuset", "memory")
+                        : Stream.of("cpuset", "memory", "devices", "freezer"))
+                .filter(controller -> !offered.contains(controller))
+                .toList();
+        String version = unified.isPresent() ? "v2" : "v1";
+        if (!missing.isEmpty()) {
+            findings.warn(
+                    "cgroups",
+                    version + " lacks " + String.join(", ", missing) + ", so jobs can overstep their limits",
+                    "Enable those controllers: see cgroup_disable on the kernel's command line, or the container's settings.");
+        } else if (!root) {
+            findings.warn(
+                    "cgroups",
+                    version + ", but an agent that is not root confines only what is delegated to it",
+                    "On a shared host, run the agent as root, with its systemd unit. oarnodes shows what is not enforced.");
+        } else {
+            findings.ok("cgroups", version + ", with every controller that jobs need");
+        }
+    }
+
+    private void membership(AgentSettings settings) throws IOException {
+        Path directory = settings.site().directory();
+        if (!Membership.exists(directory)) {
+            findings.ok("agent", "this host is in no cluster; \"oar agent --join TOKEN\" adds it to one");
+            return;
+        }
+        Membership.Pass pass = Membership.resume(directory, settings.name()).pass();
+        List<String> problems = new ArrayList<>();
+        for (Address server : pass.servers()) {
+            try (Connection connection = new Dialer(pass.pin()).dial(server)) {
+                Opening probe = new Opening.Probe(pass.secret(), System.currentTimeMillis());
+                if (Handshake.ask(connection, new Codec<>(Opening.class), probe) instanceof Answer.Refused refused) {
+                    findings.fail("agent", "the server at " + server + " refuses this host", refused.reason());
+                } else {
+                    findings.ok(
+                            "agent",
+                            "the server at " + server
+                                    + " has the right certificate, knows this host, and agrees on the time");
+                }
+                return;
+            } catch (IOException e) {
+                problems.add(server + ": " + Connection.describe(e));
+            }
+        }
+        findings.fail(
+                "agent",
+                "no server answers. " + String.join("; ", problems),
+                "Start the server, and open its port in any firewall between.");
+    }
+}

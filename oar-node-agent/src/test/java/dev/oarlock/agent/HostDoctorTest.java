@@ -1,0 +1,51 @@
+package dev.oarlock.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.wire.doctor.Findings;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HostDoctorTest {
+    private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    private final Findings findings = new Findings(new PrintStream(printed, true, UTF_8));
+
+    @TempDir
+    Path root;
+
+    @Test
+    void aCardWithNoDriverFails() throws IOException {
+        write("sys/bus/pci/devices/0000:1a:00.0/vendor", "0x10de");
+        write("sys/bus/pci/devices/0000:1a:00.0/class", "0x030200");
+        write("sys/bus/pci/devices/0000:1a:00.1/vendor", "0x10de");
+        write("sys/bus/pci/devices/0000:1a:00.1/class", "0x040300");
+
+        new HostDoctor(findings, new Kernel(root)).gpus(List.of());
+
+        assertThat(printed.toString(UTF_8)).contains("1 NVIDIA cards are on the bus", "driver");
+        assertThat(findings.status()).isOne();
+    }
+
+    @Test
+    void aMissingControllerIsNamed() throws IOException {
+        write("sys/fs/cgroup/cgroup.controllers", "cpuset cpu pids");
+
+        new HostDoctor(findings, new Kernel(root)).cgroups(true);
+
+        assertThat(printed.toString(UTF_8)).contains("v2 lacks memory");
+        assertThat(findings.status()).isZero();
+    }
+
+    private void write(String path, String line) throws IOException {
+        Files.createDirectories(root.resolve(path).getParent());
+        Files.writeString(root.resolve(path), line + "\n");
+    }
+}
