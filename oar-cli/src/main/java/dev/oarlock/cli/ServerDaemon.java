@@ -6,6 +6,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.SettingsText;
 import dev.oarlock.server.Server;
 import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.relay.Commands;
 import dev.oarlock.wire.relay.RelaySocket;
@@ -92,7 +93,7 @@ final class ServerDaemon implements Callable<Integer> {
     }
 
     private static Commands warmCommands(Backend backend) {
-        Commands commands = new Commands(Catalog.commands(backend), COMMAND_THREADS);
+        Commands commands = new Commands(Catalog.commands(backend), COMMAND_THREADS, Database::isOutage);
         commands.warmUp("oar", "await-nodes");
         commands.warmUp("oarsub", "-l", "core=1", "true");
         commands.warmUp("oarstat", "-fj", "1");

@@ -35,6 +35,7 @@ final class Host implements AutoCloseable {
         this.disk = Files.createTempDirectory("chaos-" + name);
         this.shift = Files.write(Installed.folder("clock").resolve("shift"), new byte[Long.BYTES]);
         Shell.of(disk).ok("mount -t tmpfs -o size=" + diskMb + "m,mode=755 chaos \"$OAR_DIR\"");
+        Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     }
 
     /** Returns the port at which this host reaches that one. */

@@ -176,7 +176,12 @@ public final class Controller implements AutoCloseable {
             if (e instanceof Store.Deposed || e.getCause() instanceof Store.Deposed) {
                 throw new Store.Deposed();
             }
-            LOG.error("A transaction failed, and the state will be read again", e);
+            if (Database.isOutage(e)) {
+                // Once a second for as long as it lasts, perhaps to the very disk that is full.
+                LOG.error("The database is away, and will be read again when it is back: {}", e.getMessage());
+            } else {
+                LOG.error("A transaction failed, and the state will be read again", e);
+            }
             dropSession();
             nextWake = now + 1;
         }

@@ -2,9 +2,13 @@ package dev.oarlock.server.store;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.SQLExceptionOverride;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLTransientConnectionException;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.UUID;
@@ -12,6 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
+import org.h2.mvstore.MVStoreException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
@@ -38,6 +43,28 @@ public final class Database implements AutoCloseable {
         this.jdbi = Jdbi.create(source);
         this.embedded = embedded;
         this.visitor = visitor;
+    }
+
+    /** H2 closes itself when a write fails, as on a full disk. A new connection opens it again; the old ones are dead. */
+    private static final class Eviction implements SQLExceptionOverride {
+        @java.lang.Override
+        public SQLExceptionOverride.Override adjudicate(SQLException failure) {
+            return failure instanceof SQLNonTransientConnectionException
+                    ? SQLExceptionOverride.Override.MUST_EVICT
+                    : SQLExceptionOverride.Override.CONTINUE_EVICT;
+        }
+    }
+
+    /** Whether the database is away, as opposed to a statement being wrong. */
+    public static boolean isOutage(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof SQLNonTransientConnectionException
+                    || cause instanceof SQLTransientConnectionException
+                    || cause instanceof MVStoreException) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Connects and migrates. */
@@ -67,6 +94,7 @@ public final class Database implements AutoCloseable {
         config.setMinimumIdle(2);
         config.setConnectionTimeout(10_000);
         config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
+        config.setExceptionOverride(new Eviction());
         if (!url.isEmpty()) {
             config.setConnectionInitSql("DO GET_LOCK(CONCAT('" + visitor + " ', CONNECTION_ID()), 0)");
         }

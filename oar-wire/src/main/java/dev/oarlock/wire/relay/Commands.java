@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,9 +28,16 @@ public final class Commands implements Service, AutoCloseable {
 
     private final Map<String, Parsers> parsers = new TreeMap<>();
     private final Turns turns;
+    private final Predicate<Throwable> isPassing;
 
     /** Each supplier makes a new object, of a class with picocli's {@code @Command} and the command's name. */
     public Commands(List<Supplier<RelayCommand>> commands, int threads) {
+        this(commands, threads, failure -> false);
+    }
+
+    /** A command that fails for a passing cause is tried again by its relay. */
+    public Commands(List<Supplier<RelayCommand>> commands, int threads, Predicate<Throwable> isPassing) {
+        this.isPassing = isPassing;
         for (Supplier<RelayCommand> command : commands) {
             parsers.put(command.get().name(), new Parsers(command));
         }
@@ -95,7 +103,7 @@ public final class Commands implements Service, AutoCloseable {
         }
     }
 
-    private static void run(RelayCommand command, Session session) {
+    private void run(RelayCommand command, Session session) {
         CompletableFuture<Integer> status =
                 CompletableFuture.completedFuture(session).thenCompose(command::run);
         if (!status.isDone()) {
@@ -105,8 +113,7 @@ public final class Commands implements Service, AutoCloseable {
             if (failure == null) {
                 end(session, number);
             } else if (failure instanceof Refusal refusal && refusal.kind() == Refusal.Kind.UNAVAILABLE) {
-                session.releaseOptions();
-                session.end(Frame.BUSY, Printable.line(refusal.getMessage()));
+                tryAgain(session, refusal.getMessage());
             } else if (failure instanceof Refusal refusal) {
                 session.notice(refusal.getMessage());
                 end(session, command.statusOf(refusal));
@@ -116,15 +123,22 @@ public final class Commands implements Service, AutoCloseable {
         });
     }
 
-    private static void fail(Session session, Throwable problem) {
+    private void fail(Session session, Throwable problem) {
         if (problem instanceof Failure failure) {
             session.notice(String.valueOf(failure.getMessage()));
             end(session, failure.status());
+        } else if (isPassing.test(problem)) {
+            tryAgain(session, "the server cannot use its database; its log says why");
         } else {
             LOG.error("{} failed for {}", Printable.line(session.invocation().name()), session.user(), problem);
             session.notice("the server met an internal error; its log has the details");
             end(session, 1);
         }
+    }
+
+    private static void tryAgain(Session session, String why) {
+        session.releaseOptions();
+        session.end(Frame.BUSY, Printable.line(why));
     }
 
     private static void end(Session session, int status) {
