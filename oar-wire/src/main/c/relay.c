@@ -26,6 +26,8 @@
 #define RETRY_MILLISECONDS 50
 #define QUIET_SECONDS 2
 #define PATIENCE_SECONDS 6
+/* Whoever says "try again" is alive, and a failover or a large restart fits in this. */
+#define PATIENCE_WHEN_BUSY_SECONDS 20
 /* Once a command was sent it may have taken effect, and only the server can tell. */
 #define PATIENCE_IN_DOUBT_SECONDS 60
 
@@ -410,12 +412,13 @@ static _Noreturn void give_up(void) {
     cluster_give_up();
 }
 
+/* It starts with the time, so that the index of keys grows at one end, and a commit writes few pages. */
 static void make_key(void) {
     unsigned long long random[2];
     if (getrandom(random, sizeof random, 0) != sizeof random) {
         fail(1, "cannot get random bytes: %s", strerror(errno));
     }
-    snprintf(key, sizeof key, "%016llx%016llx", random[0], random[1]);
+    snprintf(key, sizeof key, "%08x%08x%016llx", (unsigned)time(NULL), (unsigned)random[0], random[1]);
 }
 
 /* Returns only if the command has a successor. */
@@ -446,14 +449,14 @@ static void run(char **words) {
             }
         }
         double waited = seconds() - since;
-        if (!note && waited > (sent_before && !busy ? PATIENCE_IN_DOUBT_SECONDS : PATIENCE_SECONDS)) {
+        if (!note && waited > (busy ? PATIENCE_WHEN_BUSY_SECONDS : sent_before ? PATIENCE_IN_DOUBT_SECONDS : PATIENCE_SECONDS)) {
             give_up();
         }
         if (!told && waited > QUIET_SECONDS) {
             cluster_say_waiting();
             told = true;
         }
-        poll(NULL, 0, waited > PATIENCE_SECONDS ? 10 * RETRY_MILLISECONDS : RETRY_MILLISECONDS);
+        poll(NULL, 0, waited > PATIENCE_SECONDS ? 4 * RETRY_MILLISECONDS : RETRY_MILLISECONDS);
     }
 }
 

@@ -1,8 +1,10 @@
 package dev.oarlock.agent;
 
 import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.uplink.Membership;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.doctor.Findings;
+import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.relay.Parsers;
 import dev.oarlock.wire.relay.Version;
 import java.io.IOException;
@@ -40,7 +42,7 @@ public final class Main {
             if (options.check) {
                 return new HostDoctor(new Findings(System.out), Kernel.running()).examine(options);
             }
-            serve(AgentSettings.of(options));
+            serve(AgentSettings.of(options), options.later);
             return 0;
         } catch (CommandLine.ParameterException e) {
             return fail(Parsers.explain(e) + "\nTry \"oar agent --help\".", EXIT_USAGE);
@@ -66,7 +68,7 @@ public final class Main {
         return !parser.isUsageHelpRequested() && !parser.isVersionHelpRequested();
     }
 
-    private static void serve(AgentSettings settings) throws IOException {
+    private static void serve(AgentSettings settings, boolean later) throws IOException {
         Path directory = settings.site().directory();
         if (!Files.isDirectory(directory)) {
             // Every user must reach the socket and the node files, whatever the umask.
@@ -81,7 +83,14 @@ public final class Main {
                 throw new IOException(
                         "An agent is already running in " + directory + ". Stop it, or name another --dir.");
             }
-            new Agent(settings).run();
+            JoinToken token = settings.join();
+            if (!later) {
+                new Agent(settings).run();
+            } else if (token != null) {
+                Membership.join(directory, settings.name(), token);
+            } else {
+                throw Refusal.malformed("--later goes with --join TOKEN.");
+            }
         }
     }
 

@@ -72,6 +72,9 @@ final class Options {
     @Nullable
     Integer gpus;
 
+    @Option(names = "--later", description = "With --join: keep the token and exit. The next start joins with it.")
+    boolean later;
+
     @Option(names = "--check", description = "Check this host, as 'oar doctor' does, and run nothing.")
     boolean check;
 

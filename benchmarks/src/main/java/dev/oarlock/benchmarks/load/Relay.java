@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -25,7 +26,7 @@ final class Relay {
         List<String> fields = new ArrayList<>(List.of(
                 "1",
                 words.get(0),
-                UUID.randomUUID().toString(),
+                Long.toHexString(Instant.now().getEpochSecond()) + UUID.randomUUID(),
                 "0",
                 "",
                 "0",

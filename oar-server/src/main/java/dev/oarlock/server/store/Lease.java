@@ -20,7 +20,7 @@ public final class Lease implements AutoCloseable {
     private static final long BEAT_MILLIS = 1000;
     private static final long LOOK_MILLIS = 250;
     /** Looks are counted, not timed, so that a standby that was itself frozen does not blame the leader. */
-    private static final int STILL_LOOKS = 20;
+    private static final int STILL_LOOKS = 16;
 
     private final Database database;
     private final CompletableFuture<Boolean> lost = new CompletableFuture<>();
