@@ -66,6 +66,12 @@ public final class Scheduler implements AutoCloseable {
     }
 
     public void start(Agents agents) {
+        startWithoutCalendar(agents);
+        routines.start();
+    }
+
+    /** For a clock that is not the wall's, which Quartz cannot follow. Routines are then the caller's to run. */
+    public void startWithoutCalendar(Agents agents) {
         notifier.start(agents);
         controller.start(agents);
         forecaster.start();
@@ -73,7 +79,6 @@ public final class Scheduler implements AutoCloseable {
         api.recurrences().occurrences().schedule(routines);
         powerSaver.schedule(routines);
         pluginProblems.forEach(problem -> controller.change(tx -> tx.siteEvent("PLUGIN_SKIPPED", problem)));
-        routines.start();
     }
 
     public Api api() {

@@ -36,6 +36,7 @@ final class Finder {
     private final BitSet universe;
     private final @Nullable Occupancy lenders;
     private final Map<Shape, Failures> failures = new HashMap<>();
+    private final Map<Part, Long> fewestUnits = new HashMap<>();
     private final Map<Demand, BitSet> open = new HashMap<>();
     private final Map<Demand, Gaps> indexes = new LinkedHashMap<>(16, 0.75f, true);
     private @Nullable Finder idle;
@@ -165,7 +166,7 @@ final class Finder {
 
     private Sweep sweep(Part part, long length) {
         Demand demand = part.demand();
-        long units = part.fewestUnits(universe);
+        long units = fewestUnits.computeIfAbsent(part, unseen -> part.fewestUnits(universe));
         if (demand.onlyHost() >= 0) {
             return Sweep.of(timeline, timeline.cluster().host(demand.onlyHost()), demand, units, length);
         }

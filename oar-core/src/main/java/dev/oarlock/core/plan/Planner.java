@@ -1,5 +1,6 @@
 package dev.oarlock.core.plan;
 
+import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.request.Request;
@@ -112,6 +113,11 @@ public final class Planner {
 
     public Size size(Snapshot snapshot, Request request) {
         return Size.of(shapes(snapshot).of(request.groups()), snapshot.cluster());
+    }
+
+    /** About the least that a request can run with. */
+    public Amounts least(Snapshot snapshot, Request request) {
+        return shapes(snapshot).of(request.groups()).size();
     }
 
     public RecentUse recentUse(Snapshot snapshot, long now) {

@@ -1,5 +1,6 @@
 package dev.oarlock.core.plan;
 
+import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.shape.Fit;
 import dev.oarlock.core.shape.Shape;
@@ -65,7 +66,7 @@ final class Reservations {
         }
         for (Reservation reservation : broken) {
             Fit fit = place(reservation.job(), reservation.request(), reservation.start(), space);
-            Reservation placed = fit == null
+            Reservation placed = fit == null || outgrowsQuota(booking(reservation, space), fit)
                     ? reservation
                     : new Reservation(
                             reservation.job(), reservation.start(), reservation.alternative(), fit.allocation(parent));
@@ -74,6 +75,21 @@ final class Reservations {
             }
             hold(placed, space);
         }
+    }
+
+    /** Other hosts can be larger than those that it was promised, and have GPUs where those had none. */
+    private boolean outgrowsQuota(Booking promised, Fit other) {
+        Amounts was = promised.fit().amounts();
+        boolean grows =
+                other.amounts().cores() > was.cores() || other.amounts().gpuThousandths() > was.gpuThousandths();
+        return grows
+                && round.limits()
+                                .blocking(
+                                        promised.job(),
+                                        other.amounts(),
+                                        Math.max(now + 1, promised.start()),
+                                        promised.end())
+                        != null;
     }
 
     private Booking booking(Reservation reservation, Space space) {

@@ -83,9 +83,7 @@ final class Intake {
         Demand demand = new Demand(
                 job.queue(), kept, job.filter(), planned, job.types(), dependencies, arrayCap, job.reservedFor());
         checkDates(demand);
-        if (!view.state().rules().queue(job.queue()).enabled()) {
-            notices.accept("the queue " + job.queue() + " is disabled, so its jobs wait until it is enabled");
-        }
+        Prospects.warning(job, demand, view, planner).ifPresent(notices);
         return new Admitted(job.project(), demand);
     }
 

@@ -56,6 +56,9 @@ public final class Cron {
         if (fields.size() < 5 || fields.size() > 7 || text.length() > LONGEST) {
             throw unreadable(typed, "it must have five fields");
         }
+        if (text.matches(".*/0+\\b.*")) {
+            throw unreadable(typed, "a step cannot be 0");
+        }
         boolean crontab = fields.size() == 5;
         if (!crontab && !fields.get(0).matches("\\d{1,2}")) {
             throw unreadable(typed, "a sixth field makes the first one the second, which must be one number");

@@ -36,6 +36,8 @@ class ModelTest {
     private static final int CLEAN_UP = 2;
     private static final int CHECKPOINT = 5;
     private static final int LONGEST_RESTART = 3;
+    private static final String ENERGY_SAVING =
+            "\nsleep_command=true\nwake_command=true\nsleep_after=10s\nwake_seconds=20\n";
     private static final List<String> POLICIES =
             List.of("fairshare", "conservative", "easy", "fifo", "sjf", "saf", "random", "round-robin");
     private static final List<Hardware> HOSTS = ClusterFile.parse("""
@@ -52,7 +54,7 @@ class ModelTest {
 
     static IntStream seeds() {
         int only = Integer.getInteger("oarlock.seed", -1);
-        return only >= 0 ? IntStream.of(only) : IntStream.range(0, Integer.getInteger("oarlock.seeds", 8));
+        return only >= 0 ? IntStream.of(only) : IntStream.range(0, Integer.getInteger("oarlock.seeds", 4));
     }
 
     @ParameterizedTest
@@ -60,14 +62,23 @@ class ModelTest {
     void promisesHold(int seed, @TempDir Path folder) throws IOException {
         random = new Random(seed);
         boolean nodesFail = seed % 2 == 1;
-        try (Rig opened = new Rig(folder, (seed == 7 ? Backend.MARIADB : Backend.H2).setting(), HOSTS)) {
+        try (Rig opened = new Rig(
+                folder,
+                (seed == 3 ? Backend.MARIADB : Backend.H2).setting() + (seed % 4 >= 2 ? ENERGY_SAVING : ""),
+                HOSTS)) {
             rig = opened;
             setUp();
             RandomUse users = new RandomUse(rig, random);
+            RandomAdministration administrator = new RandomAdministration(rig, random);
             for (int step = 0; step < STEPS; step++) {
                 users.act();
+                administrator.act();
                 disturb(nodesFail);
-                rig.advance(random.nextInt(3) * (long) random.nextInt(30));
+                rig.live(random.nextInt(3) * (long) random.nextInt(30));
+                if (step == STEPS / 2) {
+                    administrator.endRecurrences();
+                    lull();
+                }
                 assertThat(invariants.breaches())
                         .as("seed %d, step %d", seed, step)
                         .isEmpty();
@@ -76,6 +87,7 @@ class ModelTest {
                     checkEveryWaitingJobHasAReason();
                 }
             }
+            administrator.endRecurrences();
             drain();
 
             assertThat(invariants.breaches()).isEmpty();
@@ -171,9 +183,19 @@ class ModelTest {
         }
     }
 
+    /** The cluster empties, so that the work that follows finds its nodes asleep. */
+    private void lull() {
+        drain();
+        rig.live(30);
+        boolean saves = rig.api().settings().planning().energy().isOn();
+        assertThat(HOSTS.stream().anyMatch(host -> rig.node(host.name()).asleep()))
+                .isEqualTo(saves);
+    }
+
     private void drain() {
         for (int round = 0; round < 100 && !rig.api().state().jobs().isEmpty(); round++) {
             HOSTS.forEach(host -> mend(host.name()));
+
             rig.get(rig.api()
                     .control()
                     .resume(

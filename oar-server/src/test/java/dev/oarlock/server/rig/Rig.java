@@ -8,6 +8,7 @@ import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.server.Scheduler;
+import dev.oarlock.server.admin.Administration;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.api.Submission;
@@ -41,8 +42,11 @@ public final class Rig implements AutoCloseable {
     public static final Caller BOB = new Caller("bob", false, ZoneOffset.UTC);
     public static final Caller ADMIN = new Caller("root", true, ZoneOffset.UTC);
 
+    private static final long TICK = 15;
+
     public final FakeClock clock = new FakeClock();
     public final FakeNodes nodes = new FakeNodes(clock);
+    public final FakePower power = new FakePower(nodes, clock);
     public final List<String> notices = new CopyOnWriteArrayList<>();
 
     private final List<Consumer<Commit>> listeners = new ArrayList<>();
@@ -69,7 +73,7 @@ public final class Rig implements AutoCloseable {
         scheduler = new Scheduler(database, settings, plugins, clock);
         listeners.forEach(scheduler.controller()::onCommit);
         nodes.dial(scheduler.listener());
-        scheduler.start(nodes);
+        scheduler.startWithoutCalendar(nodes);
         settle();
     }
 
@@ -124,6 +128,22 @@ public final class Rig implements AutoCloseable {
             nodes.step();
             settle();
         }
+    }
+
+    /** The same, while recurrences come due and nodes are switched off and on, as Quartz would see to. */
+    public void live(long seconds) {
+        for (long left = seconds; left >= 0; left -= TICK) {
+            api().recurrences().occurrences().catchUp();
+            settle();
+            if (settings.planning().energy().isOn()) {
+                scheduler.powerSaver().check(power);
+            }
+            advance(Math.min(left, TICK));
+        }
+    }
+
+    public Administration administration() {
+        return api().administration(ADMIN);
     }
 
     /** The answer, or its refusal thrown. */

@@ -1,0 +1,117 @@
+package dev.oarlock.server.api;
+
+import static dev.oarlock.server.rig.Rig.job;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.server.rig.FakeClock;
+import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.Recurrence;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RecurrencesTest {
+    private static final long HOUR = 3600;
+    private static final long DAY = 24 * HOUR;
+
+    private Rig rig;
+
+    @BeforeEach
+    void open(@TempDir Path folder) {
+        rig = Rig.of(folder, 2, 4, 0);
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        rig.close();
+    }
+
+    private Recurrence add(Submission.Builder job, String cron, boolean reserves) {
+        return rig.get(rig.api().recurrences().add(Rig.ANN, job.build(), cron, reserves, rig.notices::add));
+    }
+
+    private void jump(long seconds) {
+        rig.restart(seconds);
+        rig.live(0);
+    }
+
+    private List<Job> jobs() {
+        return rig.api().jobs().where("job_id > 0", true);
+    }
+
+    @Test
+    void aJobComesOnceAtEachTimeWhateverTheServerDoes() {
+        add(
+                job("{host='node2'}/core=2", "sleep 5").name("nightly").array(Submission.Array.of(List.of("a"), 0)),
+                "0 * * * *",
+                false);
+        jump(HOUR - 1);
+        assertThat(jobs()).isEmpty();
+        rig.live(1);
+        rig.live(0);
+        jump(0);
+        assertThat(jobs())
+                .extracting(Job::submitTime, Job::command, Job::user)
+                .containsExactly(tuple(FakeClock.START + HOUR, "sleep 5 a", "ann"));
+        assertThat(rig.hostsOf(1)).containsExactly("node2");
+        rig.live(10);
+        jump(5 * HOUR);
+        rig.live(30);
+        assertThat(jobs()).hasSize(2);
+    }
+
+    @Test
+    void aTimeIsLeftOutWhileTheLastJobHasNotEnded() {
+        add(job("core=1", "sleep 90"), "* * * * *", false);
+        rig.live(180);
+        assertThat(jobs()).extracting(job -> job.submitTime() - FakeClock.START).containsExactly(60L, 180L);
+        assertThat(rig.api().state().rules().recurrences().get(0).progress().problem())
+                .contains("00:02:00", "job 1");
+    }
+
+    @Test
+    void reservationsAreBookedAWeekAheadAndGoWithTheirRecurrence() {
+        rig.submit(Rig.BOB, job("host=1,walltime=1", "true").reservedFor(FakeClock.START + 2 * DAY + 14 * HOUR));
+        Recurrence course = add(job("host=2,walltime=2", ""), "0 14 * * *", true);
+        assertThat(course.progress().jobs()).hasSize(6);
+        assertThat(course.progress().problem()).contains("2031-03-03 14:00:00", "Too little is free");
+
+        jump(14 * HOUR);
+        assertThat(rig.state(2)).isEqualTo(JobState.RUNNING);
+        assertThat(jobs()).hasSize(8);
+        assertThatThrownBy(() -> rig.get(rig.api().recurrences().remove(Rig.BOB, course.id())))
+                .hasMessageContaining("administrator");
+        assertThat(rig.get(rig.api().recurrences().remove(Rig.ANN, course.id())))
+                .hasSize(6);
+        assertThat(rig.api().jobs().unfinished()).extracting(Job::id).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aRecurringReservationCountsAsOneOfTheTwoThatAUserMayHave() {
+        add(job("core=1", ""), "0 9 * * *", true);
+        rig.submit(job("core=1", "true").reservedFor(rig.now() + HOUR));
+        assertThatThrownBy(() -> add(job("core=1", ""), "0 10 * * *", true)).hasMessageContaining("two reservations");
+    }
+
+    @Test
+    void whatCouldNeverRunIsRefusedAtOnceAndARetryAddsNothing() {
+        assertThatThrownBy(() -> add(job("host=3", "true"), "@daily", false)).hasMessageContaining("the most");
+        assertThatThrownBy(() -> add(job("core=1", "true"), "0 0 30 2 *", false))
+                .hasMessageContaining("no time");
+        assertThatThrownBy(() -> add(job("core=1", "true").held(true), "@daily", false))
+                .hasMessageContaining("--hold");
+        Submission.Builder bare = Submission.of(Program.of("true", "/work")).origin("oarsub", "key");
+        assertThat(add(bare, "@daily", false).id())
+                .isEqualTo(add(bare, "@daily", false).id());
+        assertThat(rig.api().state().rules().recurrences()).hasSize(1);
+    }
+}
