@@ -28,6 +28,8 @@ import dev.oarlock.cli.jobs.Oardel;
 import dev.oarlock.cli.jobs.Oarhold;
 import dev.oarlock.cli.jobs.Oarresume;
 import dev.oarlock.cli.jobs.Oarwalltime;
+import dev.oarlock.cli.learning.ManageModels;
+import dev.oarlock.cli.learning.TryInShadow;
 import dev.oarlock.cli.nodes.Oarnodes;
 import dev.oarlock.cli.personal.AwaitNodes;
 import dev.oarlock.cli.personal.Demo;
@@ -93,6 +95,8 @@ final class Catalog {
                 new SetQuota(backend),
                 new PlanMaintenance(backend),
                 new MoveToFront(backend),
+                new ManageModels(backend),
+                new TryInShadow(backend),
                 new ListAudit(backend),
                 new Web(backend),
                 new Token(backend),

@@ -18,6 +18,9 @@ import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.NodeEvents;
 import dev.oarlock.server.energy.PowerSaver;
 import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.learning.ModelShelf;
+import dev.oarlock.server.learning.Models;
+import dev.oarlock.server.learning.Shadows;
 import dev.oarlock.server.notify.Notifier;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.plugins.TimedRunner;
@@ -28,6 +31,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A scheduler on an open database, with no sockets: the controller, the forecaster and the API. */
 public final class Scheduler implements AutoCloseable {
@@ -44,11 +48,14 @@ public final class Scheduler implements AutoCloseable {
     private final PowerSaver powerSaver;
     private final List<String> pluginProblems;
     private final Notifier notifier;
+    private final Shadows shadows;
+    private final Models models;
     private final Api api;
 
     /** Takes the database over and reads it. Nothing is decided before {@link #start}. */
     public Scheduler(Database database, Settings settings, PluginFolder plugins, InstantSource clock) {
-        Policies policies = plugins.policies();
+        ModelShelf shelf = new ModelShelf(database);
+        Policies policies = plugins.policies().plusChanging(shelf::policies);
         Duration limit = settings.planning().policyTimeLimit();
         cycleRunner = new TimedRunner(limit);
         forecastRunner = new TimedRunner(limit.multipliedBy(FORECAST_TIME_FACTOR));
@@ -60,7 +67,10 @@ public final class Scheduler implements AutoCloseable {
         admissionRunner = new TimedRunner(limit);
         Admission admission =
                 new Admission(settings, planner, new Plugins(plugins.load(AdmissionPlugin.class), admissionRunner));
-        pluginProblems = plugins.problems();
+        pluginProblems = Stream.concat(plugins.problems().stream(), shelf.problems().stream())
+                .toList();
+        shadows = new Shadows(controller, policies, database);
+        models = new Models(shelf, policies, controller, shadows);
         api = new Api(controller, settings, policies, planner, admission, database, forecaster, utilisation);
         notifier = new Notifier(database, controller, settings.notices());
     }
@@ -78,6 +88,7 @@ public final class Scheduler implements AutoCloseable {
         api.accounting().schedule(routines);
         api.recurrences().occurrences().schedule(routines);
         powerSaver.schedule(routines);
+        shadows.schedule(routines);
         pluginProblems.forEach(problem -> controller.change(tx -> tx.siteEvent("PLUGIN_SKIPPED", problem)));
     }
 
@@ -112,6 +123,14 @@ public final class Scheduler implements AutoCloseable {
         };
     }
 
+    public Models models() {
+        return models;
+    }
+
+    public Shadows shadows() {
+        return shadows;
+    }
+
     public Routines routines() {
         return routines;
     }
@@ -126,6 +145,7 @@ public final class Scheduler implements AutoCloseable {
 
     @Override
     public void close() {
+        shadows.close();
         routines.close();
         notifier.close();
         utilisation.close();

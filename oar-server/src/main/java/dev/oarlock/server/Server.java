@@ -7,6 +7,8 @@ import dev.oarlock.server.api.Api;
 import dev.oarlock.server.backup.Backups;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.learning.Models;
+import dev.oarlock.server.learning.Shadows;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Lease;
@@ -78,6 +80,14 @@ public final class Server implements AutoCloseable {
 
     public Api api() {
         return scheduler.api();
+    }
+
+    public Models models() {
+        return scheduler.models();
+    }
+
+    public Shadows shadows() {
+        return scheduler.shadows();
     }
 
     public Database database() {

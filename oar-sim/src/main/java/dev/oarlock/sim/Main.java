@@ -6,7 +6,9 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.sim.command.CompareCommand;
 import dev.oarlock.sim.command.GenerateCommand;
 import dev.oarlock.sim.command.ReplayCommand;
+import dev.oarlock.sim.command.StudyCommand;
 import dev.oarlock.sim.command.Terminal;
+import dev.oarlock.sim.command.TrainCommand;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -60,6 +62,8 @@ public final class Main {
                 .addSubcommand(new ReplayCommand(terminal))
                 .addSubcommand(new CompareCommand(terminal))
                 .addSubcommand(new GenerateCommand(terminal))
+                .addSubcommand(new CommandLine(new TrainCommand(terminal)).setStopAtPositional(true))
+                .addSubcommand(new StudyCommand(terminal))
                 .setOut(terminal.out())
                 .setErr(terminal.err())
                 .setExpandAtFiles(false)

@@ -1,5 +1,6 @@
 package dev.oarlock.cli.status;
 
+import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.server.view.JobView;
@@ -45,7 +46,7 @@ record JobTable(int format, boolean arrays, ZoneId zone, long now) {
         } else {
             line.append(job.state().letter()).append(' ');
             cell(line, job.user(), 8);
-            String duration = clock(view.duration(now));
+            String duration = Walltime.clock(view.duration(now));
             line.append(" ".repeat(Math.max(0, 10 - duration.length())))
                     .append(duration)
                     .append(' ')
@@ -60,10 +61,5 @@ record JobTable(int format, boolean arrays, ZoneId zone, long now) {
 
     private static void cell(StringBuilder line, String text, int width) {
         line.append(text).append(" ".repeat(Math.max(0, width - text.length()) + 1));
-    }
-
-    private static String clock(long seconds) {
-        long minutes = seconds / 60 % 60;
-        return seconds / 3600 + (minutes < 10 ? ":0" : ":") + minutes + (seconds % 60 < 10 ? ":0" : ":") + seconds % 60;
     }
 }

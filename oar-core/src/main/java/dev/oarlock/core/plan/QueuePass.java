@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -227,6 +228,11 @@ final class QueuePass implements Pass {
             }
         }
         return waiting;
+    }
+
+    @Override
+    public Optional<Placement> queuePlacement() {
+        return turn.queue().placement().isEmpty() ? Optional.empty() : Optional.of(usual);
     }
 
     @Override

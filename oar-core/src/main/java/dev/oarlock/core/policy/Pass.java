@@ -8,6 +8,7 @@ import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.PastRun;
 import dev.oarlock.core.workload.Running;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.random.RandomGenerator;
 
@@ -22,6 +23,9 @@ public interface Pass {
 
     /** The same numbers for the same seed, time and queue. */
     RandomGenerator random();
+
+    /** The placement that the queue names, if it names one. */
+    Optional<Placement> queuePlacement();
 
     /** Goes through the waiting jobs in an order, and starts those that fit where the queue's placement likes. */
     void schedule(Order order, Backfilling backfilling);

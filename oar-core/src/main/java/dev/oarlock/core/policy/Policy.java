@@ -1,6 +1,7 @@
 package dev.oarlock.core.policy;
 
 import java.util.ServiceLoader;
+import java.util.regex.Pattern;
 
 /**
  * Decides which of a queue's waiting jobs start now. Implementations are found by {@link ServiceLoader}, and one
@@ -8,6 +9,8 @@ import java.util.ServiceLoader;
  * numbers from the pass. Then a replay repeats exactly.
  */
 public interface Policy {
+    Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]{0,63}");
+
     /** What a queue calls it: lower-case letters, digits and hyphens. */
     String name();
 

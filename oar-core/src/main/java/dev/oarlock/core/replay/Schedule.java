@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** When and where each job of a replay ran, by rank. It does not change once the replay is over. */
 public final class Schedule {
-    private static final int SHORTEST_RUN = 10;
+    /** In bounded slowdown, a run counts for so many seconds at least. */
+    public static final int SHORTEST_RUN = 10;
 
     private final Cluster cluster;
     private final List<Submission> jobs;

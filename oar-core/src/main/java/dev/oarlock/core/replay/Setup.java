@@ -5,16 +5,24 @@ import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.HoldBack;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.policy.Policies;
+import dev.oarlock.core.request.Group;
+import dev.oarlock.core.request.Request;
 import dev.oarlock.core.workload.FairShare;
 import dev.oarlock.core.workload.Queue;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.Site;
+import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -95,6 +103,18 @@ public record Setup(
         }
         tokens.forEach((name, count) -> pools.add(Pool.tokens(pools.size() + 1, name, count)));
         return new Cluster(numbered, pools, holdBack);
+    }
+
+    /** Whether the planner would take a job on this cluster, if it were empty. For one thread. */
+    public Predicate<Submission> fits(Policies policies) {
+        Planner planner = new Planner(policies, PolicyRunner.DIRECT);
+        Snapshot empty = workload(0).snapshot();
+        Map<List<Group>, Boolean> known = new HashMap<>();
+        return job -> {
+            Request request = job.job().alternatives().get(0);
+            return known.computeIfAbsent(
+                    request.groups(), groups -> planner.misfit(empty, request).isEmpty());
+        };
     }
 
     /** A workload with no jobs yet. Every queue is enabled, since the jobs of a history did run. */

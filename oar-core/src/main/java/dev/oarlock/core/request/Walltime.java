@@ -56,6 +56,12 @@ public final class Walltime {
         return seconds / 3600 + ":" + seconds / 60 % 60 + ":" + seconds % 60;
     }
 
+    /** With two digits each for minutes and seconds. */
+    public static String clock(long seconds) {
+        long minutes = seconds / 60 % 60;
+        return seconds / 3600 + (minutes < 10 ? ":0" : ":") + minutes + (seconds % 60 < 10 ? ":0" : ":") + seconds % 60;
+    }
+
     private static String fix(String text) {
         if (text.matches("\\d{1,9}(:\\d{1,9}){3}")) {
             return "it has at most three fields, so for days write " + text.replaceFirst(":", "-");

@@ -56,8 +56,10 @@ public final class PlanningFeed {
     private void feed(Job job) {
         Job.Booking booking = job.booking();
         if (job.state().isEnded()) {
+            // The row of an ended job can change again, and its run must count once.
+            boolean wasRunning = workload.snapshot().holdings().job(job.id()) != null;
             workload.remove(job.id());
-            if (job.startTime() > 0) {
+            if (wasRunning && job.startTime() > 0) {
                 workload.ran(job.user(), job.demand().planned().get(0), job.stopTime() - job.startTime());
             }
         } else if (job.state().holdsResources()) {

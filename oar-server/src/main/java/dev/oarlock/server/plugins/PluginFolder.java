@@ -25,7 +25,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.jar.JarFile;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -34,7 +33,6 @@ import java.util.stream.Stream;
  */
 public final class PluginFolder implements Closeable {
     private static final Duration LOADING_LIMIT = Duration.ofSeconds(10);
-    private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]{0,63}");
 
     private final Map<String, URLClassLoader> jars = new LinkedHashMap<>();
     private final Set<String> problems = new LinkedHashSet<>();
@@ -100,7 +98,7 @@ public final class PluginFolder implements Closeable {
                     .toList();
             for (Map.Entry<String, T> plugin : guarded(jar, loading).orElse(List.of())) {
                 String name = plugin.getKey();
-                if (!NAME.matcher(name).matches()) {
+                if (!Policy.NAME.matcher(name).matches()) {
                     skip(jar, Excerpt.of(name) + " is not a name of lower-case letters, digits and hyphens");
                 } else if (!taken.add(name)) {
                     skip(jar, "the name " + name + " is in use");

@@ -10,6 +10,8 @@ import java.util.TreeSet;
 /** What a query may read: every view, and the tables named here. A new table is private until it is listed. */
 record Schema(SortedSet<String> readable, SortedSet<String> hidden) {
     private static final Set<String> PUBLIC_TABLES = Set.of(
+            "shadow",
+            "shadow_result",
             "accounting_mark",
             "admission_rule",
             "allocation",

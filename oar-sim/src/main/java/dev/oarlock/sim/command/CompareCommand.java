@@ -86,7 +86,11 @@ public final class CompareCommand implements Callable<Integer> {
         WhatIf whatIf = whatIfOptions.on(read, policies);
         Input input = whatIf.restrict(read, policies);
         if (chosen.isEmpty()) {
-            chosen = choices(whatIf.isEmpty() ? USUAL : USUAL.subList(0, 1), policies);
+            List<String> usual = whatIf.isEmpty() ? USUAL : USUAL.subList(0, 1);
+            chosen = choices(
+                    Stream.concat(usual.stream(), policyOptions.modelNames().stream())
+                            .toList(),
+                    policies);
         }
         Map<String, Variant> variants = new LinkedHashMap<>();
         for (PolicyChoice choice : chosen) {
@@ -94,6 +98,7 @@ public final class CompareCommand implements Callable<Integer> {
             Stream.of(unchanged, whatIf.applyTo(unchanged))
                     .forEach(variant -> variants.putIfAbsent(variant.label(), variant));
         }
+        policyOptions.checkModelsAreUsed(variants.values());
         report(studyOptions.run(input, List.copyOf(variants.values()), policies, terminal));
         return 0;
     }

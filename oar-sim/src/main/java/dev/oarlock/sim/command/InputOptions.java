@@ -6,8 +6,11 @@ import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.sim.experiment.Input;
+import dev.oarlock.sim.generate.Batches;
 import dev.oarlock.sim.report.Summary;
 import dev.oarlock.sim.trace.Lines;
+import dev.oarlock.sim.trace.Pod;
+import dev.oarlock.sim.trace.PodList;
 import dev.oarlock.sim.trace.Trace;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -82,6 +85,19 @@ public final class InputOptions {
                 setup,
                 named.isPresent() ? 0 : trace.origin().coresPerNode(),
                 fitting.jobs().subList(skip, (int) Math.min(kept, (long) skip + limit)));
+    }
+
+    /** The chosen pods of a pod list, of those that suit the cluster. */
+    List<Pod> pods(List<Hardware> nodes) {
+        if (file.equals(STANDARD_INPUT) || file.equals(LiveCluster.NAME)) {
+            throw Refusal.malformed("batches are cut from a pod list in a file; name one with --trace");
+        }
+        try (Lines lines = Lines.open(Path.of(file))) {
+            return Batches.suitable(PodList.read(lines), nodes).stream()
+                    .skip(skip)
+                    .limit(limit)
+                    .toList();
+        }
     }
 
     private Trace trace(List<Hardware> nodes, Terminal terminal) throws IOException, InterruptedException {

@@ -33,8 +33,8 @@ public final class ReplayCommand implements Callable<Integer> {
             names = "--policy",
             paramLabel = "P",
             description =
-                    "The policy of every queue. The default, 'current', is what a history's queues have, or else fairshare.")
-    private String policy = PolicyChoice.CURRENT.policy();
+                    "The policy of every queue. The default is that of --model, or else 'current': what a history's queues have, or else fairshare.")
+    private @Nullable String policy;
 
     @Option(
             names = "--placement",
@@ -69,11 +69,15 @@ public final class ReplayCommand implements Callable<Integer> {
         Terminal.checkOutput(starts, inputOptions.files());
         Terminal.checkOutput(html, inputOptions.files());
         Policies policies = policyOptions.load();
-        PolicyChoice choice = PolicyChoice.parse(placement == null ? policy : policy + ":" + placement, policies);
+        String name = policy != null
+                ? policy
+                : policyOptions.modelNames().stream().findFirst().orElse(PolicyChoice.CURRENT.policy());
+        PolicyChoice choice = PolicyChoice.parse(placement == null ? name : name + ":" + placement, policies);
         Input read = inputOptions.read(policies, terminal);
         WhatIf whatIf = whatIfOptions.on(read, policies);
         Input input = whatIf.restrict(read, policies);
         Variant variant = whatIf.applyTo(Variant.of(choice, input.setup(), input.jobs()));
+        policyOptions.checkModelsAreUsed(List.of(variant));
         Study study = studyOptions.run(input, List.of(variant), policies, terminal);
         if (starts != null) {
             terminal.write(

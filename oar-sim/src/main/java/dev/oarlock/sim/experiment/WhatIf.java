@@ -90,10 +90,11 @@ public record WhatIf(List<String> changes, List<Hardware> nodes, double load, Li
         for (QueueChange change : queues) {
             setup = change.applyTo(setup);
         }
-        return new Variant(unchanged.choice(), String.join(", ", changes), setup, scaled(unchanged.jobs()));
+        return new Variant(unchanged.choice(), String.join(", ", changes), setup, scaled(unchanged.jobs(), load));
     }
 
-    private List<Submission> scaled(List<Submission> jobs) {
+    /** The same jobs, arriving so many times as fast. */
+    public static List<Submission> scaled(List<Submission> jobs, double load) {
         if (load == 1) {
             return jobs;
         }

@@ -47,10 +47,23 @@ public final class HtmlReport {
     private HtmlReport() {}
 
     public static void write(Study study, Appendable out) throws IOException {
+        fill("report", page(study), out);
+    }
+
+    /** The page and the script of that name, with their data. */
+    static void fill(String name, Object page, Appendable out) throws IOException {
         // With no "<" in it, the data cannot end its script element.
-        String data = new ObjectMapper().writeValueAsString(page(study)).replace("<", "\\u003c");
-        Map<String, String> parts = Map.of("data", data, "library", resource(LIBRARY), "script", resource("report.js"));
-        out.append(SLOT.matcher(resource("report.html"))
+        String data = new ObjectMapper().writeValueAsString(page).replace("<", "\\u003c");
+        Map<String, String> parts = Map.of(
+                "data",
+                data,
+                "library",
+                resource(LIBRARY),
+                "style",
+                resource("common.css"),
+                "script",
+                resource("common.js") + resource(name + ".js"));
+        out.append(SLOT.matcher(resource(name + ".html"))
                 .replaceAll(slot -> Matcher.quoteReplacement(Objects.requireNonNull(parts.get(slot.group(1))))));
     }
 

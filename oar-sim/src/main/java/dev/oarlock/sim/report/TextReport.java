@@ -56,7 +56,7 @@ public final class TextReport {
         return Stream.concat(Stream.of(label), results.stream().map(cell)).toList();
     }
 
-    private static List<String> aligned(List<List<String>> rows) {
+    static List<String> aligned(List<List<String>> rows) {
         int[] widths = new int[rows.get(0).size()];
         rows.forEach(row -> Arrays.setAll(
                 widths, column -> Math.max(widths[column], row.get(column).length())));

@@ -1,19 +1,13 @@
 package dev.oarlock.sim.trace;
 
 import dev.oarlock.core.cluster.Hardware;
-import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.Submission;
-import dev.oarlock.core.request.Group;
-import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.core.workload.Snapshot;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,14 +70,7 @@ public record Trace(Origin origin, List<Submission> jobs, Map<String, Long> drop
 
     /** Without the jobs that the planner would refuse on this cluster even if it were empty. */
     public Trace fitting(Setup setup, Policies policies, String cluster) {
-        Planner planner = new Planner(policies, PolicyRunner.DIRECT);
-        Snapshot empty = setup.workload(0).snapshot();
-        Map<List<Group>, Boolean> fits = new HashMap<>();
-        return keeping("too large or unsuitable for " + cluster, job -> {
-            Request request = job.job().alternatives().get(0);
-            return fits.computeIfAbsent(
-                    request.groups(), groups -> planner.misfit(empty, request).isEmpty());
-        });
+        return keeping("too large or unsuitable for " + cluster, setup.fits(policies));
     }
 
     /** The jobs submitted in {@code [since, until)}, in seconds since 1970. */

@@ -1,0 +1,38 @@
+package dev.oarlock.server.learning;
+
+import dev.oarlock.core.replay.Schedule;
+import java.util.DoubleSummaryStatistics;
+
+/**
+ * A queue's recent jobs, replayed under its own policy and under a candidate. Both are replays, so that whatever a
+ * replay leaves out, such as failed nodes, is left out of both.
+ *
+ * @param policy the queue's own at the time
+ */
+public record Comparison(Shadows.Shadow shadow, long time, String policy, int jobs, Waits own, Waits tried) {
+    /**
+     * In seconds, but for the mean bounded slowdown.
+     *
+     * @param ofOthers the mean wait in all other queues
+     */
+    public record Waits(double mean, long longest, double slowdown, double ofOthers) {
+        static Waits of(Schedule schedule, String queue) {
+            DoubleSummaryStatistics waits = new DoubleSummaryStatistics();
+            DoubleSummaryStatistics slowdowns = new DoubleSummaryStatistics();
+            DoubleSummaryStatistics others = new DoubleSummaryStatistics();
+            for (int rank = 0; rank < schedule.size(); rank++) {
+                if (schedule.job(rank).job().queue().equals(queue)) {
+                    waits.accept((double) schedule.waited(rank));
+                    slowdowns.accept(schedule.boundedSlowdown(rank));
+                } else {
+                    others.accept((double) schedule.waited(rank));
+                }
+            }
+            return new Waits(
+                    waits.getAverage(),
+                    (long) Math.max(0, waits.getMax()),
+                    slowdowns.getAverage(),
+                    others.getAverage());
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package dev.oarlock.sim.learn;
+
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/** A way to improve the networks from rollouts. Progress runs from 0 to 1 over the whole training. */
+interface Learner {
+    Actor.Noise noise(double progress);
+
+    /** The trajectories are those of one round, made with the networks as they are now. */
+    void learn(List<Trajectory> trajectories, double progress, RandomGenerator random);
+
+    /** It falls to a third, so that the last checkpoints are not the noisiest. */
+    static double rate(Recipe recipe, double progress) {
+        return recipe.learningRate() * (1 - 2 * progress / 3);
+    }
+}

@@ -1,0 +1,33 @@
+package dev.oarlock.sim.learn;
+
+import dev.oarlock.policies.learned.Judge;
+import dev.oarlock.policies.learned.Model;
+import dev.oarlock.policies.learned.Network;
+import java.util.List;
+
+/** What is trained: a network for each question, and the critic, which is left behind when the model is written. */
+record Networks(Trainee jobs, Trainee nodes, Trainee critic) {
+    private static final Network.Layout CRITIC =
+            new Network.Layout(Trajectory.STATE_FEATURES, false, List.of(16), Network.Activation.RELU);
+
+    static final double CRITIC_RATE = 2e-3;
+
+    static Networks of(Recipe recipe) {
+        return new Networks(
+                new Trainee(recipe.layout(Judge.Question.JOB), recipe.seed()),
+                new Trainee(recipe.layout(Judge.Question.NODE), recipe.seed() + 1),
+                new Trainee(CRITIC, recipe.seed() + 2));
+    }
+
+    Trainee of(Judge.Question question) {
+        return question == Judge.Question.JOB ? jobs : nodes;
+    }
+
+    List<Trainee> all() {
+        return List.of(jobs, nodes, critic);
+    }
+
+    Model model() {
+        return new Model("", "", jobs.network(), nodes.network());
+    }
+}

@@ -1,0 +1,134 @@
+package dev.oarlock.sim.report;
+
+import dev.oarlock.core.replay.Metrics;
+import dev.oarlock.sim.learn.Ablation;
+import dev.oarlock.sim.learn.Objective;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The study of learning as Markdown tables. Every figure is a geometric mean of ratios to the baseline's. */
+public final class AblationReport {
+    private static final List<Objective> SHOWN =
+            List.of(Objective.WAIT, Objective.LONGEST_WAIT, Objective.GPU, Objective.CPU, Objective.BALANCE);
+
+    private final List<Ablation.Arm> arms;
+    private final List<String> clusters;
+    private final List<Integer> sizes;
+    private final Ablation.Trial baseline;
+    private final StringBuilder text = new StringBuilder();
+
+    private AblationReport(List<Ablation.Arm> arms, List<String> clusters, List<Integer> sizes) {
+        this.arms = arms;
+        this.clusters = clusters;
+        this.sizes = sizes;
+        baseline = arms.stream()
+                .filter(arm -> arm.name().equals(Ablation.BASELINE))
+                .findFirst()
+                .orElseThrow()
+                .trials()
+                .get(0);
+    }
+
+    public static String of(List<Ablation.Arm> arms, List<String> clusters, List<Integer> sizes) {
+        AblationReport report = new AblationReport(arms, clusters, sizes);
+        report.overall();
+        SHOWN.forEach(report::bySetting);
+        return Words.printable(report.text.toString());
+    }
+
+    private void overall() {
+        text.append("Ratios to " + Ablation.BASELINE + " on all held-out batches:\n\n");
+        header(Stream.of(
+                        Stream.of("", ""),
+                        SHOWN.stream().map(AblationReport::label),
+                        Stream.of("Mean wait, by seed", "Training (s)", "Pass (µs)"))
+                .flatMap(part -> part));
+        String group = "";
+        for (Ablation.Arm arm : arms) {
+            DoubleSummaryStatistics waits = arm.trials().stream()
+                    .mapToDouble(trial -> ratio(List.of(trial), Objective.WAIT, -1, 0))
+                    .summaryStatistics();
+            row(Stream.of(
+                            Stream.of(arm.group().equals(group) ? "" : arm.group(), arm.name()),
+                            SHOWN.stream().map(objective -> cell(arm, objective, -1, 0)),
+                            Stream.of(
+                                    waits.getCount() < 2
+                                            ? ""
+                                            : String.format(Locale.ROOT, "%.2f-%.2f", waits.getMin(), waits.getMax()),
+                                    mean(arm, Ablation.Trial::trainingSeconds),
+                                    mean(arm, Ablation.Trial::passMicros)))
+                    .flatMap(part -> part));
+            group = arm.group();
+        }
+    }
+
+    private void bySetting(Objective objective) {
+        text.append('\n').append(label(objective)).append(", by cluster and batch size:\n\n");
+        List<Ablation.Arm> shown = arms.stream()
+                .filter(arm -> List.of(Ablation.HEURISTICS, Ablation.IMITATION).contains(arm.group()))
+                .filter(arm -> !arm.name().equals(Ablation.BASELINE))
+                .toList();
+        header(Stream.concat(Stream.of("Cluster", "Pods"), shown.stream().map(Ablation.Arm::name)));
+        for (int at = 0; at < clusters.size(); at++) {
+            int cluster = at;
+            for (int size : sizes) {
+                row(Stream.concat(
+                        Stream.of(clusters.get(cluster), Words.count(size)),
+                        shown.stream().map(arm -> cell(arm, objective, cluster, size))));
+            }
+        }
+    }
+
+    private static String label(Objective objective) {
+        return switch (objective) {
+            case WAIT -> "Mean wait";
+            case LONGEST_WAIT -> "Longest wait";
+            case GPU, CPU -> objective + " allocation";
+            case BALANCE -> "Load variance";
+            case SLOWDOWN, COMPLETION, ENERGY, QUEUE -> objective.text();
+        };
+    }
+
+    private String cell(Ablation.Arm arm, Objective objective, int cluster, int size) {
+        double ratio = ratio(arm.trials(), objective, cluster, size);
+        return objective == Objective.GPU || objective == Objective.CPU
+                ? String.format(Locale.ROOT, "%.3f", 1 / ratio)
+                : String.format(Locale.ROOT, "%.2f", ratio);
+    }
+
+    /** Over the batches of one cluster and size, or with -1 and 0 over all. */
+    private double ratio(List<Ablation.Trial> trials, Objective objective, int cluster, int size) {
+        DoubleSummaryStatistics logs = new DoubleSummaryStatistics();
+        for (int source = 0; source < clusters.size(); source++) {
+            List<Metrics> easy = baseline.runs().get(source);
+            for (int batch = 0; batch < easy.size(); batch++) {
+                if (cluster < 0 || (source == cluster && easy.get(batch).jobs() == size)) {
+                    for (Ablation.Trial trial : trials) {
+                        logs.accept(Math.log(
+                                objective.ratio(trial.runs().get(source).get(batch), easy.get(batch))));
+                    }
+                }
+            }
+        }
+        return Math.exp(logs.getAverage());
+    }
+
+    private static String mean(Ablation.Arm arm, ToDoubleFunction<Ablation.Trial> figure) {
+        double mean = arm.trials().stream().mapToDouble(figure).average().orElse(0);
+        return mean == 0 ? "" : Words.count(Math.round(mean));
+    }
+
+    private void header(Stream<String> cells) {
+        List<String> names = cells.toList();
+        row(names.stream());
+        text.append("|---".repeat(names.size())).append("|\n");
+    }
+
+    private void row(Stream<String> cells) {
+        text.append(cells.collect(Collectors.joining(" | ", "| ", " |\n")));
+    }
+}

@@ -1,0 +1,24 @@
+package dev.oarlock.policies.learned;
+
+/**
+ * Scores the legal choices of one decision after another, for one pass. The highest score is taken. A model is a judge,
+ * and so is a learner that explores and takes notes.
+ */
+@FunctionalInterface
+public interface Judge {
+    enum Question {
+        /** Which job starts next or, if it does not fit, gets the reservation. */
+        JOB,
+        /** Which node that job gets. */
+        NODE
+    }
+
+    /** The features are valid only during the call. */
+    double score(Question question, float[] features);
+
+    /** The choices that were scored since the last call were those of one decision, and the best was taken. */
+    default void decided(long now) {}
+
+    /** The scores since the last call only ranked a long queue, and were no single decision. */
+    default void abandoned() {}
+}

@@ -1,0 +1,220 @@
+package dev.oarlock.policies.learned;
+
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Node;
+import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.policy.Alike;
+import dev.oarlock.core.policy.Pass;
+import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Running;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cluster and the queue as they stand within one pass, summed up for the features. Sizes are parts of the cluster.
+ * Nothing is worked out before it is asked for, since most passes leave no choice.
+ */
+final class Situation {
+    /** The starvation guard: no job is passed over for longer than so many of the longest walltime, or two weeks. */
+    private static final int PATIENCE_IN_WALLTIMES = 8;
+
+    private static final long MOST_PATIENCE = 14 * 86_400;
+    private static final double MINUTE = 60;
+
+    private final Pass pass;
+    private final long now;
+    private final Amounts capacity;
+    private final List<Holder> holders = new ArrayList<>();
+    private final Map<String, Habits> users = new HashMap<>();
+    private List<Alike> waiting = List.of();
+    private boolean holdersRead;
+    private boolean sorted;
+    private @Nullable Totals totals;
+    private @Nullable Outlook outlook;
+    private double largestNode;
+    private boolean reserved;
+
+    /** A job that holds resources until its walltime is over, as far as anyone knows. */
+    record Holder(Job job, long start, long end, Amounts amounts, double share) {}
+
+    /**
+     * Sums over the jobs that run and wait.
+     *
+     * @param longest the longest walltime of any of them, which is the scale of time
+     * @param backlog the seconds that the whole cluster would need for all their walltimes
+     * @param widest the largest share that a waiting job asks for
+     * @param widestBlocked the largest that does not fit now, in {@link Amounts#coreEquivalents}
+     */
+    record Totals(double free, double longest, double backlog, long oldestWait, double widest, double widestBlocked) {}
+
+    Situation(Pass pass) {
+        this.pass = pass;
+        now = pass.now();
+        capacity = pass.cluster().capacity();
+    }
+
+    Pass pass() {
+        return pass;
+    }
+
+    Amounts capacity() {
+        return capacity;
+    }
+
+    boolean hasSeveralNodes() {
+        return pass.cluster().nodes().size() > 1;
+    }
+
+    /** In {@link Amounts#coreEquivalents}. */
+    double largestNode() {
+        if (largestNode == 0) {
+            largestNode = 1;
+            for (Node node : pass.cluster().nodes()) {
+                long gpus = (long) node.hardware().gpus().size() * Pool.WHOLE_GPU;
+                largestNode = Math.max(largestNode, new Amounts(node.hardware().cores(), gpus, 0).coreEquivalents());
+            }
+        }
+        return largestNode;
+    }
+
+    Outlook outlook() {
+        if (outlook == null) {
+            outlook = new Outlook(this);
+        }
+        return outlook;
+    }
+
+    void update(List<Alike> stillWaiting) {
+        waiting = stillWaiting;
+        outlook = null;
+        totals = null;
+    }
+
+    void started(Alike jobs) {
+        holders.add(new Holder(jobs.first(), now, now + jobs.first().walltime(), jobs.size(), share(jobs.size())));
+        sorted = false;
+    }
+
+    void reserved() {
+        reserved = true;
+    }
+
+    boolean hasReserved() {
+        return reserved;
+    }
+
+    int kindsWaiting() {
+        return waiting.size();
+    }
+
+    long waited(Job job) {
+        return Math.max(0, now - Math.max(job.submitTime(), job.notBefore()));
+    }
+
+    Alike longestWaiting(List<Alike> some) {
+        Alike oldest = some.get(0);
+        for (Alike jobs : some) {
+            oldest = waited(jobs.first()) > waited(oldest.first()) ? jobs : oldest;
+        }
+        return oldest;
+    }
+
+    /** The wait beyond which the oldest job is served first, whatever the judge would say. */
+    double patience() {
+        return Math.min(MOST_PATIENCE, PATIENCE_IN_WALLTIMES * totals().longest);
+    }
+
+    /** The mean of the parts of the cluster's cores and, if it has any, its GPUs. */
+    double share(Amounts amounts) {
+        return share(amounts, capacity);
+    }
+
+    static double share(Amounts amounts, Amounts whole) {
+        double cores = (double) amounts.cores() / Math.max(1, whole.cores());
+        return whole.gpuThousandths() == 0 ? cores : (cores + amounts.gpus() / whole.gpus()) / 2;
+    }
+
+    Totals totals() {
+        if (totals == null) {
+            totals = sum();
+        }
+        return totals;
+    }
+
+    private Totals sum() {
+        readHolders();
+        users.values().forEach(Habits::clearPresent);
+        long longest = 1;
+        double backlog = MINUTE;
+        for (Holder holder : holders) {
+            longest = Math.max(longest, holder.end - holder.start);
+            backlog += holder.share * (holder.end - now);
+        }
+        long oldest = 0;
+        double widest = 0;
+        double widestBlocked = 0;
+        for (Alike jobs : waiting) {
+            double share = share(jobs.size());
+            longest = Math.max(longest, jobs.first().walltime());
+            backlog += share * jobs.first().walltime() * jobs.count();
+            oldest = Math.max(oldest, waited(jobs.first()));
+            widest = Math.max(widest, share);
+            widestBlocked =
+                    Math.max(widestBlocked, jobs.fitsNow() ? 0 : jobs.size().coreEquivalents());
+            users.computeIfAbsent(jobs.first().user(), user -> new Habits(pass, user))
+                    .waits(jobs.count());
+        }
+        for (Holder holder : holders) {
+            Habits habits = users.get(holder.job.user());
+            if (habits != null) {
+                habits.holds(holder);
+            }
+        }
+        return new Totals(share(pass.free()), (double) longest, backlog, oldest, widest, widestBlocked);
+    }
+
+    private void readHolders() {
+        if (!holdersRead) {
+            holdersRead = true;
+            for (Running running : pass.running()) {
+                // Best-effort jobs give way, and a container stands for the jobs within it.
+                if (!running.job().bestEffort() && running.allocation().parent() == 0) {
+                    Amounts held = pass.cluster().amountsOf(running.allocation());
+                    holders.add(new Holder(running.job(), running.start(), running.endAsOf(now), held, share(held)));
+                }
+            }
+        }
+    }
+
+    /** By their expected ends. */
+    List<Holder> holders() {
+        totals();
+        if (!sorted) {
+            sorted = true;
+            holders.sort((one, other) -> Long.compare(one.end, other.end));
+        }
+        return holders;
+    }
+
+    /** For the owner of a waiting job. */
+    Habits habits(Job job) {
+        totals();
+        return Objects.requireNonNull(users.get(job.user()));
+    }
+
+    /** The seconds until so much of the cluster is free, wherever it may lie. */
+    long untilFree(double share) {
+        double free = totals().free;
+        long time = now;
+        List<Holder> byEnd = holders();
+        for (int at = 0; at < byEnd.size() && free < share - 1e-9; at++) {
+            free += byEnd.get(at).share;
+            time = byEnd.get(at).end;
+        }
+        return time - now;
+    }
+}
