@@ -69,6 +69,11 @@ public final class SettingsText {
         });
     }
 
+    /** The keys that have been asked for, whether or not they are set. */
+    public List<String> asked() {
+        return List.copyOf(asked);
+    }
+
     /** Refuses a key that nobody has asked for, once every setting has been read. */
     public void refuseUnread() {
         requireKnown(asked);
