@@ -71,6 +71,10 @@ public final class Workload {
         hints = hints.ran(user, new PastRun(request, seconds));
     }
 
+    public void setHints(Hints kept) {
+        hints = kept;
+    }
+
     public Usage usage(Account account) {
         return usage.getOrDefault(account, Usage.NONE);
     }

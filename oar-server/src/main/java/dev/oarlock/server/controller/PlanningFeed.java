@@ -23,6 +23,13 @@ public final class PlanningFeed {
         workload.setFairShare(settings.fairShare());
     }
 
+    /** For a full read. What policies have been told of the recent past is in no table, and is kept. */
+    PlanningFeed emptied() {
+        PlanningFeed empty = new PlanningFeed(settings);
+        empty.workload.setHints(snapshot().hints());
+        return empty;
+    }
+
     public Snapshot snapshot() {
         return workload.snapshot();
     }
@@ -69,6 +76,10 @@ public final class PlanningFeed {
                 return;
             }
             workload.put(running);
+            // Nothing is free before its nodes are clean, and a cycle until then would only let a later job slip in.
+            if (running.finishing()) {
+                return;
+            }
         } else if (booking != null) {
             workload.put(Planned.reservation(job, booking));
         } else {

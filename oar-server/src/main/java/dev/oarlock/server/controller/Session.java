@@ -60,7 +60,7 @@ final class Session implements Surroundings, AutoCloseable {
     void readAll() {
         Rows all = store.readAll();
         decided = store.state();
-        feed = new PlanningFeed(settings.planning());
+        feed = feed.emptied();
         feed.feed(all, decided);
     }
 

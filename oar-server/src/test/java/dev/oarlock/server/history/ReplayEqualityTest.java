@@ -13,24 +13,24 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The controller runs a workload under a fake clock, and the simulator's loop replays the history that it left. */
 class ReplayEqualityTest {
     private static final int JOBS = 60;
     private static final List<String> REQUESTS =
-            List.of("core=1", "core=3", "core=12", "gpu=1", "gpu=0.5", "host=1/gpu=2", "host=1", "host=2");
+            List.of("core=1", "core=3", "gpu=1", "gpu=0.5", "host=1/gpu=2", "host=1", "core=12", "host=2");
 
     @TempDir
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"easy", "fairshare"})
-    void everyJobStartsAtTheSameSecondOnTheSameHosts(String policy) throws IOException {
+    @CsvSource({"easy, 7", "fairshare, 8", "dqn, 9"})
+    void everyJobStartsAtTheSameSecondOnTheSameHosts(String policy, long seed) throws IOException {
         try (Rig rig = Rig.of(folder, 3, 8, 2)) {
             rig.change(tx ->
                     tx.put(tx.state().rules().withQueues(List.of(new QueueRow("default", 2, policy, "", true, 0)))));
-            Random random = new Random(7);
+            Random random = new Random(seed);
             for (int job = 0; job < JOBS; job++) {
                 int run = 50 + random.nextInt(9000);
                 // One job in six meets its walltime.
