@@ -94,7 +94,7 @@ final class SacctLog {
                     int surplus = cells.size() - columns.size();
                     if (surplus > 0 && adjacent) {
                         cells.subList(free[0], free[0] + surplus).clear();
-                    } else if (surplus != 0 && cells.size() > 1 && !line.matches("[|\\s]*")) {
+                    } else if (surplus != 0 && cells.size() > 1 && !line.matches("[|\\s]*|sep=.")) {
                         throw lines.refusal("there are " + cells.size() + " fields, and " + columns.size()
                                 + " in the header; export with: " + COMMAND);
                     }
