@@ -31,7 +31,7 @@ public final class Installation {
         return bin().resolveSibling("etc").resolve(name);
     }
 
-    static Path bin() {
+    public static Path bin() {
         return Path.of(Objects.requireNonNull(System.getProperty("oarlock.bin"), "start this through bin/oar"));
     }
 }

@@ -1,0 +1,58 @@
+package dev.oarlock.cli.shell;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.wire.relay.Printable;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/**
+ * What every shell asks at a Tab. It prints the end of the line that is being completed, and then a line for each
+ * candidate, with a tab before its description. Without a server it still knows the commands and their options.
+ */
+@Command(name = "complete", hidden = true)
+public final class Complete implements RelayCommand, Callable<Integer> {
+    private final Backend backend;
+    private final Supplier<List<Supplier<RelayCommand>>> catalog;
+    private @Nullable Completer completer;
+
+    @Parameters(paramLabel = "LINE", description = "The command line, up to the cursor.")
+    private String line = "";
+
+    public Complete(Backend backend, Supplier<List<Supplier<RelayCommand>>> catalog) {
+        this.backend = backend;
+        this.catalog = catalog;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        session.print(answer(new Values(backend.api(), session.user())));
+        return RelayCommand.exit(0);
+    }
+
+    @Override
+    public Integer call() {
+        System.out.print(answer(new Values(null, "")));
+        return 0;
+    }
+
+    private String answer(Values values) {
+        if (completer == null) {
+            completer = new Completer(catalog.get());
+        }
+        Completer.Answer answer = completer.complete(line, values);
+        StringBuilder text = new StringBuilder(Printable.line(answer.fragment())).append('\n');
+        answer.candidates()
+                .forEach((word, about) -> text.append(word)
+                        .append('\t')
+                        .append(Printable.line(about))
+                        .append('\n'));
+        return text.toString();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.oarlock.cli.shell;
+
+import dev.oarlock.cli.shell.Completer.Answer;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.QueueRow;
+import dev.oarlock.server.state.State;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/**
+ * What an argument can be on this cluster, told by the label that it has in the help or, if that is NAME, by its option.
+ *
+ * @param api null where there is no server
+ */
+record Values(@Nullable Api api, String user) {
+    /** Where an ID is not a job's. */
+    private static final Set<String> OTHER_IDS = Set.of("--resource", "--remove", "--resubmit");
+
+    private static final Pattern COMPARISON = Pattern.compile("(\\w+) *(?:=|!=|<>) *'?([\\w.:-]*)$");
+
+    Answer of(CommandSpec command, ArgSpec argument, String typed) {
+        String label = argument.paramLabel();
+        String option = argument instanceof OptionSpec named ? named.longestName() : "";
+        if (label.matches("[a-z0-9]+(\\|[a-z0-9]+)+")) {
+            return plain(typed, Stream.of(label.split("\\|", -1)));
+        }
+        if (api == null) {
+            return plain(typed, Stream.empty());
+        }
+        State state = api.state();
+        return switch (label.equals("NAME") ? option.replace("-", "").toUpperCase(Locale.ROOT) : label) {
+            case "ID" -> OTHER_IDS.contains(option) ? plain(typed, Stream.empty()) : jobs(state, typed, command.name());
+            case "QUEUE" -> plain(typed, state.rules().queues().stream().map(QueueRow::name));
+            case "HOST", "HOST|ID" -> plain(typed, state.nodes().all().stream().map(NodeRow::name));
+            case "USER" ->
+                plain(
+                        typed,
+                        Stream.concat(
+                                Stream.of(user), state.jobs().all().stream().map(Job::user)));
+            case "PROJECT" ->
+                plain(typed, state.jobs().all().stream().map(job -> job.spec().project()));
+            case "TYPE" ->
+                plain(
+                        typed,
+                        Stream.concat(JobTypes.builtInNames().stream(), api.settings().jobs().siteTypes().stream()));
+            case "REQUEST" ->
+                typed.lastIndexOf('{') > typed.lastIndexOf('}') ? condition(api, typed) : request(api, typed);
+            case "CONDITION" ->
+                option.equals("--property") || command.name().startsWith("oarnode")
+                        ? condition(api, typed)
+                        : plain(typed, Stream.empty());
+            default -> plain(typed, Stream.empty());
+        };
+    }
+
+    private static Answer plain(String fragment, Stream<String> words) {
+        return Answer.of(fragment, words.distinct().sorted().map(word -> Map.entry(word, "")));
+    }
+
+    /** A user's own jobs, or everyone's if none of theirs would do. */
+    private Answer jobs(State state, String typed, String command) {
+        Predicate<Job> suits = switch (command) {
+            case "oarresume" -> job -> job.state() == JobState.HOLD || job.state() == JobState.SUSPENDED;
+            case "oarconnect" -> job -> job.state() == JobState.RUNNING;
+            default -> job -> true;
+        };
+        List<Job> jobs = state.jobs().all().stream()
+                .filter(suits.and(job -> Long.toString(job.id()).startsWith(typed)))
+                .toList();
+        boolean hasOwn = jobs.stream().anyMatch(job -> job.user().equals(user));
+        return Answer.of(
+                typed,
+                jobs.stream()
+                        .filter(job -> !hasOwn || job.user().equals(user))
+                        .map(job -> Map.entry(Long.toString(job.id()), about(job))));
+    }
+
+    private static String about(Job job) {
+        String what = job.spec().name().isEmpty() ? job.command() : job.spec().name();
+        return job.state().text() + " " + job.user() + " " + what.substring(0, Math.min(40, what.length()));
+    }
+
+    private static Answer request(Api api, String typed) {
+        String fragment = typed.replaceFirst("(?s).*[/,+]", "");
+        Stream<String> names = typed.endsWith("," + fragment)
+                ? Stream.of("walltime", "mem", "cores_per_host")
+                : Stream.concat(api.vocabulary().levelNames().stream(), Stream.of("walltime"));
+        return plain(fragment, names.map(name -> name + "="));
+    }
+
+    private static Answer condition(Api api, String typed) {
+        Matcher comparison = COMPARISON.matcher(typed.substring(Math.max(0, typed.length() - 200)));
+        if (comparison.find()) {
+            String property = api.vocabulary().resolve(comparison.group(1)).orElse("");
+            return plain(
+                    comparison.group(2),
+                    api.state().nodes().all().stream()
+                            .flatMap(node ->
+                                    Stream.ofNullable(node.allProperties().get(property))));
+        }
+        return plain(
+                typed.replaceFirst("(?s).*\\W", ""),
+                Stream.concat(
+                                api.vocabulary().properties().keySet().stream(),
+                                api.state().rules().aliases().keySet().stream())
+                        .map(name -> name + "="));
+    }
+}

@@ -1,0 +1,72 @@
+package dev.oarlock.cli.top;
+
+import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.output.Listing;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.view.Words;
+import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.wire.relay.Session;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "top",
+        description = "Watch the nodes, the GPUs and the queue. Off a terminal, print them once.",
+        footer = {
+            "  oar top",
+            "  oar top --once vision     only the jobs with that in their user, name, project or queue"
+        })
+public final class Top implements RelayCommand {
+    private final Backend backend;
+
+    @Option(names = "--once", description = "Print everything once, with no colour.")
+    private boolean once;
+
+    @Option(
+            names = {"-d", "--delay"},
+            paramLabel = "SECONDS",
+            description = "The time between updates (default: 2).")
+    private int delay = 2;
+
+    @Parameters(paramLabel = "WORD", description = "Show only the jobs that match these words.")
+    private @Nullable List<String> words;
+
+    public Top(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public CompletableFuture<Integer> run(Session session) {
+        if (delay < 1 || delay > 3600) {
+            throw Refusal.malformed("--delay takes 1 to 3600 seconds, not " + delay);
+        }
+        Api api = backend.api();
+        Words wanted = new Words(words == null ? "" : String.join(" ", words));
+        if (once
+                || session.invocation()
+                        .environment()
+                        .getOrDefault("TERM", "dumb")
+                        .equals("dumb")) {
+            return print(api, session, wanted);
+        }
+        Watch watch = new Watch(api, session, wanted, Duration.ofSeconds(delay));
+        session.releaseOptions();
+        return session.rawTerminal(watch::resize)
+                .handle((raw, noTerminal) -> noTerminal == null ? watch.start() : print(api, session, wanted))
+                .thenCompose(status -> status);
+    }
+
+    private static CompletableFuture<Integer> print(Api api, Session session, Words wanted) {
+        return Listing.print(
+                session,
+                new Screen(api, wanted, session.invocation().zone())
+                        .whole()
+                        .map(line -> line.toString().stripTrailing() + "\n"));
+    }
+}
