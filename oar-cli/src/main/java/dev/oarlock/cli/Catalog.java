@@ -22,6 +22,7 @@ import dev.oarlock.cli.backup.MoveDatabase;
 import dev.oarlock.cli.backup.RestoreBackup;
 import dev.oarlock.cli.doctor.Doctor;
 import dev.oarlock.cli.history.Oarhistory;
+import dev.oarlock.cli.importing.ImportOar;
 import dev.oarlock.cli.jobs.ListRecurrences;
 import dev.oarlock.cli.jobs.Oaralter;
 import dev.oarlock.cli.jobs.Oardel;
@@ -36,9 +37,13 @@ import dev.oarlock.cli.personal.Demo;
 import dev.oarlock.cli.personal.Down;
 import dev.oarlock.cli.personal.EndJobs;
 import dev.oarlock.cli.personal.Up;
+import dev.oarlock.cli.shell.Complete;
+import dev.oarlock.cli.shell.CompletionScript;
+import dev.oarlock.cli.shell.OarShell;
 import dev.oarlock.cli.sql.Oarsql;
 import dev.oarlock.cli.status.Oarstat;
 import dev.oarlock.cli.submit.Oarsub;
+import dev.oarlock.cli.top.Top;
 import dev.oarlock.cli.web.Token;
 import dev.oarlock.cli.web.Web;
 import dev.oarlock.wire.relay.Oarprint;
@@ -98,11 +103,16 @@ final class Catalog {
                 new ManageModels(backend),
                 new TryInShadow(backend),
                 new ListAudit(backend),
+                new Top(backend),
+                new OarShell(),
+                new CompletionScript(() -> commands(backend)),
+                new Complete(backend, () -> commands(backend)),
                 new Web(backend),
                 new Token(backend),
                 new IssueToken(backend),
                 new ListAgents(backend),
                 new Revoke(backend),
+                new ImportOar(backend),
                 new BackUp(backend),
                 new RestoreBackup(),
                 new MoveDatabase(),

@@ -9,6 +9,7 @@ import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.learning.Models;
 import dev.oarlock.server.learning.Shadows;
+import dev.oarlock.server.importing.Importer;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Lease;
@@ -36,6 +37,7 @@ public final class Server implements AutoCloseable {
     private final AgentPort port;
     private final Enrolment enrolment;
     private final WebServer web;
+    private final Importer importer;
 
     private Server(Settings settings, Deque<AutoCloseable> parts) throws IOException, InterruptedException {
         this.parts = parts;
@@ -58,6 +60,7 @@ public final class Server implements AutoCloseable {
                         controller::epoch,
                         scheduler.listener()));
         enrolment = new Enrolment(credentials, port, settings.agentAddress());
+        importer = new Importer(scheduler.api(), controller);
         web = keep(parts, new WebServer(scheduler.api(), controller, database));
         scheduler.start(port);
     }
@@ -100,6 +103,10 @@ public final class Server implements AutoCloseable {
 
     public Enrolment enrolment() {
         return enrolment;
+    }
+
+    public Importer importer() {
+        return importer;
     }
 
     public WebServer web() {

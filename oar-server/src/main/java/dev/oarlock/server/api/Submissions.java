@@ -88,6 +88,11 @@ public final class Submissions {
                 .thenApplyAsync(rehearsal -> rehearsal.explain(planner));
     }
 
+    /** What admission makes of a job, for a caller that stores it by itself. */
+    public Spec admitted(Caller caller, Submission job) {
+        return draft(caller, job, notice -> {}).spec();
+    }
+
     private Submitting.Draft draft(Caller caller, Submission job, Consumer<String> notices) {
         return draft(caller, job, 0, notices);
     }

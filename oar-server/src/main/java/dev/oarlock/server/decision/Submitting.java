@@ -144,7 +144,8 @@ public final class Submitting {
         }
     }
 
-    private static Job reserve(Transaction tx, Job job, ZoneId zone) {
+    /** Stores a new job that is an advance reservation, or refuses it. */
+    public static Job reserve(Transaction tx, Job job, ZoneId zone) {
         Surroundings around = tx.surroundings();
         Acceptance answer = around.planner()
                 .reserve(

@@ -4,10 +4,12 @@ import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Usage;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Rows on their way to the tables, or back from them. A later row replaces an earlier one with its key. */
@@ -21,6 +23,7 @@ public final class Rows {
     private final List<SiteEvent> siteEvents = new ArrayList<>();
     private final List<AuditEntry> audit = new ArrayList<>();
     private final List<Notice> notices = new ArrayList<>();
+    private final Set<Long> imported = new HashSet<>();
     private @Nullable Rules rules;
 
     /** With its run, which is kept even if the job then goes back to the queue. */
@@ -30,6 +33,15 @@ public final class Rows {
         if (run != null) {
             runs.put(run.id(), run);
         }
+    }
+
+    /** Marks a job as new although its id, which is another scheduler's, is not past the last one given out. */
+    public void imported(long job) {
+        imported.add(job);
+    }
+
+    public boolean isImported(long job) {
+        return imported.contains(job);
     }
 
     public void add(NodeRow node) {
@@ -67,6 +79,7 @@ public final class Rows {
 
     public void addAll(Rows later) {
         jobs.putAll(later.jobs);
+        imported.addAll(later.imported);
         runs.putAll(later.runs);
         nodes.putAll(later.nodes);
         pools.putAll(later.pools);

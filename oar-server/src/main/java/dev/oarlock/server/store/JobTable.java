@@ -39,7 +39,7 @@ final class JobTable {
         List<Job> added = new ArrayList<>();
         List<Job> changed = new ArrayList<>();
         for (Job job : rows.jobs()) {
-            (job.id() > last.last(Counters.Kind.JOB) ? added : changed).add(job);
+            (job.id() > last.last(Counters.Kind.JOB) || rows.isImported(job.id()) ? added : changed).add(job);
             if (job.spec().id() > last.last(Counters.Kind.SPEC)) {
                 specs.put(job.spec().id(), job.spec());
             }

@@ -25,7 +25,7 @@ final class Activity implements Consumer<Commit> {
     @Override
     public void accept(Commit commit) {
         for (Event event : commit.rows().events()) {
-            JobState state = event.state();
+            JobState state = commit.rows().isImported(event.job()) ? null : event.state();
             if (state == JobState.TO_LAUNCH) {
                 commit.rows().job(event.job()).ifPresent(job -> {
                     started.increment();

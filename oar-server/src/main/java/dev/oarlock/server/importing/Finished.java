@@ -1,0 +1,194 @@
+package dev.oarlock.server.importing;
+
+import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Demand;
+import dev.oarlock.server.state.Dependency;
+import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Progress;
+import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.Timing;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Stores the jobs that ended in OAR. What cannot be read of a request is simplified, so that no job is lost to it. */
+final class Finished {
+    private static final Request ONE_CORE = Request.parse("core=1", notice -> {});
+
+    /** The first of these that a job has an event of is why it ended. A walltime or a preemption also leaves a deletion. */
+    private static final List<Ending.Cause> CAUSES = List.of(
+            Ending.Cause.WALLTIME,
+            Ending.Cause.PREEMPTED,
+            Ending.Cause.WORKING_DIRECTORY,
+            Ending.Cause.OUTPUT_FILES,
+            Ending.Cause.RESERVATION_MISSED,
+            Ending.Cause.DELETED);
+
+    private final NodeImport nodes;
+    private final Report report;
+
+    Finished(NodeImport nodes, Report report) {
+        this.nodes = nodes;
+        this.report = report;
+    }
+
+    /** With no id yet. */
+    Spec spec(OarJob old, int arraySize) {
+        List<Request> requests = old.alternatives().stream()
+                .map(one -> readable(old, () -> Request.parse(one.resources(), notice -> {}), ONE_CORE)
+                        .withWalltime(Math.max(1, one.walltime())))
+                .toList();
+        List<Request> asked = requests.isEmpty() ? List.of(ONE_CORE.withWalltime(1)) : requests;
+        Demand demand = new Demand(
+                old.row().text("queue_name"),
+                asked,
+                readable(old, () -> Filter.parse(old.condition()), Filter.ALWAYS),
+                asked,
+                new JobTypes(old.types()),
+                old.parents().stream()
+                        .map(parent -> new Dependency(parent, false, false))
+                        .toList(),
+                0,
+                old.reservedFor());
+        Row row = old.row();
+        return new Spec(
+                0,
+                row.text("job_user"),
+                row.text("job_name"),
+                row.text("project"),
+                demand,
+                old.program(),
+                old.arrayId(),
+                arraySize,
+                row.text("initial_request"),
+                "");
+    }
+
+    private <T> T readable(OarJob old, Supplier<T> parse, T simple) {
+        try {
+            return parse.get();
+        } catch (Refusal refusal) {
+            report.omit("the request of finished job", old.id(), "it cannot be read here. What the job held is kept");
+            return simple;
+        }
+    }
+
+    void store(Transaction tx, OarJob old, Spec spec) {
+        Ending ending = ending(old);
+        tx.put(new Job(
+                old.id(),
+                spec.amended(tx.nextId(Counters.Kind.SPEC), spec.demand()),
+                old.member(),
+                old.row().number("submission_time"),
+                old.row().number("resubmit_job_id"),
+                old.state(),
+                Job.Standing.PLAIN,
+                null,
+                old.ran() ? run(tx, old, ending) : null,
+                ending,
+                0));
+        List<Event> events = new ArrayList<>();
+        for (Row change : old.states()) {
+            JobState state = JobState.parse(change.text("job_state"));
+            if (!state.isEnded()) {
+                events.add(new Event(0, old.id(), change.number("date_start"), state, "", ""));
+            }
+        }
+        old.events()
+                .forEach(event -> events.add(new Event(
+                        0, old.id(), event.number("date"), null, event.text("type"), event.text("description"))));
+        // The totals take a job in at the event of its ending, so there is exactly one.
+        events.add(new Event(0, old.id(), ending.time(), old.state(), "", "Imported from OAR"));
+        events.sort(Comparator.comparingLong(Event::time));
+        events.forEach(event -> tx.rows()
+                .add(new Event(
+                        tx.nextId(Counters.Kind.EVENT),
+                        event.job(),
+                        event.time(),
+                        event.state(),
+                        event.type(),
+                        event.description())));
+    }
+
+    /** OAR leaves the stop time at 0 for a job that never started. */
+    static long endOf(OarJob old) {
+        return old.ran()
+                ? old.row().number("stop_time")
+                : old.states().stream()
+                        .mapToLong(change -> change.number("date_start"))
+                        .reduce(Math.max(1, old.row().number("submission_time")), Math::max);
+    }
+
+    private static Ending ending(OarJob old) {
+        Integer status =
+                old.row().text("exit_code").isEmpty() ? null : (int) old.row().number("exit_code");
+        if (old.state() == JobState.TERMINATED) {
+            return status == null
+                    ? new Ending(Ending.Cause.COMPLETED, null, "Ended in OAR", endOf(old))
+                    : new Ending(Ending.Cause.EXITED, status, "", endOf(old));
+        }
+        Set<String> types =
+                old.events().stream().map(event -> event.text("type")).collect(Collectors.toSet());
+        Optional<Ending.Cause> cause =
+                CAUSES.stream().filter(one -> types.contains(one.event())).findFirst();
+        return new Ending(
+                cause.orElse(old.ran() ? Ending.Cause.NODE_FAILURE : Ending.Cause.LAUNCH_FAILURE),
+                status,
+                "Ended in error in OAR" + cause.map(one -> ": " + one.event()).orElse(""),
+                endOf(old));
+    }
+
+    private Run run(Transaction tx, OarJob old, Ending ending) {
+        List<OarJob.Alternative> alternatives = old.alternatives();
+        int got = Math.max(
+                0,
+                alternatives.stream()
+                        .map(OarJob.Alternative::moldable)
+                        .toList()
+                        .indexOf(old.row().number("assigned_moldable_job")));
+        List<Run.Grant> grants = nodes.grants(old.resources());
+        long start = old.row().number("start_time");
+        return new Run(
+                tx.nextId(Counters.Kind.RUN),
+                new UUID(0, old.id()),
+                got,
+                grants,
+                container(old),
+                0,
+                Timing.from(
+                                start,
+                                alternatives.isEmpty()
+                                        ? 0
+                                        : alternatives.get(got).walltime())
+                        .started(start),
+                Progress.unsent((int)
+                                grants.stream().map(Run.Grant::node).distinct().count())
+                        .withoutUnsent(),
+                0,
+                false,
+                0,
+                new Run.Release(ending.time(), ending.cause()));
+    }
+
+    static long container(OarJob old) {
+        return old.types().stream()
+                .filter(type -> type.matches("inner=\\d{1,18}"))
+                .mapToLong(type -> Long.parseLong(type.substring("inner=".length())))
+                .findFirst()
+                .orElse(0);
+    }
+}

@@ -1,0 +1,225 @@
+package dev.oarlock.server.importing;
+
+import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.filter.Vocabulary;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.request.Request;
+import dev.oarlock.core.request.RequestBinder;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.api.Submission;
+import dev.oarlock.server.decision.Submitting;
+import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.Demand;
+import dev.oarlock.server.state.Dependency;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Spec;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decides what becomes of each of OAR's jobs. A job is here already if its id has the same owner and time of submission. */
+final class JobImport {
+    private final Importer.Target target;
+    private final Importer.Options options;
+    private final Report report;
+    private final NodeImport nodes;
+    private final Finished finished;
+    private final Vocabulary vocabulary;
+    private final Map<Long, Integer> arraySizes;
+    private final long purgedBefore;
+
+    /** The unfinished jobs that are not here, and that others therefore cannot wait for. */
+    private final Set<Long> absent = new HashSet<>();
+
+    private long accountedCoreSeconds;
+
+    JobImport(
+            Importer.Target target,
+            Importer.Options options,
+            Report report,
+            NodeImport nodes,
+            Vocabulary vocabulary,
+            Map<Long, Integer> arraySizes) {
+        this.target = target;
+        this.options = options;
+        this.report = report;
+        this.nodes = nodes;
+        this.finished = new Finished(nodes, report);
+        this.vocabulary = vocabulary;
+        this.arraySizes = arraySizes;
+        this.purgedBefore = target.api().accounting().purgedBefore();
+    }
+
+    /** Of the jobs seen so far that OAR has added to its own totals. */
+    long accountedCoreSeconds() {
+        return accountedCoreSeconds;
+    }
+
+    /** Returns when these jobs are durable. */
+    void add(List<OarJob> jobs) {
+        Map<Long, Job> present = target
+                .api()
+                .jobs()
+                .find(jobs.stream().map(OarJob::id).toList())
+                .stream()
+                .collect(Collectors.toMap(Job::id, job -> job));
+        List<Consumer<Transaction>> history = new ArrayList<>();
+        List<OarJob> unfinished = new ArrayList<>();
+        for (OarJob old : jobs) {
+            Job here = present.get(old.id());
+            addToCheck(old);
+            if (here != null
+                    && (!here.user().equals(old.row().text("job_user"))
+                            || here.submitTime() != old.row().number("submission_time"))) {
+                leave(old, "this cluster has given the id to a job of its own");
+            } else if (here != null) {
+                follow(old, here, history);
+            } else if (!old.state().isEnded()) {
+                unfinished.add(old);
+            } else if (Finished.endOf(old) < purgedBefore) {
+                report.omit("job", old.id(), "jobs of that age have been purged here, and it might be counted twice");
+            } else {
+                Spec spec = finished.spec(old, arraySizes.getOrDefault(old.arrayId(), 0));
+                report.count("finished jobs", 1);
+                history.add(tx -> {
+                    tx.rows().imported(old.id());
+                    finished.store(tx, old, spec);
+                });
+            }
+        }
+        if (!history.isEmpty()) {
+            decide(tx -> history.forEach(change -> change.accept(tx)));
+        }
+        unfinished.forEach(this::addUnfinished);
+    }
+
+    private void addToCheck(OarJob old) {
+        if (old.ran() && old.row().text("accounted").equals("YES")) {
+            accountedCoreSeconds += nodes.coresAmong(old.resources())
+                    * (old.row().number("stop_time") - old.row().number("start_time"));
+        }
+    }
+
+    /** A job that still waits here must not run a second time after OAR has started it. */
+    private void follow(OarJob old, Job here, List<Consumer<Transaction>> changes) {
+        Predicate<Transaction> unstarted =
+                tx -> tx.jobs().get(old.id()).filter(job -> job.run() == null).isPresent();
+        if (here.run() != null || here.state().isEnded() || waits(old)) {
+            report.count("jobs that were here already", 1);
+        } else if (old.state().isEnded()) {
+            Spec spec = finished.spec(old, here.spec().arraySize());
+            report.count("finished jobs", 1);
+            changes.add(tx -> {
+                if (unstarted.test(tx)) {
+                    finished.store(tx, old, spec);
+                }
+            });
+        } else {
+            report.omit(
+                    "job", old.id(), "OAR has started it since, so it is on hold here; import again when it has ended");
+            changes.add(tx -> tx.jobs()
+                    .get(old.id())
+                    .filter(job -> job.state() == JobState.WAITING)
+                    .ifPresent(job -> tx.move(job, JobState.HOLD, "OAR has started it")));
+        }
+    }
+
+    private static boolean waits(OarJob old) {
+        return Set.of(JobState.WAITING, JobState.HOLD, JobState.TO_ACK_RESERVATION)
+                .contains(old.state());
+    }
+
+    private void leave(OarJob old, String why) {
+        absent.add(old.id());
+        report.omit("job", old.id(), why);
+    }
+
+    private void addUnfinished(OarJob old) {
+        Optional<Long> missing = Stream.concat(old.parents().stream(), Stream.of(Finished.container(old)))
+                .filter(absent::contains)
+                .findFirst();
+        if (!waits(old)) {
+            leave(old, "it is running in OAR; import again when it has ended");
+        } else if (options.historyOnly()) {
+            leave(old, "it has not run, and --history-only was given");
+        } else if (old.program().interactive()) {
+            leave(old, "it is interactive, and its terminal waits on OAR");
+        } else if (missing.isPresent()) {
+            leave(old, "it waits for job " + missing.get() + ", which is not here; import again when that one is");
+        } else {
+            try {
+                submit(old);
+                report.count("waiting jobs", 1);
+            } catch (Refusal refusal) {
+                leave(old, refusal.getMessage());
+            }
+        }
+    }
+
+    /** It goes through admission, as its owner's. A dry run has no nodes to try it on, and checks only its names. */
+    private void submit(OarJob old) {
+        Row row = old.row();
+        Submission asked = Submission.of(old.program())
+                .name(row.text("job_name"))
+                .project(row.text("project"))
+                .queue(row.text("queue_name"))
+                .alternatives(old.alternatives().stream()
+                        .map(one -> Request.parse(one.resources(), notice -> {}).withWalltime(one.walltime()))
+                        .toList())
+                .filter(Filter.parse(old.condition()))
+                .types(old.types())
+                .reservedFor(old.reservedFor())
+                .build();
+        if (options.dryRun()) {
+            vocabulary.bind(asked.filter(), notice -> {});
+            asked.alternatives().forEach(new RequestBinder(vocabulary, notice -> {})::bind);
+            return;
+        }
+        // OAR has already decided that the owner may use the job's queue.
+        Caller owner = new Caller(row.text("job_user"), row.text("queue_name").equals("admin"), options.zone());
+        Spec admitted = target.api().submissions().admitted(owner, asked);
+        Demand demand = admitted.demand()
+                .after(old.parents().stream()
+                        .map(parent -> new Dependency(parent, false, false))
+                        .toList());
+        decide(tx -> {
+            Spec spec = new Spec(
+                    tx.nextId(Counters.Kind.SPEC),
+                    admitted.user(),
+                    admitted.name(),
+                    admitted.project(),
+                    demand,
+                    admitted.program(),
+                    old.arrayId(),
+                    arraySizes.getOrDefault(old.arrayId(), 0),
+                    row.text("initial_request"),
+                    "");
+            Job job = Job.waiting(
+                    old.id(), spec, old.member(), row.number("submission_time"), row.number("resubmit_job_id"));
+            tx.rows().imported(job.id());
+            if (demand.isReservation()) {
+                Submitting.reserve(tx, job, options.zone());
+            } else {
+                tx.add(old.state() == JobState.HOLD ? job.with(JobState.HOLD) : job, "Imported from OAR");
+            }
+        });
+    }
+
+    private void decide(Consumer<Transaction> change) {
+        if (!options.dryRun()) {
+            target.decide(tx -> {
+                change.accept(tx);
+                return true;
+            });
+        }
+    }
+}

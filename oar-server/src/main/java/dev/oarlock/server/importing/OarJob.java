@@ -1,0 +1,123 @@
+package dev.oarlock.server.importing;
+
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.job.Signal;
+import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.Program;
+import dev.oarlock.server.store.Sql;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * A job as OAR's tables have it.
+ *
+ * @param levels a row for each level of each group of each alternative, in order
+ */
+record OarJob(
+        Row row,
+        List<Row> levels,
+        List<Long> resources,
+        List<String> types,
+        List<Long> parents,
+        List<Row> states,
+        List<Row> events) {
+    private static final Pattern TYPE = Pattern.compile("\\(?\\s*type\\s*=\\s*'(\\w+)'\\s*\\)?");
+    private static final Pattern AND_DEFAULT_TYPE = Pattern.compile("(?s)\\((.*)\\) AND type = 'default'");
+
+    /** What OAR's stock admission rules wrap around a job's own condition. Oarlock sees to these by itself. */
+    private static final Pattern STOCK =
+            Pattern.compile("(?s)(?:\\((.*)\\) AND )?(?:desktop_computing = 'NO'|drain='NO'|besteffort = 'YES')");
+
+    private static final Map<Long, String> COUNTS = Map.of(-1L, "ALL", -2L, "BEST", -3L, "BESTHALF");
+
+    long id() {
+        return row.number("job_id");
+    }
+
+    long arrayId() {
+        return row.number("array_id") > 0 ? row.number("array_id") : id();
+    }
+
+    Job.Member member() {
+        return new Job.Member(arrayId(), (int) Math.max(1, row.number("array_index")), "");
+    }
+
+    JobState state() {
+        return JobState.parse(row.text("state"));
+    }
+
+    /** The same condition as OAR's own accounting has. */
+    boolean ran() {
+        return row.number("start_time") > 1
+                && row.number("stop_time") >= row.number("start_time")
+                && !resources.isEmpty();
+    }
+
+    long reservedFor() {
+        return row.text("reservation").equals("None") ? 0 : row.number("start_time");
+    }
+
+    String condition() {
+        String condition = row.text("properties");
+        for (Matcher stock = STOCK.matcher(condition); stock.matches(); stock = STOCK.matcher(condition)) {
+            condition = Sql.orEmpty(stock.group(1));
+        }
+        return condition;
+    }
+
+    Program program() {
+        int signal = (int) row.number("checkpoint_signal");
+        return new Program(
+                row.text("job_type").equals("INTERACTIVE") && reservedFor() == 0,
+                row.text("command"),
+                row.text("launching_directory"),
+                row.text("stdout_file"),
+                row.text("stderr_file"),
+                Map.of(),
+                row.number("checkpoint"),
+                // OAR fills this in for every job, and here it would say that the job is ready for the signal.
+                signal == Signal.CHECKPOINT.number() ? 0 : signal,
+                row.text("notify"));
+    }
+
+    /** One alternative, with its resources as {@code -l} takes them. */
+    record Alternative(long moldable, String resources, long walltime) {}
+
+    List<Alternative> alternatives() {
+        return split(levels, "moldable_id").stream()
+                .map(rows -> new Alternative(
+                        rows.get(0).number("moldable_id"),
+                        split(rows, "res_group_id").stream().map(OarJob::group).collect(Collectors.joining("+")),
+                        rows.get(0).number("moldable_walltime")))
+                .toList();
+    }
+
+    private static Collection<List<Row>> split(List<Row> rows, String column) {
+        return rows.stream()
+                .collect(Collectors.groupingBy(row -> row.number(column), TreeMap::new, Collectors.toList()))
+                .values();
+    }
+
+    private static String group(List<Row> levels) {
+        String property = levels.get(0).text("res_group_property");
+        Matcher type = TYPE.matcher(property);
+        if (type.matches() && !type.group(1).equals("default")) {
+            return "/" + type.group(1) + "=" + count(levels.get(0));
+        }
+        Matcher own = AND_DEFAULT_TYPE.matcher(property);
+        String filter =
+                type.matches() || property.isBlank() ? "" : "{" + (own.matches() ? own.group(1) : property) + "}";
+        return levels.stream()
+                .map(level -> "/" + level.text("res_job_resource_type") + "=" + count(level))
+                .collect(Collectors.joining("", filter, ""));
+    }
+
+    private static String count(Row level) {
+        return COUNTS.getOrDefault(level.number("res_job_value"), level.text("res_job_value"));
+    }
+}
