@@ -70,5 +70,42 @@
         </dependency>
       </dependencies>
     </profile>
+    <!-- Installs dask-jobqueue, Snakemake and Nipype, and runs a workflow of each besides the tests. -->
+    <profile>
+      <id>real-clients</id>
+      <properties>
+        <dask.prefix>${project.build.directory}/dask</dask.prefix>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>process-test-resources</phase>
+                <goals><goal>exec</goal></goals>
+                <configuration>
+                  <executable>${project.basedir}/../.ci/real-clients</executable>
+                  <arguments><argument>${dask.prefix}</argument></arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*Test.java</include>
+                <include>**/RealClientsCheck.java</include>
+              </includes>
+              <systemPropertyVariables>
+                <dask.prefix>${dask.prefix}</dask.prefix>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
