@@ -58,8 +58,8 @@ public final class Top implements RelayCommand {
         Watch watch = new Watch(api, session, wanted, Duration.ofSeconds(delay));
         session.releaseOptions();
         return session.rawTerminal(watch::resize)
-                .handle((raw, noTerminal) -> noTerminal == null ? watch.start() : print(api, session, wanted))
-                .thenCompose(status -> status);
+                .handle((raw, noTerminal) -> noTerminal == null)
+                .thenCompose(raw -> raw ? watch.start() : print(api, session, wanted));
     }
 
     private static CompletableFuture<Integer> print(Api api, Session session, Words wanted) {
