@@ -10,6 +10,7 @@ import dev.oarlock.server.admin.AdmissionRules;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -115,6 +116,12 @@ public final class Oaradmissionrules implements RelayCommand {
         AdmissionRules rules =
                 backend.api().administration(backend.caller(session)).admission();
         Answers.requireOne("-S, -s, -n, -m and -d", list, shown != null, adds, modified != null, deleted != null);
+        boolean describes = enable
+                || disable
+                || Stream.of(condition, action, message, priority, read).anyMatch(Objects::nonNull);
+        if ((describes && !adds && modified == null) || (written != null && shown == null)) {
+            throw Refusal.malformed("-w goes with -s, and the options that describe a rule go with -n or -m");
+        }
         if (list) {
             return list(session);
         }

@@ -32,6 +32,9 @@ final class Finder {
     private static final int HOSTS_WORTH_NARROWING = 64;
     private static final int HOSTS_COMPARED = 256;
 
+    /** Few jobs are shorter, so an index leaves shorter gaps out until such a job comes. */
+    private static final long MINUTE = 60;
+
     private final Timeline timeline;
     private final BitSet universe;
     private final @Nullable Occupancy lenders;
@@ -172,7 +175,7 @@ final class Finder {
         }
         Gaps gaps = indexes.get(demand);
         if (gaps == null || gaps.shortest() > length) {
-            gaps = new Gaps(timeline, demand.hosts(), demand, Math.max(1, length / 8));
+            gaps = new Gaps(timeline, demand.hosts(), demand, length < MINUTE ? 1 : MINUTE);
             indexes.put(demand, gaps);
             if (indexes.size() > MOST_INDEXES) {
                 indexes.remove(indexes.keySet().iterator().next());
