@@ -16,7 +16,6 @@
 #include <unistd.h>
 
 #define EXIT_NO_RUN 255
-#define LONGEST_REQUEST (16 << 20)
 
 /* What a stand-in is told when its command has ended. */
 struct farewell {
@@ -79,7 +78,7 @@ static struct guest {
 
 bool guest_admit(struct plan plan, const struct owner *owner, const int descriptors[GUEST_DESCRIPTORS], int watcher) {
     struct stat file;
-    bool sized = !fstat(descriptors[GUEST_REQUEST], &file) && S_ISREG(file.st_mode) && file.st_size <= LONGEST_REQUEST;
+    bool sized = !fstat(descriptors[GUEST_REQUEST], &file) && S_ISREG(file.st_mode) && file.st_size <= LONGEST_PLAN;
     char *bytes = sized ? malloc(file.st_size + 1) : NULL;
     struct guest *guest = malloc(sizeof *guest);
     int caller = fcntl(descriptors[GUEST_CALLER], F_DUPFD_CLOEXEC, 0);

@@ -74,7 +74,7 @@ static int serve(const char *folder) {
     char line[320], verb[8], name[256];
     size_t size;
     while (fgets(line, sizeof line, stdin) && sscanf(line, "%7s %255s %8zu", verb, name, &size) == 3) {
-        char *body = malloc(size + 1);
+        char *body = size > LONGEST_PLAN ? NULL : malloc(size + 1);
         if (!body || fread(body, 1, size, stdin) != size) {
             free(body);
             return 1;

@@ -16,6 +16,7 @@
 
 #define CONTROL "control"
 #define LONGEST_ORDER 512
+#define LONGEST_PLAN (32 << 20)
 #define LARGEST_NUMBER (1LL << 56)
 
 /* plan.c: what the agent decided, as "key=value" entries that each end in a zero byte. A key may repeat. */
