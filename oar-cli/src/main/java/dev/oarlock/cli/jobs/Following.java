@@ -69,7 +69,7 @@ public final class Following {
     }
 
     private CompletableFuture<Void> show(Job job) {
-        if (job.startTime() == 0) {
+        if (job.run() == null || job.run().timing().startedAt() == 0) {
             return CompletableFuture.completedFuture(null);
         }
         CompletableFuture<Void> stdout = show(job, job.stdout(), false);

@@ -11,6 +11,7 @@ import dev.oarlock.server.rig.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -23,7 +24,7 @@ import org.junit.jupiter.api.TestInstance;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ThreeNodesTest {
     private static final List<String> NODES = List.of("n1", "n2", "n3");
-    private static final String RESULT = "n1 n2 n3\n500000500000\n";
+    private static final String SUM = "500000500000\n";
 
     private Hosts hosts;
     private Shell admin;
@@ -80,13 +81,23 @@ class ThreeNodesTest {
                 .toList();
     }
 
+    /** In the job's order, which follows the order that they joined in. */
+    private List<String> hostsOf(long job) {
+        List<String> names = new ArrayList<>();
+        user.job(job).get("assigned_network_address").forEach(name -> names.add(name.asText()));
+        assertThat(names).containsExactlyInAnyOrderElementsOf(NODES);
+        return names;
+    }
+
     @Test
     void anMpiJobOutlastsACutLink() {
         long job = user.submit("-l host=3/core=1 'mpirun.openmpi ./sum.openmpi'");
         String output = "OAR." + job + ".stdout";
         user.until(() ->
                 !user.read(output).isEmpty() || user.job(job).get("stopTime").asLong() > 0);
-        assertThat(user.read(output)).as(user.read("OAR." + job + ".stderr")).isEqualTo("n1 n2 n3\n");
+        List<String> order = hostsOf(job);
+        String ranks = String.join(" ", order) + "\n";
+        assertThat(user.read(output)).as(user.read("OAR." + job + ".stderr")).isEqualTo(ranks);
 
         hosts.plug("n2", false);
         user.release();
@@ -95,20 +106,28 @@ class ThreeNodesTest {
         hosts.plug("n2", true);
 
         assertThat(user.reaches(job, "Terminated").get("exit_code").asInt()).isZero();
-        assertThat(user.read(output)).isEqualTo(RESULT);
+        assertThat(user.read(output)).isEqualTo(ranks + SUM);
         assertThat(user.read("prepared." + job).lines())
                 .containsExactlyInAnyOrder("n1 ", "n2 ", "n3 ")
-                .endsWith("n1 ");
+                .endsWith(order.get(0) + " ");
         assertThat(user.output("-l host=3 'oarprint host | wc -l'")).isEqualTo("3\n");
     }
 
     @Test
     void mpichRunsWithNoOptionsAndTorchrunFindsItsFirstNode() {
         user.release();
-        assertThat(
-                        user.output(
-                                "-l host=3/core=1 'mpirun.mpich ./sum.mpich; oarsh n3 echo \\$MASTER_ADDR \\$OAR_NODE_RANK \\$\\(id -un\\)'"))
-                .isEqualTo(RESULT + "10.0.0.2 2 " + Hosts.USER + "\n");
+        long job = user.submit(
+                "--wait -l host=3/core=1 'mpirun.mpich ./sum.mpich; oarsh n3 echo \\$MASTER_ADDR \\$OAR_NODE_RANK \\$\\(id -un\\)'");
+
+        List<String> order = hostsOf(job);
+        assertThat(user.read("OAR." + job + ".stdout"))
+                .isEqualTo("%s\n%s10.0.0.%d %d %s\n"
+                        .formatted(
+                                String.join(" ", order),
+                                SUM,
+                                2 + NODES.indexOf(order.get(0)),
+                                order.indexOf("n3"),
+                                Hosts.USER));
     }
 
     @Test

@@ -34,7 +34,9 @@ class WatchingTest extends OnSharedCluster {
     void followingSaysWhyThereIsNothingToShow() {
         assertThat(shell.run("oarsub --follow -O both -E both 'echo once'").out())
                 .endsWith("\nonce\n");
-        assertThat(shell.refused("oarsub --follow -d /no/such/place true")).contains("Cannot enter the directory");
+        assertThat(shell.refused("oarsub --follow -d /no/such/place true"))
+                .contains("Cannot enter the directory")
+                .doesNotContain("cannot read");
         assertThat(shell.run("oarsub --follow -O gone 'rm gone'").err()).contains("cannot read", "gone");
     }
 

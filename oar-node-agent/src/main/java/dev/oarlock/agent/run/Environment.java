@@ -32,6 +32,8 @@ final class Environment {
         environment.places(record, site, folder);
         environment.set(visibleGpus(record, node), "CUDA_VISIBLE_DEVICES");
         environment.launchers(record, folder);
+        // Over the owner's session bus, Podman would have systemd move its container out of the job's cgroup.
+        environment.suggest("disabled:", "DBUS_SESSION_BUS_ADDRESS");
         return environment.variables;
     }
 

@@ -31,7 +31,7 @@ public final class Deployment {
         if (!vocabulary.properties().containsKey("deploy")) {
             throw new Refusal(
                     Refusal.Kind.IMPOSSIBLE,
-                    "no node is open to deploy jobs; an administrator gives those that are the property deploy=YES");
+                    "no node is open to deploy jobs; an administrator opens one by giving it the property deploy=YES");
         }
         return job.asking(job.alternatives(), job.filter().and(vocabulary.bind(DEPLOYABLE, notice -> {})));
     }
