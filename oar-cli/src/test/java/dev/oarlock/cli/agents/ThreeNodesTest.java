@@ -105,6 +105,10 @@ class ThreeNodesTest {
         assertThat(user.state(job)).isEqualTo("Running");
         hosts.plug("n2", true);
 
+        admin.until(() -> states().equals(List.of("Alive", "Alive", "Alive")));
+        user.until(() -> !user.read("OAR." + job + ".stderr").isEmpty()
+                || !user.state(job).equals("Running"));
+        assertThat(user.read("OAR." + job + ".stderr")).isEmpty();
         assertThat(user.reaches(job, "Terminated").get("exit_code").asInt()).isZero();
         assertThat(user.read(output)).isEqualTo(ranks + SUM);
         assertThat(user.read("prepared." + job).lines())

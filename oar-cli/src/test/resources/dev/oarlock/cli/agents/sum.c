@@ -11,7 +11,12 @@ int main(int count, char **arguments) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Get_processor_name(host, &length);
-    MPI_Gather(host, sizeof host, MPI_CHAR, hosts, sizeof host, MPI_CHAR, 0, MPI_COMM_WORLD);
+    /* Every pair talks now. Open MPI connects two ranks at their first message, and does not try again if that fails. */
+    for (int step = 0; step < size; step++) {
+        int from = (rank + size - step) % size;
+        MPI_Sendrecv(host, sizeof host, MPI_CHAR, (rank + step) % size, 0, hosts[from], sizeof host, MPI_CHAR, from, 0,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
     MPI_Barrier(MPI_COMM_WORLD);
     for (int i = 0; rank == 0 && i < size; i++) {
         printf("%s%c", hosts[i], i + 1 < size ? ' ' : '\n');
