@@ -56,7 +56,7 @@ public final class Doctor implements Callable<Integer> {
             return;
         }
         ProcessBuilder question = new ProcessBuilder(
-                        "timeout", "5", Installation.command("oarqueue").toString(), "--list")
+                        "timeout", "5", Installation.command("oar").toString(), "queues")
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD);
         question.environment().put("OAR_DIR", directory.toString());
