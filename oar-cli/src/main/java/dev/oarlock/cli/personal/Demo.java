@@ -63,6 +63,8 @@ public final class Demo implements Callable<Integer> {
                   oarsub --dry-run -l host=2/gpu=4 true      see where and when a job would run
                   oarsub -I -l gpu=1                         get a shell with a GPU
                   oarnodes --summary                         see what is free
+                  oar top                                    watch the nodes, the GPUs and the queue
+                  oar web                                    get a link to the same in a browser
                   oar down                                   stop the cluster
                   oar up --real                              start it on this machine's real hardware
                 """.formatted(ShellWord.of(Installation.bin().toString()), place);

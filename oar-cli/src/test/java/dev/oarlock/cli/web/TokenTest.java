@@ -26,9 +26,9 @@ class TokenTest extends OnSharedCluster {
     void aTokenSubmitsAsItsUserUntilItIsRevoked() {
         Shell nobody = shell.as("nobody");
         String token = nobody.ok("oar token --name robot --valid 1h").strip();
-        String job = "{\"command\": \"id -un\", \"stdout\": \"out\", \"directory\": \"" + shell.folder() + "\"}";
+        String job = "{\"command\": \"true\", \"hold\": true}";
         assertThat(post(token, job).statusCode()).isEqualTo(201);
-        shell.until(() -> shell.read("out").equals("nobody\n"));
+        assertThat(shell.json("oarstat -J").findValuesAsText("owner")).containsExactly("nobody");
 
         String link = nobody.ok("oar web").strip();
         assertThat(post(link.substring(link.indexOf("#token=") + 7), job).body())

@@ -38,7 +38,7 @@ final class MariaDbAccount implements ReadOnlyAccount {
     }
 
     @Override
-    public Connection connect(Caller caller) throws SQLException {
+    public Connection connect(Caller caller, String query) throws SQLException {
         Configuration own = Configuration.parse(database.address()).toBuilder()
                 .allowLocalInfile(false)
                 .allowMultiQueries(false)

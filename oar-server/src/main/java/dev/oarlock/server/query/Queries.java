@@ -38,7 +38,7 @@ public final class Queries {
      */
     public Answer ask(Caller caller, String text, CompletableFuture<?> unwanted) {
         String sql = QueryText.checked(text);
-        Answer answer = open(caller);
+        Answer answer = open(caller, sql);
         try {
             var unused = unwanted.thenRunAsync(answer::cancel, Background::run);
             answer.execute(sql);
@@ -49,11 +49,11 @@ public final class Queries {
         }
     }
 
-    private Answer open(Caller caller) {
+    private Answer open(Caller caller, String sql) {
         enter(caller.user());
         try {
             freshen.run();
-            return new Answer(account.connect(caller), settings.querySeconds(), () -> leave(caller.user()));
+            return new Answer(account.connect(caller, sql), settings.querySeconds(), () -> leave(caller.user()));
         } catch (SQLException e) {
             leave(caller.user());
             throw new Refusal(

@@ -9,7 +9,7 @@ import java.util.List;
 /** Opens connections that can only read, and only what {@link Schema} allows. */
 interface ReadOnlyAccount {
     /** Refuses a caller who may not query this database. */
-    Connection connect(Caller caller) throws SQLException;
+    Connection connect(Caller caller, String query) throws SQLException;
 
     /** Closes the connection if a statement fails. */
     static Connection prepared(Connection connection, List<String> statements) throws SQLException {

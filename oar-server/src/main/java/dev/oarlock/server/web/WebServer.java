@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
+import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -27,6 +28,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.KeyManagerFactory;
@@ -64,7 +66,7 @@ public final class WebServer implements AutoCloseable {
             http.createContext("/", this::handle);
             http.setExecutor(threads);
             http.start();
-            Files.writeString(api.settings().directory().resolve(URL_FILE), ownUrl(http) + "\n");
+            Files.writeString(api.settings().directory().resolve(URL_FILE), ownUrl(http, () -> "127.0.0.1") + "\n");
         }
     }
 
@@ -122,10 +124,12 @@ public final class WebServer implements AutoCloseable {
         }
     }
 
-    private String ownUrl(HttpServer server) {
+    /** A server that listens on every address goes by the name that is supplied. */
+    private String ownUrl(HttpServer server, Supplier<String> anyHost) {
         Address named = api.settings().web().address();
         InetSocketAddress bound = server.getAddress();
-        String host = named == null || bound.getAddress().isAnyLocalAddress() ? "127.0.0.1" : named.host();
+        String host =
+                named == null ? "127.0.0.1" : bound.getAddress().isAnyLocalAddress() ? anyHost.get() : named.host();
         return (server instanceof HttpsServer ? "https://" : "http://") + new Address(host, bound.getPort());
     }
 
@@ -136,8 +140,16 @@ public final class WebServer implements AutoCloseable {
                     Refusal.Kind.WRONG_STATE, "this cluster has \"web = no\" in its settings; ask its administrator");
         }
         return api.settings().web().url().isEmpty()
-                ? ownUrl(http)
+                ? ownUrl(http, WebServer::hostName)
                 : api.settings().web().url();
+    }
+
+    private static String hostName() {
+        try {
+            return InetAddress.getLocalHost().getCanonicalHostName();
+        } catch (UnknownHostException e) {
+            throw Refusal.malformed("this host's name does not resolve; set web_url to the address that users reach");
+        }
     }
 
     public Tokens tokens() {

@@ -177,6 +177,13 @@ class ViewsTest {
     }
 
     @Test
+    void aSubqueryIsNotWorkedOutAgainForEveryRow() {
+        String many = "core a, core b, core c, core d, core e";
+        assertThat(rows("SELECT COUNT(*) FROM " + many + " WHERE e.place < (SELECT SUM(a.place) FROM " + many + ")"))
+                .containsExactly("32768");
+    }
+
+    @Test
     void aBadOrEndlessQueryGetsItsCause() {
         assertThatThrownBy(() -> rows("SELECT colour FROM jobs")).hasMessageContaining("colour");
         assertThatThrownBy(() -> rows("SELECT 'open")).hasMessageContaining("not closed");
