@@ -89,7 +89,6 @@ CREATE TABLE job (
 CREATE INDEX job_revision ON job (revision);
 CREATE INDEX job_stopped ON job (stopped_at);
 CREATE INDEX job_array ON job (array_id);
-CREATE INDEX job_resubmit ON job (resubmit_of);
 
 -- The pools that are kept for an advance reservation. They change if its hardware fails.
 CREATE TABLE reservation (

@@ -10,6 +10,8 @@ import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.View;
 import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.QueueRow;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Takes a job through the site's rules and plugins, and completes it with the defaults, or refuses it. */
@@ -19,6 +21,8 @@ public final class Admission {
     private final Settings settings;
     private final Planner planner;
     private final Plugins plugins;
+    /** Only administrators make new ones, so it stays small. */
+    private final Map<String, Filter> conditions = new ConcurrentHashMap<>();
 
     public Admission(Settings settings, Planner planner, Plugins plugins) {
         this.settings = settings;
@@ -60,8 +64,9 @@ public final class Admission {
         return job.types().besteffort() && someNodesAreNotLent ? job.requiring(LENT) : job;
     }
 
-    private static boolean holds(AdmissionRule rule, Facts facts) {
-        return rule.condition().isEmpty() || Filter.stored(rule.condition()).matches(facts::of);
+    private boolean holds(AdmissionRule rule, Facts facts) {
+        return rule.condition().isEmpty()
+                || conditions.computeIfAbsent(rule.condition(), Filter::stored).matches(facts::of);
     }
 
     /** A rule that was sound can lose a property with the last node that had it, or a type with the settings. */

@@ -27,7 +27,7 @@ public final class Database implements AutoCloseable {
 
     /** Without WRITE_DELAY=0 a killed process loses commits. The server closes the database itself, last of all. */
     private static final String H2_OPTIONS =
-            ";MODE=MariaDB;DATABASE_TO_LOWER=TRUE;WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE;QUERY_CACHE_SIZE=128";
+            ";MODE=MariaDB;DATABASE_TO_LOWER=TRUE;WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE;QUERY_CACHE_SIZE=128;CACHE_SIZE=49152";
 
     private static final Pattern PASSWORD = Pattern.compile("(?i)(password\\d?=)[^&;\\s]*");
     private static final Pattern LOOPBACK = Pattern.compile("jdbc:mariadb://(localhost|127\\.0\\.0\\.1|\\[::1])[:/].*");

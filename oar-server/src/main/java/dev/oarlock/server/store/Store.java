@@ -103,7 +103,7 @@ public final class Store implements AutoCloseable {
         NodeTable.write(handle, rows.nodes(), state.nodes(), next);
         PoolTable.write(handle, rows.pools(), state.counters().last(Counters.Kind.POOL), next);
         JobTable.write(handle, rows, state, decided, next);
-        UsageTable.write(handle, rows.usage(), next);
+        UsageTable.write(handle, rows.usage(), state, next);
         LogTables.append(handle, rows);
         NoticeTable.add(handle, rows.notices());
         state = state.with(decided.counters());

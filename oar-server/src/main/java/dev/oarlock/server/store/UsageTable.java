@@ -3,32 +3,37 @@ package dev.oarlock.server.store;
 import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.state.Rows;
+import dev.oarlock.server.state.State;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
 
 /** What fair share remembers of each account. */
 final class UsageTable {
-    private static final String UPSERT = Sql.insert(
-                    "fairshare_usage",
-                    "user_name, project, core_seconds, gpu_seconds, memory_mb_seconds, as_of, revision")
-            + " ON DUPLICATE KEY UPDATE core_seconds = VALUES(core_seconds), gpu_seconds = VALUES(gpu_seconds),"
-            + " memory_mb_seconds = VALUES(memory_mb_seconds), as_of = VALUES(as_of), revision = VALUES(revision)";
+    private static final String COLUMNS =
+            "core_seconds, gpu_seconds, memory_mb_seconds, as_of, revision, user_name, project";
+    private static final String INSERT = Sql.insert("fairshare_usage", COLUMNS);
+    private static final String UPDATE = "UPDATE fairshare_usage SET core_seconds = ?, gpu_seconds = ?,"
+            + " memory_mb_seconds = ?, as_of = ?, revision = ? WHERE user_name = ? AND project = ?";
 
     private UsageTable() {}
 
-    static void write(Handle handle, Map<Account, Usage> usage, long revision) {
-        Sql.batch(handle, UPSERT, usage.entrySet(), entry -> {
-            Usage used = entry.getValue();
-            return List.of(
-                    entry.getKey().user(),
-                    entry.getKey().project(),
-                    used.coreSeconds(),
-                    used.gpuSeconds(),
-                    used.memoryMbSeconds(),
-                    used.asOf(),
-                    revision);
-        });
+    /** No upsert, which H2 does by failing an insert. */
+    static void write(Handle handle, Map<Account, Usage> usage, State stored, long revision) {
+        List<List<?>> added = new ArrayList<>();
+        List<List<?>> changed = new ArrayList<>();
+        usage.forEach((account, used) -> (stored.usage().get(account) == null ? added : changed)
+                .add(List.of(
+                        used.coreSeconds(),
+                        used.gpuSeconds(),
+                        used.memoryMbSeconds(),
+                        used.asOf(),
+                        revision,
+                        account.user(),
+                        account.project())));
+        Sql.batch(handle, INSERT, added);
+        Sql.batch(handle, UPDATE, changed);
     }
 
     static void read(Handle handle, long afterRevision, Rows into) {
