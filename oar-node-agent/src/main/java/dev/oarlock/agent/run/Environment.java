@@ -33,7 +33,7 @@ final class Environment {
         environment.set(visibleGpus(record, node), "CUDA_VISIBLE_DEVICES");
         environment.launchers(record, folder);
         // Over the owner's session bus, Podman would have systemd move its container out of the job's cgroup.
-        environment.suggest("disabled:", "DBUS_SESSION_BUS_ADDRESS");
+        environment.suggest("unix:path=/nonexistent", "DBUS_SESSION_BUS_ADDRESS");
         return environment.variables;
     }
 
