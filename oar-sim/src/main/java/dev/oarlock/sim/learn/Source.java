@@ -75,7 +75,7 @@ public record Source(
         return all.subList(from, from + size);
     }
 
-    private static Stream<List<Pod>> endToEnd(List<Pod> pods, List<Integer> sizes) {
+    static Stream<List<Pod>> endToEnd(List<Pod> pods, List<Integer> sizes) {
         return sizes.stream()
                 .flatMap(size -> IntStream.range(0, pods.size() / size)
                         .mapToObj(at -> pods.subList(at * size, (at + 1) * size)));

@@ -1,0 +1,114 @@
+package dev.oarlock.sim.learn;
+
+import dev.oarlock.core.policy.Policy;
+import dev.oarlock.core.replay.Metrics;
+import dev.oarlock.core.replay.Setup;
+import dev.oarlock.core.replay.Submission;
+import dev.oarlock.policies.learned.ShippedPolicy;
+import dev.oarlock.sim.experiment.PolicyChoice;
+import dev.oarlock.sim.generate.Batches;
+import dev.oarlock.sim.trace.Lines;
+import dev.oarlock.sim.trace.NodeList;
+import dev.oarlock.sim.trace.Pod;
+import dev.oarlock.sim.trace.PodList;
+import dev.oarlock.sim.trace.Trace;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/**
+ * Holds the shipped models to their targets on jobs that they were neither trained nor chosen on, and prints the figures
+ * of the manual. {@code -Doarlock.traces=FOLDER} must name a copy of the public traces.
+ */
+@EnabledIfSystemProperty(named = "oarlock.traces", matches = ".+")
+class TargetsTest {
+    private static final Path TRACES = Path.of(System.getProperty("oarlock.traces", ""));
+    private static final List<Policy> POLICIES =
+            List.of(Teacher.POLICY, new ShippedPolicy.Dqn(), new ShippedPolicy.Ppo());
+
+    private static double shown(String what, Bench.Results results, Objective objective) {
+        double ratio = results.ratio(objective);
+        System.out.printf(
+                Locale.ROOT, "%s %s %.3f%n", what, objective.text(), objective == Objective.GPU ? 1 / ratio : ratio);
+        return ratio;
+    }
+
+    private static Bench.Results joined(List<Bench.Results> parts) {
+        return new Bench.Results(
+                parts.stream().flatMap(part -> part.runs().stream()).toList(),
+                parts.stream().flatMap(part -> part.baseline().stream()).toList());
+    }
+
+    @Test
+    void onTheLastThirtyPercentOfTheRealLogs() {
+        Map<String, Bench> logs = new LinkedHashMap<>();
+        for (String log : List.of("KTH-SP2-1996-2.1", "HPC2N-2002-2.2", "SDSC-SP2-1998-4.2")) {
+            Trace trace = Trace.read(TRACES.resolve("swf/" + log + "-cln.swf.gz"));
+            List<Submission> jobs = Split.parse("60%,10%", trace.jobs().size()).heldOut(trace.jobs());
+            logs.put(log, new Bench(List.of(new Episode(trace.origin().setup().orElseThrow(), jobs))));
+        }
+        Map<Objective, Double> targets =
+                new EnumMap<>(Map.of(Objective.WAIT, 0.7, Objective.SLOWDOWN, 0.5, Objective.LONGEST_WAIT, 1.5));
+        SoftAssertions all = new SoftAssertions();
+        for (Policy policy : POLICIES) {
+            List<Bench.Results> each = new ArrayList<>();
+            logs.forEach((log, bench) -> {
+                Bench.Results results = bench.of(policy);
+                targets.keySet().forEach(objective -> shown(policy.name() + " " + log, results, objective));
+                each.add(results);
+            });
+            check(all, policy, "logs", joined(each), targets);
+        }
+        all.assertAll();
+    }
+
+    @Test
+    void onBatchesOfThePodsAfterTheFirstFourThousand() {
+        List<Episode> batches = new ArrayList<>();
+        for (String cluster : List.of("1type", "2types", "3types")) {
+            Setup setup = NodeList.read(TRACES.resolve("gpu-scenario/nodes_" + cluster + ".csv"));
+            try (Lines lines = Lines.open(TRACES.resolve("alibaba2023/openb_pod_list_default.csv"))) {
+                List<Pod> pods = Batches.suitable(PodList.read(lines), setup.nodes());
+                Source.endToEnd(new Split(3000, 1000).heldOut(pods), List.of(200, 500, 1000))
+                        .forEach(batch ->
+                                batches.add(new Episode(setup, PodList.jobs(Batches.cut(batch, setup.nodes(), 1)))));
+            }
+        }
+        Bench bench = new Bench(batches);
+        Map<String, List<Metrics>> weak = new TreeMap<>();
+        Stream.of("random", "round-robin")
+                .forEach(name ->
+                        weak.put(name, bench.of(new PolicyChoice(name, "")).runs()));
+        Map<Objective, Double> targets = new EnumMap<>(
+                Map.of(Objective.WAIT, 0.65, Objective.LONGEST_WAIT, 1.2, Objective.BALANCE, 0.85, Objective.GPU, 1.0));
+        SoftAssertions all = new SoftAssertions();
+        for (Policy policy : POLICIES) {
+            Bench.Results results = bench.of(policy);
+            check(all, policy, "easy:best", results, targets);
+            weak.forEach((name, runs) ->
+                    check(all, policy, name, new Bench.Results(results.runs(), runs), Map.of(Objective.WAIT, 0.4)));
+        }
+        all.assertAll();
+    }
+
+    /** The linear score is only shown. */
+    private static void check(
+            SoftAssertions all, Policy policy, String against, Bench.Results results, Map<Objective, Double> targets) {
+        String what = policy.name() + " " + against;
+        targets.forEach((objective, target) -> {
+            double ratio = shown(what, results, objective);
+            if (policy instanceof ShippedPolicy) {
+                all.assertThat(ratio).as(what + " " + objective.text()).isLessThanOrEqualTo(target);
+            }
+        });
+    }
+}
