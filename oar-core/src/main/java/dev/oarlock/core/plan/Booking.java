@@ -25,6 +25,10 @@ record Booking(Job job, int alternative, long start, long end, Fit fit, Space sp
         return true;
     }
 
+    Booking on(Fit other) {
+        return new Booking(job, alternative, start, end, other, space);
+    }
+
     Booking from(long time) {
         return new Booking(job, alternative, time, end, fit, space);
     }

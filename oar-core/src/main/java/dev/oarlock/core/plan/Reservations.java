@@ -161,7 +161,9 @@ final class Reservations {
             Fit fit = place(job, request, start, space);
             Booking booking = new Booking(
                     job, at, start, start + request.walltime(), fit == null ? new Fit(List.of()) : fit, space);
-            String obstacle = obstacle(booking, round.shapes().of(request.groups()));
+            Shape shape = round.shapes().of(request.groups());
+            booking = fit == null ? booking : cutToLimits(booking, shape);
+            String obstacle = obstacle(booking, shape);
             best = obstacle == null && booking.beats(best) ? booking : best;
             cause = obstacle == null || !cause.isEmpty() ? cause : obstacle;
         }
@@ -170,6 +172,16 @@ final class Reservations {
         }
         Booking later = round.search().earliest(job, Candidate.shapesOf(job, round.shapes()), start);
         return new Acceptance.Refused(cause, later == null ? OptionalLong.empty() : OptionalLong.of(later.start()));
+    }
+
+    /** Unchanged if nothing smaller is within them either. */
+    private Booking cutToLimits(Booking booking, Shape shape) {
+        Booking allowed = round.search().withinLimits(booking, shape, smaller -> {
+            Request request = new Request(smaller.groups(), booking.end() - booking.start());
+            Fit fit = place(booking.job(), request, booking.start(), booking.space());
+            return fit == null ? null : booking.on(fit);
+        });
+        return allowed == null ? booking : allowed;
     }
 
     private @Nullable String obstacle(Booking booking, Shape shape) {

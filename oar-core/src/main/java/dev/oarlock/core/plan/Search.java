@@ -2,12 +2,15 @@ package dev.oarlock.core.plan;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Host;
+import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.shape.Fit;
 import dev.oarlock.core.shape.Preference;
 import dev.oarlock.core.shape.Shape;
 import dev.oarlock.core.workload.Job;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -84,8 +87,10 @@ final class Search {
         for (int at = 0; at < shapes.size(); at++) {
             Booking booking = now(job, at, shapes.get(at), preference);
             if (booking != null && !isWithinLimits(booking)) {
-                booking = now(job, at, shapes.get(at), SMALLEST);
-                booking = booking != null && isWithinLimits(booking) ? booking : null;
+                int alternative = at;
+                Function<Shape, @Nullable Booking> smallest = shape -> now(job, alternative, shape, SMALLEST);
+                booking = smallest.apply(shapes.get(at));
+                booking = booking == null ? null : withinLimits(booking, shapes.get(at), smallest);
             }
             best = booking != null && booking.beats(best) ? booking : best;
             blocked.set(at, booking == null && shapes.size() > 1);
@@ -118,6 +123,36 @@ final class Search {
         Job job = booking.job();
         return !limits.appliesTo(job)
                 || limits.blocking(job, booking.fit().amounts(), booking.start(), booking.end()) == null;
+    }
+
+    /**
+     * The booking itself if it is within its job's limits. If not, an elastic shape takes as much as they leave, and
+     * any other gets null.
+     *
+     * @param place books another shape at the same time
+     */
+    @Nullable
+    Booking withinLimits(Booking booking, Shape shape, Function<Shape, @Nullable Booking> place) {
+        if (isWithinLimits(booking)) {
+            return booking;
+        }
+        LongPredicate allowed = count -> {
+            Booking smaller = place.apply(shape.fixedAt(count));
+            return smaller != null && isWithinLimits(smaller);
+        };
+        if (!shape.isElastic() || !allowed.test(1)) {
+            return null;
+        }
+        Amounts most = booking.fit().amounts();
+        long units = Math.max(most.cores(), most.gpuThousandths() / Pool.WHOLE_GPU);
+        return place.apply(shape.fixedAt(Bisection.largest(1, units, allowed)));
+    }
+
+    /** Another shape at the time of a booking that lies after the present. */
+    private static @Nullable Booking instead(Booking booking, Shape shape) {
+        Space space = booking.space();
+        Fit fit = space.finder(booking.job()).at(space.within(shape), booking.start(), booking.end() - booking.start());
+        return fit == null ? null : booking.on(fit);
     }
 
     /** The booking that ends first, of those that start after the present and not before a time. */
@@ -156,10 +191,12 @@ final class Search {
             }
             start = opening.start();
             Booking booking = new Booking(job, alternative, start, start + walltime, opening.fit(), space);
-            if (isWithinLimits(booking)) {
-                return booking;
+            Booking allowed = withinLimits(booking, shape, smaller -> instead(booking, smaller));
+            if (allowed != null) {
+                return allowed;
             }
-            size = opening.fit().amounts();
+            Booking least = shape.isElastic() ? instead(booking, shape.fixedAt(1)) : null;
+            size = (least == null ? booking : least).fit().amounts();
         }
         return null;
     }

@@ -44,6 +44,11 @@ public record Count(Kind kind, int amount) {
         return new Count(Kind.SHARE, thousandths);
     }
 
+    /** Whether it is more when more is free. */
+    public boolean isElastic() {
+        return kind == Kind.BEST || kind == Kind.BESTHALF;
+    }
+
     public String text() {
         return switch (kind) {
             case EXACTLY -> Integer.toString(amount);

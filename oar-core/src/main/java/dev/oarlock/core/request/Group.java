@@ -28,6 +28,14 @@ public record Group(Filter filter, List<Level> levels, int coresPerHost, long me
         return new Group(filter.and(condition), levels, coresPerHost, memoryMbPerHost);
     }
 
+    /** The same group, with this count wherever it asks for as many as can be had. */
+    public Group fixedAt(Count count) {
+        List<Level> fixed = levels.stream()
+                .map(level -> level.count().isElastic() ? new Level(level.property(), count) : level)
+                .toList();
+        return new Group(filter, fixed, coresPerHost, memoryMbPerHost);
+    }
+
     public Optional<Level> level(String property) {
         return levels.stream()
                 .filter(level -> level.property().equals(property))

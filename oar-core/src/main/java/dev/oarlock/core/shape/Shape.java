@@ -3,6 +3,7 @@ package dev.oarlock.core.shape;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import java.util.BitSet;
 import java.util.List;
@@ -83,6 +84,12 @@ public final class Shape {
     /** Whether it takes more when more is free. */
     public boolean isElastic() {
         return elastic;
+    }
+
+    /** The same shape, with this number in the place of each BEST and BESTHALF. */
+    public Shape fixedAt(long count) {
+        Count fixed = Count.of(Math.toIntExact(count));
+        return shapes.of(groups.stream().map(group -> group.fixedAt(fixed)).toList());
     }
 
     /** Whether it is one group for which any hosts with enough units between them will do. */

@@ -121,12 +121,9 @@ public final class Shapes {
             levels.set(0, new Level(unit.property(), ONE));
         }
         DemandKey key = new DemandKey(filter, byHost, levels, group.coresPerHost(), group.memoryMbPerHost());
-        boolean elastic = group.levels().stream().anyMatch(level -> isElastic(level.count()));
+        boolean elastic =
+                group.levels().stream().anyMatch(level -> level.count().isElastic());
         return new Part(cluster, remembered(demands, key, this::demand), properties, unit.count(), elastic);
-    }
-
-    private static boolean isElastic(Count count) {
-        return count.kind() == Count.Kind.BEST || count.kind() == Count.Kind.BESTHALF;
     }
 
     private void implyHostLevel(List<Level> levels, Filter filter, Group group) {
@@ -169,7 +166,7 @@ public final class Shapes {
         Count count = level.count().kind() == Count.Kind.ALL
                 ? Count.of((int) Math.max(1, Math.min(Integer.MAX_VALUE, tokens.capacity(slot))))
                 : level.count();
-        return new Part(cluster, demand, List.of(), count, isElastic(count));
+        return new Part(cluster, demand, List.of(), count, count.isElastic());
     }
 
     private Demand demand(DemandKey key) {

@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class QuotasTest {
     @TempDir
@@ -31,6 +33,28 @@ class QuotasTest {
             rig.get(rig.administration().quotas().set("ann", Quota.ALL, Quota.ALL, Map.of(Quota.Measure.GPUS, 3L)));
             rig.advance(30);
             assertThat(rig.state(large)).isEqualTo(JobState.TERMINATED);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"gpu=BEST, 3", "gpu=BESTHALF, 3", "host=1/gpu=BEST, 3", "host=2/gpu=BEST, 2", "host=BEST/gpu=1, 3"})
+    void asManyAsCanBeHadIsWhatTheQuotaLeaves(String request, int gpus) throws IOException {
+        try (Rig rig = Rig.of(folder, 4, 8, 4)) {
+            rig.get(rig.administration().quotas().set("ann", Quota.ALL, Quota.ALL, Map.of(Quota.Measure.GPUS, 3L)));
+            long first = rig.submit(request + ",walltime=0:1", "sleep 50");
+            long second = rig.submit(request + ",walltime=0:1", "sleep 50");
+            long reserved =
+                    rig.submit(job(request + ",walltime=0:1", "sleep 50").reservedFor(rig.now() + 200));
+            assertThat(rig.state(second)).isEqualTo(JobState.WAITING);
+            rig.advance(300);
+            assertThat(List.of(first, second, reserved))
+                    .extracting(id -> rig.controller()
+                            .view()
+                            .state()
+                            .nodes()
+                            .amountsOf(rig.stored(id).requireRun())
+                            .gpuThousandths())
+                    .containsOnly(gpus * 1000L);
         }
     }
 
