@@ -6,11 +6,13 @@ import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.QueueRow;
+import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** Queues, which can change while their jobs wait and run. */
 public final class Queues {
@@ -19,6 +21,7 @@ public final class Queues {
 
     private final Desk desk;
     private final Policies policies;
+    private final Function<Recurrence, String> queueOf;
 
     /**
      * What to set. Whatever is absent stays, or for a new queue is as in the default one.
@@ -32,9 +35,10 @@ public final class Queues {
             Optional<String> placement,
             Optional<Long> maxWalltime) {}
 
-    Queues(Desk desk, Policies policies) {
+    Queues(Desk desk, Policies policies, Function<Recurrence, String> queueOf) {
         this.desk = desk;
         this.policies = policies;
+        this.queueOf = queueOf;
     }
 
     public CompletableFuture<QueueRow> add(String name, Change change) {
@@ -80,6 +84,14 @@ public final class Queues {
                     job -> job.demand().queue().equals(name),
                     "is in the queue " + name,
                     "let it end, delete it, or move it with oaralter -q");
+            for (Recurrence recurrence : rules.recurrences()) {
+                if (queueOf.apply(recurrence).equals(name)) {
+                    throw new Refusal(
+                            Refusal.Kind.WRONG_STATE,
+                            "the recurrence " + recurrence.id() + " of " + recurrence.user() + " submits to the queue "
+                                    + name + "; stop it first, with oar cron --remove " + recurrence.id());
+                }
+            }
             tx.put(rules.withQueues(Desk.without(rules.queues(), queue::equals))
                     .withQuotas(
                             Desk.without(rules.quotas(), quota -> quota.queue().equals(name))));

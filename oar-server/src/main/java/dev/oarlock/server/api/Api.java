@@ -125,7 +125,7 @@ public final class Api implements AutoCloseable {
     /** Refuses anyone but an administrator. */
     public Administration administration(Caller caller) {
         caller.checkAdministrator("manage the cluster's nodes, queues and rules");
-        return new Administration(controller, policies, caller.user());
+        return new Administration(controller, policies, row -> Template.of(row).queue(), caller.user());
     }
 
     public Walltimes walltimes() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.server.admin.Queues;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.Job;
@@ -14,6 +15,7 @@ import dev.oarlock.server.state.Recurrence;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -46,6 +48,20 @@ class RecurrencesTest {
 
     private List<Job> jobs() {
         return rig.api().jobs().where("job_id > 0", true);
+    }
+
+    @Test
+    void itsQueueCannotBeRemovedFromUnderIt() {
+        Queues queues = rig.administration().queues();
+        rig.get(queues.add(
+                "night", new Queues.Change(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty())));
+        long id = add(job("core=1", "true").queue("night"), "0 3 * * *", false).id();
+        assertThatThrownBy(() -> rig.get(queues.remove("night"))).hasMessageContaining("oar cron --remove " + id);
+
+        rig.get(rig.api().recurrences().remove(Rig.ANN, id));
+        rig.get(queues.remove("night"));
+        assertThat(rig.api().state().rules().queues())
+                .noneMatch(queue -> queue.name().equals("night"));
     }
 
     @Test
