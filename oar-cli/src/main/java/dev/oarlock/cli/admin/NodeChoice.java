@@ -5,7 +5,6 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admin.NodeSettings;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.state.NodeRow;
-import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.view.Resource;
 import dev.oarlock.wire.relay.Session;
@@ -14,7 +13,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -79,7 +77,7 @@ final class NodeChoice {
         State state = api.state();
         Map<String, NodeRow> nodes = new LinkedHashMap<>();
         Stream.concat(hosts == null ? Stream.empty() : hosts.stream(), listed.stream())
-                .map(name -> named(state.nodes(), name))
+                .map(name -> NodeSettings.require(state.nodes(), name))
                 .forEach(node -> nodes.put(node.name(), node));
         if (resources != null || condition != null) {
             Set<Long> missing = new HashSet<>(resources == null ? List.of() : resources);
@@ -105,19 +103,5 @@ final class NodeChoice {
             throw new Refusal(Refusal.Kind.NOT_FOUND, "that selects no node; oarnodes --summary lists them");
         }
         return List.copyOf(nodes.values());
-    }
-
-    /** In any letter case, and with or without its domain, if that leaves only one. */
-    private static NodeRow named(Nodes nodes, String typed) {
-        return nodes.named(typed).orElseGet(() -> {
-            String name = typed.toLowerCase(Locale.ROOT) + ".";
-            List<NodeRow> alike = nodes.all().stream()
-                    .filter(node -> {
-                        String own = node.name().toLowerCase(Locale.ROOT) + ".";
-                        return own.startsWith(name) || name.startsWith(own);
-                    })
-                    .toList();
-            return alike.size() == 1 ? alike.get(0) : NodeSettings.require(nodes, typed);
-        });
     }
 }

@@ -147,14 +147,16 @@ public final class Oarnodes implements RelayCommand {
             return state.nodes().all().stream();
         }
         for (String host : hosts) {
-            if (state.nodes().named(host).isEmpty()) {
+            if (state.nodes().called(host).isEmpty()) {
                 session.notice("there is no host " + Excerpt.of(host) + "; "
                         + Spelling.hint(
                                 host,
                                 state.nodes().all().stream().map(NodeRow::name).toList()));
             }
         }
-        return hosts.stream().distinct().flatMap(host -> state.nodes().named(host).stream());
+        return hosts.stream()
+                .flatMap(host -> state.nodes().called(host).stream())
+                .distinct();
     }
 
     private Predicate<Resource> wanted(Session session) {

@@ -41,7 +41,8 @@ class AdministrationTest extends OnSharedCluster {
             assertThat(shell.ok("oarstat --why " + waiting)).contains("drained");
             assertThat(shell.ok("oarnodesetting -h node1 -s Absent")).isEqualTo("node1 --> Absent\n");
             assertThat(shell.state(running)).isEqualTo("Error");
-            assertThat(shell.run("oarremoveresource node1").status()).isEqualTo(2);
+            assertThat(shell.run("oarremoveresource NODE1").status()).isEqualTo(2);
+            assertThat(shell.ok("oarnodes -l node1.example.org")).isEqualTo("node1\n");
             shell.ok("oarnodesetting -h node1 -s Alive -d off");
             shell.reaches(waiting, "Terminated");
         } finally {

@@ -45,7 +45,7 @@ public final class NodeSettings {
 
     /** Refuses an unknown name, and names the nearest. */
     public static NodeRow require(Nodes nodes, String name) {
-        return nodes.named(name)
+        return nodes.called(name)
                 .orElseThrow(() -> new Refusal(
                         Refusal.Kind.NOT_FOUND,
                         "there is no host " + Excerpt.of(name) + "; "

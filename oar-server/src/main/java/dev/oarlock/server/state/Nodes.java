@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -76,6 +77,20 @@ public final class Nodes {
 
     public Optional<NodeRow> named(String name) {
         return everNamed(name).filter(Nodes::exists);
+    }
+
+    /** By a name as people type it: in any letter case, and with or without its domain, if that leaves only one. */
+    public Optional<NodeRow> called(String typed) {
+        return named(typed).or(() -> {
+            String name = typed.toLowerCase(Locale.ROOT) + ".";
+            List<NodeRow> alike = all().stream()
+                    .filter(node -> {
+                        String own = node.name().toLowerCase(Locale.ROOT) + ".";
+                        return own.startsWith(name) || name.startsWith(own);
+                    })
+                    .toList();
+            return alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
+        });
     }
 
     /** Also a node that was removed. */
