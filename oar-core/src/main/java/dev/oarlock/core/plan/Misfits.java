@@ -126,7 +126,8 @@ final class Misfits {
         Request open = new Request(groups, request.walltime());
         return new Misfit(
                 "No host " + (gpus ? "with a GPU " : "") + "matches "
-                        + Excerpt.of(group.filter().text()) + "." + valuesOf(group.filter()),
+                        + Excerpt.of(group.filter().text()) + "." + valuesOf(group.filter())
+                        + " Change that condition, or leave it out.",
                 Knob.all(open).size() > MOST_KNOBS ? Optional.empty() : shrunk(open));
     }
 

@@ -1,9 +1,14 @@
 package dev.oarlock.core.plan;
 
+import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.shape.Preference;
+import dev.oarlock.core.shape.Room;
 import dev.oarlock.core.shape.Shapes;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Maintenance;
@@ -13,6 +18,8 @@ import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /** The questions that can be asked of a snapshot. Every answer is pure, and any thread may ask. */
@@ -109,6 +116,18 @@ public final class Planner {
     /** Empty if the request fits the empty cluster. Nodes that are down count, and dead ones do not. */
     public Optional<Misfit> misfit(Snapshot snapshot, Request request) {
         return Misfits.of(snapshot.cluster(), shapes(snapshot), request);
+    }
+
+    /** Whether a request fits what a container has, with no other job in it. */
+    public boolean fitsWithin(Snapshot snapshot, Request request, Allocation container) {
+        Cluster cluster = snapshot.cluster();
+        Map<Host, long[]> offered = cluster.vectors(container);
+        BitSet hosts = Fit.of(cluster, container).hosts();
+        Room room = Room.of(
+                hosts,
+                hosts,
+                (host, into) -> System.arraycopy(Objects.requireNonNull(offered.get(host)), 0, into, 0, host.slots()));
+        return shapes(snapshot).of(request.groups()).withoutHoldBack().fit(cluster, room, Preference.ANY) != null;
     }
 
     public Size size(Snapshot snapshot, Request request) {

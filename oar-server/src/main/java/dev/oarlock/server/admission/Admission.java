@@ -53,6 +53,10 @@ public final class Admission {
         Setting setting = new Setting(view.state(), vocabulary, settings.jobs(), notices);
         setting.checkTypes(asked.types());
         Application job = queued(asked);
+        if (!asked.queue().isEmpty() && !asked.queue().equals(job.queue())) {
+            String named = view.state().rules().queue(asked.queue()).name();
+            notices.accept("a best-effort job goes to the queue besteffort, not to " + named);
+        }
         for (AdmissionRule rule : view.state().rules().admission()) {
             if (rule.enabled() && holds(rule, new Facts(job, setting, planner, view.snapshot()))) {
                 job = queued(action(rule, setting).on(job, setting));

@@ -83,7 +83,7 @@ final class Intake {
         Demand demand = new Demand(
                 job.queue(), kept, job.filter(), planned, job.types(), dependencies, arrayCap, job.reservedFor());
         checkDates(demand);
-        Prospects.warning(job, demand, view, planner).ifPresent(notices);
+        Prospects.warning(job, demand, view, planner, controller.now()).ifPresent(notices);
         return new Admitted(job.project(), demand);
     }
 

@@ -4,6 +4,7 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.config.Settings;
@@ -116,6 +117,11 @@ public final class Submissions {
                 recurrence);
         Intake.Admitted admitted =
                 intake.admit(application, job.dependencies(), job.array().cap(), notices);
+        long walltime = admitted.demand().shortestWalltime();
+        if (job.program().checkpointSeconds() >= walltime) {
+            notices.accept("--checkpoint " + job.program().checkpointSeconds() + " is no shorter than the walltime of "
+                    + Walltime.text(walltime) + ", so the signal comes as the job starts, and may end it");
+        }
         Spec spec = new Spec(
                 0,
                 caller.user(),
