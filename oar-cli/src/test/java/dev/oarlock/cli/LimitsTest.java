@@ -1,9 +1,10 @@
 package dev.oarlock.cli;
 
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.oarlock.cli.harness.OnSharedCluster;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Each stated limit, from both sides, on a server with a small heap. Those on the number of jobs take too long to
@@ -25,12 +26,15 @@ class LimitsTest extends OnSharedCluster {
             an array         ~ 100000  ~ 2        ~ 100001   ~ oarsub --hold --array $n true
             an array's file  ~ 100000  ~ 2        ~ 9000000  ~ yes x | head -n $n > p; oarsub --hold --array-param-file p true
             """)
-    void whatIsWithinItIsTakenAndWhatIsPastItIsRefusedByName(String what, String limit, int within, int past, String line) {
+    void whatIsWithinItIsTakenAndWhatIsPastItIsRefusedByName(
+            String what, String limit, int within, int past, String line) {
         shell.write("one", "x\n");
         shell.ok(REPEATED + "n=" + within + "; " + line);
         long before = shell.submit("--hold true");
 
-        assertThat(shell.refused(REPEATED + "n=" + past + "; " + line)).contains(limit).hasSizeLessThan(1000);
+        assertThat(shell.refused(REPEATED + "n=" + past + "; " + line))
+                .contains(limit)
+                .hasSizeLessThan(1000);
 
         assertThat(shell.submit("--hold true")).isEqualTo(before + 1);
     }

@@ -73,7 +73,10 @@ public final class HistoryFile {
                             + History.VERSION + "; use the oarsim that came with the server");
         }
         Setup setup = parse(lines, line, History.Header.class).setup();
-        if (setup == null || setup.holdBack() == null || setup.fairShare() == null) {
+        if (setup == null
+                || setup.holdBack() == null
+                || setup.fairShare() == null
+                || setup.fairShare().weights() == null) {
             throw lines.refusal("the setup is incomplete; keep the first line as oarhistory writes it");
         }
         return setup;
