@@ -53,6 +53,7 @@ static int pretend_signalfd(int known, const sigset_t *mask, int flags) {
 #define raise pretend_exit
 #define clock_gettime pretend_clock
 #define connect pretend_connect
+#define fts_open(...) (errno = ENOENT, NULL)
 #define open pretend_open
 #define poll pretend_poll
 #define signalfd pretend_signalfd

@@ -176,6 +176,7 @@ static bool confine_self(struct plan plan) {
 #include "../oar-node-agent/src/main/c/owner.c"
 #include "../oar-node-agent/src/main/c/plan.c"
 #include "../oar-node-agent/src/main/c/run.c"
+#include "../oar-node-agent/src/main/c/source.c"
 #include "../oar-node-agent/src/main/c/terminal.c"
 #define start spawn
 #define events spawner_events

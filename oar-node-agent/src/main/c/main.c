@@ -102,6 +102,14 @@ int main(int count, char **arguments) {
         int length = asprintf(&entry, "filter=%s", arguments[2]);
         return length < 0 || !confine_devices((struct plan){entry, length + 1});
     }
+    if (count == 5 && (!strcmp(arguments[1], "list") || !strcmp(arguments[1], "read"))) {
+        char *entries;
+        int length = asprintf(&entries, "user=%s%croot=%s%cpath=%s", arguments[2], 0, arguments[3], 0, arguments[4]);
+        return length < 0 || source_send((struct plan){entries, length + 1}, !strcmp(arguments[1], "read"));
+    }
+    if (count >= 3 && !strcmp(arguments[1], "admit")) {
+        return source_admit(arguments[2], arguments + 3, count - 3);
+    }
     fputs("This program is a part of Oarlock's agent. Start that with \"oar agent\".\n", stderr);
     return 2;
 }

@@ -81,5 +81,11 @@ int order_send(const char *order, const int *descriptors, size_t count);
 /* Returns how many descriptors came with the order, or -1 if none is waiting. */
 int order_receive(int control, char order[LONGEST_ORDER], int descriptors[GUEST_DESCRIPTORS]);
 
+/* source.c: each returns the process's exit status, having said on stderr what went wrong. */
+/* Becomes the plan's user, and prints "d|f|x SIZE IDENTITY NAME", a zero byte and perhaps the contents for each entry. */
+int source_send(struct plan plan, bool contents);
+/* Lets these users into a folder, and no others. */
+int source_admit(const char *folder, char **users, int count);
+
 /* run.c */
 _Noreturn void supervise(struct plan plan, const char *name, int control, int events);

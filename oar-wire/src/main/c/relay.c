@@ -5,6 +5,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -177,6 +178,32 @@ static void read_file(const char *request) {
     }
 }
 
+/* What cannot be read within the folder counts for nothing: whoever comes to use it will be told. */
+static void list_folder(const char *request) {
+    char *path, line[512];
+    long long limit = strtoll(request, &path, 10), bytes = 0;
+    FTS *walk = fts_open((char *[]){path + (*path == ' '), NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+    const char *problem = walk ? "" : strerror(errno);
+    for (const FTSENT *entry; !*problem && (entry = fts_read(walk));) {
+        bytes += entry->fts_info == FTS_F ? entry->fts_statp->st_size : 0;
+        if (entry->fts_level == 0 && entry->fts_errno) {
+            problem = strerror(entry->fts_errno);
+        } else if (entry->fts_level == 1 && entry->fts_info != FTS_D) {
+            int length = snprintf(line, sizeof line, "%lld %.255s", bytes, entry->fts_name) + 1;
+            bytes = 0;
+            if ((limit -= length) < 0) {
+                problem = "limit";
+            } else {
+                send_frame('D', line, length);
+            }
+        }
+    }
+    send_text('F', problem);
+    if (walk) {
+        fts_close(walk);
+    }
+}
+
 static void write_file(const char *request, size_t length, int how) {
     size_t start = strlen(request) + 1;
     int file = open(request, O_WRONLY | O_CREAT | O_NOCTTY | how, 0666);
@@ -333,6 +360,7 @@ static void serve(char type, const char *payload, size_t length) {
     case 'o': print(STDOUT_FILENO, payload, length); break;
     case 'e': print(STDERR_FILENO, payload, length); break;
     case 'r': read_file(payload); break;
+    case 'l': list_folder(payload); break;
     case 'w': write_file(payload, length, O_TRUNC); break;
     case 'a': write_file(payload, length, O_APPEND); break;
     case 'O': send_text('F', print_growth(STDOUT_FILENO, payload)); break;

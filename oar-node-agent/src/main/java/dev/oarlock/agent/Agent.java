@@ -1,6 +1,8 @@
 package dev.oarlock.agent;
 
 import dev.oarlock.agent.cgroup.Hierarchies;
+import dev.oarlock.agent.data.NodeCaches;
+import dev.oarlock.agent.data.Sources;
 import dev.oarlock.agent.hardware.Discovery;
 import dev.oarlock.agent.hardware.Kernel;
 import dev.oarlock.agent.hardware.Machine;
@@ -47,6 +49,7 @@ final class Agent implements Uplink.Client, Runs.Watcher {
     private final Uplink uplink;
     private final Sampler sampler;
     private final Checkup checkup;
+    private final NodeCaches caches;
     private final Runs runs;
     private final @Nullable PeerPort peerPort;
 
@@ -63,7 +66,12 @@ final class Agent implements Uplink.Client, Runs.Watcher {
         sampler =
                 new Sampler(machines, Kernel.running(), smi, settings.file(), System::currentTimeMillis, uplink::send);
         checkup = new Checkup(machines, Kernel.running(), smi, site.directory(), settings.file(), uplink::send);
-        runs = new Runs(site, machines, hierarchies, this);
+        caches = new NodeCaches(
+                settings.cache(),
+                machines.stream().map(Machine::name).toList(),
+                new Sources(site.supervisor(), site.acceptsRoot()),
+                uplink::send);
+        runs = new Runs(site, machines, hierarchies, caches, this);
         runs.start();
         checkup.start();
         sampler.start();
@@ -146,6 +154,7 @@ final class Agent implements Uplink.Client, Runs.Watcher {
     @Override
     public void connected() {
         sampler.flush();
+        caches.connected();
     }
 
     @Override

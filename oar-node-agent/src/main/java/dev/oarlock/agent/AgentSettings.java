@@ -2,6 +2,7 @@ package dev.oarlock.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.agent.data.CacheSettings;
 import dev.oarlock.agent.hardware.NvidiaSmi;
 import dev.oarlock.agent.health.Checkup;
 import dev.oarlock.agent.run.Hooks;
@@ -45,6 +46,7 @@ record AgentSettings(
                     NvidiaSmi.SETTINGS,
                     Sampler.SETTINGS,
                     Checkup.SETTINGS,
+                    CacheSettings.KEYS,
                     Hooks.SETTINGS)
             .flatMap(List::stream)
             .toList();
@@ -83,6 +85,10 @@ record AgentSettings(
                 either(options.listen, file, "listen"),
                 either(options.cgroup, file, "cgroup"),
                 file);
+    }
+
+    CacheSettings cache() {
+        return CacheSettings.read(site.directory(), file);
     }
 
     OptionalLong reservedMemoryMb() {

@@ -40,6 +40,7 @@ final class HostDoctor {
         findings.check("agent.conf", () -> {
             AgentSettings settings = AgentSettings.of(options);
             NvidiaSmi smi = NvidiaSmi.of(settings.file());
+            var unused = settings.cache();
             findings.ok("agent.conf", settings.file().keys().size() + " settings");
             findings.check("hardware", () -> hardware(settings, smi));
             cgroups(System.getProperty("user.name").equals("root"));

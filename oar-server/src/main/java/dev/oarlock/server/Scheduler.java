@@ -1,5 +1,6 @@
 package dev.oarlock.server;
 
+import dev.oarlock.core.agent.CacheReport;
 import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.RunSpec;
@@ -16,6 +17,8 @@ import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.NodeEvents;
+import dev.oarlock.server.data.CacheReports;
+import dev.oarlock.server.data.Prefetching;
 import dev.oarlock.server.energy.PowerSaver;
 import dev.oarlock.server.forecast.Forecaster;
 import dev.oarlock.server.learning.ModelShelf;
@@ -45,6 +48,9 @@ public final class Scheduler implements AutoCloseable {
     private final Forecaster forecaster;
     private final Routines routines = new Routines();
     private final Utilisation utilisation;
+    private final CacheReports caches;
+    private final Prefetching prefetching;
+    private final boolean prefetches;
     private final PowerSaver powerSaver;
     private final List<String> pluginProblems;
     private final Notifier notifier;
@@ -63,6 +69,9 @@ public final class Scheduler implements AutoCloseable {
         controller = new Controller(database, settings, new Planner(policies, cycleRunner), clock);
         forecaster = new Forecaster(controller, planner, database);
         utilisation = new Utilisation(database, controller, settings.usage(), routines);
+        caches = new CacheReports(database, controller);
+        prefetching = new Prefetching(controller, planner);
+        prefetches = settings.planning().data().prefetch();
         powerSaver = new PowerSaver(controller, forecaster::forecast, settings.planning());
         admissionRunner = new TimedRunner(limit);
         Admission admission =
@@ -71,7 +80,7 @@ public final class Scheduler implements AutoCloseable {
                 .toList();
         shadows = new Shadows(controller, policies, database);
         models = new Models(shelf, policies, controller, shadows);
-        api = new Api(controller, settings, policies, planner, admission, database, forecaster, utilisation);
+        api = new Api(controller, settings, policies, planner, admission, database, forecaster, utilisation, caches);
         notifier = new Notifier(database, controller, settings.notices());
     }
 
@@ -83,6 +92,9 @@ public final class Scheduler implements AutoCloseable {
     /** For a clock that is not the wall's, which Quartz cannot follow. Routines are then the caller's to run. */
     public void startWithoutCalendar(Agents agents) {
         notifier.start(agents);
+        if (prefetches) {
+            prefetching.start(agents);
+        }
         controller.start(agents);
         forecaster.start();
         api.accounting().schedule(routines);
@@ -103,6 +115,8 @@ public final class Scheduler implements AutoCloseable {
             public void connected(Hello hello) {
                 Map<Boolean, List<RunReport>> ofNotices = hello.reports().stream()
                         .collect(Collectors.partitioningBy(report -> RunSpec.isNotice(report.run())));
+                hello.names().forEach(prefetching::connected);
+                hello.names().forEach(caches::connected);
                 super.connected(new Hello(hello.nodes(), ofNotices.getOrDefault(false, List.of())));
                 ofNotices.getOrDefault(true, List.of()).forEach(notifier::reported);
             }
@@ -119,6 +133,11 @@ public final class Scheduler implements AutoCloseable {
             @Override
             public void measured(UsageReport report) {
                 utilisation.add(report);
+            }
+
+            @Override
+            public void cached(CacheReport report) {
+                caches.add(report);
             }
         };
     }
@@ -149,8 +168,10 @@ public final class Scheduler implements AutoCloseable {
         routines.close();
         notifier.close();
         utilisation.close();
+        prefetching.close();
         forecaster.close();
         controller.close();
+        caches.close();
         api.close();
         admissionRunner.close();
         cycleRunner.close();

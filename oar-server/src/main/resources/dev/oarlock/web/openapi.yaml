@@ -416,6 +416,11 @@ components:
               stdout: {type: string}
               stderr: {type: string}
               environment: {type: object, additionalProperties: {type: string}}
+              input:
+                type: object
+                additionalProperties: {type: string}
+                description: Names and absolute paths, which are copied to the job's nodes as by --input.
+              shards: {$ref: "#/components/schemas/Texts", description: "Absolute paths: one job for each, in this order, with it as the input SHARD."}
               array: {type: integer}
               parameters: {$ref: "#/components/schemas/Texts", description: "One job for each, with it added to the command."}
               param_file: {type: string, description: "The same, as the lines of one text."}

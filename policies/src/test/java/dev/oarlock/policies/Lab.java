@@ -155,6 +155,7 @@ final class Lab {
     Cycle cycle() {
         Cycle cycle = planner.cycle(snapshot(), now);
         cycle.moved().forEach(workload::put);
+        cycle.waits().forEach(wait -> workload.setCaches(workload.caches().waiting(wait.job(), now)));
         cycle.starts().forEach(start -> workload.put(start.running(now)));
         for (Cycle.Preemption preemption : cycle.preemptions()) {
             finish(preemption.victim());

@@ -64,6 +64,9 @@ public final class Oarnodes implements RelayCommand {
             description = "One line for each GPU, with its jobs, load, memory and power.")
     private boolean gpus;
 
+    @Option(names = "--cache", description = "One line for each input that a node holds in its cache.")
+    private boolean cache;
+
     @Option(
             names = {"-l", "--list"},
             description = "Only the hosts' names.")
@@ -103,6 +106,12 @@ public final class Oarnodes implements RelayCommand {
         }
         if (events != null) {
             return new NodeHistory(backend.api(), session, export).print(nodes, events);
+        }
+        if (cache) {
+            CacheListing listing = new CacheListing(nodes.stream()
+                    .flatMap(node -> backend.api().caches().of(node.name()).stream())
+                    .toList());
+            return export.isWanted() ? export.print(session, listing.json()) : listing.print(session);
         }
         Utilisation utilisation = backend.api().utilisation();
         if (gpus) {
@@ -180,6 +189,7 @@ public final class Oarnodes implements RelayCommand {
             lines.add("jobs: " + core.jobsText());
         }
         backend.api().utilisation().load(node).ifPresent(load -> lines.add("node load : " + NodeUse.text(load)));
+        backend.api().caches().of(node.name()).ifPresent(held -> lines.add("cache : " + CacheListing.summary(held)));
         if (!node.unenforced().isEmpty()) {
             lines.add("cannot enforce : " + String.join(", ", node.unenforced()));
         }

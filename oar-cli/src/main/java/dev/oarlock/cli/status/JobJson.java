@@ -1,11 +1,13 @@
 package dev.oarlock.cli.status;
 
 import dev.oarlock.cli.usage.JobUse;
+import dev.oarlock.core.data.Input;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.server.view.JobView;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A job under the keys that OAR's clients read. Times are epoch seconds, and 0 when there is none. */
@@ -54,6 +56,10 @@ final class JobJson {
         keys.put("stopTime", job.stopTime());
         keys.put("exit_code", view.waitStatus());
         keys.put("scheduledStart", view.scheduledStart());
+        keys.put(
+                "inputs",
+                job.inputs().stream()
+                        .collect(Collectors.toMap(Input::name, Input::path, (one, other) -> one, LinkedHashMap::new)));
         keys.put("usage", view.consumption().map(JobUse::json).orElse(null));
         keys.put("events", detail.events().stream().map(Event::inOarsKeys).toList());
         return keys;

@@ -74,6 +74,15 @@ final class JobText {
                                 .toList(),
                         " , "));
         add("assigned_gpus", joined(view.gpus().stream().map(JobView.Gpu::text).toList(), "+"));
+        if (!job.inputs().isEmpty()) {
+            add(
+                    "inputs",
+                    joined(
+                            job.inputs().stream()
+                                    .map(input -> input.name() + "=" + input.path())
+                                    .toList(),
+                            ", "));
+        }
         view.consumption().ifPresent(use -> JobUse.lines(use).forEach(this::add));
         add("reason", Objects.requireNonNullElse(view.reason(), ""));
         return text.append('\n').toString();

@@ -2,6 +2,8 @@ package dev.oarlock.cli.submit;
 
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.ShellWord;
+import dev.oarlock.core.data.Input;
+import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.job.Signal;
@@ -9,6 +11,7 @@ import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
+import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.state.Program;
@@ -24,20 +27,21 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
     Submission filledIn(
             Script.Scanned script,
             List<String> parameters,
+            List<String> shards,
             @Nullable String reservation,
             boolean interactive,
             long now) {
         Invocation invocation = session.invocation();
         List<Request> alternatives = Failure.withStatus(
                 Status.REQUEST, () -> Alternatives.parse(script.resources(), list(options.resources), session::notice));
-        Submission.Builder job = Submission.of(program(script.command(), interactive))
+        Submission.Builder job = Submission.of(program(script.command(), shards, interactive))
                 .name(text(options.name))
                 .project(text(options.project))
                 .queue(text(options.queue))
                 .alternatives(alternatives)
                 .filter(Failure.withStatus(Status.IMPOSSIBLE, () -> Filter.parse(text(options.filter))))
                 .types(list(options.types))
-                .array(Failure.withStatus(Status.ARRAY, () -> array(parameters)))
+                .array(Failure.withStatus(Status.ARRAY, () -> array(parameters, shards.size())))
                 .held(options.hold)
                 .origin("oarsub " + ShellWord.line(invocation.arguments()), invocation.key());
         list(options.after).forEach(id -> job.after(parent(id), false));
@@ -55,7 +59,7 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
         return job.build();
     }
 
-    private Program program(CommandText command, boolean interactive) {
+    private Program program(CommandText command, List<String> shards, boolean interactive) {
         if (options.checkpoint != null && options.checkpoint < 0) {
             throw Refusal.malformed("--checkpoint takes the seconds before the walltime, which cannot be negative");
         }
@@ -72,14 +76,30 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
                 Exports.select(list(options.exported), session.invocation().environment(), session::notice),
                 options.checkpoint == null ? 0 : options.checkpoint,
                 options.signal == null ? 0 : Signal.parse(options.signal).number(),
-                text(options.notify));
+                text(options.notify),
+                Inputs.checked(list(options.inputs).stream().map(this::input).toList(), shards));
     }
 
-    private Submission.Array array(List<String> parameters) {
+    private Input input(String typed) {
+        String[] parts = typed.split("=", 2);
+        if (parts.length < 2 || parts[1].isEmpty()) {
+            throw Refusal.malformed(
+                    "--input takes a name and a path, as in --input train=/data/train, and not " + Excerpt.of(typed));
+        }
+        return new Input(parts[0], files.absolute(parts[1]));
+    }
+
+    private Submission.Array array(List<String> parameters, int shards) {
         Long size = options.arraySize;
         int cap = Objects.requireNonNullElse(options.arrayCap, 0);
         if ((size != null && size < 1) || (options.arrayCap != null && cap < 1)) {
             throw Refusal.malformed("--array and --array-cap take a number of jobs, 1 or more");
+        }
+        if (shards > 0) {
+            if (size != null || !parameters.isEmpty()) {
+                throw Refusal.malformed("--shards makes the array by itself; leave out --array and --array-param-file");
+            }
+            return Submission.Array.of(shards, cap);
         }
         if (!parameters.isEmpty()) {
             if (size != null && size != parameters.size()) {

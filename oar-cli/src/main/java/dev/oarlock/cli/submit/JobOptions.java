@@ -75,6 +75,22 @@ final class JobOptions {
     @Nullable
     List<String> exported;
 
+    @Option(
+            names = "--input",
+            paramLabel = "NAME=PATH",
+            description =
+                    "Copy a file or folder to the job's nodes, and put the copy's path in OAR_INPUT_NAME. Repeatable.")
+    @Nullable
+    List<String> inputs;
+
+    @Option(
+            names = "--shards",
+            paramLabel = "DIR",
+            description =
+                    "Submit one job for each shard-* in the folder, largest first, with its copy in OAR_INPUT_SHARD.")
+    @Nullable
+    String shards;
+
     @Option(names = "--array", paramLabel = "N", description = "Submit N jobs, with OAR_ARRAY_INDEX from 1 to N.")
     @Nullable
     Long arraySize;

@@ -36,6 +36,7 @@ import picocli.CommandLine.Spec;
             "  oarsub -S ./job.sh                                  with the script's #OAR lines",
             "  oarsub -l host=2/gpu=4 -p \"gpu_model='A100'\" ./run.sh",
             "  oarsub -l gpu=0.25 --array-param-file rates.txt --array-cap 8 ./train.sh",
+            "  oarsub -l gpu=1 --input model=~/model --shards parts ./score.sh",
             "  oarsub --after-ok 42 --wait ./report.sh            returns the job's exit status",
             "  oarsub --dry-run -l gpu=8,walltime=1d ./run.sh     where and when it would run"
         })
@@ -152,13 +153,15 @@ public final class Oarsub implements RelayCommand {
         Script script = new Script(session, files, Objects.requireNonNull(spec), options, command());
         return (scan ? script.apply(limits) : script.advise())
                 .thenCompose(scanned -> files.parameters(options.parameterFile, limits)
-                        .thenApply(parameters -> new JobForm(session, files, options)
-                                .filledIn(
-                                        scanned,
-                                        parameters,
-                                        reservation,
-                                        interactive,
-                                        backend.api().now())))
+                        .thenCompose(parameters -> Shards.largestFirst(files, options.shards)
+                                .thenApply(shards -> new JobForm(session, files, options)
+                                        .filledIn(
+                                                scanned,
+                                                parameters,
+                                                shards,
+                                                reservation,
+                                                interactive,
+                                                backend.api().now()))))
                 .thenApply(job -> checked(session, job));
     }
 

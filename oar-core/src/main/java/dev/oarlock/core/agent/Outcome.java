@@ -41,6 +41,8 @@ public record Outcome(
         WORKING_DIRECTORY,
         /** The owner cannot open an output file. The node is not at fault. */
         OUTPUT_FILES,
+        /** An input cannot be read, or does not fit. The node is not at fault. */
+        INPUT,
         /** The node does not run this user's jobs: no such account, root, or an unprivileged agent. */
         ACCOUNT,
         /** The node could not start the command, and may be at fault. */

@@ -1,5 +1,6 @@
 package dev.oarlock.core.agent;
 
+import dev.oarlock.core.data.Input;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +71,7 @@ public record RunSpec(
      * @param interactive whether the run awaits its owner's terminal, and ends with it
      * @param stdout already expanded; a relative path starts from the directory
      * @param variables exported by the submitter. The job's own variables win over them
+     * @param inputs null for none
      */
     public record Command(
             @Nullable String line,
@@ -77,9 +79,26 @@ public record RunSpec(
             String directory,
             String stdout,
             String stderr,
-            Map<String, String> variables) {
+            Map<String, String> variables,
+            @Nullable List<Input> inputs) {
         public Command {
             variables = Collections.unmodifiableMap(new TreeMap<>(variables));
+            inputs = inputs == null || inputs.isEmpty() ? null : List.copyOf(inputs);
+        }
+
+        public Command(
+                @Nullable String line,
+                boolean interactive,
+                String directory,
+                String stdout,
+                String stderr,
+                Map<String, String> variables) {
+            this(line, interactive, directory, stdout, stderr, variables, null);
+        }
+
+        /** What is to be on each node before the command starts. */
+        public List<Input> staged() {
+            return inputs == null ? List.of() : inputs;
         }
     }
 

@@ -40,4 +40,11 @@ public sealed interface ToAgent {
 
     /** The end of the run is committed, so the agent may drop its record. Ignored for a run that has not ended. */
     record Forget(UUID run, String node) implements ToAgent {}
+
+    /** All the inputs that jobs are about to need on a node. The fetch of one that is no longer listed is cancelled. */
+    record Prefetch(String node, List<Wanted> inputs) implements ToAgent {
+        public Prefetch {
+            inputs = List.copyOf(inputs);
+        }
+    }
 }

@@ -1,5 +1,6 @@
 package dev.oarlock.core.plan;
 
+import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.workload.Reservation;
 import java.util.List;
 
@@ -8,6 +9,7 @@ import java.util.List;
  *
  * @param starts in the order in which they were decided, reservations that are due among them
  * @param moved reservations that were placed anew, to be stored
+ * @param waits jobs that let a place pass, to be noted in the {@link Caches}
  * @param nextInstant when time alone next calls for a cycle, or {@link #NEVER}
  */
 public record Cycle(
@@ -15,11 +17,12 @@ public record Cycle(
         List<Preemption> preemptions,
         List<Reservation> moved,
         List<Fallback> fallbacks,
+        List<Wait> waits,
         long nextInstant) {
 
     public static final long NEVER = Long.MAX_VALUE;
 
-    static final Cycle NOTHING = new Cycle(List.of(), List.of(), List.of(), List.of(), NEVER);
+    static final Cycle NOTHING = new Cycle(List.of(), List.of(), List.of(), List.of(), List.of(), NEVER);
 
     /**
      * A best-effort job to stop. It must be marked as finishing, and a waiting job that it makes room for as a
@@ -28,6 +31,9 @@ public record Cycle(
      * @param forJob the job or reservation that needs its resources, or 0 for maintenance
      */
     public record Preemption(long victim, long forJob) {}
+
+    /** A job that waits, until a time at the latest, for a node that holds its inputs. */
+    public record Wait(long job, String node, long until) {}
 
     /** A queue that was planned with {@code easy}, because its policy failed. */
     public record Fallback(String queue, String policy, String cause) {}

@@ -49,12 +49,18 @@ public final class Planner {
             return Cycle.NOTHING;
         }
         Rounds.Result result = rounds.run(snapshot, now, shapes(snapshot), () -> null);
+        List<Cycle.Wait> waits = result.round().waits();
+        long next = nextInstant(snapshot, now, result.starts());
+        for (Cycle.Wait wait : waits) {
+            next = Math.min(next, wait.until());
+        }
         return new Cycle(
                 result.starts(),
                 preemptions(result.round()),
                 result.reservations().moved(),
                 result.fallbacks(),
-                nextInstant(snapshot, now, result.starts()));
+                waits,
+                next);
     }
 
     /** Those that make room for jobs, and those on nodes whose maintenance has begun. */
@@ -97,6 +103,11 @@ public final class Planner {
     public Forecast forecast(Snapshot snapshot, long now) {
         return new Forecaster(rounds.run(snapshot, now, shapes(snapshot), () -> new Ledger(0, (round, from) -> {})))
                 .forecast();
+    }
+
+    /** The jobs with inputs that are expected to take the places of running ones. It costs a cycle for each of those. */
+    public List<Successor> successors(Snapshot snapshot, long now) {
+        return Successor.of(this, snapshot, now);
     }
 
     /** Empty unless the job waits, is on hold or is reserved. */

@@ -137,9 +137,14 @@ final class QueuePass implements Pass {
     }
 
     private boolean start(Candidate candidate, Job job, Placement placement) {
-        Booking booking = round.offer(candidate, job, new Placing(round, job, placement, this::random));
+        Placing placing = new Placing(round, job, placement, this::random);
+        boolean hasInputs = !job.inputs().isEmpty();
+        Booking booking =
+                hasInputs ? round.locality().offer(candidate, job, placing) : round.offer(candidate, job, placing);
         if (booking != null) {
-            round.start(booking);
+            if (!hasInputs || !round.locality().letsPass(booking, candidate, turn)) {
+                round.start(booking);
+            }
             served(candidate, job);
         }
         return booking != null;

@@ -31,6 +31,8 @@ public record Reason(Kind kind, String text) {
         RESOURCES,
         /** It would fit now, but would delay a job ahead of it. */
         PRIORITY,
+        /** It would fit now, but waits briefly for a node that holds its inputs. */
+        DATA,
         /** It would fit now, but would not end before a reservation. */
         RESERVATION,
         MAINTENANCE,

@@ -82,6 +82,10 @@ final class Reasons {
         if (starting.contains(job.id())) {
             return STARTING;
         }
+        Cycle.Wait wait = job.inputs().isEmpty() ? null : round.locality().waitOf(job);
+        if (wait != null) {
+            return new Reason(Reason.Kind.DATA, "waiting for " + wait.node() + ", which has its inputs");
+        }
         Reservation reservation = round.snapshot().reservations().get(job.id());
         if (reservation != null) {
             return ofReservation(reservations.getOrDefault(job.id(), reservation));

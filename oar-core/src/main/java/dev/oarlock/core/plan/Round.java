@@ -36,6 +36,7 @@ final class Round {
     private final Deque<Debt> owed = new ArrayDeque<>(0);
     private final List<Start> starts = new ArrayList<>();
     private final List<Cycle.Preemption> preemptions = new ArrayList<>();
+    private @Nullable Locality locality;
     private int changes;
     private @Nullable Host lastHost;
 
@@ -84,6 +85,16 @@ final class Round {
     @Nullable
     Ledger ledger() {
         return ledger;
+    }
+
+    /** Made for the first job that has inputs. */
+    Locality locality() {
+        locality = locality == null ? new Locality(this) : locality;
+        return locality;
+    }
+
+    List<Cycle.Wait> waits() {
+        return locality == null ? List.of() : locality.waits();
     }
 
     List<Start> starts() {
@@ -141,6 +152,9 @@ final class Round {
         if (job.bestEffort() || !space.lends() || isIdle(booking)) {
             starts.add(new Start(job, booking.alternative(), booking.end() - now, booking.allocation()));
             lastHost = booking.fit().pieces().get(0).host();
+            if (!job.inputs().isEmpty()) {
+                locality().started(booking);
+            }
         } else {
             for (long victim : space.preemptor().evict(space.finder(job).timeline(), booking.fit())) {
                 preemptions.add(new Cycle.Preemption(victim, job.id()));

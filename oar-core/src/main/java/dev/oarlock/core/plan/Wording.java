@@ -76,6 +76,7 @@ final class Wording {
                     RESERVED,
                     RESOURCES,
                     PRIORITY,
+                    DATA,
                     RESERVATION,
                     MAINTENANCE,
                     PREEMPTING,

@@ -4,7 +4,7 @@ import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.workload.Job;
 
 /**
- * Waiting jobs that differ only in their id and submit time.
+ * Waiting jobs that differ only in their id, submit time and inputs.
  *
  * @param first the earliest of them
  * @param size the least that each takes

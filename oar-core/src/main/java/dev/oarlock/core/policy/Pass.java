@@ -45,7 +45,10 @@ public interface Pass {
     /** The jobs of all queues that held resources when the cycle began, by id. */
     List<Running> running();
 
-    /** Starts a job if it fits now, delays nothing that was reserved and is within its quotas. */
+    /**
+     * Starts a job if it fits now, delays nothing that was reserved and is within its quotas. It is also true of a job
+     * that fits, and leaves the pass to wait briefly for a node that has its inputs.
+     */
     boolean start(Job job);
 
     boolean start(Job job, Placement placement);

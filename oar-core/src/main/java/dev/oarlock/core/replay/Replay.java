@@ -1,6 +1,5 @@
 package dev.oarlock.core.replay;
 
-import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.plan.Acceptance;
 import dev.oarlock.core.plan.Cycle;
@@ -8,7 +7,6 @@ import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.PolicyRunner;
 import dev.oarlock.core.plan.Start;
 import dev.oarlock.core.policy.Policies;
-import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Queue;
 import dev.oarlock.core.workload.Running;
@@ -57,7 +55,7 @@ public final class Replay {
     private final long[] ids;
     private final Set<String> queues;
     private final Cluster cluster;
-    private final long halfLife;
+
     private final Schedule schedule;
     private final PriorityQueue<Due> ends = new PriorityQueue<>();
     private final PriorityQueue<Due> postponed = new PriorityQueue<>();
@@ -83,7 +81,7 @@ public final class Replay {
         }
         this.queues = setup.queues().stream().map(Queue::name).collect(Collectors.toSet());
         this.cluster = workload.snapshot().cluster();
-        this.halfLife = setup.fairShare().halfLife();
+
         this.schedule = new Schedule(cluster, jobs);
         this.now = jobs.isEmpty() ? 0 : jobs.get(0).submitTime();
     }
@@ -206,13 +204,9 @@ public final class Replay {
     private void end(int rank) {
         Running running = Objects.requireNonNull(workload.snapshot().holdings().job(ids[rank]));
         Job job = running.job();
-        workload.remove(job.id());
+        workload.end(running, now);
         workload.ran(job.user(), job.alternatives().get(0), now - running.start());
-        if (!job.bestEffort()) {
-            Account account = job.account();
-            Amounts held = cluster.amountsOf(running.allocation());
-            workload.setUsage(account, workload.usage(account).plus(held, running.start(), now, halfLife));
-        }
+
         schedule.ended(rank, now);
         observer.ended(jobs.get(rank), running, now);
     }

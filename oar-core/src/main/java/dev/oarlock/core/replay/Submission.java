@@ -44,6 +44,7 @@ public record Submission(String name, Job job, long run, boolean reserved, long 
                 .parents(parents)
                 .parentArrays(job.parentArrays())
                 .array(job.array(), job.arrayCap())
+                .inputs(job.inputs())
                 .build();
         return new Submission(name, moved, run, reserved, recordedWait);
     }

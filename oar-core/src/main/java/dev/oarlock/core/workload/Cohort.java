@@ -6,7 +6,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Waiting jobs that differ only in their id and submit time, such as the jobs of an array. What is true of one in a
+ * Waiting jobs that differ only in their id, submit time and inputs, such as the jobs of an array. What is true of one in a
  * cycle is true of the rest, so a cycle's cost follows the number of cohorts and not of jobs.
  */
 public final class Cohort {

@@ -1,6 +1,7 @@
 package dev.oarlock.core.workload;
 
 import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.persistent.HashTree;
 import java.util.List;
 
@@ -9,9 +10,10 @@ import java.util.List;
  *
  * @param runs for each user, their last jobs to end, the latest first
  * @param lastPool the first pool of the job that started last, or 0
+ * @param caches where the inputs of jobs are
  */
-public record Hints(HashTree<String, List<PastRun>> runs, long lastStart, int lastPool) {
-    static final Hints NONE = new Hints(HashTree.empty(), Long.MIN_VALUE, 0);
+public record Hints(HashTree<String, List<PastRun>> runs, long lastStart, int lastPool, Caches caches) {
+    static final Hints NONE = new Hints(HashTree.empty(), Long.MIN_VALUE, 0, Caches.EMPTY);
 
     private static final int RUNS_KEPT = 8;
 
@@ -21,13 +23,43 @@ public record Hints(HashTree<String, List<PastRun>> runs, long lastStart, int la
         for (int at = 0; at < kept.length; at++) {
             kept[at] = at == 0 ? run : before.get(at - 1);
         }
-        return new Hints(runs.with(user, List.of(kept)), lastStart, lastPool);
+        return new Hints(runs.with(user, List.of(kept)), lastStart, lastPool, caches);
     }
 
     Hints started(Running running) {
         List<Allocation.Part> parts = running.allocation().parts();
         return running.start() < lastStart || parts.isEmpty()
                 ? this
-                : new Hints(runs, running.start(), parts.get(0).pool());
+                : new Hints(runs, running.start(), parts.get(0).pool(), caches);
+    }
+
+    Hints with(Caches changed) {
+        return new Hints(runs, lastStart, lastPool, changed);
+    }
+
+    /** The median of how long its owner's last jobs with the same request ran, or else its walltime. */
+    public long likelySeconds(Job job) {
+        long[] past = pastSeconds(job);
+        return past.length == 0 ? job.walltime() : Math.max(1, past[(past.length - 1) / 2]);
+    }
+
+    /** Never before the present. */
+    public long likelyEnd(Running running, long now) {
+        long end = Math.min(running.end(), running.start() + likelySeconds(running.job()));
+        return running.finishing() ? now : Math.max(now, end);
+    }
+
+    /** A job like none that has run before may end at any moment, since walltimes are guesses. */
+    public long soonestEnd(Running running) {
+        long[] past = pastSeconds(running.job());
+        return running.start() + (past.length == 0 || running.finishing() ? 0 : past[0]);
+    }
+
+    private long[] pastSeconds(Job job) {
+        return runs.getOrDefault(job.user(), List.of()).stream()
+                .filter(run -> run.request().equals(job.alternatives().get(0)))
+                .mapToLong(PastRun::seconds)
+                .sorted()
+                .toArray();
     }
 }

@@ -16,6 +16,7 @@ import java.util.List;
  * @param arrayCap how many jobs of the array may run at once, or 0 for any number
  * @param promotion above 0 once moved to the front of its queue. The highest goes first
  * @param claimant best-effort jobs were preempted for it, so it is served first until it starts
+ * @param inputs the paths that its nodes must copy, unless they hold them
  */
 public record Job(
         long id,
@@ -34,7 +35,8 @@ public record Job(
         long array,
         int arrayCap,
         long promotion,
-        boolean claimant) {
+        boolean claimant,
+        List<String> inputs) {
 
     public static final long NO_DEADLINE = Long.MAX_VALUE;
 
@@ -42,6 +44,7 @@ public record Job(
         alternatives = List.copyOf(alternatives);
         parents = List.copyOf(parents);
         parentArrays = List.copyOf(parentArrays);
+        inputs = List.copyOf(inputs);
         if (id < 1 || alternatives.isEmpty()) {
             throw new IllegalArgumentException("job " + id + " needs an id above 0 and a request");
         }
@@ -65,7 +68,8 @@ public record Job(
                 .parentArrays(parentArrays)
                 .array(array, arrayCap)
                 .promotion(promotion)
-                .claimant(claimant);
+                .claimant(claimant)
+                .inputs(inputs);
     }
 
     /** The shortest walltime among the alternatives, in seconds. */
@@ -99,6 +103,7 @@ public record Job(
         private int arrayCap;
         private long promotion;
         private boolean claimant;
+        private List<String> inputs = List.of();
 
         private Builder(long id, String user, long submitTime, List<Request> alternatives) {
             this.id = id;
@@ -173,6 +178,11 @@ public record Job(
             return this;
         }
 
+        public Builder inputs(List<String> inputs) {
+            this.inputs = inputs;
+            return this;
+        }
+
         public Job build() {
             return new Job(
                     id,
@@ -191,7 +201,8 @@ public record Job(
                     array,
                     arrayCap,
                     promotion,
-                    claimant);
+                    claimant,
+                    inputs);
         }
     }
 }

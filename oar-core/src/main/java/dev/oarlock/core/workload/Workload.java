@@ -1,6 +1,8 @@
 package dev.oarlock.core.workload;
 
+import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.persistent.LongTree;
 import dev.oarlock.core.request.Request;
@@ -49,7 +51,14 @@ public final class Workload {
     }
 
     public void put(Running running) {
-        hints = holdings.job(running.id()) == null ? hints.started(running) : hints;
+        if (holdings.job(running.id()) == null) {
+            hints = hints.started(running);
+            for (String path : running.job().inputs()) {
+                site.cluster()
+                        .nodesOf(running.allocation())
+                        .forEach(node -> setCaches(caches().expecting(node.id(), path)));
+            }
+        }
         remove(running.id());
         holdings = holdings.with(running);
     }
@@ -64,11 +73,35 @@ public final class Workload {
         backlog = backlog.without(job);
         holdings = holdings.without(job);
         reservations = reservations.without(job);
+        if (caches().waitingSince().get(job) != null) {
+            setCaches(caches().notWaiting(job));
+        }
+    }
+
+    /** For a plan that plays the future: forgets a running job, and charges its account as the server would. */
+    public void end(Running running, long now) {
+        remove(running.id());
+        if (!running.job().bestEffort()) {
+            Account account = running.job().account();
+            Amounts held = site.cluster().amountsOf(running.allocation());
+            setUsage(
+                    account,
+                    usage(account)
+                            .plus(held, running.start(), now, site.fairShare().halfLife()));
+        }
     }
 
     /** Notes how long a user's job ran, for policies that predict run times. */
     public void ran(String user, Request request, long seconds) {
         hints = hints.ran(user, new PastRun(request, seconds));
+    }
+
+    public Caches caches() {
+        return hints.caches();
+    }
+
+    public void setCaches(Caches caches) {
+        hints = hints.with(caches);
     }
 
     public void setHints(Hints kept) {

@@ -1,5 +1,6 @@
 package dev.oarlock.agent.run;
 
+import dev.oarlock.agent.data.Staging;
 import dev.oarlock.core.agent.Peers;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.request.Walltime;
@@ -30,6 +31,7 @@ final class Environment {
         environment.variables.keySet().removeAll(List.of("HOME", "SHELL"));
         environment.identity(spec);
         environment.places(record, site, folder);
+        spec.command().staged().forEach(input -> environment.set(Staging.pathOf(input, folder), input.variable()));
         environment.set(visibleGpus(record, node), "CUDA_VISIBLE_DEVICES");
         environment.launchers(record, folder);
         // Over the owner's session bus, Podman would have systemd move its container out of the job's cgroup.

@@ -25,6 +25,7 @@ final class Outcomes {
             case "directory" -> "Cannot enter the directory " + command.directory() + " on " + node + ": " + detail;
             case "stdout" -> "Cannot write the output file " + command.stdout() + " on " + node + ": " + detail;
             case "stderr" -> "Cannot write the error file " + command.stderr() + " on " + node + ": " + detail;
+            case "input" -> detail;
             case "account" -> account(detail, record.spec().job().user(), node);
             case "scratch" -> "Cannot make the temporary folder " + record.scratch() + " on " + node + ": " + detail;
             case "devices" -> "Cannot keep the job to its GPUs on " + node + ": " + detail;
@@ -50,6 +51,7 @@ final class Outcomes {
             case "walltime" -> Cause.WALLTIME;
             case "directory" -> Cause.WORKING_DIRECTORY;
             case "stdout", "stderr" -> Cause.OUTPUT_FILES;
+            case "input" -> Cause.INPUT;
             case "account" -> Cause.ACCOUNT;
             case "shutdown", "rebooted", "lost" -> Cause.LOST;
             default -> Cause.LAUNCH_FAILURE;

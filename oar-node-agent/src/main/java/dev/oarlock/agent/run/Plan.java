@@ -18,7 +18,12 @@ final class Plan {
 
     private final StringBuilder entries = new StringBuilder(2048);
 
-    static Plan of(RunRecord record, Site site, Map<String, String> environment, List<String> cgroupEntries) {
+    static Plan of(
+            RunRecord record,
+            Site site,
+            long stagedMillis,
+            Map<String, String> environment,
+            List<String> cgroupEntries) {
         RunSpec spec = record.spec();
         RunSpec.Timing timing = spec.timing();
         Plan plan = new Plan()
@@ -26,7 +31,7 @@ final class Plan {
                 .put("user", spec.job().user())
                 .put("root", site.acceptsRoot() ? 1 : 0)
                 .put("scratch", record.scratch())
-                .put("walltime", walltimeMillis(record, site, timing.walltimeSeconds()))
+                .put("walltime", walltimeMillis(record, site, timing.walltimeSeconds(), stagedMillis))
                 .put("await", record.isFirst() && spec.command().interactive() ? TERMINAL_PATIENCE_MILLIS : 0)
                 .put("grace", timing.graceSeconds() * 1000L)
                 .put("checkpoint", timing.checkpointSeconds() * 1000)
@@ -40,14 +45,16 @@ final class Plan {
         return plan.variables(environment);
     }
 
-    static long walltimeMillis(RunRecord record, Site site, long seconds) {
+    static long walltimeMillis(RunRecord record, Site site, long seconds, long stagedMillis) {
         // The command starts only after the slowest prologue of the other nodes, and then the first node's.
         long slack = record.isFirst()
                 ? 0
                 : 2 * site.hooks().prologueSeconds()
                         + record.spec().timing().graceSeconds()
                         + OTHER_NODES_SLACK_SECONDS;
-        return (seconds + slack) * 1000;
+        // The same goes for the copies of inputs, which may each take the walltime. The first node's count against it.
+        long copies = record.isFirst() || record.spec().command().staged().isEmpty() ? 0 : seconds;
+        return Math.max(1, (seconds + slack + copies) * 1000 - (record.isFirst() ? stagedMillis : 0));
     }
 
     static String checkpointNote(int signal) {

@@ -1,6 +1,8 @@
 package dev.oarlock.agent.run;
 
 import dev.oarlock.agent.cgroup.Cgroup;
+import dev.oarlock.agent.data.NodeCaches;
+import dev.oarlock.agent.data.Staging;
 import dev.oarlock.agent.hardware.Program;
 import dev.oarlock.agent.usage.Metered;
 import dev.oarlock.core.agent.Outcome;
@@ -18,6 +20,7 @@ import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,18 +31,19 @@ public final class Run implements Metered {
     private static final Logger LOG = LoggerFactory.getLogger(Run.class);
 
     /** What the runs of an agent share. */
-    record Means(Site site, Spool spool, Supervisors supervisors, Runs.Watcher watcher) {}
+    record Means(Site site, Spool spool, Supervisors supervisors, NodeCaches caches, Runs.Watcher watcher) {}
 
     private final String name;
     private final RunRecord record;
     private final Cgroup cgroup;
     private final Means means;
+    private final @Nullable Staging staging;
 
     private volatile Status status = Status.NOTHING;
     private volatile @Nullable RunReport report;
     private volatile boolean ending;
     private boolean stopping;
-    private volatile boolean inPrologue;
+    private volatile boolean preparing;
     private final AtomicLong cpuMillis = new AtomicLong();
 
     Run(String name, RunRecord record, Means means) {
@@ -47,6 +51,16 @@ public final class Run implements Metered {
         this.record = record;
         this.cgroup = Cgroup.at(record.cgroups());
         this.means = means;
+        this.staging = record.spec().command().staged().isEmpty()
+                ? null
+                : means.caches().staging(record.node(), means.spool().folder(name), record.spec());
+    }
+
+    /** Comes before any run is taken over, since one that stages its inputs again may evict others. */
+    void keepInputs() throws IOException {
+        if (staging != null) {
+            staging.adopt();
+        }
     }
 
     /** Spools the run before it starts, so that no later agent can start it again. */
@@ -78,20 +92,45 @@ public final class Run implements Metered {
     private void prepare(Confinement node) {
         Hooks.Hook prologue = means.site().hooks().around(spec()).prologue();
         if (prologue == null) {
-            start(node);
+            stage(node);
             return;
         }
-        inPrologue = true;
+        preparing = true;
         Background.run(() -> afterPrologue(node, run(prologue)));
     }
 
     private synchronized void afterPrologue(Confinement node, Program.Answer answer) {
-        inPrologue = false;
+        preparing = false;
         if (!answer.succeeded()) {
             end(answer.status() == Hooks.REFUSAL ? "refused" : "prologue", Hooks.problem(answer));
         } else if (stopping) {
             end("stopped", "");
         } else {
+            stage(node);
+        }
+    }
+
+    /** After the prologue, which may be what mounts the source. */
+    private void stage(Confinement node) {
+        Staging inputs = staging;
+        if (inputs == null) {
+            start(node);
+            return;
+        }
+        preparing = true;
+        long began = System.nanoTime();
+        Background.run(() -> afterStaging(node, inputs.fetch(), began));
+    }
+
+    private synchronized void afterStaging(Confinement node, String problem, long began) {
+        preparing = false;
+        if (stopping) {
+            end("stopped", "");
+        } else if (!problem.isEmpty()) {
+            end("input", problem);
+        } else {
+            means.spool().append(name, "staged " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
+            status = means.spool().status(name);
             start(node);
         }
     }
@@ -106,7 +145,7 @@ public final class Run implements Metered {
             List<String> entries = cgroup.create(node.limits(record.host()));
             Map<String, String> environment =
                     Environment.of(record, means.site(), node, means.spool().folder(name));
-            means.supervisors().start(name, Plan.of(record, means.site(), environment, entries));
+            means.supervisors().start(name, Plan.of(record, means.site(), status.stagedMillis(), environment, entries));
         } catch (IOException | Refusal | IndexOutOfBoundsException e) {
             end("launch", String.valueOf(e.getMessage()));
         }
@@ -143,6 +182,9 @@ public final class Run implements Metered {
     private void clean(Status.Ending end) {
         ending = true;
         means.watcher().ended(this);
+        if (staging != null) {
+            staging.release();
+        }
         Cgroup.Memory memory = status.memory();
         if (memory == null) {
             memory = cgroup.memory();
@@ -180,7 +222,9 @@ public final class Run implements Metered {
     }
 
     private synchronized void publish(Phase phase, @Nullable Outcome outcome) {
-        long startedAt = record.isFirst() ? status.startedAtMillis() : 0;
+        // The job held its resources while its inputs were copied, so that time is its own.
+        long startedAt =
+                record.isFirst() && status.startedAtMillis() > 0 ? status.startedAtMillis() - status.stagedMillis() : 0;
         RunReport now =
                 new RunReport(record.spec().run(), record.node(), phase, startedAt, status.checkpointed(), outcome);
         if (!now.equals(report)) {
@@ -205,7 +249,7 @@ public final class Run implements Metered {
                 : new RunReport(
                         record.spec().run(),
                         record.node(),
-                        inPrologue ? Phase.PREPARING : Phase.PREPARED,
+                        preparing ? Phase.PREPARING : Phase.PREPARED,
                         0,
                         false,
                         null);
@@ -219,6 +263,9 @@ public final class Run implements Metered {
 
     synchronized void stop() {
         stopping = true;
+        if (staging != null) {
+            staging.cancel("the job was stopped");
+        }
         if (ending) {
             reportAgain();
         }
@@ -233,7 +280,7 @@ public final class Run implements Metered {
     }
 
     void setWalltime(long seconds) {
-        order("walltime " + Plan.walltimeMillis(record, means.site(), seconds));
+        order("walltime " + Plan.walltimeMillis(record, means.site(), seconds, status.stagedMillis()));
     }
 
     void signal(ToAgent.Signal signal) {
@@ -242,7 +289,7 @@ public final class Run implements Metered {
     }
 
     private void order(String order) {
-        if (!ending && !inPrologue) {
+        if (!ending && !preparing) {
             means.supervisors().order(name, order);
         }
     }

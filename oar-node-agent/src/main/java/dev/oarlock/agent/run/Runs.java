@@ -1,6 +1,7 @@
 package dev.oarlock.agent.run;
 
 import dev.oarlock.agent.cgroup.Hierarchies;
+import dev.oarlock.agent.data.NodeCaches;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.core.agent.Fault;
 import dev.oarlock.core.agent.Hello;
@@ -59,10 +60,12 @@ public final class Runs implements AutoCloseable {
         return thread;
     });
 
-    public Runs(Site site, List<Machine> machines, Hierarchies hierarchies, Watcher watcher) throws IOException {
+    public Runs(Site site, List<Machine> machines, Hierarchies hierarchies, NodeCaches caches, Watcher watcher)
+            throws IOException {
         machines.forEach(machine -> nodes.put(machine.name(), new Confinement(machine, hierarchies)));
         Spool spool = new Spool(site.directory().resolve("spool"));
-        means = new Run.Means(site, spool, new Supervisors(site.supervisor(), spool.root(), hierarchies), watcher);
+        means = new Run.Means(
+                site, spool, new Supervisors(site.supervisor(), spool.root(), hierarchies), caches, watcher);
         boot = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
         bootedAt = Files.readAllLines(Path.of("/proc/stat")).stream()
                 .filter(line -> line.startsWith("btime "))
@@ -86,6 +89,9 @@ public final class Runs implements AutoCloseable {
                 found.put(run, node);
             }
         });
+        for (Run run : found.keySet()) {
+            run.keepInputs();
+        }
         found.forEach((run, node) -> run.adopt(node, boot));
         means.supervisors().listen(new Supervisors.Listener() {
             @Override
@@ -150,6 +156,8 @@ public final class Runs implements AutoCloseable {
             with(name(resume.run(), resume.node()), run -> run.setSuspended(false));
         } else if (message instanceof ToAgent.SetWalltime walltime) {
             with(name(walltime.run(), walltime.node()), run -> run.setWalltime(walltime.seconds()));
+        } else if (message instanceof ToAgent.Prefetch prefetch) {
+            means.caches().prefetch(prefetch);
         }
     }
 

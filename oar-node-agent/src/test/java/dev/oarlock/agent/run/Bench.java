@@ -5,12 +5,17 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oarlock.agent.cgroup.Hierarchies;
+import dev.oarlock.agent.data.CacheSettings;
+import dev.oarlock.agent.data.NodeCaches;
+import dev.oarlock.agent.data.Sources;
 import dev.oarlock.agent.hardware.Machine;
+import dev.oarlock.core.agent.CacheReport;
 import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.RunReport.Phase;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.ClusterFile;
+import dev.oarlock.core.text.SettingsText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +36,10 @@ public final class Bench implements AutoCloseable {
 
     public final Path folder;
     public final List<RunReport> reports = new CopyOnWriteArrayList<>();
+    public final List<CacheReport> cached = new CopyOnWriteArrayList<>();
     public final Site site;
+    public CacheSettings cache;
+
     public Runs runs;
     private final List<Machine> machines;
     private final Hierarchies hierarchies;
@@ -46,6 +54,7 @@ public final class Bench implements AutoCloseable {
         this.hierarchies = hierarchies;
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
         site = new Site(folder, SUPERVISOR, folder.resolve("bin"), folder, true, Map.of(), hooks);
+        cache = CacheSettings.read(folder, SettingsText.parse("agent.conf", ""));
         restart();
     }
 
@@ -77,7 +86,9 @@ public final class Bench implements AutoCloseable {
         if (runs != null) {
             runs.close();
         }
-        runs = new Runs(site, machines, hierarchies, reports::add);
+        NodeCaches caches = new NodeCaches(
+                cache, machines.stream().map(Machine::name).toList(), new Sources(SUPERVISOR, true), cached::add);
+        runs = new Runs(site, machines, hierarchies, caches, reports::add);
         runs.start();
     }
 

@@ -3,6 +3,7 @@ package dev.oarlock.agent.run;
 import dev.oarlock.core.agent.Peers;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.data.Input;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,7 @@ public final class Job {
     public String stdout = id + ".out";
     public String stderr = id + ".err";
     public Map<String, String> variables = Map.of();
+    public List<Input> inputs = List.of();
     public RunSpec.Timing timing = new RunSpec.Timing(300, 10, 0, 12);
     public long decidedAt = Instant.now().getEpochSecond();
     public List<String> hosts = List.of("node1");
@@ -46,7 +48,7 @@ public final class Job {
                 run,
                 decidedAt,
                 new RunSpec.Job(id, id, 1, user, name, "default", List.of()),
-                new RunSpec.Command(line, interactive, directory, stdout, stderr, variables),
+                new RunSpec.Command(line, interactive, directory, stdout, stderr, variables, inputs),
                 timing,
                 hosts.stream()
                         .map(host -> new RunSpec.Host(host, bound, gpus, memoryMb, Map.of("rack", "r1")))

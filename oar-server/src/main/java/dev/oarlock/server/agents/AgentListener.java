@@ -1,5 +1,6 @@
 package dev.oarlock.server.agents;
 
+import dev.oarlock.core.agent.CacheReport;
 import dev.oarlock.core.agent.HealthReport;
 import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunReport;
@@ -18,6 +19,8 @@ public interface AgentListener {
     default void measured(UsageReport report) {}
 
     default void checked(HealthReport report) {}
+
+    default void cached(CacheReport report) {}
 
     void disconnected(List<String> nodes);
 }

@@ -1,5 +1,6 @@
 package dev.oarlock.server.agents;
 
+import dev.oarlock.core.agent.CacheReport;
 import dev.oarlock.core.agent.FromAgent;
 import dev.oarlock.core.agent.HealthReport;
 import dev.oarlock.core.agent.Hello;
@@ -99,6 +100,9 @@ final class Roster {
         } else if (message instanceof HealthReport report) {
             member.checkOwns(report.node());
             listener.checked(report);
+        } else if (message instanceof CacheReport report) {
+            member.checkOwns(report.node());
+            listener.cached(report);
         } else {
             throw new ProtocolException("a second Hello");
         }

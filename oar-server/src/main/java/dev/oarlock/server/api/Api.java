@@ -9,6 +9,7 @@ import dev.oarlock.server.admin.Administration;
 import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.data.CacheReports;
 import dev.oarlock.server.decision.Shutdown;
 import dev.oarlock.server.forecast.Forecaster;
 import dev.oarlock.server.history.PastWork;
@@ -37,6 +38,7 @@ public final class Api implements AutoCloseable {
     private final Accounting accounting;
     private final Queries queries;
     private final Utilisation utilisation;
+    private final CacheReports caches;
 
     public Api(
             Controller controller,
@@ -46,11 +48,13 @@ public final class Api implements AutoCloseable {
             Admission admission,
             Database database,
             Forecaster forecaster,
-            Utilisation utilisation) {
+            Utilisation utilisation,
+            CacheReports caches) {
         this.controller = controller;
         this.settings = settings;
         this.policies = policies;
         this.utilisation = utilisation;
+        this.caches = caches;
         this.history = new History(database);
         this.intake = new Intake(controller, planner, admission);
         this.jobs = new JobQueries(controller, planner, history, forecaster);
@@ -135,6 +139,11 @@ public final class Api implements AutoCloseable {
     /** What jobs and nodes really use. */
     public Utilisation utilisation() {
         return utilisation;
+    }
+
+    /** What the nodes hold of jobs' inputs. */
+    public CacheReports caches() {
+        return caches;
     }
 
     public Accounting accounting() {

@@ -90,6 +90,11 @@ final class SubmissionLimits {
             throw Refusal.malformed("an array's size and cap must be 1 or more");
         }
         atMost(array.size(), limits.arraySize(), "the array has more jobs", "split it, or have max_array_size raised");
+        int shards = job.program().inputs().shards().size();
+        if (shards > 0 && shards != array.size()) {
+            throw Refusal.malformed("there are " + shards + " shards for an array of " + array.size()
+                    + " jobs; the shards alone make the array");
+        }
         if (array.size() > 0 && job.program().interactive()) {
             throw Refusal.malformed("an interactive job cannot be an array; leave out one of the two");
         }

@@ -14,7 +14,12 @@ import java.time.Duration;
  * @param policyTimeLimit for one queue in one cycle
  */
 public record PlanningSettings(
-        FairShare fairShare, HoldBack holdBack, long wakeSeconds, Duration policyTimeLimit, EnergySettings energy) {
+        FairShare fairShare,
+        HoldBack holdBack,
+        long wakeSeconds,
+        Duration policyTimeLimit,
+        EnergySettings energy,
+        DataSettings data) {
     static PlanningSettings read(SettingsText text) {
         FairShare usual = FairShare.DEFAULT;
         return new PlanningSettings(
@@ -29,6 +34,7 @@ public record PlanningSettings(
                         text.get("hold_back_memory_per_gpu", Memory::parseMb).orElse(0L)),
                 text.whole("wake_seconds", 300, 0, 24 * 3600),
                 Duration.ofSeconds(text.whole("policy_time_limit_seconds", 5, 1, 3600)),
-                EnergySettings.read(text));
+                EnergySettings.read(text),
+                DataSettings.read(text));
     }
 }

@@ -1,5 +1,6 @@
 package dev.oarlock.server.controller;
 
+import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
@@ -11,6 +12,7 @@ import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.Rows;
 import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.state.State;
+import java.util.function.UnaryOperator;
 
 /** Keeps the planner's snapshot in step with the rows that are read from the tables. */
 public final class PlanningFeed {
@@ -21,6 +23,8 @@ public final class PlanningFeed {
     public PlanningFeed(PlanningSettings settings) {
         this.settings = settings;
         workload.setFairShare(settings.fairShare());
+        workload.setCaches(
+                Caches.of(settings.data().placement(), settings.data().longestWait()));
     }
 
     /** For a full read. What policies have been told of the recent past is in no table, and is kept. */
@@ -32,6 +36,11 @@ public final class PlanningFeed {
 
     public Snapshot snapshot() {
         return workload.snapshot();
+    }
+
+    /** It calls for no cycle: the jobs that it could matter to have a time to be looked at again. */
+    void changeCaches(UnaryOperator<Caches> change) {
+        workload.setCaches(change.apply(workload.caches()));
     }
 
     /** Whether anything that planning reads has changed since the last call. */

@@ -1,5 +1,6 @@
 package dev.oarlock.server.controller;
 
+import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.agents.Agents;
@@ -14,6 +15,7 @@ import dev.oarlock.server.store.Store;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -166,6 +168,11 @@ final class Session implements Surroundings, AutoCloseable {
         } catch (RuntimeException e) {
             throw new Lost(e);
         }
+    }
+
+    @Override
+    public void changeCaches(UnaryOperator<Caches> change) {
+        feed.changeCaches(change);
     }
 
     @Override

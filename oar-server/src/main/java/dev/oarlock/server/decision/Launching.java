@@ -69,7 +69,8 @@ public final class Launching {
                         program.directory(),
                         job.stdout(),
                         job.stderr(),
-                        program.variables()),
+                        program.variables(),
+                        job.inputs()),
                 new RunSpec.Timing(
                         run.timing().walltime(),
                         tx.settings().jobs().killGrace(),

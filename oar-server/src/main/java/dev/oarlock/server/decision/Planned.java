@@ -40,6 +40,7 @@ public final class Planned {
                 .array(spec.isArray() ? row.member().array() : 0, demand.arrayCap())
                 .promotion(row.standing().promotion())
                 .claimant(row.standing().claimant())
+                .inputs(spec.program().inputs().pathsOf(row.member().index()))
                 .build();
     }
 

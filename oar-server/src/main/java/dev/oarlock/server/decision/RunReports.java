@@ -119,6 +119,7 @@ public final class RunReports {
             case OUT_OF_MEMORY -> Ending.Cause.OUT_OF_MEMORY;
             case WORKING_DIRECTORY -> Ending.Cause.WORKING_DIRECTORY;
             case OUTPUT_FILES -> Ending.Cause.OUTPUT_FILES;
+            case INPUT -> Ending.Cause.INPUT;
             case ACCOUNT -> Ending.Cause.ACCOUNT;
             case LEFT -> Ending.Cause.COMPLETED;
             case ABANDONED -> Ending.Cause.DELETED;

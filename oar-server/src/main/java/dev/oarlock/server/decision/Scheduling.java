@@ -26,6 +26,9 @@ public final class Scheduling {
         cycle.moved().forEach(moved -> parts.add(tx -> move(tx, moved)));
         cycle.preemptions().forEach(preemption -> parts.add(tx -> preempt(tx, preemption)));
         cycle.starts().forEach(start -> parts.add(tx -> start(tx, start)));
+        cycle.waits()
+                .forEach(wait -> parts.add(
+                        tx -> tx.surroundings().changeCaches(caches -> caches.waiting(wait.job(), tx.now()))));
         return parts;
     }
 

@@ -1,9 +1,11 @@
 package dev.oarlock.server.decision;
 
+import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.store.History;
+import java.util.function.UnaryOperator;
 
 /** What a decision may ask besides the state. The answers take in every earlier decision, and not the one at hand. */
 public interface Surroundings {
@@ -14,6 +16,9 @@ public interface Surroundings {
     Snapshot snapshot();
 
     History history();
+
+    /** Changes what the planner believes of the nodes' caches. That is a hint, and so no part of a transaction. */
+    void changeCaches(UnaryOperator<Caches> change);
 
     /** Random bits for a run's UUID. */
     long nonce();

@@ -22,6 +22,7 @@ public record Ending(Cause cause, @Nullable Integer waitStatus, String message, 
         OUT_OF_MEMORY("OUT_OF_MEMORY"),
         WORKING_DIRECTORY("WORKING_DIRECTORY"),
         OUTPUT_FILES("OUTPUT_FILES"),
+        INPUT("INPUT_ERROR"),
         ACCOUNT("ACCOUNT_ERROR"),
         LAUNCH_FAILURE("LAUNCH_ERROR"),
         /** The site's prologue turned the job away. */

@@ -1,8 +1,10 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.data.Input;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
+import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +76,10 @@ public record Job(
     public String command() {
         String command = spec.program().command();
         return member.parameters().isEmpty() ? command : command + " " + member.parameters();
+    }
+
+    public List<Input> inputs() {
+        return spec.program().inputs().of(member.index());
     }
 
     /** False for a job that only holds resources. */

@@ -1,5 +1,6 @@
 package dev.oarlock.server.state;
 
+import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.job.Signal;
 import java.util.Collections;
 import java.util.Map;
@@ -25,9 +26,35 @@ public record Program(
         Map<String, String> variables,
         long checkpointSeconds,
         int checkpointSignal,
-        String notification) {
+        String notification,
+        Inputs inputs) {
+
     public Program {
         variables = variables.isEmpty() ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(variables));
+    }
+
+    /** With no inputs. */
+    public Program(
+            boolean interactive,
+            String command,
+            String directory,
+            String stdout,
+            String stderr,
+            Map<String, String> variables,
+            long checkpointSeconds,
+            int checkpointSignal,
+            String notification) {
+        this(
+                interactive,
+                command,
+                directory,
+                stdout,
+                stderr,
+                variables,
+                checkpointSeconds,
+                checkpointSignal,
+                notification,
+                Inputs.NONE);
     }
 
     public static Program of(String command, String directory) {

@@ -1,6 +1,7 @@
 package dev.oarlock.server.store;
 
 import com.fasterxml.jackson.core.type.TypeReference;
+import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
@@ -21,11 +22,12 @@ import org.jdbi.v3.core.Handle;
 /** Specs, which are written once. */
 final class SpecTable {
     private static final TypeReference<Map<String, String>> VARIABLES = new TypeReference<>() {};
+    private static final TypeReference<Inputs> INPUTS = new TypeReference<>() {};
     private static final String INSERT = Sql.insert(
             "spec",
             "id, user_name, name, project, queue_name, first_job_id, array_size, array_cap, properties, reserved_for,"
                     + " interactive, command, directory, stdout, stderr, checkpoint_seconds, checkpoint_signal,"
-                    + " notification");
+                    + " notification, inputs");
     private static final String INSERT_PRIVATE =
             Sql.insert("spec_private", "spec_id, command_line, variables, submission_key");
     private static final String INSERT_REQUEST =
@@ -91,7 +93,8 @@ final class SpecTable {
                 program.stderr(),
                 program.checkpointSeconds(),
                 Sql.unlessZero(program.checkpointSignal()),
-                program.notification());
+                program.notification(),
+                program.inputs().any() ? Sql.toJson(program.inputs()) : null);
     }
 
     /** The rows that belong to one spec. */
@@ -145,6 +148,7 @@ final class SpecTable {
                 parts.parents(),
                 row.getInt("array_cap"),
                 row.getLong("reserved_for"));
+        String inputs = row.getString("inputs");
         Program program = new Program(
                 row.getBoolean("interactive"),
                 row.getString("command"),
@@ -154,7 +158,8 @@ final class SpecTable {
                 Sql.fromJson(row.getString("variables"), VARIABLES),
                 row.getLong("checkpoint_seconds"),
                 row.getInt("checkpoint_signal"),
-                row.getString("notification"));
+                row.getString("notification"),
+                inputs == null ? Inputs.NONE : Sql.fromJson(inputs, INPUTS));
         return new Spec(
                 row.getLong("id"),
                 row.getString("user_name"),

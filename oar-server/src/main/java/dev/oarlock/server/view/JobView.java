@@ -165,6 +165,10 @@ public final class JobView {
                     .map(IdleGpu::text)
                     .orElse(null);
         }
+        if ((job.state() == JobState.TO_LAUNCH || job.state() == JobState.LAUNCHING)
+                && !job.inputs().isEmpty()) {
+            return "staging its inputs";
+        }
         if (job.state() == JobState.HOLD) {
             return "on hold";
         }

@@ -1,5 +1,7 @@
 package dev.oarlock.server.web;
 
+import dev.oarlock.core.data.Input;
+import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.request.Alternatives;
@@ -9,6 +11,7 @@ import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.state.Program;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,6 +31,8 @@ final class JobOrder {
             "stdout",
             "stderr",
             "environment",
+            "input",
+            "shards",
             "array",
             "parameters",
             "param_file",
@@ -58,7 +63,8 @@ final class JobOrder {
                 body.text("signal").isEmpty()
                         ? 0
                         : Signal.parse(body.text("signal")).number(),
-                "");
+                "",
+                inputs(body, home));
         Submission.Builder job = Submission.of(program)
                 .name(body.text("name"))
                 .project(body.text("project"))
@@ -77,6 +83,15 @@ final class JobOrder {
         return job.build();
     }
 
+    private static Inputs inputs(Fields body, String home) {
+        return Inputs.checked(
+                new TreeMap<>(body.pairs("input"))
+                        .entrySet().stream()
+                                .map(input -> new Input(input.getKey(), expanded(input.getValue(), home)))
+                                .toList(),
+                body.texts("shards").stream().map(path -> expanded(path, home)).toList());
+    }
+
     private static String expanded(String path, String home) {
         return HOME.matcher(path).replaceFirst(Matcher.quoteReplacement(home));
     }
@@ -89,7 +104,9 @@ final class JobOrder {
                                 .map(String::strip)
                                 .filter(line -> !line.isEmpty() && !line.startsWith("#")))
                 .toList();
-        int size = body.count("array");
+        int size = body.count("array") > 0 || !parameters.isEmpty()
+                ? body.count("array")
+                : body.texts("shards").size();
         int cap = body.count("array_cap");
         if (!parameters.isEmpty() && size != 0 && size != parameters.size()) {
             throw Refusal.malformed("array asks for " + size + " jobs, but there are parameters for "

@@ -26,6 +26,8 @@ final class Frame {
     static final byte STDERR = 'e';
     /** "LIMIT PATH", where the path "-" is standard input. */
     static final byte READ_FILE = 'r';
+    /** "LIMIT PATH", answered like a file that has "BYTES NAME" and a zero byte for each thing in the folder. */
+    static final byte LIST_FOLDER = 'l';
     /** A path, a zero byte and the contents. */
     static final byte WRITE_FILE = 'w';
 

@@ -119,6 +119,11 @@ public final class Session {
         return request(Frame.READ_FILE, (limit + " " + path).getBytes(UTF_8), "cannot read " + path, limit);
     }
 
+    /** "BYTES NAME" and a zero byte for each thing in a folder of the caller's. A folder counts with all that it holds. */
+    public CompletableFuture<byte[]> listFolder(String path, int limit) {
+        return request(Frame.LIST_FOLDER, (limit + " " + path).getBytes(UTF_8), "cannot list " + path, limit);
+    }
+
     /** Writes a file with the caller's rights. More than a megabyte or so is best appended in pieces. */
     public CompletableFuture<Void> writeFile(String path, byte[] contents, boolean append) {
         ByteArrayOutputStream payload = new ByteArrayOutputStream();

@@ -1,0 +1,104 @@
+package dev.oarlock.core.data;
+
+import dev.oarlock.core.persistent.HashTree;
+import dev.oarlock.core.persistent.LongTree;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * What the planner believes that the nodes' caches hold. It only guides placement: a node checks for itself. Immutable.
+ *
+ * @param considered whether placement looks at data at all
+ * @param longestWait the seconds for which a job may let a place pass, in favour of one that has its inputs
+ * @param waitingSince for each job that has done so, when it first did
+ */
+public record Caches(
+        boolean considered,
+        long longestWait,
+        LongTree<Contents> byNode,
+        HashTree<String, Source> byPath,
+        LongTree<Long> waitingSince) {
+    public static final long USUAL_WAIT = 600;
+    public static final Caches EMPTY = of(true, USUAL_WAIT);
+
+    /** Until a node has measured its own. */
+    private static final long USUAL_BYTES_PER_SECOND = 100 * Bytes.MB;
+
+    private static final Contents NOTHING = new Contents(HashTree.empty(), 0);
+    private static final Source UNSEEN = new Source(1, LongTree.empty());
+
+    /** One node's. Each path is its own key. */
+    public record Contents(HashTree<String, String> paths, long bytesPerSecond) {}
+
+    /** One that some node holds. Its size is 1 until that node has reported it. */
+    public record Source(long bytes, LongTree<Integer> nodes) {}
+
+    public static Caches of(boolean considered, long longestWait) {
+        return new Caches(considered, longestWait, LongTree.empty(), HashTree.empty(), LongTree.empty());
+    }
+
+    /** Replaces what was known of a node, with the size of each source that it holds or is copying. */
+    public Caches reported(int node, Map<String, Long> sizes, long bytesPerSecond) {
+        HashTree<String, Source> sources = byPath;
+        for (String path : byNode.getOrDefault(node, NOTHING).paths().values()) {
+            Source source = sources.getOrDefault(path, UNSEEN);
+            LongTree<Integer> rest = source.nodes().without(node);
+            sources = rest.isEmpty() ? sources.without(path) : sources.with(path, new Source(source.bytes(), rest));
+        }
+        HashTree<String, String> paths = HashTree.empty();
+        for (Map.Entry<String, Long> held : sizes.entrySet()) {
+            String path = held.getKey();
+            paths = paths.with(path, path);
+            sources = sources.with(
+                    path,
+                    new Source(
+                            held.getValue(),
+                            sources.getOrDefault(path, UNSEEN).nodes().with(node, node)));
+        }
+        return new Caches(
+                considered, longestWait, byNode.with(node, new Contents(paths, bytesPerSecond)), sources, waitingSince);
+    }
+
+    /** A job with this input starts on the node, which will therefore hold it. */
+    public Caches expecting(int node, String path) {
+        Contents contents = byNode.getOrDefault(node, NOTHING);
+        Source source = byPath.getOrDefault(path, UNSEEN);
+        return new Caches(
+                considered,
+                longestWait,
+                byNode.with(node, new Contents(contents.paths().with(path, path), contents.bytesPerSecond())),
+                byPath.with(path, new Source(source.bytes(), source.nodes().with(node, node))),
+                waitingSince);
+    }
+
+    public Caches waiting(long job, long now) {
+        LongTree<Long> since = waitingSince.with(job, waitingSince.getOrDefault(job, now));
+        return new Caches(considered, longestWait, byNode, byPath, since);
+    }
+
+    public Caches notWaiting(long job) {
+        return new Caches(considered, longestWait, byNode, byPath, waitingSince.without(job));
+    }
+
+    /** For each node that holds some of these sources, by id, how many bytes of them. */
+    public SortedMap<Integer, Long> holders(List<String> paths) {
+        SortedMap<Integer, Long> held = new TreeMap<>();
+        for (String path : paths) {
+            Source source = byPath.getOrDefault(path, UNSEEN);
+            source.nodes().values().forEach(node -> held.merge(node, source.bytes(), Long::sum));
+        }
+        return held;
+    }
+
+    public boolean holdsAll(int node, List<String> paths) {
+        HashTree<String, String> held = byNode.getOrDefault(node, NOTHING).paths();
+        return paths.stream().allMatch(path -> held.get(path) != null);
+    }
+
+    public double secondsToCopy(int node, long bytes) {
+        long speed = byNode.getOrDefault(node, NOTHING).bytesPerSecond();
+        return (double) bytes / (speed == 0 ? USUAL_BYTES_PER_SECOND : speed);
+    }
+}

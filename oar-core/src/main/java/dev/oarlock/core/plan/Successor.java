@@ -1,0 +1,50 @@
+package dev.oarlock.core.plan;
+
+import dev.oarlock.core.cluster.Node;
+import dev.oarlock.core.workload.Hints;
+import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Running;
+import dev.oarlock.core.workload.Snapshot;
+import dev.oarlock.core.workload.Workload;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A waiting job that is expected to take the place of a running one. It is found by playing the likely ends through the
+ * cycle itself, so it follows the queue's policy and the data, and nothing is set aside for it.
+ *
+ * @param soonest when the place may be free, at the soonest
+ */
+public record Successor(Job job, List<Node> nodes, long soonest) {
+    private static final int MOST_ENDS_PLAYED = 256;
+
+    static List<Successor> of(Planner planner, Snapshot snapshot, long now) {
+        Hints hints = snapshot.hints();
+        Map<Long, List<Running>> ends = new TreeMap<>();
+        snapshot.holdings()
+                .jobs()
+                .forEach(running -> ends.computeIfAbsent(hints.likelyEnd(running, now), time -> new ArrayList<>())
+                        .add(running));
+        Workload workload = new Workload(snapshot);
+        List<Successor> successors = new ArrayList<>();
+        for (Running ending : ends.values().stream()
+                .flatMap(List::stream)
+                .limit(MOST_ENDS_PLAYED)
+                .toList()) {
+            long time = hints.likelyEnd(ending, now);
+            workload.end(ending, time);
+            Cycle cycle = planner.cycle(workload.snapshot(), time);
+            cycle.waits().forEach(wait -> workload.setCaches(workload.caches().waiting(wait.job(), time)));
+            for (Start start : cycle.starts()) {
+                workload.put(start.running(time));
+                if (!start.job().inputs().isEmpty()) {
+                    successors.add(new Successor(
+                            start.job(), snapshot.cluster().nodesOf(start.allocation()), hints.soonestEnd(ending)));
+                }
+            }
+        }
+        return successors;
+    }
+}

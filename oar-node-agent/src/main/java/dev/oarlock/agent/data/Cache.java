@@ -1,0 +1,303 @@
+package dev.oarlock.agent.data;
+
+import dev.oarlock.core.agent.CacheReport;
+import dev.oarlock.core.data.Bytes;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One node's copies of inputs. Every use begins with a survey of the source as the job's owner, which proves both that
+ * they may read it and that it has not changed. So users can share a copy.
+ */
+final class Cache {
+    private static final Logger LOG = LoggerFactory.getLogger(Cache.class);
+
+    /** Bounds a report to the server. */
+    private static final int MOST_COPIES = 1000;
+
+    /** Above the point at which the health check drains a node, should the spool share the disk. */
+    private static final long DISK_KEPT_FREE = 256 * Bytes.MB;
+
+    private static final String AGENT_USER = System.getProperty("user.name");
+
+    private final String node;
+    private final Shelf shelf;
+    private final Sources sources;
+    private final Consumer<CacheReport> reports;
+    private final long limit;
+    private final long prefetchSpeed;
+    private final Pace pace;
+    private final Pace prefetchPace;
+    private final List<Copy> copies;
+    private Set<String> wanted = Set.of();
+    private int copyingForRuns;
+    private long bytesPerSecond;
+    private long copiedBytes;
+    private long reusedBytes;
+
+    Cache(String node, Path folder, CacheSettings settings, Sources sources, Consumer<CacheReport> reports)
+            throws IOException {
+        this.node = node;
+        this.sources = sources;
+        this.reports = reports;
+        shelf = new Shelf(folder);
+        copies = shelf.found();
+        limit = settings.limit() > 0 ? settings.limit() : shelf.diskBytes() / 2;
+        prefetchSpeed = settings.prefetchSpeed();
+        pace = new Pace(settings.copySpeed());
+        prefetchPace = new Pace(prefetchSpeed);
+    }
+
+    /** Returns the folder of a complete copy. A run keeps it, and its owner may enter it, until {@link #release}. */
+    Path obtain(Errand errand, String path) throws IOException, InterruptedException {
+        Sources.Survey survey = survey(errand, path);
+        List<Copy> evicted = new ArrayList<>();
+        Copy copy = claim(errand, path, survey, evicted);
+        if (!isMaking(errand, copy)) {
+            return copy.folder;
+        }
+        boolean made = false;
+        try {
+            evicted.forEach(old -> Shelf.remove(old.folder));
+            fill(errand, copy);
+            made = true;
+        } finally {
+            if (!made) {
+                Shelf.remove(copy.folder);
+            }
+            finish(errand, copy, made);
+        }
+        return copy.folder;
+    }
+
+    Sources.Survey survey(Errand errand, String path) throws IOException, InterruptedException {
+        Sources.Survey survey = sources.survey(errand, path, limit);
+        if (survey.bytes() > limit) {
+            throw new IOException("it is larger than the node's cache of " + Bytes.text(limit)
+                    + " (cache_size); read it where it is, or split it");
+        }
+        return survey;
+    }
+
+    private synchronized boolean isMaking(Errand errand, Copy copy) {
+        return errand.equals(copy.maker);
+    }
+
+    /** A complete copy, or one that the errand is to make once the evicted are gone from the disk. */
+    private synchronized Copy claim(Errand errand, String path, Sources.Survey survey, List<Copy> evicted)
+            throws IOException, InterruptedException {
+        boolean forRun = errand.run() != null;
+        while (true) {
+            errand.check();
+            Copy same = copies.stream()
+                    .filter(copy ->
+                            copy.path().equals(path) && copy.label.stamp().equals(survey.stamp()))
+                    .findFirst()
+                    .orElse(null);
+            if (same != null && (same.maker == null || !forRun)) {
+                reusedBytes += forRun ? same.bytes() : 0;
+                use(errand, same);
+                return same;
+            } else if (same != null) {
+                await(errand, same);
+            } else if (makeRoom(path, survey.bytes(), forRun, evicted)) {
+                Copy copy = shelf.planned(path, survey);
+                copy.maker = errand;
+                copies.add(copy);
+                copyingForRuns += forRun ? 1 : 0;
+                report();
+                return copy;
+            } else if (forRun && copies.stream().anyMatch(Copy::isPrefetch)) {
+                copies.stream()
+                        .filter(Copy::isPrefetch)
+                        .forEach(copy -> cancel(Objects.requireNonNull(copy.maker), "a job needs its room"));
+                wait();
+            } else {
+                throw new IOException(whyFull(survey.bytes()));
+            }
+        }
+    }
+
+    private void await(Errand errand, Copy copy) throws IOException, InterruptedException {
+        copy.waiters++;
+        notifyAll();
+        try {
+            while (copy.maker != null) {
+                errand.check();
+                wait();
+            }
+        } finally {
+            copy.waiters--;
+        }
+    }
+
+    /** Evicts nothing unless that makes enough room. Copies from before the source changed go in any case. */
+    private boolean makeRoom(String path, long bytes, boolean forRun, List<Copy> evicted) {
+        List<Copy> spare = copies.stream()
+                .filter(copy -> copy.isIdle() && (forRun || copy.path().equals(path) || !wanted.contains(copy.path())))
+                .sorted(Comparator.comparing((Copy copy) -> !copy.path().equals(path))
+                        .thenComparing(copy -> wanted.contains(copy.path()))
+                        .thenComparingLong(copy -> copy.usedAtMillis))
+                .toList();
+        long lacking =
+                bytes - Math.min(limit - copies.stream().mapToLong(Copy::bytes).sum(), diskRoom());
+        int count = 0;
+        while (count < spare.size()
+                && (lacking > 0
+                        || copies.size() - count >= MOST_COPIES
+                        || spare.get(count).path().equals(path))) {
+            lacking -= spare.get(count++).bytes();
+        }
+        if (lacking > 0) {
+            return false;
+        }
+        evicted.addAll(spare.subList(0, count));
+        copies.removeAll(evicted);
+        return true;
+    }
+
+    private long diskRoom() {
+        long promised = copies.stream()
+                .filter(copy -> copy.maker != null)
+                .mapToLong(copy -> copy.bytes() - copy.written)
+                .sum();
+        return shelf.freeBytes() - DISK_KEPT_FREE - promised;
+    }
+
+    private String whyFull(long bytes) {
+        long inUse = copies.stream()
+                .filter(copy -> !copy.isIdle())
+                .mapToLong(Copy::bytes)
+                .sum();
+        return "it needs " + Bytes.text(bytes) + ", and "
+                + (inUse + bytes > limit
+                        ? "jobs are using " + Bytes.text(inUse) + " of the node's cache of " + Bytes.text(limit)
+                                + " (cache_size)"
+                        : "the disk of the node's cache is full");
+    }
+
+    private void fill(Errand errand, Copy copy) throws IOException, InterruptedException {
+        long began = System.nanoTime();
+        long[] heldBack = {0};
+        shelf.fill(copy, sources, errand, bytes -> {
+            long before = System.nanoTime();
+            if (giveWay(errand, copy, bytes)) {
+                errand.sleepUntil(prefetchPace.turnFor(bytes));
+                heldBack[0] += System.nanoTime() - before;
+            }
+            errand.sleepUntil(pace.turnFor(bytes));
+        });
+        long nanos = System.nanoTime() - began;
+        // A small copy is all overhead, and one that was mostly held back shows only its cap.
+        if (copy.bytes() >= Bytes.MB && heldBack[0] < nanos / 10) {
+            measured((long) (copy.bytes() * 1e9 / nanos));
+        }
+    }
+
+    /** Counts a piece. Returns whether it is of a prefetch, which stands still while a job waits for another copy. */
+    private synchronized boolean giveWay(Errand errand, Copy copy, int bytes) throws IOException, InterruptedException {
+        while (copy.isPrefetch() && copyingForRuns > 0) {
+            errand.check();
+            wait();
+        }
+        copy.written += bytes;
+        copiedBytes += bytes;
+        return copy.isPrefetch();
+    }
+
+    private synchronized void measured(long speed) {
+        bytesPerSecond = bytesPerSecond == 0 ? speed : (bytesPerSecond + speed) / 2;
+    }
+
+    private synchronized void finish(Errand errand, Copy copy, boolean made) throws IOException {
+        copy.maker = null;
+        copyingForRuns -= errand.run() == null ? 0 : 1;
+        notifyAll();
+        if (made) {
+            use(errand, copy);
+        } else {
+            copies.remove(copy);
+            report();
+        }
+    }
+
+    private void use(Errand errand, Copy copy) throws IOException {
+        String run = errand.run();
+        Shelf.touch(copy);
+        if (run != null) {
+            Set<String> before = guests(copy);
+            copy.users.put(run, errand.user());
+            admit(copy, before);
+        }
+        report();
+    }
+
+    private static Set<String> guests(Copy copy) {
+        Set<String> guests = new TreeSet<>(copy.users.values());
+        guests.remove(AGENT_USER);
+        return guests;
+    }
+
+    private void admit(Copy copy, Set<String> before) throws IOException {
+        if (!guests(copy).equals(before)) {
+            sources.admit(copy.folder, guests(copy));
+        }
+    }
+
+    /** For a run that an earlier agent started. */
+    synchronized void keep(String run, String user, Path folder) {
+        copies.stream().filter(copy -> copy.folder.equals(folder)).forEach(copy -> copy.users.put(run, user));
+    }
+
+    synchronized void release(String run) {
+        for (Copy copy : copies) {
+            if (copy.users.containsKey(run)) {
+                Set<String> before = guests(copy);
+                copy.users.remove(run);
+                Shelf.touch(copy);
+                try {
+                    admit(copy, before);
+                } catch (IOException e) {
+                    LOG.warn("Cannot close {}: {}", copy.folder, e.getMessage());
+                }
+            }
+        }
+        report();
+    }
+
+    /** A prefetch that a job has come to wait for goes on. */
+    synchronized void cancel(Errand errand, String why) {
+        if (errand.run() != null || copies.stream().noneMatch(copy -> errand.equals(copy.maker) && copy.waiters > 0)) {
+            errand.cancel(why);
+            notifyAll();
+        }
+    }
+
+    /** The sources that planned jobs need. They are evicted last, and never for a prefetch. */
+    synchronized void want(Set<String> paths) {
+        wanted = paths;
+    }
+
+    synchronized long secondsToPrefetch(long bytes) {
+        return bytes / (bytesPerSecond == 0 ? prefetchSpeed : Math.min(bytesPerSecond, prefetchSpeed));
+    }
+
+    synchronized void report() {
+        reports.accept(new CacheReport(
+                node,
+                limit,
+                bytesPerSecond,
+                copiedBytes,
+                reusedBytes,
+                copies.stream().map(Copy::described).toList()));
+    }
+}

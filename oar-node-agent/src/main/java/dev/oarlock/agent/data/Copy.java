@@ -1,0 +1,59 @@
+package dev.oarlock.agent.data;
+
+import dev.oarlock.core.agent.CacheReport;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One copy of a source. What changes is guarded by its {@link Cache}. */
+final class Copy {
+    /** What is kept on disk beside a complete copy. */
+    record Label(String path, String stamp, long bytes, String boot) {}
+
+    final Path folder;
+    final Label label;
+
+    /** The runs that use it, with their owners. */
+    final Map<String, String> users = new HashMap<>();
+
+    /** Null once it is complete. */
+    @Nullable
+    Errand maker;
+
+    /** How many runs wait for its maker. */
+    int waiters;
+
+    long usedAtMillis;
+    long written;
+
+    Copy(Path folder, Label label, long usedAtMillis) {
+        this.folder = folder;
+        this.label = label;
+        this.usedAtMillis = usedAtMillis;
+    }
+
+    String path() {
+        return label.path();
+    }
+
+    long bytes() {
+        return label.bytes();
+    }
+
+    boolean isIdle() {
+        return maker == null && users.isEmpty() && waiters == 0;
+    }
+
+    /** Whether it is being made for a job that has not started. */
+    boolean isPrefetch() {
+        return maker != null && maker.run() == null && waiters == 0;
+    }
+
+    CacheReport.Copy described() {
+        CacheReport.State state = maker != null
+                ? CacheReport.State.COPYING
+                : users.isEmpty() ? CacheReport.State.IDLE : CacheReport.State.IN_USE;
+        return new CacheReport.Copy(path(), bytes(), usedAtMillis / 1000, state);
+    }
+}

@@ -1,0 +1,114 @@
+package dev.oarlock.agent.data;
+
+import dev.oarlock.core.agent.Wanted;
+import dev.oarlock.wire.link.Background;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Fetches what one node's next jobs need, one input at a time, and each no sooner than it must. */
+final class Prefetcher {
+    private static final Logger LOG = LoggerFactory.getLogger(Prefetcher.class);
+
+    /** A fetch begins this long, and twice the time that it should take, before the job may start. */
+    private static final long MARGIN_SECONDS = 60;
+
+    private final Cache cache;
+    private Map<Source, Long> neededAt = Map.of();
+    private final Map<Source, Long> sizes = new HashMap<>();
+    private final Set<Source> tried = new HashSet<>();
+    private @Nullable Step current;
+    private boolean working;
+
+    private record Source(String user, String path) {}
+
+    /** A fetch, or else a look at the size, from which the fetch is timed. */
+    private record Step(Source source, boolean fetches, Errand errand) {}
+
+    Prefetcher(Cache cache) {
+        this.cache = cache;
+    }
+
+    synchronized void want(List<Wanted> inputs) {
+        neededAt = new LinkedHashMap<>();
+        inputs.forEach(input -> neededAt.merge(new Source(input.user(), input.path()), input.neededAt(), Math::min));
+        cache.want(inputs.stream().map(Wanted::path).collect(Collectors.toSet()));
+        sizes.keySet().retainAll(neededAt.keySet());
+        tried.retainAll(neededAt.keySet());
+        if (current != null && !neededAt.containsKey(current.source)) {
+            cache.cancel(current.errand, "the plan has changed");
+        }
+        notifyAll();
+        if (!working) {
+            working = true;
+            Background.run(this::work);
+        }
+    }
+
+    private void work() {
+        try {
+            for (Step step = next(); step != null; step = next()) {
+                take(step);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** A failure is nobody's yet: the job tries for itself when it starts, and is told then. */
+    private void take(Step step) throws InterruptedException {
+        try {
+            if (step.fetches) {
+                var unused = cache.obtain(step.errand, step.source.path);
+            } else {
+                sized(step.source, cache.survey(step.errand, step.source.path).bytes());
+            }
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("A prefetch was given up", e);
+        }
+    }
+
+    private synchronized void sized(Source source, long bytes) {
+        sizes.put(source, bytes);
+        tried.remove(source);
+    }
+
+    /** Waits until a step is due. Null once none is left. */
+    private synchronized @Nullable Step next() throws InterruptedException {
+        current = null;
+        while (true) {
+            Source first = neededAt.keySet().stream()
+                    .filter(source -> !tried.contains(source))
+                    .min(Comparator.comparingLong(this::dueAt))
+                    .orElse(null);
+            long now = System.currentTimeMillis() / 1000;
+            if (first == null) {
+                working = false;
+                return null;
+            } else if (dueAt(first) <= now) {
+                tried.add(first);
+                boolean fetches = sizes.containsKey(first) || neededAt.getOrDefault(first, 0L) <= now + MARGIN_SECONDS;
+                current = new Step(first, fetches, new Errand(first.user, null));
+                return current;
+            }
+            TimeUnit.SECONDS.timedWait(this, dueAt(first) - now);
+        }
+    }
+
+    private long dueAt(Source source) {
+        Long bytes = sizes.get(source);
+        return bytes == null
+                ? 0
+                : neededAt.getOrDefault(source, 0L) - 2 * cache.secondsToPrefetch(bytes) - MARGIN_SECONDS;
+    }
+}

@@ -1,0 +1,150 @@
+package dev.oarlock.agent.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads sources as their jobs' owners, and lets owners into copies, through the supervisor. See {@code source.c}. */
+public final class Sources {
+    /** What a file or folder takes of a disk at least. */
+    private static final int BLOCK = 4096;
+
+    private static final int LONGEST_ENTRY = 8192;
+
+    private final Path supervisor;
+    private final boolean acceptsRoot;
+
+    /**
+     * A source at one moment.
+     *
+     * @param stamp changes with the name, size, times or inode of anything in it
+     */
+    record Survey(String stamp, long bytes) {}
+
+    /**
+     * A file or folder.
+     *
+     * @param name within the source, and empty for the source itself
+     */
+    record Entry(String name, boolean folder, boolean executable, long size) {}
+
+    /** Takes exactly an entry's size from the stream. */
+    interface Receiver {
+        void receive(Entry entry, InputStream contents) throws IOException, InterruptedException;
+    }
+
+    public Sources(Path supervisor, boolean acceptsRoot) {
+        this.supervisor = supervisor;
+        this.acceptsRoot = acceptsRoot;
+    }
+
+    /** Fails unless the user can read all of it. It stops early, with more bytes than the most, at a larger one. */
+    Survey survey(Errand errand, String path, long most) throws IOException, InterruptedException {
+        return walk("list", errand, path, most, (entry, contents) -> {});
+    }
+
+    Survey read(Errand errand, String path, long most, Receiver receiver) throws IOException, InterruptedException {
+        return walk("read", errand, path, most, receiver);
+    }
+
+    private Survey walk(String verb, Errand errand, String path, long most, Receiver receiver)
+            throws IOException, InterruptedException {
+        Process reader = errand.start(supervisor(List.of(verb, errand.user(), acceptsRoot ? "1" : "0", path)));
+        MessageDigest stamp = sha256();
+        long bytes = 0;
+        try (InputStream in = reader.getInputStream()) {
+            try {
+                for (byte[] line = line(in); line.length > 0; line = line(in)) {
+                    Entry entry = entry(line);
+                    stamp.update(line);
+                    bytes += Math.max(1, (Math.min(entry.size(), most + 1) + BLOCK - 1) / BLOCK) * BLOCK;
+                    if (bytes > most) {
+                        return new Survey("", bytes);
+                    }
+                    receiver.receive(entry, in);
+                }
+            } catch (EOFException e) {
+                finish(reader, errand);
+                throw e;
+            }
+            finish(reader, errand);
+            return new Survey(HexFormat.of().formatHex(stamp.digest()), bytes);
+        } finally {
+            reader.destroyForcibly();
+        }
+    }
+
+    private static void finish(Process reader, Errand errand) throws IOException, InterruptedException {
+        String said = new String(reader.getErrorStream().readAllBytes(), UTF_8);
+        errand.check();
+        if (reader.waitFor() != 0) {
+            throw new IOException(said.isEmpty() ? "the process that read it was killed" : said);
+        }
+    }
+
+    /** With its zero byte, or empty at the end. */
+    private static byte[] line(InputStream in) throws IOException {
+        ByteArrayOutputStream line = new ByteArrayOutputStream();
+        for (int next = in.read(); next >= 0 && line.size() < LONGEST_ENTRY; next = in.read()) {
+            line.write(next);
+            if (next == 0) {
+                return line.toByteArray();
+            }
+        }
+        if (line.size() == LONGEST_ENTRY) {
+            throw new IOException("a path in it is too long");
+        }
+        return new byte[0];
+    }
+
+    private static Entry entry(byte[] line) throws IOException {
+        try {
+            String[] words = UTF_8.newDecoder()
+                    .decode(ByteBuffer.wrap(line, 0, line.length - 1))
+                    .toString()
+                    .split(" ", 4);
+            return new Entry(words[3], words[0].equals("d"), words[0].equals("x"), Long.parseLong(words[1]));
+        } catch (CharacterCodingException e) {
+            throw new IOException("the name of a file in it is not UTF-8; rename that, or stage an archive", e);
+        }
+    }
+
+    private static MessageDigest sha256() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Lets these users into a folder of the agent's, and no others. */
+    void admit(Path folder, Set<String> users) throws IOException {
+        List<String> words = new ArrayList<>(List.of("admit", folder.toString()));
+        words.addAll(users);
+        Process process = supervisor(words).start();
+        String said = new String(process.getErrorStream().readAllBytes(), UTF_8);
+        if (process.onExit().join().exitValue() != 0) {
+            throw new IOException("the cache needs a file system with POSIX ACLs: " + said);
+        }
+    }
+
+    private ProcessBuilder supervisor(List<String> words) {
+        ProcessBuilder builder = new ProcessBuilder(
+                Stream.concat(Stream.of(supervisor.toString()), words.stream()).toList());
+        builder.environment().clear();
+        return builder;
+    }
+}

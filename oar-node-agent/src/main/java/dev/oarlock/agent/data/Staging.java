@@ -1,0 +1,95 @@
+package dev.oarlock.agent.data;
+
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.data.Input;
+import dev.oarlock.wire.link.Background;
+import dev.oarlock.wire.relay.Printable;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.Future;
+
+/**
+ * One run's inputs on one node. The job reaches each through a link in the run's folder, so its path is the same on
+ * every node, and the links tell a later agent what is in use.
+ */
+public final class Staging {
+    private final NodeCaches caches;
+    private final String node;
+    private final Path folder;
+    private final RunSpec spec;
+    private final String run;
+    private final Errand errand;
+
+    Staging(NodeCaches caches, String node, Path folder, RunSpec spec) {
+        this.caches = caches;
+        this.node = node;
+        this.folder = folder;
+        this.spec = spec;
+        run = spec.run().toString();
+        errand = new Errand(spec.job().user(), run);
+    }
+
+    /** Where a run that has this folder finds an input. */
+    public static Path pathOf(Input input, Path folder) {
+        return link(input, folder).resolve(Input.fileName(input.path()));
+    }
+
+    private static Path link(Input input, Path folder) {
+        return folder.resolve("input." + input.name());
+    }
+
+    /** Blocks until every input is there, for the walltime at most. Returns what went wrong, or empty. */
+    public String fetch() {
+        Future<?> limit = Background.after(
+                Duration.ofSeconds(spec.timing().walltimeSeconds()),
+                () -> Background.run(() -> cancel("the walltime passed during the copy; ask for more")));
+        try {
+            for (Input input : spec.command().staged()) {
+                String problem = fetch(input);
+                if (!problem.isEmpty()) {
+                    return Printable.line("Cannot stage the input " + input.name() + " on " + node + ": "
+                            + (problem.startsWith(input.path()) ? problem : input.path() + ": " + problem));
+                }
+            }
+            return "";
+        } finally {
+            limit.cancel(false);
+        }
+    }
+
+    private String fetch(Input input) {
+        try {
+            Path copy = caches.of(node).obtain(errand, input.path());
+            Files.deleteIfExists(link(input, folder));
+            Files.createSymbolicLink(link(input, folder), copy);
+            return "";
+        } catch (FileSystemException e) {
+            return "cannot write to the node's cache: " + Objects.requireNonNullElse(e.getReason(), e.getMessage());
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            return Objects.requireNonNullElse(e.getMessage(), e.toString());
+        }
+    }
+
+    public void cancel(String why) {
+        errand.cancel(why);
+        caches.with(node, cache -> cache.cancel(errand, why));
+    }
+
+    /** Keeps what an earlier agent staged for the run from being evicted. */
+    public void adopt() throws IOException {
+        for (Input input : spec.command().staged()) {
+            if (Files.isSymbolicLink(link(input, folder))) {
+                Path copy = Files.readSymbolicLink(link(input, folder));
+                caches.with(node, cache -> cache.keep(run, spec.job().user(), copy));
+            }
+        }
+    }
+
+    public void release() {
+        caches.with(node, cache -> cache.release(run));
+    }
+}
