@@ -31,6 +31,17 @@
 
   <dependencyManagement>
     <dependencies>
+      <!-- Deeplearning4j would bring older ones of these two than the CSV reader needs. -->
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.20.0</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-codec</groupId>
+        <artifactId>commons-codec</artifactId>
+        <version>1.19.0</version>
+      </dependency>
       <dependency>
         <groupId>dev.oarlock</groupId>
         <artifactId>oar-core</artifactId>
@@ -144,6 +155,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
         </plugin>
         <!-- For a module that is a program: its libraries, which .mvn/stage puts where bin/ finds them. -->
         <plugin>
@@ -167,6 +185,8 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <!-- Most tests wait for processes, not for the processor. -->
+            <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <configurationParameters>
               jqwik.database =

@@ -15,22 +15,6 @@
     <native.platform>linux-x86_64</native.platform>
   </properties>
 
-  <!-- Deeplearning4j would bring older ones than the CSV reader needs. -->
-  <dependencyManagement>
-    <dependencies>
-      <dependency>
-        <groupId>commons-io</groupId>
-        <artifactId>commons-io</artifactId>
-        <version>2.20.0</version>
-      </dependency>
-      <dependency>
-        <groupId>commons-codec</groupId>
-        <artifactId>commons-codec</artifactId>
-        <version>1.19.0</version>
-      </dependency>
-    </dependencies>
-  </dependencyManagement>
-
   <dependencies>
     <dependency>
       <groupId>dev.oarlock</groupId>

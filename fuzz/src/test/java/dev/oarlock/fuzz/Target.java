@@ -13,6 +13,7 @@ import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.policies.learned.ModelFile;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.sim.trace.Lines;
 import dev.oarlock.sim.trace.NodeList;
@@ -25,12 +26,14 @@ import dev.oarlock.wire.link.Opening;
 import dev.oarlock.wire.link.Relayed;
 import java.io.ByteArrayInputStream;
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.zip.CRC32;
 
 /** Each kind of input, with its readers. A reader may take an input or refuse it; anything else is a fault. */
 public enum Target {
@@ -54,7 +57,8 @@ public enum Target {
             message(Opening.class),
             message(Answer.class),
             message(Relayed.class)),
-    TRACE(bytes -> Trace.read(lines(bytes), Language.NODES, ZoneOffset.UTC));
+    TRACE(bytes -> Trace.read(lines(bytes), Language.NODES, ZoneOffset.UTC)),
+    MODEL(bytes -> ModelFile.read("input", bytes), bytes -> ModelFile.read("input", sealed(bytes)));
 
     private static final long NOW = 1_800_000_000;
     private static Target chosen;
@@ -91,6 +95,16 @@ public enum Target {
 
     private static Consumer<byte[]> text(Consumer<String> reader) {
         return bytes -> reader.accept(new String(bytes, UTF_8));
+    }
+
+    /** With the right checksum, which a fuzzer would never find. */
+    private static byte[] sealed(byte[] bytes) {
+        CRC32 sum = new CRC32();
+        sum.update(bytes);
+        return ByteBuffer.allocate(bytes.length + Integer.BYTES)
+                .put(bytes)
+                .putInt((int) sum.getValue())
+                .array();
     }
 
     private static Lines lines(byte[] bytes) {
