@@ -40,6 +40,7 @@ import dev.oarlock.cli.personal.Up;
 import dev.oarlock.cli.shell.Complete;
 import dev.oarlock.cli.shell.CompletionScript;
 import dev.oarlock.cli.shell.OarShell;
+import dev.oarlock.cli.split.Oarsplit;
 import dev.oarlock.cli.sql.Oarsql;
 import dev.oarlock.cli.status.Oarstat;
 import dev.oarlock.cli.submit.Oarsub;
@@ -82,6 +83,7 @@ final class Catalog {
                 () -> new Oaraccounting(backend),
                 () -> new Oarsh(backend::locate),
                 () -> new Oarconnect(backend::locate),
+                Oarsplit::new,
                 Oarprint::new);
     }
 

@@ -24,7 +24,7 @@ public final class Main {
 
     public static void main(String[] words) throws Exception {
         List<String> arguments = new ArrayList<>(List.of(words).subList(1, words.length));
-        if (arguments.isEmpty() || arguments.remove("help")) {
+        if (arguments.isEmpty() || (words[0].equals("oar") && arguments.remove("help"))) {
             arguments.add("--help");
         }
         System.exit(run(words[0], arguments));

@@ -36,7 +36,7 @@ import picocli.CommandLine.Command;
         })
 public final class OarShell implements Callable<Integer> {
     /** These would hide a program that everyone needs. */
-    private static final Set<String> NOT_SHORTENED = Set.of("oar", "oarsh", "oarcp");
+    private static final Set<String> NOT_SHORTENED = Set.of("oar", "oarsh", "oarcp", "oarsplit");
 
     /** For each short name, the command that it stands for and what that does. */
     private record Meaning(String command, String description) {}

@@ -1,0 +1,116 @@
+package dev.oarlock.cli.split;
+
+import dev.oarlock.core.text.Refusal;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
+
+/**
+ * The rows of a file. The first reading parses them, and notes each one's length and key in a file of its own. The
+ * second only copies those stretches of bytes, so it cannot change a row.
+ */
+final class TextSource implements Source {
+    private static final int BUFFER = 1 << 16;
+
+    private final TextFile file;
+    private final Rows rows;
+    private final Consumer<String> notices;
+    private final FileTime modified;
+    private long stretches;
+
+    TextSource(TextFile file, Rows rows, Consumer<String> notices) throws IOException {
+        this.file = file;
+        this.rows = rows;
+        this.notices = notices;
+        modified = Files.getLastModifiedTime(file.path());
+    }
+
+    @Override
+    public String noun() {
+        return "row";
+    }
+
+    @Override
+    public String extension() {
+        return rows.extension();
+    }
+
+    @Override
+    public String shown(String key) {
+        return rows.shown(key);
+    }
+
+    @Override
+    public void count(Census census, Draft draft) throws IOException {
+        try (DataOutputStream notes =
+                new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(draft.notes()), BUFFER))) {
+            rows.scan((length, key) -> {
+                draft.checkNotStopped();
+                long size = file.bytes(length);
+                // A stretch to leave out is noted with a negative size.
+                notes.writeInt((int) (key == null ? -size : size));
+                notes.writeLong(key == null ? 0 : census.add(key, size));
+                stretches++;
+            });
+        } catch (CharacterCodingException broken) {
+            throw Refusal.malformed(file.path() + " begins as UTF-16, but does not go on so; save it again, in UTF-8");
+        }
+        checkUnchanged();
+        if (stretches > census.items() && census.items() > 0) {
+            notices.accept("left out " + Report.count(stretches - census.items(), "blank row"));
+        }
+    }
+
+    @Override
+    public void deal(Dealer dealer, Draft draft) throws IOException {
+        try (InputStream in = new BufferedInputStream(Files.newInputStream(file.path()), BUFFER);
+                DataInputStream notes =
+                        new DataInputStream(new BufferedInputStream(Files.newInputStream(draft.notes()), BUFFER))) {
+            Path[] paths = IntStream.range(0, dealer.shards())
+                    .mapToObj(shard -> draft.shard(Shares.name(shard) + extension()))
+                    .toArray(Path[]::new);
+            ShardFiles shards = new ShardFiles(paths, header(in));
+            for (long stretch = 0; stretch < stretches; stretch++) {
+                draft.checkNotStopped();
+                int size = notes.readInt();
+                long hash = notes.readLong();
+                if (size <= 0) {
+                    IOUtils.skip(in, -(long) size);
+                } else if (!shards.copy(in, size, dealer.next(hash, size))) {
+                    throw Source.changed(file.path());
+                }
+            }
+            shards.flush();
+            if (in.read() >= 0) {
+                throw Source.changed(file.path());
+            }
+        }
+        checkUnchanged();
+    }
+
+    /** With the byte order mark. */
+    private byte[] header(InputStream in) throws IOException {
+        ByteArrayOutputStream header = new ByteArrayOutputStream();
+        header.write(in.readNBytes(file.mark()));
+        IOUtils.skip(in, file.bytes(rows.headerStart()));
+        header.write(in.readNBytes((int) file.bytes((long) rows.headerEnd() - rows.headerStart())));
+        return header.toByteArray();
+    }
+
+    private void checkUnchanged() throws IOException {
+        if (!Files.getLastModifiedTime(file.path()).equals(modified)) {
+            throw Source.changed(file.path());
+        }
+    }
+}
