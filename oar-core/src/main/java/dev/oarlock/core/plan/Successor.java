@@ -21,6 +21,9 @@ public record Successor(Job job, List<Node> nodes, long soonest) {
     private static final int MOST_ENDS_PLAYED = 256;
 
     static List<Successor> of(Planner planner, Snapshot snapshot, long now) {
+        if (snapshot.backlog().isEmpty()) {
+            return List.of();
+        }
         Hints hints = snapshot.hints();
         Map<Long, List<Running>> ends = new TreeMap<>();
         snapshot.holdings()

@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a workload through the planner, under a clock that jumps from one instant to the next. At each instant the jobs
@@ -59,6 +60,7 @@ public final class Replay {
     private final Schedule schedule;
     private final PriorityQueue<Due> ends = new PriorityQueue<>();
     private final PriorityQueue<Due> postponed = new PriorityQueue<>();
+    private @Nullable ModelledNodes nodes;
     private int submitted;
     private int unstarted;
     private long now;
@@ -86,6 +88,12 @@ public final class Replay {
         this.now = jobs.isEmpty() ? 0 : jobs.get(0).submitTime();
     }
 
+    /** Before the first step. Jobs then hold their resources while their inputs are copied. */
+    public Replay copying(DataModel model) {
+        nodes = new ModelledNodes(model, workload);
+        return this;
+    }
+
     public Cluster cluster() {
         return cluster;
     }
@@ -110,6 +118,7 @@ public final class Replay {
             more = step();
         }
         schedule.close(now);
+        schedule.copied(nodes == null ? 0 : nodes.copiedBytes());
         return schedule;
     }
 
@@ -121,6 +130,9 @@ public final class Replay {
             return false;
         }
         observer.elapsed(now, next);
+        if (nodes != null) {
+            nodes.elapsed(now, next);
+        }
         now = next;
         while (firstOf(ends) == now) {
             end(ends.remove().rank);
@@ -135,6 +147,9 @@ public final class Replay {
         boolean again = unstarted > 0;
         while (again) {
             again = apply(planner.cycle(workload.snapshot(), now));
+        }
+        if (nodes != null) {
+            nodes.plan(planner, now);
         }
         return true;
     }
@@ -170,6 +185,9 @@ public final class Replay {
     private boolean apply(Cycle cycle) {
         cycle.moved().forEach(workload::put);
         cycle.fallbacks().forEach(schedule::fellBack);
+        for (Cycle.Wait wait : cycle.waits()) {
+            workload.setCaches(workload.caches().waiting(wait.job(), now));
+        }
         for (Start start : cycle.starts()) {
             start(start);
         }
@@ -196,7 +214,10 @@ public final class Replay {
         Running running = start.running(now);
         workload.put(running);
         unstarted--;
-        ends.add(new Due(now + Math.min(submission.run(), start.walltime()), rank));
+        long copying = nodes == null ? 0 : nodes.started(running);
+        schedule.waitedForInputs(copying);
+        // Walltimes in a log leave no room for a queue of copies, and a job that was cut short would look like a gain.
+        ends.add(new Due(now + copying + Math.min(submission.run(), start.walltime()), rank));
         schedule.started(rank, now, start.allocation());
         observer.started(submission, running);
     }
@@ -207,6 +228,9 @@ public final class Replay {
         workload.end(running, now);
         workload.ran(job.user(), job.alternatives().get(0), now - running.start());
 
+        if (nodes != null) {
+            nodes.ended(running);
+        }
         schedule.ended(rank, now);
         observer.ended(jobs.get(rank), running, now);
     }

@@ -25,6 +25,8 @@ public final class Schedule {
     private int preemptions;
     private int neverStarted;
     private long end;
+    private long copyingSeconds;
+    private double copiedBytes;
 
     Schedule(Cluster cluster, List<Submission> jobs) {
         this.cluster = cluster;
@@ -41,6 +43,14 @@ public final class Schedule {
 
     void ended(int rank, long now) {
         ends[rank] = now;
+    }
+
+    void waitedForInputs(long seconds) {
+        copyingSeconds += seconds;
+    }
+
+    void copied(double bytes) {
+        copiedBytes = bytes;
     }
 
     void preempted() {
@@ -120,6 +130,15 @@ public final class Schedule {
 
     public int neverStarted() {
         return neverStarted;
+    }
+
+    /** For how long jobs held their resources before they had their inputs, all together. */
+    public long copyingSeconds() {
+        return copyingSeconds;
+    }
+
+    public double copiedBytes() {
+        return copiedBytes;
     }
 
     public int preemptions() {

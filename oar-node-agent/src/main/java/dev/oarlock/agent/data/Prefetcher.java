@@ -20,9 +20,6 @@ import org.slf4j.LoggerFactory;
 final class Prefetcher {
     private static final Logger LOG = LoggerFactory.getLogger(Prefetcher.class);
 
-    /** A fetch begins this long, and twice the time that it should take, before the job may start. */
-    private static final long MARGIN_SECONDS = 60;
-
     private final Cache cache;
     private Map<Source, Long> neededAt = Map.of();
     private final Map<Source, Long> sizes = new HashMap<>();
@@ -97,7 +94,8 @@ final class Prefetcher {
                 return null;
             } else if (dueAt(first) <= now) {
                 tried.add(first);
-                boolean fetches = sizes.containsKey(first) || neededAt.getOrDefault(first, 0L) <= now + MARGIN_SECONDS;
+                boolean fetches =
+                        sizes.containsKey(first) || Wanted.fetchAt(neededAt.getOrDefault(first, 0L), 0) <= now;
                 current = new Step(first, fetches, new Errand(first.user, null));
                 return current;
             }
@@ -107,8 +105,6 @@ final class Prefetcher {
 
     private long dueAt(Source source) {
         Long bytes = sizes.get(source);
-        return bytes == null
-                ? 0
-                : neededAt.getOrDefault(source, 0L) - 2 * cache.secondsToPrefetch(bytes) - MARGIN_SECONDS;
+        return bytes == null ? 0 : Wanted.fetchAt(neededAt.getOrDefault(source, 0L), cache.secondsToPrefetch(bytes));
     }
 }

@@ -59,6 +59,9 @@ public final class CompareCommand implements Callable<Integer> {
     private WhatIfOptions whatIfOptions = new WhatIfOptions();
 
     @Mixin
+    private DataOptions dataOptions = new DataOptions();
+
+    @Mixin
     private StudyOptions studyOptions = new StudyOptions();
 
     @Option(names = "--json", description = "Print JSON in place of the table.")
@@ -86,7 +89,7 @@ public final class CompareCommand implements Callable<Integer> {
         WhatIf whatIf = whatIfOptions.on(read, policies);
         Input input = whatIf.restrict(read, policies);
         if (chosen.isEmpty()) {
-            List<String> usual = whatIf.isEmpty() ? USUAL : USUAL.subList(0, 1);
+            List<String> usual = whatIf.isEmpty() && !dataOptions.isWanted() ? USUAL : USUAL.subList(0, 1);
             chosen = choices(
                     Stream.concat(usual.stream(), policyOptions.modelNames().stream())
                             .toList(),
@@ -96,6 +99,7 @@ public final class CompareCommand implements Callable<Integer> {
         for (PolicyChoice choice : chosen) {
             Variant unchanged = Variant.of(choice, input.setup(), input.jobs());
             Stream.of(unchanged, whatIf.applyTo(unchanged))
+                    .flatMap(variant -> dataOptions.spread(variant, input).stream())
                     .forEach(variant -> variants.putIfAbsent(variant.label(), variant));
         }
         policyOptions.checkModelsAreUsed(variants.values());

@@ -58,6 +58,7 @@ public record Runner(Policies policies, long seed, PowerModel power) {
     private Result replay(Variant variant, LongAdder started) {
         Meter meter = new Meter(variant.setup().cluster(), power);
         Replay replay = new Replay(variant.setup(), policies, seed, variant.jobs(), meter);
+        variant.data().ifPresent(replay::copying);
         int counted = 0;
         while (replay.step()) {
             started.add((long) replay.started() - counted);

@@ -1,22 +1,26 @@
 package dev.oarlock.sim.experiment;
 
+import dev.oarlock.core.replay.DataModel;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.Submission;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One replay to make.
  *
  * @param change the what-if in words, or empty
  */
-public record Variant(PolicyChoice choice, String change, Setup setup, List<Submission> jobs) {
+public record Variant(
+        PolicyChoice choice, String change, Setup setup, List<Submission> jobs, Optional<DataModel> data) {
     public static Variant of(PolicyChoice choice, Setup setup, List<Submission> jobs) {
         Setup chosen = choice.applyTo(setup);
         return new Variant(
                 PolicyChoice.of(chosen).equals(PolicyChoice.CURRENT) ? choice : PolicyChoice.of(chosen),
                 "",
                 chosen,
-                jobs);
+                jobs,
+                Optional.empty());
     }
 
     public String label() {

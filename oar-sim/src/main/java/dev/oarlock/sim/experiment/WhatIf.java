@@ -90,7 +90,12 @@ public record WhatIf(List<String> changes, List<Hardware> nodes, double load, Li
         for (QueueChange change : queues) {
             setup = change.applyTo(setup);
         }
-        return new Variant(unchanged.choice(), String.join(", ", changes), setup, scaled(unchanged.jobs(), load));
+        return new Variant(
+                unchanged.choice(),
+                String.join(", ", changes),
+                setup,
+                scaled(unchanged.jobs(), load),
+                unchanged.data());
     }
 
     /** The same jobs, arriving so many times as fast. */

@@ -87,6 +87,21 @@ record Figure(String key, String label, Unit unit, Better better, ToDoubleFuncti
                 Unit.MEAN_SECONDS,
                 Better.LESS,
                 Metrics::worstUserWait));
+        if (study.results().get(0).variant().data().isPresent()) {
+            all.add(new Figure(
+                    "copied_gb",
+                    "Copied (GB)",
+                    Unit.NUMBER,
+                    Better.LESS,
+                    result -> result.schedule().copiedBytes() / (1 << 30)));
+            all.add(new Figure(
+                    "mean_input_wait",
+                    "Mean wait for inputs",
+                    Unit.MEAN_SECONDS,
+                    Better.LESS,
+                    result -> (double) result.schedule().copyingSeconds()
+                            / result.schedule().size()));
+        }
         all.add(incidents(study, "preempted", "Jobs preempted", Schedule::preemptions));
         all.add(incidents(study, "never_started", "Jobs never started", Schedule::neverStarted));
         all.add(incidents(study, "fallbacks", "Fallbacks to easy", schedule -> (double) schedule.fallbacks()));
