@@ -1,6 +1,10 @@
 -- The --input and --shards of a submission as a JSON object, or NULL if it has none.
 ALTER TABLE spec ADD COLUMN inputs MEDIUMTEXT;
 
+-- The memory that goes with a share of a GPU, or NULL if it is in proportion to the share.
+ALTER TABLE allocation ADD COLUMN gpu_memory_mb BIGINT;
+ALTER TABLE reservation ADD COLUMN gpu_memory_mb BIGINT;
+
 -- Each node's cache of inputs, as its agent last reported it. The controller neither reads nor writes these.
 CREATE TABLE node_cache (
     node_id INT NOT NULL PRIMARY KEY,

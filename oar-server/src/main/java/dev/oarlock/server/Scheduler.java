@@ -14,11 +14,13 @@ import dev.oarlock.server.agents.AgentListener;
 import dev.oarlock.server.agents.Agents;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.calendar.Routines;
+import dev.oarlock.server.config.PlanningSettings;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.NodeEvents;
 import dev.oarlock.server.data.CacheReports;
 import dev.oarlock.server.data.Prefetching;
+import dev.oarlock.server.decision.GpuLoads;
 import dev.oarlock.server.energy.PowerSaver;
 import dev.oarlock.server.forecast.Forecaster;
 import dev.oarlock.server.learning.ModelShelf;
@@ -50,7 +52,7 @@ public final class Scheduler implements AutoCloseable {
     private final Utilisation utilisation;
     private final CacheReports caches;
     private final Prefetching prefetching;
-    private final boolean prefetches;
+    private final PlanningSettings planning;
     private final PowerSaver powerSaver;
     private final List<String> pluginProblems;
     private final Notifier notifier;
@@ -71,7 +73,7 @@ public final class Scheduler implements AutoCloseable {
         utilisation = new Utilisation(database, controller, settings.usage(), routines);
         caches = new CacheReports(database, controller);
         prefetching = new Prefetching(controller, planner);
-        prefetches = settings.planning().data().prefetch();
+        planning = settings.planning();
         powerSaver = new PowerSaver(controller, forecaster::forecast, settings.planning());
         admissionRunner = new TimedRunner(limit);
         Admission admission =
@@ -92,7 +94,7 @@ public final class Scheduler implements AutoCloseable {
     /** For a clock that is not the wall's, which Quartz cannot follow. Routines are then the caller's to run. */
     public void startWithoutCalendar(Agents agents) {
         notifier.start(agents);
-        if (prefetches) {
+        if (planning.data().prefetch()) {
             prefetching.start(agents);
         }
         controller.start(agents);
@@ -133,6 +135,10 @@ public final class Scheduler implements AutoCloseable {
             @Override
             public void measured(UsageReport report) {
                 utilisation.add(report);
+                UsageReport.NodeLoad load = report.load();
+                if (load != null && planning.jobsPerGpu() > 0) {
+                    controller.change(tx -> GpuLoads.take(tx, report.node(), load.gpus()));
+                }
             }
 
             @Override

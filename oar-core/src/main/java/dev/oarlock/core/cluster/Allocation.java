@@ -10,7 +10,16 @@ import java.util.List;
 public record Allocation(List<Part> parts, long parent) {
     public static final Allocation NONE = new Allocation(List.of(), 0);
 
-    public record Part(int pool, long amount) {}
+    /**
+     * An amount of one pool.
+     *
+     * @param gpuMemoryMb what goes with a share of a GPU, or 0 if that is in proportion
+     */
+    public record Part(int pool, long amount, long gpuMemoryMb) {
+        public Part(int pool, long amount) {
+            this(pool, amount, 0);
+        }
+    }
 
     public Allocation {
         parts = List.copyOf(parts);

@@ -19,6 +19,7 @@ public final class Cluster {
     private final List<Node> nodes;
     private final List<Pool> pools;
     private final HoldBack holdBack;
+    private final int jobsPerGpu;
     private final Host[] hosts;
     private final Map<Integer, Host> hostsByNode = new HashMap<>();
     private final Map<Integer, Slot> slotsByPool = new HashMap<>();
@@ -33,6 +34,12 @@ public final class Cluster {
     private record Slot(Host host, int slot) {}
 
     public Cluster(List<Node> nodes, List<Pool> pools, HoldBack holdBack) {
+        this(nodes, pools, holdBack, 0);
+    }
+
+    /** With a limit on the jobs that share a GPU, they may also ask for its memory, and are spread by load. */
+    public Cluster(List<Node> nodes, List<Pool> pools, HoldBack holdBack, int jobsPerGpu) {
+        this.jobsPerGpu = jobsPerGpu;
         this.nodes = nodes.stream().sorted(Comparator.comparingInt(Node::id)).toList();
         this.pools = pools.stream().sorted(Comparator.comparingInt(Pool::id)).toList();
         this.holdBack = holdBack;
@@ -48,10 +55,10 @@ public final class Cluster {
         hosts = new Host[nodes.size() + 1];
         for (int index = 0; index < nodes.size(); index++) {
             Node node = this.nodes.get(index);
-            hosts[index] = new Host(index, node, byNode.getOrDefault(node.id(), List.of()));
+            hosts[index] = new Host(index, node, byNode.getOrDefault(node.id(), List.of()), jobsPerGpu);
             hostsByNode.put(node.id(), hosts[index]);
         }
-        hosts[nodes.size()] = new Host(nodes.size(), null, tokens);
+        hosts[nodes.size()] = new Host(nodes.size(), null, tokens, 0);
         Amounts total = Amounts.NONE;
         for (Host host : hosts) {
             index(host);
@@ -100,6 +107,11 @@ public final class Cluster {
 
     public HoldBack holdBack() {
         return holdBack;
+    }
+
+    /** 0 if there is no limit. */
+    public int jobsPerGpu() {
+        return jobsPerGpu;
     }
 
     /** What all the nodes that are not dead have together. */
@@ -155,7 +167,12 @@ public final class Cluster {
         for (Allocation.Part part : allocation.parts()) {
             Slot at = slotsByPool.get(part.pool());
             if (at != null) {
-                vectors.computeIfAbsent(at.host, host -> new long[host.slots()])[at.slot] += part.amount();
+                long[] vector = vectors.computeIfAbsent(at.host, host -> new long[host.slots()]);
+                if (at.host.balancesGpus() && at.host.kind(at.slot) == Pool.Kind.GPU) {
+                    at.host.addGpu(vector, at.slot - at.host.gpuSlot(0), part.amount(), part.gpuMemoryMb());
+                } else {
+                    vector[at.slot] += part.amount();
+                }
             }
         }
         return vectors;
@@ -246,12 +263,13 @@ public final class Cluster {
         return other instanceof Cluster that
                 && nodes.equals(that.nodes)
                 && pools.equals(that.pools)
-                && holdBack.equals(that.holdBack);
+                && holdBack.equals(that.holdBack)
+                && jobsPerGpu == that.jobsPerGpu;
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(nodes, pools, holdBack);
+        return Objects.hash(nodes, pools, holdBack, jobsPerGpu);
     }
 
     @Override

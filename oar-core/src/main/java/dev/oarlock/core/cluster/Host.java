@@ -2,6 +2,7 @@ package dev.oarlock.core.cluster;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The pools of one node, laid out as the slots of a vector: the sockets, then the memory, then the GPUs. Planning
  * counts in such vectors. The cluster's tokens make one more host, which has no node and only token slots.
+ *
+ * <p>Where the site limits the jobs on a GPU, each device has two more slots: its memory, and its seats for jobs. They
+ * are no pools, but go with the GPU's. Other sites' vectors stay short.
  */
 public final class Host {
     private final int index;
@@ -19,10 +23,11 @@ public final class Host {
     private final int sockets;
     private final int gpus;
     private final long cores;
+    private final int jobsPerGpu;
     private final int[] gpuSockets;
     private final boolean evenlyLinked;
 
-    Host(int index, @Nullable Node node, List<Pool> own) {
+    Host(int index, @Nullable Node node, List<Pool> own, int jobsPerGpu) {
         this.index = index;
         this.node = node;
         List<@Nullable Pool> slots = new ArrayList<>(ofKind(own, Pool.Kind.CORES));
@@ -32,6 +37,8 @@ public final class Host {
         slots.addAll(ofKind(own, Pool.Kind.GPU));
         gpus = slots.size() - sockets - 1;
         slots.addAll(ofKind(own, Pool.Kind.TOKENS));
+        this.jobsPerGpu = gpus == 0 ? 0 : jobsPerGpu;
+        slots.addAll(Collections.nCopies(balancesGpus() ? 2 * gpus : 0, null));
         pools = slots.toArray(new Pool[0]);
         capacity = slots.stream()
                 .mapToLong(pool -> pool == null ? 0 : pool.capacity())
@@ -41,6 +48,12 @@ public final class Host {
         boolean even = true;
         for (int gpu = 0; gpu < gpus; gpu++) {
             Hardware.Gpu device = device(gpu);
+            if (balancesGpus()) {
+                String memoryMb = device == null ? null : node().property("gpu_mem", device);
+                capacity[gpuMemorySlot(gpu)] =
+                        memoryMb != null && memoryMb.matches("\\d{1,9}") ? Long.parseLong(memoryMb) : 0;
+                capacity[gpuSeatSlot(gpu)] = jobsPerGpu;
+            }
             gpuSockets[gpu] = device == null || device.socket() >= sockets ? 0 : Math.max(0, device.socket());
             even &= gpuSockets[gpu] == gpuSockets[0]
                     && (device == null || device.links().isEmpty());
@@ -92,6 +105,38 @@ public final class Host {
         return sockets + 1 + gpu;
     }
 
+    /** Whether its GPUs have slots for memory and seats. */
+    public boolean balancesGpus() {
+        return jobsPerGpu > 0;
+    }
+
+    public int gpuMemorySlot(int gpu) {
+        return gpuSlot(gpus + gpu);
+    }
+
+    public int gpuSeatSlot(int gpu) {
+        return gpuSlot(2 * gpus + gpu);
+    }
+
+    /** The megabytes that go with a share of a GPU: those that were asked for, or else in proportion. */
+    public long gpuMemoryFor(int gpu, long share, long askedMb) {
+        return askedMb > 0 && share < Pool.WHOLE_GPU ? askedMb : capacity[gpuMemorySlot(gpu)] * share / Pool.WHOLE_GPU;
+    }
+
+    /** Adds a share of a GPU to a vector, with the memory and the seat that go with it. A whole GPU has every seat. */
+    public void addGpu(long[] vector, int gpu, long share, long askedMb) {
+        vector[gpuSlot(gpu)] += share;
+        if (balancesGpus()) {
+            vector[gpuMemorySlot(gpu)] += gpuMemoryFor(gpu, share, askedMb);
+            vector[gpuSeatSlot(gpu)] += share < Pool.WHOLE_GPU ? 1 : jobsPerGpu;
+        }
+    }
+
+    /** What a slot counts, or goes with. */
+    public Pool.Kind kind(int slot) {
+        return hasPool(slot) ? pool(slot).kind() : slot == memorySlot() ? Pool.Kind.MEMORY : Pool.Kind.GPU;
+    }
+
     /** The device behind a GPU slot, or null if the hardware no longer lists it. */
     public Hardware.@Nullable Gpu device(int gpu) {
         int at = pool(gpuSlot(gpu)).index();
@@ -126,7 +171,7 @@ public final class Host {
         return idle;
     }
 
-    /** Every slot has a pool, but for the memory of a host that declares none. */
+    /** Every slot has a pool, but for the memory of a host that declares none, and what goes with a GPU. */
     public boolean hasPool(int slot) {
         return pools[slot] != null;
     }

@@ -252,6 +252,7 @@ final class Checker {
             Optional<Pool> pool = cluster.pool(part.pool());
             if (pool.isEmpty()
                     || part.amount() < 1
+                    || part.gpuMemoryMb() < 0
                     || part.amount() > pool.get().capacity()) {
                 return false;
             }

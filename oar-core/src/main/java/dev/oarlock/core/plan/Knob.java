@@ -11,11 +11,12 @@ import java.util.List;
 /**
  * One number of a request that could be turned down.
  *
- * @param level the index of a level of the group, or one of the two constants
+ * @param level the index of a level of the group, or one of the constants
  */
 record Knob(int group, int level) {
     private static final int CORES_PER_HOST = -1;
     private static final int MEMORY = -2;
+    private static final int GPU_MEMORY = -3;
 
     /** Outermost first. */
     static List<Knob> all(Request request) {
@@ -33,6 +34,9 @@ record Knob(int group, int level) {
             if (group.memoryMbPerHost() > 0) {
                 knobs.add(new Knob(at, MEMORY));
             }
+            if (group.gpuMemoryMb() > 0) {
+                knobs.add(new Knob(at, GPU_MEMORY));
+            }
         }
         return knobs;
     }
@@ -42,6 +46,7 @@ record Knob(int group, int level) {
         return switch (level) {
             case CORES_PER_HOST -> own.coresPerHost();
             case MEMORY -> own.memoryMbPerHost();
+            case GPU_MEMORY -> own.gpuMemoryMb();
             default -> own.levels().get(level).count().amount();
         };
     }
@@ -59,16 +64,20 @@ record Knob(int group, int level) {
                         own.filter(),
                         levels,
                         level == CORES_PER_HOST ? (int) value : own.coresPerHost(),
-                        level == MEMORY ? value : own.memoryMbPerHost()));
+                        level == MEMORY ? value : own.memoryMbPerHost(),
+                        level == GPU_MEMORY ? value : own.gpuMemoryMb()));
         return new Request(groups, request.walltime());
     }
 
     String amount(Request request) {
-        return level == MEMORY ? Memory.text(of(request)) : Long.toString(of(request));
+        return level == MEMORY || level == GPU_MEMORY ? Memory.text(of(request)) : Long.toString(of(request));
     }
 
     /** Such as {@code 9 cores on each host}. */
     String words(Request request) {
+        if (level == GPU_MEMORY) {
+            return amount(request) + " of memory on each GPU";
+        }
         if (level < 0) {
             return amount(request) + (level == MEMORY ? " of memory" : plural(request, " core")) + " on each host";
         }

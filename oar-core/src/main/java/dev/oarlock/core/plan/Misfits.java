@@ -52,6 +52,10 @@ final class Misfits {
             return hopeless("It asks for no host to run on. Add a group, as in core=1+"
                     + request.withWalltime(Request.NO_WALLTIME).text() + ".");
         }
+        if (cluster.jobsPerGpu() == 0 && request.groups().stream().anyMatch(group -> group.gpuMemoryMb() > 0)) {
+            return hopeless(
+                    "This cluster does not hand out GPU memory, since jobs_per_gpu is not set. To choose GPUs by their size, write -p \"gpu_mem >= MEGABYTES\".");
+        }
         Optional<Request> nearest = Knob.all(request).size() > MOST_KNOBS ? Optional.empty() : shrunk(request);
         if (nearest.isPresent()) {
             return new Misfit(tooMuch(request, nearest.get()), nearest);
@@ -113,7 +117,7 @@ final class Misfits {
         if (shrunk(alone).isPresent()) {
             return null;
         }
-        Group unfiltered = new Group(Filter.ALWAYS, group.levels(), group.coresPerHost(), group.memoryMbPerHost());
+        Group unfiltered = group.filteredBy(Filter.ALWAYS);
         boolean gpus = group.level(Level.GPU).isPresent();
         if (shrunk(new Request(List.of(unfiltered), request.walltime())).isEmpty()) {
             return hopeless(

@@ -143,7 +143,11 @@ final class QueuePass implements Pass {
                 hasInputs ? round.locality().offer(candidate, job, placing) : round.offer(candidate, job, placing);
         if (booking != null) {
             if (!hasInputs || !round.locality().letsPass(booking, candidate, turn)) {
-                round.start(booking);
+                round.start(
+                        cluster().jobsPerGpu() == 0
+                                ? booking
+                                : GpuBalance.applied(
+                                        round, booking, candidate.shapes().get(booking.alternative())));
             }
             served(candidate, job);
         }

@@ -253,7 +253,7 @@ final class Reasons {
         Room room = Room.of(cluster.up(), cluster.existing(), (host, into) -> {
             timeline.least(host.index(), now, now + 1, into);
             for (int slot = 0; slot < host.slots(); slot++) {
-                if (host.hasPool(slot) && freed.contains(host.pool(slot).kind()) && !host.isDrained(slot)) {
+                if (freed.contains(host.kind(slot)) && !host.isDrained(slot)) {
                     into[slot] = host.capacity(slot);
                 }
             }

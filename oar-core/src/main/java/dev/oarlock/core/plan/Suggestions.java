@@ -44,7 +44,7 @@ final class Suggestions {
                     .ifPresent(found::add);
         }
         List<Group> unfiltered = request.groups().stream()
-                .map(group -> new Group(Filter.ALWAYS, group.levels(), group.coresPerHost(), group.memoryMbPerHost()))
+                .map(group -> group.filteredBy(Filter.ALWAYS))
                 .toList();
         if (!unfiltered.equals(request.groups())) {
             found.add(suggestion("no filter on the hosts", new Request(unfiltered, request.walltime())));

@@ -29,6 +29,7 @@ import java.util.stream.Collectors;
  * A site as a replay needs it: all its nodes are up, and stay so. It is part of the history format.
  *
  * @param tokens the size of each pool of licence tokens
+ * @param jobsPerGpu 0 for no limit
  */
 public record Setup(
         List<Hardware> nodes,
@@ -36,7 +37,8 @@ public record Setup(
         HoldBack holdBack,
         List<Queue> queues,
         List<Quota> quotas,
-        FairShare fairShare) {
+        FairShare fairShare,
+        int jobsPerGpu) {
     /** Takes the jobs of every queue that the setup does not have. */
     public static final String DEFAULT_QUEUE = "default";
 
@@ -55,7 +57,7 @@ public record Setup(
 
     /** These nodes, with one queue and nothing else set. */
     public static Setup of(List<Hardware> nodes) {
-        return new Setup(nodes, Map.of(), HoldBack.NONE, List.of(), List.of(), FairShare.DEFAULT);
+        return new Setup(nodes, Map.of(), HoldBack.NONE, List.of(), List.of(), FairShare.DEFAULT, 0);
     }
 
     /** A live site, less its dead nodes. */
@@ -68,7 +70,14 @@ public record Setup(
         Map<String, Long> tokens = cluster.pools().stream()
                 .filter(pool -> pool.kind() == Pool.Kind.TOKENS)
                 .collect(Collectors.toMap(Pool::name, Pool::capacity, Long::sum));
-        return new Setup(nodes, tokens, cluster.holdBack(), site.queues(), site.quotas(), site.fairShare());
+        return new Setup(
+                nodes,
+                tokens,
+                cluster.holdBack(),
+                site.queues(),
+                site.quotas(),
+                site.fairShare(),
+                cluster.jobsPerGpu());
     }
 
     private static Hardware withSiteProperties(Node node) {
@@ -79,11 +88,11 @@ public record Setup(
     }
 
     public Setup withNodes(List<Hardware> changed) {
-        return new Setup(changed, tokens, holdBack, queues, quotas, fairShare);
+        return new Setup(changed, tokens, holdBack, queues, quotas, fairShare, jobsPerGpu);
     }
 
     public Setup withQueues(List<Queue> changed) {
-        return new Setup(nodes, tokens, holdBack, changed, quotas, fairShare);
+        return new Setup(nodes, tokens, holdBack, changed, quotas, fairShare, jobsPerGpu);
     }
 
     /** Every queue under one policy. An empty placement is the one that the policy prefers. */
@@ -102,7 +111,7 @@ public record Setup(
             pools.addAll(Pool.of(node, pools.size() + 1));
         }
         tokens.forEach((name, count) -> pools.add(Pool.tokens(pools.size() + 1, name, count)));
-        return new Cluster(numbered, pools, holdBack);
+        return new Cluster(numbered, pools, holdBack, jobsPerGpu);
     }
 
     /** Whether the planner would take a job on this cluster, if it were empty. For one thread. */

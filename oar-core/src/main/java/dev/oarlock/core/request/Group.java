@@ -9,8 +9,9 @@ import java.util.Optional;
  *
  * @param coresPerHost the total of cores on each of the group's hosts, or 0 if the levels decide
  * @param memoryMbPerHost the total of memory on each of the group's hosts, or 0 if it follows the cores
+ * @param gpuMemoryMb the memory of each of its GPUs, or 0 if it follows the share
  */
-public record Group(Filter filter, List<Level> levels, int coresPerHost, long memoryMbPerHost) {
+public record Group(Filter filter, List<Level> levels, int coresPerHost, long memoryMbPerHost, long gpuMemoryMb) {
 
     public Group {
         levels = List.copyOf(levels);
@@ -19,13 +20,21 @@ public record Group(Filter filter, List<Level> levels, int coresPerHost, long me
         }
     }
 
+    public Group(Filter filter, List<Level> levels, int coresPerHost, long memoryMbPerHost) {
+        this(filter, levels, coresPerHost, memoryMbPerHost, 0);
+    }
+
     public static Group of(Level... levels) {
         return new Group(Filter.ALWAYS, List.of(levels), 0, 0);
     }
 
     /** The same group, narrowed by a further condition. */
     public Group where(Filter condition) {
-        return new Group(filter.and(condition), levels, coresPerHost, memoryMbPerHost);
+        return filteredBy(filter.and(condition));
+    }
+
+    public Group filteredBy(Filter other) {
+        return new Group(other, levels, coresPerHost, memoryMbPerHost, gpuMemoryMb);
     }
 
     /** The same group, with this count wherever it asks for as many as can be had. */
@@ -33,7 +42,7 @@ public record Group(Filter filter, List<Level> levels, int coresPerHost, long me
         List<Level> fixed = levels.stream()
                 .map(level -> level.count().isElastic() ? new Level(level.property(), count) : level)
                 .toList();
-        return new Group(filter, fixed, coresPerHost, memoryMbPerHost);
+        return new Group(filter, fixed, coresPerHost, memoryMbPerHost, gpuMemoryMb);
     }
 
     public Optional<Level> level(String property) {
@@ -50,6 +59,9 @@ public record Group(Filter filter, List<Level> levels, int coresPerHost, long me
         }
         if (memoryMbPerHost > 0) {
             text.append(",mem=").append(Memory.text(memoryMbPerHost));
+        }
+        if (gpuMemoryMb > 0) {
+            text.append(",gpu_mem=").append(Memory.text(gpuMemoryMb));
         }
         return text.toString();
     }

@@ -60,7 +60,8 @@ public final class RequestBinder {
 
     private Group group(Group typed) {
         List<Level> levels = typed.levels().stream().map(this::level).toList();
-        Group group = new Group(typed.filter(), levels, typed.coresPerHost(), typed.memoryMbPerHost());
+        Group group =
+                new Group(typed.filter(), levels, typed.coresPerHost(), typed.memoryMbPerHost(), typed.gpuMemoryMb());
         if (isTokens(group)) {
             if (!group.equals(Group.of(levels.get(0)))) {
                 throw impossible("tokens are a group of their own, with no filter, other level or mem=;"
@@ -72,8 +73,10 @@ public final class RequestBinder {
         if (group.coresPerHost() > 0 && group.level(Level.CORE).isPresent()) {
             throw impossible("core= and cores_per_host= both give the number of cores; keep one");
         }
-        return new Group(
-                vocabulary.bind(typed.filter(), notices), levels, typed.coresPerHost(), typed.memoryMbPerHost());
+        if (group.gpuMemoryMb() > 0 && group.level(Level.GPU).isEmpty()) {
+            throw impossible("gpu_mem= is the memory of each GPU, so ask for one, as in gpu=0.25,gpu_mem=10G");
+        }
+        return group.filteredBy(vocabulary.bind(typed.filter(), notices));
     }
 
     private Level level(Level typed) {

@@ -17,7 +17,7 @@ import java.util.function.Function;
  *
  * <pre>
  * request = group { ("+" | ",") group } [ "," "walltime=" time ]  |  "walltime=" time
- * group   = [ "{" filter "}" ] [ "/" ] level { "/" level } { "," ("mem" | "cores_per_host") "=" amount }
+ * group   = [ "{" filter "}" ] [ "/" ] level { "/" level } { "," ("mem" | "gpu_mem" | "cores_per_host") "=" amount }
  * level   = property "=" ( number | "ALL" | "BEST" | "BESTHALF" )
  * </pre>
  */
@@ -27,8 +27,9 @@ final class RequestParser {
     private static final int LARGEST_COUNT = 1_000_000_000;
     private static final String WALLTIME = "walltime";
     private static final String MEMORY = "mem";
+    private static final String GPU_MEMORY = "gpu_mem";
     private static final String CORES_PER_HOST = "cores_per_host";
-    private static final Set<String> SETTINGS = Set.of(WALLTIME, MEMORY, CORES_PER_HOST);
+    private static final Set<String> SETTINGS = Set.of(WALLTIME, MEMORY, GPU_MEMORY, CORES_PER_HOST);
 
     private final String text;
     private final Function<String, Filter> filters;
@@ -95,21 +96,26 @@ final class RequestParser {
 
     private void total(String name, int start) {
         if (groups.isEmpty()) {
-            String example = name.equals(MEMORY) ? "core=1,mem=4G" : "gpu=1,cores_per_host=8";
+            String example = name.equals(MEMORY)
+                    ? "core=1,mem=4G"
+                    : name.equals(GPU_MEMORY) ? "gpu=0.25,gpu_mem=10G" : "gpu=1,cores_per_host=8";
             throw refusal(start, name + "= follows the resources that it is for, as in " + example);
         }
         Group group = groups.remove(groups.size() - 1);
         int cores = group.coresPerHost();
         long memory = group.memoryMbPerHost();
-        if ((name.equals(MEMORY) ? memory : cores) != 0) {
+        long gpuMemory = group.gpuMemoryMb();
+        if ((name.equals(MEMORY) ? memory : name.equals(GPU_MEMORY) ? gpuMemory : cores) != 0) {
             throw refusal(start, name + "= is given twice for one group");
         }
         if (name.equals(MEMORY)) {
             memory = value(name, Memory::parseMb);
+        } else if (name.equals(GPU_MEMORY)) {
+            gpuMemory = value(name, Memory::parseMb);
         } else {
             cores = value(name, typed -> wholeNumber(name, typed));
         }
-        groups.add(new Group(group.filter(), group.levels(), cores, memory));
+        groups.add(new Group(group.filter(), group.levels(), cores, memory, gpuMemory));
     }
 
     private Group group() {

@@ -4,6 +4,7 @@ import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Host;
+import dev.oarlock.core.cluster.Pool;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -11,7 +12,16 @@ import java.util.List;
 /** What a shape takes of each host. The first is where the job's command runs, and no host comes twice. */
 public record Fit(List<Piece> pieces) {
     @SuppressWarnings("ArrayRecordComponent") // Vectors are what planning counts in, and none is changed once here.
-    public record Piece(Host host, long[] amounts) {}
+    public record Piece(Host host, long[] amounts) {
+        private long gpuMemoryMb(int slot) {
+            if (!host.balancesGpus() || host.kind(slot) != Pool.Kind.GPU) {
+                return 0;
+            }
+            int gpu = slot - host.gpuSlot(0);
+            long taken = amounts[host.gpuMemorySlot(gpu)];
+            return taken == host.gpuMemoryFor(gpu, amounts[slot], 0) ? 0 : taken;
+        }
+    }
 
     /** Pools that no longer exist are left out. */
     public static Fit of(Cluster cluster, Allocation allocation) {
@@ -24,8 +34,9 @@ public record Fit(List<Piece> pieces) {
         List<Allocation.Part> parts = new ArrayList<>(4);
         for (Piece piece : pieces) {
             for (int slot = 0; slot < piece.amounts.length; slot++) {
-                if (piece.amounts[slot] > 0) {
-                    parts.add(new Allocation.Part(piece.host.pool(slot).id(), piece.amounts[slot]));
+                if (piece.amounts[slot] > 0 && piece.host.hasPool(slot)) {
+                    parts.add(new Allocation.Part(
+                            piece.host.pool(slot).id(), piece.amounts[slot], piece.gpuMemoryMb(slot)));
                 }
             }
         }

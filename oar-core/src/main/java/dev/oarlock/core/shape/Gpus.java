@@ -11,28 +11,39 @@ import org.jspecify.annotations.Nullable;
 /** Whole GPUs or a share of one, with the cores that go with them. */
 final class Gpus extends Slice {
     private final long share;
+    private final long gpuMemoryMb;
     private final @Nullable Count coresEach;
     private final long coresPerHost;
     private final Matches matches;
 
     /**
      * @param share the thousandths taken of each device
+     * @param gpuMemoryMb the least of each device, or 0
      * @param coresEach null for an even share of the host's
      */
-    Gpus(long share, @Nullable Count coresEach, long coresPerHost, long memoryMb, Matches matches) {
+    Gpus(long share, long gpuMemoryMb, @Nullable Count coresEach, long coresPerHost, long memoryMb, Matches matches) {
         super(memoryMb, HoldBack.NONE);
         this.share = share;
+        this.gpuMemoryMb = gpuMemoryMb;
         this.coresEach = coresEach;
         this.coresPerHost = coresPerHost;
         this.matches = matches;
     }
 
-    long share() {
-        return share;
+    void takeDevice(Host host, int gpu, long[] into) {
+        host.addGpu(into, gpu, share, gpuMemoryMb);
     }
 
     boolean isUsable(Host host, long[] free, int gpu) {
-        return free[host.gpuSlot(gpu)] >= share && matches.gpu(host, gpu);
+        return free[host.gpuSlot(gpu)] >= share && matches.gpu(host, gpu) && hasRoom(host, free, gpu);
+    }
+
+    private boolean hasRoom(Host host, long[] free, int gpu) {
+        if (!host.balancesGpus()) {
+            return gpuMemoryMb == 0;
+        }
+        return free[host.gpuSeatSlot(gpu)] > 0
+                && free[host.gpuMemorySlot(gpu)] >= Math.max(gpuMemoryMb, host.gpuMemoryFor(gpu, share, gpuMemoryMb));
     }
 
     /** The cores that so many devices take, if there is room for this many. */
@@ -75,7 +86,7 @@ final class Gpus extends Slice {
         int[] chosen = choose(host, free, -1, (int) units, cores, rough);
         long left = cores;
         for (int at = 0; at < chosen.length; at++) {
-            into[host.gpuSlot(chosen[at])] = share;
+            takeDevice(host, chosen[at], into);
             int socket = host.socketOfGpu(chosen[at]);
             long own = cores / chosen.length + (at < cores % chosen.length ? 1 : 0);
             long near = Math.max(0, Math.min(own, free[socket] - into[socket]));

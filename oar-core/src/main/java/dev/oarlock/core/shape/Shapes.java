@@ -35,7 +35,8 @@ public final class Shapes {
     private volatile @Nullable Shapes withoutHoldBack;
 
     /** The first of the levels has no count that matters, unless the unit is a host. */
-    private record DemandKey(Filter filter, boolean byHost, List<Level> levels, int coresPerHost, long memoryMb) {}
+    private record DemandKey(
+            Filter filter, boolean byHost, List<Level> levels, int coresPerHost, long memoryMb, long gpuMemoryMb) {}
 
     private record MatchKey(Filter filter, boolean byDevice) {}
 
@@ -120,7 +121,8 @@ public final class Shapes {
         } else {
             levels.set(0, new Level(unit.property(), ONE));
         }
-        DemandKey key = new DemandKey(filter, byHost, levels, group.coresPerHost(), group.memoryMbPerHost());
+        DemandKey key = new DemandKey(
+                filter, byHost, levels, group.coresPerHost(), group.memoryMbPerHost(), group.gpuMemoryMb());
         boolean elastic =
                 group.levels().stream().anyMatch(level -> level.count().isElastic());
         return new Part(cluster, remembered(demands, key, this::demand), properties, unit.count(), elastic);
@@ -146,7 +148,7 @@ public final class Shapes {
 
     private boolean someHostHas(Count gpus, Filter filter) {
         Matches passing = matches(filter, true);
-        Gpus slice = new Gpus(Pool.WHOLE_GPU, null, 0, 0, passing);
+        Gpus slice = new Gpus(Pool.WHOLE_GPU, 0, null, 0, 0, passing);
         return gpus.kind() == Count.Kind.EXACTLY
                 && passing.hosts().stream().anyMatch(host -> slice.all(cluster.host(host)) >= gpus.amount());
     }
@@ -157,7 +159,7 @@ public final class Shapes {
 
     private Part tokens(Level level, int slot) {
         Host tokens = cluster.tokens();
-        DemandKey key = new DemandKey(Filter.ALWAYS, false, List.of(new Level(level.property(), ONE)), 0, 0);
+        DemandKey key = new DemandKey(Filter.ALWAYS, false, List.of(new Level(level.property(), ONE)), 0, 0, 0);
         Demand demand = remembered(demands, key, unseen -> {
             BitSet only = new BitSet();
             only.set(tokens.index());
@@ -177,7 +179,7 @@ public final class Shapes {
         Gpus gpus = null;
         if (devices != null) {
             long share = devices.kind() == Count.Kind.SHARE ? devices.amount() : Pool.WHOLE_GPU;
-            gpus = new Gpus(share, cores, key.coresPerHost, key.memoryMb, passing);
+            gpus = new Gpus(share, key.gpuMemoryMb, cores, key.coresPerHost, key.memoryMb, passing);
         }
         Count perHost = key.levels.isEmpty()
                 ? Count.of(Math.max(1, key.coresPerHost))

@@ -94,7 +94,7 @@ final class Sockets extends Slice {
         into[socket] = cores;
         if (gpus != null) {
             for (int gpu : gpus.choose(host, free, socket, (int) devices, cores, rough)) {
-                into[host.gpuSlot(gpu)] = gpus.share();
+                gpus.takeDevice(host, gpu, into);
             }
         }
         return cores;

@@ -1,8 +1,10 @@
 package dev.oarlock.core.workload;
 
 import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.persistent.HashTree;
+import dev.oarlock.core.persistent.LongTree;
 import java.util.List;
 
 /**
@@ -11,9 +13,11 @@ import java.util.List;
  * @param runs for each user, their last jobs to end, the latest first
  * @param lastPool the first pool of the job that started last, or 0
  * @param caches where the inputs of jobs are
+ * @param gpuSurplus by pool, the thousandths by which a GPU was busier than its shares said, when it was last measured
  */
-public record Hints(HashTree<String, List<PastRun>> runs, long lastStart, int lastPool, Caches caches) {
-    static final Hints NONE = new Hints(HashTree.empty(), Long.MIN_VALUE, 0, Caches.EMPTY);
+public record Hints(
+        HashTree<String, List<PastRun>> runs, long lastStart, int lastPool, Caches caches, LongTree<Long> gpuSurplus) {
+    static final Hints NONE = new Hints(HashTree.empty(), Long.MIN_VALUE, 0, Caches.EMPTY, LongTree.empty());
 
     private static final int RUNS_KEPT = 8;
 
@@ -23,18 +27,24 @@ public record Hints(HashTree<String, List<PastRun>> runs, long lastStart, int la
         for (int at = 0; at < kept.length; at++) {
             kept[at] = at == 0 ? run : before.get(at - 1);
         }
-        return new Hints(runs.with(user, List.of(kept)), lastStart, lastPool, caches);
+        return new Hints(runs.with(user, List.of(kept)), lastStart, lastPool, caches, gpuSurplus);
     }
 
     Hints started(Running running) {
         List<Allocation.Part> parts = running.allocation().parts();
         return running.start() < lastStart || parts.isEmpty()
                 ? this
-                : new Hints(runs, running.start(), parts.get(0).pool(), caches);
+                : new Hints(runs, running.start(), parts.get(0).pool(), caches, gpuSurplus);
     }
 
-    Hints with(Caches changed) {
-        return new Hints(runs, lastStart, lastPool, changed);
+    public Hints with(Caches changed) {
+        return new Hints(runs, lastStart, lastPool, changed, gpuSurplus);
+    }
+
+    /** A GPU was so busy, from 0 to 1, while jobs held so many thousandths of it. */
+    public Hints measured(int pool, double busy, long held) {
+        return new Hints(
+                runs, lastStart, lastPool, caches, gpuSurplus.with(pool, Math.round(busy * Pool.WHOLE_GPU) - held));
     }
 
     /** The median of how long its owner's last jobs with the same request ran, or else its walltime. */

@@ -1,6 +1,7 @@
 package dev.oarlock.server.config;
 
 import dev.oarlock.core.cluster.HoldBack;
+import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.request.Memory;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.SettingsText;
@@ -10,12 +11,14 @@ import java.time.Duration;
 /**
  * What the site tells the planner.
  *
+ * @param jobsPerGpu how many may share one, or 0 for any number
  * @param wakeSeconds how long a sleeping node needs before it can run jobs
  * @param policyTimeLimit for one queue in one cycle
  */
 public record PlanningSettings(
         FairShare fairShare,
         HoldBack holdBack,
+        int jobsPerGpu,
         long wakeSeconds,
         Duration policyTimeLimit,
         EnergySettings energy,
@@ -32,6 +35,7 @@ public record PlanningSettings(
                 new HoldBack(
                         (int) text.whole("hold_back_cores_per_gpu", 0, 0, 1024),
                         text.get("hold_back_memory_per_gpu", Memory::parseMb).orElse(0L)),
+                (int) text.whole("jobs_per_gpu", 0, 0, Pool.WHOLE_GPU),
                 text.whole("wake_seconds", 300, 0, 24 * 3600),
                 Duration.ofSeconds(text.whole("policy_time_limit_seconds", 5, 1, 3600)),
                 EnergySettings.read(text),

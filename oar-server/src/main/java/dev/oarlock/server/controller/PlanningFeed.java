@@ -1,6 +1,7 @@
 package dev.oarlock.server.controller;
 
 import dev.oarlock.core.data.Caches;
+import dev.oarlock.core.workload.Hints;
 import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
@@ -39,8 +40,8 @@ public final class PlanningFeed {
     }
 
     /** It calls for no cycle: the jobs that it could matter to have a time to be looked at again. */
-    void changeCaches(UnaryOperator<Caches> change) {
-        workload.setCaches(change.apply(workload.caches()));
+    void changeHints(UnaryOperator<Hints> change) {
+        workload.setHints(change.apply(snapshot().hints()));
     }
 
     /** Whether anything that planning reads has changed since the last call. */

@@ -1,7 +1,7 @@
 package dev.oarlock.server.controller;
 
-import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.workload.Hints;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.agents.Agents;
 import dev.oarlock.server.config.Settings;
@@ -171,8 +171,8 @@ final class Session implements Surroundings, AutoCloseable {
     }
 
     @Override
-    public void changeCaches(UnaryOperator<Caches> change) {
-        feed.changeCaches(change);
+    public void changeHints(UnaryOperator<Hints> change) {
+        feed.changeHints(change);
     }
 
     @Override

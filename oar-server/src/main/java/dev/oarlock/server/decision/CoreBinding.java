@@ -24,7 +24,7 @@ final class CoreBinding {
         for (Allocation.Part part : allocation.parts()) {
             PoolRow pool = state.nodes().pool(part.pool());
             if (pool.kind() != Pool.Kind.CORES) {
-                grants.add(new Run.Grant(pool.node(), pool.id(), part.amount(), 0));
+                grants.add(new Run.Grant(pool.node(), pool.id(), part.amount(), 0, part.gpuMemoryMb()));
                 continue;
             }
             BitSet cores = choose(sharers(state.jobs(), job, pool, allocation.parent()), (int) part.amount());

@@ -81,6 +81,6 @@ public final class Planned {
             planned.add(node.planned(settings.wakeSeconds()));
             nodes.poolsOf(node.id()).forEach(pool -> pools.add(pool.planned()));
         }
-        return new Cluster(planned, pools, settings.holdBack());
+        return new Cluster(planned, pools, settings.holdBack(), settings.jobsPerGpu());
     }
 }

@@ -2,6 +2,7 @@ package dev.oarlock.server.decision;
 
 import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.workload.Hints;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.store.History;
@@ -17,8 +18,12 @@ public interface Surroundings {
 
     History history();
 
-    /** Changes what the planner believes of the nodes' caches. That is a hint, and so no part of a transaction. */
-    void changeCaches(UnaryOperator<Caches> change);
+    /** Changes what the planner believes, but cannot rely on. That is in no table, and so no part of a transaction. */
+    void changeHints(UnaryOperator<Hints> change);
+
+    default void changeCaches(UnaryOperator<Caches> change) {
+        changeHints(hints -> hints.with(change.apply(hints.caches())));
+    }
 
     /** Random bits for a run's UUID. */
     long nonce();

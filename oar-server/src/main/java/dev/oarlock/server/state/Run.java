@@ -1,7 +1,6 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.cluster.Allocation;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -44,8 +43,13 @@ public record Run(
      *
      * @param node 0 for tokens
      * @param firstCore the place of its first core on the socket, from 0
+     * @param gpuMemoryMb what goes with a share of a GPU, or 0 if that is in proportion
      */
-    public record Grant(int node, int pool, long amount, int firstCore) {}
+    public record Grant(int node, int pool, long amount, int firstCore, long gpuMemoryMb) {
+        public Grant(int node, int pool, long amount, int firstCore) {
+            this(node, pool, amount, firstCore, 0);
+        }
+    }
 
     /** When the resources came back, and why. */
     public record Release(long time, Ending.Cause cause) {}
@@ -75,11 +79,14 @@ public record Run(
     }
 
     public Allocation allocation() {
-        Map<Integer, Long> amounts = new LinkedHashMap<>();
-        grants.forEach(grant -> amounts.merge(grant.pool(), grant.amount(), Long::sum));
-        List<Allocation.Part> parts = new ArrayList<>();
-        amounts.forEach((pool, amount) -> parts.add(new Allocation.Part(pool, amount)));
-        return new Allocation(parts, parent);
+        Map<Integer, Allocation.Part> parts = new LinkedHashMap<>();
+        for (Grant grant : grants) {
+            parts.merge(
+                    grant.pool(),
+                    new Allocation.Part(grant.pool(), grant.amount(), grant.gpuMemoryMb()),
+                    (one, other) -> new Allocation.Part(one.pool(), one.amount() + other.amount()));
+        }
+        return new Allocation(List.copyOf(parts.values()), parent);
     }
 
     public Run with(Timing changed) {

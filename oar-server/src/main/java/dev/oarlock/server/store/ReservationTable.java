@@ -11,7 +11,7 @@ import org.jdbi.v3.core.Handle;
 /** The pools that are kept for advance reservations. */
 final class ReservationTable {
     private static final String INSERT =
-            Sql.insert("reservation", "job_id, place, alternative, parent_job_id, pool_id, amount");
+            Sql.insert("reservation", "job_id, place, alternative, parent_job_id, pool_id, amount, gpu_memory_mb");
 
     private ReservationTable() {}
 
@@ -36,7 +36,8 @@ final class ReservationTable {
                         booking.alternative(),
                         Sql.unlessZero(allocation.parent()),
                         part.pool(),
-                        part.amount()));
+                        part.amount(),
+                        Sql.unlessZero(part.gpuMemoryMb())));
             }
         }
         Sql.batch(handle, "DELETE FROM reservation WHERE job_id = ?", moved);
@@ -49,7 +50,8 @@ final class ReservationTable {
                 .map((row, context) -> new Line(
                         row.getInt("alternative"),
                         row.getLong("parent_job_id"),
-                        new Allocation.Part(row.getInt("pool_id"), row.getLong("amount"))))
+                        new Allocation.Part(
+                                row.getInt("pool_id"), row.getLong("amount"), row.getLong("gpu_memory_mb"))))
                 .list();
         Line first = lines.get(0);
         return new Job.Booking(

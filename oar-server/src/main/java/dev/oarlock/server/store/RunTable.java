@@ -28,7 +28,7 @@ final class RunTable {
                     + ", id, uuid, job_id, alternative, parent_job_id, front_node_id, cores, gpu_thousandths, memory_mb, allocated_at");
     private static final String UPDATE = Sql.update("run", CHANGING);
     private static final String INSERT_GRANT =
-            Sql.insert("allocation", "run_id, place, node_id, pool_id, amount, first_core");
+            Sql.insert("allocation", "run_id, place, node_id, pool_id, amount, first_core, gpu_memory_mb");
 
     private RunTable() {}
 
@@ -57,7 +57,13 @@ final class RunTable {
             for (int at = 0; at < run.grants().size(); at++) {
                 Run.Grant grant = run.grants().get(at);
                 grants.add(Sql.row(
-                        run.id(), at, Sql.unlessZero(grant.node()), grant.pool(), grant.amount(), grant.firstCore()));
+                        run.id(),
+                        at,
+                        Sql.unlessZero(grant.node()),
+                        grant.pool(),
+                        grant.amount(),
+                        grant.firstCore(),
+                        Sql.unlessZero(grant.gpuMemoryMb())));
             }
         }
         Sql.batch(handle, INSERT, added);
@@ -89,12 +95,13 @@ final class RunTable {
         Map<Long, List<Run.Grant>> grants = new HashMap<>(known);
         Sql.eachAmong(
                 handle,
-                "SELECT run_id, node_id, pool_id, amount, first_core FROM allocation WHERE run_id BETWEEN ? AND ? ORDER BY run_id, place",
+                "SELECT run_id, node_id, pool_id, amount, first_core, gpu_memory_mb FROM allocation WHERE run_id BETWEEN ? AND ? ORDER BY run_id, place",
                 unknown,
                 row -> {
                     if (unknown.contains(row.getLong(1))) {
                         grants.computeIfAbsent(row.getLong(1), id -> new ArrayList<>())
-                                .add(new Run.Grant(row.getInt(2), row.getInt(3), row.getLong(4), row.getInt(5)));
+                                .add(new Run.Grant(
+                                        row.getInt(2), row.getInt(3), row.getLong(4), row.getInt(5), row.getLong(6)));
                     }
                 });
         Map<Long, Run> runs = new HashMap<>();

@@ -19,7 +19,8 @@ class HistoryFileTest {
             "tokens":{"matlab":2},"hold_back":{"cores_per_gpu":1,"memory_mb_per_gpu":0},\
             "queues":[{"name":"default","priority":2,"policy":"easy","placement":"best","enabled":true}],\
             "quotas":[{"id":1,"user":"/","project":"*","queue":"*","jobs":5,"cores":-1,"gpus":-1,"gpu_hours":-1}],\
-            "fair_share":{"half_life":60,"project_weight":0.5,"ageing":90,"depth":10,"weights":{"users":{"ann":2},"projects":{}}}}}
+            "fair_share":{"half_life":60,"project_weight":0.5,"ageing":90,"depth":10,"weights":{"users":{"ann":2},"projects":{}}},\
+            "jobs_per_gpu":4}}
             {"id":4,"user":"ann","project":"p","queue":"default","submit":10,"run":5,"request":"/gpu=0.5+/matlab=1,walltime=0:1:0","array":4,"array_cap":2}
             {"id":9,"user":"bob","project":"p","queue":"long","submit":20,"run":7,"request":"/host=1,walltime=1:0:0","best_effort":true,\
             "timesharing":"*","not_before":50,"reserved":true,"after":[4],"after_arrays":[2]}
