@@ -31,7 +31,7 @@ final class Draft implements AutoCloseable {
     Draft(Path typed, Path input, boolean replace) throws IOException {
         this.typed = typed;
         this.replace = replace;
-        out = Files.exists(typed) ? typed.toRealPath() : typed.toAbsolutePath();
+        out = Files.exists(typed) ? typed.toRealPath() : typed.toAbsolutePath().normalize();
         if (input.toRealPath().startsWith(out)) {
             throw Refusal.malformed("the shards need a folder of their own, and " + input + " is in " + typed
                     + "; name a new one with --out");

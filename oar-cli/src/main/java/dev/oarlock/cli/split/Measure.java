@@ -1,9 +1,20 @@
 package dev.oarlock.cli.split;
 
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.core.text.Refusal;
+
 /** What the shards are even in. */
 enum Measure {
     COUNT,
     BYTES;
+
+    /** The count goes by the name of what is counted. */
+    static Measure named(String typed, String noun) {
+        if (!typed.equalsIgnoreCase("bytes") && !typed.equalsIgnoreCase(noun + "s")) {
+            throw Refusal.malformed("--by is " + Excerpt.of(typed) + "; choose " + noun + "s or bytes");
+        }
+        return typed.equalsIgnoreCase("bytes") ? BYTES : COUNT;
+    }
 
     /** An empty file still has to go somewhere, so nothing weighs nothing. */
     long weigh(long bytes) {

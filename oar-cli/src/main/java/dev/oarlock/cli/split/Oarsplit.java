@@ -63,9 +63,9 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
 
     @Option(
             names = "--by",
-            paramLabel = "count|bytes",
-            description = "What to even out (default: the count of a file's rows, and the bytes of a folder's files).")
-    private @Nullable Measure by;
+            paramLabel = "rows|bytes",
+            description = "What to even out (default: rows). For a folder: files or bytes (default: bytes).")
+    private @Nullable String by;
 
     @Option(
             names = "--separator",
@@ -106,6 +106,9 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
 
     void split(Consumer<String> lines, Consumer<String> notices) {
         Shares shares = shares();
+        if (input.toString().isEmpty() || out.toString().isEmpty()) {
+            throw Refusal.malformed("an empty word names no file; give the input, and a folder with --out");
+        }
         if (splitHeavy && key == null) {
             throw Refusal.malformed("--split-heavy is about keys; name the column with --key");
         }
@@ -186,7 +189,7 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
 
     private Report write(Source source, Shares shares) throws IOException {
         boolean folder = source instanceof FolderSource;
-        Measure measure = by != null ? by : folder ? Measure.BYTES : Measure.COUNT;
+        Measure measure = by != null ? Measure.named(by, source.noun()) : folder ? Measure.BYTES : Measure.COUNT;
         try (Draft draft = new Draft(out, input, force)) {
             Runtime.getRuntime().addShutdownHook(new Thread(draft::stop));
             boolean inOrder = key == null && !folder;

@@ -139,6 +139,7 @@ class CsvSplitTest {
             a,b/1,2/              | --weights 1,0         | a number above 0
             a,b/1,2/              | -n 2 --split-heavy    | name the column with --key
             a,b/1,2/              | -n 2 --separator ab   | give one character
+            a,b/1,2/              | -n 2 --by files       | choose rows or bytes
             a,b/1,2/              | -n 2 --link           | is for a folder
             """)
     void whatIsWrongOrDoubtfulIsRefused(String text, String options, String cause) throws IOException {
