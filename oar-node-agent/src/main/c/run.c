@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -56,7 +57,10 @@ __attribute__((format(printf, 1, 2))) static bool record(const char *format, ...
 /* The status exists nowhere else, so with the disk full it waits for room, unless the folder itself is gone. */
 static _Noreturn void finish(void) {
     long long now = millis(CLOCK_REALTIME);
-    while (!record("\nended %lld %s.\n", now, ending) && !access(CONTROL, F_OK)) {
+    struct rusage used = {0};
+    getrusage(RUSAGE_CHILDREN, &used);
+    long long cpu = (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1000LL + (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1000;
+    while (!record("\ncpu %lld\nended %lld %s.\n", cpu, now, ending) && !access(CONTROL, F_OK)) {
         sleep(1);
     }
     _exit(0);

@@ -325,7 +325,8 @@ public final class Run implements Metered {
 
     @Override
     public long cpuMillis() {
-        long now = cgroup.cpuMillis().orElseGet(() -> Processes.cpuMillis(status.supervisor(), pids()));
+        long now = cgroup.cpuMillis()
+                .orElseGet(() -> ending ? status.cpuMillis() : Processes.cpuMillis(status.supervisor(), pids()));
         // A process that ends between two readings of /proc is missed for once.
         return cpuMillis.accumulateAndGet(now, Math::max);
     }

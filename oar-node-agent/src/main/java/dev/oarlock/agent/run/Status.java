@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param supervisor its pid, or 0 until the node is prepared
  * @param startedAtMillis 0 until the command has started, or the run is known to have none
  * @param stagedMillis how long its inputs took to come
+ * @param cpuMillis what all its processes used, which the supervisor says at the end
  * @param memory what the agent read from the cgroup before it removed it
  * @param epilogue its error, which is empty if it passed; null until it has run
  */
@@ -16,12 +17,13 @@ record Status(
         long supervisor,
         long startedAtMillis,
         long stagedMillis,
+        long cpuMillis,
         boolean suspended,
         boolean checkpointed,
         @Nullable Ending ending,
         Cgroup.@Nullable Memory memory,
         @Nullable String epilogue) {
-    static final Status NOTHING = new Status(0, 0, 0, false, false, null, null, null);
+    static final Status NOTHING = new Status(0, 0, 0, 0, false, false, null, null, null);
 
     /** The cause is one word, such as {@code exited}, and the detail a wait status or the system's error. */
     record Ending(long atMillis, String cause, String detail) {
@@ -35,6 +37,7 @@ record Status(
         long supervisor = 0;
         long startedAt = 0;
         long staged = 0;
+        long cpu = 0;
         boolean suspended = false;
         boolean checkpointed = false;
         Ending ending = null;
@@ -48,6 +51,7 @@ record Status(
                     case "supervisor" -> supervisor = Long.parseLong(words[1]);
                     case "started" -> startedAt = Long.parseLong(words[1]);
                     case "staged" -> staged = Long.parseLong(words[1]);
+                    case "cpu" -> cpu = Long.parseLong(words[1]);
                     case "suspended" -> suspended = true;
                     case "resumed" -> suspended = false;
                     case "checkpointed" -> checkpointed = true;
@@ -65,6 +69,6 @@ record Status(
                 // Cut short.
             }
         }
-        return new Status(supervisor, startedAt, staged, suspended, checkpointed, ending, memory, epilogue);
+        return new Status(supervisor, startedAt, staged, cpu, suspended, checkpointed, ending, memory, epilogue);
     }
 }

@@ -39,6 +39,8 @@ public final class Controller implements AutoCloseable {
     /** Bounds how long a jump of the clock goes unnoticed. */
     private static final long LONGEST_WAIT_SECONDS = 10;
 
+    private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
     private static final String STOPPING = "the server is stopping; try again when it is back";
 
     private final Database database;
@@ -57,6 +59,7 @@ public final class Controller implements AutoCloseable {
     private @Nullable Session session;
     private @Nullable Thread thread;
     private long lastFullRead;
+    private long lastCommit = System.nanoTime();
     private volatile long nextWake;
     private volatile View view;
     private volatile boolean closing;
@@ -152,9 +155,22 @@ public final class Controller implements AutoCloseable {
         Pending<?> first = events.poll(wake * 1000 - clock.millis(), TimeUnit.MILLISECONDS);
         if (first != null) {
             batch.add(first);
+            linger(batch);
             events.drainTo(batch, LARGEST_BATCH);
         }
         return batch;
+    }
+
+    /** Just after a commit, events that nobody waits for can share the next one with those that follow them. */
+    private void linger(List<Pending<?>> batch) throws InterruptedException {
+        Pending<?> last = batch.get(0);
+        while (!last.isAwaited() && batch.size() < LARGEST_BATCH) {
+            last = events.poll(lastCommit + LINGER_NANOS - System.nanoTime(), TimeUnit.NANOSECONDS);
+            if (last == null) {
+                return;
+            }
+            batch.add(last);
+        }
     }
 
     private void process(List<Pending<?>> batch, Agents agents) {
@@ -166,6 +182,7 @@ public final class Controller implements AutoCloseable {
                     .forEach(timer -> Pending.of(timer).decide(open, now));
             cycles.runIfDue(open, now);
             Rows rows = open.commit(agents);
+            lastCommit = System.nanoTime();
             // The cycle's own starts call for no other.
             open.takePlanChanged();
             publish(open.view(), rows);

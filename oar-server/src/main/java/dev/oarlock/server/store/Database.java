@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -25,9 +26,12 @@ import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
 public final class Database implements AutoCloseable {
     public static final String VERSION_TABLE = "schema_version";
 
-    /** Without WRITE_DELAY=0 a killed process loses commits. The server closes the database itself, last of all. */
+    /**
+     * Without WRITE_DELAY=0 a killed process loses commits. The server closes the database itself, last of all. Pages
+     * are small because a commit writes out each one that it touched.
+     */
     private static final String H2_OPTIONS =
-            ";MODE=MariaDB;DATABASE_TO_LOWER=TRUE;WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE;QUERY_CACHE_SIZE=128;CACHE_SIZE=49152";
+            ";MODE=MariaDB;DATABASE_TO_LOWER=TRUE;WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE;QUERY_CACHE_SIZE=128;CACHE_SIZE=49152;PAGE_SIZE=4096";
 
     private static final Pattern PASSWORD = Pattern.compile("(?i)(password\\d?=)[^&;\\s]*");
     private static final Pattern LOOPBACK = Pattern.compile("jdbc:mariadb://(localhost|127\\.0\\.0\\.1|\\[::1])[:/].*");
@@ -208,7 +212,7 @@ public final class Database implements AutoCloseable {
     /** Returns when what was committed is on disk. MariaDB sees to that by itself, and H2 only when told. */
     public void sync(Handle handle) {
         if (embedded) {
-            handle.execute("CHECKPOINT SYNC");
+            Sql.execute(handle, "CHECKPOINT SYNC", List.of());
         }
     }
 

@@ -56,6 +56,16 @@ public final class Sql {
         batch(handle, sql, rows, row -> row);
     }
 
+    /** For what runs in every commit, where Jdbi's own way costs more than the statement. Returns the rows changed. */
+    static int execute(Handle handle, String sql, List<?> values) {
+        try (PreparedStatement statement = handle.getConnection().prepareStatement(sql)) {
+            bind(statement, values);
+            return statement.executeUpdate();
+        } catch (SQLException e) {
+            throw new UnableToExecuteStatementException(e, null);
+        }
+    }
+
     public static void each(Handle handle, String sql, List<?> values, Reader reader) {
         try (PreparedStatement statement = handle.getConnection().prepareStatement(sql)) {
             bind(statement, values);

@@ -96,7 +96,7 @@ public final class Store implements AutoCloseable {
         }
         long next = revision + 1;
         List<?> values = Sql.joined(Sql.joined(List.of(next), decided.counters().last()), List.of(1, epoch));
-        if (handle.execute(ADVANCE, values.toArray()) != 1) {
+        if (Sql.execute(handle, ADVANCE, values) != 1) {
             throw new Deposed();
         }
         rows.rules().ifPresent(rules -> RuleTables.write(handle, state.rules(), rules));
