@@ -2,7 +2,11 @@ package dev.oarlock.policies;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.cluster.HoldBack;
 import dev.oarlock.core.cluster.Node;
+import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.plan.Cycle;
 import dev.oarlock.core.plan.Forecast;
 import dev.oarlock.core.plan.Prediction;
@@ -52,6 +56,15 @@ class EverythingAtOnceTest {
             "{rack='r1'}/core=5+host=1/core=2",
             "host=1+gpu=1/core=1",
             "host=3,walltime=0:1 or core=4");
+    private static final List<String> SHARES = List.of(
+            "gpu=0.1",
+            "gpu=0.1,gpu_mem=700M",
+            "gpu=0.6,gpu_mem=100M",
+            "gpu=1,gpu_mem=500M",
+            "cpu=1/gpu=0.2,gpu_mem=400M");
+    private static final List<String> SOURCES = List.of("/a", "/b", "/c");
+    private static final long GPU_MB = 1000;
+    private static final int JOBS_PER_GPU = 3;
     private static final int JOBS = 40;
     private static final int CORES_EACH = 40;
     private static final int ARRAY_CAP = 2;
@@ -60,11 +73,29 @@ class EverythingAtOnceTest {
     private SplittableRandom random;
     private Lab lab;
     private boolean failures;
+    private boolean withData;
 
     @Property(tries = 150, seed = "1", shrinking = ShrinkingMode.OFF)
     void theRulesHoldAndEveryJobEnds(@ForAll long seed) {
-        random = new SplittableRandom(seed);
+        withData = false;
         lab = new Lab("easy");
+        play(seed);
+    }
+
+    @Property(tries = 20, seed = "2", shrinking = ShrinkingMode.OFF)
+    void theyAlsoHoldWithInputsAndBalancedGpus(@ForAll long seed) {
+        withData = true;
+        lab = new Lab("easy");
+        List<Node> nodes = lab.cluster().nodes().stream()
+                .map(node -> new Node(
+                        node.id(), node.hardware(), Map.of("gpu_mem", Long.toString(GPU_MB)), node.availability(), 0))
+                .toList();
+        lab.workload.setCluster(new Cluster(nodes, lab.cluster().pools(), HoldBack.NONE, JOBS_PER_GPU));
+        play(seed);
+    }
+
+    private void play(long seed) {
+        random = new SplittableRandom(seed);
         ends.clear();
         failures = random.nextBoolean();
         lab.queues(queue("default", 2), queue("urgent", 5));
@@ -94,7 +125,15 @@ class EverythingAtOnceTest {
 
     private void submit() {
         Job.Builder job = lab.job(
-                pick(List.of("ada", "bo", "cy")), pick(REQUESTS) + ",walltime=" + (1 + random.nextInt(300)) + "s");
+                pick(List.of("ada", "bo", "cy")),
+                pick(withData && random.nextBoolean() ? SHARES : REQUESTS) + ",walltime=" + (1 + random.nextInt(300))
+                        + "s");
+        if (withData) {
+            job.inputs(List.of(pick(SOURCES)));
+            lab.workload.setCaches(lab.workload
+                    .caches()
+                    .reported(1 + random.nextInt(4), Map.of(pick(SOURCES), random.nextLong(200)), 1));
+        }
         List<Job> earlier = lab.snapshot().backlog().jobs().stream()
                 .filter(other -> other.deadline() == Job.NO_DEADLINE)
                 .toList();
@@ -165,6 +204,9 @@ class EverythingAtOnceTest {
         Snapshot after = lab.snapshot();
         List<Audit.Use> running = Audit.running(after, lab.now);
         Audit.assertNothingOverbooked(lab.cluster(), running, lab.now);
+        if (withData) {
+            auditGpus(after);
+        }
         for (Start start : cycle.starts()) {
             Job job = start.job();
             assertThat(job.parents()).noneMatch(before::isUnfinished);
@@ -196,6 +238,25 @@ class EverythingAtOnceTest {
             assertThat(after.reservations().values()).allMatch(late -> late.start() + 3 >= lab.now);
             auditPlan(before, forecast);
         }
+    }
+
+    private void auditGpus(Snapshot after) {
+        after.holdings().jobs().stream()
+                .filter(one -> one.allocation().parent() == 0
+                        && one.job().sharing().timesharing().isEmpty())
+                .flatMap(one -> one.allocation().parts().stream())
+                .filter(part -> lab.cluster().pool(part.pool()).orElseThrow().kind() == Pool.Kind.GPU)
+                .collect(Collectors.groupingBy(Allocation.Part::pool))
+                .values()
+                .forEach(shares -> {
+                    assertThat(shares).hasSizeLessThanOrEqualTo(JOBS_PER_GPU);
+                    assertThat(shares.stream()
+                                    .mapToLong(part -> part.gpuMemoryMb() > 0
+                                            ? part.gpuMemoryMb()
+                                            : part.amount() * GPU_MB / Pool.WHOLE_GPU)
+                                    .sum())
+                            .isLessThanOrEqualTo(GPU_MB);
+                });
     }
 
     /** The whole forecast must be a plan that could be carried out. */

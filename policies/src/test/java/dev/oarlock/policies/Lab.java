@@ -97,7 +97,8 @@ final class Lab {
                 .map(old ->
                         old.id() == node ? new Node(node, old.hardware(), old.properties(), availability, 120) : old)
                 .toList();
-        workload.setCluster(new Cluster(nodes, cluster().pools(), cluster().holdBack()));
+        workload.setCluster(new Cluster(
+                nodes, cluster().pools(), cluster().holdBack(), cluster().jobsPerGpu()));
     }
 
     /** An hour, unless the text has a walltime. */

@@ -4,12 +4,15 @@ import dev.oarlock.core.agent.CacheReport;
 import dev.oarlock.core.data.Bytes;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +29,9 @@ final class Cache {
 
     /** Above the point at which the health check drains a node, should the spool share the disk. */
     private static final long DISK_KEPT_FREE = 256 * Bytes.MB;
+
+    /** A user can stop the process that reads for them, which must not hold up another for long. */
+    private static final Duration LONGEST_STALL = Duration.ofMinutes(1);
 
     private static final String AGENT_USER = System.getProperty("user.name");
 
@@ -60,6 +66,7 @@ final class Cache {
     /** Returns the folder of a complete copy. A run keeps it, and its owner may enter it, until {@link #release}. */
     Path obtain(Errand errand, String path) throws IOException, InterruptedException {
         Sources.Survey survey = survey(errand, path);
+        shelf.awaitSweep();
         List<Copy> evicted = new ArrayList<>();
         Copy copy = claim(errand, path, survey, evicted);
         if (!isMaking(errand, copy)) {
@@ -96,11 +103,13 @@ final class Cache {
     private synchronized Copy claim(Errand errand, String path, Sources.Survey survey, List<Copy> evicted)
             throws IOException, InterruptedException {
         boolean forRun = errand.run() != null;
+        Set<Copy> stalled = new HashSet<>();
         while (true) {
             errand.check();
             Copy same = copies.stream()
                     .filter(copy ->
                             copy.path().equals(path) && copy.label.stamp().equals(survey.stamp()))
+                    .filter(copy -> copy.maker == null || !stalled.contains(copy))
                     .findFirst()
                     .orElse(null);
             if (same != null && (same.maker == null || !forRun)) {
@@ -108,7 +117,9 @@ final class Cache {
                 use(errand, same);
                 return same;
             } else if (same != null) {
-                await(errand, same);
+                if (!await(errand, same)) {
+                    stalled.add(same);
+                }
             } else if (makeRoom(path, survey.bytes(), forRun, evicted)) {
                 Copy copy = shelf.planned(path, survey);
                 copy.maker = errand;
@@ -127,14 +138,21 @@ final class Cache {
         }
     }
 
-    private void await(Errand errand, Copy copy) throws IOException, InterruptedException {
+    /** False if the copy has stalled. */
+    private boolean await(Errand errand, Copy copy) throws IOException, InterruptedException {
         copy.waiters++;
         notifyAll();
         try {
+            copy.movedAt = System.nanoTime();
             while (copy.maker != null) {
                 errand.check();
-                wait();
+                long left = copy.movedAt + LONGEST_STALL.toNanos() - System.nanoTime();
+                if (left <= 0) {
+                    return false;
+                }
+                TimeUnit.NANOSECONDS.timedWait(this, left);
             }
+            return true;
         } finally {
             copy.waiters--;
         }
@@ -210,6 +228,7 @@ final class Cache {
             wait();
         }
         copy.written += bytes;
+        copy.movedAt = System.nanoTime();
         copiedBytes += bytes;
         return copy.isPrefetch();
     }

@@ -27,6 +27,9 @@ final class Copy {
     long usedAtMillis;
     long written;
 
+    /** The {@link System#nanoTime} of its last piece, or of its last waiter's coming. */
+    long movedAt;
+
     Copy(Path folder, Label label, long usedAtMillis) {
         this.folder = folder;
         this.label = label;

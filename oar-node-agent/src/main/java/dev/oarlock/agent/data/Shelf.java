@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +34,7 @@ final class Shelf {
 
     private final Path root;
     private final String boot;
+    private CompletableFuture<Void> swept = CompletableFuture.completedFuture(null);
 
     /** Told of each piece before it is written. */
     interface Progress {
@@ -43,6 +45,10 @@ final class Shelf {
         this.root = root;
         boot = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
         makePassable(root);
+        // In a folder that anyone may write to, a user could have made it first.
+        if (!Files.getOwner(root, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(Path.of("/proc/self/stat")))) {
+            throw new IOException("the node's cache " + root + " does not belong to the agent's user");
+        }
     }
 
     private static void makePassable(Path folder) throws IOException {
@@ -71,8 +77,13 @@ final class Shelf {
                 }
             }
         }
-        Background.run(() -> remains.forEach(Shelf::remove));
+        swept = CompletableFuture.runAsync(() -> remains.forEach(Shelf::remove), Background::run);
         return copies;
+    }
+
+    /** Until then the disk looks fuller than it is. */
+    void awaitSweep() {
+        swept.join();
     }
 
     private Optional<Copy> complete(Path folder) {

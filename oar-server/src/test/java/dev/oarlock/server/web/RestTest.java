@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.oarlock.core.cluster.ClusterFile;
+import dev.oarlock.core.data.Input;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.server.web.Tokens.Scope;
@@ -96,6 +97,18 @@ class RestTest {
         site.ask(ann, "DELETE", job, "").expect(200);
         rig.advance(20);
         assertThat(site.get(ann, job).get("reason").asText()).isEqualTo("Deleted by ann");
+    }
+
+    @Test
+    void shardsMakeAnArrayWhoseJobsShareTheOtherInputs() {
+        long first = submit("""
+                {"command": "sleep 60", "input": {"model": "~/m"}, "shards": ["/p/b", "/p//a/"]}""");
+        assertThat(rig.stored(first + 1).inputs())
+                .containsExactly(new Input("MODEL", "/home/ann/m"), new Input("SHARD", "/p/a"));
+        site.ask(ann, "POST", JOBS, "{\"command\": \"true\", \"input\": {\"a\": \"b\"}}")
+                .refused(400, "absolute");
+        site.ask(ann, "POST", JOBS, "{\"command\": \"true\", \"shards\": \"/a\", \"array\": 2}")
+                .refused(400, "the shards alone");
     }
 
     @Test
