@@ -50,13 +50,15 @@ class ManualTest {
     @Test
     void everyExampleRuns() throws IOException {
         try (LiveCluster cluster = new LiveCluster()) {
-            Shell shell = cluster.shell();
-            shell.write("nodes.csv", NODES);
-            shell.ok("oar up --port 0 --cluster nodes.csv");
-            shell.ok("cp -R '" + Installed.CHECKOUT.resolve("sql") + "' .");
+            Shell first = cluster.shell();
+            first.write("nodes.csv", NODES);
+            first.ok("oar up --port 0 --cluster nodes.csv");
             // Its rules and quotas would refuse the other pages' jobs.
             Comparator<Path> administrationLast = Comparator.comparing(page -> page.endsWith("administration.md"));
             for (Path page : pages().stream().sorted(administrationLast).toList()) {
+                Shell shell = cluster.shell();
+                shell.ok("ln -s '" + Installed.CHECKOUT.resolve("sql") + "' . && mkdir -p models/sentiment");
+                shell.ok("{ echo customer; seq 100; } >reviews.csv");
                 for (MatchResult example :
                         EXAMPLE.matcher(Files.readString(page)).results().toList()) {
                     run(shell, example);
