@@ -60,7 +60,10 @@ static int pretend_signalfd(int known, const sigset_t *mask, int flags) {
 #define sigprocmask(...) (void)0
 #include "../oar-wire/src/main/c/caller.c"
 #include "../oar-wire/src/main/c/cluster.c"
+#include "../oar-wire/src/main/c/files.c"
+#include "../oar-wire/src/main/c/frames.c"
 #include "../oar-wire/src/main/c/relay.c"
+#include "../oar-wire/src/main/c/terminal.c"
 #undef open
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -1,29 +1,18 @@
-/* The conversation. Frame.java describes the frames, and Invocation.java the first of them. */
+/* The conversation, and its retries. Invocation.java describes the first frame. */
 #define _GNU_SOURCE
 #include "relay.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/random.h>
-#include <sys/signalfd.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <termios.h>
 #include <time.h>
 #include <unistd.h>
 
-#define CHUNK 65536
-#define LONGEST_FRAME (16 << 20)
 #define RETRY_MILLISECONDS 50
 #define QUIET_SECONDS 2
 #define PATIENCE_SECONDS 6
@@ -33,29 +22,16 @@
 #define PATIENCE_IN_DOUBT_SECONDS 60
 
 const char *command_name;
+bool unrepeatable;
 
-static int server = -1;
 static char key[33];
 static bool sent_before;
 static char *note;              /* what the command needs to carry on after a restart */
-static bool unrepeatable;       /* output was shown, or input used up */
 static unsigned long long shown; /* bytes of stdout so far */
 static char *busy;              /* why the server asked for another try */
 static char **successor;        /* the name and arguments of a command that is to take this one's place */
 
 static bool wants_input;
-static int signals = -1;
-static sigset_t forwarded, inherited;
-static int unanswered_signal;
-static bool raw;
-static struct termios cooked;
-
-static void restore_terminal(void) {
-    if (raw) {
-        tcsetattr(STDIN_FILENO, TCSADRAIN, &cooked);
-        raw = false;
-    }
-}
 
 void fail(int status, const char *format, ...) {
     va_list values;
@@ -68,55 +44,11 @@ void fail(int status, const char *format, ...) {
     exit(status);
 }
 
-static void *present(void *allocated) {
+void *present(void *allocated) {
     if (!allocated) {
         fail(1, "out of memory");
     }
     return allocated;
-}
-
-/* Returns 0 or an error number. */
-static int write_all(int to, const char *bytes, size_t length) {
-    while (length) {
-        ssize_t written = to == server ? send(to, bytes, length, MSG_NOSIGNAL) : write(to, bytes, length);
-        if (written >= 0) {
-            bytes += written;
-            length -= written;
-        } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = to, .events = POLLOUT}, 1, -1);
-        } else if (errno != EINTR) {
-            return errno;
-        }
-    }
-    return 0;
-}
-
-/* A failure to send shows as the end of the stream at the next read. */
-static void send_frame(char type, const char *payload, size_t length) {
-    char *frame = present(malloc(5 + length));
-    uint32_t size = htonl(length);
-    frame[0] = type;
-    memcpy(frame + 1, &size, 4);
-    memcpy(frame + 5, payload, length);
-    write_all(server, frame, 5 + length);
-    free(frame);
-}
-
-static void send_text(char type, const char *text) {
-    send_frame(type, text, strlen(text));
-}
-
-static bool receive(char *bytes, size_t length) {
-    while (length) {
-        ssize_t got = read(server, bytes, length);
-        if (got > 0) {
-            bytes += got;
-            length -= got;
-        } else if (got == 0 || errno != EINTR) {
-            return false;
-        }
-    }
-    return true;
 }
 
 static void send_invocation(char **arguments) {
@@ -144,76 +76,6 @@ static void send_invocation(char **arguments) {
     sent_before = true;
 }
 
-/* Sends the file in pieces. Returns "", or what went wrong. */
-static const char *send_contents(int file, long long limit) {
-    static char chunk[CHUNK];
-    struct stat status;
-    if (fstat(file, &status)) {
-        return strerror(errno);
-    }
-    if (S_ISREG(status.st_mode) && status.st_size > limit) {
-        return "limit";
-    }
-    unrepeatable |= file == STDIN_FILENO || !S_ISREG(status.st_mode);
-    for (;;) {
-        ssize_t got = read(file, chunk, sizeof chunk);
-        if (got <= 0) {
-            return got ? strerror(errno) : "";
-        }
-        if ((limit -= got) < 0) {
-            return "limit";
-        }
-        send_frame('D', chunk, got);
-    }
-}
-
-static void read_file(const char *request) {
-    char *path;
-    long long limit = strtoll(request, &path, 10);
-    path += *path == ' ';
-    int file = strcmp(path, "-") ? open(path, O_RDONLY | O_NOCTTY) : STDIN_FILENO;
-    send_text('F', file < 0 ? strerror(errno) : send_contents(file, limit));
-    if (file > STDIN_FILENO) {
-        close(file);
-    }
-}
-
-/* What cannot be read within the folder counts for nothing: whoever comes to use it will be told. */
-static void list_folder(const char *request) {
-    char *path, line[512];
-    long long limit = strtoll(request, &path, 10), bytes = 0;
-    FTS *walk = fts_open((char *[]){path + (*path == ' '), NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    const char *problem = walk ? "" : strerror(errno);
-    for (const FTSENT *entry; !*problem && (entry = fts_read(walk));) {
-        bytes += entry->fts_info == FTS_F ? entry->fts_statp->st_size : 0;
-        if (entry->fts_level == 0 && entry->fts_errno) {
-            problem = strerror(entry->fts_errno);
-        } else if (entry->fts_level == 1 && entry->fts_info != FTS_D) {
-            int length = snprintf(line, sizeof line, "%lld %.255s", bytes, entry->fts_name) + 1;
-            bytes = 0;
-            if ((limit -= length) < 0) {
-                problem = "limit";
-            } else {
-                send_frame('D', line, length);
-            }
-        }
-    }
-    send_text('F', problem);
-    if (walk) {
-        fts_close(walk);
-    }
-}
-
-static void write_file(const char *request, size_t length, int how) {
-    size_t start = strlen(request) + 1;
-    int file = open(request, O_WRONLY | O_CREAT | O_NOCTTY | how, 0666);
-    int error = file < 0 ? errno : write_all(file, request + start, length < start ? 0 : length - start);
-    if (file >= 0 && close(file) && !error) {
-        error = errno;
-    }
-    send_text('F', error ? strerror(error) : "");
-}
-
 static void send_input(void) {
     static char chunk[CHUNK];
     ssize_t got = read(STDIN_FILENO, chunk, sizeof chunk);
@@ -225,72 +87,6 @@ static void send_input(void) {
     send_frame('I', chunk, got < 0 ? 0 : got);
 }
 
-static void send_window_size(void) {
-    struct winsize window = {0};
-    char text[16];
-    ioctl(STDIN_FILENO, TIOCGWINSZ, &window);
-    snprintf(text, sizeof text, "%u %u", window.ws_row, window.ws_col);
-    send_text('Z', text);
-}
-
-static void forward_signals(void) {
-    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGWINCH};
-    sigemptyset(&forwarded);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        struct sigaction action;
-        /* What nohup or the shell has ignored stays ignored. */
-        if (!sigaction(numbers[i], NULL, &action) && action.sa_handler != SIG_IGN) {
-            sigaddset(&forwarded, numbers[i]);
-        }
-    }
-    if ((signals = signalfd(signals, &forwarded, 0)) >= 0) {
-        sigprocmask(SIG_BLOCK, &forwarded, NULL);
-    }
-}
-
-/* A shell stops its loop only for a child that the signal really ended. */
-static _Noreturn void die_of(int number) {
-    restore_terminal();
-    sigprocmask(SIG_SETMASK, &inherited, NULL);
-    raise(number);
-    exit(128 + number);
-}
-
-static void send_signal(void) {
-    struct signalfd_siginfo caught;
-    char text[16];
-    if (read(signals, &caught, sizeof caught) != sizeof caught) {
-        return;
-    }
-    int number = caught.ssi_signo;
-    if (number == SIGWINCH) {
-        if (raw) {
-            send_window_size();
-        }
-        return;
-    }
-    /* Asking twice works even when the server is stuck. */
-    if (number == unanswered_signal && number != SIGUSR1 && number != SIGUSR2) {
-        die_of(number);
-    }
-    unanswered_signal = number;
-    snprintf(text, sizeof text, "%d", number);
-    send_text('G', text);
-}
-
-static void take_terminal(void) {
-    forward_signals();
-    if (!raw && !tcgetattr(STDIN_FILENO, &cooked)) {
-        struct termios settings = cooked;
-        cfmakeraw(&settings);
-        raw = !tcsetattr(STDIN_FILENO, TCSADRAIN, &settings);
-    }
-    if (raw) {
-        send_window_size();
-    }
-    send_text('F', raw ? "" : "standard input is not a terminal");
-}
-
 static void print(int to, const char *bytes, size_t length) {
     int error = write_all(to, bytes, length);
     if (to == STDOUT_FILENO) {
@@ -300,32 +96,6 @@ static void print(int to, const char *bytes, size_t length) {
         shown += length;
         unrepeatable = true;
     }
-}
-
-/* Copies what a file has gained since the last request for that stream. Returns "", or what went wrong. */
-static const char *print_growth(int to, const char *path) {
-    static char chunk[CHUNK];
-    static off_t copied[STDERR_FILENO + 1];
-    struct stat status;
-    /* NFS shows what another host wrote only to a file that is opened anew. */
-    int file = open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK);
-    int error = file < 0 || fstat(file, &status) ? errno : 0;
-    if (!error && S_ISREG(status.st_mode)) {
-        copied[to] = status.st_size < copied[to] ? 0 : copied[to];
-        for (ssize_t got = 1; got > 0 && copied[to] < status.st_size;) {
-            if ((got = pread(file, chunk, sizeof chunk, copied[to])) < 0) {
-                error = errno;
-            } else if (write_all(to, chunk, got)) {
-                fail(1, "cannot write the output: %s", strerror(errno));
-            } else {
-                copied[to] += got;
-            }
-        }
-    }
-    if (file >= 0) {
-        close(file);
-    }
-    return error ? strerror(error) : "";
 }
 
 /* The words, with a zero byte between them, go into one block behind the list of them. */
@@ -345,14 +115,6 @@ static char **split_words(const char *words, size_t length) {
 static void replace(char **text, const char *with) {
     free(*text);
     *text = with ? present(strdup(with)) : NULL;
-}
-
-static _Noreturn void finish(int status) {
-    if (unanswered_signal && status == 128 + unanswered_signal) {
-        die_of(unanswered_signal);
-    }
-    restore_terminal();
-    exit(status);
 }
 
 static void serve(char type, const char *payload, size_t length) {
@@ -395,24 +157,14 @@ static void converse(void) {
         if (!watched[0].revents) {
             continue;
         }
-        char header[5];
-        uint32_t length;
-        if (!receive(header, sizeof header)) {
+        char type;
+        size_t length;
+        char *payload = receive_frame(&type, &length);
+        if (!payload) {
             return;
         }
-        memcpy(&length, header + 1, 4);
-        if ((length = ntohl(length)) > LONGEST_FRAME) {
-            fail(1, "what listens on the socket is not an Oarlock server");
-        }
-        char *payload = present(calloc(1, length + 1));
-        bool whole = receive(payload, length);
-        if (whole) {
-            serve(header[0], payload, length);
-        }
+        serve(type, payload, length);
         free(payload);
-        if (!whole) {
-            return;
-        }
     }
 }
 
@@ -421,7 +173,7 @@ static void hang_up(void) {
     server = -1;
     wants_input = false;
     restore_terminal();
-    sigprocmask(SIG_SETMASK, &inherited, NULL);
+    restore_signals();
 }
 
 static double seconds(void) {
@@ -504,7 +256,7 @@ int main(int count, char **arguments) {
             return 1;
         }
     }
-    sigprocmask(SIG_SETMASK, NULL, &inherited);
+    remember_signals();
     make_key();
     for (char **words = arguments;;) {
         run(words);

@@ -1,0 +1,107 @@
+/* Files that the server asks for, which are opened here, with the caller's rights. */
+#define _GNU_SOURCE
+#include "relay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Sends the file in pieces. Returns "", or what went wrong. */
+static const char *send_contents(int file, long long limit) {
+    static char chunk[CHUNK];
+    struct stat status;
+    if (fstat(file, &status)) {
+        return strerror(errno);
+    }
+    if (S_ISREG(status.st_mode) && status.st_size > limit) {
+        return "limit";
+    }
+    unrepeatable |= file == STDIN_FILENO || !S_ISREG(status.st_mode);
+    for (;;) {
+        ssize_t got = read(file, chunk, sizeof chunk);
+        if (got <= 0) {
+            return got ? strerror(errno) : "";
+        }
+        if ((limit -= got) < 0) {
+            return "limit";
+        }
+        send_frame('D', chunk, got);
+    }
+}
+
+void read_file(const char *request) {
+    char *path;
+    long long limit = strtoll(request, &path, 10);
+    path += *path == ' ';
+    int file = strcmp(path, "-") ? open(path, O_RDONLY | O_NOCTTY) : STDIN_FILENO;
+    send_text('F', file < 0 ? strerror(errno) : send_contents(file, limit));
+    if (file > STDIN_FILENO) {
+        close(file);
+    }
+}
+
+/* What cannot be read within the folder counts for nothing: whoever comes to use it will be told. */
+void list_folder(const char *request) {
+    char *path, line[512];
+    long long limit = strtoll(request, &path, 10), bytes = 0;
+    FTS *walk = fts_open((char *[]){path + (*path == ' '), NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+    const char *problem = walk ? "" : strerror(errno);
+    for (const FTSENT *entry; !*problem && (entry = fts_read(walk));) {
+        bytes += entry->fts_info == FTS_F ? entry->fts_statp->st_size : 0;
+        if (entry->fts_level == 0 && entry->fts_errno) {
+            problem = strerror(entry->fts_errno);
+        } else if (entry->fts_level == 1 && entry->fts_info != FTS_D) {
+            int length = snprintf(line, sizeof line, "%lld %.255s", bytes, entry->fts_name) + 1;
+            bytes = 0;
+            if ((limit -= length) < 0) {
+                problem = "limit";
+            } else {
+                send_frame('D', line, length);
+            }
+        }
+    }
+    send_text('F', problem);
+    if (walk) {
+        fts_close(walk);
+    }
+}
+
+void write_file(const char *request, size_t length, int how) {
+    size_t start = strlen(request) + 1;
+    int file = open(request, O_WRONLY | O_CREAT | O_NOCTTY | how, 0666);
+    int error = file < 0 ? errno : write_all(file, request + start, length < start ? 0 : length - start);
+    if (file >= 0 && close(file) && !error) {
+        error = errno;
+    }
+    send_text('F', error ? strerror(error) : "");
+}
+
+const char *print_growth(int to, const char *path) {
+    static char chunk[CHUNK];
+    static off_t copied[STDERR_FILENO + 1];
+    struct stat status;
+    /* NFS shows what another host wrote only to a file that is opened anew. */
+    int file = open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK);
+    int error = file < 0 || fstat(file, &status) ? errno : 0;
+    if (!error && S_ISREG(status.st_mode)) {
+        copied[to] = status.st_size < copied[to] ? 0 : copied[to];
+        for (ssize_t got = 1; got > 0 && copied[to] < status.st_size;) {
+            if ((got = pread(file, chunk, sizeof chunk, copied[to])) < 0) {
+                error = errno;
+            } else if (write_all(to, chunk, got)) {
+                fail(1, "cannot write the output: %s", strerror(errno));
+            } else {
+                copied[to] += got;
+            }
+        }
+    }
+    if (file >= 0) {
+        close(file);
+    }
+    return error ? strerror(error) : "";
+}
