@@ -40,7 +40,8 @@ record TextFile(Path path, int mark, Charset charset, long length, String openin
             Charset charset = width == 2 ? Charset.forName(in.getBOMCharsetName()) : ISO_8859_1;
             String opening = new String(in.readNBytes(OPENING * width), charset);
             if (opening.indexOf('\0') >= 0) {
-                throw Refusal.malformed(path + " is not text, for it has a NUL byte; unpack it, or save it as CSV or JSON Lines, in UTF-8");
+                throw Refusal.malformed(path
+                        + " is not text, for it has a NUL byte; unpack it, or save it as CSV or JSON Lines, in UTF-8");
             }
             return new TextFile(path, mark, charset, (Files.size(path) - mark) / width, opening);
         }
