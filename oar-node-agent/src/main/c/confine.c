@@ -96,22 +96,28 @@ bool confine_devices(struct plan plan) {
 
 struct process {
     pid_t pid, parent;
+    unsigned long handled; /* a bit for each of the signals 1 to 31 that it has a handler for */
 };
 
-static pid_t parent_of(pid_t pid) {
-    char text[512];
+#define SKIP_7 " %*s %*s %*s %*s %*s %*s %*s"
+
+static struct process describe(pid_t pid) {
+    struct process process = {pid, 0, 0};
+    char text[1024];
     snprintf(text, sizeof text, "/proc/%d/stat", pid);
     int file = open(text, O_RDONLY | O_CLOEXEC);
     if (file < 0) {
-        return 0;
+        return process;
     }
     ssize_t length = read(file, text, sizeof text - 1);
     close(file);
     text[length > 0 ? length : 0] = 0;
-    /* The name comes first, and may hold anything, brackets included. */
+    /* The name comes first, and may hold anything, brackets included. The fields 4 and 34 are ppid and sigcatch. */
     const char *after_name = strrchr(text, ')');
-    pid_t parent;
-    return after_name && sscanf(after_name, ") %*c %d", &parent) == 1 ? parent : 0;
+    if (after_name) {
+        sscanf(after_name, ") %*c %d" SKIP_7 SKIP_7 SKIP_7 SKIP_7 " %*s %lu", &process.parent, &process.handled);
+    }
+    return process;
 }
 
 static size_t list_processes(struct process **list) {
@@ -129,7 +135,7 @@ static size_t list_processes(struct process **list) {
             }
             *list = larger;
         }
-        (*list)[count++] = (struct process){pid, parent_of(pid)};
+        (*list)[count++] = describe(pid);
     }
     if (proc) {
         closedir(proc);
@@ -137,19 +143,30 @@ static size_t list_processes(struct process **list) {
     return count;
 }
 
-/* The supervisor is a subreaper, so the run's processes are its descendants, whatever they did to get away. */
-void confine_signal_all(int number) {
+static bool handles(struct process process, int number) {
+    return number >= 1 && number <= 31 && process.handled >> (number - 1) & 1;
+}
+
+/* Signals all descendants, or only the first on each branch that handle the signal. Returns whether there was one. */
+static bool signal_descendants(pid_t parent, int number, bool only_handlers) {
     struct process *list = NULL;
     size_t count = list_processes(&list), found = 0;
+    bool any = false;
     /* Breadth first: the descendants gather at the front of the list, parents before children. */
-    pid_t parent = getpid();
     for (size_t visited = 0;; parent = list[visited++].pid) {
         for (size_t i = found; i < count; i++) {
-            if (list[i].parent == parent) {
-                struct process child = list[i];
+            if (list[i].parent != parent) {
+                continue;
+            }
+            struct process child = list[i];
+            bool last = only_handlers && handles(child, number);
+            if (last || !only_handlers) {
+                kill(child.pid, number);
+                any = true;
+            }
+            if (!last) {
                 list[i] = list[found];
                 list[found++] = child;
-                kill(child.pid, number);
             }
         }
         if (visited == found) {
@@ -157,4 +174,17 @@ void confine_signal_all(int number) {
         }
     }
     free(list);
+    return any;
+}
+
+/* The supervisor is a subreaper, so the run's processes are its descendants, whatever they did to get away. */
+void confine_signal_all(int number) {
+    signal_descendants(getpid(), number, false);
+}
+
+/* In "train >log" or a script the command is a shell, which the signal would kill while the program never heard of it. */
+void confine_signal_command(pid_t command, int number) {
+    if (handles(describe(command), number) || !signal_descendants(command, number, true)) {
+        kill(command, number);
+    }
 }

@@ -119,7 +119,7 @@ static bool reap(void) {
 
 static void signal_command(int number, const char *note) {
     if (command && !*ending) {
-        kill(command, number);
+        confine_signal_command(command, number);
         child_note(plan, &owner, note);
     }
 }

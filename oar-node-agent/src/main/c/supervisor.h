@@ -48,6 +48,8 @@ bool confine_self(struct plan plan);
 /* Returns false if the run has no freezer. */
 bool confine_freeze(struct plan plan, bool frozen);
 void confine_signal_all(int number);
+/* To the command, unless it has no handler for the signal and programs that it has started do. */
+void confine_signal_command(pid_t command, int number);
 
 /* child.c: each function forks, and returns the child's pid or -1. */
 /* The run's command. Why it could not start is written to `trouble`, which is closed otherwise. */

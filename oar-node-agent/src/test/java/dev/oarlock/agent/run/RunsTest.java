@@ -191,6 +191,27 @@ class RunsTest {
     }
 
     @Test
+    void aSignalPassesAShellThatWouldDieOfItAndReachesTheProgramThatHandlesIt() throws IOException {
+        Files.writeString(
+                folder.resolve("train"), "trap 'echo saved; exit' USR2; echo >up; while :; do sleep 0.02; done\n");
+        Job job = bench.launch(bench.job("sh train | cat; echo after"));
+        job.awaitFile("up");
+        bench.runs.obey(new ToAgent.Signal(job.run, "node1", 12, "USR2", true));
+
+        assertThat(bench.outcome(job).waitStatus()).isZero();
+        assertThat(job.printed()).isEqualTo("saved\nafter\n");
+    }
+
+    @Test
+    void aSignalThatNothingHandlesGoesToTheCommand() {
+        Job job = bench.launch(bench.job("echo >up; sleep 300; echo after"));
+        job.awaitFile("up");
+        bench.runs.obey(new ToAgent.Signal(job.run, "node1", 12, "USR2", false));
+
+        assertThat(bench.outcome(job).waitStatus()).isEqualTo(12);
+    }
+
+    @Test
     void leavesNoProcessAndNoTemporaryFile() {
         Job job = bench.job("""
                 mkdir -p $TMPDIR/a/b; ln -s $PWD $TMPDIR/link; chmod 0 $TMPDIR/a; echo $TMPDIR
