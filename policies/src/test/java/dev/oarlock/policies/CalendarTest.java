@@ -2,6 +2,7 @@ package dev.oarlock.policies;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.plan.Acceptance;
 import dev.oarlock.core.plan.Cycle;
@@ -32,6 +33,19 @@ class CalendarTest {
                 .containsExactly("RESERVED 1.00", "RESERVATION 2.00");
         lab.now += HOUR;
         assertThat(lab.started()).containsExactly(reservation);
+    }
+
+    @Test
+    void aReservationThatAsksForNoGpuSparesTheHostsThatHaveThem() {
+        Lab mixed = new Lab(
+                "fairshare",
+                ClusterFile.parse("name,cores,memory_mb,gpus\nnode1,8,8192,2\nnode2,8,8192,0\n"),
+                Lab.SHIPPED);
+        long first = mixed.reserve(mixed.job("host=1"), HOUR);
+        long second = mixed.reserve(mixed.job("host=1"), HOUR);
+        mixed.now += HOUR;
+        mixed.cycle();
+        assertThat(List.of(mixed.hosts(first), mixed.hosts(second))).containsExactly("node2", "node1");
     }
 
     @Test

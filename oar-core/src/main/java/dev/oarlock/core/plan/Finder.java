@@ -103,9 +103,18 @@ final class Finder {
         return at(shape, start, length, timeline.hosts());
     }
 
+    /** For a reservation, which unlike a plan is not placed again when it starts. */
+    @Nullable
+    Fit toKeep(Shape shape, long start, long length) {
+        return shape.fit(timeline.cluster(), room(start, length, timeline.hosts()), new GpusLast(new LeastIdle(start)));
+    }
+
     private @Nullable Fit at(Shape shape, long start, long length, BitSet hosts) {
-        Room room = Room.of(hosts, universe, (host, into) -> timeline.least(host.index(), start, start + length, into));
-        return shape.fit(timeline.cluster(), room, new LeastIdle(start));
+        return shape.fit(timeline.cluster(), room(start, length, hosts), new LeastIdle(start));
+    }
+
+    private Room room(long start, long length, BitSet hosts) {
+        return Room.of(hosts, universe, (host, into) -> timeline.least(host.index(), start, start + length, into));
     }
 
     /** The first fit that starts after the present, from one time up to another. */
@@ -230,6 +239,22 @@ final class Finder {
                                 demand, unseen -> BitSet.valueOf(hosts(demand).toLongArray()))
                         .clear(host.index());
             }
+        }
+    }
+
+    /** Takes a host with GPUs only when none without will do. */
+    private record GpusLast(Preference otherwise) implements Preference {
+        /** Above any span of seconds, and small enough that one added to it still counts. */
+        private static final double STEP = 1e12;
+
+        @Override
+        public double score(Host host, long[] free, Supplier<long[]> taken) {
+            return Math.min(otherwise.score(host, free, taken), STEP) + (host.gpus() > 0 ? 2 * STEP : 0);
+        }
+
+        @Override
+        public int sample() {
+            return otherwise.sample();
         }
     }
 

@@ -113,7 +113,7 @@ final class Reservations {
     private @Nullable Fit place(Job job, Request request, long start, Space space) {
         long from = Math.max(now + 1, start);
         Shape shape = space.within(round.shapes().of(request.groups()));
-        return space.finder(job).at(shape, from, Math.max(1, start + request.walltime() - from));
+        return space.finder(job).toKeep(shape, from, Math.max(1, start + request.walltime() - from));
     }
 
     private void hold(Reservation reservation, Space space) {
