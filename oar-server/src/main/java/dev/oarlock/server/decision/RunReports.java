@@ -5,6 +5,7 @@ import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
+import dev.oarlock.core.request.Walltime;
 import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Job;
@@ -130,6 +131,11 @@ public final class RunReports {
         };
         String message = switch (cause) {
             case EXITED -> outcome.message().isEmpty() ? exit(outcome.waitStatus()) : outcome.message();
+            case WALLTIME ->
+                "Stopped at its walltime of " + Walltime.text(job.walltime())
+                        + (outcome.message().isEmpty()
+                                ? ". Ask for more with walltime= in -l"
+                                : ". " + outcome.message());
             case COMPLETED ->
                 outcome.cause() == Outcome.Cause.WALLTIME
                         ? "Held its resources until the walltime"

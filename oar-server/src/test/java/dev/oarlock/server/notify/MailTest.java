@@ -90,7 +90,7 @@ class MailTest {
         MimeMessage last = smtp.getReceivedMessages()[2];
         assertThat(last.getAllRecipients()).extracting(Object::toString).containsExactly("ann@example.org");
         assertThat((String) last.getContent())
-                .contains("WALLTIME", "OAR.3.stdout", "oarstat -fj 3")
+                .contains("Stopped at its walltime of ", "OAR.3.stdout", "oarstat -fj 3")
                 .doesNotContain("secret");
         await().untilAsserted(() -> assertThat(rig.eventTypes(late)).endsWith("USER_MAIL_NOTIFICATION"));
     }
