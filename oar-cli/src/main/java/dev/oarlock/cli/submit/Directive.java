@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Model.CommandSpec;
@@ -22,6 +23,8 @@ import picocli.CommandLine.Model.OptionSpec;
 record Directive(int line, OptionSpec option, String value) {
     private static final int MOST = 10_000;
     private static final Pattern START = Pattern.compile("#OAR[\\s\\u00a0]");
+    private static final Pattern NEAR_MISS = Pattern.compile("(?i)\\h*#OAR:?\\h*-");
+    private static final Pattern FOREIGN = Pattern.compile("(#SBATCH|#PBS|#BSUB)\\s");
     private static final Pattern FORM = Pattern.compile("(--[^\\s=]+|-[^\\s-])\\s*=?\\s*(.*)", Pattern.DOTALL);
     private static final Pattern LATER_OPTION = Pattern.compile("(?<=\\s)--?[a-zA-Z][a-z-]*(?=[\\s=]|$)");
 
@@ -58,6 +61,25 @@ record Directive(int line, OptionSpec option, String value) {
             }
         }
         return directives;
+    }
+
+    /** Lines that seem meant as options, and are not read. A script may serve several schedulers, if it serves this one. */
+    static Optional<String> overlooked(String source, byte[] script) {
+        boolean hasOwn = anyIn(script);
+        Iterator<String> lines = UserText.lines(source, script);
+        for (int number = 1; lines.hasNext(); number++) {
+            String line = lines.next();
+            if (NEAR_MISS.matcher(line).lookingAt() && !START.matcher(line).lookingAt()) {
+                return Optional.of(source + ", line " + number
+                        + " is ignored; an option's line starts with #OAR in the first column, and then a blank");
+            }
+            Matcher foreign = FOREIGN.matcher(line);
+            if (!hasOwn && foreign.lookingAt()) {
+                return Optional.of("the " + foreign.group(1) + " lines of " + source
+                        + " are ignored; write them as #OAR lines, as in: #OAR -l gpu=1,walltime=4h");
+            }
+        }
+        return Optional.empty();
     }
 
     static boolean anyIn(byte[] script) {

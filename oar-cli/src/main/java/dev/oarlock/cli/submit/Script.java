@@ -93,6 +93,7 @@ final class Script {
                         directive -> directive.option().longestName().equals(RESOURCES)));
         List<Directive> others = isResource.getOrDefault(false, List.of());
         List<Directive> requests = isResource.getOrDefault(true, List.of());
+        Directive.overlooked(path, text).ifPresent(session::notice);
         warnOfOverrides(others);
         parseWith(others);
         requests.forEach(this::checkRequest);

@@ -59,6 +59,21 @@ class DirectiveTest {
         assertThatThrownBy(() -> scan("#!/bin/sh\n" + line)).hasMessageContainingAll("job.sh, line 2: ", cause);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {" #OAR -l core=2", "#oar -l core=2", "#OAR-l core=2", "#OAR: -n a", "#SBATCH --gpus=1"})
+    void aLineThatWasMeantAsAnOptionIsPointedOut(String line) {
+        assertThat(Directive.overlooked("job.sh", line.getBytes(UTF_8)))
+                .get()
+                .asString()
+                .contains("ignored");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"##OAR -l core=2", "# OAR -l core=2", "#SBATCH --gpus=1\n#OAR -l gpu=1"})
+    void aLineThatIsSwitchedOffOrForAnotherSchedulerTooIsNot(String script) {
+        assertThat(Directive.overlooked("job.sh", script.getBytes(UTF_8))).isEmpty();
+    }
+
     @Test
     void theWholeFileIsReadHoweverItWasSaved() {
         assertThat(scan("\ufeff#OAR -n first\r\nset -e\r\n\r\n#OAR\u00a0-q last\r"))
