@@ -197,6 +197,15 @@ public final class Oarnodesetting implements RelayCommand {
             if (opened && !status.reason().isEmpty()) {
                 session.notice(old.name() + " takes no jobs yet: " + status.reason());
             }
+            if (opened) {
+                nodes.poolsOf(old.id()).stream()
+                        .filter(pool -> pool.drain().isOn())
+                        .forEach(gpu -> session.notice(old.name() + " GPU " + gpu.index() + " stays drained: "
+                                + gpu.drain().reason()
+                                + (gpu.drain().byHealth().isEmpty()
+                                        ? "; lift that with -d off --gpu " + gpu.index()
+                                        : "")));
+            }
         }
     }
 

@@ -58,6 +58,7 @@ class AdministrationTest extends OnSharedCluster {
     void aDrainedGpuIsGivenToNoJob() {
         shell.ok("oarnodesetting -h node3 -d on --gpu 0");
         try {
+            assertThat(shell.ok("oarnodesetting -h node3 -d off 2>&1")).contains("GPU 0 stays drained");
             assertThat(shell.job(shell.occupy("-l gpu=1"))
                             .at("/assigned_gpus/0/index")
                             .asInt())
