@@ -56,7 +56,7 @@ final class JobOptions {
     @Option(
             names = {"-O", "--stdout"},
             paramLabel = "FILE",
-            description = "Where its output is appended. %%jobid%% and %%jobname%% are expanded.")
+            description = "Where its output is appended. %jobid% and %jobname% are expanded.")
     @Nullable
     String stdout;
 
