@@ -123,9 +123,7 @@ final class Completer {
     }
 
     private static String sentence(String[] description) {
-        return description.length == 0
-                ? ""
-                : description[0].replaceFirst("\\.( .*)?$", "").replace("%%", "%");
+        return description.length == 0 ? "" : description[0].replaceFirst("\\.( .*)?$", "");
     }
 
     /** The words of the line's last command, without their quotes, of which the last may be open. */

@@ -14,6 +14,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A job's life, as its owner sees it from a shell. */
 class JobCommandsTest extends OnSharedCluster {
     @Test
+    void aCommandThatCannotBeRunAsTypedGetsTheFix() {
+        assertThat(shell.refused("oarsub python train.py --rate 0.1")).contains("in quotes");
+        assertThat(shell.refused("touch plain; oarsub --wait ./plain")).contains("chmod +x");
+        assertThat(shell.refused("oarsub --wait plain")).contains("needs ./");
+    }
+
+    @Test
     void aJobIsToldWhatItWasGiven() {
         assertThat(shell.output("-l gpu=2 'echo $CUDA_VISIBLE_DEVICES; wc -l < \"$OAR_NODEFILE\"; oarprint host'"))
                 .isEqualTo("0,1\n8\nnode3\n");

@@ -149,8 +149,16 @@ public final class RunReports {
         int status = Objects.requireNonNullElse(waitStatus, 0);
         int signal = status & 0x7f;
         return signal == 0
-                ? "Exited with status " + (status >> 8)
+                ? "Exited with status " + (status >> 8) + shellsMeaning(status >> 8)
                 : "Killed by the signal " + new Signal(signal).name();
+    }
+
+    private static String shellsMeaning(int status) {
+        return switch (status) {
+            case 126 -> ", which a shell gives if it may not run the command. Try chmod +x";
+            case 127 -> ", which a shell gives if it cannot find the command. One in the job's directory needs ./";
+            default -> "";
+        };
     }
 
     /** The job keeps its own status. The node may be dirty, so it takes no more until an administrator has looked. */

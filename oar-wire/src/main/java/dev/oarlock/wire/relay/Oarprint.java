@@ -41,10 +41,10 @@ public final class Oarprint implements RelayCommand {
     @Option(names = "-P", split = ",", paramLabel = "PROPERTY", description = "The properties to print (default: KEY).")
     private @Nullable List<String> printed;
 
-    @Option(names = "-F", paramLabel = "FORMAT", description = "A line with one %% for each printed property.")
+    @Option(names = "-F", paramLabel = "FORMAT", description = "A line with one % for each printed property.")
     private @Nullable String format;
 
-    @Option(names = "-T", paramLabel = "TOKEN", description = "What stands for a value in the format (default: %%).")
+    @Option(names = "-T", paramLabel = "TOKEN", description = "What stands for a value in the format (default: %).")
     private String token = "%";
 
     @Option(names = "-C", paramLabel = "SEPARATOR", description = "What joins several values (default: a comma).")

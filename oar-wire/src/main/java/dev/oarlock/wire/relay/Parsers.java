@@ -121,6 +121,12 @@ public final class Parsers {
                 List<String> known = spec.optionsMap().keySet().stream()
                         .filter(option -> option.length() > 2)
                         .toList();
+                boolean followsCommand = spec.positionalParameters().stream()
+                        .anyMatch(words -> words.paramLabel().contains("COMMAND")
+                                && !words.originalStringValues().isEmpty());
+                if (followsCommand) {
+                    return "unknown option " + name + "; if it is the command's, put the whole command in quotes";
+                }
                 return "unknown option " + name
                         + Spelling.nearest(name, known)
                                 .map(nearest -> "; did you mean " + nearest + "?")
