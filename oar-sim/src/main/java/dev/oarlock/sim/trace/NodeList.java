@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -21,7 +22,8 @@ import java.util.stream.IntStream;
 public final class NodeList {
     private static final Pattern ALIBABA = Pattern.compile("(?i)cpu[_ -]milli|memory[_ -]mib");
     private static final Pattern SINFO = Pattern.compile("(?i)\\bnodelist\\b");
-    private static final Pattern GRES = Pattern.compile("(?:^|,)gpu(?::([^:,(]+))?:(\\d{1,3})(?!\\w)");
+    private static final Pattern OTHER_GRES = Pattern.compile("|n/a|(?!gpu(:|$))[\\w-]+(:[\\w.+-]+)*");
+    private static final Pattern GPU_GRES = Pattern.compile("gpu(?::([\\w.+-]+))??(?::no_consume)?:(\\d{1,3})");
     private static final String SINFO_COMMAND = "sinfo --Node --format '%N|%c|%m|%G|%R'";
     private static final int MOST_CORES = 1_000_000;
     private static final int MOST_GPUS = 256;
@@ -71,11 +73,6 @@ public final class NodeList {
                 throw row.refusal("NODELIST names several nodes; list one on each line, with: " + SINFO_COMMAND);
             }
             String name = name(row, "nodelist");
-            List<String> models = new ArrayList<>();
-            GRES.matcher(row.text("gres").toLowerCase(Locale.ROOT))
-                    .results()
-                    .forEach(gres -> models.addAll(Collections.nCopies(
-                            Integer.parseInt(gres.group(2)), Objects.requireNonNullElse(gres.group(1), ""))));
             Hardware earlier = nodes.get(name);
             String partitions = ((earlier == null ? "" : earlier.properties().getOrDefault(SlurmRequests.PARTITION, ""))
                             + " " + row.text("partition").replace("*", ""))
@@ -86,10 +83,27 @@ public final class NodeList {
                             name,
                             (int) row.whole("cpus", 1, MOST_CORES),
                             row.whole("memory", 1, Integer.MAX_VALUE),
-                            models,
+                            gpuModels(row),
                             partitions.isEmpty() ? Map.of() : Map.of(SlurmRequests.PARTITION, partitions)));
         });
         return List.copyOf(nodes.values());
+    }
+
+    /** One for each GPU in {@code gpu:a100:4(S:0-1),shard:16}. To skip what cannot be read would shrink the cluster. */
+    private static List<String> gpuModels(Table.Row row) {
+        List<String> models = new ArrayList<>();
+        String withoutSockets = row.text("gres").toLowerCase(Locale.ROOT).replaceAll("\\([^()]*\\)", "");
+        for (String resource : withoutSockets.split("\\s*,\\s*", -1)) {
+            Matcher gpu = GPU_GRES.matcher(resource);
+            if (gpu.matches()) {
+                models.addAll(Collections.nCopies(
+                        Integer.parseInt(gpu.group(2)), Objects.requireNonNullElse(gpu.group(1), "")));
+            } else if (!OTHER_GRES.matcher(resource).matches()) {
+                throw row.refusal("GRES has " + Excerpt.of(resource)
+                        + "; write GPUs as gpu:COUNT or gpu:TYPE:COUNT, as they come from: " + SINFO_COMMAND);
+            }
+        }
+        return models;
     }
 
     private static String name(Table.Row row, String column) {

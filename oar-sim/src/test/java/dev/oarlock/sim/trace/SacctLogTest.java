@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.policy.Policies;
+import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Job;
 import java.time.ZoneId;
@@ -13,6 +14,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SacctLogTest {
     private static final String SINFO = """
@@ -58,6 +60,20 @@ class SacctLogTest {
         assertThatThrownBy(() -> NodeList.read(Texts.lines(SINFO.replace("c1", "c[1-4]"))))
                 .hasMessageContaining("line 5")
                 .hasMessageContaining("--Node");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gpu:2(S:0,1)", "gpu:2080:1,gpu:1g.5gb:1", "gpumem:no_consume:80G,gpu:t4:no_consume:2"})
+    void everySpellingOfGpusIsCounted(String gres) {
+        Setup setup = NodeList.read(Texts.lines(SINFO.replace("gpu:2", gres)));
+        assertThat(setup.cluster().capacity().gpus()).isEqualTo(6);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gpu:a100", "gpu:2(S:0-", "gpu:2.", "gpu:1000", "gres/gpu=2", "2 x A100"})
+    void gpusThatCannotBeReadAreNotTakenForNone(String gres) {
+        assertThatThrownBy(() -> NodeList.read(Texts.lines(SINFO.replace("gpu:2", gres))))
+                .hasMessageContaining("line 4: GRES has");
     }
 
     @Test
