@@ -99,6 +99,9 @@ class TrainTest {
                         .err())
                 .contains("is a model for the policy ppo");
         assertThat(Oarsim.run("replay --model", trace, "--trace", trace).err()).contains("is not a model");
+        assertThat(Oarsim.run("compare --model", model, "--html", model, "--trace", trace)
+                        .err())
+                .contains("is also an input");
     }
 
     @ParameterizedTest

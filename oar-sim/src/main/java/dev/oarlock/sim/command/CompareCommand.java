@@ -82,8 +82,8 @@ public final class CompareCommand implements Callable<Integer> {
         if (json && csv) {
             throw Refusal.malformed("--json and --csv both print to standard output; keep one");
         }
-        Terminal.checkOutput(html, inputOptions.files());
         Policies policies = policyOptions.load();
+        Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), html);
         List<PolicyChoice> chosen = choices(named, policies);
         Input read = inputOptions.read(policies, terminal);
         WhatIf whatIf = whatIfOptions.on(read, policies);

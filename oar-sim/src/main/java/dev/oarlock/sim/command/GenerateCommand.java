@@ -87,7 +87,7 @@ public final class GenerateCommand implements Callable<Integer> {
         }
         double offered = Objects.requireNonNullElse(load, from == null ? USUAL_LOAD : 1);
         WhatIfOptions.checkLoad(offered);
-        Terminal.checkOutput(out, List.of(cluster.name(), Objects.toString(from, "")));
+        Terminal.checkOutputs(List.of(cluster.name(), Objects.toString(from, "")), out);
         Setup setup = cluster.read().orElseGet(() -> Setup.of(ClusterFile.uniform(4, 96, 8)));
         if (from == null) {
             List<Submission> made = Synthetic.generate(

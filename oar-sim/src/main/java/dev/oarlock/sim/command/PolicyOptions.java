@@ -62,6 +62,11 @@ public final class PolicyOptions {
         return List.copyOf(modelFiles.keySet());
     }
 
+    /** The files of the models, once they are loaded, and the other inputs. */
+    List<String> filesAnd(List<String> others) {
+        return Stream.concat(modelFiles.values().stream(), others.stream()).toList();
+    }
+
     /** A model that no replay uses was meant for another policy, and the results would be taken for its own. */
     void checkModelsAreUsed(Collection<Variant> variants) {
         modelFiles.forEach((name, file) -> {

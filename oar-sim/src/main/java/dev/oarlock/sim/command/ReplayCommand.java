@@ -66,9 +66,8 @@ public final class ReplayCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Terminal.checkOutput(starts, inputOptions.files());
-        Terminal.checkOutput(html, inputOptions.files());
         Policies policies = policyOptions.load();
+        Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), starts, html);
         String name = policy != null
                 ? policy
                 : policyOptions.modelNames().stream().findFirst().orElse(PolicyChoice.CURRENT.policy());

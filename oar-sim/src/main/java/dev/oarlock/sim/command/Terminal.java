@@ -13,7 +13,9 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where a command reads and writes. */
@@ -49,11 +51,21 @@ public record Terminal(InputStream in, PrintWriter out, PrintWriter err, boolean
         }
     }
 
-    /** Refuses, before any long work, a file that cannot be written or that is one of the inputs. */
-    public static void checkOutput(@Nullable Path file, List<String> inputs) throws IOException {
-        if (file == null) {
-            return;
+    /** Refuses, before any long work, an output that cannot be written, or that would replace an input or another. */
+    public static void checkOutputs(List<String> inputs, @Nullable Path... outputs) throws IOException {
+        Set<Path> seen = new HashSet<>();
+        for (Path file : outputs) {
+            if (file != null) {
+                checkOutput(file, inputs);
+                if (!seen.add(file.toAbsolutePath().normalize())) {
+                    throw Refusal.malformed(
+                            file + " is named for two outputs, and one would be lost; name another file");
+                }
+            }
         }
+    }
+
+    private static void checkOutput(Path file, List<String> inputs) throws IOException {
         for (String input : inputs) {
             if (Files.isRegularFile(file) && Files.exists(Path.of(input)) && Files.isSameFile(file, Path.of(input))) {
                 throw Refusal.malformed(file + " is also an input, and would be lost; name another file");

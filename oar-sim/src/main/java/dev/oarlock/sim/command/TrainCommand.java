@@ -15,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -75,9 +74,7 @@ public final class TrainCommand implements Callable<Integer> {
         List<String> inputs =
                 named.stream().flatMap(one -> one.files().stream()).toList();
         Path checkpoint = Path.of(out + ".checkpoint");
-        for (Path file : Arrays.asList(out, checkpoint, html)) {
-            Terminal.checkOutput(file, inputs);
-        }
+        Terminal.checkOutputs(inputs, out, checkpoint, html);
         List<Source> sources = new ArrayList<>();
         for (SourceOptions source : named) {
             sources.add(source.read(terminal));
