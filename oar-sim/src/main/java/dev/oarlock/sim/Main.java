@@ -3,6 +3,7 @@ package dev.oarlock.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.text.Spelling;
 import dev.oarlock.sim.command.CompareCommand;
 import dev.oarlock.sim.command.GenerateCommand;
 import dev.oarlock.sim.command.ReplayCommand;
@@ -18,10 +19,15 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The entry point of {@code oarsim}. */
 @Command(
@@ -69,7 +75,7 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setUsageHelpWidth(HELP_WIDTH)
                 .setParameterExceptionHandler((misuse, typed) -> {
-                    terminal.notice(misuse.getMessage() + "\nSee "
+                    terminal.notice(cause(misuse) + "\nSee "
                             + misuse.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
                     return MISUSED;
                 })
@@ -93,6 +99,22 @@ public final class Main {
             return FAILED;
         }
         return status;
+    }
+
+    /** Picocli's message, without Java's names for types, and with the nearest word if one is unknown. */
+    private static String cause(ParameterException misuse) {
+        String message = String.valueOf(misuse.getMessage())
+                .replaceFirst("is not (an int|a long)$", "is not a whole number")
+                .replaceFirst("is not a double$", "is not a number such as 1.25");
+        if (!(misuse instanceof UnmatchedArgumentException unknown)) {
+            return message;
+        }
+        CommandSpec command = misuse.getCommandLine().getCommandSpec();
+        List<String> known = new ArrayList<>(command.subcommands().keySet());
+        known.addAll(command.optionsMap().keySet());
+        return Spelling.nearest(unknown.getUnmatched().get(0).split("=", 2)[0], known)
+                .map(word -> message + "; did you mean " + word + "?")
+                .orElse(message);
     }
 
     private static PrintWriter writer(FileDescriptor stream) {

@@ -169,6 +169,8 @@ class OarsimTest {
             replay --limit 0              | --limit
             replay --limit many           | --limit
             replay --since 2031-01-01     | has no dates
+            replay --plicy easy           | did you mean --policy?
+            replay --load 1,25            | is not a number such as
             replay --nodes 2              | both --nodes and --cores
             replay --cluster /no/such     | cannot read /no/such
             replay --starts /no/such/file | there is no folder /no/such
@@ -191,6 +193,23 @@ class OarsimTest {
     void anInputIsNeverWrittenOver() {
         assertThat(Oarsim.run("replay --trace", swf, "--starts", swf).err()).contains("is also an input");
         assertThat(swf).content().startsWith("; MaxProcs");
+    }
+
+    @Test
+    void noOutputIsWrittenOverAnother() {
+        Path file = folder.resolve("twice");
+        assertThat(Oarsim.run("replay --trace", swf, "--starts", file, "--html", file)
+                        .err())
+                .contains("two outputs");
+        assertThat(Oarsim.run("train --trace", gpuJobs, "--out", file, "--html", folder.resolve("./twice"))
+                        .err())
+                .contains("two outputs");
+        assertThat(file).doesNotExist();
+    }
+
+    @Test
+    void aMistypedCommandGetsTheNearest() {
+        assertThat(Oarsim.run("replya").err()).contains("did you mean replay?");
     }
 
     @Test
