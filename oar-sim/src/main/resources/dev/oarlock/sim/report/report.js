@@ -59,7 +59,12 @@ function drawGains(id, { kinds, jobs, meanWaits }) {
   const changes = meanWaits.map((waits) => waits.map((wait, kind) => (alone ? wait : wait - meanWaits[reference][kind])));
   const [unit, size] = unitFor(Math.max(...changes.flat().map(Math.abs)));
   plot(id, {
-    xAxis: { type: "category", data: kinds.map((kind, index) => `${kind}\n${jobs[index].toLocaleString("en")} jobs`) },
+    xAxis: {
+      type: "category",
+      data: kinds.map((kind, index) => `${kind}\n${jobs[index].toLocaleString("en")} jobs`),
+      // ECharts would leave out every other name, and takes a line's height from a glyph that a machine may lack.
+      axisLabel: { interval: 0, lineHeight: 15, width: (byId(id).clientWidth - 100) / kinds.length, overflow: "truncate" },
+    },
     yAxis: upwards(`${alone ? "mean wait" : "change in mean wait"}, ${unit}`),
     tooltip: { valueFormatter: (value) => length(value * size) },
     series: page.runs
