@@ -28,6 +28,9 @@ public final class Answer implements AutoCloseable {
     /** H2's "not enough rights" and "admin rights required", and MariaDB's denials. */
     private static final Set<Integer> DENIALS = Set.of(90096, 90040, 1044, 1142, 1143, 1227, 1792);
 
+    /** How the SQL states for a table or a column that does not exist begin. */
+    private static final String UNKNOWN_NAME = "42S";
+
     private final Statement statement;
     private final Connection connection;
     private final int seconds;
@@ -130,9 +133,11 @@ public final class Answer implements AutoCloseable {
                 ? h2.getOriginalMessage()
                 : String.valueOf(e.getMessage()).replaceFirst("^\\(conn=\\d+\\) *", "");
         cause = cause.length() > 600 ? cause.substring(0, 600) + "..." : cause;
-        return DENIALS.contains(e.getErrorCode())
-                ? new Refusal(Refusal.Kind.FORBIDDEN, "a query is read-only, and sees nothing private: " + cause)
-                : Refusal.malformed(cause + "; oarsql --columns lists the tables and their columns");
+        if (DENIALS.contains(e.getErrorCode())) {
+            return new Refusal(Refusal.Kind.FORBIDDEN, "a query is read-only, and sees nothing private: " + cause);
+        }
+        boolean unknownName = String.valueOf(e.getSQLState()).startsWith(UNKNOWN_NAME);
+        return Refusal.malformed(cause + (unknownName ? "; oarsql --columns lists the tables and their columns" : ""));
     }
 
     @Override

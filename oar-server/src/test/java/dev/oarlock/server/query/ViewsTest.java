@@ -185,7 +185,10 @@ class ViewsTest {
 
     @Test
     void aBadOrEndlessQueryGetsItsCause() {
-        assertThatThrownBy(() -> rows("SELECT colour FROM jobs")).hasMessageContaining("colour");
+        assertThatThrownBy(() -> rows("SELECT colour FROM jobs")).hasMessageContainingAll("colour", "--columns");
+        assertThatThrownBy(() -> rows("SELECT 1 +"))
+                .hasMessageContaining("yntax")
+                .hasMessageNotContaining("--columns");
         assertThatThrownBy(() -> rows("SELECT 'open")).hasMessageContaining("not closed");
         assertThatThrownBy(() -> rows("SELECT SUM(a.place + b.place + c.place + d.place + e.place + f.place + g.place"
                         + " + h.place + i.place + j.place + k.place) FROM core a, core b, core c, core d, core e,"
