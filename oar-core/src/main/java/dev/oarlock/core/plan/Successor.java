@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * A waiting job that is expected to take the place of a running one. It is found by playing the likely ends through the
  * cycle itself, so it follows the queue's policy and the data, and nothing is set aside for it.
  *
- * @param soonest when the place may be free, at the soonest
+ * @param soonest when its inputs should be there
  */
 public record Successor(Job job, List<Node> nodes, long soonest) {
     private static final int MOST_ENDS_PLAYED = 256;
@@ -43,11 +43,19 @@ public record Successor(Job job, List<Node> nodes, long soonest) {
             for (Start start : cycle.starts()) {
                 workload.put(start.running(time));
                 if (!start.job().inputs().isEmpty()) {
+                    // Other pairings mostly turn out wrong, so they are not fetched for long before.
+                    boolean sure = successors.isEmpty() || isSameWork(ending.job(), start.job());
                     successors.add(new Successor(
-                            start.job(), snapshot.cluster().nodesOf(start.allocation()), hints.soonestEnd(ending)));
+                            start.job(),
+                            snapshot.cluster().nodesOf(start.allocation()),
+                            sure ? hints.soonestEnd(ending) : time));
                 }
             }
         }
         return successors;
+    }
+
+    private static boolean isSameWork(Job one, Job other) {
+        return one.user().equals(other.user()) && one.alternatives().equals(other.alternatives());
     }
 }
