@@ -59,7 +59,7 @@ record Receipt(Session session, @Nullable Export export) {
     /** The status of {@code --wait}, with the cause unless a lone job's own status tells it. */
     int failure(Job job, boolean inArray) {
         Ending ending = Objects.requireNonNull(job.ending());
-        if (inArray || ending.cause() != Ending.Cause.EXITED) {
+        if (inArray || ending.cause() != Ending.Cause.EXITED || ending.neverRan()) {
             session.notice("job " + job.id() + ": " + ending.summary());
         }
         return ending.exitStatus();

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** The jobs that wait or are on hold. Immutable. */
 public final class Backlog {
     static final Backlog EMPTY =
-            new Backlog(LongTree.empty(), HashTree.empty(), LongTree.empty(), Counts.EMPTY, Counts.EMPTY, 0);
+            new Backlog(LongTree.empty(), HashTree.empty(), LongTree.empty(), Counts.EMPTY, Counts.EMPTY, 0, 0);
 
     private final LongTree<Entry> entries;
     private final HashTree<Cohort.Kind, Cohort> cohorts;
@@ -17,6 +17,7 @@ public final class Backlog {
     private final Counts arrays;
     private final Counts earliestStarts;
     private final int overlapping;
+    private final int size;
 
     private record Entry(Job job, Cohort.@Nullable Kind kind) {}
 
@@ -26,13 +27,15 @@ public final class Backlog {
             LongTree<Cohort> byFirstJob,
             Counts arrays,
             Counts earliestStarts,
-            int overlapping) {
+            int overlapping,
+            int size) {
         this.entries = entries;
         this.cohorts = cohorts;
         this.byFirstJob = byFirstJob;
         this.arrays = arrays;
         this.earliestStarts = earliestStarts;
         this.overlapping = overlapping;
+        this.size = size;
     }
 
     /** The job must not be here yet. */
@@ -58,7 +61,8 @@ public final class Backlog {
                 ranked,
                 arrays.plus(job.array(), 1),
                 earliestStarts.plus(job.notBefore(), 1),
-                overlapping + (job.sharing().overlaps() ? 1 : 0));
+                overlapping + (job.sharing().overlaps() ? 1 : 0),
+                size + 1);
     }
 
     Backlog without(long id) {
@@ -84,7 +88,12 @@ public final class Backlog {
                 ranked,
                 arrays.plus(entry.job.array(), -1),
                 earliestStarts.plus(entry.job.notBefore(), -1),
-                overlapping - (entry.job.sharing().overlaps() ? 1 : 0));
+                overlapping - (entry.job.sharing().overlaps() ? 1 : 0),
+                size - 1);
+    }
+
+    public int size() {
+        return size;
     }
 
     public boolean isEmpty() {

@@ -152,7 +152,9 @@ public final class Controller implements AutoCloseable {
     private List<Pending<?>> nextBatch() throws InterruptedException {
         List<Pending<?>> batch = new ArrayList<>();
         long wake = Math.min(nextWake, now() + LONGEST_WAIT_SECONDS);
-        Pending<?> first = events.poll(wake * 1000 - clock.millis(), TimeUnit.MILLISECONDS);
+        long untilWake = TimeUnit.MILLISECONDS.toNanos(wake * 1000 - clock.millis());
+        Pending<?> first = events.poll(
+                Math.min(untilWake, session == null ? untilWake : cycles.nanosUntilDue()), TimeUnit.NANOSECONDS);
         if (first != null) {
             batch.add(first);
             linger(batch);

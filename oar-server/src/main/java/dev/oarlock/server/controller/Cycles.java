@@ -1,12 +1,14 @@
 package dev.oarlock.server.controller;
 
 import dev.oarlock.core.plan.Cycle;
+import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.Start;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.decision.Scheduling;
 import dev.oarlock.server.state.Job;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,8 +20,16 @@ final class Cycles {
     /** A broken policy fails in every cycle, which is no reason to fill the table. */
     private static final long SECONDS_BETWEEN_EVENTS = 60;
 
+    /** With fewer, a dear cycle is a hiccup of the machine's, and no reason to hold back the next. */
+    private static final int MANY_COHORTS = 500;
+
+    private static final long DEAR_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
+    private static final int REST_PER_WORK = 3;
+
     private final Map<String, Long> lastFallbackEvent = new HashMap<>();
     private long next = Cycle.NEVER;
+    private boolean due;
+    private long restUntil = System.nanoTime();
     private volatile boolean halted;
 
     long next() {
@@ -32,7 +42,9 @@ final class Cycles {
 
     void runIfDue(Session session, long now) {
         session.sync();
-        if ((session.takePlanChanged() || now >= next) && !halted) {
+        due |= session.takePlanChanged() || now >= next;
+        if (nanosUntilDue() == 0) {
+            due = false;
             // A container or a placeholder that starts makes room for other jobs.
             while (run(session, now)) {
                 session.sync();
@@ -40,11 +52,26 @@ final class Cycles {
         }
     }
 
+    /** After a dear cycle the next one waits, so that it serves many events, and those are answered meanwhile. */
+    long nanosUntilDue() {
+        return due && !halted ? Math.max(0, restUntil - System.nanoTime()) : Long.MAX_VALUE;
+    }
+
+    private Cycle plan(Planner planner, Snapshot snapshot, long now) {
+        long began = System.nanoTime();
+        Cycle cycle = planner.cycle(snapshot, now);
+        long took = System.nanoTime() - began;
+        if (took > DEAR_NANOS && snapshot.backlog().cohorts().size() >= MANY_COHORTS) {
+            restUntil = began + took + Math.min(REST_PER_WORK * took, TimeUnit.SECONDS.toNanos(1));
+        }
+        return cycle;
+    }
+
     private boolean run(Session session, long now) {
         Snapshot snapshot = session.snapshot();
         Cycle cycle;
         try {
-            cycle = session.planner().cycle(snapshot, now);
+            cycle = plan(session.planner(), snapshot, now);
         } catch (RuntimeException | StackOverflowError e) {
             session.fault("A cycle failed, and will be tried again", e, now);
             next = now + RETRY_SECONDS;

@@ -22,10 +22,13 @@ public final class Forecaster implements AutoCloseable {
     /** A forecast this cheap is made for whoever asks, so that they never see an old one. */
     private static final long CHEAP_MILLIS = 50;
 
+    /** Past so many new jobs, as after a restart, the cost of the last forecast says nothing of the next. */
+    private static final int CHEAP_GROWTH = 2000;
+
     private static final long SHORTEST_REST_MILLIS = 1000;
 
-    /** With a long queue, forecasting takes at most a fifth of one core. */
-    private static final int REST_PER_WORK = 4;
+    /** With a long queue, forecasting takes at most a tenth of one core. */
+    private static final int REST_PER_WORK = 9;
 
     /** Jobs that overrun push predictions on, even if no row changes. */
     private static final long STALE_SECONDS = 30;
@@ -51,7 +54,11 @@ public final class Forecaster implements AutoCloseable {
     /** Up to date unless the queue is long. Then it is the last that was made, and may lack the newest jobs. */
     public Forecast forecast() {
         Made made = last;
-        return made.millis() <= CHEAP_MILLIS ? refreshed().forecast() : made.forecast();
+        int growth = controller.view().snapshot().backlog().size()
+                - (made.from() == null ? 0 : made.from().snapshot().backlog().size());
+        return made.millis() <= CHEAP_MILLIS && growth <= CHEAP_GROWTH
+                ? refreshed().forecast()
+                : made.forecast();
     }
 
     @SuppressWarnings("ReferenceEquality") // States are immutable, and comparing them would cost O(jobs).

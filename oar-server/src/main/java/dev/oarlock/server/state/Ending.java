@@ -56,6 +56,11 @@ public record Ending(Cause cause, @Nullable Integer waitStatus, String message, 
         return message.isEmpty() ? "Exited with status " + exitStatus() : message;
     }
 
+    /** The statuses with which a shell says that it may not run a command, or cannot find it. */
+    public boolean neverRan() {
+        return cause == Cause.EXITED && (exitStatus() == 126 || exitStatus() == 127);
+    }
+
     public boolean isSuccess() {
         return cause == Cause.COMPLETED || (cause == Cause.EXITED && exitStatus() == 0);
     }

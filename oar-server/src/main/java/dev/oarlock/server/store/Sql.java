@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** What the table classes have in common. */
 public final class Sql {
     private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** It also bounds a read, since H2 copies a large result to disk and back. */
     private static final int ROWS_PER_BATCH = 2000;
 
     /** Reading across a gap this small costs less than another query. */
@@ -84,7 +86,9 @@ public final class Sql {
         long[] sorted = ids.stream().mapToLong(Long::longValue).sorted().toArray();
         int first = 0;
         for (int last = 0; last < sorted.length; last++) {
-            if (last + 1 == sorted.length || sorted[last + 1] - sorted[last] > SMALL_GAP) {
+            if (last + 1 == sorted.length
+                    || sorted[last + 1] - sorted[last] > SMALL_GAP
+                    || last - first == ROWS_PER_BATCH) {
                 each(handle, sql, List.of(sorted[first], sorted[last]), reader);
                 first = last + 1;
             }

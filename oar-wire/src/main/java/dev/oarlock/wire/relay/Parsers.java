@@ -124,13 +124,11 @@ public final class Parsers {
                 boolean followsCommand = spec.positionalParameters().stream()
                         .anyMatch(words -> words.paramLabel().contains("COMMAND")
                                 && !words.originalStringValues().isEmpty());
-                if (followsCommand) {
-                    return "unknown option " + name + "; if it is the command's, put the whole command in quotes";
-                }
                 return "unknown option " + name
                         + Spelling.nearest(name, known)
                                 .map(nearest -> "; did you mean " + nearest + "?")
-                                .orElse("");
+                                .orElse("")
+                        + (followsCommand ? "\nIf it is the command's, put the whole command in quotes." : "");
             }
             return spec.subcommands().isEmpty()
                     ? "unexpected argument " + word
