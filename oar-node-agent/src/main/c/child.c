@@ -82,6 +82,17 @@ pid_t child_command(struct plan plan, const struct owner *owner, int trouble) {
     run_shell(plan, (struct plan){"", 0}, owner, plan_text(plan, "line"));
 }
 
+/* Programs open their streams again by name: tmux and gpg their terminal, and scripts /dev/stderr. */
+static bool give_streams(const struct owner *owner) {
+    for (int stream = 0; stream < 3; stream++) {
+        struct stat file;
+        if (fstat(stream, &file) || ((S_ISFIFO(file.st_mode) || isatty(stream)) && fchown(stream, owner->uid, -1))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 pid_t child_guest(struct plan plan, const struct owner *owner, struct plan request, const int streams[3]) {
     pid_t pid = fork();
     if (pid) {
@@ -92,10 +103,8 @@ pid_t child_guest(struct plan plan, const struct owner *owner, struct plan reque
             _exit(255);
         }
     }
-    /* The terminal is one that the stand-in has just made. Programs such as tmux and gpg open it again by its name. */
-    bool terminal = isatty(STDIN_FILENO);
-    if ((terminal && fchown(STDIN_FILENO, owner->uid, -1)) || !enter_run(plan, owner) ||
-        (terminal && ioctl(STDIN_FILENO, TIOCSCTTY, 0))) {
+    /* The terminal or the pipes were made for this guest alone. */
+    if (!give_streams(owner) || !enter_run(plan, owner) || (isatty(STDIN_FILENO) && ioctl(STDIN_FILENO, TIOCSCTTY, 0))) {
         dprintf(STDERR_FILENO, "oar: cannot enter the job: %s\n", strerror(errno));
         _exit(255);
     }

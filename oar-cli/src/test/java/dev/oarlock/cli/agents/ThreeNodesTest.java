@@ -135,6 +135,12 @@ class ThreeNodesTest {
     }
 
     @Test
+    void aRemoteCommandCanOpenItsStreamsByName() {
+        assertThat(user.output("-l host=3 'echo typed | oarsh n3 \"cat /dev/stdin >/dev/stdout 2>/dev/stderr\"'"))
+                .isEqualTo("typed\n");
+    }
+
+    @Test
     void aTerminalReachesItsNodeFromTheServersHost() throws IOException {
         try (Terminal terminal = new Terminal(admin.as(Hosts.USER), "oarsub -I -p \"host='n2'\"")) {
             terminal.shows("via the node n2.*\\$ ");
