@@ -97,6 +97,12 @@ public final class Oarnodes implements RelayCommand {
         Predicate<Resource> wanted = wanted(session);
         Function<NodeRow, Stream<Resource>> resources =
                 node -> Resource.of(node, state).stream().filter(wanted);
+        if (events != null && state.nodes().called(events).isPresent()) {
+            // In "oarnodes -e node1", the host has been taken for the option's date.
+            hosts = Stream.concat(Stream.of(events), Stream.ofNullable(hosts).flatMap(List::stream))
+                    .toList();
+            events = "";
+        }
         List<NodeRow> nodes = named(state, session)
                 .filter(node -> (resourceIds == null && condition == null)
                         || resources.apply(node).findAny().isPresent())

@@ -63,6 +63,24 @@ class JobCommandsTest extends OnSharedCluster {
     }
 
     @Test
+    void aChangeThatDoesNotSuitTheJobsStateNamesTheOneThatDoes() {
+        long held = shell.submit("--hold true");
+        long running = shell.occupy("-l core=1");
+
+        assertThat(shell.run("oarwalltime " + held + " +1").out()).contains("oaralter " + held + " -l walltime=");
+        assertThat(shell.refused("oarhold " + held)).doesNotContain("-r");
+        assertThat(shell.refused("oarhold " + running)).contains("oarhold -r " + running);
+    }
+
+    @Test
+    void aHostMayFollowTheOptionForEvents() {
+        assertThat(shell.json("oarnodes -J -e node1").fieldNames()).toIterable().containsExactly("node1");
+        assertThat(shell.json("oarnodes -J -e node1 node2").fieldNames())
+                .toIterable()
+                .containsExactly("node1", "node2");
+    }
+
+    @Test
     void aJobEndsAtItsWalltime() {
         long id = shell.submit("-l core=1,walltime=0:0:1 'sleep 600'");
 

@@ -58,7 +58,12 @@ public final class JobControl {
                 caller.checkAdministrator("suspend a running job");
                 Suspensions.suspend(tx, job, caller.user());
             } else if (job.state() != JobState.WAITING) {
-                throw wrongState(job, "only a waiting job can be held, or with -r a running one");
+                throw wrongState(
+                        job,
+                        job.state() == JobState.RUNNING
+                                ? "only a waiting job can be held, but an administrator can suspend this one with \"oarhold -r "
+                                        + job.id() + "\""
+                                : "only a waiting job can be held");
             } else if (job.demand().isReservation()) {
                 throw new Refusal(
                         Refusal.Kind.WRONG_STATE,

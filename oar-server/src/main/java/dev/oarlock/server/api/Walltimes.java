@@ -63,11 +63,14 @@ public final class Walltimes {
 
     private static void check(Transaction tx, Caller caller, Job job, long walltime, long free) {
         Timing timing = job.requireRun().timing();
-        if (walltime <= timing.used(tx.now()) || walltime > Walltime.LONGEST) {
+        if (walltime > Walltime.LONGEST) {
+            throw new Refusal(Refusal.Kind.FORBIDDEN, "a walltime is 100 years at most");
+        }
+        if (walltime <= timing.used(tx.now())) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN,
                     "job " + job.id() + " has run for " + Walltime.text(Math.max(0, timing.used(tx.now())))
-                            + ", so its walltime must be longer than that, and under 100 years; oardel ends it now");
+                            + ", so its walltime must be longer than that; oardel ends it now");
         }
         if (walltime > job.walltime() && walltime > allowedWalltime(tx, job) && !caller.administrator()) {
             throw new Refusal(
@@ -94,7 +97,15 @@ public final class Walltimes {
 
     private static Job running(Job job) {
         if (!CHANGEABLE.contains(job.state())) {
-            throw JobControl.wrongState(job, "only a running job's walltime is changed this way");
+            throw JobControl.wrongState(
+                    job,
+                    switch (job.state()) {
+                        case WAITING, HOLD ->
+                            "until it starts, change its walltime with \"oaralter " + job.id() + " -l walltime=TIME\"";
+                        case SUSPENDED, RESUMING -> "its walltime can be changed once it runs again";
+                        case TO_ACK_RESERVATION, TO_LAUNCH, LAUNCHING, RUNNING -> "try again once it runs";
+                        case FINISHING, TO_ERROR, TERMINATED, ERROR -> "it is too late to change its walltime";
+                    });
         }
         return job;
     }
