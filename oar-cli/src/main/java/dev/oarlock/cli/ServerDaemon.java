@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -75,6 +76,8 @@ final class ServerDaemon implements Callable<Integer> {
     }
 
     private static int serve(Settings settings) throws IOException, InterruptedException {
+        // Before there is a second thread, or SLF4J complains of calls during its set-up.
+        Logger log = LoggerFactory.getLogger(ServerDaemon.class);
         // Commands queue up on the socket while the server starts, and their parsers are built meanwhile. But a
         // server on MariaDB may stand by for months, during which its host's agent takes the commands.
         Path address = settings.directory().resolve(RelaySocket.SERVER);
@@ -88,7 +91,7 @@ final class ServerDaemon implements Callable<Integer> {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(socket, server), "shutdown"));
         socket.serve(commands.join());
         server.port().serveCommands(commands.join(), server.api()::state);
-        LoggerFactory.getLogger(ServerDaemon.class).info("Taking commands in {}", settings.directory());
+        log.info("Taking commands in {}", settings.directory());
         return server.stopped().join() ? 0 : 1;
     }
 

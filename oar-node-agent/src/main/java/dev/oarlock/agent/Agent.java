@@ -18,6 +18,7 @@ import dev.oarlock.agent.uplink.Membership;
 import dev.oarlock.agent.uplink.Uplink;
 import dev.oarlock.agent.usage.Sampler;
 import dev.oarlock.core.agent.Hello;
+import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.Hardware;
@@ -160,6 +161,10 @@ final class Agent implements Uplink.Client, Runs.Watcher {
     @Override
     public void reported(RunReport report) {
         uplink.send(report);
+        Outcome outcome = report.outcome();
+        if (outcome != null && outcome.cause() == Outcome.Cause.SPOOL_FAILURE) {
+            checkup.hurry();
+        }
     }
 
     @Override

@@ -53,7 +53,7 @@ final class Site implements AutoCloseable {
                     computer.disk.resolve("nodes.csv"),
                     "name,cpus,cores,memory_mb,gpus,gpu_model\n" + name + "1,1,4,4096,2,X\n" + name
                             + "2,1,4,4096,2,X\n");
-            Files.writeString(computer.disk.resolve("agent.conf"), "health_spool_free_mb = 1\n");
+            Files.writeString(computer.disk.resolve("agent.conf"), "health_spool_free_mb = 1\nhealth_seconds = 5\n");
             join(computer, ports, "", " --cluster \"$OAR_DIR/nodes.csv\"");
         }
         login = add("login", 20);

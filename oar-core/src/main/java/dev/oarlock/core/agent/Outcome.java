@@ -47,6 +47,8 @@ public record Outcome(
         ACCOUNT,
         /** The node could not start the command, and may be at fault. */
         LAUNCH_FAILURE,
+        /** The node could not record the run, as on a full disk. Its health check tells when that is over. */
+        SPOOL_FAILURE,
         /** The site's prologue failed, so the node may be at fault. */
         PROLOGUE_FAILURE,
         /** The site's prologue turned this job away. The node is not at fault. */

@@ -19,6 +19,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,6 +44,7 @@ public final class Checkup implements AutoCloseable {
     private final List<String> ignored;
     private final @Nullable SiteChecks site;
     private final Map<String, List<Fault>> found = new ConcurrentHashMap<>();
+    private final Semaphore hurried = new Semaphore(0);
     private final Thread thread = new Thread(this::keepChecking, "health");
 
     /**
@@ -78,6 +81,11 @@ public final class Checkup implements AutoCloseable {
         check();
         thread.setDaemon(true);
         thread.start();
+    }
+
+    /** Brings the next round forward to now. */
+    public void hurry() {
+        hurried.release();
     }
 
     /** What the last round found, for the agent's Hello. */
@@ -120,7 +128,9 @@ public final class Checkup implements AutoCloseable {
     private void keepChecking() {
         try {
             while (true) {
-                Thread.sleep(interval.toMillis());
+                if (hurried.tryAcquire(interval.toMillis(), TimeUnit.MILLISECONDS)) {
+                    hurried.drainPermits();
+                }
                 try {
                     check();
                 } catch (RuntimeException e) {

@@ -54,6 +54,7 @@ final class Outcomes {
             case "input" -> Cause.INPUT;
             case "account" -> Cause.ACCOUNT;
             case "shutdown", "rebooted", "lost" -> Cause.LOST;
+            case "spool" -> Cause.SPOOL_FAILURE;
             default -> Cause.LAUNCH_FAILURE;
         };
     }

@@ -68,7 +68,7 @@ public final class Run implements Metered {
         try {
             means.spool().create(name, record);
         } catch (IOException e) {
-            end("launch", "cannot write to the spool: " + e.getMessage());
+            end("spool", "cannot write to the spool: " + e.getMessage());
             return;
         }
         prepare(node);
@@ -191,7 +191,11 @@ public final class Run implements Metered {
             means.spool().append(name, "memory " + memory.peakBytes() + " " + memory.kills());
         }
         Outcome outcome = Outcomes.of(record, end, memory);
-        if (EnumSet.of(Outcome.Cause.LAUNCH_FAILURE, Outcome.Cause.PROLOGUE_FAILURE, Outcome.Cause.LOST)
+        if (EnumSet.of(
+                        Outcome.Cause.LAUNCH_FAILURE,
+                        Outcome.Cause.SPOOL_FAILURE,
+                        Outcome.Cause.PROLOGUE_FAILURE,
+                        Outcome.Cause.LOST)
                 .contains(outcome.cause())) {
             LOG.warn("Job {}: {}", record.spec().job().id(), Printable.line(outcome.message()));
         }

@@ -95,7 +95,10 @@ public final class RunReports {
             tx.event(job, "PROLOGUE_ERROR", outcome.message());
         }
         if (outcome.cause() == Outcome.Cause.LAUNCH_FAILURE || outcome.cause() == Outcome.Cause.PROLOGUE_FAILURE) {
-            launchFailed(tx, node, outcome.message());
+            pause(tx, node, node.status().launches().failures() + 1, outcome.message());
+        } else if (outcome.cause() == Outcome.Cause.SPOOL_FAILURE) {
+            // Counting it would keep the node drained after its disk has room again.
+            pause(tx, node, node.status().launches().failures(), outcome.message());
         }
         if (job.state() != JobState.FINISHING) {
             Endings.stop(
@@ -125,7 +128,7 @@ public final class RunReports {
             case LEFT -> Ending.Cause.COMPLETED;
             case ABANDONED -> Ending.Cause.DELETED;
             case PROLOGUE_REFUSAL -> Ending.Cause.PROLOGUE;
-            case LAUNCH_FAILURE, PROLOGUE_FAILURE ->
+            case LAUNCH_FAILURE, SPOOL_FAILURE, PROLOGUE_FAILURE ->
                 job.requireRun().timing().startedAt() == 0 ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;
             case STOPPED, LOST -> mayHaveRun ? Ending.Cause.NODE_FAILURE : Ending.Cause.LAUNCH_FAILURE;
         };
@@ -171,8 +174,7 @@ public final class RunReports {
                 : node;
     }
 
-    private static void launchFailed(Transaction tx, NodeRow node, String error) {
-        int failures = node.status().launches().failures() + 1;
+    private static void pause(Transaction tx, NodeRow node, int failures, String error) {
         tx.put(node.with(node.status().with(new NodeStatus.Launches(failures, error, tx.now() + PAUSE_AFTER_FAILURE))));
     }
 

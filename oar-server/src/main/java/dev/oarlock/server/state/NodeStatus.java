@@ -78,8 +78,8 @@ public record NodeStatus(
         if (drain.isOn()) {
             reasons.add("drained: " + drain.reason());
         }
-        if (launches.failures() > 0 && (launches.drain() || launches.pausedUntil() > 0)) {
-            reasons.add(launches.failures() + " failed launch(es) in a row: " + launches.lastError());
+        if (launches.drain() || launches.pausedUntil() > 0) {
+            reasons.add(Math.max(1, launches.failures()) + " failed launch(es) in a row: " + launches.lastError());
         }
         return String.join("; ", reasons);
     }

@@ -8,12 +8,14 @@ import static dev.oarlock.server.rig.Rig.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
@@ -141,6 +143,19 @@ class NodeFailureTest {
         assertThat(rig.api().waiters().ended(array).join()).isEmpty();
         assertThat(rig.node("node1").drained()).isTrue();
         assertThat(rig.node("node1").reason()).contains("the spool is read-only");
+    }
+
+    @Test
+    void aNodeWhoseDiskWasFullTakesJobsAgainByItself() {
+        rig.nodes.failLaunches("node1", 3, Outcome.Cause.SPOOL_FAILURE);
+
+        long array = rig.submit(job("host=1", "sleep 20").array(Submission.Array.of(6, 0)));
+        rig.advance(200);
+        long whole = rig.submit(job("host=2", "true"));
+        rig.advance(10);
+
+        assertThat(rig.api().waiters().ended(array).join()).isEmpty();
+        assertThat(rig.stored(whole).state()).isEqualTo(JobState.TERMINATED);
     }
 
     @Test

@@ -43,6 +43,7 @@ public final class FakeNodes implements Agents {
         volatile boolean connected;
         boolean reachable = true;
         int launchesToFail;
+        Outcome.Cause launchFailure = Outcome.Cause.LAUNCH_FAILURE;
         final Map<UUID, FakeRun> runs = new LinkedHashMap<>();
     }
 
@@ -98,6 +99,11 @@ public final class FakeNodes implements Agents {
     public void wipe(String node) {
         drop(hosts.get(node));
         hosts.get(node).runs.clear();
+    }
+
+    public void failLaunches(String node, int count, Outcome.Cause cause) {
+        failLaunches(node, count);
+        hosts.get(node).launchFailure = cause;
     }
 
     public void failLaunches(String node, int count) {
@@ -238,7 +244,7 @@ public final class FakeNodes implements Agents {
         run.walltime = spec.timing().walltimeSeconds();
         if (host.launchesToFail > 0) {
             host.launchesToFail--;
-            run.outcome = outcome(Outcome.Cause.LAUNCH_FAILURE, null, "the spool is read-only", clock.now());
+            run.outcome = outcome(host.launchFailure, null, "the spool is read-only", clock.now());
         } else if (spec.places().get(0).equals(host.hardware.name())) {
             run.first = true;
             started.add(new Started(spec, clock.now()));

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -127,6 +128,9 @@ public final class Commands implements Service, AutoCloseable {
         if (problem instanceof Failure failure) {
             session.notice(String.valueOf(failure.getMessage()));
             end(session, failure.status());
+        } else if (problem instanceof CancellationException) {
+            // A command that waits is cancelled when its caller hangs up.
+            end(session, 1);
         } else if (isPassing.test(problem)) {
             tryAgain(session, "the server cannot use its database; its log says why");
         } else {
