@@ -15,16 +15,21 @@ import dev.oarlock.wire.link.Identity;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileStore;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.UserPrincipalNotFoundException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What {@code oar doctor} checks on a host that has a server, or the settings for one. */
 final class ServerDoctor {
@@ -51,6 +56,8 @@ final class ServerDoctor {
         if (Files.exists(file)) {
             settingsFile(file, text);
         }
+        findings.check("oar.conf", () -> administrators(settings.administrators()));
+        folders(settings, text);
         if (!settings.database().isEmpty()) {
             findings.check("database", () -> {
                 try (Database database = Database.connect(directory, settings.database())) {
@@ -79,6 +86,35 @@ final class ServerDoctor {
         if (secret && Files.getPosixFilePermissions(file).contains(PosixFilePermission.OTHERS_READ)) {
             findings.fail("oar.conf", "it holds a password, and every user can read it", "Run: chmod o-r " + file);
         }
+    }
+
+    private void administrators(List<String> names) throws IOException {
+        for (String name : names) {
+            try {
+                FileSystems.getDefault().getUserPrincipalLookupService().lookupPrincipalByName(name);
+            } catch (UserPrincipalNotFoundException e) {
+                findings.warn(
+                        "oar.conf",
+                        "the administrator " + name + " has no account on this host",
+                        "Correct the setting administrators.");
+            }
+        }
+    }
+
+    /** The server starts in spite of these mistakes, which would show only when a plugin or a backup is missed. */
+    private void folders(Settings settings, SettingsText text) {
+        if (text.text("plugins").isPresent() && Files.notExists(settings.plugins())) {
+            findings.warn(
+                    "oar.conf",
+                    "there is no folder " + settings.plugins() + ", so no plugin is loaded",
+                    "Correct the setting plugins.");
+        }
+        Stream.iterate(settings.backups().folder(), Objects::nonNull, Path::getParent)
+                .filter(Files::isRegularFile)
+                .forEach(file -> findings.fail(
+                        "oar.conf",
+                        "no backup can be written, since " + file + " is a file",
+                        "Name a folder in the setting backup_folder."));
     }
 
     private void files(Settings settings, Path key) throws IOException {

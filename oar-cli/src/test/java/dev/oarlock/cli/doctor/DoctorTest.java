@@ -30,6 +30,19 @@ class DoctorTest {
     }
 
     @Test
+    void settingsThatNameWhatIsNotThereAreFound() {
+        Shell shell = Shell.of(Installed.folder("absent"));
+        shell.write("oar.conf", "administrators = root, rooot\nplugins = nowhere\nbackup_folder = /etc/passwd/daily\n");
+
+        Shell.Result result = shell.run("oar doctor --config oar.conf");
+
+        assertThat(result.status()).isOne();
+        assertThat(result.out())
+                .contains("rooot has no account", "nowhere, so no plugin", "/etc/passwd is a file")
+                .doesNotContain("root has no account");
+    }
+
+    @Test
     void mariaDbIsReachedAndAPasswordThatAllCanReadIsFound() {
         Shell shell = Shell.of(Installed.folder("exposed"));
         shell.write("oar.conf", "database = " + MariaDb.newDatabase() + "\nmail_password = hunter2\n");
