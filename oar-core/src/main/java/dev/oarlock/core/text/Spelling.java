@@ -8,6 +8,7 @@ import java.util.Optional;
 /** Finds the word that someone meant to type. */
 public final class Spelling {
     private static final int LONGEST_WORD = 64;
+    private static final int MOST_CHOICES = 40;
 
     private Spelling() {}
 
@@ -31,7 +32,14 @@ public final class Spelling {
                         ? "there are none"
                         : "choose from "
                                 + String.join(
-                                        ", ", known.stream().sorted().limit(40).toList()));
+                                        ", ",
+                                        known.stream()
+                                                .sorted()
+                                                .limit(MOST_CHOICES)
+                                                .toList())
+                                + (known.size() > MOST_CHOICES
+                                        ? " and " + (known.size() - MOST_CHOICES) + " more"
+                                        : ""));
     }
 
     /** Edit distance, in which swapping two neighbours is one edit. */
