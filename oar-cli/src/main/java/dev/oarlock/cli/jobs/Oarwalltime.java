@@ -3,6 +3,7 @@ package dev.oarlock.cli.jobs;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.wire.relay.Futures;
@@ -92,6 +93,9 @@ public final class Oarwalltime implements RelayCommand {
     }
 
     private CompletableFuture<Integer> change(Session session, Job job, String typed) {
+        if (typed.startsWith("--")) {
+            throw Refusal.malformed("unknown option " + Excerpt.of(typed) + "; \"oarwalltime --help\" has examples");
+        }
         int sign = typed.startsWith("+") ? 1 : typed.startsWith("-") ? -1 : 0;
         long seconds = sign == 0 ? Walltime.parse(typed) : Walltime.parseLength(typed.substring(1));
         if (sign != 0 && session.invocation().retry()) {

@@ -66,7 +66,7 @@ record Directive(int line, OptionSpec option, String value) {
     /** Lines that seem meant as options, and are not read. A script may serve several schedulers, if it serves this one. */
     static Optional<String> overlooked(String source, byte[] script) {
         boolean hasOwn = anyIn(script);
-        Iterator<String> lines = UserText.lines(source, script);
+        Iterator<String> lines = new String(script, UTF_8).lines().iterator();
         for (int number = 1; lines.hasNext(); number++) {
             String line = lines.next();
             if (NEAR_MISS.matcher(line).lookingAt() && !START.matcher(line).lookingAt()) {
@@ -76,7 +76,7 @@ record Directive(int line, OptionSpec option, String value) {
             Matcher foreign = FOREIGN.matcher(line);
             if (!hasOwn && foreign.lookingAt()) {
                 return Optional.of("the " + foreign.group(1) + " lines of " + source
-                        + " are ignored; write them as #OAR lines, as in: #OAR -l gpu=1,walltime=4h");
+                        + " are ignored; write them as #OAR lines, which -S reads, as in: #OAR -l gpu=1,walltime=4h");
             }
         }
         return Optional.empty();
@@ -122,7 +122,8 @@ record Directive(int line, OptionSpec option, String value) {
                     .filter(option -> !option.hidden())
                     .map(OptionSpec::longestName)
                     .toList();
-            throw Refusal.malformed("unknown option " + Excerpt.of(name) + "; " + Spelling.hint(name, known));
+            throw Refusal.malformed("unknown option " + Excerpt.of(name) + "; "
+                    + SlurmHabits.insteadOf(name).orElseGet(() -> Spelling.hint(name, known)));
         }
         if (!allowed.optionsMap().containsKey(meant.get(0).longestName())) {
             throw Refusal.malformed(name + " cannot be set in a script; give it on the command line");

@@ -56,6 +56,7 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
         if (options.useJobKey || options.importedJobKey != null || options.exportedJobKey != null) {
             session.notice("job keys (-k, -i, -e) are ignored: oarsh needs none");
         }
+        SlurmHabits.warn(options, session::notice);
         return job.build();
     }
 

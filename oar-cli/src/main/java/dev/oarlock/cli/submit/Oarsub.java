@@ -143,6 +143,11 @@ public final class Oarsub implements RelayCommand {
     }
 
     @Override
+    public Optional<String> insteadOf(String option) {
+        return SlurmHabits.insteadOf(option);
+    }
+
+    @Override
     public int statusOf(Refusal refusal) {
         return connect != null ? Status.CONNECTION : original != null ? Status.RESUBMISSION : Status.of(refusal);
     }

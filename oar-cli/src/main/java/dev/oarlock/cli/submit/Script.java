@@ -79,6 +79,8 @@ final class Script {
             if (text != null) {
                 if (Directive.anyIn(text)) {
                     session.notice("the #OAR lines of " + path + " are ignored; add -S to use them");
+                } else {
+                    Directive.overlooked(path, text).ifPresent(session::notice);
                 }
                 warnIfItCannotRun(text, command);
             }

@@ -42,6 +42,18 @@ class JobCommandsTest extends OnSharedCluster {
     }
 
     @Test
+    void whatSbatchWouldReadOtherwiseIsPointedOut() {
+        shell.write("slurm.sh", "#!/bin/sh\n#SBATCH --gpus=1\n");
+
+        assertThat(shell.run("oarsub --hold ./slurm.sh").err()).contains("#SBATCH lines");
+        assertThat(shell.run("oarsub --hold -O out.%A_%a -d afterok:1 true").err())
+                .contains("%jobid%", "--after-ok");
+        assertThat(shell.run("oarsub --hold -O %jobid%.%arrayindex%x -E %jobname%a true")
+                        .err())
+                .isEmpty();
+    }
+
+    @Test
     void anArrayFailsIfAnyOfItsJobsDoes() {
         shell.write("codes", "0\r\n\r\n5\r\n0\r\n");
 
@@ -68,6 +80,7 @@ class JobCommandsTest extends OnSharedCluster {
         long running = shell.occupy("-l core=1");
 
         assertThat(shell.run("oarwalltime " + held + " +1").out()).contains("oaralter " + held + " -l walltime=");
+        assertThat(shell.refused("oarwalltime " + running + " --longer")).contains("unknown option");
         assertThat(shell.refused("oarhold " + held)).doesNotContain("-r");
         assertThat(shell.refused("oarhold " + running)).contains("oarhold -r " + running);
     }
@@ -138,6 +151,8 @@ class JobCommandsTest extends OnSharedCluster {
             -a 99999999 true               | 99999999
             -S ./absent.sh                 | absent.sh
             --array 100001 true            | 100
+            --gres=gpu:1 true              | -l gpu=N
+            -N 2 true                      | -l host=N
             --hodl true                    | --hold
             """)
     void aBadRequestIsRefusedWithWhatWouldWorkAndStoresNothing(String arguments, String hint) {

@@ -51,6 +51,7 @@ class DirectiveTest {
             `#OAR -l gpu=1 --project demo`     ¦ one option per line
             `#OAR --hold -q default`           ¦ one option per line
             `#OAR -r 2031-01-01 00:00:00`      ¦ give it on the command line
+            `#OAR --time=1:00:00`              ¦ write -l walltime=
             `#OAR -q`                          ¦ -q needs a value
             `#OAR --hold yes`                  ¦ takes no value
             `#OAR options follow`              ¦ start it with ##

@@ -3,6 +3,7 @@ package dev.oarlock.wire.relay;
 import dev.oarlock.core.text.Spelling;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.LinkedBlockingDeque;
 import java.util.function.Supplier;
@@ -124,9 +125,11 @@ public final class Parsers {
                 boolean followsCommand = spec.positionalParameters().stream()
                         .anyMatch(words -> words.paramLabel().contains("COMMAND")
                                 && !words.originalStringValues().isEmpty());
+                Optional<String> advice =
+                        spec.userObject() instanceof RelayCommand command ? command.insteadOf(name) : Optional.empty();
                 return "unknown option " + name
-                        + Spelling.nearest(name, known)
-                                .map(nearest -> "; did you mean " + nearest + "?")
+                        + advice.or(() -> Spelling.nearest(name, known).map(nearest -> "did you mean " + nearest + "?"))
+                                .map(text -> "; " + text)
                                 .orElse("")
                         + (followsCommand ? "\nIf it is the command's, put the whole command in quotes." : "");
             }

@@ -2,6 +2,7 @@ package dev.oarlock.wire.relay;
 
 import dev.oarlock.core.text.Refusal;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine;
 
@@ -23,6 +24,11 @@ public interface RelayCommand {
     /** Subcommands that picocli could not make by itself. */
     default List<Object> subcommands() {
         return List.of();
+    }
+
+    /** Advice on an option that this command lacks, and that people bring from another program. */
+    default Optional<String> insteadOf(String option) {
+        return Optional.empty();
     }
 
     default int statusOf(Refusal refusal) {
