@@ -20,15 +20,14 @@ static const char *sockets[] = {"server.sock", "agent.sock"};
 static const char *directory;
 static bool named_by_caller;
 
-static bool has_socket(const char *folder) {
+static bool has(const char *folder, const char *name) {
     char path[PATH_MAX + 16];
-    for (int i = 0; i < 2; i++) {
-        snprintf(path, sizeof path, "%s/%s", folder, sockets[i]);
-        if (access(path, F_OK) == 0) {
-            return true;
-        }
-    }
-    return false;
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return access(path, F_OK) == 0;
+}
+
+static bool has_socket(const char *folder) {
+    return has(folder, sockets[0]) || has(folder, sockets[1]);
 }
 
 void cluster_choose(void) {
@@ -52,7 +51,10 @@ void cluster_choose(void) {
 }
 
 static void say_how_to_start(void) {
-    if (!strcmp(directory, SYSTEM_DIRECTORY)) {
+    /* "oar up" would turn a shared cluster's directory into a personal one, or hide that cluster from its caller. */
+    if (has_socket(directory) && !has(directory, "up.lock")) {
+        fputs("Try again later, or ask an administrator to look at oarlock-server and this host's oarlock-agent.\n", stderr);
+    } else if (!strcmp(directory, SYSTEM_DIRECTORY)) {
         fputs("Start a personal cluster with \"oar up\", or set OAR_DIR to the directory of another.\n", stderr);
     } else if (named_by_caller) {
         fputs("Start it with: oar up --dir \"$OAR_DIR\"\n", stderr);

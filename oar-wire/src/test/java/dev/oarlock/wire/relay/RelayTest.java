@@ -167,6 +167,16 @@ class RelayTest {
     }
 
     @Test
+    void doesNotOfferAPersonalClusterInPlaceOfASharedOneThatIsAway() throws Exception {
+        serve(Files.createDirectory(folder.resolve("shared")).resolve(RelaySocket.SERVER))
+                .close();
+
+        assertThat(run("OAR_DIR=$PWD/shared probe echo").err)
+                .contains("does not answer", "administrator")
+                .doesNotContain("oar up");
+    }
+
+    @Test
     @SuppressWarnings("try") // The sockets are used through their files.
     void findsThePersonalClusterEvenUnderALongPath() throws Exception {
         Path home = folder.resolve("long".repeat(40));
