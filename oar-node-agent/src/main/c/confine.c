@@ -96,13 +96,14 @@ bool confine_devices(struct plan plan) {
 
 struct process {
     pid_t pid, parent;
+    unsigned long long born; /* in ticks since the boot, which tells it from a later process with its pid */
     unsigned long handled; /* a bit for each of the signals 1 to 31 that it has a handler for */
 };
 
-#define SKIP_7 " %*s %*s %*s %*s %*s %*s %*s"
+#define SKIP_5 " %*s %*s %*s %*s %*s"
 
 static struct process describe(pid_t pid) {
-    struct process process = {pid, 0, 0};
+    struct process process = {pid, 0, 0, 0};
     char text[1024];
     snprintf(text, sizeof text, "/proc/%d/stat", pid);
     int file = open(text, O_RDONLY | O_CLOEXEC);
@@ -112,10 +113,11 @@ static struct process describe(pid_t pid) {
     ssize_t length = read(file, text, sizeof text - 1);
     close(file);
     text[length > 0 ? length : 0] = 0;
-    /* The name comes first, and may hold anything, brackets included. The fields 4 and 34 are ppid and sigcatch. */
+    /* The name comes first, and may hold anything, brackets included. Fields 4, 22 and 34 are wanted. */
     const char *after_name = strrchr(text, ')');
     if (after_name) {
-        sscanf(after_name, ") %*c %d" SKIP_7 SKIP_7 SKIP_7 SKIP_7 " %*s %lu", &process.parent, &process.handled);
+        sscanf(after_name, ") %*c %d" SKIP_5 SKIP_5 SKIP_5 " %*s %*s %llu" SKIP_5 SKIP_5 " %*s %lu", &process.parent,
+               &process.born, &process.handled);
     }
     return process;
 }
@@ -160,7 +162,8 @@ static bool signal_descendants(pid_t parent, int number, bool only_handlers) {
             }
             struct process child = list[i];
             bool last = only_handlers && handles(child, number);
-            if (last || !only_handlers) {
+            /* The list takes a while to make, and meanwhile a pid may have gone to a stranger. */
+            if ((last || !only_handlers) && describe(child.pid).born == child.born) {
                 kill(child.pid, number);
                 any = true;
             }
