@@ -13,16 +13,22 @@ import java.time.Duration;
  */
 public record EnergySettings(String sleepCommand, String wakeCommand, long sleepAfter, int keepAwake) {
     static EnergySettings read(SettingsText text) {
-        EnergySettings settings = new EnergySettings(
-                text.text("sleep_command").orElse(""),
-                text.text("wake_command").orElse(""),
+        return new EnergySettings(
+                paired(text, "sleep_command", "wake_command"),
+                paired(text, "wake_command", "sleep_command"),
                 text.get("sleep_after", Walltime::parse)
                         .orElse(Duration.ofMinutes(10).toSeconds()),
                 (int) text.whole("keep_awake", 0, 0, Integer.MAX_VALUE));
-        if (settings.sleepCommand.isEmpty() != settings.wakeCommand.isEmpty()) {
-            throw Refusal.malformed("energy saving needs both sleep_command and wake_command; set both, or neither");
-        }
-        return settings;
+    }
+
+    private static String paired(SettingsText text, String key, String other) {
+        return text.get(key, command -> {
+                    if (text.text(other).isEmpty()) {
+                        throw Refusal.malformed("energy saving also needs " + other + "; set both, or neither");
+                    }
+                    return command;
+                })
+                .orElse("");
     }
 
     public boolean isOn() {

@@ -1,5 +1,6 @@
 package dev.oarlock.server.config;
 
+import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.SettingsText;
 import dev.oarlock.wire.link.Address;
 import java.nio.file.Path;
@@ -35,7 +36,7 @@ public record Settings(
         Settings settings = new Settings(
                 directory,
                 personal,
-                text.text("database").orElse(""),
+                text.get("database", Settings::databaseUrl).orElse(""),
                 text.get("agent_address", address -> Address.parse(address, AGENT_PORT))
                         .orElse(personal ? new Address("127.0.0.1", 0) : new Address("0.0.0.0", AGENT_PORT)),
                 text.list("administrators"),
@@ -55,5 +56,14 @@ public record Settings(
     /** A personal cluster's, from the text of a file. */
     public static Settings personal(Path directory, String text) {
         return read(directory, true, SettingsText.parse("oar.conf", text));
+    }
+
+    /** The value is not repeated, since it may hold a password. */
+    public static String databaseUrl(String url) {
+        if (!url.startsWith("jdbc:mariadb:")) {
+            throw Refusal.malformed("the address is not a MariaDB URL; write"
+                    + " jdbc:mariadb://HOST/DATABASE?user=NAME&password=SECRET, or leave it out for embedded H2");
+        }
+        return url;
     }
 }

@@ -3,8 +3,8 @@ package dev.oarlock.server.store;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.SQLExceptionOverride;
-import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.config.Settings;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -174,10 +174,7 @@ public final class Database implements AutoCloseable {
             }
             return "jdbc:h2:file:" + file + H2_OPTIONS;
         }
-        if (!url.startsWith("jdbc:mariadb:")) {
-            throw Refusal.malformed("the database " + Excerpt.of(hidden(url)) + " is not a MariaDB URL; write"
-                    + " jdbc:mariadb://HOST/DATABASE?user=NAME&password=SECRET, or leave it out for embedded H2");
-        }
+        Settings.databaseUrl(url);
         // The driver demands TLS, which a server on this host rarely has and does not need.
         boolean plain =
                 LOOPBACK.matcher(url).matches() && !url.toLowerCase(Locale.ROOT).contains("ssl");
