@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run's inputs on one node. The job reaches each through a link in the run's folder, so its path is the same on
@@ -23,6 +24,11 @@ public final class Staging {
     private final RunSpec spec;
     private final String run;
     private final Errand errand;
+    private Duration walltime;
+    private long began;
+
+    /** Null unless the inputs are being fetched. */
+    private @Nullable Future<?> limit;
 
     Staging(NodeCaches caches, String node, Path folder, RunSpec spec) {
         this.caches = caches;
@@ -31,6 +37,7 @@ public final class Staging {
         this.spec = spec;
         run = spec.run().toString();
         errand = new Errand(spec.job().user(), run);
+        walltime = Duration.ofSeconds(spec.timing().walltimeSeconds());
     }
 
     /** Where a run that has this folder finds an input. */
@@ -44,9 +51,7 @@ public final class Staging {
 
     /** Blocks until every input is there, for the walltime at most. Returns what went wrong, or empty. */
     public String fetch() {
-        Future<?> limit = Background.after(
-                Duration.ofSeconds(spec.timing().walltimeSeconds()),
-                () -> Background.run(() -> cancel("the walltime passed during the copy; ask for more")));
+        startClock();
         try {
             for (Input input : spec.command().staged()) {
                 String problem = fetch(input);
@@ -57,8 +62,32 @@ public final class Staging {
             }
             return "";
         } finally {
-            limit.cancel(false);
+            stopClock();
         }
+    }
+
+    public synchronized void setWalltime(long seconds) {
+        walltime = Duration.ofSeconds(seconds);
+        if (limit != null) {
+            stopClock();
+            setLimit();
+        }
+    }
+
+    private synchronized void startClock() {
+        began = System.nanoTime();
+        setLimit();
+    }
+
+    private void setLimit() {
+        limit = Background.after(
+                walltime.minusNanos(System.nanoTime() - began),
+                () -> Background.run(() -> cancel("the walltime passed during the copy; ask for more")));
+    }
+
+    private synchronized void stopClock() {
+        Objects.requireNonNull(limit).cancel(false);
+        limit = null;
     }
 
     private String fetch(Input input) {

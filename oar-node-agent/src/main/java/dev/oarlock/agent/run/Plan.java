@@ -21,6 +21,7 @@ final class Plan {
     static Plan of(
             RunRecord record,
             Site site,
+            long walltimeSeconds,
             long stagedMillis,
             Map<String, String> environment,
             List<String> cgroupEntries) {
@@ -31,7 +32,7 @@ final class Plan {
                 .put("user", spec.job().user())
                 .put("root", site.acceptsRoot() ? 1 : 0)
                 .put("scratch", record.scratch())
-                .put("walltime", walltimeMillis(record, site, timing.walltimeSeconds(), stagedMillis))
+                .put("walltime", walltimeMillis(record, site, walltimeSeconds, stagedMillis))
                 .put("await", record.isFirst() && spec.command().interactive() ? TERMINAL_PATIENCE_MILLIS : 0)
                 .put("grace", timing.graceSeconds() * 1000L)
                 .put("checkpoint", timing.checkpointSeconds() * 1000)

@@ -43,6 +43,7 @@ public final class Run implements Metered {
     private volatile @Nullable RunReport report;
     private volatile boolean ending;
     private boolean stopping;
+    private long walltimeSeconds;
     private volatile boolean preparing;
     private final AtomicLong cpuMillis = new AtomicLong();
 
@@ -51,6 +52,7 @@ public final class Run implements Metered {
         this.record = record;
         this.cgroup = Cgroup.at(record.cgroups());
         this.means = means;
+        this.walltimeSeconds = record.spec().timing().walltimeSeconds();
         this.staging = record.spec().command().staged().isEmpty()
                 ? null
                 : means.caches().staging(record.node(), means.spool().folder(name), record.spec());
@@ -145,7 +147,8 @@ public final class Run implements Metered {
             List<String> entries = cgroup.create(node.limits(record.host()));
             Map<String, String> environment =
                     Environment.of(record, means.site(), node, means.spool().folder(name));
-            means.supervisors().start(name, Plan.of(record, means.site(), status.stagedMillis(), environment, entries));
+            Plan plan = Plan.of(record, means.site(), walltimeSeconds, status.stagedMillis(), environment, entries);
+            means.supervisors().start(name, plan);
         } catch (IOException | Refusal | IndexOutOfBoundsException e) {
             end("launch", String.valueOf(e.getMessage()));
         }
@@ -283,7 +286,12 @@ public final class Run implements Metered {
         order(suspended ? "suspend" : "resume");
     }
 
-    void setWalltime(long seconds) {
+    /** During the prologue and the copies there is no supervisor to tell, so it is kept for the plan. */
+    synchronized void setWalltime(long seconds) {
+        walltimeSeconds = seconds;
+        if (staging != null) {
+            staging.setWalltime(seconds);
+        }
         order("walltime " + Plan.walltimeMillis(record, means.site(), seconds, status.stagedMillis()));
     }
 

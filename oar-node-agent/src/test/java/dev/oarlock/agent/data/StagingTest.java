@@ -168,6 +168,20 @@ class StagingTest {
     }
 
     @Test
+    void aWalltimeThatIsChangedDuringTheCopyHoldsForTheCopyAndTheCommand() throws IOException {
+        configure("copy_mb_per_second = 1");
+        Job lengthened = job(file("a", 3), "sleep 0.2");
+        lengthened.timing = new RunSpec.Timing(2, 10, 0, 12);
+        bench.runs.obey(new ToAgent.SetWalltime(bench.launch(lengthened).run, "node1", 100));
+        assertThat(bench.outcome(lengthened).cause()).isEqualTo(Outcome.Cause.EXITED);
+
+        Job shortened = bench.launch(job(file("b", 40), "true"));
+        awaitHeld("a IDLE", "b COPYING");
+        bench.runs.obey(new ToAgent.SetWalltime(shortened.run, "node1", 1));
+        assertThat(bench.outcome(shortened).message()).contains("the walltime passed during the copy");
+    }
+
+    @Test
     void aCopyThatACrashLeftWithoutItsLabelIsNotUsed() throws IOException {
         Path source = Files.writeString(folder.resolve("a"), "whole\n");
         Path copy = Path.of(output(job(source, "readlink -f $OAR_INPUT_D")).strip());
