@@ -111,6 +111,11 @@ public final class JobControl {
         if (job.state() != JobState.RUNNING && job.state() != JobState.LAUNCHING) {
             throw wrongState(job, "only a running job can be signalled");
         }
+        if (job.state() == JobState.LAUNCHING && !job.inputs().isEmpty()) {
+            // The copies can take long, and meanwhile the node has no command to pass a signal to.
+            throw new Refusal(
+                    Refusal.Kind.WRONG_STATE, "job " + job.id() + " is staging its inputs; signal it once it runs");
+        }
         if (!job.runsCommand()) {
             throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " runs no command that could be signalled");
         }

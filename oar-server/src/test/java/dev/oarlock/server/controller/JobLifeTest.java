@@ -16,6 +16,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.data.Input;
+import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
@@ -149,6 +151,26 @@ class JobLifeTest {
         assertThat(List.of(rig.state(after), rig.state(afterOk))).containsExactly(TERMINATED, ERROR);
         assertThat(rig.state(rig.submit(job("core=1", "true").after(array, true))))
                 .isEqualTo(ERROR);
+    }
+
+    @Test
+    void aJobThatStagesItsInputsCannotBeSignalledYet() {
+        Inputs inputs = new Inputs(List.of(new Input("d", "/data")), List.of());
+        Submission staging = job("core=1", new Program(false, "sleep 100", "/work", "", "", Map.of(), 0, 0, "", inputs))
+                .build();
+        // The nodes hear nothing until the rig settles.
+        List<Long> ids = List.of(rig.api()
+                .submissions()
+                .submit(ANN, staging, rig.notices::add)
+                .join()
+                .firstJob());
+        rig.controller().decide(tx -> true).join();
+        assertThat(rig.api().control().checkpoint(ANN, ids).join().get(0).refusal())
+                .hasValueSatisfying(refusal -> assertThat(refusal).hasMessageContaining("is staging its inputs"));
+
+        rig.settle();
+        assertThat(rig.get(rig.api().control().checkpoint(ANN, ids)).get(0).refusal())
+                .isEmpty();
     }
 
     @Test
