@@ -57,6 +57,12 @@ final class Draft implements AutoCloseable {
         if (!Files.isDirectory(out)) {
             throw Refusal.malformed(typed + " is not a folder; name a new one with --out");
         }
+        // The rename would leave the user's shell in a folder that is gone, and cannot replace a mount point.
+        boolean current = out.equals(Path.of("").toAbsolutePath());
+        if (current || !device(out).equals(device(Objects.requireNonNull(out.getParent())))) {
+            throw Refusal.malformed("the shards take the place of --out, and " + typed + " is "
+                    + (current ? "the current folder" : "a mount point") + "; name a new folder within it");
+        }
         List<String> names;
         try (Stream<Path> entries = Files.list(out)) {
             names = entries.limit(3L * Shares.MOST + 1)
@@ -72,6 +78,10 @@ final class Draft implements AutoCloseable {
         if (!names.isEmpty() && !replace) {
             throw Refusal.malformed(typed + " already holds shards; add --force to replace them, or name a new folder");
         }
+    }
+
+    private static Object device(Path folder) throws IOException {
+        return Files.getAttribute(folder, "unix:dev");
     }
 
     Path shard(String name) {

@@ -21,6 +21,13 @@ class OarsplitTest {
     }
 
     @Test
+    void theCurrentFolderIsNotReplaced() {
+        shell.ok("(echo n; seq 9) >in.csv; mkdir out");
+        assertThat(shell.refused("cd out && oarsplit ../in.csv --shards 2 --out ."))
+                .contains("is the current folder");
+    }
+
+    @Test
     void aFailedWriteASignalOrAChangedInputLeavesTheOldShards() {
         shell.ok("(echo n; seq 1500000) >in.csv; mkdir out; echo old >out/shard-0001.csv");
         String split = "oarsplit in.csv --shards 2 --force --out out";
