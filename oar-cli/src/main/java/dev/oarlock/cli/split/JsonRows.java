@@ -36,6 +36,7 @@ final class JsonRows implements Rows {
     private long line = 1;
     private long rows;
     private boolean keyFound;
+    private boolean beginsWithArray;
 
     JsonRows(TextFile file, @Nullable String key) {
         this.file = file;
@@ -81,6 +82,10 @@ final class JsonRows implements Rows {
         if (!text.isEmpty()) {
             handOver(text, receiver);
         }
+        if (rows == 1 && beginsWithArray) {
+            throw Refusal.malformed(
+                    file.path() + " is one JSON array; write each record on a line of its own, as jq -c '.[]' does");
+        }
         checkKeyFound();
     }
 
@@ -108,6 +113,7 @@ final class JsonRows implements Rows {
     private String keyOf(JsonNode row) {
         if (rows++ == 0) {
             row.fieldNames().forEachRemaining(fields::add);
+            beginsWithArray = row.isArray();
         }
         JsonNode value = key == null ? MissingNode.getInstance() : field(row, key);
         keyFound |= !value.isMissingNode();

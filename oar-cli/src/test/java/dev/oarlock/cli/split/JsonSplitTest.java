@@ -50,6 +50,8 @@ class JsonSplitTest {
     @ParameterizedTest(name = "{2}")
     @CsvSource(delimiter = '|', textBlock = """
             [/{"a":1}/]/          | -n 2            | line 1: '[' is not one whole JSON value
+            [{"a":1},{"a":2}]/    | -n 2            | is one JSON array
+            [{"a":1},{"a":2}]     | -n 2 -k a       | is one JSON array
             {"a":1}//{"a":2}{}/   | -n 2            | line 3:
             {"user":1}/           | -n 2 -k usr     | has no field 'usr'; did you mean user?
             {"a":1}/              | -n 2 --header 1 | are for CSV
