@@ -26,6 +26,8 @@ record CsvLayout(char separator, CsvSample.Row header, int keyColumn) {
     private static final int TITLE_LINES = 100;
     private static final CsvSample.Row NO_HEADER = new CsvSample.Row(List.of(), 0, 0, 0, 1);
     private static final Pattern NUMBER = Pattern.compile("[-+]?[\\d.,]*\\d");
+    private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
+    private static final Pattern PATH_OR_URL = Pattern.compile("(\\.{0,2}|\\w+:/)/\\S+");
 
     /** What the user has said. The header's line is 0 if there is none. */
     record Told(
@@ -114,16 +116,22 @@ record CsvLayout(char separator, CsvSample.Row header, int keyColumn) {
         int full = rows.indexOf(firstFull(sample));
         List<CsvSample.Row> possible = new ArrayList<>(List.of(rows.get(full)));
         rows.subList(0, full).stream().filter(row -> row.reach() > 1).forEach(possible::add);
-        belowGap(rows, full).ifPresent(possible::add);
+        belowTitle(sample, full).ifPresent(possible::add);
         return possible;
     }
 
-    /** What would be the header if the row at this place were a title: words under a blank line, and on top of a row. */
-    private static Optional<CsvSample.Row> belowGap(List<CsvSample.Row> rows, int place) {
+    /**
+     * What would be the header if the row at this place were a title: words on top of a row, which follow a blank line
+     * or name more of the table's columns.
+     */
+    private static Optional<CsvSample.Row> belowTitle(CsvSample sample, int place) {
+        List<CsvSample.Row> rows = sample.rows();
+        int named = rows.get(place).reach();
         return IntStream.range(place + 1, Math.min(place + 4, rows.size() - 1))
                 .takeWhile(at -> rows.get(at).cells().stream().noneMatch(NUMBER.asMatchPredicate()))
                 .filter(at -> !rows.get(at - 1).isRightAbove(rows.get(at))
-                        && rows.get(at).isRightAbove(rows.get(at + 1)))
+                        || (rows.get(at).reach() > named && rows.get(at).reach() <= sample.width()))
+                .filter(at -> rows.get(at).isRightAbove(rows.get(at + 1)))
                 .mapToObj(rows::get)
                 .findFirst();
     }
@@ -133,30 +141,39 @@ record CsvLayout(char separator, CsvSample.Row header, int keyColumn) {
         List<CsvSample.Row> rows = sample.rows();
         CsvSample.Row header = firstFull(sample);
         int place = rows.indexOf(header);
-        if (header.cells().stream().allMatch(NUMBER.asMatchPredicate()) && !countsColumns(header)) {
-            throw file.refusal(
-                    header.line(),
-                    "the header is only numbers; add --header 0 if the file has none, or --header " + header.line());
-        }
         Optional<CsvSample.Row> rival = place > 0
                         && rows.get(place - 1).reach() > 1
                         && rows.get(place - 1).isRightAbove(header)
                 ? Optional.of(rows.get(place - 1))
-                : belowGap(rows, place);
+                : belowTitle(sample, place);
         if (rival.isPresent()) {
             long first = Math.min(header.line(), rival.get().line());
             long second = Math.max(header.line(), rival.get().line());
             throw Refusal.malformed(file.path() + ": the header could be line " + first + " or line " + second
                     + "; say which, as in --header " + second);
         }
+        Optional<String> value = valueIn(header);
+        if (value.isPresent()) {
+            throw file.refusal(
+                    header.line(),
+                    Excerpt.of(file.decoded(value.get()))
+                            + " looks like a value, and not a column's name; add --header 0 if the file has no header, or --header "
+                            + header.line());
+        }
         return header;
     }
 
-    /** As pandas names the columns of an array. */
-    private static boolean countsColumns(CsvSample.Row row) {
-        return row.cells().size() > 1
-                && IntStream.range(0, row.cells().size())
-                        .allMatch(at -> row.cells().get(at).equals(Integer.toString(at)));
+    /** Numbers pass for names if they are years beside a word, or count from 0, as pandas names an array's columns. */
+    private static Optional<String> valueIn(CsvSample.Row row) {
+        List<String> numbers =
+                row.cells().stream().filter(NUMBER.asMatchPredicate()).toList();
+        boolean years = numbers.size() < row.cells().size() && numbers.stream().allMatch(YEAR.asMatchPredicate());
+        boolean counting = numbers.size() > 1
+                && IntStream.range(0, numbers.size())
+                        .allMatch(at -> numbers.get(at).equals(Integer.toString(at)));
+        return years || counting
+                ? row.cells().stream().filter(PATH_OR_URL.asMatchPredicate()).findFirst()
+                : numbers.stream().findFirst();
     }
 
     /** The column with just that name, or else with that name in another case or spacing, or else -1. */

@@ -27,9 +27,16 @@ record Report(Source source, Census census, Dealer dealer, Shares shares, boolea
             lines.add(format(row, Shares.name(shard) + source.extension(), dealer.items(shard), dealer.bytes(shard)));
         }
         lines.add("");
-        lines.add(keyed ? skew() : count(census.items(), source.noun()) + ".");
+        lines.add(keyed ? skew() : total());
         lines.add(evenness());
         return lines;
+    }
+
+    /** With no key to know it by, the header is a guess, which the user should see. */
+    private String total() {
+        return count(census.items(), source.noun())
+                + (source.header().isEmpty() ? "" : ", in each shard under the header " + Excerpt.of(source.header()))
+                + ".";
     }
 
     private String skew() {

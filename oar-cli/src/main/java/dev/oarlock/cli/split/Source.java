@@ -12,6 +12,11 @@ interface Source {
     /** What the name of a shard ends in. */
     String extension();
 
+    /** The line that every shard begins with, or empty. */
+    default String header() {
+        return "";
+    }
+
     void count(Census census, Draft draft) throws IOException;
 
     void deal(Dealer dealer, Draft draft) throws IOException;

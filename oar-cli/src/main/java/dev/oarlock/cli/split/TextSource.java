@@ -47,6 +47,12 @@ final class TextSource implements Source {
     }
 
     @Override
+    public String header() {
+        return file.decoded(file.opening().substring(rows.headerStart(), rows.headerEnd()))
+                .strip();
+    }
+
+    @Override
     public String shown(String key) {
         return rows.shown(key);
     }
@@ -80,7 +86,7 @@ final class TextSource implements Source {
             Path[] paths = IntStream.range(0, dealer.shards())
                     .mapToObj(shard -> draft.shard(Shares.name(shard) + extension()))
                     .toArray(Path[]::new);
-            ShardFiles shards = new ShardFiles(paths, header(in));
+            ShardFiles shards = new ShardFiles(paths, readHeader(in));
             for (long stretch = 0; stretch < stretches; stretch++) {
                 draft.checkNotStopped();
                 int size = notes.readInt();
@@ -100,7 +106,7 @@ final class TextSource implements Source {
     }
 
     /** With the byte order mark. */
-    private byte[] header(InputStream in) throws IOException {
+    private byte[] readHeader(InputStream in) throws IOException {
         ByteArrayOutputStream header = new ByteArrayOutputStream();
         header.write(in.readNBytes(file.mark()));
         IOUtils.skip(in, file.bytes(rows.headerStart()));

@@ -103,6 +103,9 @@ class CsvSplitTest {
             one column with a key     | a/x/y/x/                 | -n 2 -k A                    | a/x/x/ a/y/
             an index with no name     | ,a/0,x/1,y/              | -n 2                         | ,a/0,x/ ,a/1,y/
             columns that pandas named | 0,1/5,6/7,8/             | -n 2                         | 0,1/5,6/ 0,1/7,8/
+            the same with an index    | ,0,1/0,5,6/              | -n 1                         | ,0,1/0,5,6/
+            years as columns          | a,2024/x,5/y,7/          | -n 2                         | a,2024/x,5/ a,2024/y,7/
+            a title as full as a row  | Q3,all,/a,b,c/1,x,/      | -n 1 -k b                    | a,b,c/1,x,/
             short rows                | a,b,c/1/2,x/3/           | -n 2 -k b                    | a,b,c/1/3/ a,b,c/2,x/
             a title with a comma      | Q3, all//a,b/1,x/1,y/    | -n 1 -k a                    | a,b/1,x/1,y/
             a title named as the key  | a/a,b/1,x/1,y/           | -n 1 -k a                    | a,b/1,x/1,y/
@@ -131,6 +134,8 @@ class CsvSplitTest {
             a,b/1,x,y/2,x,y/      | -n 2                  | could be line 1 or line 2
             Q3, all//a,b/1,2/3,4/ | -n 2                  | could be line 1 or line 3
             1,2/3,4/              | -n 2                  | add --header 0
+            a.jpg,0/b.jpg,1/      | -n 2                  | line 1: '0' looks like a value
+            T,U,/a,b,c/1,x,/2,y,/ | -n 2                  | could be line 1 or line 2
             1,2/3,4/              | -n 2 --header 0 -k 3  | from 1 to 2
             a,b/1,2/              | -n 2 --header 9       | no header begins here
             a,b/1,2/              | -n 0                  | from 1 to 9999 shards
@@ -144,6 +149,13 @@ class CsvSplitTest {
             """)
     void whatIsWrongOrDoubtfulIsRefused(String text, String options, String cause) throws IOException {
         assertThat(Splitting.refused(write(text), options)).contains(cause);
+    }
+
+    @Test
+    void aRowIsNotTakenForTheHeaderInSilence() throws IOException {
+        Path paths = Files.writeString(folder.resolve("list.txt"), "/data/a.jpg\n/data/b.jpg\n");
+        assertThat(Splitting.refused(paths, "-n 2")).contains("'/data/a.jpg' looks like a value");
+        assertThat(Splitting.of(write("zoé,x/bob,y/"), "-n 1").report()).contains("under the header 'zoé,x'.");
     }
 
     @Test
