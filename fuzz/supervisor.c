@@ -134,7 +134,7 @@ static int pretend_watch(int operation, int descriptor, const struct epoll_event
 #define epoll_wait(watcher, event, count, millis) pretend_wait(event, millis)
 #define execve(path, ...) check_exec(__VA_ARGS__)
 #define fchdir(folder) might_fail()
-#define fchown(...) might_fail()
+#define fchown(file, uid, gid) ((void)(uid), might_fail())
 #define fork pretend_fork
 #define fstat pretend_fstat
 #define geteuid() kernel.uid
