@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything that a node needs to run a job, all of it decided by the server.
  *
- * @param decidedAt epoch seconds of the decision to start. A node that has booted since then does not start the run,
- *     because it may have done so already
+ * @param decidedAt epoch seconds of the decision to start. A node that has booted since then refuses a repeated launch,
+ *     because it may have started the run already
  * @param hosts the command runs on the first, unless there is a front
  * @param front for a deploy or cosystem job, the node where it runs while its hosts are left alone; otherwise empty
  */

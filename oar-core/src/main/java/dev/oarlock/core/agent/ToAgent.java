@@ -11,11 +11,16 @@ public sealed interface ToAgent {
     /**
      * Prepares the node, and on the job's first node starts the command. Answered with the run's present report.
      *
+     * @param repeated whether it was sent before, in which case it may have run before a crash of the node
      * @param peers how the job's agents reach one another, which the agent port fills in
      */
-    record Launch(String node, RunSpec spec, Peers peers) implements ToAgent {
+    record Launch(String node, RunSpec spec, boolean repeated, Peers peers) implements ToAgent {
         public Launch(String node, RunSpec spec) {
-            this(node, spec, new Peers("", List.of()));
+            this(node, spec, false, new Peers("", List.of()));
+        }
+
+        public Launch again() {
+            return new Launch(node, spec, true, peers);
         }
     }
 

@@ -170,7 +170,7 @@ public final class Runs implements AutoCloseable {
             LOG.warn("Ignored a launch on {}, which is not a node of this agent", launch.node());
         } else if (known != null) {
             known.reportAgain();
-        } else if (neverStarted.containsKey(name) || spec.decidedAt() < bootedAt) {
+        } else if (neverStarted.containsKey(name) || (launch.repeated() && spec.decidedAt() < bootedAt)) {
             // The crash may have taken the spool's record of a first launch with it.
             refuse(spec.run(), launch.node(), Outcome.Cause.LOST, launch.node() + " restarted");
         } else {

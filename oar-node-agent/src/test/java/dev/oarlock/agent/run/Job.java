@@ -54,7 +54,7 @@ public final class Job {
                         .map(host -> new RunSpec.Host(host, bound, gpus, memoryMb, Map.of("rack", "r1")))
                         .toList(),
                 "");
-        return new ToAgent.Launch(node, spec, peers);
+        return new ToAgent.Launch(node, spec, false, peers);
     }
 
     public String printed() {

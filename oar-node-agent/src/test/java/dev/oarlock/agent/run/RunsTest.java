@@ -265,15 +265,24 @@ class RunsTest {
     }
 
     @Test
-    void startsNoRunThatWasStoppedFirstOrDecidedBeforeTheBoot() {
+    void startsNoRunThatWasStoppedFirstOrMayHaveRunBeforeTheBoot() {
         Job stopped = bench.job("touch ran");
         bench.runs.obey(new ToAgent.Stop(stopped.run, "node1"));
         Job old = bench.job("touch ran");
         old.decidedAt = 1;
+        bench.runs.obey(old.launch("node1").again());
 
         assertThat(bench.outcome(bench.launch(stopped)).cause()).isEqualTo(Cause.STOPPED);
-        assertThat(bench.outcome(bench.launch(old)).cause()).isEqualTo(Cause.LOST);
+        assertThat(bench.outcome(old).cause()).isEqualTo(Cause.LOST);
         assertThat(folder.resolve("ran")).doesNotExist();
+    }
+
+    @Test
+    void startsANewRunThoughTheServersClockIsBehindTheBoot() {
+        Job job = bench.job("true");
+        job.decidedAt = 1;
+
+        assertThat(bench.outcome(bench.launch(job)).cause()).isEqualTo(Cause.EXITED);
     }
 
     @Test

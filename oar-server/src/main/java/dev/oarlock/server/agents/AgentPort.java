@@ -171,7 +171,7 @@ public final class AgentPort implements Agents, AutoCloseable {
     private ToAgent.Launch withPeers(ToAgent.Launch launch) {
         RunSpec spec = launch.spec();
         List<String> hosts = spec.hosts().stream().map(RunSpec.Host::name).toList();
-        return new ToAgent.Launch(launch.node(), spec, peersOf(spec.run(), hosts));
+        return new ToAgent.Launch(launch.node(), spec, launch.repeated(), peersOf(spec.run(), hosts));
     }
 
     private Peers peersOf(UUID run, List<String> hosts) {

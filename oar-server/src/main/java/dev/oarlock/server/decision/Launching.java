@@ -35,7 +35,9 @@ public final class Launching {
 
     /** For a node that shows no sign of a run that it was sent. */
     static void repeat(Transaction tx, Job job, int place) {
-        send(tx, spec(tx, job), place);
+        RunSpec spec = spec(tx, job);
+        String node = spec.places().get(place);
+        tx.send(node, new ToAgent.Launch(node, spec).again());
     }
 
     private static void send(Transaction tx, RunSpec spec, int place) {

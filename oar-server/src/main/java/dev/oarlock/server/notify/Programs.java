@@ -69,7 +69,8 @@ final class Programs implements Courier {
         try {
             for (long waited = 0; waited < PATIENCE_SECONDS; waited += ASK_AGAIN_SECONDS) {
                 if (!ended.isDone()) {
-                    agents.send(node, new ToAgent.Launch(node, spec));
+                    // An earlier server may have sent it too.
+                    agents.send(node, new ToAgent.Launch(node, spec).again());
                 }
                 Outcome outcome = ended.copy()
                         .completeOnTimeout(null, ASK_AGAIN_SECONDS, TimeUnit.SECONDS)
