@@ -36,7 +36,8 @@ class DatabaseTest {
         assertThatThrownBy(() -> Database.open(folder, "jdbc:postgresql://db/x?password=hunter2"))
                 .hasMessageContaining("jdbc:mariadb://")
                 .hasMessageNotContaining("hunter2");
-        assertThatThrownBy(() -> Database.open(folder, MariaDb.newDatabase() + "&password=hunter2"))
+        String wrongPassword = MariaDb.newDatabase() + "&password=hunter2";
+        assertThatThrownBy(() -> Database.open(folder, wrongPassword))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("Access denied")
                 .hasMessageNotContaining("hunter2");

@@ -66,7 +66,10 @@ class StoreTest {
 
     @AfterEach
     void stop() throws IOException {
-        rig.close();
+        // There is none if the test was skipped.
+        if (rig != null) {
+            rig.close();
+        }
     }
 
     @Test
