@@ -7,6 +7,7 @@ import dev.oarlock.cli.harness.LiveCluster;
 import dev.oarlock.cli.harness.Shell;
 import dev.oarlock.core.text.SettingsText;
 import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.rig.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,6 +52,7 @@ class ManualTest {
     void everyExampleRuns() throws IOException {
         try (LiveCluster cluster = new LiveCluster()) {
             Shell first = cluster.shell();
+            Needs.present(first.run("command -v curl").status() == 0, "curl");
             first.write("nodes.csv", NODES);
             first.ok("oar up --port 0 --cluster nodes.csv");
             // Its rules and quotas would refuse the other pages' jobs.
