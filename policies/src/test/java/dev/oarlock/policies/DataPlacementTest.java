@@ -94,7 +94,8 @@ class DataPlacementTest {
     @Test
     void eachRunningJobIsPairedWithTheOneThatThenTakesItsPlace() {
         Lab lab = lab("fairshare");
-        lab.workload.ran("ada", lab.request("host=1"), 600);
+        lab.workload.ran(
+                Job.builder(1, "ada", 0, List.of(lab.request("host=1"))).build(), 0, 600);
         long early = lab.run(reading(lab, "/1"));
         lab.now += 100;
         lab.run(reading(lab, "/2"));

@@ -46,10 +46,7 @@ public class Scoring {
         Planner usual = new Planner(Policies.onClassPath(), PolicyRunner.DIRECT);
         Workload workload = new Workload(new BusyCluster(usual, Mix.EVERYTHING, "easy", NODES, JOBS).snapshot());
         // Users with a past cost more to score.
-        workload.snapshot()
-                .backlog()
-                .jobs()
-                .forEach(job -> workload.ran(job.user(), job.alternatives().get(0), job.walltime() / 3));
+        workload.snapshot().backlog().jobs().forEach(job -> workload.ran(job, 0, job.walltime() / 3));
         new Planner(new Policies(List.of(new Recorder()), List.of()), PolicyRunner.DIRECT)
                 .forecast(workload.snapshot(), BusyCluster.NOW);
 

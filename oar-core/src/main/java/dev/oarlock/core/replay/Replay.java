@@ -224,10 +224,8 @@ public final class Replay {
 
     private void end(int rank) {
         Running running = Objects.requireNonNull(workload.snapshot().holdings().job(ids[rank]));
-        Job job = running.job();
         workload.end(running, now);
-        workload.ran(job.user(), job.alternatives().get(0), now - running.start());
-
+        workload.ran(running.job(), running.start(), now);
         if (nodes != null) {
             nodes.ended(running);
         }

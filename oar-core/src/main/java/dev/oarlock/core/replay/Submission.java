@@ -30,7 +30,7 @@ public record Submission(String name, Job job, long run, boolean reserved, long 
 
     /** From when it counts as waiting: a job that asked for a later start is not kept waiting until then. */
     public long readyTime() {
-        return Math.max(job.submitTime(), job.notBefore());
+        return job.readyTime();
     }
 
     /** The same job with another rank and submit time. An earliest start moves with it. */

@@ -8,7 +8,7 @@ import dev.oarlock.core.persistent.LongTree;
 import java.util.List;
 
 /**
- * What the recent past suggests to policies. No rule rests on it, so it may be lost at a restart.
+ * What the recent past suggests to policies. No quota or promise rests on it, so it may be lost at a restart.
  *
  * @param runs for each user, their last jobs to end, the latest first
  * @param lastPool the first pool of the job that started last, or 0
@@ -16,35 +16,50 @@ import java.util.List;
  * @param gpuSurplus by pool, the thousandths by which a GPU was busier than its shares said, when it was last measured
  */
 public record Hints(
-        HashTree<String, List<PastRun>> runs, long lastStart, int lastPool, Caches caches, LongTree<Long> gpuSurplus) {
-    static final Hints NONE = new Hints(HashTree.empty(), Long.MIN_VALUE, 0, Caches.EMPTY, LongTree.empty());
+        HashTree<String, List<PastRun>> runs,
+        LongWaits longWaits,
+        long lastStart,
+        int lastPool,
+        Caches caches,
+        LongTree<Long> gpuSurplus) {
+    static final Hints NONE =
+            new Hints(HashTree.empty(), LongWaits.NONE, Long.MIN_VALUE, 0, Caches.EMPTY, LongTree.empty());
 
     private static final int RUNS_KEPT = 8;
 
-    Hints ran(String user, PastRun run) {
+    Hints ran(Job job, long start, long end) {
+        String user = job.user();
+        PastRun run = new PastRun(job.alternatives().get(0), end - start);
         List<PastRun> before = runs.getOrDefault(user, List.of());
         PastRun[] kept = new PastRun[Math.min(RUNS_KEPT, before.size() + 1)];
         for (int at = 0; at < kept.length; at++) {
             kept[at] = at == 0 ? run : before.get(at - 1);
         }
-        return new Hints(runs.with(user, List.of(kept)), lastStart, lastPool, caches, gpuSurplus);
+        return new Hints(
+                runs.with(user, List.of(kept)), longWaits.ended(job, end), lastStart, lastPool, caches, gpuSurplus);
     }
 
-    Hints started(Running running) {
+    Hints started(Running running, long ageing) {
+        LongWaits served = longWaits.started(running, ageing);
         List<Allocation.Part> parts = running.allocation().parts();
         return running.start() < lastStart || parts.isEmpty()
-                ? this
-                : new Hints(runs, running.start(), parts.get(0).pool(), caches, gpuSurplus);
+                ? new Hints(runs, served, lastStart, lastPool, caches, gpuSurplus)
+                : new Hints(runs, served, running.start(), parts.get(0).pool(), caches, gpuSurplus);
     }
 
     public Hints with(Caches changed) {
-        return new Hints(runs, lastStart, lastPool, changed, gpuSurplus);
+        return new Hints(runs, longWaits, lastStart, lastPool, changed, gpuSurplus);
     }
 
     /** A GPU was so busy, from 0 to 1, while jobs held so many thousandths of it. */
     public Hints measured(int pool, double busy, long held) {
         return new Hints(
-                runs, lastStart, lastPool, caches, gpuSurplus.with(pool, Math.round(busy * Pool.WHOLE_GPU) - held));
+                runs,
+                longWaits,
+                lastStart,
+                lastPool,
+                caches,
+                gpuSurplus.with(pool, Math.round(busy * Pool.WHOLE_GPU) - held));
     }
 
     /** The median of how long its owner's last jobs with the same request ran, or else its walltime. */

@@ -81,6 +81,11 @@ public record Job(
         return shortest;
     }
 
+    /** From when it waits: its submission, or the later start that it asked for. */
+    public long readyTime() {
+        return Math.max(submitTime, notBefore);
+    }
+
     public Account account() {
         return new Account(user, project);
     }

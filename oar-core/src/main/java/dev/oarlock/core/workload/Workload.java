@@ -5,7 +5,6 @@ import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.persistent.LongTree;
-import dev.oarlock.core.request.Request;
 import java.util.List;
 
 /**
@@ -52,7 +51,7 @@ public final class Workload {
 
     public void put(Running running) {
         if (holdings.job(running.id()) == null) {
-            hints = hints.started(running);
+            hints = hints.started(running, site.fairShare().ageing());
             for (String path : running.job().inputs()) {
                 site.cluster()
                         .nodesOf(running.allocation())
@@ -91,9 +90,9 @@ public final class Workload {
         }
     }
 
-    /** Notes how long a user's job ran, for policies that predict run times. */
-    public void ran(String user, Request request, long seconds) {
-        hints = hints.ran(user, new PastRun(request, seconds));
+    /** Notes when a job ran, for predicted run times and for the starvation guard. */
+    public void ran(Job job, long start, long end) {
+        hints = hints.ran(job, start, end);
     }
 
     public Caches caches() {

@@ -74,10 +74,10 @@ public final class PlanningFeed {
         Job.Booking booking = job.booking();
         if (job.state().isEnded()) {
             // The row of an ended job can change again, and its run must count once.
-            boolean wasRunning = workload.snapshot().holdings().job(job.id()) != null;
+            Running ended = workload.snapshot().holdings().job(job.id());
             workload.remove(job.id());
-            if (wasRunning && job.startTime() > 0) {
-                workload.ran(job.user(), job.demand().planned().get(0), job.stopTime() - job.startTime());
+            if (ended != null && job.startTime() > 0) {
+                workload.ran(ended.job(), job.startTime(), job.stopTime());
             }
         } else if (job.state().holdsResources()) {
             Running running = Planned.running(job);
