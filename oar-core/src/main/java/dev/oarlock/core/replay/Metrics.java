@@ -4,6 +4,7 @@ import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.policy.Policies;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.Map;
  * @param meanCompletion from submission to end
  * @param utilisation the mean of the allocation of cores and, if there are any, of GPUs
  * @param fairness Jain's index of the users' mean bounded slowdowns: 1 if all fare alike, down to 1 / users
+ * @param meanUserWait the mean over users of their mean wait, so that a user with many jobs counts as much as one with few
  * @param worstUserWait the highest mean wait of any user
  */
 public record Metrics(
@@ -37,6 +39,7 @@ public record Metrics(
         double energyKwh,
         int users,
         double fairness,
+        double meanUserWait,
         double worstUserWait) {
     private static final double JOULES_PER_KWH = 3.6e6;
 
@@ -65,6 +68,9 @@ public record Metrics(
             user.slowdown += schedule.boundedSlowdown(rank);
         }
         Arrays.sort(waits);
+        DoubleSummaryStatistics userWaits = users.values().stream()
+                .mapToDouble(user -> (double) user.wait / user.jobs)
+                .summaryStatistics();
         Amounts capacity = schedule.cluster().capacity();
         double cores = part(meter.mean(Meter.Gauge.CORES), (double) capacity.cores());
         double gpus = part(meter.mean(Meter.Gauge.GPUS), capacity.gpus());
@@ -89,10 +95,8 @@ public record Metrics(
                 meter.sum(Meter.Gauge.WATTS) / JOULES_PER_KWH,
                 users.size(),
                 jain(users.values()),
-                users.values().stream()
-                        .mapToDouble(user -> (double) user.wait / user.jobs)
-                        .max()
-                        .orElse(0));
+                userWaits.getAverage(),
+                userWaits.getMax());
     }
 
     /** Replays one job or more, and measures the result under the default power model. */
