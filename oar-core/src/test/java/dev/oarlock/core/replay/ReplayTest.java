@@ -139,6 +139,7 @@ class ReplayTest {
         assertThat(metrics.meanQueueLength()).isEqualTo(0.95);
         assertThat(metrics.maxQueueLength()).isEqualTo(1);
         assertThat(metrics.fairness()).isEqualTo(11.0 * 11 / (2 * 101));
+        assertThat(metrics.meanUserWait()).isEqualTo(47.5);
         assertThat(metrics.worstUserWait()).isEqualTo(95);
     }
 
