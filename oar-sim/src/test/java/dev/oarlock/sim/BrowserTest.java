@@ -47,7 +47,11 @@ class BrowserTest {
         String shown = Files.readString(dom).replaceAll("(?s)<script.*?</script>", "");
         assertThat(Files.readString(log)).doesNotContain("CONSOLE");
         assertThat(shown)
-                .contains("200 jobs of &lt;i&gt;.jsonl", "<th>Stranded GPUs</th>")
+                .contains(
+                        "200 jobs of &lt;i&gt;.jsonl",
+                        "<th>Stranded GPUs</th>",
+                        "<th>Time owed</th>",
+                        "<th>&lt;/script&gt;&lt;b id=planted&gt;")
                 .doesNotContain("<b id");
         assertThat(shown.split("<canvas", -1)).hasSize(1 + 6);
     }

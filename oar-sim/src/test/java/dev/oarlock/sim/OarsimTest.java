@@ -84,7 +84,7 @@ class OarsimTest {
         assertThat(csv.rows().get(1).text("total_wait"))
                 .isEqualTo(alone.get("total_wait").asText());
         assertThat(Oarsim.run("compare --trace", gpuJobs).output())
-                .containsPattern("fairshare +easy +conservative +saf +sjf +fifo\n");
+                .containsPattern("dqn.* +easy +conservative +saf +sjf +fifo\n");
     }
 
     @Test
@@ -123,7 +123,9 @@ class OarsimTest {
     void bothSidesOfAWhatIfHaveTheSameJobs() throws IOException {
         JsonNode json =
                 Oarsim.run("compare --json --remove-nodes 1 --trace", swf).json();
-        assertThat(json.get("results").findValuesAsText("jobs")).containsExactly("2", "2");
+        assertThat(json.get("results"))
+                .extracting(result -> result.get("jobs").asInt())
+                .containsExactly(2, 2);
         assertThat(json.get("dropped")
                         .get("too large or unsuitable for the changed cluster")
                         .asInt())
@@ -187,6 +189,32 @@ class OarsimTest {
         assertThat(run.status()).isNotZero();
         assertThat(run.out()).isEmpty();
         assertThat(run.err()).contains(cause).doesNotContain("\tat ");
+    }
+
+    @Test
+    void whatIsLeftOutIsToldInEveryFormat() throws IOException {
+        Path jobs = Files.writeString(
+                folder.resolve("jobs.txt"),
+                "JobID|Submit|ElapsedRaw|AllocTRES\n1|1700000000|60|cpu=1,gres/shard=1,license/ansys=1\n");
+        Path nodes = Files.writeString(
+                folder.resolve("nodes.txt"), "NODELIST|CPUS|MEMORY|GRES\nn|1|9|gpu:1,shard:4,nic:1\n");
+        Path page = folder.resolve("left.html");
+        Object[] files = {jobs, "--cluster", nodes, "--html", page};
+        String[] told = {
+            "Left out license/ansys of 1 job.", "Left out gres/nic of 1 node.", "jobs.txt has no column User, so"
+        };
+        assertThat(Oarsim.run("replay --trace", files).output())
+                .contains(told)
+                .containsPattern("GPU allocation +25.0%");
+        assertThat(page).content().contains(told);
+        Oarsim csv = Oarsim.run("compare --policy easy --csv --trace", files);
+        assertThat(csv.output()).endsWith(",license/ansys gres/nic\n");
+        assertThat(csv.err()).contains(told);
+        JsonNode json = Oarsim.run("replay --json --trace", files).json();
+        assertThat(json.get("left_out_of_nodes"))
+                .hasToString("{\"resources\":{\"gres/nic\":1},\"missing_columns\":[\"PARTITION\"]}");
+        assertThat(json.at("/left_out_of_jobs/resources")).hasToString("{\"license/ansys\":1}");
+        assertThat(Oarsim.run("generate --jobs 1 --cluster", nodes).err()).contains(told[1]);
     }
 
     @Test

@@ -117,6 +117,9 @@ public final class ClusterFile {
         List<Integer> coresPerSocket = IntStream.range(0, sockets)
                 .mapToObj(socket -> cores / sockets + (socket < cores % sockets ? 1 : 0))
                 .toList();
+        if (!row.has("gpus") && !row.text("gpu_model").isEmpty()) {
+            throw row.refusal("there is a gpu_model, but no column gpus; add it, with the number of each node's GPUs");
+        }
         int gpus = row.text("gpus").isEmpty() ? 0 : (int) row.whole("gpus", 0, MOST_GPUS);
         long gpuMemory = row.text("gpu_mem").isEmpty() ? 0 : row.whole("gpu_mem", 0, Integer.MAX_VALUE);
         String model = row.text("gpu_model").isEmpty() ? VIRTUAL_MODEL : value(row, "gpu_model");

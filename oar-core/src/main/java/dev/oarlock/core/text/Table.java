@@ -21,8 +21,10 @@ import org.apache.commons.csv.CSVRecord;
  * in lower case, with {@code _} for blanks and hyphens.
  */
 public final class Table {
+    /** The header must be among so many first lines. */
+    public static final int TITLE_LINES = 100;
+
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
-    private static final int TITLE_LINES = 100;
     private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
     private static final Pattern PLAIN =
             Pattern.compile("[+-]?(\\d{1,18}(\\.\\d{0,18})?|\\.\\d{1,18})([eE][+-]?\\d\\d?)?");
@@ -91,11 +93,16 @@ public final class Table {
         try (CSVParser parser = CSVParser.parse(line.replaceFirst("^#", ""), format(separator))) {
             return parser.stream()
                     .flatMap(CSVRecord::stream)
-                    .map(name -> clean(name).toLowerCase(Locale.ROOT).replaceAll("[\\s-]+", "_"))
+                    .map(Table::columnName)
                     .toList();
         } catch (IOException | UncheckedIOException notCsv) {
             return List.of();
         }
+    }
+
+    /** The name of the column that has this heading. */
+    public static String columnName(String heading) {
+        return clean(heading).toLowerCase(Locale.ROOT).replaceAll("[\\s-]+", "_");
     }
 
     private static CSVFormat format(char separator) {

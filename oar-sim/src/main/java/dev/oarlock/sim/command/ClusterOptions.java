@@ -3,7 +3,9 @@ package dev.oarlock.sim.command;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.sim.trace.Lines;
 import dev.oarlock.sim.trace.NodeList;
+import dev.oarlock.sim.trace.Omissions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,16 +32,18 @@ public final class ClusterOptions {
     private @Nullable Integer gpus;
 
     /** Empty if no option names a cluster. */
-    public Optional<Setup> read() throws IOException, InterruptedException {
+    public Optional<NodeList> read() throws IOException, InterruptedException {
         boolean uniform = nodes != null || cores != null || gpus != null;
         if (file != null) {
             if (uniform) {
                 throw Refusal.malformed("--cluster and --nodes both describe the cluster; keep one");
             }
-            return Optional.of(
-                    file.equals(LiveCluster.NAME)
-                            ? LiveCluster.read(List.of("--no-jobs"), NodeList::read)
-                            : NodeList.read(Path.of(file)));
+            if (file.equals(LiveCluster.NAME)) {
+                return Optional.of(LiveCluster.read(List.of("--no-jobs"), NodeList::of));
+            }
+            try (Lines lines = Lines.open(Path.of(file))) {
+                return Optional.of(NodeList.of(lines));
+            }
         }
         if (!uniform) {
             return Optional.empty();
@@ -47,7 +51,8 @@ public final class ClusterOptions {
         if (nodes == null || cores == null) {
             throw Refusal.malformed("give both --nodes and --cores, as in --nodes 8 --cores 64 --gpus 4");
         }
-        return Optional.of(Setup.of(ClusterFile.uniform(nodes, cores, Objects.requireNonNullElse(gpus, 0))));
+        return Optional.of(new NodeList(
+                Setup.of(ClusterFile.uniform(nodes, cores, Objects.requireNonNullElse(gpus, 0))), Omissions.NONE));
     }
 
     /** The file, if there is one, and otherwise empty. */

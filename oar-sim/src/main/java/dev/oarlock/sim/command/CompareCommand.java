@@ -34,7 +34,7 @@ import picocli.CommandLine.Option;
         })
 public final class CompareCommand implements Callable<Integer> {
     private static final List<String> USUAL =
-            List.of("current", "fairshare", "easy", "conservative", "saf", "sjf", "fifo");
+            List.of("current", "dqn", "fairshare", "easy", "conservative", "saf", "sjf", "fifo");
 
     private final Terminal terminal;
 
@@ -46,7 +46,7 @@ public final class CompareCommand implements Callable<Integer> {
             paramLabel = "P[:X]",
             split = ",",
             description =
-                    "Policies, each perhaps with a placement. The default is current,fairshare,easy,conservative,saf,sjf,fifo, and for a what-if only current.")
+                    "Policies, each perhaps with a placement. The default is current,dqn,fairshare,easy,conservative,saf,sjf,fifo, and for a what-if only current.")
     private List<String> named = new ArrayList<>();
 
     @Option(names = "--placement", paramLabel = "X", description = "The placement of the policies that name none.")
@@ -70,6 +70,12 @@ public final class CompareCommand implements Callable<Integer> {
     @Option(names = "--csv", description = "Print CSV in place of the table.")
     private boolean csv;
 
+    @Option(
+            names = "--per-user",
+            paramLabel = "OUT.csv",
+            description = "Write how each user fared: waits, and share received against share due.")
+    private @Nullable Path perUser;
+
     @Option(names = "--html", paramLabel = "OUT.html", description = "Write a report with plots.")
     private @Nullable Path html;
 
@@ -83,7 +89,7 @@ public final class CompareCommand implements Callable<Integer> {
             throw Refusal.malformed("--json and --csv both print to standard output; keep one");
         }
         Policies policies = policyOptions.load();
-        Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), html);
+        Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), perUser, html);
         List<PolicyChoice> chosen = choices(named, policies);
         Input read = inputOptions.read(policies, terminal);
         WhatIf whatIf = whatIfOptions.on(read, policies);
@@ -115,6 +121,9 @@ public final class CompareCommand implements Callable<Integer> {
     }
 
     private void report(Study study) throws IOException {
+        if (perUser != null) {
+            terminal.write(perUser, out -> CsvReport.writeUsers(study, out));
+        }
         if (html != null) {
             terminal.write(html, out -> HtmlReport.write(study, out));
         }
@@ -122,6 +131,7 @@ public final class CompareCommand implements Callable<Integer> {
             JsonReport.writeAll(study, terminal.out());
         } else if (csv) {
             Summary.records(study.input().trace()).forEach(terminal::notice);
+            Summary.omissions(study.input()).forEach(terminal::notice);
             CsvReport.writeFigures(study, terminal.out());
         } else {
             terminal.out().print(TextReport.of(study));

@@ -7,14 +7,17 @@ import dev.oarlock.core.replay.Submission;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.sim.generate.Batches;
 import dev.oarlock.sim.generate.Synthetic;
+import dev.oarlock.sim.report.Summary;
 import dev.oarlock.sim.trace.HistoryFile;
 import dev.oarlock.sim.trace.Lines;
+import dev.oarlock.sim.trace.NodeList;
 import dev.oarlock.sim.trace.Pod;
 import dev.oarlock.sim.trace.PodList;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -88,7 +91,10 @@ public final class GenerateCommand implements Callable<Integer> {
         double offered = Objects.requireNonNullElse(load, from == null ? USUAL_LOAD : 1);
         WhatIfOptions.checkLoad(offered);
         Terminal.checkOutputs(List.of(cluster.name(), Objects.toString(from, "")), out);
-        Setup setup = cluster.read().orElseGet(() -> Setup.of(ClusterFile.uniform(4, 96, 8)));
+        Optional<NodeList> listed = cluster.read();
+        listed.ifPresent(nodes ->
+                Summary.omissions(cluster.name(), nodes.omissions(), "node").forEach(terminal::notice));
+        Setup setup = listed.map(NodeList::setup).orElseGet(() -> Setup.of(ClusterFile.uniform(4, 96, 8)));
         if (from == null) {
             List<Submission> made = Synthetic.generate(
                     setup.nodes(), Objects.requireNonNullElse(jobs, USUAL_JOBS), users, offered, seed);
@@ -102,7 +108,11 @@ public final class GenerateCommand implements Callable<Integer> {
 
     private List<Pod> chosen(Path file, List<Hardware> nodes) {
         try (Lines lines = Lines.open(file)) {
-            List<Pod> pods = Batches.suitable(PodList.read(lines), nodes);
+            List<Pod> read = PodList.read(
+                    lines,
+                    omissions ->
+                            Summary.omissions(lines.name(), omissions, "pod").forEach(terminal::notice));
+            List<Pod> pods = Batches.suitable(read, nodes);
             long end = jobs == null ? pods.size() : (long) skip + jobs;
             if (skip >= pods.size() || end > pods.size()) {
                 throw Refusal.malformed(file + " has only " + pods.size()

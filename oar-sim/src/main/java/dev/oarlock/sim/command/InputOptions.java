@@ -9,6 +9,8 @@ import dev.oarlock.sim.experiment.Input;
 import dev.oarlock.sim.generate.Batches;
 import dev.oarlock.sim.report.Summary;
 import dev.oarlock.sim.trace.Lines;
+import dev.oarlock.sim.trace.NodeList;
+import dev.oarlock.sim.trace.Omissions;
 import dev.oarlock.sim.trace.Pod;
 import dev.oarlock.sim.trace.PodList;
 import dev.oarlock.sim.trace.Trace;
@@ -58,7 +60,8 @@ public final class InputOptions {
         if (skip < 0 || limit < 1) {
             throw Refusal.malformed("--skip cannot be below 0, nor --limit below 1");
         }
-        Optional<Setup> named = cluster.read();
+        Optional<NodeList> listed = cluster.read();
+        Optional<Setup> named = listed.map(NodeList::setup);
         Trace trace = trace(named.map(Setup::nodes).orElse(List.of()), terminal);
         Optional<Setup> own = trace.origin().setup();
         // A history on other hardware keeps its queues and quotas.
@@ -71,9 +74,13 @@ public final class InputOptions {
                                 + " would in '; MaxProcs: N'); add --cluster FILE, or --nodes N --cores C"));
         Trace fitting = trace.fitting(setup, policies, "the cluster");
         int kept = fitting.jobs().size();
+        Omissions ofNodes = listed.map(NodeList::omissions).orElse(Omissions.NONE);
         if (kept == 0) {
-            throw Refusal.malformed(
-                    trace.origin().name() + " has no job to replay. " + String.join(" ", Summary.records(fitting)));
+            List<String> causes = new ArrayList<>(Summary.records(fitting));
+            causes.addAll(
+                    Summary.omissions(trace.origin().name(), trace.origin().omissions(), "job"));
+            causes.addAll(Summary.omissions(cluster.name(), ofNodes, "node"));
+            throw Refusal.malformed(trace.origin().name() + " has no job to replay. " + String.join(" ", causes));
         }
         if (skip >= kept) {
             throw Refusal.malformed(
@@ -83,6 +90,7 @@ public final class InputOptions {
                 fitting,
                 named.isPresent() ? cluster.name() : file,
                 setup,
+                ofNodes,
                 named.isPresent() ? 0 : trace.origin().coresPerNode(),
                 fitting.jobs().subList(skip, (int) Math.min(kept, (long) skip + limit)));
     }

@@ -33,7 +33,7 @@ public final class ReplayCommand implements Callable<Integer> {
             names = "--policy",
             paramLabel = "P",
             description =
-                    "The policy of every queue. The default is that of --model, or else 'current': what a history's queues have, or else fairshare.")
+                    "The policy of every queue. The default is that of --model, or else 'current': what a history's queues have, or else a new site's default.")
     private @Nullable String policy;
 
     @Option(
@@ -57,6 +57,12 @@ public final class ReplayCommand implements Callable<Integer> {
     @Option(names = "--starts", paramLabel = "OUT.csv", description = "Write id,start,hosts for every job.")
     private @Nullable Path starts;
 
+    @Option(
+            names = "--per-user",
+            paramLabel = "OUT.csv",
+            description = "Write how each user fared: waits, and share received against share due.")
+    private @Nullable Path perUser;
+
     @Option(names = "--html", paramLabel = "OUT.html", description = "Write a report with plots.")
     private @Nullable Path html;
 
@@ -67,7 +73,7 @@ public final class ReplayCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Policies policies = policyOptions.load();
-        Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), starts, html);
+        Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), starts, perUser, html);
         String name = policy != null
                 ? policy
                 : policyOptions.modelNames().stream().findFirst().orElse(PolicyChoice.CURRENT.policy());
@@ -81,6 +87,9 @@ public final class ReplayCommand implements Callable<Integer> {
         if (starts != null) {
             terminal.write(
                     starts, out -> CsvReport.writeStarts(study.results().get(0).schedule(), out));
+        }
+        if (perUser != null) {
+            terminal.write(perUser, out -> CsvReport.writeUsers(study, out));
         }
         if (html != null) {
             terminal.write(html, out -> HtmlReport.write(study, out));

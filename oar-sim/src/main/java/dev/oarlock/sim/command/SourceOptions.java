@@ -6,6 +6,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.sim.experiment.Input;
 import dev.oarlock.sim.learn.Source;
 import dev.oarlock.sim.learn.Split;
+import dev.oarlock.sim.report.Summary;
 import dev.oarlock.sim.trace.Pod;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -73,6 +74,7 @@ final class SourceOptions {
 
     Source read(Terminal terminal) throws IOException, InterruptedException {
         Input read = input.read(Policies.onClassPath(), terminal);
+        Summary.omissions(read).forEach(terminal::notice);
         if (batches.isEmpty()) {
             return Source.ofLog(read, Split.parse(split, read.jobs().size()));
         }

@@ -7,6 +7,7 @@ import dev.oarlock.core.replay.Metrics;
 import dev.oarlock.core.replay.PowerModel;
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;
+import dev.oarlock.core.replay.UserOutcomes;
 import dev.oarlock.core.text.Refusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,6 +66,7 @@ public record Runner(Policies policies, long seed, PowerModel power) {
             counted = replay.started();
         }
         Schedule schedule = replay.run();
-        return new Result(variant, schedule, Metrics.of(schedule, meter));
+        return new Result(
+                variant, schedule, Metrics.of(schedule, meter), UserOutcomes.of(schedule, variant.setup(), policies));
     }
 }

@@ -82,7 +82,7 @@ public record WhatIf(List<String> changes, List<Hardware> nodes, double load, Li
         if (jobs.isEmpty()) {
             throw Refusal.malformed("none of the jobs fits the changed cluster; remove fewer nodes");
         }
-        return new Input(fitting, input.cluster(), input.setup(), input.coresPerNode(), jobs);
+        return new Input(fitting, input.cluster(), input.setup(), input.nodeOmissions(), input.coresPerNode(), jobs);
     }
 
     public Variant applyTo(Variant unchanged) {

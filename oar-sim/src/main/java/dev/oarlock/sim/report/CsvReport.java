@@ -1,11 +1,13 @@
 package dev.oarlock.sim.report;
 
 import dev.oarlock.core.replay.Schedule;
+import dev.oarlock.core.replay.UserOutcome;
 import dev.oarlock.sim.experiment.Result;
 import dev.oarlock.sim.experiment.Study;
 import dev.oarlock.sim.experiment.Variant;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
@@ -14,6 +16,7 @@ import org.apache.commons.csv.CSVPrinter;
 public final class CsvReport {
     private static final CSVFormat FORMAT =
             CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get();
+    private static final List<String> VARIANT = List.of("policy", "placement", "what_if");
 
     private CsvReport() {}
 
@@ -21,17 +24,49 @@ public final class CsvReport {
     public static void writeFigures(Study study, Appendable out) throws IOException {
         List<Figure> figures = Figure.of(study);
         CSVPrinter csv = FORMAT.print(out);
-        csv.printRecord(Stream.concat(
-                Stream.of("policy", "placement", "what_if"), figures.stream().map(Figure::key)));
+        String leftOut = text(Stream.of(
+                        study.input().trace().origin().omissions(),
+                        study.input().nodeOmissions())
+                .flatMap(omissions -> omissions.resources().keySet().stream())
+                .distinct()
+                .collect(Collectors.joining(" ")));
+        csv.printRecord(row(VARIANT, figures.stream().map(Figure::key), List.of("left_out")));
         for (Result result : study.results()) {
-            Variant variant = result.variant();
-            csv.printRecord(Stream.concat(
-                    Stream.of(
-                            variant.choice().policy(),
-                            variant.choice().placement(),
-                            variant.change().isEmpty() ? "" : "with " + variant.change()),
-                    figures.stream().map(figure -> figure.value(result).toPlainString())));
+            csv.printRecord(row(
+                    cells(result.variant()),
+                    figures.stream().map(figure -> figure.value(result).toPlainString()),
+                    List.of(leftOut)));
         }
+    }
+
+    /** A row for each user of each replay, the worst served first. */
+    public static void writeUsers(Study study, Appendable out) throws IOException {
+        CSVPrinter csv = FORMAT.print(out);
+        csv.printRecord(row(
+                VARIANT,
+                Stream.of("user"),
+                UserFigure.ALL.stream().map(UserFigure::key).toList()));
+        for (Result result : study.results()) {
+            for (UserOutcome user : result.users()) {
+                csv.printRecord(row(
+                        cells(result.variant()),
+                        Stream.of(text(user.user())),
+                        UserFigure.ALL.stream()
+                                .map(figure -> figure.value(user).toPlainString())
+                                .toList()));
+            }
+        }
+    }
+
+    private static List<String> cells(Variant variant) {
+        return List.of(
+                variant.choice().policy(),
+                variant.choice().placement(),
+                variant.change().isEmpty() ? "" : "with " + variant.change());
+    }
+
+    private static Stream<String> row(List<String> first, Stream<String> middle, List<String> last) {
+        return Stream.concat(Stream.concat(first.stream(), middle), last.stream());
     }
 
     /** A row for each job, by rank. One that never started has no start. */

@@ -80,7 +80,7 @@ record Figure(String key, String label, Unit unit, Better better, ToDoubleFuncti
         all.add(metric("mean_queue_length", "Mean queue length", Unit.NUMBER, Better.LESS, Metrics::meanQueueLength));
         all.add(metric("max_queue_length", "Longest queue", Unit.COUNT, Better.LESS, Metrics::maxQueueLength));
         all.add(metric("energy_kwh", "Energy (kWh)", Unit.NUMBER, Better.LESS, Metrics::energyKwh));
-        all.add(metric("fairness", users ? "Fairness between users" : "", Unit.NUMBER, Better.MORE, Metrics::fairness));
+        all.add(metric("fairness", "", Unit.NUMBER, Better.MORE, Metrics::fairness));
         all.add(metric(
                 "worst_user_wait",
                 users ? "Worst user's mean wait" : "",
@@ -113,6 +113,19 @@ record Figure(String key, String label, Unit unit, Better better, ToDoubleFuncti
                     Better.MORE,
                     result -> study.score(result).orElseThrow()));
         }
+        // New figures go last, so that the columns of the CSV keep their places.
+        all.add(metric(
+                "mean_user_wait",
+                users ? "Mean wait over users" : "",
+                Unit.MEAN_SECONDS,
+                Better.LESS,
+                Metrics::meanUserWait));
+        all.add(new Figure(
+                "max_time_owed",
+                users ? "Most time owed to a user" : "",
+                Unit.SECONDS,
+                Better.LESS,
+                result -> result.users().get(0).timeOwed()));
         return all;
     }
 
@@ -139,12 +152,15 @@ record Figure(String key, String label, Unit unit, Better better, ToDoubleFuncti
 
     /** For people. */
     String text(Result result) {
-        double value = measure.applyAsDouble(result);
+        return text(measure.applyAsDouble(result), unit);
+    }
+
+    static String text(double value, Unit unit) {
         return switch (unit) {
             case COUNT -> Words.count((long) value);
             case SECONDS, MEAN_SECONDS -> Words.length(value);
             case FRACTION -> String.format(Locale.ROOT, "%.1f%%", 100 * value);
-            case NUMBER -> Words.number(value(result).doubleValue());
+            case NUMBER -> Words.number(rounded(value, unit).doubleValue());
         };
     }
 

@@ -24,12 +24,18 @@ public final class HtmlReport {
     private static final String LIBRARY = "/META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js";
     private static final Pattern SLOT = Pattern.compile("/\\*(\\w+)\\*/");
     private static final int SLICES = 240;
+    private static final int MOST_USERS = 30;
 
     private record Cell(String text, boolean best) {}
 
     private record Row(String label, List<Cell> cells) {}
 
-    private record Run(String label, Curves.OverTime overTime, List<double[]> waits, Map<String, Gantt> gantt) {}
+    private record Run(
+            String label,
+            Curves.OverTime overTime,
+            List<double[]> waits,
+            Map<String, Gantt> gantt,
+            List<List<String>> users) {}
 
     private record Page(
             String title,
@@ -42,7 +48,9 @@ public final class HtmlReport {
             Gantt.Window window,
             List<Run> runs,
             Breakdown bySize,
-            Breakdown byUser) {}
+            Breakdown byUser,
+            List<String> userHeadings,
+            String userCaption) {}
 
     private HtmlReport() {}
 
@@ -81,6 +89,7 @@ public final class HtmlReport {
         Gantt.Window window = Gantt.window(results, results.get(reference).schedule());
         List<String> footnotes = new ArrayList<>(Summary.assumptions(study));
         footnotes.addAll(study.input().trace().origin().credits());
+        int users = results.get(0).users().size();
         return new Page(
                 Summary.title(study),
                 Summary.notes(study),
@@ -92,7 +101,12 @@ public final class HtmlReport {
                 window,
                 results.stream().map(result -> run(result, step, window)).toList(),
                 Breakdown.bySize(results),
-                Breakdown.byUser(results));
+                Breakdown.byUser(results),
+                UserFigure.headings(),
+                String.join(" ", UserFigure.LEGEND)
+                        + (users > MOST_USERS
+                                ? " These are " + MOST_USERS + " of " + Words.count(users, "user") + "."
+                                : ""));
     }
 
     private static List<Row> table(Study study) {
@@ -114,7 +128,12 @@ public final class HtmlReport {
             gantt.put("GPUs", Gantt.of(schedule, window, Pool.Kind.GPU));
         }
         gantt.put("Cores", Gantt.of(schedule, window, Pool.Kind.CORES));
-        return new Run(result.variant().label(), Curves.overTime(schedule, step), Curves.waits(schedule), gantt);
+        return new Run(
+                result.variant().label(),
+                Curves.overTime(schedule, step),
+                Curves.waits(schedule),
+                gantt,
+                result.users().stream().limit(MOST_USERS).map(UserFigure::row).toList());
     }
 
     private static String resource(String name) throws IOException {

@@ -4,9 +4,11 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.replay.UserOutcome;
 import dev.oarlock.sim.experiment.Input;
 import dev.oarlock.sim.experiment.Result;
 import dev.oarlock.sim.experiment.Study;
+import dev.oarlock.sim.trace.Omissions;
 import dev.oarlock.sim.trace.Trace;
 import java.io.IOException;
 import java.io.Writer;
@@ -60,6 +62,16 @@ public final class JsonReport {
         Amounts capacity = result.schedule().cluster().capacity();
         json.writeNumberField("processors", capacity.cores());
         json.writeNumberField("gpus", (long) capacity.gpus());
+        json.writeArrayFieldStart("per_user");
+        for (UserOutcome user : result.users()) {
+            json.writeStartObject();
+            json.writeStringField("user", user.user());
+            for (UserFigure figure : UserFigure.ALL) {
+                json.writeNumberField(figure.key(), figure.value(user));
+            }
+            json.writeEndObject();
+        }
+        json.writeEndArray();
     }
 
     private static void input(Study study, JsonGenerator json) throws IOException {
@@ -81,6 +93,19 @@ public final class JsonReport {
         }
         counts("dropped", trace.dropped(), json);
         counts("adjusted", trace.adjusted(), json);
+        omissions("left_out_of_jobs", trace.origin().omissions(), json);
+        omissions("left_out_of_nodes", input.nodeOmissions(), json);
+    }
+
+    private static void omissions(String key, Omissions omissions, JsonGenerator json) throws IOException {
+        json.writeObjectFieldStart(key);
+        counts("resources", omissions.resources(), json);
+        json.writeArrayFieldStart("missing_columns");
+        for (Omissions.Column column : omissions.columns()) {
+            json.writeString(column.name());
+        }
+        json.writeEndArray();
+        json.writeEndObject();
     }
 
     private static void counts(String key, Map<String, Long> counts, JsonGenerator json) throws IOException {

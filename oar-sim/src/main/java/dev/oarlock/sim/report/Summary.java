@@ -8,13 +8,20 @@ import dev.oarlock.core.replay.Score;
 import dev.oarlock.sim.experiment.Input;
 import dev.oarlock.sim.experiment.Result;
 import dev.oarlock.sim.experiment.Study;
+import dev.oarlock.sim.trace.Omissions;
 import dev.oarlock.sim.trace.Trace;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** What was replayed and what was not, in sentences. */
 public final class Summary {
+    private static final int MOST_RESOURCES = 20;
+    private static final int LONGEST_NAME = 40;
+
     private Summary() {}
 
     static String title(Study study) {
@@ -36,6 +43,7 @@ public final class Summary {
     static List<String> notes(Study study) {
         Input input = study.input();
         List<String> notes = new ArrayList<>(records(input.trace()));
+        notes.addAll(omissions(input));
         input.recordedMeanWait()
                 .ifPresent(
                         wait -> notes.add("The log records a mean wait of " + Words.length(wait) + " for these jobs."));
@@ -55,6 +63,38 @@ public final class Summary {
         lines.add("Kept " + Words.count(trace.jobs().size()) + " of " + Words.count(records, "record") + ".");
         trace.dropped().forEach((cause, count) -> lines.add("Dropped " + Words.count(count) + ": " + cause + "."));
         trace.adjusted().forEach((cause, count) -> lines.add("Adjusted " + Words.count(count) + ": " + cause + "."));
+        return lines;
+    }
+
+    /** What the replay lacks of its trace and of its list of nodes. */
+    public static List<String> omissions(Input input) {
+        Trace.Origin origin = input.trace().origin();
+        List<String> lines = new ArrayList<>(omissions(origin.name(), origin.omissions(), "job"));
+        lines.addAll(omissions(input.cluster(), input.nodeOmissions(), "node"));
+        return lines;
+    }
+
+    /** What it lacks of one file, each record of which is a {@code noun}. */
+    public static List<String> omissions(String file, Omissions omissions, String noun) {
+        List<String> lines = new ArrayList<>();
+        Map<String, Long> resources = omissions.resources();
+        resources.entrySet().stream()
+                .limit(MOST_RESOURCES)
+                .forEach(resource -> lines.add("Left out " + Words.shortened(resource.getKey(), LONGEST_NAME) + " of "
+                        + Words.count(resource.getValue(), noun) + "."));
+        if (resources.size() > MOST_RESOURCES) {
+            lines.add("Left out " + Words.count(resources.size() - MOST_RESOURCES, "more resource")
+                    + ", which --json lists.");
+        }
+        // One sentence for the columns that one fix brings, since sacct's command is long.
+        omissions.columns().stream()
+                .collect(Collectors.groupingBy(
+                        Omissions.Column::remedy,
+                        LinkedHashMap::new,
+                        Collectors.mapping(
+                                column -> "no column " + column.name() + ", so " + column.effect(),
+                                Collectors.joining(", and "))))
+                .forEach((remedy, gaps) -> lines.add(fileName(file) + " has " + gaps + "; " + remedy));
         return lines;
     }
 

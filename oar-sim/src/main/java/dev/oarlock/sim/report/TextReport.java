@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 
 /** A study for the terminal: a row for each figure, and a column for each replay. */
 public final class TextReport {
+    private static final int USERS_OF_ONE_REPLAY = 10;
+    private static final int USERS_OF_EACH_REPLAY = 3;
+
     private TextReport() {}
 
     public static String of(Study study) {
@@ -23,10 +26,42 @@ public final class TextReport {
         lines.add("");
         if (study.results().size() > 1) {
             lines.add("* is the best of its row.");
+            lines.add("");
         }
+        lines.addAll(users(study.results()));
         lines.addAll(Summary.assumptions(study));
         lines.addAll(study.input().trace().origin().credits());
         return Words.printable(String.join("\n", lines)) + "\n";
+    }
+
+    private static List<String> users(List<Result> results) {
+        int users = results.get(0).users().size();
+        if (users < 2) {
+            return List.of();
+        }
+        boolean several = results.size() > 1;
+        int shown = Math.min(users, several ? USERS_OF_EACH_REPLAY : USERS_OF_ONE_REPLAY);
+        List<List<String>> rows = new ArrayList<>(List.of(UserFigure.headings()));
+        results.forEach(result ->
+                result.users().stream().limit(shown).map(UserFigure::row).forEach(rows::add));
+        List<String> table = aligned(rows);
+        String indent = several ? "  " : "";
+        List<String> lines = new ArrayList<>();
+        lines.add(
+                shown == users
+                        ? "Users, the worst served first:"
+                        : "The " + shown + " worst served of " + Words.count(users, "user")
+                                + " (--per-user FILE writes all):");
+        lines.add(indent + table.get(0));
+        for (int at = 0; at < results.size(); at++) {
+            if (several) {
+                lines.add(results.get(at).variant().label());
+            }
+            table.subList(1 + at * shown, 1 + (at + 1) * shown).forEach(line -> lines.add(indent + line));
+        }
+        lines.add("");
+        lines.addAll(UserFigure.LEGEND);
+        return lines;
     }
 
     private static List<List<String>> rows(Study study) {

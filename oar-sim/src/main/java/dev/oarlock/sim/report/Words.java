@@ -33,6 +33,14 @@ public final class Words {
                 : String.format(Locale.ROOT, "%dd %02dh", seconds / 86_400, seconds / 3600 % 24);
     }
 
+    /** On one line, and cut after so many characters. */
+    static String shortened(String text, int longest) {
+        String line = text.replace('\n', ' ');
+        return line.codePointCount(0, line.length()) <= longest
+                ? line
+                : line.substring(0, line.offsetByCodePoints(0, longest)) + "...";
+    }
+
     /** With nothing that a terminal would act on, but for line breaks. */
     public static String printable(String text) {
         return text.replaceAll("[\\p{Cc}\\p{Cf}&&[^\\n]]", " ");

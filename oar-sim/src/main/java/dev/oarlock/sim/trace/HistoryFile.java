@@ -24,10 +24,23 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 
 /** Reads and writes the format of {@link History}. */
 public final class HistoryFile {
     private static final String VERSION_KEY = "oarlock_history";
+
+    /** The keys that the first line needs, after the path of the object that has them. A path goes through lists. */
+    private static final List<String> SETUP_KEYS = List.of(
+            ": setup",
+            "setup: nodes tokens hold_back queues quotas fair_share",
+            "setup.nodes: name cores_per_socket memory_mb gpus properties",
+            "setup.nodes.gpus: index model links",
+            "setup.queues: name policy placement",
+            "setup.quotas: user project queue jobs cores gpus gpu_hours",
+            "setup.fair_share: half_life ageing depth weights",
+            "setup.fair_share.weights: users projects");
 
     /** Loaded only when it is needed, since that takes a noticeable part of a short replay. */
     private static final class Json {
@@ -62,7 +75,8 @@ public final class HistoryFile {
         while (line.isBlank()) {
             line = lines.next();
         }
-        JsonNode version = parse(lines, line, JsonNode.class).path(VERSION_KEY);
+        JsonNode header = parse(lines, line, JsonNode.class);
+        JsonNode version = header.path(VERSION_KEY);
         if (version.isMissingNode()) {
             throw lines.refusal("there is no " + VERSION_KEY
                     + " key; keep the first line that oarhistory writes, which describes the cluster");
@@ -72,30 +86,64 @@ public final class HistoryFile {
                     "this is version " + Excerpt.of(version.asText()) + " of the format, and this oarsim reads "
                             + History.VERSION + "; use the oarsim that came with the server");
         }
-        Setup setup = parse(lines, line, History.Header.class).setup();
-        if (setup == null
-                || setup.holdBack() == null
-                || setup.fairShare() == null
-                || setup.fairShare().weights() == null) {
-            throw lines.refusal("the setup is incomplete; keep the first line as oarhistory writes it");
+        for (String needed : SETUP_KEYS) {
+            String[] parts = needed.split(": ", 2);
+            List<JsonNode> objects = objectsAt(header, parts[0]);
+            for (String key : parts[1].split(" ", -1)) {
+                if (objects.stream().anyMatch(object -> !object.hasNonNull(key))) {
+                    throw lines.refusal("there is no key " + key + (parts[0].isEmpty() ? "" : " in " + parts[0])
+                            + "; keep the first line as oarhistory writes it");
+                }
+            }
         }
-        return setup;
+        return parse(lines, line, History.Header.class).setup();
+    }
+
+    private static List<JsonNode> objectsAt(JsonNode root, String path) {
+        Stream<JsonNode> found = Stream.of(root);
+        for (String key : path.isEmpty() ? new String[0] : path.split("\\.", -1)) {
+            found = found.map(node -> node.path(key))
+                    .flatMap(
+                            node -> node.isArray() ? StreamSupport.stream(node.spliterator(), false) : Stream.of(node));
+        }
+        return found.filter(JsonNode::isObject).toList();
     }
 
     static Trace read(Lines lines) {
         Setup setup = setup(lines);
         Intake intake = new Intake();
         Map<String, List<Request>> requests = new HashMap<>();
-        lines.forEachRemaining(line -> {
+        boolean anyJob = false;
+        boolean anyRun = false;
+        boolean anyUser = false;
+        while (lines.hasNext()) {
+            String line = lines.next();
             if (!line.isBlank()) {
                 History.Entry entry = parse(lines, line, History.Entry.class);
-                if (entry.submit() == 0 && !line.contains("\"submit\"")) {
-                    throw lines.refusal("there is no submit; give the time in seconds");
-                }
+                require(lines, entry.id() != 0 || line.contains("\"id\""), "id; give each job its own number");
+                require(lines, entry.submit() != 0 || line.contains("\"submit\""), "submit; give the time in seconds");
+                require(lines, entry.request() != null, "request; give one such as /host=1/gpu=2,walltime=2:0:0");
+                anyJob = true;
+                anyRun |= entry.run() != 0 || line.contains("\"run\"");
+                anyUser |= entry.user() != null;
                 job(lines, entry, requests, intake);
             }
-        });
+        }
+        // A job that never started has no run, so the key is missed only if no job has it.
+        if (anyJob && !anyRun) {
+            intake.lack(new Omissions.Column("run", "no job counts as started", "give each the seconds that it ran"));
+        }
+        if (anyJob && !anyUser) {
+            intake.lack(new Omissions.Column(
+                    "user", "all jobs count as one user's", "give each its user, as oarhistory does"));
+        }
         return intake.trace(lines, Optional.of(setup), 0, OptionalLong.of(0), List.of());
+    }
+
+    private static void require(Lines lines, boolean present, String keyAndRemedy) {
+        if (!present) {
+            throw lines.refusal("there is no " + keyAndRemedy);
+        }
     }
 
     private static void job(Lines lines, History.Entry entry, Map<String, List<Request>> requests, Intake intake) {
@@ -104,8 +152,7 @@ public final class HistoryFile {
         check(lines, "start", entry.start(), 0, Intake.LATEST_TIME);
         check(lines, "run", entry.run(), 0, Intake.LATEST_TIME);
         check(lines, "not_before", entry.notBefore(), 0, Intake.LATEST_TIME);
-        List<Request> request =
-                requests.computeIfAbsent(Objects.requireNonNullElse(entry.request(), ""), text -> request(lines, text));
+        List<Request> request = requests.computeIfAbsent(entry.request(), text -> request(lines, text));
         if (entry.run() == 0) {
             intake.drop("never started");
         } else if (entry.inner()) {

@@ -26,6 +26,8 @@ final class Intake {
     private final Map<String, Long> adjusted = new LinkedHashMap<>();
     private final Map<Request, List<Request>> requests = new HashMap<>();
     private final Map<String, String> names = new HashMap<>();
+    private final Map<String, Long> leftOut = new HashMap<>();
+    private final List<Omissions.Column> missing = new ArrayList<>();
     private long records;
 
     void drop(String cause) {
@@ -35,6 +37,19 @@ final class Intake {
 
     void adjust(String cause) {
         adjusted.merge(cause, 1L, Long::sum);
+    }
+
+    /** One more job has a resource that the replay does not model. */
+    void leaveOut(String resource) {
+        leftOut.merge(resource, 1L, Long::sum);
+    }
+
+    void lack(Omissions.Column column) {
+        missing.add(column);
+    }
+
+    Omissions omissions() {
+        return new Omissions(leftOut, missing);
     }
 
     /** A job ranked after those kept so far. Jobs with equal requests or users share one copy. */
@@ -63,8 +78,8 @@ final class Intake {
     }
 
     Trace trace(Lines lines, Optional<Setup> setup, int coresPerNode, OptionalLong epoch, List<String> credits) {
-        Trace.Origin origin =
-                new Trace.Origin(lines.name(), lines.sha256(), records, setup, coresPerNode, epoch, credits);
+        Trace.Origin origin = new Trace.Origin(
+                lines.name(), lines.sha256(), records, setup, coresPerNode, epoch, credits, omissions());
         return new Trace(origin, ranked(), dropped, adjusted);
     }
 

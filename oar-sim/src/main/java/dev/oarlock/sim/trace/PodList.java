@@ -5,6 +5,7 @@ import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Table;
 import dev.oarlock.core.workload.Job;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 
@@ -33,30 +33,33 @@ public final class PodList {
             "creation_time",
             "deletion_time",
             "scheduled_time");
-    private static final List<String> REQUIRED = COLUMNS.stream()
-            .filter(column -> !List.of("gpu_spec", "qos", "pod_phase").contains(column))
-            .toList();
-    private static final Pattern SIGN = Pattern.compile("(?i)num[_ -]gpu|gpu[_ -]milli");
     private static final List<String> CREDITS =
             List.of("In the format of Alibaba Group's GPU trace. For that trace, cite"
                     + " Weng et al., \"Beware of Fragmentation\", USENIX ATC 2023");
 
     private PodList() {}
 
-    static boolean recognises(String beginning) {
-        return SIGN.matcher(beginning).find();
-    }
-
-    static Trace trace(Lines lines) {
+    static Trace trace(Lines lines, Header header) {
         Intake intake = new Intake();
-        scan(lines, intake, pod -> keep(pod, intake));
+        scan(lines, header, intake, pod -> keep(pod, intake));
         return intake.trace(lines, Optional.empty(), 0, OptionalLong.empty(), CREDITS);
     }
 
     /** The pods that ran, in the order of their creation. */
     public static List<Pod> read(Lines lines) {
+        return read(lines, omissions -> {});
+    }
+
+    /** The same, and tells what the pods lack of the file. */
+    public static List<Pod> read(Lines lines, Consumer<Omissions> told) {
+        Header header = Header.find(lines)
+                .filter(found -> found.kind() == TableKind.PODS)
+                .orElseThrow(() -> Refusal.malformed(lines.name() + " is not a pod list; " + TableKind.PODS.remedy()));
+        header.check(lines);
         List<Pod> pods = new ArrayList<>();
-        scan(lines, new Intake(), pods::add);
+        Intake intake = new Intake();
+        scan(lines, header, intake, pods::add);
+        told.accept(intake.omissions());
         pods.sort(Comparator.comparingLong(Pod::created));
         return pods;
     }
@@ -88,8 +91,10 @@ public final class PodList {
         }
     }
 
-    private static void scan(Lines lines, Intake intake, Consumer<Pod> each) {
-        Table.scan(lines.name(), lines, REQUIRED, row -> {
+    private static void scan(Lines lines, Header header, Intake intake, Consumer<Pod> each) {
+        header.lacking("gpu_spec", "a pod may use any model of GPU").forEach(intake::lack);
+        List<String> unknown = header.unknown();
+        Table.scan(lines.name(), lines, TableKind.PODS.needed(), row -> {
             long cpuMilli = row.whole("cpu_milli", 0, Integer.MAX_VALUE);
             long memory = row.whole("memory_mib", 0, Integer.MAX_VALUE);
             int gpus = (int) row.whole("num_gpu", 0, Integer.MAX_VALUE);
@@ -102,6 +107,7 @@ public final class PodList {
             } else if (time(row, "deletion_time") <= time(row, "scheduled_time")) {
                 intake.drop("no run time");
             } else {
+                Omissions.withAmounts(row, unknown).forEach(intake::leaveOut);
                 each.accept(new Pod(
                         row.text("name"),
                         cpuMilli,

@@ -23,12 +23,11 @@ import java.util.Spliterators;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /** What Slurm's {@code sacct --parsable2} prints. Columns are found by name, so their order and any others do not matter. */
 final class SacctLog {
-    private static final String COMMAND = "sacct --allusers --allocations --parsable2 --starttime DATE --format "
-            + "JobID,User,Account,Partition,Submit,Eligible,Start,End,Elapsed,Timelimit,State,ReqTRES,AllocTRES";
     private static final Pattern SIGN = Pattern.compile("(?i)\\bjobid(raw)?\\b");
     private static final Pattern LENGTH =
             Pattern.compile("(?:(\\d{1,6})-)?(?:(\\d{1,6}):)?(\\d\\d?):(\\d\\d)(?:\\.\\d+)?");
@@ -47,34 +46,27 @@ final class SacctLog {
         this.zone = zone;
     }
 
-    static boolean recognises(String beginning) {
-        return SIGN.matcher(beginning).find();
-    }
-
-    static Trace read(Lines lines, List<Hardware> nodes, ZoneId zone) {
-        String header =
-                lines.beginning().lines().filter(SIGN.asPredicate()).findFirst().orElse("");
-        List<String> columns = List.of(header.toLowerCase(Locale.ROOT).split("\\W+"));
-        if (!header.matches(".*[|,;\t].*")) {
-            throw Refusal.malformed(
-                    lines.name() + " is sacct's table for reading, which cuts values short; export with: " + COMMAND);
+    static Trace read(Lines lines, Header header, List<Hardware> nodes, ZoneId zone) {
+        if (!header.has("AllocTRES or ReqTRES or AllocGRES or ReqGRES")
+                && nodes.stream().anyMatch(node -> !node.gpus().isEmpty())) {
+            throw header.refusal(lines, "has no column AllocTRES or ReqTRES, so no job would use the cluster's GPUs");
         }
-        require(lines, columns, "Submit", "Eligible");
-        require(lines, columns, "End", "Elapsed", "ElapsedRaw");
-        require(lines, columns, "Start", "Elapsed", "ElapsedRaw");
-        require(lines, columns, "AllocTRES", "ReqTRES", "AllocCPUS", "NCPUS", "ReqCPUS");
-        String id = columns.contains("jobid") ? "jobid" : "jobidraw";
         SacctLog log = new SacctLog(nodes, zone);
-        Iterator<String> rows = header.contains("|") && !header.contains("\"") ? asCsv(lines, header) : lines;
+        Stream.of(
+                        header.lacking("User or UID", "all jobs count as one user's"),
+                        header.lacking("Account", "all jobs are in one project"),
+                        header.lacking("Partition", "a job may use any node"),
+                        header.lacking("Timelimit or TimelimitRaw", "policies know how long each job will run"),
+                        header.lacking(
+                                "AllocTRES or ReqTRES or AllocNodes or NNodes or ReqNodes", "each job is on one node"),
+                        header.lacking("ReqMem or AllocTRES or ReqTRES", "memory follows the cores"))
+                .flatMap(columns -> columns)
+                .forEach(log.intake::lack);
+        String id = header.has("jobid") ? "jobid" : "jobidraw";
+        String line = header.line();
+        Iterator<String> rows = line.contains("|") && !line.contains("\"") ? asCsv(lines, line) : lines;
         Table.scan(lines.name(), rows, List.of(id), row -> log.job(row, row.text(id)));
         return log.intake.trace(lines, Optional.empty(), 0, OptionalLong.of(0), List.of());
-    }
-
-    private static void require(Lines lines, List<String> columns, String... anyOf) {
-        if (Arrays.stream(anyOf).noneMatch(name -> columns.contains(name.toLowerCase(Locale.ROOT)))) {
-            throw Refusal.malformed(
-                    lines.name() + " has no column " + String.join(" or ", anyOf) + "; export with: " + COMMAND);
-        }
     }
 
     /**
@@ -96,7 +88,7 @@ final class SacctLog {
                         cells.subList(free[0], free[0] + surplus).clear();
                     } else if (surplus != 0 && cells.size() > 1 && !line.matches("[|\\s]*|sep=.")) {
                         throw lines.refusal("there are " + cells.size() + " fields, and " + columns.size()
-                                + " in the header; export with: " + COMMAND);
+                                + " in the header; " + TableKind.SACCT.remedy());
                     }
                     return String.join("|", cells);
                 })

@@ -41,8 +41,8 @@ final class SwfLog {
             "partition",
             "preceding job",
             "think time");
-    private static final Pattern SIGN =
-            Pattern.compile("(?im)^\\s*;\\s*Max(Procs|Nodes)\\s*:|^\\s*\\d+([ \\t]+-?[\\d.]+){7}");
+    private static final Pattern SIGN = Pattern.compile(
+            "(?im)^\\s*;\\s*(Max(Procs|Nodes|Jobs|Records)|UnixStartTime)\\s*:|^\\s*\\d+([ \\t]+-?[\\d.]+){4}");
     private static final Pattern HEADER = Pattern.compile("[;#]\\s*(\\w+)\\s*:\\s*(.*)");
     private static final Pattern FIRST_INTEGER = Pattern.compile("-?\\d{1,18}");
     private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,3})?");
@@ -164,6 +164,9 @@ final class SwfLog {
         } else if (processors <= 0) {
             intake.drop("no processors");
         } else {
+            if (get(10) > 0) {
+                intake.leaveOut("memory");
+            }
             List<Group> cores = groups.computeIfAbsent(
                     (int) Math.min(processors, Integer.MAX_VALUE),
                     count -> List.of(Group.of(new Level(Level.CORE, Count.of(count)))));

@@ -37,7 +37,8 @@ public record Trace(Origin origin, List<Submission> jobs, Map<String, Long> drop
             Optional<Setup> setup,
             int coresPerNode,
             OptionalLong epoch,
-            List<String> credits) {}
+            List<String> credits,
+            Omissions omissions) {}
 
     /** Tells the format by the content: SWF, Alibaba's pods, Slurm's sacct or Oarlock's own history. */
     public static Trace read(Lines lines, List<Hardware> nodes, ZoneId zone) {
@@ -51,14 +52,20 @@ public record Trace(Origin origin, List<Submission> jobs, Map<String, Long> drop
         if (SwfLog.recognises(beginning)) {
             return SwfLog.read(lines);
         }
-        if (PodList.recognises(beginning)) {
-            return PodList.trace(lines);
+        Header header = Header.find(lines)
+                .orElseThrow(
+                        () -> Refusal.malformed(
+                                lines.name() + " is in no format known here; give an SWF log, an Alibaba pod list, the"
+                                        + " output of sacct --parsable2 with its header line, or that of oarhistory or oarsim generate"));
+        if (!header.kind().listsJobs()) {
+            throw Refusal.malformed(
+                    lines.name() + " looks like " + header.kind().description()
+                            + ", which lists nodes; give it to --cluster, and the jobs to --trace");
         }
-        if (SacctLog.recognises(beginning)) {
-            return SacctLog.read(lines, nodes, zone);
-        }
-        throw Refusal.malformed(lines.name() + " is in no format known here; give an SWF log, an Alibaba pod list, the"
-                + " output of sacct --parsable2 with its header line, or that of oarhistory or oarsim generate");
+        header.check(lines);
+        return header.kind() == TableKind.PODS
+                ? PodList.trace(lines, header)
+                : SacctLog.read(lines, header, nodes, zone);
     }
 
     /** For a file whose jobs name no Slurm partitions or GPU types, and no local times. */

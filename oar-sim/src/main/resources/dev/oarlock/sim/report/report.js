@@ -34,6 +34,19 @@ function drawText() {
   }
 }
 
+function drawUsers() {
+  const table = byId("userFigures");
+  table.replaceChildren();
+  add(table, "caption", page.userCaption);
+  const head = add(add(table, "thead"), "tr");
+  page.userHeadings.forEach((heading) => add(head, "th", heading));
+  const body = add(table, "tbody");
+  for (const cells of page.runs[byId("userRun").selectedIndex].users) {
+    const row = add(body, "tr");
+    cells.forEach((text, column) => add(row, column === 0 ? "th" : "td", text));
+  }
+}
+
 function drawOverTime(id, key, yAxis) {
   const span = page.step * Math.max(...page.runs.map((run) => run.overTime.cores.length));
   const [unit, size] = unitFor(span);
@@ -132,8 +145,9 @@ function menu(id, names, selected, draw) {
 
 const labels = page.runs.map((run) => run.label);
 const resources = Object.keys(page.runs[0].gantt).filter((name) => page.runs.every((run) => name in run.gantt));
-byId("users").hidden = page.byUser.kinds.length < 2;
+byId("fared").hidden = byId("users").hidden = page.byUser.kinds.length < 2;
 drawText();
+menu("userRun", labels, 0, drawUsers)();
 menu("resource", resources, 0, () =>
   drawOverTime("utilisation", byId("resource").value.toLowerCase(), upwards("allocated", { max: 100, axisLabel: { formatter: "{value}%" } })))();
 drawOverTime("queue", "waiting", upwards("waiting jobs"));

@@ -28,7 +28,7 @@ class PlotsTest {
         Variant variant = Variant.of(PolicyChoice.EASY, setup, Synthetic.generate(setup.nodes(), 300, 10, 0.9, 1));
         Meter meter = new Meter(setup.cluster(), PowerModel.DEFAULT);
         Schedule schedule = new Replay(variant.setup(), Policies.onClassPath(), 1, variant.jobs(), meter).run();
-        return new Result(variant, schedule, Metrics.of(schedule, meter));
+        return new Result(variant, schedule, Metrics.of(schedule, meter), List.of());
     }
 
     @Test

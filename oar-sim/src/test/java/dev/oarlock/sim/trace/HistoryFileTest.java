@@ -58,7 +58,10 @@ class HistoryFileTest {
             "submit":20,        ~ ''                  ~ line 3: there is no submit
             ,walltime=1:0:0     ~ ''                  ~ line 3: request: give resources and a walltime
             "array_cap":2}      ~ "array_cap":2       ~ line 2: this is not one whole JSON object
-            "tokens":{"matlab":2}, ~ ''               ~ line 1: 'setup' has a value
+            "tokens":{"matlab":2}, ~ ''               ~ line 1: there is no key tokens in setup;
+            "memory_mb":1024,   ~ ''                  ~ line 1: there is no key memory_mb in setup.nodes;
+            "id":9,             ~ ''                  ~ line 3: there is no id
+            "request":"/host=1,walltime=1:0:0", ~ ''  ~ line 3: there is no request
             """)
     void namesTheCause(String good, String bad, String cause) {
         assertThatThrownBy(() -> Texts.trace(HISTORY.replace(good, bad)))
