@@ -43,6 +43,9 @@ public record NodeList(Setup setup, Omissions omissions) {
     }
 
     public static NodeList of(Lines lines) {
+        if (lines.beginning().isBlank()) {
+            throw Refusal.malformed(lines.name() + " is empty; list a node on each line, under a header");
+        }
         if (HistoryFile.recognises(lines.beginning())) {
             return new NodeList(HistoryFile.setup(lines), Omissions.NONE);
         }

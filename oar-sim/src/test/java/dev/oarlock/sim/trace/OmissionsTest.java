@@ -101,6 +101,7 @@ class OmissionsTest {
             name,cpus,cores,gpus           ~ cluster file, but has no column memory_mb
             name,cores,memory_mb,gpu_model/n,1,1,A100 ~ no column gpus
             JobID|Submit|Elapsed|NCPUS     ~ give it to --trace
+            ''                             ~ is empty
             n1|8|8192                      ~ no header line
             """)
     void aNodeListIsToldWhatItLacks(String text, String cause) {
