@@ -8,7 +8,7 @@ import dev.oarlock.core.persistent.LongTree;
 import java.util.List;
 
 /**
- * What the recent past suggests to policies. No quota or promise rests on it, so it may be lost at a restart.
+ * What the recent past suggests to policies. No quota or promise rests on it, so a restart may lose it: only the runs are read back.
  *
  * @param runs for each user, their last jobs to end, the latest first
  * @param lastPool the first pool of the job that started last, or 0
@@ -17,15 +17,19 @@ import java.util.List;
  */
 public record Hints(
         HashTree<String, List<PastRun>> runs,
+        RecentJobs recentJobs,
         LongWaits longWaits,
         long lastStart,
         int lastPool,
         Caches caches,
         LongTree<Long> gpuSurplus) {
-    static final Hints NONE =
-            new Hints(HashTree.empty(), LongWaits.NONE, Long.MIN_VALUE, 0, Caches.EMPTY, LongTree.empty());
+    static final Hints NONE = new Hints(
+            HashTree.empty(), RecentJobs.NONE, LongWaits.NONE, Long.MIN_VALUE, 0, Caches.EMPTY, LongTree.empty());
 
-    private static final int RUNS_KEPT = 8;
+    private static final int RUNS_KEPT = 32;
+
+    /** A single guess follows a change of habit sooner if it rests on few runs. */
+    private static final int RUNS_FOR_A_GUESS = 8;
 
     Hints ran(Job job, long start, long end) {
         String user = job.user();
@@ -36,25 +40,33 @@ public record Hints(
             kept[at] = at == 0 ? run : before.get(at - 1);
         }
         return new Hints(
-                runs.with(user, List.of(kept)), longWaits.ended(job, end), lastStart, lastPool, caches, gpuSurplus);
+                runs.with(user, List.of(kept)),
+                recentJobs.with(job, start, end),
+                longWaits.ended(job, end),
+                lastStart,
+                lastPool,
+                caches,
+                gpuSurplus);
     }
 
     Hints started(Running running, long ageing) {
         LongWaits served = longWaits.started(running, ageing);
         List<Allocation.Part> parts = running.allocation().parts();
         return running.start() < lastStart || parts.isEmpty()
-                ? new Hints(runs, served, lastStart, lastPool, caches, gpuSurplus)
-                : new Hints(runs, served, running.start(), parts.get(0).pool(), caches, gpuSurplus);
+                ? new Hints(runs, recentJobs, served, lastStart, lastPool, caches, gpuSurplus)
+                : new Hints(
+                        runs, recentJobs, served, running.start(), parts.get(0).pool(), caches, gpuSurplus);
     }
 
     public Hints with(Caches changed) {
-        return new Hints(runs, longWaits, lastStart, lastPool, changed, gpuSurplus);
+        return new Hints(runs, recentJobs, longWaits, lastStart, lastPool, changed, gpuSurplus);
     }
 
     /** A GPU was so busy, from 0 to 1, while jobs held so many thousandths of it. */
     public Hints measured(int pool, double busy, long held) {
         return new Hints(
                 runs,
+                recentJobs,
                 longWaits,
                 lastStart,
                 lastPool,
@@ -82,6 +94,7 @@ public record Hints(
 
     private long[] pastSeconds(Job job) {
         return runs.getOrDefault(job.user(), List.of()).stream()
+                .limit(RUNS_FOR_A_GUESS)
                 .filter(run -> run.request().equals(job.alternatives().get(0)))
                 .mapToLong(PastRun::seconds)
                 .sorted()

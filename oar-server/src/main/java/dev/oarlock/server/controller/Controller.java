@@ -72,7 +72,7 @@ public final class Controller implements AutoCloseable {
         this.clock = clock;
         this.epoch = Store.takeOver(database);
         Session first = new Session(new Store(database, epoch), settings, planner);
-        first.readAll();
+        first.open();
         this.session = first;
         this.view = first.view();
         this.lastFullRead = clock.instant().getEpochSecond();
@@ -211,7 +211,7 @@ public final class Controller implements AutoCloseable {
         if (open == null) {
             open = new Session(new Store(database, epoch), settings, planner);
             session = open;
-            open.readAll();
+            open.open();
             // Reports were lost with the failed transaction, and each agent's next Hello repeats them.
             agents.disconnectAll();
             Pending.of(Connections::allLost).decide(open, now);

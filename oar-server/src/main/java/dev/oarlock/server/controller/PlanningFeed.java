@@ -13,6 +13,8 @@ import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.Rows;
 import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.state.State;
+import java.util.Comparator;
+import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Keeps the planner's snapshot in step with the rows that are read from the tables. */
@@ -28,11 +30,18 @@ public final class PlanningFeed {
                 Caches.of(settings.data().placement(), settings.data().longestWait()));
     }
 
-    /** For a full read. What policies have been told of the recent past is in no table, and is kept. */
+    /** For a full read. What policies have been told of the recent past is not all in the tables, and is kept. */
     PlanningFeed emptied() {
         PlanningFeed empty = new PlanningFeed(settings);
         empty.workload.setHints(snapshot().hints());
         return empty;
+    }
+
+    /** For a start: tells the planner of runs that ended before it. */
+    void recall(List<Job> ended) {
+        ended.stream()
+                .sorted(Comparator.comparingLong(Job::stopTime))
+                .forEach(job -> workload.ran(Planned.job(job), job.startTime(), job.stopTime()));
     }
 
     public Snapshot snapshot() {

@@ -2,6 +2,7 @@ package dev.oarlock.server.controller;
 
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.workload.Hints;
+import dev.oarlock.core.workload.RecentJobs;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.agents.Agents;
 import dev.oarlock.server.config.Settings;
@@ -56,6 +57,12 @@ final class Session implements Surroundings, AutoCloseable {
         this.settings = settings;
         this.planner = planner;
         this.feed = new PlanningFeed(settings.planning());
+    }
+
+    /** In place of the first {@link #readAll}, so that predicted run times outlast a restart. */
+    void open() {
+        feed.recall(store.history().lastRuns(RecentJobs.KEPT));
+        readAll();
     }
 
     /** Only between commits. */

@@ -85,6 +85,13 @@ public final class History {
                 List.of(after, since, until, limit));
     }
 
+    /** The last so many jobs to end, less those that never ran. */
+    public List<Job> lastRuns(int limit) {
+        return where("stopped_at > 0 ORDER BY stopped_at DESC LIMIT ?", List.of(limit)).stream()
+                .filter(job -> job.startTime() > 0)
+                .toList();
+    }
+
     /** The first job of the submission that had this key. */
     public Optional<Job> submittedWith(String user, String key) {
         List<Long> first = new ArrayList<>();
