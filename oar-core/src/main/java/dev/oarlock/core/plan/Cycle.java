@@ -1,7 +1,9 @@
 package dev.oarlock.core.plan;
 
 import dev.oarlock.core.data.Caches;
+import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Reservation;
+import dev.oarlock.core.workload.Workload;
 import java.util.List;
 
 /**
@@ -23,6 +25,19 @@ public record Cycle(
     public static final long NEVER = Long.MAX_VALUE;
 
     static final Cycle NOTHING = new Cycle(List.of(), List.of(), List.of(), List.of(), List.of(), NEVER);
+
+    /** For whoever plays the server's part: records all that was decided. Ending the victims is left to the caller. */
+    public void applyTo(Workload workload, long now) {
+        moved.forEach(workload::put);
+        waits.forEach(wait -> workload.setCaches(workload.caches().waiting(wait.job(), now)));
+        starts.forEach(start -> workload.put(start.running(now)));
+        for (Preemption preemption : preemptions) {
+            Job claimant = workload.snapshot().backlog().job(preemption.forJob());
+            if (claimant != null) {
+                workload.put(claimant.toBuilder().claimant(true).build());
+            }
+        }
+    }
 
     /**
      * A best-effort job to stop. It must be marked as finishing, and a waiting job that it makes room for as a

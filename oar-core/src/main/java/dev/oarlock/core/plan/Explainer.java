@@ -56,7 +56,8 @@ final class Explainer {
                         .flatMap(resource -> shortage(forecaster.reasons(), job, shape, resource, now).stream())
                         .toList()
                 : List.of();
-        return new Explanation(prediction, hosts, shortages, suggestions, forecaster.inTheWay(job, kind));
+        return new Explanation(
+                prediction, hosts, shortages, suggestions, forecaster.inTheWay(job, kind), Optional.empty());
     }
 
     private static Optional<Explanation.Shortage> shortage(

@@ -4,19 +4,22 @@ import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.request.Request;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Why one job waits, and what would help.
  *
  * @param hosts the names of the hosts that it is expected to run on
  * @param inTheWay the waiting jobs or reservations that it would delay by starting now, the earliest first
+ * @param likelyStart empty until it is added, since it has a budget of its own: see {@link Planner#likelyStarts}
  */
 public record Explanation(
         Prediction prediction,
         List<String> hosts,
         List<Shortage> shortages,
         List<Suggestion> suggestions,
-        List<Long> inTheWay) {
+        List<Long> inTheWay,
+        Optional<LikelyStart> likelyStart) {
 
     /**
      * Something of which too little is free on the hosts that suit the job.
@@ -35,6 +38,10 @@ public record Explanation(
      * @param change in words
      */
     public record Suggestion(String change, Request request, long start) {}
+
+    public Explanation with(Optional<LikelyStart> likely) {
+        return new Explanation(prediction, hosts, shortages, suggestions, inTheWay, likely);
+    }
 
     /** In plain words, on several lines, with dates in the reader's zone. */
     public String text(ZoneId zone, long now) {

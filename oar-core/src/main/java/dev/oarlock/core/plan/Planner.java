@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** The questions that can be asked of a snapshot. Every answer is pure, and any thread may ask. */
 public final class Planner {
@@ -108,6 +110,15 @@ public final class Planner {
     /** The jobs with inputs that are expected to take the places of running ones. It costs a cycle for each of those. */
     public List<Successor> successors(Snapshot snapshot, long now) {
         return Successor.of(this, snapshot, now);
+    }
+
+    /**
+     * Plays the future several times, with predicted run times, until these waiting jobs have started.
+     *
+     * @param budget asked before each cycle whether there is time for it. Once it says no, the rest is extrapolated
+     */
+    public LikelyStarts likelyStarts(Snapshot snapshot, long now, Set<Long> jobs, BooleanSupplier budget) {
+        return LikelyStarts.play(this, snapshot, now, jobs, budget);
     }
 
     /** Empty unless the job waits, is on hold or is reserved. */

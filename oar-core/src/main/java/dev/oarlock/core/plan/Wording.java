@@ -58,6 +58,16 @@ final class Wording {
             lines.add("With " + suggestion.change() + " it would start " + when(suggestion.start()) + ": -l \""
                     + suggestion.request().text() + "\"");
         }
+        // It comes last, so that the suggestions stand beside the start that they are to be compared with.
+        explanation.likelyStart().filter(likely -> likely.latest() > now + 1).ifPresent(this::write);
+    }
+
+    private void write(LikelyStart likely) {
+        lines.add("Going by how long jobs really run, it is likely to start " + when(likely.at()) + ".");
+        if (likely.earliest() < likely.latest()) {
+            lines.add("  Likely range: " + (likely.earliest() <= now ? "now" : date(likely.earliest())) + " to "
+                    + date(likely.latest()) + ".");
+        }
     }
 
     private static String remedy(Reason.Kind kind) {

@@ -183,11 +183,8 @@ public final class Replay {
 
     /** Whether resources were set free, which calls for another cycle at once: a preempted job stops without delay. */
     private boolean apply(Cycle cycle) {
-        cycle.moved().forEach(workload::put);
+        cycle.applyTo(workload, now);
         cycle.fallbacks().forEach(schedule::fellBack);
-        for (Cycle.Wait wait : cycle.waits()) {
-            workload.setCaches(workload.caches().waiting(wait.job(), now));
-        }
         for (Start start : cycle.starts()) {
             start(start);
         }
@@ -199,10 +196,6 @@ public final class Replay {
                 end(victim);
                 freed = true;
             }
-            Job claimant = workload.snapshot().backlog().job(preemption.forJob());
-            if (claimant != null) {
-                workload.put(claimant.toBuilder().claimant(true).build());
-            }
         }
         nextCycle = unstarted == 0 ? Cycle.NEVER : Math.max(cycle.nextInstant(), now + 1);
         return freed;
@@ -212,7 +205,6 @@ public final class Replay {
         int rank = rankOf(start.job().id());
         Submission submission = jobs.get(rank);
         Running running = start.running(now);
-        workload.put(running);
         unstarted--;
         long copying = nodes == null ? 0 : nodes.started(running);
         schedule.waitedForInputs(copying);
