@@ -7,6 +7,10 @@ import {plot} from './plot.js';
 let wanted;
 let parts;
 
+function likely({earliest, at, latest}) {
+  return date(at) + (earliest < latest ? ` (${date(earliest)} to ${date(latest)})` : '');
+}
+
 function describe(job) {
   const held = [job.gpus > 0 && count(job.gpus, 'GPU'), count(job.cores, 'core'), memory(job.memory_mb)].filter(Boolean);
   return facts({
@@ -17,7 +21,8 @@ function describe(job) {
     'After': job.after.flatMap(id => [jobLink(id), ' ']),
     'Given': job.started_at && `${held.join(', ')} on ${job.hosts.join(', ')}`,
     'Submitted': date(job.submitted_at),
-    'Expected': job.expected_at && date(job.expected_at),
+    'Likely start': job.likely_start && likely(job.likely_start),
+    'Expected': job.expected_at && date(job.expected_at) + (job.likely_start ? ', if every job uses its whole walltime' : ''),
     'Started': job.started_at && date(job.started_at),
     'Ended': job.ended_at && date(job.ended_at) + (job.started_at ? `, after ${duration(job.ended_at - job.started_at)}` : ''),
     'Directory': job.directory,

@@ -47,6 +47,7 @@ paths:
                 type: object
                 properties:
                   expected_at: {type: [integer, "null"]}
+                  likely_start: {$ref: "#/components/schemas/LikelyStart"}
                   hosts: {$ref: "#/components/schemas/Texts"}
                   explanation: {type: string}
                   notices: {$ref: "#/components/schemas/Texts"}
@@ -481,6 +482,13 @@ components:
     Ids: {type: array, items: {type: integer}}
     Curve: {type: array, items: {type: [number, "null"]}}
     Next: {type: [string, "null"], description: The path of the next page.}
+    LikelyStart:
+      type: [object, "null"]
+      description: From predicted run times. About four starts in five fall in the range. Null unless the job waits for an uncertain start.
+      properties:
+        earliest: {type: integer}
+        at: {type: integer}
+        latest: {type: integer}
     Job:
       type: object
       properties:
@@ -501,7 +509,8 @@ components:
         hosts: {$ref: "#/components/schemas/Texts"}
         walltime: {type: integer}
         submitted_at: {type: integer}
-        expected_at: {type: [integer, "null"]}
+        expected_at: {type: [integer, "null"], description: Its start if every job uses its whole walltime.}
+        likely_start: {$ref: "#/components/schemas/LikelyStart"}
         started_at: {type: [integer, "null"]}
         ended_at: {type: [integer, "null"]}
         exit_status: {type: [integer, "null"], description: As a shell gives it.}

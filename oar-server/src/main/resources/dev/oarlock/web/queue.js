@@ -1,7 +1,7 @@
 // The queue, a page at a time, with why each job waits.
 
 import {get, latest} from './api.js';
-import {byId, duration, jobLink, number, row, size, update, userLabel} from './parts.js';
+import {byId, duration, el, jobLink, number, row, size, update, userLabel} from './parts.js';
 
 const PAGE = 50;
 let offset = 0;
@@ -9,7 +9,10 @@ let now = 0;
 
 function start(job) {
   if (job.started_at) return `${duration(Math.max(0, now - job.started_at))} ago`;
-  return job.expected_at ? `in ${duration(Math.max(0, job.expected_at - now))}` : '';
+  const wait = time => duration(Math.max(0, time - now));
+  if (!job.likely_start) return job.expected_at ? `in ${wait(job.expected_at)}` : '';
+  const [earliest, at, latest] = ['earliest', 'at', 'latest'].map(key => wait(job.likely_start[key]));
+  return el('span', {title: `Likely range: ${earliest} to ${latest}`}, `likely in ${at}`);
 }
 
 function status(job) {

@@ -134,6 +134,7 @@ final class JobListing {
         if (export.isWanted()) {
             Map<String, @Nullable Object> keys = JobJson.brief(view);
             keys.put("scheduledStart", view.scheduledStart());
+            keys.put("likelyStart", waiting.flatMap(Explanation::likelyStart).orElse(null));
             keys.put("explanation", text);
             return export.print(session, Stream.of(Map.entry(job.id(), keys)));
         }

@@ -49,6 +49,7 @@ record Receipt(Session session, @Nullable Export export) {
             keys.put(
                     "scheduledStart",
                     prediction.start().isPresent() ? prediction.start().getAsLong() : null);
+            keys.put("likelyStart", plan.likelyStart().orElse(null));
             keys.put("hosts", plan.hosts());
             keys.put("reason", prediction.reason().text());
             session.print(export.text(keys));

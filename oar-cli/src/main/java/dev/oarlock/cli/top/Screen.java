@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -172,7 +173,7 @@ final class Screen {
     }
 
     private AttributedString job(JobView view) {
-        JobSummary job = JobSummary.of(view);
+        JobSummary job = JobSummary.of(view, Optional.empty());
         boolean started = job.startedAt() != null;
         Long expected = job.expectedAt();
         String time = started

@@ -104,7 +104,10 @@ class JobCommandsTest extends OnSharedCluster {
     void aWaitingJobSaysWhoHoldsItsGpusAndStartsWhenTheyAreFreed() {
         long holder = shell.occupy("-l gpu=2");
         long waiter = shell.submit("-l gpu=1 true");
-        assertThat(shell.ok("oarstat --why " + waiter)).contains("GPU", "Job " + holder);
+        assertThat(shell.ok("oarstat --why " + waiter)).contains("GPU", "Job " + holder, "it is likely to start");
+        assertThat(shell.ok("oarstat -J --why " + waiter)).contains("likelyStart", "earliest", "latest");
+        assertThat(shell.ok("oarsub --dry-run -l gpu=1 true")).contains("whole walltime", "it is likely to start");
+        assertThat(shell.ok("oarsub --dry-run -Y -l gpu=1 true")).contains("likelyStart:", "earliest:");
 
         shell.ok("oardel " + holder);
 

@@ -12,6 +12,7 @@ import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.data.CacheReports;
 import dev.oarlock.server.decision.Shutdown;
 import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.forecast.StartEstimator;
 import dev.oarlock.server.history.PastWork;
 import dev.oarlock.server.query.Queries;
 import dev.oarlock.server.state.State;
@@ -57,8 +58,9 @@ public final class Api implements AutoCloseable {
         this.caches = caches;
         this.history = new History(database);
         this.intake = new Intake(controller, planner, admission);
-        this.jobs = new JobQueries(controller, planner, history, forecaster);
-        this.submissions = new Submissions(controller, planner, history, intake, settings);
+        StartEstimator estimator = new StartEstimator(controller, planner);
+        this.jobs = new JobQueries(controller, planner, history, forecaster, estimator);
+        this.submissions = new Submissions(controller, planner, history, intake, settings, estimator);
         this.recurrences =
                 new Recurrences(controller, submissions, new Occurrences(controller, submissions, this::caller));
         this.waiters = new Waiters(controller, jobs, history);

@@ -2,11 +2,14 @@ package dev.oarlock.server.api;
 
 import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.Forecast;
+import dev.oarlock.core.plan.LikelyStarts;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.RecentUse;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.forecast.StartEstimator;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.store.History;
@@ -25,12 +28,15 @@ public final class JobQueries {
     private final Planner planner;
     private final History history;
     private final Forecaster forecaster;
+    private final StartEstimator estimator;
 
-    JobQueries(Controller controller, Planner planner, History history, Forecaster forecaster) {
+    JobQueries(
+            Controller controller, Planner planner, History history, Forecaster forecaster, StartEstimator estimator) {
         this.controller = controller;
         this.planner = planner;
         this.history = history;
         this.forecaster = forecaster;
+        this.estimator = estimator;
     }
 
     /** By id. */
@@ -75,12 +81,19 @@ public final class JobQueries {
         return forecaster.forecast();
     }
 
+    /** For the jobs of the {@link #forecast}. It can take some tenths of a second. */
+    public LikelyStarts likelyStarts() {
+        return estimator.ofTheQueue();
+    }
+
     public RecentUse recentUse() {
         return planner.recentUse(controller.view().snapshot(), controller.now());
     }
 
     /** Empty unless the job waits, is on hold or is reserved. */
     public Optional<Explanation> explain(long id) {
-        return planner.explain(controller.view().snapshot(), controller.now(), id);
+        Snapshot snapshot = controller.view().snapshot();
+        long now = controller.now();
+        return planner.explain(snapshot, now, id).map(why -> estimator.complete(why, snapshot, now));
     }
 }

@@ -10,6 +10,7 @@ import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Submitting;
+import dev.oarlock.server.forecast.StartEstimator;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.server.state.Spec;
 import dev.oarlock.server.store.History;
@@ -29,14 +30,22 @@ public final class Submissions {
     private final History history;
     private final Intake intake;
     private final Settings settings;
+    private final StartEstimator estimator;
     private final Map<List<String>, CompletableFuture<Submitted>> underWay = new ConcurrentHashMap<>();
 
-    Submissions(Controller controller, Planner planner, History history, Intake intake, Settings settings) {
+    Submissions(
+            Controller controller,
+            Planner planner,
+            History history,
+            Intake intake,
+            Settings settings,
+            StartEstimator estimator) {
         this.controller = controller;
         this.planner = planner;
         this.history = history;
         this.intake = intake;
         this.settings = settings;
+        this.estimator = estimator;
     }
 
     /** A submission with the key of an earlier one gets that one's answer. */
@@ -86,7 +95,8 @@ public final class Submissions {
         Submitting.Draft draft = draft(caller, job, notices);
         return controller
                 .decide(tx -> Submitting.rehearse(tx, draft, caller.zone()))
-                .thenApplyAsync(rehearsal -> rehearsal.explain(planner));
+                .thenApplyAsync(rehearsal ->
+                        estimator.complete(rehearsal.explain(planner), rehearsal.withJob(), rehearsal.now()));
     }
 
     /** What admission makes of a job, for a caller that stores it by itself. */

@@ -89,13 +89,21 @@ public final class Submitting {
     public record Rehearsal(Job job, Snapshot snapshot, long now) {
         /** It can take long, so it belongs off the controller's thread. */
         public Explanation explain(Planner planner) {
+            return job.booking() == null
+                    ? planner.dryRun(snapshot, now, Planned.job(job))
+                    : planner.explain(withJob(), now, job.id()).orElseThrow();
+        }
+
+        /** The snapshot as it would be once the job was stored. */
+        public Snapshot withJob() {
+            Workload with = new Workload(snapshot);
             Job.Booking booking = job.booking();
             if (booking == null) {
-                return planner.dryRun(snapshot, now, Planned.job(job));
+                with.put(Planned.job(job));
+            } else {
+                with.put(Planned.reservation(job, booking));
             }
-            Workload with = new Workload(snapshot);
-            with.put(Planned.reservation(job, booking));
-            return planner.explain(with.snapshot(), now, job.id()).orElseThrow();
+            return with.snapshot();
         }
     }
 

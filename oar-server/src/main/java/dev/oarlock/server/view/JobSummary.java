@@ -1,11 +1,13 @@
 package dev.oarlock.server.view;
 
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.plan.LikelyStart;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Job;
 import dev.oarlock.server.store.Sql;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,11 +34,12 @@ public record JobSummary(
         long walltime,
         long submittedAt,
         @Nullable Long expectedAt,
+        @Nullable LikelyStart likelyStart,
         @Nullable Long startedAt,
         @Nullable Long endedAt,
         @Nullable Integer exitStatus) {
 
-    public static JobSummary of(JobView view) {
+    public static JobSummary of(JobView view, Optional<LikelyStart> likely) {
         Job job = view.job();
         Amounts amounts = view.amounts();
         Ending ending = job.ending();
@@ -60,6 +63,7 @@ public record JobSummary(
                 view.plannedWalltime(),
                 job.submitTime(),
                 started ? null : view.scheduledStart(),
+                likely.orElse(null),
                 Sql.unlessZero(job.startTime()),
                 Sql.unlessZero(job.stopTime()),
                 ending == null ? null : ending.exitStatus());

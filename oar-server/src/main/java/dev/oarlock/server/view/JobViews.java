@@ -1,5 +1,7 @@
 package dev.oarlock.server.view;
 
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.plan.LikelyStarts;
 import dev.oarlock.core.plan.Prediction;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.state.Job;
@@ -7,7 +9,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Views of jobs, all against one forecast. */
 public final class JobViews {
@@ -17,6 +21,7 @@ public final class JobViews {
 
     private final Api api;
     private final Map<Long, Prediction> predictions;
+    private @Nullable LikelyStarts likelyStarts;
 
     public JobViews(Api api) {
         this.api = api;
@@ -25,6 +30,18 @@ public final class JobViews {
 
     public JobView of(Job job) {
         return new JobView(job, api.state().nodes(), predictions.get(job.id()), api.utilisation());
+    }
+
+    /** With the job's likely start. Those are only worked out once a job needs one. */
+    public JobSummary summary(JobView view) {
+        Prediction prediction = predictions.get(view.job().id());
+        if (prediction == null || view.job().state() != JobState.WAITING || !LikelyStarts.isUncertain(prediction)) {
+            return JobSummary.of(view, Optional.empty());
+        }
+        if (likelyStarts == null) {
+            likelyStarts = api.jobs().likelyStarts();
+        }
+        return JobSummary.of(view, likelyStarts.of(prediction, api.now()));
     }
 
     /** Unfinished jobs in the order in which they started, and then in which they are expected to. */

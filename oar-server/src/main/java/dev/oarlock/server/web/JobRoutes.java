@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.plan.Explanation;
+import dev.oarlock.core.plan.LikelyStart;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.api.Caller;
@@ -46,7 +47,12 @@ final class JobRoutes {
 
     record Receipt(long id, List<Long> ids, List<String> notices) {}
 
-    record Rehearsal(@Nullable Long expectedAt, List<String> hosts, String explanation, List<String> notices) {}
+    record Rehearsal(
+            @Nullable Long expectedAt,
+            @Nullable LikelyStart likelyStart,
+            List<String> hosts,
+            String explanation,
+            List<String> notices) {}
 
     record Happening(long time, @Nullable String state, String type, String description) {}
 
@@ -105,7 +111,7 @@ final class JobRoutes {
                         limit + 1));
         JobViews views = new JobViews(api);
         return Reply.json(new Page(
-                found.stream().limit(limit).map(views::of).map(JobSummary::of).toList(),
+                found.stream().limit(limit).map(views::of).map(views::summary).toList(),
                 found.size() > limit ? call.link("after", found.get(limit - 1).id()) : null));
     }
 
@@ -124,10 +130,11 @@ final class JobRoutes {
         Words words = new Words(call.text("search"));
         int limit = limit(call);
         long offset = call.number("offset", 0, 0, Integer.MAX_VALUE);
-        List<JobView> jobs = new JobViews(api)
-                .inTurn(words.and(job -> show.equals("all") || job.state().holdsResources() == show.equals("running")));
+        JobViews views = new JobViews(api);
+        List<JobView> jobs = views.inTurn(
+                words.and(job -> show.equals("all") || job.state().holdsResources() == show.equals("running")));
         return Reply.json(new Lineup(
-                jobs.stream().skip(offset).limit(limit).map(JobSummary::of).toList(),
+                jobs.stream().skip(offset).limit(limit).map(views::summary).toList(),
                 jobs.size(),
                 offset + limit < jobs.size() ? call.link("offset", offset + limit) : null));
     }
@@ -139,6 +146,7 @@ final class JobRoutes {
             Explanation plan = Call.await(api.submissions().dryRun(call.caller(), job, notices::add));
             return Reply.json(new Rehearsal(
                     Sql.unlessZero(plan.prediction().start().orElse(0)),
+                    plan.likelyStart().orElse(null),
                     plan.hosts(),
                     plan.text(call.caller().zone(), api.now()),
                     notices));
@@ -151,8 +159,9 @@ final class JobRoutes {
     private Reply detail(long id, Caller caller) {
         Job job = api.jobs().require(id);
         JobView view = new JobViews(api).of(job);
+        Optional<Explanation> waiting = api.jobs().explain(id);
         return Reply.json(new Detail(
-                JobSummary.of(view),
+                JobSummary.of(view, waiting.flatMap(Explanation::likelyStart)),
                 job.spec().program().directory(),
                 job.stdout(),
                 job.stderr(),
@@ -160,10 +169,7 @@ final class JobRoutes {
                 view.dependencies(),
                 view.gpus(),
                 view.amounts().memoryMb(),
-                api.jobs()
-                        .explain(id)
-                        .map(why -> why.text(caller.zone(), api.now()))
-                        .orElse(null),
+                waiting.map(why -> why.text(caller.zone(), api.now())).orElse(null),
                 api.history().events(List.of(id)).getOrDefault(id, List.of()).stream()
                         .map(JobRoutes::happening)
                         .toList()));

@@ -128,6 +128,16 @@ class PageTest {
     }
 
     @Test
+    void aWaitingJobShowsItsLikelyStart() throws IOException {
+        browser.shows("#jobs", "likely in");
+        browser.run("document.querySelector('#jobs tr:last-child').scrollIntoView(false)");
+        browser.screenshot("queue");
+        browser.run("location.hash = 'job=" + first(job -> job.run() == null).id() + "'");
+        browser.shows("dialog", "Likely start", "if every job uses its whole walltime", "it is likely to start");
+        browser.screenshot("waiting-job");
+    }
+
+    @Test
     void aNewJobAppearsByItselfAndItsTextStaysText() {
         String markup = "<img src=x onerror=alert(1)><b>";
         browser.find("#search").sendKeys("onerror");

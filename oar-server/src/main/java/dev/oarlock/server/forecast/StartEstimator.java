@@ -1,0 +1,77 @@
+package dev.oarlock.server.forecast;
+
+import dev.oarlock.core.plan.Explanation;
+import dev.oarlock.core.plan.LikelyStarts;
+import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Snapshot;
+import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.controller.View;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Works out likely starts on the thread of whoever asks, and never unasked. It takes a tenth of one core at most. */
+public final class StartEstimator {
+    private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+
+    /** Running jobs outlast their predictions, even if no row changes. */
+    private static final long STALE_SECONDS = 30;
+
+    private final Controller controller;
+    private final Planner planner;
+
+    // Kept apart, so that an open page does not use up the time of those who ask about one job.
+    private final Allowance forOneJob = new Allowance(System::nanoTime, TURN_NANOS, 10);
+    private final Allowance forTheQueue = new Allowance(System::nanoTime, TURN_NANOS, 2);
+
+    private volatile @Nullable Made last;
+
+    private record Made(View from, long time, LikelyStarts starts) {}
+
+    public StartEstimator(Controller controller, Planner planner) {
+        this.controller = controller;
+        this.planner = planner;
+    }
+
+    /** Adds the likely start to an explanation that was made from this snapshot. */
+    public Explanation complete(Explanation explanation, Snapshot snapshot, long now) {
+        Prediction prediction = explanation.prediction();
+        if (!LikelyStarts.isUncertain(prediction)) {
+            return explanation;
+        }
+        return explanation.with(forOneJob
+                .spend(budget -> planner.likelyStarts(snapshot, now, Set.of(prediction.job()), budget))
+                .orElseGet(this::ofTheQueue)
+                .of(prediction, now));
+    }
+
+    /** Up to date if there is time for it. Otherwise they are the last that were made, which extrapolate newer jobs. */
+    @SuppressWarnings("ReferenceEquality") // States are immutable, and comparing them would cost O(jobs).
+    public LikelyStarts ofTheQueue() {
+        View view = controller.view();
+        long now = controller.now();
+        Made made = last;
+        if (made != null && made.from().state() == view.state() && Math.abs(now - made.time()) < STALE_SECONDS) {
+            return made.starts();
+        }
+        Snapshot snapshot = view.snapshot();
+        return forTheQueue
+                .spend(budget -> {
+                    LikelyStarts starts = planner.likelyStarts(snapshot, now, waiting(snapshot), budget);
+                    last = new Made(view, now, starts);
+                    return starts;
+                })
+                .orElseGet(() ->
+                        made != null ? made.starts() : planner.likelyStarts(snapshot, now, Set.of(), () -> false));
+    }
+
+    private static Set<Long> waiting(Snapshot snapshot) {
+        return snapshot.backlog().jobs().stream()
+                .filter(job -> !job.held())
+                .map(Job::id)
+                .collect(Collectors.toSet());
+    }
+}
