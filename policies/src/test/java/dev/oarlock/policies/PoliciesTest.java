@@ -33,7 +33,7 @@ class PoliciesTest {
             only the head is protected                   | easy         | 3x1 4x1 1x5       | 4
             every job ahead is protected                 | conservative | 3x1 4x1 1x5 1x2   | 5
             the smallest area goes first                 | saf          | 2x2 1x3 1x2       | 4 3
-            one user is served by arrival                | fairshare    | 3x1 4x1 1x5 1x2   | 5
+            one user is served by arrival                | fairshare    | 3x1 4x1 1x5 1x2   | 4
             """)
     void startsTheRightJobs(String scenario, String policy, String jobs, String started) {
         Lab lab = new Lab(policy);

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable map for keys that have no order, whose changed copies cost O(log n) and share the rest. */
@@ -67,12 +68,16 @@ public final class HashTree<K, V> {
 
     public Map<K, V> toMap() {
         Map<K, V> map = new LinkedHashMap<>();
+        forEach(map::put);
+        return map;
+    }
+
+    public void forEach(BiConsumer<K, V> action) {
         for (Entry<K, V> first : buckets.values()) {
             for (Entry<K, V> entry = first; entry != null; entry = entry.next) {
-                map.put(entry.key, entry.value);
+                action.accept(entry.key, entry.value);
             }
         }
-        return map;
     }
 
     @Override

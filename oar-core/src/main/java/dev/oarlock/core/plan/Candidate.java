@@ -50,6 +50,10 @@ final class Candidate {
         return cohort;
     }
 
+    int unserved() {
+        return cohort.size() - served;
+    }
+
     /** Stands for all of its jobs. */
     Job sample() {
         return cohort.first();

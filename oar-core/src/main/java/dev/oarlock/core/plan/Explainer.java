@@ -57,7 +57,13 @@ final class Explainer {
                         .toList()
                 : List.of();
         return new Explanation(
-                prediction, hosts, shortages, suggestions, forecaster.inTheWay(job, kind), Optional.empty());
+                prediction,
+                hosts,
+                shortages,
+                suggestions,
+                forecaster.inTheWay(job, kind),
+                forecaster.shareDelay(job, kind),
+                Optional.empty());
     }
 
     private static Optional<Explanation.Shortage> shortage(

@@ -19,6 +19,7 @@ public record Explanation(
         List<Shortage> shortages,
         List<Suggestion> suggestions,
         List<Long> inTheWay,
+        Optional<ShareDelay> shareDelay,
         Optional<LikelyStart> likelyStart) {
 
     /**
@@ -40,7 +41,7 @@ public record Explanation(
     public record Suggestion(String change, Request request, long start) {}
 
     public Explanation with(Optional<LikelyStart> likely) {
-        return new Explanation(prediction, hosts, shortages, suggestions, inTheWay, likely);
+        return new Explanation(prediction, hosts, shortages, suggestions, inTheWay, shareDelay, likely);
     }
 
     /** In plain words, on several lines, with dates in the reader's zone. */

@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
@@ -154,6 +155,10 @@ final class Forecaster {
                         .thenComparingLong(other -> other.job().id()))
                 .map(other -> other.job().id())
                 .toList();
+    }
+
+    Optional<ShareDelay> shareDelay(Job job, Reason.Kind reason) {
+        return ShareDelay.of(job, reason, snapshot, round.now(), ledger);
     }
 
     Forecast forecast() {

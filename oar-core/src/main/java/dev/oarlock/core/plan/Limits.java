@@ -14,12 +14,16 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The quotas and array caps, over time: what runs counts until its end, and what is planned from its start. */
+/**
+ * The quotas and array caps, over time: what runs counts until its end, and what is planned from its start. A waiting job
+ * can also keep a place in its quotas, with nothing set aside on the nodes, so that it holds up only jobs under the same.
+ */
 final class Limits {
     private static final long UNLIMITED = Long.MAX_VALUE / 4;
     private static final long[] UNITS = {1, 1, Pool.WHOLE_GPU, 3600L * Pool.WHOLE_GPU};
@@ -31,6 +35,7 @@ final class Limits {
     private final Map<Tally.Owner, List<Counter>> byOwner = new HashMap<>();
     private final Map<Scope, Counter> byScope = new HashMap<>();
     private final Map<Long, Counter> byArray = new HashMap<>();
+    private final Map<Long, Integer> turns = new HashMap<>();
     private boolean tallied;
     private @Nullable Map<Tally.Owner, List<Running>> runningByOwner;
 
@@ -46,7 +51,9 @@ final class Limits {
         final long[] ceiling = new long[UNITS.length];
 
         final List<Tally.Owner> owners = new ArrayList<>();
+        final List<Place> places = new ArrayList<>(0);
         final Profile planned;
+        boolean awaited;
         boolean hasRunning;
 
         Counter(@Nullable Scope scope, long array, long[] limits) {
@@ -90,6 +97,39 @@ final class Limits {
         }
     }
 
+    /** Room in its quotas for a waiting job, from the earliest time at which they could take it. */
+    private final class Place {
+        final Job job;
+        final int turn;
+        final Amounts amounts;
+        private long start = Profile.ALWAYS;
+
+        Place(Job job, int turn, Amounts amounts) {
+            this.job = job;
+            this.turn = turn;
+            this.amounts = amounts;
+        }
+
+        /** The measure of which too little would be left here if another job started now, or -1. */
+        int squeezedBy(long[] use, long end, Counter counter) {
+            long[] own = use(amounts, job.walltime());
+            long[] taken = new long[own.length];
+            Arrays.setAll(taken, measure -> counter.ceiling[measure] + own[measure]);
+            if (counter.exceeded(taken, use) < 0) {
+                return -1;
+            }
+            // This reads the running jobs, so it waits until some job could get in the way.
+            start = start == Profile.ALWAYS ? earliest(job, amounts, now, job.walltime()) : start;
+            if (start >= end) {
+                return -1;
+            }
+            counter.left().least(counter.left().stepAt(start), Math.min(end, start + job.walltime()), taken);
+            Arrays.setAll(
+                    taken, measure -> own[measure] == 0 ? 0 : counter.limits[measure] - taken[measure] + own[measure]);
+            return counter.exceeded(taken, use);
+        }
+    }
+
     Limits(Snapshot snapshot, long now) {
         this.snapshot = snapshot;
         this.now = now;
@@ -100,7 +140,7 @@ final class Limits {
         return job.arrayCap() > 0 || (!quotas.isEmpty() && !counters(job).isEmpty());
     }
 
-    /** The limit that a job would break by starting now, beside those that run, or null. */
+    /** The limit that a job would break by starting now, beside those that run or keep a place, or null. */
     @Nullable
     Reason blocking(Job job, Amounts amounts, long walltime) {
         long[] use = use(amounts, walltime);
@@ -110,7 +150,55 @@ final class Limits {
                 return reason(counter, measure);
             }
         }
+        return keptFrom(job, use, now + walltime);
+    }
+
+    private @Nullable Reason keptFrom(Job job, long[] use, long end) {
+        for (Counter counter : counters(job)) {
+            for (Place place : counter.places) {
+                boolean ahead = place.turn < turns.getOrDefault(job.id(), Integer.MAX_VALUE);
+                int measure = ahead ? place.squeezedBy(use, end, counter) : -1;
+                if (measure >= 0) {
+                    return new Reason(
+                            Reason.Kind.QUOTA,
+                            "job " + place.job.id() + " is next in the "
+                                    + reason(counter, measure).text());
+                }
+            }
+        }
         return null;
+    }
+
+    /**
+     * Gives a waiting job its turn: places that are kept after this call do not bind it. It keeps a place itself if it is
+     * the first to wait for one of its quotas, or the first under one of them to be ready to start.
+     */
+    void takeTurn(Job job, Amounts amounts, BooleanSupplier ready) {
+        int turn = turns.size();
+        if (quotas.isEmpty() || turns.putIfAbsent(job.id(), turn) != null) {
+            return;
+        }
+        long[] use = use(amounts, job.walltime());
+        List<Counter> counters =
+                counters(job).stream().filter(counter -> counter.scope != null).toList();
+        if (counters.stream().anyMatch(counter -> counter.exceeded(new long[use.length], use) >= 0)) {
+            return;
+        }
+        boolean first = false;
+        for (Counter counter : counters) {
+            boolean full = counter.exceeded(counter.present, use) >= 0;
+            first |= full && !counter.awaited;
+            counter.awaited |= full;
+        }
+        if (first || (counters.stream().anyMatch(counter -> counter.places.isEmpty()) && ready.getAsBoolean())) {
+            Place place = new Place(job, turn, amounts);
+            counters.forEach(counter -> counter.places.add(place));
+        }
+    }
+
+    boolean keepsPlace(Job job) {
+        return counters(job).stream()
+                .anyMatch(counter -> counter.places.stream().anyMatch(place -> place.job.id() == job.id()));
     }
 
     /** The limit that a job would break at some time of its run, beside all that runs or is planned, or null. */
@@ -127,7 +215,7 @@ final class Limits {
                 }
             }
         }
-        return null;
+        return start == now ? keptFrom(job, use, end) : null;
     }
 
     /**
@@ -170,6 +258,7 @@ final class Limits {
         for (Counter counter : counters(job)) {
             counter.count(use, start <= now);
             counter.planned.subtract(start, end, use);
+            counter.places.removeIf(place -> place.job.id() == job.id());
         }
     }
 

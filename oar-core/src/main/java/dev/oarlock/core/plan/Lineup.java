@@ -3,11 +3,11 @@ package dev.oarlock.core.plan;
 import dev.oarlock.core.policy.Order;
 import dev.oarlock.core.workload.Job;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lineup {
     private final Order order;
-    private final double weight;
-    private final Shares shares;
-    private final PriorityQueue<Lane> lanes = new PriorityQueue<>(2);
+    private final Round round;
+    private final List<Lane> lanes = new ArrayList<>(1);
     private @Nullable Lane current;
 
     private record Entry(Candidate candidate, Job job, double key) implements Comparable<Entry> {
@@ -28,41 +27,59 @@ final class Lineup {
         }
     }
 
-    private final class Lane implements Comparable<Lane> {
+    private final class Lane {
         final PriorityQueue<Entry> entries;
-        double key;
+        final Job oldest;
+        double backlog;
+        double share;
+        ShareBound bound = ShareBound.NONE;
 
         Lane(List<Entry> entries) {
             this.entries = new PriorityQueue<>(entries);
+            oldest = entries.get(0).job;
+            for (Entry entry : order.keepsToShares() ? entries : List.<Entry>of()) {
+                backlog += round.snapshot().cluster().partOfWhole(entry.candidate.size()) * entry.candidate.unserved();
+            }
         }
 
-        double presentKey() {
+        /** Reads the account's share again, and says whether it has changed. */
+        boolean refresh() {
+            double before = share;
+            share = round.shares().of(oldest);
+            bound = order.keepsToShares() ? ShareBound.before(oldest, backlog, round) : bound;
+            return share != before;
+        }
+
+        boolean isBefore(Lane other) {
             Entry head = entries.element();
-            return weight == 0 ? head.key : head.key + weight * shares.of(head.job);
+            Entry rival = other.entries.element();
+            double weight = order.shareWeight();
+            return compare(head.job, head.key + weight * share, rival.job, rival.key + weight * other.share) < 0;
         }
 
-        @Override
-        public int compareTo(Lane other) {
-            return compare(entries.element().job, key, other.entries.element().job, other.key);
+        boolean isWithin(ShareBound tightest) {
+            Entry head = entries.element();
+            return share <= tightest.forWideJob()
+                    && tightest.admits(head.job, head.candidate.size(), share, backlog, round);
         }
     }
 
-    Lineup(List<Candidate> candidates, Order order, Shares shares) {
+    Lineup(List<Candidate> candidates, Order order, Round round) {
         this.order = order;
-        this.shares = shares;
-        List<Entry> entries = new ArrayList<>(candidates.size());
+        this.round = round;
+        boolean byAccount = order.shareWeight() != 0 || order.keepsToShares();
+        Map<Object, List<Entry>> entries = new LinkedHashMap<>();
         for (Candidate candidate : candidates) {
-            if (candidate.next != null) {
-                entries.add(new Entry(candidate, candidate.next, order.key(candidate.next)));
+            Job job = candidate.next;
+            if (job != null) {
+                entries.computeIfAbsent(byAccount ? job.account() : order, lane -> new ArrayList<>())
+                        .add(new Entry(candidate, job, order.key(job)));
             }
         }
-        Collection<List<Entry>> byLane = order.shareWeight() == 0 || entries.size() < 2
-                ? List.of(entries)
-                : entries.stream()
-                        .collect(Collectors.groupingBy(entry -> entry.job.account()))
-                        .values();
-        weight = byLane.size() > 1 ? order.shareWeight() : 0;
-        byLane.forEach(lane -> enqueue(new Lane(lane)));
+        entries.values().forEach(lane -> lanes.add(new Lane(lane)));
+        if (lanes.size() > 1) {
+            lanes.forEach(Lane::refresh);
+        }
     }
 
     /** Claimants, then jobs moved to the front, then by key and rank. */
@@ -77,31 +94,31 @@ final class Lineup {
         return byKey != 0 ? byKey : Long.compare(one.id(), other.id());
     }
 
-    private void enqueue(Lane lane) {
-        if (!lane.entries.isEmpty()) {
-            lane.key = lane.presentKey();
-            lanes.add(lane);
-        }
-    }
-
     /** The cohort whose next job comes first. It is out of the lineup until it is put back. */
     @Nullable
     Candidate poll() {
-        release();
-        Lane lane = lanes.poll();
-        while (lane != null && weight != 0 && lane.presentKey() > lane.key) {
-            enqueue(lane);
-            lane = lanes.poll();
+        if (current != null && current.entries.isEmpty()) {
+            lanes.remove(current);
+        } else if (current != null && lanes.size() > 1) {
+            current.refresh();
         }
-        current = lane;
-        return lane == null ? null : lane.entries.remove().candidate;
+        // A start raises the shares of its user's and its project's other lanes too, which shows when one comes first.
+        do {
+            current = first();
+        } while (current != null && lanes.size() > 1 && current.refresh());
+        return current == null ? null : current.entries.remove().candidate;
     }
 
-    private void release() {
-        if (current != null) {
-            enqueue(current);
-            current = null;
+    private @Nullable Lane first() {
+        ShareBound tightest = ShareBound.NONE;
+        for (Lane lane : lanes) {
+            tightest = tightest.and(lane.bound);
         }
+        Lane first = null;
+        for (Lane lane : lanes) {
+            first = (first == null || lane.isBefore(first)) && lane.isWithin(tightest) ? lane : first;
+        }
+        return first;
     }
 
     /** Returns the cohort that was polled last, if it has a job left. */
@@ -112,12 +129,7 @@ final class Lineup {
     }
 
     void retain(Predicate<Candidate> keep) {
-        release();
-        List<Lane> all = List.copyOf(lanes);
-        lanes.clear();
-        for (Lane lane : all) {
-            lane.entries.removeIf(entry -> !keep.test(entry.candidate));
-            enqueue(lane);
-        }
+        lanes.forEach(lane -> lane.entries.removeIf(entry -> !keep.test(entry.candidate)));
+        lanes.removeIf(lane -> lane.entries.isEmpty());
     }
 }

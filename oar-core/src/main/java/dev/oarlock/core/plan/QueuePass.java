@@ -36,6 +36,7 @@ final class QueuePass implements Pass {
     private final Turn turn;
     private final BooleanSupplier hope;
     private final Placement usual;
+    private final FairTurns fairTurns;
     /** Jobs that were served ahead of others of their cohort. */
     private final Set<Long> outOfOrder = new HashSet<>();
 
@@ -50,6 +51,7 @@ final class QueuePass implements Pass {
         this.turn = turn;
         this.hope = hope;
         this.usual = usual;
+        fairTurns = new FairTurns(round, turn.candidates());
     }
 
     /** Ends the turn. A policy that was abandoned, or has kept the pass, is stopped at its next call. */
@@ -97,15 +99,27 @@ final class QueuePass implements Pass {
     @Override
     public void schedule(Order order, Backfilling backfilling, Placement placement) {
         requireOpen();
+        if (order.keepsToShares()) {
+            servePromoted(placement);
+            fairTurns.overdue().forEach(job -> startOrReserve(job, placement));
+        }
         frontServed = true;
         Ledger ledger = round.ledger();
-        Lineup lineup = new Lineup(turn.candidates(), order, round.shares());
+        if (ledger != null && (order.keepsToShares() || order.shareWeight() > 0)) {
+            ledger.orderedByShares(turn.queue().name());
+        }
+        Lineup lineup = new Lineup(turn.candidates(), order, round);
         int depth = turn.bestEffort() ? 0 : backfilling.depth();
         long head = 0;
         for (Candidate candidate = lineup.poll(); candidate != null; candidate = lineup.poll()) {
             requireOpen();
             Job job = Objects.requireNonNull(candidate.next);
-            if (round.search().limiting(job, candidate.shapes()) != null) {
+            Reason limit = round.search().limiting(job, candidate.shapes());
+            if (limit != null) {
+                round.limits().takeTurn(job, candidate.size(), () -> false);
+                if (ledger != null) {
+                    ledger.limited(candidate, job, limit, round.limits().keepsPlace(job));
+                }
                 continue;
             }
             if (head == 0 && start(candidate, job, placement)) {
@@ -156,6 +170,7 @@ final class QueuePass implements Pass {
 
     private void served(Candidate candidate, Job job) {
         candidate.served++;
+        fairTurns.served(job);
         if (candidate.next == null || candidate.next.id() != job.id()) {
             outOfOrder.add(job.id());
             return;
@@ -167,23 +182,35 @@ final class QueuePass implements Pass {
         candidate.next = next;
     }
 
-    /** Serves claimants and jobs that were moved to the front, for a policy that picks jobs one by one. */
+    /** Does for a policy that picks jobs one by one what {@link #schedule} does on its way through the queue. */
     void serveFront() {
         requireOpen();
+        if (!frontServed) {
+            servePromoted(usual);
+            fairTurns.lineUpInQuotas();
+        }
+    }
+
+    /** Claimants, and jobs that were moved to the front. */
+    private void servePromoted(Placement placement) {
         if (frontServed) {
             return;
         }
         frontServed = true;
-        turn.candidates().stream()
-                .filter(candidate ->
-                        candidate.sample().claimant() || candidate.sample().promotion() > 0)
-                .flatMap(candidate -> candidate.cohort().jobs().stream())
-                .sorted((one, other) -> Lineup.compare(one, 0, other, 0))
-                .forEachOrdered(job -> {
-                    if (!start(job)) {
-                        reserve(job);
-                    }
-                });
+        List<Job> promoted = new ArrayList<>(0);
+        for (Candidate candidate : turn.candidates()) {
+            if (candidate.sample().claimant() || candidate.sample().promotion() > 0) {
+                promoted.addAll(candidate.cohort().jobs());
+            }
+        }
+        promoted.sort((one, other) -> Lineup.compare(one, 0, other, 0));
+        promoted.forEach(job -> startOrReserve(job, placement));
+    }
+
+    private void startOrReserve(Job job, Placement placement) {
+        if (!start(job, placement)) {
+            reserve(job);
+        }
     }
 
     /** The cohort of a job that is still waiting in this pass, or null. */
@@ -233,7 +260,7 @@ final class QueuePass implements Pass {
             Job job = candidate.next;
             if (job != null && round.search().limiting(job, candidate.shapes()) == null) {
                 boolean fits = round.offer(candidate, job, Preference.ANY) != null;
-                waiting.add(new Alike(job, candidate.cohort().size() - candidate.served, candidate.size(), fits));
+                waiting.add(new Alike(job, candidate.unserved(), candidate.size(), fits));
             }
         }
         return waiting;
@@ -275,6 +302,10 @@ final class QueuePass implements Pass {
     @Override
     public boolean reserve(Job job) {
         Candidate candidate = waitingIn(job);
+        if (candidate != null && round.search().limiting(job, candidate.shapes()) != null) {
+            round.limits().takeTurn(job, candidate.size(), () -> false);
+            return false;
+        }
         if (candidate == null || turn.bestEffort() || !round.owe(candidate, job)) {
             return false;
         }
@@ -345,6 +376,18 @@ final class QueuePass implements Pass {
     public double usedShare(Job job) {
         requireOpen();
         return round.shares().of(job);
+    }
+
+    @Override
+    public List<Job> overdue() {
+        serveFront();
+        return fairTurns.overdue();
+    }
+
+    @Override
+    public List<Alike> withinShares(List<Alike> choices) {
+        requireOpen();
+        return fairTurns.withinShares(choices);
     }
 
     @Override

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -101,6 +102,10 @@ final class Reasons {
                 cohort.first().id(), unseen -> ofWaiting(job, new Candidate(cohort, round.shapes()).shapes()));
         if (reason.kind() != Reason.Kind.RESOURCES && reason.kind() != Reason.Kind.PRIORITY) {
             return reason;
+        }
+        Reason limit = Objects.requireNonNull(round.ledger()).limit(cohort);
+        if (limit != null && reason.kind() == Reason.Kind.PRIORITY) {
+            return limit;
         }
         if (booking == null && job.deadline() != Job.NO_DEADLINE) {
             return Reason.DEADLINE;

@@ -4,8 +4,8 @@ import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.workload.Account;
+import dev.oarlock.core.workload.FairShare;
 import dev.oarlock.core.workload.Job;
-import dev.oarlock.core.workload.ShareWeights;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Usage;
 import java.util.ArrayList;
@@ -21,78 +21,114 @@ import java.util.TreeMap;
 final class Shares {
     private static final long ADVANCE = 3600;
 
-    private final Snapshot snapshot;
-    private final long now;
-    private final Map<String, Double> users = new HashMap<>();
-    private final Map<String, Double> projects = new HashMap<>();
-    private final Map<String, Double> planned = new HashMap<>();
-    private final List<Charge> uncounted = new ArrayList<>();
-    /** Starts at an hour of the whole cluster, so that on a new one a few seconds of use decide little. */
-    private double total = ADVANCE;
+    /** The project of jobs that name none. Its users are no group, so none of them answers for the others' use. */
+    static final String NO_PROJECT = "default";
 
+    private final Snapshot snapshot;
+    private final FairShare settings;
+    private final long now;
+    private final Map<String, Use> users = new HashMap<>();
+    private final Map<String, Use> projects = new HashMap<>();
+    private final Use total = new Use();
+    private final List<Charge> uncounted = new ArrayList<>();
     private boolean read;
 
-    private record Charge(String user, Amounts amounts) {}
+    private record Charge(Account account, Amounts amounts) {}
+
+    /** In seconds of the whole cluster. All but {@code plain} are divided by the user's and the project's weights. */
+    private static final class Use {
+        double plain;
+        double past;
+        double planned;
+        boolean holds;
+    }
 
     Shares(Snapshot snapshot, long now) {
         this.snapshot = snapshot;
         this.now = now;
+        settings = snapshot.site().fairShare();
     }
 
     void charge(Job job, Amounts amounts) {
         if (!job.bestEffort() && job.sharing().inner() == 0) {
-            uncounted.add(new Charge(job.user(), amounts));
+            uncounted.add(new Charge(job.account(), amounts));
         }
     }
 
+    /** The user's part of all weighted use, raised towards the project's. So spreading work over projects gains nothing. */
     double of(Job job) {
-        if (!read) {
-            read();
-        }
-        for (Charge charge : uncounted) {
-            planned.merge(charge.user, snapshot.cluster().partOfWhole(charge.amounts) * ADVANCE, Double::sum);
-        }
-        uncounted.clear();
-        double weight = snapshot.site().fairShare().projectWeight();
-        ShareWeights entitled = snapshot.site().fairShare().weights();
-        double past = (1 - weight) * users.getOrDefault(job.user(), 0.0) / entitled.ofUser(job.user())
-                + weight * projects.getOrDefault(job.project(), 0.0) / entitled.ofProject(job.project());
-        double ahead = planned.getOrDefault(job.user(), 0.0) / entitled.ofUser(job.user());
-        return (past + ahead) / (total + ahead);
+        update();
+        Use user = use(users, job.user());
+        Use project = job.project().equals(NO_PROJECT) ? user : use(projects, job.project());
+        double own = user.past + user.planned;
+        double used = own + settings.projectWeight() * Math.max(0, project.past + project.planned - own);
+        // With an hour of the whole cluster in the total, a few seconds of use decide little on a new one.
+        return used / (ADVANCE + total.past + user.planned);
+    }
+
+    /** Whether a job of the user's runs, or has been started or reserved for in this plan. */
+    boolean holdsAny(String user) {
+        update();
+        return use(users, user).holds;
     }
 
     RecentUse recentUse() {
-        read();
+        update();
         return new RecentUse(parts(users), parts(projects));
     }
 
-    private Map<String, Double> parts(Map<String, Double> used) {
-        Map<String, Double> parts = new TreeMap<>(used);
-        parts.replaceAll((name, seconds) -> seconds == 0 ? 0 : seconds / (total - ADVANCE));
+    private Map<String, Double> parts(Map<String, Use> used) {
+        Map<String, Double> parts = new TreeMap<>();
+        used.forEach((name, use) -> parts.put(name, use.plain == 0 ? 0 : use.plain / total.plain));
         return parts;
     }
 
+    private static Use use(Map<String, Use> byName, String name) {
+        return byName.computeIfAbsent(name, unseen -> new Use());
+    }
+
+    private void update() {
+        if (!read) {
+            read = true;
+            read();
+        }
+        for (int at = 0; at < uncounted.size(); at++) {
+            Account account = uncounted.get(at).account;
+            double seconds = snapshot.cluster().partOfWhole(uncounted.get(at).amounts) * ADVANCE;
+            double weighted = seconds / settings.weights().of(account);
+            use(users, account.user()).planned += weighted;
+            use(users, account.user()).holds = true;
+            use(projects, account.project()).planned += weighted;
+        }
+        uncounted.clear();
+    }
+
     private void read() {
-        read = true;
         Cluster cluster = snapshot.cluster();
-        long halfLife = snapshot.site().fairShare().halfLife();
-        snapshot.usage().toMap().forEach((account, usage) -> {
-            Usage left = usage.decayedTo(now, halfLife);
+        snapshot.usage().forEach((account, usage) -> {
+            Usage left = usage.decayedTo(now, settings.halfLife());
             double gpuThousandths = left.gpuSeconds() * Pool.WHOLE_GPU;
             add(account, cluster.partOfWhole(left.coreSeconds(), gpuThousandths, left.memoryMbSeconds()));
         });
         snapshot.holdings().tallies().forEach((owner, tally) -> {
             if (!owner.bestEffort()) {
                 add(new Account(owner.user(), owner.project()), cluster.partOfWhole(tally.usedUntil(now + ADVANCE)));
+                use(users, owner.user()).holds = true;
             }
         });
     }
 
-    /** Whole millionths add up to the same in any order, so a replay repeats exactly. */
     private void add(Account account, double seconds) {
-        double used = Math.rint(Math.max(0, seconds) * (1 << 20)) / (1 << 20);
-        users.merge(account.user(), used, Double::sum);
-        projects.merge(account.project(), used, Double::sum);
-        total += used;
+        double plain = rounded(seconds);
+        double weighted = rounded(seconds / settings.weights().of(account));
+        for (Use use : List.of(use(users, account.user()), use(projects, account.project()), total)) {
+            use.plain += plain;
+            use.past += weighted;
+        }
+    }
+
+    /** Whole millionths add up to the same in any order, so a replay repeats exactly. */
+    private static double rounded(double seconds) {
+        return Math.rint(Math.max(0, seconds) * (1 << 20)) / (1 << 20);
     }
 }

@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Puts an {@link Explanation} into plain sentences. */
 final class Wording {
@@ -39,11 +40,9 @@ final class Wording {
                 + remedy(reason.kind()));
         explanation.shortages().forEach(this::write);
         if (!explanation.inTheWay().isEmpty()) {
-            List<String> jobs =
-                    explanation.inTheWay().stream().map(String::valueOf).toList();
-            lines.add("Resources that suit it are set aside for " + (jobs.size() == 1 ? "job " : "jobs ") + some(jobs)
-                    + ".");
+            lines.add("Resources that suit it are set aside for " + jobs(explanation.inTheWay()) + ".");
         }
+        explanation.shareDelay().ifPresent(this::write);
         if (prediction.start().isEmpty()) {
             lines.add("No start can be predicted.");
         } else if (reason.kind() == Reason.Kind.RESERVED) {
@@ -60,6 +59,35 @@ final class Wording {
         }
         // It comes last, so that the suggestions stand beside the start that they are to be compared with.
         explanation.likelyStart().filter(likely -> likely.latest() > now + 1).ifPresent(this::write);
+    }
+
+    private void write(ShareDelay delay) {
+        String user = delay.owner().user();
+        String project = delay.owner().project();
+        String use =
+                use(user, delay.recentUse().users(), delay.settings().weights().ofUser(user));
+        if (!project.equals(Shares.NO_PROJECT)) {
+            use += ", and project "
+                    + use(
+                            project,
+                            delay.recentUse().projects(),
+                            delay.settings().weights().ofProject(project));
+        }
+        lines.add("Fair share puts " + jobs(delay.overtakers()) + " before it. Of the cluster's recent use, " + use
+                + ".");
+        lines.add("  That falls as others run, and use counts for half after "
+                + span(delay.settings().halfLife()) + ". \"oar shares\" shows everyone's.");
+        delay.overdueAt().ifPresent(time -> lines.add("  Whatever the shares, it goes first from " + date(time) + "."));
+    }
+
+    private static String use(String name, Map<String, Double> parts, int weight) {
+        return name + " had " + Math.round(100 * parts.getOrDefault(name, 0.0)) + "%"
+                + (weight == 1 ? "" : " with a weight of " + weight);
+    }
+
+    private static String jobs(List<Long> ids) {
+        return (ids.size() == 1 ? "job " : "jobs ")
+                + some(ids.stream().map(String::valueOf).toList());
     }
 
     private void write(LikelyStart likely) {
@@ -129,18 +157,20 @@ final class Wording {
     }
 
     private String date(long time) {
-        long minutes = (time - now + 30) / 60;
-        String delay;
-        if (time - now < 60) {
-            delay = (time - now) + " s";
-        } else if (minutes < 60) {
-            delay = minutes + " min";
-        } else if (minutes < 48 * 60) {
-            delay = minutes / 60 + " h" + (minutes % 60 == 0 ? "" : " " + minutes % 60 + " min");
-        } else {
-            delay = minutes / (24 * 60) + " days";
+        return Dates.text(time, zone) + " (in " + span(time - now) + ")";
+    }
+
+    private static String span(long seconds) {
+        long minutes = (seconds + 30) / 60;
+        if (seconds < 60) {
+            return seconds + " s";
         }
-        return Dates.text(time, zone) + " (in " + delay + ")";
+        if (minutes < 60) {
+            return minutes + " min";
+        }
+        return minutes < 48 * 60
+                ? minutes / 60 + " h" + (minutes % 60 == 0 ? "" : " " + minutes % 60 + " min")
+                : minutes / (24 * 60) + " days";
     }
 
     private static String some(List<String> names) {

@@ -19,19 +19,18 @@ public interface Order {
         return 0;
     }
 
+    /** Whether the keys are heeded only among the jobs that {@link Pass#withinShares} allows. */
+    default boolean keepsToShares() {
+        return false;
+    }
+
     /** This order, with the jobs of those who have used more of the cluster put further back. */
     default Order plusUsedShare(double weight) {
-        Order plain = this;
-        return new Order() {
-            @Override
-            public double key(Job job) {
-                return plain.key(job);
-            }
+        return new FairOrder(this, weight, keepsToShares());
+    }
 
-            @Override
-            public double shareWeight() {
-                return weight;
-            }
-        };
+    /** This order as far as the users' shares allow it, after the jobs that are {@link Pass#overdue}. */
+    default Order withinShares() {
+        return new FairOrder(this, shareWeight(), true);
     }
 }

@@ -58,7 +58,7 @@ public interface Pass {
 
     /**
      * Sets resources aside for a job at its earliest time, so that no job started after this call delays it. False if
-     * the job is best effort, or can never meet its deadline.
+     * the job is best effort, can never meet its deadline, or is over a quota, in which it then keeps its place.
      */
     boolean reserve(Job job);
 
@@ -78,10 +78,19 @@ public interface Pass {
     List<PastRun> recentRuns(String user);
 
     /**
-     * From 0 to about 1: the part of the cluster's recent use that went to a job's user and project. It rises within
-     * the pass as their jobs are started or reserved for.
+     * From 0 to about 1: the part of the cluster's recent use that went to a job's user and project, with all use
+     * divided by its weights. It rises within the pass as their jobs are started or reserved for.
      */
     double usedShare(Job job);
+
+    /**
+     * The waiting jobs that the starvation guard puts first, by rank: at most one for each user, and none for a user
+     * whose turn has been served in this pass. A policy that picks jobs one by one starts each, or reserves for it.
+     */
+    List<Job> overdue();
+
+    /** Those of the choices that may be served next without passing over a much lighter user. It keeps one at least. */
+    List<Alike> withinShares(List<Alike> choices);
 
     FairShare fairShare();
 }

@@ -7,11 +7,11 @@ import dev.oarlock.core.text.Refusal;
  *
  * @param halfLife seconds after which past usage counts for half
  * @param projectWeight from 0 to 1: how much the project's usage counts, the rest being the user's
- * @param ageing seconds of waiting that outweigh any difference in usage
+ * @param ageing seconds of waiting after which a job goes first, whatever its owner has used
  * @param depth how many waiting jobs of a queue get resources set aside
  */
 public record FairShare(long halfLife, double projectWeight, long ageing, int depth, ShareWeights weights) {
-    public static final FairShare DEFAULT = new FairShare(7 * 24 * 3600, 0.25, 3 * 24 * 3600, 1000, ShareWeights.EQUAL);
+    public static final FairShare DEFAULT = new FairShare(7 * 24 * 3600, 0.25, 3 * 24 * 3600, 1, ShareWeights.EQUAL);
 
     public FairShare {
         if (halfLife < 1 || ageing < 1 || depth < 1 || !(projectWeight >= 0 && projectWeight <= 1)) {

@@ -13,6 +13,11 @@ public record ShareWeights(Map<String, Integer> users, Map<String, Integer> proj
         projects = Collections.unmodifiableMap(new TreeMap<>(projects));
     }
 
+    /** The two weights multiply. */
+    public double of(Account account) {
+        return (double) ofUser(account.user()) * ofProject(account.project());
+    }
+
     public int ofUser(String user) {
         return users.getOrDefault(user, 1);
     }

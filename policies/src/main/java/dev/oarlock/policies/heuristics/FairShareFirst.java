@@ -6,7 +6,7 @@ import dev.oarlock.core.policy.Pass;
 import dev.oarlock.core.policy.Policy;
 import dev.oarlock.core.workload.FairShare;
 
-/** Those who have used least go first, and waiting makes up for use, so that no job starves. */
+/** Those who have used least go first. Waiting makes up for use, but only as far as the shares allow. */
 public final class FairShareFirst implements Policy {
     @Override
     public String name() {
@@ -17,7 +17,7 @@ public final class FairShareFirst implements Policy {
     public void schedule(Pass pass) {
         FairShare settings = pass.fairShare();
         Order oldestFirst = job -> (double) (job.submitTime() - pass.now()) / settings.ageing();
-        pass.schedule(oldestFirst.plusUsedShare(1), Backfilling.toDepth(settings.depth()));
+        pass.schedule(oldestFirst.plusUsedShare(1).withinShares(), Backfilling.toDepth(settings.depth()));
     }
 
     @Override

@@ -1,0 +1,80 @@
+package dev.oarlock.core.plan;
+
+import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Snapshot;
+
+/**
+ * The highest used share that may still be served before some waiting jobs. It leaves a policy room to shorten waits,
+ * and takes the room away as either side builds up a backlog, since only then does the order decide who gets how much.
+ *
+ * @param tight what is left of it once there is no room
+ * @param forWideJob the looser bound for a wide job of a user who holds nothing else. Without it, light users' narrow
+ *     jobs keep breaking into the space that drains for such a job, and much of the cluster stands idle
+ */
+record ShareBound(double tight, double forAnyJob, double forWideJob) {
+    static final ShareBound NONE =
+            new ShareBound(Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY);
+
+    /** Shares within this factor of each other always count as equal. */
+    static final double EQUAL = 1.1;
+
+    /** The most by which a share may exceed that of a user who has only just begun to wait. */
+    private static final double WIDEST_GAP = 1.0 / 3;
+
+    /** For a wide job the gap is wider by this many times the waiting user's share, so it stays narrow for a newcomer. */
+    private static final double WIDE_OPENING = 1000;
+
+    /**
+     * The gap closes once a job has waited for so many ageing times, its owner has had some work waiting for so many, or
+     * their jobs would fill so many clusters.
+     */
+    private static final double LONG_WAIT = 2;
+
+    private static final double LASTING_BACKLOG = 4;
+    private static final double DEEP_BACKLOG = 16;
+
+    /** A wide job takes from the first to the second of these parts of the cluster. */
+    private static final double LEAST_WIDE = 0.2;
+
+    private static final double MOST_WIDE = 0.5;
+
+    /** The bound that an account sets, from its oldest waiting job and the parts of the cluster that all add up to. */
+    static ShareBound before(Job oldest, double backlog, Round round) {
+        Snapshot snapshot = round.snapshot();
+        double share = round.shares().of(oldest);
+        double ageing = (double) snapshot.site().fairShare().ageing();
+        double waited = (round.now() - oldest.readyTime()) / ageing / LONG_WAIT;
+        double backlogged =
+                (round.now() - snapshot.hints().longWaits().backloggedSince(oldest)) / ageing / LASTING_BACKLOG;
+        return new ShareBound(
+                EQUAL * share,
+                EQUAL * share + open(Math.max(waited, backlogged), backlog) * WIDEST_GAP,
+                EQUAL * share + open(waited, backlog) * (WIDEST_GAP + WIDE_OPENING * share));
+    }
+
+    private static double open(double lasted, double backlog) {
+        return Math.max(0, 1 - Math.max(lasted, backlog / DEEP_BACKLOG));
+    }
+
+    ShareBound and(ShareBound other) {
+        return tight <= other.tight && forAnyJob <= other.forAnyJob && forWideJob <= other.forWideJob
+                ? this
+                : new ShareBound(
+                        Math.min(tight, other.tight),
+                        Math.min(forAnyJob, other.forAnyJob),
+                        Math.min(forWideJob, other.forWideJob));
+    }
+
+    /** For a job of an account with this share, and this backlog in parts of the cluster. */
+    boolean admits(Job job, Amounts size, double share, double backlog, Round round) {
+        if (share <= tight || share <= tight + open(0, backlog) * (forAnyJob - tight)) {
+            return true;
+        }
+        if (share > forWideJob) {
+            return false;
+        }
+        double part = round.snapshot().cluster().partOfWhole(size);
+        return part >= LEAST_WIDE && part <= MOST_WIDE && !round.shares().holdsAny(job.user());
+    }
+}

@@ -1,0 +1,55 @@
+package dev.oarlock.core.plan;
+
+import dev.oarlock.core.workload.Account;
+import dev.oarlock.core.workload.Cohort;
+import dev.oarlock.core.workload.FairShare;
+import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Snapshot;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * How its owner's recent use holds a job back.
+ *
+ * @param overtakers the later jobs of lighter users that are planned before it
+ * @param overdueAt when the starvation guard puts it first, if it is its owner's oldest job
+ */
+public record ShareDelay(
+        Account owner, RecentUse recentUse, FairShare settings, List<Long> overtakers, OptionalLong overdueAt) {
+
+    /** Empty unless the job's policy looks at shares, and the forecast has it overtaken by a lighter user. */
+    static Optional<ShareDelay> of(Job job, Reason.Kind reason, Snapshot snapshot, long now, Ledger ledger) {
+        if (!ledger.usesShares(job.queue()) || (reason != Reason.Kind.RESOURCES && reason != Reason.Kind.PRIORITY)) {
+            return Optional.empty();
+        }
+        Shares shares = new Shares(snapshot, now);
+        Booking own = ledger.booking(job.id());
+        List<Long> overtakers = ledger.bookings().stream()
+                .filter(booking -> own == null || booking.start() < own.start())
+                .map(Booking::job)
+                .filter(other -> isRival(other, job) && other.id() > job.id())
+                .filter(other -> ShareBound.EQUAL * shares.of(other) < shares.of(job))
+                .map(Job::id)
+                .sorted()
+                .toList();
+        if (overtakers.isEmpty()) {
+            return Optional.empty();
+        }
+        FairShare settings = snapshot.site().fairShare();
+        boolean oldest = snapshot.backlog().cohorts().stream()
+                .map(Cohort::first)
+                .noneMatch(other -> isRival(other, job) && other.user().equals(job.user()) && other.id() < job.id());
+        long overdueAt = snapshot.hints().longWaits().agesFrom(job) + settings.ageing();
+        return Optional.of(new ShareDelay(
+                job.account(),
+                shares.recentUse(),
+                settings,
+                overtakers,
+                oldest && overdueAt > now ? OptionalLong.of(overdueAt) : OptionalLong.empty()));
+    }
+
+    private static boolean isRival(Job other, Job job) {
+        return other.queue().equals(job.queue()) && other.bestEffort() == job.bestEffort();
+    }
+}
