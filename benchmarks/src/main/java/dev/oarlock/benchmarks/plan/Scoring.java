@@ -8,11 +8,13 @@ import dev.oarlock.core.policy.Policy;
 import dev.oarlock.core.workload.Workload;
 import dev.oarlock.policies.learned.Judge;
 import dev.oarlock.policies.learned.LearnedPolicy;
+import dev.oarlock.policies.learned.Model;
 import dev.oarlock.policies.learned.ShippedPolicy;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -50,11 +52,13 @@ public class Scoring {
         new Planner(new Policies(List.of(new Recorder()), List.of()), PolicyRunner.DIRECT)
                 .forecast(workload.snapshot(), BusyCluster.NOW);
 
-        Judge model = new ShippedPolicy.Ppo().model().judge();
-        policy = new LearnedPolicy("ppo", false, () -> (question, features) -> {
+        Model model = new ShippedPolicy.Dqn().model();
+        Judge judge = model.judge();
+        Judge counting = Model.predicting(Objects.requireNonNull(model.runTimes()), (question, features) -> {
             scored++;
-            return model.score(question, features);
+            return judge.score(question, features);
         });
+        policy = new LearnedPolicy("dqn", false, () -> counting);
         if (thousandJobs() < JOBS) {
             throw new IllegalStateException("only " + scored + " of " + JOBS + " jobs were scored");
         }
@@ -77,13 +81,24 @@ public class Scoring {
         @Override
         public void schedule(Pass pass) {
             Map<String, Object> answers = Map.of(
-                    "now", pass.now(),
-                    "cluster", pass.cluster(),
-                    "free", pass.free(),
-                    "running", pass.running(),
-                    "waitingAlike", pass.waitingAlike(),
-                    "queuePlacement", pass.queuePlacement(),
-                    "matters", true);
+                    "now",
+                    pass.now(),
+                    "cluster",
+                    pass.cluster(),
+                    "free",
+                    pass.free(),
+                    "running",
+                    pass.running(),
+                    "waitingAlike",
+                    pass.waitingAlike(),
+                    "queuePlacement",
+                    pass.queuePlacement(),
+                    "overdue",
+                    List.of(),
+                    "usedShare",
+                    0.01,
+                    "matters",
+                    true);
             Map<Object, Object> runs = new HashMap<>();
             pass.waiting().forEach(job -> runs.put(job.user(), pass.recentRuns(job.user())));
             recorded = (Pass) Proxy.newProxyInstance(

@@ -29,7 +29,7 @@ final class RecipeOptions {
             names = "--reward",
             paramLabel = "PART=WEIGHT",
             description =
-                    "The preset balanced, which is the default, or score; or weights for wait, slowdown, longest-wait, gpu, cpu, balance, completion, energy and queue; or both, as in balanced,gpu=8.")
+                    "The preset balanced, which is the default, or score; or weights for wait, slowdown, longest-wait, fairness, gpu, cpu, balance, completion, energy and queue; or both, as in balanced,gpu=8.")
     private String reward = "balanced";
 
     @Option(names = "--rounds", paramLabel = "N", description = "How long to learn. The default is 200.")

@@ -1,5 +1,6 @@
 package dev.oarlock.sim.learn;
 
+import dev.oarlock.core.workload.Job;
 import dev.oarlock.policies.learned.Judge;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,6 +59,11 @@ final class Actor implements Judge {
         double noisy = exploring ? score - noise.temperature * Math.log(random.nextExponential()) : score;
         scored.add(new Scored(features.clone(), score, noisy));
         return noisy;
+    }
+
+    @Override
+    public double runTime(Job job, float[] features) {
+        return judge.runTime(job, features);
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.oarlock.core.replay.Submission;
 import dev.oarlock.core.workload.Running;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -115,7 +116,7 @@ final class Costs implements Replay.Observer {
         return switch (objective) {
             case GPU, CPU -> (double) cells() * length;
             case LONGEST_WAIT -> POWER * of(objective).total;
-            case WAIT, SLOWDOWN, BALANCE, COMPLETION, ENERGY, QUEUE -> of(objective).total;
+            case WAIT, FAIRNESS, SLOWDOWN, BALANCE, COMPLETION, ENERGY, QUEUE -> of(objective).total;
         };
     }
 
@@ -149,6 +150,10 @@ final class Costs implements Replay.Observer {
 
     /** Adds what each job cost, once the replay is over. */
     void close(Schedule schedule) {
+        Map<String, Integer> jobsOfUser = new HashMap<>();
+        for (int rank = 0; rank < schedule.size(); rank++) {
+            jobsOfUser.merge(schedule.job(rank).job().user(), 1, Integer::sum);
+        }
         for (int rank = 0; rank < schedule.size(); rank++) {
             long start = schedule.start(rank);
             long end = schedule.end(rank);
@@ -156,6 +161,11 @@ final class Costs implements Replay.Observer {
             double perSlowdown = 1.0 / Math.max(end - start, Schedule.SHORTEST_RUN);
             double share = schedule.cluster().partOfWhole(schedule.amounts(rank));
             accrue(Objective.WAIT, ready, start, 1);
+            accrue(
+                    Objective.FAIRNESS,
+                    ready,
+                    start,
+                    1.0 / jobsOfUser.getOrDefault(schedule.job(rank).job().user(), 1));
             accrue(Objective.QUEUE, ready, start, 1);
             accrue(Objective.SLOWDOWN, ready, start, perSlowdown);
             accrue(Objective.COMPLETION, ready, end, 1);

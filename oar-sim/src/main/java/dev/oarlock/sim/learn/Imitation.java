@@ -3,6 +3,7 @@ package dev.oarlock.sim.learn;
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.policies.learned.Judge;
 import dev.oarlock.policies.learned.LearnedPolicy;
+import dev.oarlock.policies.learned.Model;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -25,7 +26,8 @@ final class Imitation {
 
     static void teach(
             Networks networks, Recipe recipe, List<Source> sources, RandomGenerator random, DoubleConsumer progress) {
-        Actor actor = new Actor(Teacher.JUDGE, new Actor.Noise(1, 1), random);
+        Actor actor = new Actor(
+                Model.predicting(networks.runTimes().network(), Teacher.JUDGE), new Actor.Noise(1, 1), random);
         for (int at = 0; at < Math.max(EPISODES, sources.size()); at++) {
             sources.get(at % sources.size())
                     .draw()

@@ -5,10 +5,13 @@ import dev.oarlock.policies.learned.Model;
 import dev.oarlock.policies.learned.Network;
 import java.util.List;
 
-/** What is trained: a network for each question, and the critic, which is left behind when the model is written. */
-record Networks(Trainee jobs, Trainee nodes, Trainee critic) {
+/** What is trained: a network for each question, the predictor, and the critic, which no model file holds. */
+record Networks(Trainee jobs, Trainee nodes, Trainee runTimes, Trainee critic) {
     private static final Network.Layout CRITIC =
             new Network.Layout(Trajectory.STATE_FEATURES, false, List.of(16), Network.Activation.RELU);
+
+    private static final Network.Layout PREDICTOR =
+            new Network.Layout(Model.RUN_FEATURES.size(), false, List.of(24), Network.Activation.RELU);
 
     static final double CRITIC_RATE = 2e-3;
 
@@ -16,6 +19,7 @@ record Networks(Trainee jobs, Trainee nodes, Trainee critic) {
         return new Networks(
                 new Trainee(recipe.layout(Judge.Question.JOB), recipe.seed()),
                 new Trainee(recipe.layout(Judge.Question.NODE), recipe.seed() + 1),
+                new Trainee(PREDICTOR, recipe.seed() + 3),
                 new Trainee(CRITIC, recipe.seed() + 2));
     }
 
@@ -24,10 +28,10 @@ record Networks(Trainee jobs, Trainee nodes, Trainee critic) {
     }
 
     List<Trainee> all() {
-        return List.of(jobs, nodes, critic);
+        return List.of(jobs, nodes, runTimes, critic);
     }
 
     Model model() {
-        return new Model("", "", jobs.network(), nodes.network());
+        return new Model("", "", jobs.network(), nodes.network(), runTimes.network());
     }
 }

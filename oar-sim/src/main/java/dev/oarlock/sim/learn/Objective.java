@@ -9,6 +9,8 @@ public enum Objective {
     WAIT(run -> run.meanWait() + 1),
     SLOWDOWN(Metrics::meanBoundedSlowdown),
     LONGEST_WAIT(run -> run.maxWait() + 1.0),
+    /** The mean over users of their mean wait, in which one user's thousand jobs count no more than another's one. */
+    FAIRNESS(run -> run.meanUserWait() + 1),
     GPU(run -> run.gpuAllocation() == 0 ? 1 : 1 / run.gpuAllocation()),
     CPU(run -> 1 / run.cpuAllocation()),
     BALANCE(run -> run.loadVariance() + 1e-6),

@@ -1,6 +1,7 @@
 package dev.oarlock.sim.learn;
 
 import dev.oarlock.core.policy.Policy;
+import dev.oarlock.policies.learned.Judge;
 import dev.oarlock.policies.learned.Model;
 import dev.oarlock.policies.learned.ModelFile;
 import dev.oarlock.policies.learned.Network;
@@ -106,10 +107,14 @@ public final class Trainer {
             listener.advanced((double) round / recipe.rounds(), seconds());
         }
         return new Outcome(
-                new Model(recipe.algorithm().text(), notes(), best.jobs(), best.nodes()), curve, round, seconds());
+                new Model(recipe.algorithm().text(), notes(), best.jobs(), best.nodes(), best.runTimes()),
+                curve,
+                round,
+                seconds());
     }
 
     private void begin() {
+        RunTimeRegression.teach(networks.runTimes(), sources, random());
         if (recipe.imitation() > 0) {
             Imitation.teach(networks, recipe, sources, random(), done -> listener.advanced(done, seconds()));
         }
@@ -143,7 +148,8 @@ public final class Trainer {
         learner.learn(trajectories, progress, random);
         double part = Math.min(1, 1 / (AVERAGED * recipe.rounds()));
         Model now = networks.model();
-        average = new Model("", "", mix(average.jobs(), now.jobs(), part), mix(average.nodes(), now.nodes(), part));
+        average = new Model(
+                "", "", mix(average.jobs(), now.jobs(), part), mix(average.nodes(), now.nodes(), part), now.runTimes());
     }
 
     private static Network mix(Network old, Network fresh, double part) {
@@ -172,7 +178,8 @@ public final class Trainer {
     }
 
     static String identity(Recipe recipe, List<Source> sources) {
-        return recipe + " " + sources.stream().map(Source::identity).toList();
+        return recipe + " " + Model.features(Judge.Question.JOB).size() + " "
+                + sources.stream().map(Source::identity).toList();
     }
 
     private String notes() {

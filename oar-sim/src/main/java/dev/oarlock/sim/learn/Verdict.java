@@ -47,6 +47,7 @@ public record Verdict(String title, List<List<String>> table, List<String> findi
         row.accept("Mean wait", result -> result.ratio(Objective.WAIT));
         row.accept("Mean bounded slowdown", result -> result.ratio(Objective.SLOWDOWN));
         row.accept("Longest wait", result -> result.ratio(Objective.LONGEST_WAIT));
+        row.accept("Mean wait over users", result -> result.ratio(Objective.FAIRNESS));
         row.accept("CPU allocation", result -> 1 / result.ratio(Objective.CPU));
         Cluster cluster = source.heldOut().get(0).setup().cluster();
         if (cluster.capacity().gpuThousandths() > 0) {

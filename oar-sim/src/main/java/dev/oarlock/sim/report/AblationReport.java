@@ -89,7 +89,7 @@ public final class AblationReport {
             case LONGEST_WAIT -> "Longest wait";
             case GPU, CPU -> objective + " allocation";
             case BALANCE -> "Load variance";
-            case SLOWDOWN, COMPLETION, ENERGY, QUEUE -> objective.text();
+            case SLOWDOWN, COMPLETION, ENERGY, FAIRNESS, QUEUE -> objective.text();
         };
     }
 

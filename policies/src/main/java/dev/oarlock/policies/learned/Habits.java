@@ -15,6 +15,7 @@ final class Habits {
     /** How much a past run counts: less with each later one, and less if its job asked for something else. */
     private static final double FADING = 0.7;
 
+    private static final int LAST_RUNS = 8;
     private static final double SAME_WALLTIME = 0.3;
     private static final double UNRELATED = 0.1;
     private static final double WALLTIME_ITSELF = 0.05;
@@ -67,6 +68,19 @@ final class Habits {
         share += holder.share();
     }
 
+    boolean isKnown() {
+        return known;
+    }
+
+    /** The latest first. */
+    List<PastRun> past() {
+        return past;
+    }
+
+    List<Situation.Holder> running() {
+        return running;
+    }
+
     int waiting() {
         return known ? waiting : 1;
     }
@@ -88,11 +102,11 @@ final class Habits {
         double lastAlike = 0;
         boolean ranAlike = false;
         double fading = 1;
-        for (int at = 0; at < past.size(); at++, fading *= FADING) {
+        for (int at = 0; at < Math.min(LAST_RUNS, past.size()); at++, fading *= FADING) {
             PastRun run = past.get(at);
             double part = Math.min(1, (run.seconds() + SHORTEST) / walltime);
             double log = part == 1 ? 0 : Math.log(part);
-            boolean alike = isAlike(run.request(), request);
+            boolean alike = isAlike(run.request(), job);
             double weight =
                     fading * (alike ? 1 : run.request().walltime() == request.walltime() ? SAME_WALLTIME : UNRELATED);
             weights += weight;
@@ -105,7 +119,7 @@ final class Habits {
         long age = -1;
         for (Situation.Holder holder : running) {
             if (now - holder.start() > age
-                    && isAlike(holder.job().alternatives().get(0), request)) {
+                    && isAlike(holder.job().alternatives().get(0), job)) {
                 age = now - holder.start();
             }
         }
@@ -114,7 +128,8 @@ final class Habits {
         return new Guess(typical, Math.log(weights / inverses), last, lastAlike, outlasted, ranAlike, age >= 0);
     }
 
-    private static boolean isAlike(Request one, Request other) {
+    static boolean isAlike(Request one, Job job) {
+        Request other = job.alternatives().get(0);
         return one.walltime() == other.walltime() && one.equals(other);
     }
 }

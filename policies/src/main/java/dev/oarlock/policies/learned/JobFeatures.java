@@ -15,6 +15,10 @@ final class JobFeatures {
     private static final double DAY = 86_400;
     private static final double SHORTEST = 10;
 
+    /** Keeps a job from counting as late merely because the queue is nearly empty. */
+    private static final double LEAST_BACKLOG = 6 * 3600;
+
+    /** New ones go last, since a model reads as many as it was trained on. */
     private static final List<Feature<Seen>> ALL = List.of(
             new Feature<>("walltime", job -> job.logWalltime),
             new Feature<>("walltime-linear", job -> job.walltime / job.totals.longest()),
@@ -48,7 +52,17 @@ final class JobFeatures {
             new Feature<>("backfill-walltime", job -> job.backfill ? job.logWalltime : 0),
             new Feature<>("backfill-size", job -> job.backfill ? job.logSize : 0),
             new Feature<>("queue-length", job -> Math.log(job.kindsWaiting) / 4),
-            new Feature<>("several-nodes", job -> Feature.flag(job.nodes > 0)));
+            new Feature<>("several-nodes", job -> Feature.flag(job.nodes > 0)),
+            new Feature<>("used-share", job -> 5 * job.usedShare),
+            new Feature<>("used-share-log", job -> Math.log(job.usedShare + 0.002) / 2 + 2),
+            new Feature<>("predicted-run", job -> job.runTime / 4),
+            new Feature<>("predicted-area", job -> Math.log(1 + job.predictedRun() * job.share / 600) / 2),
+            new Feature<>("predicted-slowdown", job -> Math.log(1 + job.waited / job.predictedRun()) / 2),
+            new Feature<>("wait-over-predicted-backlog", job -> Math.log(1 + job.lateness)),
+            new Feature<>("far-over-predicted-backlog", Seen::farLate),
+            new Feature<>("far-over-times-slack", job -> job.farLate() * job.walltimeSlack),
+            new Feature<>("blocked-times-slack", job -> job.jobs.fitsNow() ? 0 : job.walltimeSlack),
+            new Feature<>("walltime-doubt", job -> job.walltimeDoubt));
 
     static final List<String> NAMES = ALL.stream().map(Feature::name).toList();
 
@@ -71,6 +85,15 @@ final class JobFeatures {
         final double blockedFor;
         final boolean backfill;
         final int kindsWaiting;
+        final double usedShare;
+        final double runTime;
+        final double walltimeDoubt;
+
+        /** Near 0 if the queue's walltimes overstate its work a few times, and about 1 if they say nothing. */
+        final double walltimeSlack;
+
+        /** Its wait, against about what it would wait if jobs were served by arrival. */
+        final double lateness;
 
         Seen(Alike jobs, Situation situation) {
             Job job = jobs.first();
@@ -92,6 +115,11 @@ final class JobFeatures {
             blockedFor = jobs.fitsNow() ? 0 : (double) situation.untilFree(share);
             backfill = situation.hasReserved();
             kindsWaiting = situation.kindsWaiting();
+            usedShare = habits.isKnown() ? situation.pass().usedShare(job) : 0;
+            runTime = situation.runTime(jobs);
+            walltimeDoubt = situation.walltimeDoubt();
+            walltimeSlack = Math.pow(Math.log(situation.walltimeUsed()), 2) / 10;
+            lateness = waited / (situation.predictedBacklog() + LEAST_BACKLOG);
         }
 
         double seniority() {
@@ -104,6 +132,14 @@ final class JobFeatures {
 
         double free() {
             return Math.max(1e-3, totals.free());
+        }
+
+        double farLate() {
+            return Math.log(1 + lateness * lateness / 4);
+        }
+
+        double predictedRun() {
+            return (walltime + SHORTEST) * Math.exp(runTime);
         }
 
         double hopefulRun() {

@@ -1,5 +1,7 @@
 package dev.oarlock.policies.learned;
 
+import dev.oarlock.core.workload.Job;
+
 /**
  * Scores the legal choices of one decision after another, for one pass. The highest score is taken. A model is a judge,
  * and so is a learner that explores and takes notes.
@@ -15,6 +17,14 @@ public interface Judge {
 
     /** The features are valid only during the call. */
     double score(Question question, float[] features);
+
+    /**
+     * How long a job is expected to run, as the logarithm of that time's ratio to its walltime. Without a trained
+     * predictor it is what its owner's last runs suggest.
+     */
+    default double runTime(Job job, float[] features) {
+        return RunFeatures.typical(features);
+    }
 
     /** The choices that were scored since the last call were those of one decision, and the best was taken. */
     default void decided(long now) {}

@@ -18,14 +18,14 @@ import java.util.zip.CRC32;
 
 /**
  * A model as bytes, in the encodings of {@link DataOutputStream}: a line that names the format, its version, the
- * algorithm, the notes, the network for jobs, that for nodes, and a CRC-32 of all that. A network is the names of its
- * features, its layout and its parameters. Nothing in a file is ever run.
+ * algorithm, the notes, the network for jobs, that for nodes, from version 2 that for run times, and a CRC-32 of all
+ * that. A network is the names of its features, its layout and its parameters. Nothing in a file is ever run.
  */
 public final class ModelFile {
     public static final int MOST_BYTES = 4 << 20;
 
     private static final byte[] MAGIC = "Oarlock model\n".getBytes(UTF_8);
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final int LONGEST_NOTES = 16_000;
 
     /** Far beyond what training gives, and too small for any score to overflow. */
@@ -37,12 +37,16 @@ public final class ModelFile {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
             out.write(MAGIC);
-            out.writeInt(VERSION);
+            Network runTimes = model.runTimes();
+            out.writeInt(runTimes == null ? 1 : VERSION);
             out.writeUTF(model.algorithm());
             out.writeUTF(model.notes()
                     .substring(0, Math.min(LONGEST_NOTES, model.notes().length())));
             for (Judge.Question question : Judge.Question.values()) {
                 write(Model.features(question), model.network(question), out);
+            }
+            if (runTimes != null) {
+                write(Model.RUN_FEATURES, runTimes, out);
             }
             out.writeInt(checksum(bytes.toByteArray(), bytes.size()));
         } catch (IOException impossible) {
@@ -53,7 +57,7 @@ public final class ModelFile {
 
     private static void write(List<String> features, Network network, DataOutputStream out) throws IOException {
         Network.Layout layout = network.layout();
-        out.writeUTF(String.join(",", features));
+        out.writeUTF(String.join(",", features.subList(0, layout.features())));
         out.writeBoolean(layout.encoder());
         out.writeUTF(layout.activation().name());
         out.writeByte(layout.hidden().size());
@@ -77,16 +81,19 @@ public final class ModelFile {
             if (ByteBuffer.wrap(bytes).getInt(end) != checksum(bytes, end)) {
                 throw damaged(name, "its checksum is wrong, so it was cut short or changed");
             }
-            if (version != VERSION) {
+            if (version < 1 || version > VERSION) {
                 throw Refusal.malformed(name + " is in version " + version + " of the model format, and this release"
-                        + " reads version " + VERSION + "; train it again with this release's oarsim");
+                        + " reads versions 1 to " + VERSION + "; train it again with this release's oarsim");
             }
             Model model = new Model(
                     in.readUTF(),
                     in.readUTF(),
-                    network(name, Judge.Question.JOB, in),
-                    network(name, Judge.Question.NODE, in));
-            if (in.available() != Integer.BYTES || model.nodes().layout().encoder()) {
+                    network(name, Model.features(Judge.Question.JOB), in),
+                    network(name, Model.features(Judge.Question.NODE), in),
+                    version == 1 ? null : network(name, Model.RUN_FEATURES, in));
+            if (in.available() != Integer.BYTES
+                    || model.nodes().layout().encoder()
+                    || (model.runTimes() != null && model.runTimes().layout().encoder())) {
                 throw damaged(name, "it holds more than a model");
             }
             return model;
@@ -95,9 +102,9 @@ public final class ModelFile {
         }
     }
 
-    private static Network network(String name, Judge.Question question, DataInputStream in) throws IOException {
-        List<String> features = Model.features(question);
-        requireSame(name, List.of(in.readUTF().split(",", -1)), features);
+    private static Network network(String name, List<String> given, DataInputStream in) throws IOException {
+        List<String> features = List.of(in.readUTF().split(",", -1));
+        requireFirstOf(name, features, given);
         boolean encoder = in.readBoolean();
         Network.Activation activation = Network.Activation.valueOf(in.readUTF());
         List<Integer> hidden = new ArrayList<>();
@@ -115,9 +122,10 @@ public final class ModelFile {
         return new Network(layout, parameters);
     }
 
-    private static void requireSame(String name, List<String> trained, List<String> given) {
-        for (int at = 0; at < Math.max(trained.size(), given.size()); at++) {
-            String expected = at < trained.size() ? Excerpt.of(trained.get(at)) : "nothing";
+    /** A model does without the inputs that were added after it was trained. */
+    private static void requireFirstOf(String name, List<String> trained, List<String> given) {
+        for (int at = 0; at < trained.size(); at++) {
+            String expected = Excerpt.of(trained.get(at));
             String actual = at < given.size() ? Excerpt.of(given.get(at)) : "nothing";
             if (!expected.equals(actual)) {
                 throw Refusal.malformed(name + " was trained on other features: input " + (at + 1) + " is " + expected

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
  * A small network from features to one score. It is immutable.
  *
  * <p>The parameters are those of the encoder, if there is one, and then for each dense layer its weights, input by
- * input, and its biases. The encoder is a convolution along the {@link Outlook}, which follows the features in the
+ * input, and its biases. The encoder is a convolution along the {@link Outlook}, which comes last in the
  * input. What it puts out, filter by filter, takes the outlook's place.
  */
 public final class Network {
@@ -134,7 +134,7 @@ public final class Network {
                     float sum = parameters[FILTERS * FILTER_WEIGHTS + filter];
                     for (int weight = 0; weight < FILTER_WEIGHTS; weight++) {
                         int cell = weight / KERNEL * Outlook.STEPS + position * STRIDE + weight % KERNEL;
-                        sum += parameters[filter * FILTER_WEIGHTS + weight] * input[layout.features + cell];
+                        sum += parameters[filter * FILTER_WEIGHTS + weight] * input[input.length - Outlook.SIZE + cell];
                     }
                     values[0][layout.features + filter * POSITIONS + position] = layout.activation.of(sum);
                 }

@@ -10,6 +10,7 @@ final class NodeFeatures implements Placement {
     /** A start on a large idle cluster costs no more than this many scores. */
     private static final int NODES_COMPARED = 64;
 
+    /** New ones go last, since a model reads as many as it was trained on. */
     private static final List<Feature<Seen>> ALL = List.of(
             new Feature<>("load-before", node -> node.loadBefore),
             new Feature<>("load-after", node -> node.loadAfter),
@@ -26,7 +27,8 @@ final class NodeFeatures implements Placement {
             new Feature<>("gpus-stranded", node -> node.stranded(node.after) - node.stranded(node.before)),
             new Feature<>("outlasts", node -> node.outlasts),
             new Feature<>("outlasts-times-size", node -> node.outlasts * node.size),
-            new Feature<>("outlasts-while-wanted", node -> node.wanted ? node.outlasts * node.size : 0));
+            new Feature<>("outlasts-while-wanted", node -> node.wanted ? node.outlasts * node.size : 0),
+            new Feature<>("walltime-doubt", node -> node.walltimeDoubt));
 
     static final List<String> NAMES = ALL.stream().map(Feature::name).toList();
 
@@ -44,6 +46,7 @@ final class NodeFeatures implements Placement {
         final double largest;
         final double size;
         final double length;
+        final double walltimeDoubt;
         final int idleGpusTaken;
 
         /** By how much the job keeps the node from being empty for longer. */
@@ -65,6 +68,7 @@ final class NodeFeatures implements Placement {
             largest = situation.largestNode();
             size = capacity.coreEquivalents() / largest;
             length = walltime / totals.longest();
+            walltimeDoubt = situation.walltimeDoubt();
             idleGpusTaken = choice.idleGpusBefore() - choice.idleGpusAfter();
             outlasts = Math.max(0, situation.pass().now() + walltime - choice.busyUntil()) / totals.longest();
             wanted = totals.widestBlocked() > largest / 2;

@@ -19,22 +19,29 @@ import org.jspecify.annotations.Nullable;
  * Nothing is worked out before it is asked for, since most passes leave no choice.
  */
 final class Situation {
-    /** The starvation guard: no job is passed over for longer than so many of the longest walltime, or two weeks. */
+    /** No job is passed over for its owner's others for longer than so many of the longest walltime, or two weeks. */
     private static final int PATIENCE_IN_WALLTIMES = 8;
 
     private static final long MOST_PATIENCE = 14 * 86_400;
     private static final double MINUTE = 60;
 
+    /** On a large cluster an even sample stands for the running jobs, so that a cycle's cost does not follow theirs. */
+    private static final int MOST_HOLDERS = 1024;
+
     private final Pass pass;
+    private final Judge judge;
     private final long now;
     private final Amounts capacity;
     private final List<Holder> holders = new ArrayList<>();
     private final Map<String, Habits> users = new HashMap<>();
+    private final Map<Long, Double> runTimes = new HashMap<>();
     private List<Alike> waiting = List.of();
     private boolean holdersRead;
     private boolean sorted;
     private @Nullable Totals totals;
     private @Nullable Outlook outlook;
+    private double askedBacklog;
+    private double predictedBacklog;
     private double largestNode;
     private boolean reserved;
 
@@ -51,8 +58,9 @@ final class Situation {
      */
     record Totals(double free, double longest, double backlog, long oldestWait, double widest, double widestBlocked) {}
 
-    Situation(Pass pass) {
+    Situation(Pass pass, Judge judge) {
         this.pass = pass;
+        this.judge = judge;
         now = pass.now();
         capacity = pass.cluster().capacity();
     }
@@ -92,10 +100,11 @@ final class Situation {
         waiting = stillWaiting;
         outlook = null;
         totals = null;
+        askedBacklog = 0;
     }
 
-    void started(Alike jobs) {
-        holders.add(new Holder(jobs.first(), now, now + jobs.first().walltime(), jobs.size(), share(jobs.size())));
+    void started(Job job, Amounts size) {
+        holders.add(new Holder(job, now, now + job.walltime(), size, share(size)));
         sorted = false;
     }
 
@@ -112,20 +121,25 @@ final class Situation {
     }
 
     long waited(Job job) {
-        return Math.max(0, now - Math.max(job.submitTime(), job.notBefore()));
+        return Math.max(0, now - job.readyTime());
     }
 
-    Alike longestWaiting(List<Alike> some) {
-        Alike oldest = some.get(0);
-        for (Alike jobs : some) {
-            oldest = waited(jobs.first()) > waited(oldest.first()) ? jobs : oldest;
+    /** The choices, less those of a user whose oldest job has been passed over for too long. That job stays. */
+    List<Alike> withinPatience(List<Alike> choices) {
+        double patience = Math.min(MOST_PATIENCE, PATIENCE_IN_WALLTIMES * totals().longest);
+        if (reserved || totals().oldestWait <= patience) {
+            return choices;
         }
-        return oldest;
-    }
-
-    /** The wait beyond which the oldest job is served first, whatever the judge would say. */
-    double patience() {
-        return Math.min(MOST_PATIENCE, PATIENCE_IN_WALLTIMES * totals().longest);
+        Map<String, Job> oldest = new HashMap<>();
+        for (Alike jobs : choices) {
+            oldest.merge(jobs.first().user(), jobs.first(), (one, other) -> waited(other) > waited(one) ? other : one);
+        }
+        List<Alike> within = new ArrayList<>(choices);
+        within.removeIf(jobs -> {
+            Job first = Objects.requireNonNull(oldest.get(jobs.first().user()));
+            return first.id() != jobs.first().id() && waited(first) > patience;
+        });
+        return within;
     }
 
     /** The mean of the parts of the cluster's cores and, if it has any, its GPUs. */
@@ -180,10 +194,14 @@ final class Situation {
     private void readHolders() {
         if (!holdersRead) {
             holdersRead = true;
-            for (Running running : pass.running()) {
+            List<Running> all = pass.running();
+            int step = 1 + all.size() / (MOST_HOLDERS + 1);
+            for (int at = 0; at < all.size(); at += step) {
+                Running running = all.get(at);
                 // Best-effort jobs give way, and a container stands for the jobs within it.
                 if (!running.job().bestEffort() && running.allocation().parent() == 0) {
-                    Amounts held = pass.cluster().amountsOf(running.allocation());
+                    Amounts held =
+                            pass.cluster().amountsOf(running.allocation()).times(step);
                     holders.add(new Holder(running.job(), running.start(), running.endAsOf(now), held, share(held)));
                 }
             }
@@ -204,6 +222,44 @@ final class Situation {
     Habits habits(Job job) {
         totals();
         return Objects.requireNonNull(users.get(job.user()));
+    }
+
+    /** The logarithm of a waiting job's expected run time over its walltime. It is predicted once in a pass. */
+    double runTime(Alike jobs) {
+        Habits habits = habits(jobs.first());
+        return runTimes.computeIfAbsent(
+                jobs.first().id(),
+                unseen -> habits.isKnown()
+                        ? Math.min(0, judge.runTime(jobs.first(), RunFeatures.of(jobs, habits, this)))
+                        : 0);
+    }
+
+    /** The seconds that the whole cluster is expected to need for the waiting jobs. */
+    double predictedBacklog() {
+        predict();
+        return predictedBacklog;
+    }
+
+    /** The part of their walltimes that the waiting jobs are expected to use. */
+    double walltimeUsed() {
+        predict();
+        return askedBacklog == 0 ? 1 : predictedBacklog / askedBacklog;
+    }
+
+    /** 0 if the waiting jobs are expected to use their walltimes, up to 1 for half or less. */
+    double walltimeDoubt() {
+        return Math.min(1, 2 * (1 - walltimeUsed()));
+    }
+
+    private void predict() {
+        if (askedBacklog == 0) {
+            predictedBacklog = 0;
+            for (Alike jobs : waiting) {
+                double asked = share(jobs.size()) * jobs.count() * jobs.first().walltime();
+                askedBacklog += asked;
+                predictedBacklog += asked * Math.exp(runTime(jobs));
+            }
+        }
     }
 
     /** The seconds until so much of the cluster is free, wherever it may lie. */
