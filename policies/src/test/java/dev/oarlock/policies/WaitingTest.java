@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What keeps jobs waiting, and what they are told about it. */
 class WaitingTest {
@@ -93,6 +94,39 @@ class WaitingTest {
                 .forEach(user -> roomy.submit(roomy.job(user, "gpu=0.25/core=2,walltime=2")));
         assertThat(roomy.started().stream().map(String::valueOf).collect(Collectors.joining(" ")))
                 .isEqualTo(started);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fifo", "easy", "conservative", "fairshare", "dqn"})
+    void aJobKeepsItsPlaceInAQuotaAndHoldsUpNobodyElse(String policy) {
+        Lab capped = new Lab(policy);
+        capped.workload.setQuotas(List.of(new Quota(1, "ada", "*", "*", NONE, 8, NONE, NONE)));
+        long first = capped.run("core=4,walltime=2");
+        long wide = capped.submit("core=8");
+        long tooLong = capped.submit("core=1,walltime=3");
+        long inTime = capped.submit("core=1,walltime=2");
+        long outsider = capped.submit(capped.job("bo", "host=3,walltime=9"));
+        assertThat(capped.started()).containsExactlyInAnyOrder(inTime, outsider);
+        assertThat(List.of(capped.outlook(wide), capped.outlook(tooLong))).containsExactly("QUOTA 2.00", "QUOTA 3.00");
+        assertThat(capped.why(tooLong)).startsWith("Job 2 is next in the quota of 8 cores for user ada.");
+        capped.end(first);
+        capped.end(inTime);
+        assertThat(capped.started()).containsExactly(wide);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"fairshare, true", "dqn, true", "easy, false"})
+    void saysWhenAShareIsTheReasonAndHowItRecovers(String policy, boolean fair) {
+        Lab shared = new Lab(policy);
+        shared.run(shared.job("host=4").project("vision"));
+        long heavy = shared.submit(shared.job("host=4").project("vision"));
+        long light = shared.submit(shared.job("bo", "host=4"));
+        assertThat(shared.why(heavy).contains("""
+                        Fair share puts job 3 before it. Of the cluster's recent use, ada had 100%, and project vision had 100%.
+                          That falls as others run, and use counts for half after 7 days. "oar shares" shows everyone's.
+                          Its wait alone puts it first from 2030-03-20 17:46:40 (in 3 days).
+                        """)).as(shared.why(heavy)).isEqualTo(fair);
+        assertThat(shared.why(light)).doesNotContain("share");
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.oarlock.core.plan;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.policy.Alike;
 import dev.oarlock.core.timeline.Profile;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Quota;
@@ -12,9 +13,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class Limits {
     private static final long UNLIMITED = Long.MAX_VALUE / 4;
     private static final long[] UNITS = {1, 1, Pool.WHOLE_GPU, 3600L * Pool.WHOLE_GPU};
+    private static final long[] UNUSED = new long[UNITS.length];
     private static final List<String> NAMES = List.of("running job", "core", "GPU", "GPU-hour");
 
     private final Snapshot snapshot;
@@ -35,7 +38,7 @@ final class Limits {
     private final Map<Tally.Owner, List<Counter>> byOwner = new HashMap<>();
     private final Map<Scope, Counter> byScope = new HashMap<>();
     private final Map<Long, Counter> byArray = new HashMap<>();
-    private final Map<Long, Integer> turns = new HashMap<>();
+    private final Map<Long, Integer> positions = new HashMap<>();
     private boolean tallied;
     private @Nullable Map<Tally.Owner, List<Running>> runningByOwner;
 
@@ -100,14 +103,15 @@ final class Limits {
     /** Room in its quotas for a waiting job, from the earliest time at which they could take it. */
     private final class Place {
         final Job job;
-        final int turn;
+        final int position;
         final Amounts amounts;
-        private long start = Profile.ALWAYS;
+        final long start;
 
-        Place(Job job, int turn, Amounts amounts) {
+        Place(Job job, int position, Amounts amounts) {
             this.job = job;
-            this.turn = turn;
+            this.position = position;
             this.amounts = amounts;
+            start = earliest(job, amounts, now, job.walltime());
         }
 
         /** The measure of which too little would be left here if another job started now, or -1. */
@@ -115,12 +119,7 @@ final class Limits {
             long[] own = use(amounts, job.walltime());
             long[] taken = new long[own.length];
             Arrays.setAll(taken, measure -> counter.ceiling[measure] + own[measure]);
-            if (counter.exceeded(taken, use) < 0) {
-                return -1;
-            }
-            // This reads the running jobs, so it waits until some job could get in the way.
-            start = start == Profile.ALWAYS ? earliest(job, amounts, now, job.walltime()) : start;
-            if (start >= end) {
+            if (start >= end || counter.exceeded(taken, use) < 0) {
                 return -1;
             }
             counter.left().least(counter.left().stepAt(start), Math.min(end, start + job.walltime()), taken);
@@ -156,7 +155,7 @@ final class Limits {
     private @Nullable Reason keptFrom(Job job, long[] use, long end) {
         for (Counter counter : counters(job)) {
             for (Place place : counter.places) {
-                boolean ahead = place.turn < turns.getOrDefault(job.id(), Integer.MAX_VALUE);
+                boolean ahead = place.position < positions.getOrDefault(job.id(), Integer.MAX_VALUE);
                 int measure = ahead ? place.squeezedBy(use, end, counter) : -1;
                 if (measure >= 0) {
                     return new Reason(
@@ -170,30 +169,54 @@ final class Limits {
     }
 
     /**
-     * Gives a waiting job its turn: places that are kept after this call do not bind it. It keeps a place itself if it is
-     * the first to wait for one of its quotas, or the first under one of them to be ready to start.
+     * Puts a waiting job next in line for its quotas, so that no place kept after this call binds it. It keeps a place
+     * itself if it is the first to find one of them full.
      */
-    void takeTurn(Job job, Amounts amounts, BooleanSupplier ready) {
-        int turn = turns.size();
-        if (quotas.isEmpty() || turns.putIfAbsent(job.id(), turn) != null) {
+    void lineUp(Job job, Amounts amounts) {
+        int position = positions.size();
+        if (quotas.isEmpty() || job.sharing().inner() != 0 || positions.putIfAbsent(job.id(), position) != null) {
             return;
         }
         long[] use = use(amounts, job.walltime());
-        List<Counter> counters =
-                counters(job).stream().filter(counter -> counter.scope != null).toList();
-        if (counters.stream().anyMatch(counter -> counter.exceeded(new long[use.length], use) >= 0)) {
-            return;
-        }
+        tally();
+        List<Counter> counters = counters(Tally.Owner.of(job));
         boolean first = false;
         for (Counter counter : counters) {
-            boolean full = counter.exceeded(counter.present, use) >= 0;
-            first |= full && !counter.awaited;
-            counter.awaited |= full;
+            if (counter.exceeded(UNUSED, use) >= 0) {
+                return;
+            }
+            first |= !counter.awaited && counter.exceeded(counter.present, use) >= 0;
         }
-        if (first || (counters.stream().anyMatch(counter -> counter.places.isEmpty()) && ready.getAsBoolean())) {
-            Place place = new Place(job, turn, amounts);
-            counters.forEach(counter -> counter.places.add(place));
+        if (first) {
+            Place place = new Place(job, position, amounts);
+            for (Counter counter : counters) {
+                counter.awaited |= counter.exceeded(counter.present, use) >= 0;
+                counter.places.add(place);
+            }
         }
+    }
+
+    /**
+     * Of jobs that could each start now, those that would leave too little of a quota for a wider one before them in the
+     * list. A quota that has drained for a wide job would otherwise be filled with narrow ones again.
+     */
+    Set<Long> crowdingOut(List<Alike> ready) {
+        Set<Long> crowding = new HashSet<>();
+        Map<Counter, long[]> firsts = new HashMap<>();
+        for (Alike jobs : ready) {
+            long[] use = use(jobs.size(), jobs.first().walltime());
+            for (Counter counter : counters(jobs.first())) {
+                long[] first = firsts.computeIfAbsent(counter, unseen -> use);
+                if (IntStream.range(0, use.length)
+                        .anyMatch(measure -> use[measure] > 0
+                                && use[measure] < first[measure]
+                                && counter.present[measure] + first[measure] + use[measure]
+                                        > counter.limits[measure])) {
+                    crowding.add(jobs.first().id());
+                }
+            }
+        }
+        return crowding;
     }
 
     boolean keepsPlace(Job job) {

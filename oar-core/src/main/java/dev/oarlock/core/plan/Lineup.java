@@ -128,6 +128,13 @@ final class Lineup {
         }
     }
 
+    /** Drops the cohorts that follow the one polled last in its lane, for as long as they pass a test. */
+    void skipWhile(Predicate<Candidate> skipped) {
+        while (current != null && !current.entries.isEmpty() && skipped.test(current.entries.element().candidate)) {
+            current.entries.remove();
+        }
+    }
+
     void retain(Predicate<Candidate> keep) {
         lanes.forEach(lane -> lane.entries.removeIf(entry -> !keep.test(entry.candidate)));
         lanes.removeIf(lane -> lane.entries.isEmpty());

@@ -36,7 +36,7 @@ final class QueuePass implements Pass {
     private final Turn turn;
     private final BooleanSupplier hope;
     private final Placement usual;
-    private final FairTurns fairTurns;
+    private final FairPrecedence precedence;
     /** Jobs that were served ahead of others of their cohort. */
     private final Set<Long> outOfOrder = new HashSet<>();
 
@@ -51,7 +51,7 @@ final class QueuePass implements Pass {
         this.turn = turn;
         this.hope = hope;
         this.usual = usual;
-        fairTurns = new FairTurns(round, turn.candidates());
+        precedence = new FairPrecedence(round, turn.candidates());
     }
 
     /** Ends the turn. A policy that was abandoned, or has kept the pass, is stopped at its next call. */
@@ -101,53 +101,85 @@ final class QueuePass implements Pass {
         requireOpen();
         if (order.keepsToShares()) {
             servePromoted(placement);
-            fairTurns.overdue().forEach(job -> startOrReserve(job, placement));
+            precedence.lineUpOverdue().forEach(job -> startOrReserve(job, placement));
         }
         frontServed = true;
+        long head = serveInOrder(order, backfilling, placement);
         Ledger ledger = round.ledger();
-        if (ledger != null && (order.keepsToShares() || order.shareWeight() > 0)) {
-            ledger.orderedByShares(turn.queue().name());
+        if (ledger != null) {
+            deferTheRest(order, backfilling, head, ledger);
         }
+    }
+
+    /** Starts and reserves. Returns the job that nothing may overtake, or 0. */
+    private long serveInOrder(Order order, Backfilling backfilling, Placement placement) {
         Lineup lineup = new Lineup(turn.candidates(), order, round);
         int depth = turn.bestEffort() ? 0 : backfilling.depth();
-        long head = 0;
         for (Candidate candidate = lineup.poll(); candidate != null; candidate = lineup.poll()) {
             requireOpen();
             Job job = Objects.requireNonNull(candidate.next);
-            Reason limit = round.search().limiting(job, candidate.shapes());
-            if (limit != null) {
-                round.limits().takeTurn(job, candidate.size(), () -> false);
-                if (ledger != null) {
-                    ledger.limited(candidate, job, limit, round.limits().keepsPlace(job));
-                }
+            if (linesUpForQuota(candidate)) {
+                lineup.skipWhile(this::linesUpForQuota);
                 continue;
             }
-            if (head == 0 && start(candidate, job, placement)) {
+            if (start(candidate, job, placement)) {
                 lineup.putBack(candidate);
                 continue;
             }
-            if (ledger == null && !hope.getAsBoolean()) {
-                return;
+            if (!matters()) {
+                break;
             }
-            boolean owed = head == 0 && depth > 0;
+            boolean owed = depth > 0;
             if (owed && !round.owe(candidate, job)) {
                 continue;
             }
-            if (!owed && ledger != null) {
-                ledger.defer(candidate, job, head);
-            }
-            if (owed || ledger != null) {
+            if (owed) {
                 served(candidate, job);
                 lineup.putBack(candidate);
             }
-            head = backfilling.overtaking() ? 0 : job.id();
-            if (ledger == null && head != 0) {
-                return;
+            if (!backfilling.overtaking()) {
+                return job.id();
             }
-            if (owed && --depth == 0 && ledger == null) {
-                lineup.retain(round::mayStart);
+            if (owed && --depth == 0) {
+                lineup.retain(rest -> round.mayStart(rest) || limiting(rest) != null);
             }
         }
+        return 0;
+    }
+
+    /** For a forecast: notes in which order the policy would plan the jobs that it set nothing aside for. */
+    private void deferTheRest(Order order, Backfilling backfilling, long head, Ledger ledger) {
+        if (order.keepsToShares() || order.shareWeight() > 0) {
+            ledger.orderedByShares(turn.queue().name());
+        }
+        Lineup lineup = new Lineup(turn.candidates(), order, round);
+        long ahead = head;
+        for (Candidate candidate = lineup.poll(); candidate != null; candidate = lineup.poll()) {
+            requireOpen();
+            Job job = Objects.requireNonNull(candidate.next);
+            Reason limit = limiting(candidate);
+            if (limit != null) {
+                ledger.limited(candidate, job, limit, round.limits().keepsPlace(job));
+                continue;
+            }
+            ledger.defer(candidate, job, ahead);
+            served(candidate, job);
+            lineup.putBack(candidate);
+            ahead = backfilling.overtaking() ? 0 : job.id();
+        }
+    }
+
+    private @Nullable Reason limiting(Candidate candidate) {
+        return round.search().limiting(Objects.requireNonNull(candidate.next), candidate.shapes());
+    }
+
+    /** Whether a quota or its array's cap holds the cohort's next job, which is then lined up for its quotas. */
+    private boolean linesUpForQuota(Candidate candidate) {
+        boolean limited = limiting(candidate) != null;
+        if (limited) {
+            round.limits().lineUp(Objects.requireNonNull(candidate.next), candidate.size());
+        }
+        return limited;
     }
 
     private boolean start(Candidate candidate, Job job, Placement placement) {
@@ -170,7 +202,7 @@ final class QueuePass implements Pass {
 
     private void served(Candidate candidate, Job job) {
         candidate.served++;
-        fairTurns.served(job);
+        precedence.served(job);
         if (candidate.next == null || candidate.next.id() != job.id()) {
             outOfOrder.add(job.id());
             return;
@@ -187,7 +219,7 @@ final class QueuePass implements Pass {
         requireOpen();
         if (!frontServed) {
             servePromoted(usual);
-            fairTurns.lineUpInQuotas();
+            precedence.lineUpInQuotas();
         }
     }
 
@@ -303,7 +335,7 @@ final class QueuePass implements Pass {
     public boolean reserve(Job job) {
         Candidate candidate = waitingIn(job);
         if (candidate != null && round.search().limiting(job, candidate.shapes()) != null) {
-            round.limits().takeTurn(job, candidate.size(), () -> false);
+            round.limits().lineUp(job, candidate.size());
             return false;
         }
         if (candidate == null || turn.bestEffort() || !round.owe(candidate, job)) {
@@ -381,13 +413,13 @@ final class QueuePass implements Pass {
     @Override
     public List<Job> overdue() {
         serveFront();
-        return fairTurns.overdue();
+        return precedence.lineUpOverdue();
     }
 
     @Override
     public List<Alike> withinShares(List<Alike> choices) {
         requireOpen();
-        return fairTurns.withinShares(choices);
+        return precedence.withinShares(choices);
     }
 
     @Override

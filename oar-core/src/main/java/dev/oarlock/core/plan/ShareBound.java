@@ -25,18 +25,19 @@ record ShareBound(double tight, double forAnyJob, double forWideJob) {
     /** For a wide job the gap is wider by this many times the waiting user's share, so it stays narrow for a newcomer. */
     private static final double WIDE_OPENING = 1000;
 
-    /**
-     * The gap closes once a job has waited for so many ageing times, its owner has had some work waiting for so many, or
-     * their jobs would fill so many clusters.
-     */
+    /** The ageing times of waiting after which a job may no longer be passed. */
     private static final double LONG_WAIT = 2;
 
+    /** The ageing times after which that holds for a user who has always had some job waiting. */
     private static final double LASTING_BACKLOG = 4;
+
+    /** A user whose waiting jobs would fill the cluster this many times neither passes others nor is passed. */
     private static final double DEEP_BACKLOG = 16;
 
-    /** A wide job takes from the first to the second of these parts of the cluster. */
+    /** The smallest part of the cluster that makes a job wide. */
     private static final double LEAST_WIDE = 0.2;
 
+    /** A job that takes more would shut everyone else out, and gets no looser bound. */
     private static final double MOST_WIDE = 0.5;
 
     /** The bound that an account sets, from its oldest waiting job and the parts of the cluster that all add up to. */

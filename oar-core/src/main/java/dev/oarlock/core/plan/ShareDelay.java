@@ -13,7 +13,7 @@ import java.util.OptionalLong;
  * How its owner's recent use holds a job back.
  *
  * @param overtakers the later jobs of lighter users that are planned before it
- * @param overdueAt when the starvation guard puts it first, if it is its owner's oldest job
+ * @param overdueAt when the starvation guard puts it first, if that is certain
  */
 public record ShareDelay(
         Account owner, RecentUse recentUse, FairShare settings, List<Long> overtakers, OptionalLong overdueAt) {
@@ -41,12 +41,13 @@ public record ShareDelay(
                 .map(Cohort::first)
                 .noneMatch(other -> isRival(other, job) && other.user().equals(job.user()) && other.id() < job.id());
         long overdueAt = snapshot.hints().longWaits().agesFrom(job) + settings.ageing();
+        boolean yields = FairPrecedence.wasRelievedLately(job, snapshot, now);
         return Optional.of(new ShareDelay(
                 job.account(),
                 shares.recentUse(),
                 settings,
                 overtakers,
-                oldest && overdueAt > now ? OptionalLong.of(overdueAt) : OptionalLong.empty()));
+                oldest && overdueAt > now && !yields ? OptionalLong.of(overdueAt) : OptionalLong.empty()));
     }
 
     private static boolean isRival(Job other, Job job) {

@@ -33,7 +33,7 @@ final class Shares {
     private final List<Charge> uncounted = new ArrayList<>();
     private boolean read;
 
-    private record Charge(Account account, Amounts amounts) {}
+    private record Charge(Job job, Amounts amounts) {}
 
     /** In seconds of the whole cluster. All but {@code plain} are divided by the user's and the project's weights. */
     private static final class Use {
@@ -41,6 +41,9 @@ final class Shares {
         double past;
         double planned;
         boolean holds;
+
+        /** The part of the cluster that best-effort jobs hold now. It is free, and only orders best-effort jobs. */
+        double borrowed;
     }
 
     Shares(Snapshot snapshot, long now) {
@@ -50,8 +53,8 @@ final class Shares {
     }
 
     void charge(Job job, Amounts amounts) {
-        if (!job.bestEffort() && job.sharing().inner() == 0) {
-            uncounted.add(new Charge(job.account(), amounts));
+        if (job.sharing().inner() == 0) {
+            uncounted.add(new Charge(job, amounts));
         }
     }
 
@@ -60,10 +63,12 @@ final class Shares {
         update();
         Use user = use(users, job.user());
         Use project = job.project().equals(NO_PROJECT) ? user : use(projects, job.project());
-        double own = user.past + user.planned;
-        double used = own + settings.projectWeight() * Math.max(0, project.past + project.planned - own);
+        // Best-effort jobs take no notice of what is planned for later.
+        double ahead = job.bestEffort() ? 0 : 1;
+        double own = user.past + ahead * user.planned;
+        double used = own + settings.projectWeight() * Math.max(0, project.past + ahead * project.planned - own);
         // With an hour of the whole cluster in the total, a few seconds of use decide little on a new one.
-        return used / (ADVANCE + total.past + user.planned);
+        return used / (ADVANCE + total.past + ahead * user.planned) + (1 - ahead) * user.borrowed;
     }
 
     /** Whether a job of the user's runs, or has been started or reserved for in this plan. */
@@ -93,7 +98,11 @@ final class Shares {
             read();
         }
         for (int at = 0; at < uncounted.size(); at++) {
-            Account account = uncounted.get(at).account;
+            Account account = uncounted.get(at).job.account();
+            if (uncounted.get(at).job.bestEffort()) {
+                borrow(account, uncounted.get(at).amounts);
+                continue;
+            }
             double seconds = snapshot.cluster().partOfWhole(uncounted.get(at).amounts) * ADVANCE;
             double weighted = seconds / settings.weights().of(account);
             use(users, account.user()).planned += weighted;
@@ -111,11 +120,19 @@ final class Shares {
             add(account, cluster.partOfWhole(left.coreSeconds(), gpuThousandths, left.memoryMbSeconds()));
         });
         snapshot.holdings().tallies().forEach((owner, tally) -> {
-            if (!owner.bestEffort()) {
-                add(new Account(owner.user(), owner.project()), cluster.partOfWhole(tally.usedUntil(now + ADVANCE)));
+            Account account = new Account(owner.user(), owner.project());
+            if (owner.bestEffort()) {
+                borrow(account, tally.amounts());
+            } else {
+                add(account, cluster.partOfWhole(tally.usedUntil(now + ADVANCE)));
                 use(users, owner.user()).holds = true;
             }
         });
+    }
+
+    private void borrow(Account account, Amounts amounts) {
+        use(users, account.user()).borrowed += rounded(
+                snapshot.cluster().partOfWhole(amounts) / settings.weights().of(account));
     }
 
     private void add(Account account, double seconds) {

@@ -77,7 +77,7 @@ final class Wording {
                 + ".");
         lines.add("  That falls as others run, and use counts for half after "
                 + span(delay.settings().halfLife()) + ". \"oar shares\" shows everyone's.");
-        delay.overdueAt().ifPresent(time -> lines.add("  Whatever the shares, it goes first from " + date(time) + "."));
+        delay.overdueAt().ifPresent(time -> lines.add("  Its wait alone puts it first from " + date(time) + "."));
     }
 
     private static String use(String name, Map<String, Double> parts, int weight) {

@@ -85,11 +85,14 @@ public interface Pass {
 
     /**
      * The waiting jobs that the starvation guard puts first, by rank: at most one for each user, and none for a user
-     * whose turn has been served in this pass. A policy that picks jobs one by one starts each, or reserves for it.
+     * who has had one in this pass. A policy that picks jobs one by one starts each, or reserves for it.
      */
     List<Job> overdue();
 
-    /** Those of the choices that may be served next without passing over a much lighter user. It keeps one at least. */
+    /**
+     * Those of the choices that may be served next without passing over a much lighter user, or crowding a wider job
+     * out of a quota. It keeps one at least.
+     */
     List<Alike> withinShares(List<Alike> choices);
 
     FairShare fairShare();

@@ -6,7 +6,7 @@ import dev.oarlock.core.text.Refusal;
  * The site's settings for fair share.
  *
  * @param halfLife seconds after which past usage counts for half
- * @param projectWeight from 0 to 1: how much the project's usage counts, the rest being the user's
+ * @param projectWeight from 0 to 1: how much of a project's use, beyond a member's own, counts against that member
  * @param ageing seconds of waiting after which a job goes first, whatever its owner has used
  * @param depth how many waiting jobs of a queue get resources set aside
  */

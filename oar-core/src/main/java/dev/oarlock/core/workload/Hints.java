@@ -8,7 +8,8 @@ import dev.oarlock.core.persistent.LongTree;
 import java.util.List;
 
 /**
- * What the recent past suggests to policies. No quota or promise rests on it, so a restart may lose it: only the runs are read back.
+ * What the recent past suggests to policies. No quota or promise rests on it, so a restart may lose it. Only
+ * the runs are read back.
  *
  * @param runs for each user, their last jobs to end, the latest first
  * @param lastPool the first pool of the job that started last, or 0
@@ -42,7 +43,7 @@ public record Hints(
         return new Hints(
                 runs.with(user, List.of(kept)),
                 recentJobs.with(job, start, end),
-                longWaits.ended(job, end),
+                longWaits,
                 lastStart,
                 lastPool,
                 caches,

@@ -6,7 +6,7 @@ import dev.oarlock.core.persistent.HashTree;
 public record LongWaits(HashTree<Owner, Spell> spells, HashTree<Owner, Served> served) {
     static final LongWaits NONE = new LongWaits(HashTree.empty(), HashTree.empty());
 
-    /** Queues and best-effort work are planned apart, so a start in one is no turn in another. */
+    /** Queues and best-effort work are planned apart, so a start in one does not count in another. */
     record Owner(String user, String queue, boolean bestEffort) {
         Owner(Job job) {
             this(job.user(), job.queue(), job.bestEffort());
@@ -16,26 +16,25 @@ public record LongWaits(HashTree<Owner, Spell> spells, HashTree<Owner, Served> s
     /** A time throughout which one job of the owner's or another waited. */
     record Spell(long from, long until) {}
 
-    /** The last job to start after waiting for the ageing time. While it runs, its end is that of its walltime. */
-    record Served(long job, long end) {}
+    /** The start of a job that had waited for the ageing time. */
+    record Served(long job, long start) {}
 
     LongWaits started(Running running, long ageing) {
         Job job = running.job();
         Owner owner = new Owner(job);
         Served before = served.get(owner);
-        // A later job must not take an earlier one's place, or the jobs between the two would never get their turn.
+        // A later job must not take an earlier one's place, or the jobs between the two would never be overdue.
         boolean counts = running.start() - job.readyTime() >= ageing
-                && (before == null || before.job > job.id() || running.start() >= before.end + ageing);
+                && (before == null || before.job > job.id() || running.start() >= before.start + ageing);
         return new LongWaits(
                 spells.with(owner, new Spell(backloggedSince(job), running.start())),
-                counts ? served.with(owner, new Served(job.id(), running.end())) : served);
+                counts ? served.with(owner, new Served(job.id(), running.start())) : served);
     }
 
-    LongWaits ended(Job job, long now) {
+    /** Whether a job of this one's owner has started after a long wait, at this time or later. */
+    public boolean servedSince(Job job, long time) {
         Served last = served.get(new Owner(job));
-        return last == null || last.job != job.id()
-                ? this
-                : new LongWaits(spells, served.with(new Owner(job), new Served(job.id(), now)));
+        return last != null && last.start >= time;
     }
 
     /** Since when a waiting job's owner has had work waiting without a break, however little at a time. */
@@ -46,10 +45,10 @@ public record LongWaits(HashTree<Owner, Spell> spells, HashTree<Owner, Served> s
 
     /**
      * From when a job's wait counts for the starvation guard: not before its owner's last long-waiting job, if that is
-     * older, has ended. If every old job went first, a backlog would be served by arrival, and shares would mean nothing.
+     * older, started. If every old job went first, a backlog would be served by arrival, and shares would mean nothing.
      */
     public long agesFrom(Job job) {
         Served last = served.get(new Owner(job));
-        return last == null || last.job > job.id() ? job.readyTime() : Math.max(job.readyTime(), last.end);
+        return last == null || last.job > job.id() ? job.readyTime() : Math.max(job.readyTime(), last.start);
     }
 }

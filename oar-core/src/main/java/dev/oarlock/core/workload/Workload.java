@@ -90,7 +90,7 @@ public final class Workload {
         }
     }
 
-    /** Notes when a job ran, for predicted run times and for the starvation guard. */
+    /** Notes when a job ran, for predicted run times. */
     public void ran(Job job, long start, long end) {
         hints = hints.ran(job, start, end);
     }

@@ -100,11 +100,15 @@ public final class Trainer {
             play(learner);
             inTime = System.nanoTime() - deadline < 0;
             int apart = Math.max(LEAST_ROUNDS_APART, recipe.rounds() / VALIDATIONS);
-            if (round % apart == 0 || round == recipe.rounds() || !inTime) {
+            if (round % apart == 0 || round == recipe.rounds()) {
                 validate();
             }
             save(checkpoint);
             listener.advanced((double) round / recipe.rounds(), seconds());
+        }
+        // This comes after the checkpoint, so that a training that goes on chooses as one that never stopped.
+        if (curve.get(curve.size() - 1).round() != round) {
+            validate();
         }
         return new Outcome(
                 new Model(recipe.algorithm().text(), notes(), best.jobs(), best.nodes(), best.runTimes()),

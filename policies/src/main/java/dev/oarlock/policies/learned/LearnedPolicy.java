@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 /**
  * EASY backfilling in which a judge makes the choices: which job is next and, if it fits, on which node. The first job
  * chosen that does not fit gets the reservation. After that, only jobs that start without delaying it are offered.
- * Overdue jobs go first, and the judge sees only jobs that the users' shares allow, so no model can be unfair.
+ * Overdue jobs go first, and the judge sees only jobs that the users' shares allow.
  *
  * @param outlook whether a job's features are followed by its {@link Outlook}
  * @param judges gives a judge for each pass
