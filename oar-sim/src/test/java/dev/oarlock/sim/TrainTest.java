@@ -68,7 +68,7 @@ class TrainTest {
     void aModelThatLosesIsCalledOutAndCanBeReplayed() throws IOException {
         Path page = folder.resolve("training.html");
         assertThat(Oarsim.run(
-                                "train --imitation 0 --rounds 0 --encoder --out",
+                                "train --imitation 0 --rounds 0 --seed 2 --encoder --out",
                                 model,
                                 "--html",
                                 page,

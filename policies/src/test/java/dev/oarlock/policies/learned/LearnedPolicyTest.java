@@ -32,6 +32,7 @@ class LearnedPolicyTest {
     private static final int FITS = Model.features(Judge.Question.JOB).indexOf("fits");
 
     private final List<Submission> jobs = new ArrayList<>();
+    private int users = 3;
 
     private void add(String user, long submit, String request, long walltime, long run) {
         List<Request> asked = List.of(Request.stored(request).withWalltime(walltime));
@@ -43,7 +44,12 @@ class LearnedPolicyTest {
         for (int job = 0; job < count; job++) {
             long walltime = 600L << random.nextInt(3);
             String request = REQUESTS.get(random.nextInt(REQUESTS.size()));
-            add("user" + random.nextInt(3), from + 60L * job, request, walltime, 1 + random.nextInt((int) walltime));
+            add(
+                    "user" + random.nextInt(users),
+                    from + 60L * job,
+                    request,
+                    walltime,
+                    1 + random.nextInt((int) walltime));
         }
     }
 
@@ -93,11 +99,24 @@ class LearnedPolicyTest {
 
             @Override
             public void schedule(Pass pass) {
-                judgedBy((question, features) -> {
-                            if (pass.now() <= moment) {
-                                rows.add(pass.now() + " " + question + Arrays.toString(features));
+                judgedBy(new Judge() {
+                            @Override
+                            public double score(Question question, float[] features) {
+                                note(features);
+                                return model.score(question, features);
                             }
-                            return model.score(question, features);
+
+                            @Override
+                            public double runTime(Job job, float[] features) {
+                                note(features);
+                                return model.runTime(job, features);
+                            }
+
+                            private void note(float[] features) {
+                                if (pass.now() <= moment) {
+                                    rows.add(pass.now() + " " + Arrays.toString(features));
+                                }
+                            }
                         })
                         .schedule(pass);
             }
@@ -110,9 +129,9 @@ class LearnedPolicyTest {
     @ValueSource(ints = {0, 600})
     void theGuardServesAJobThatTheJudgeWouldStarve(int others) {
         add("small", 0, "/core=1", 100, 100);
-        add("wide", 1, "/core=4", 100, 100);
+        add("small", 1, "/core=4", 100, 100);
         for (int job = 0; job < others; job++) {
-            add("user" + job, 2, "/core=1", 100, 30 + job % 70);
+            add("small", 2, "/core=1", 100 - job % 2, 30 + job % 69);
         }
         for (int job = 1; job < 100; job++) {
             add("small", 50L * job, "/core=1", 100, 100);
@@ -122,7 +141,8 @@ class LearnedPolicyTest {
     }
 
     @Test
-    void aJudgeThatPrefersTheOldestIsEasyBackfilling() {
+    void forOneUserAJudgeThatPrefersTheOldestIsEasyBackfilling() {
+        users = 1;
         addMixed(200, 0, new Random(1));
         int wait = Model.features(Judge.Question.JOB).indexOf("wait");
         Schedule learned = replay(GPUS, "best", judgedBy((question, features) -> features[wait]), jobs);
@@ -146,7 +166,7 @@ class LearnedPolicyTest {
     void anArrayIsScoredAsOneJobAndAForecastCoversAllOfIt() {
         Workload workload = POOL.withPolicy("test", "").workload(1);
         for (int job = 0; job < 2000; job++) {
-            add(job % 2 == 0 ? "ann" : "bob", 0, "/core=1", 100, 100);
+            add("ann", 0, "/core=1", 100 + job % 2, 100);
         }
         jobs.forEach(job -> workload.put(job.job()));
         List<Judge.Question> asked = new ArrayList<>();

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oarlock.core.text.Refusal;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -21,14 +23,25 @@ class ModelFileTest {
         assertThat(read.algorithm()).isEqualTo("ppo");
         assertThat(read.notes()).isEqualTo(MODEL.notes());
         assertThat(read.jobs().parameters()).isEqualTo(MODEL.jobs().parameters());
+        assertThat(read.runTimes().parameters()).isEqualTo(MODEL.runTimes().parameters());
         assertThat(read.nodes().layout()).isEqualTo(MODEL.nodes().layout());
+    }
+
+    @Test
+    void aModelOfTheFirstReleaseOpensWhole() throws IOException {
+        try (InputStream in = Model.class.getResourceAsStream("dqn-1.0.0.model")) {
+            byte[] bytes = in.readAllBytes();
+            Model old = ModelFile.read("m", bytes);
+            assertThat(old.runTimes()).isNull();
+            assertThat(ModelFile.write(old)).isEqualTo(bytes);
+        }
     }
 
     @Test
     void theShippedModelsCreditTheirDataAndLeaveOutTheNonCommercialLog() {
         for (Model model : List.of(MODEL, new ShippedPolicy.Dqn().model())) {
             assertThat(model.notes())
-                    .contains("Lars Malinowsky", "Ake Sandgren", "Alibaba")
+                    .contains("Lars Malinowsky", "Ake Sandgren", "Alibaba", "Microsoft")
                     .doesNotContain("SDSC");
         }
     }
@@ -46,7 +59,7 @@ class ModelFileTest {
 
     @Test
     void aSoundFileThatThisReleaseCannotRunIsRefusedWithTheCause() {
-        refused(rewritten("model\n\0\0\0\1", "model\n\0\0\0\2"), "m is in version 2 of the model format");
+        refused(rewritten("model\n\0\0\0\2", "model\n\0\0\0\3"), "m is in version 3 of the model format");
         refused(
                 rewritten("walltime-linear", "walltime-square"),
                 "input 2 is 'walltime-square' there, and 'walltime-linear' here");
@@ -55,7 +68,7 @@ class ModelFileTest {
         float[] weights = MODEL.jobs().parameters();
         weights[5] = Float.NaN;
         Network broken = new Network(MODEL.jobs().layout(), weights);
-        refused(ModelFile.write(new Model("ppo", "", broken, MODEL.nodes())), "it has the weight NaN");
+        refused(ModelFile.write(new Model("ppo", "", broken, MODEL.nodes(), null)), "it has the weight NaN");
     }
 
     /** With its checksum made right again. */
