@@ -42,7 +42,7 @@ public record Setup(
     /** Takes the jobs of every queue that the setup does not have. */
     public static final String DEFAULT_QUEUE = "default";
 
-    private static final String DEFAULT_POLICY = "fairshare";
+    private static final String DEFAULT_POLICY = "dqn";
 
     public Setup {
         nodes = List.copyOf(nodes);

@@ -151,7 +151,7 @@ class ImporterTest {
         assertThat(rows("SELECT value, date_start FROM resource_logs WHERE resource_id = 106 ORDER BY 2"))
                 .containsExactly("Alive 1000", "Dead 2000");
         assertThat(rows("SELECT * FROM queues WHERE priority IN (1, 3) ORDER BY 1"))
-                .containsExactly("default 3 fairshare Active", "long 1 conservative Active");
+                .containsExactly("default 3 dqn Active", "long 1 conservative Active");
         assertThat(rig.stored(11).ending().cause()).isEqualTo(Ending.Cause.WALLTIME);
         assertThat(rig.stored(10).types().texts()).containsExactly("a_type_of_old");
     }
