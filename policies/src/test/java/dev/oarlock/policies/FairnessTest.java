@@ -153,6 +153,15 @@ class FairnessTest {
     }
 
     @Test
+    void onANewClusterSecondsOfUseDecideBetweenEqualJobs() {
+        add("first", 0, 5, HOUR, "/host=2");
+        add("first", 1, 5, HOUR, "/host=2");
+        add("second", 2, 5, HOUR, "/host=2");
+        replay();
+        assertThat(longestWait("second")).isEqualTo(3);
+    }
+
+    @Test
     void aLightUserKeepsPassingASweepOfTheWholeCluster() {
         sweep("sweeper", 24, 6 * HOUR, GPUS);
         IntStream.range(1, 20).forEach(day -> add("light", day * DAY + 99, 2 * HOUR, 2 * HOUR, "/gpu=1"));

@@ -48,10 +48,11 @@ record ShareBound(double tight, double forAnyJob, double forWideJob) {
         double waited = (round.now() - oldest.readyTime()) / ageing / LONG_WAIT;
         double backlogged =
                 (round.now() - snapshot.hints().longWaits().backloggedSince(oldest)) / ageing / LASTING_BACKLOG;
+        double gap = WIDEST_GAP * round.shares().scale();
         return new ShareBound(
                 EQUAL * share,
-                EQUAL * share + open(Math.max(waited, backlogged), backlog) * WIDEST_GAP,
-                EQUAL * share + open(waited, backlog) * (WIDEST_GAP + WIDE_OPENING * share));
+                EQUAL * share + open(Math.max(waited, backlogged), backlog) * gap,
+                EQUAL * share + open(waited, backlog) * (gap + WIDE_OPENING * share));
     }
 
     private static double open(double lasted, double backlog) {

@@ -26,7 +26,7 @@ public record ShareDelay(
         Shares shares = new Shares(snapshot, now);
         Booking own = ledger.booking(job.id());
         List<Long> overtakers = ledger.bookings().stream()
-                .filter(booking -> own == null || booking.start() < own.start())
+                .filter(booking -> own == null || booking.start() <= own.start())
                 .map(Booking::job)
                 .filter(other -> isRival(other, job) && other.id() > job.id())
                 .filter(other -> ShareBound.EQUAL * shares.of(other) < shares.of(job))

@@ -71,6 +71,12 @@ final class Shares {
         return used / (ADVANCE + total.past + ahead * user.planned) + (1 - ahead) * user.borrowed;
     }
 
+    /** From 0 to 1: below an hour of the whole cluster's use, all shares are smaller by about this factor. */
+    double scale() {
+        update();
+        return Math.min(1, total.past / ADVANCE);
+    }
+
     /** Whether a job of the user's runs, or has been started or reserved for in this plan. */
     boolean holdsAny(String user) {
         update();

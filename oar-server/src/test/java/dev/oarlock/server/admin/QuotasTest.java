@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,10 +79,16 @@ class QuotasTest {
     @Test
     void aWeightMakesAUsersUseCountForLess() throws IOException {
         try (Rig rig = Rig.of(folder, 1, 4, 0)) {
+            rig.get(rig.administration()
+                    .queues()
+                    .change(
+                            "default",
+                            new Queues.Change(
+                                    Optional.empty(), Optional.of("fairshare"), Optional.empty(), Optional.empty())));
             rig.submit(Rig.ANN, job("host=1", "sleep 2000"));
             rig.submit(Rig.BOB, job("host=1", "sleep 1000"));
             rig.advance(3100);
-            rig.get(rig.administration().quotas().weighUser("ann", 8));
+            rig.get(rig.administration().quotas().weighUser("ann", 4));
             assertThat(rig.api().jobs().recentUse().users().get("ann")).isBetween(0.66, 0.67);
             rig.submit(Rig.ADMIN, job("host=1", "sleep 10"));
             long lighter = rig.submit(Rig.BOB, job("host=1", "sleep 100"));
