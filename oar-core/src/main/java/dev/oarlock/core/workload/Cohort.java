@@ -22,39 +22,32 @@ public final class Cohort {
         private volatile @Nullable Object note;
 
         Kind(Job job) {
-            this.job = job;
-            int mixed = 31 * job.user().hashCode() + job.project().hashCode();
-            mixed = 31 * mixed + job.alternatives().hashCode();
-            mixed = 31 * mixed + job.parents().hashCode() + job.parentArrays().hashCode();
-            mixed = 31 * mixed + job.sharing().hashCode() + job.queue().hashCode();
-            long numbers = 31 * (31 * (31 * job.notBefore() + job.deadline()) + job.promotion()) + cappedArray(job);
-            hash = 31 * mixed + Long.hashCode(numbers);
-        }
-
-        private static long cappedArray(Job job) {
-            return job.arrayCap() > 0 ? job.array() : 0;
+            // The constructor is called in full, so a new field of a job cannot be forgotten here.
+            this.job = new Job(
+                    1,
+                    job.user(),
+                    job.project(),
+                    job.queue(),
+                    0,
+                    job.alternatives(),
+                    job.held(),
+                    job.bestEffort(),
+                    job.sharing(),
+                    job.notBefore(),
+                    job.deadline(),
+                    job.parents(),
+                    job.parentArrays(),
+                    job.arrayCap() > 0 ? job.array() : 0,
+                    job.arrayCap(),
+                    job.promotion(),
+                    job.claimant(),
+                    List.of());
+            hash = this.job.hashCode();
         }
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Kind that && hash == that.hash && alike(job, that.job);
-        }
-
-        private static boolean alike(Job one, Job other) {
-            return one.user().equals(other.user())
-                    && one.project().equals(other.project())
-                    && one.queue().equals(other.queue())
-                    && one.alternatives().equals(other.alternatives())
-                    && one.bestEffort() == other.bestEffort()
-                    && one.sharing().equals(other.sharing())
-                    && one.notBefore() == other.notBefore()
-                    && one.deadline() == other.deadline()
-                    && one.parents().equals(other.parents())
-                    && one.parentArrays().equals(other.parentArrays())
-                    && cappedArray(one) == cappedArray(other)
-                    && one.arrayCap() == other.arrayCap()
-                    && one.promotion() == other.promotion()
-                    && one.claimant() == other.claimant();
+            return other instanceof Kind that && hash == that.hash && job.equals(that.job);
         }
 
         @Override
