@@ -8,6 +8,7 @@ import dev.oarlock.server.decision.Scheduling;
 import dev.oarlock.server.state.Job;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,7 +46,7 @@ final class Cycles {
         due |= session.takePlanChanged() || now >= next;
         if (nanosUntilDue() == 0) {
             due = false;
-            // A container or a placeholder that starts makes room for other jobs.
+            // A container or a placeholder that starts makes room for other jobs, and so does a job that fails to.
             while (run(session, now)) {
                 session.sync();
             }
@@ -80,11 +81,15 @@ final class Cycles {
         next = cycle.nextInstant();
         cycle.fallbacks().forEach(fallback -> report(session, fallback, now));
         Scheduling.of(cycle).forEach(part -> Pending.of(part).decide(session, now));
-        return cycle.starts().stream()
-                .map(Start::job)
-                .filter(job -> job.sharing().offers())
-                .anyMatch(job ->
-                        session.state().jobs().get(job.id()).map(Job::run).isPresent());
+        boolean roomMade = false;
+        for (Start start : cycle.starts()) {
+            Optional<Job> job = session.state().jobs().get(start.job().id());
+            boolean holds = job.filter(live -> live.state().holdsResources()).isPresent();
+            roomMade |= job.isEmpty() || (holds && start.job().sharing().offers());
+            // A start that was dropped for a fault of ours would fail again at once, so it is tried again later.
+            next = job.isPresent() && !holds ? Math.min(next, now + RETRY_SECONDS) : next;
+        }
+        return roomMade;
     }
 
     private void report(Session session, Cycle.Fallback fallback, long now) {

@@ -68,6 +68,17 @@ node2,1,4,4096,0,,YES
     }
 
     @Test
+    void whatAFailedStartWouldHaveTakenGoesToTheNextJob() {
+        rig.declare("front", NodeStatus.Mode.ABSENT);
+        rig.submit("host=2", "sleep 100");
+        long doomed = rig.submit("host=2,walltime=0:10", "sleep 100", "deploy");
+        long next = rig.submit("host=2,walltime=9", "sleep 100");
+        rig.advance(110);
+        assertThat(rig.stored(doomed).ending().cause()).isEqualTo(Ending.Cause.LAUNCH_FAILURE);
+        assertThat(rig.state(next)).isEqualTo(JobState.RUNNING);
+    }
+
+    @Test
     void aCosystemJobEndsWithItsFront() {
         long job = rig.submit("{host='node1'}/core=2", "sleep 1000", "cosystem");
         rig.declare("front", NodeStatus.Mode.DEAD);
