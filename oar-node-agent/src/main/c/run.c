@@ -20,6 +20,7 @@
 
 #define NEVER LLONG_MAX
 #define NOTE_MILLIS 2000
+#define SETUP_MILLIS 2000
 #define LONGEST_PAUSE_MILLIS 2000
 
 static struct plan plan;
@@ -78,9 +79,12 @@ static void end_because(const char *cause) {
     }
 }
 
+/* The start is dated from the launch, since the job has held its resources from then on. */
 static void mark_started(void) {
-    started = true;
-    record("started %lld\n", millis(CLOCK_REALTIME));
+    if (!started) {
+        started = true;
+        record("started %lld\n", millis(CLOCK_REALTIME) - (millis(CLOCK_MONOTONIC) - began));
+    }
 }
 
 static void hear_from_command(void) {
@@ -191,6 +195,12 @@ static void take_signals(int signals) {
 static long long keep_time(long long now) {
     if (suspended_at != NEVER) {
         return NEVER;
+    }
+    /* A command that blocks on its folder or its output, as on a FIFO or a hung mount, is shown and charged as running. */
+    if (!started && now >= began + SETUP_MILLIS) {
+        mark_started();
+    } else if (!started && walltime > SETUP_MILLIS) {
+        return began + SETUP_MILLIS;
     }
     long long end = began + walltime, notice = plan_number(plan, "checkpoint");
     bool due = notice && started && command && !checkpointed;

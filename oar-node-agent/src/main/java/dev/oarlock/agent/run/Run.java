@@ -17,6 +17,7 @@ import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.shell.RemoteCommand;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,7 @@ public final class Run implements Metered {
     private volatile Status status = Status.NOTHING;
     private volatile @Nullable RunReport report;
     private volatile boolean ending;
+    private final List<ToAgent.Signal> unsentSignals = new ArrayList<>(0);
     private boolean stopping;
     private long walltimeSeconds;
     private volatile boolean preparing;
@@ -169,6 +171,7 @@ public final class Run implements Metered {
             boolean running = record.isFirst() && status.startedAtMillis() != 0;
             Phase phase = status.suspended() ? Phase.SUSPENDED : running ? Phase.RUNNING : Phase.PREPARED;
             publish(phase, null);
+            sendSignals();
         }
     }
 
@@ -295,9 +298,18 @@ public final class Run implements Metered {
         order("walltime " + Plan.walltimeMillis(record, means.site(), seconds, status.stagedMillis()));
     }
 
-    void signal(ToAgent.Signal signal) {
-        String note = signal.checkpoint() ? Plan.checkpointNote(signal.number()) : "SIGNALED with " + signal.name();
-        order("signal " + signal.number() + " " + note);
+    synchronized void signal(ToAgent.Signal signal) {
+        unsentSignals.add(signal);
+        refresh();
+    }
+
+    /** During the prologue there is no command yet, so signals are kept until it has started. */
+    private void sendSignals() {
+        while (status.startedAtMillis() != 0 && !unsentSignals.isEmpty()) {
+            ToAgent.Signal signal = unsentSignals.remove(0);
+            String note = signal.checkpoint() ? Plan.checkpointNote(signal.number()) : "SIGNALED with " + signal.name();
+            order("signal " + signal.number() + " " + note);
+        }
     }
 
     private void order(String order) {

@@ -89,6 +89,17 @@ sleep 300                        | PROLOGUE_FAILURE | The prologue failed on nod
     }
 
     @Test
+    void aSignalDuringTheProloguePassesToTheCommandOnceItRuns() throws IOException {
+        try (Bench bench = bench(RunsTest.GATED, "true", "")) {
+            Job job = bench.launch(bench.job("exec sleep 20"));
+            bench.runs.obey(new ToAgent.Signal(job.run, "node1", 9, "KILL", false));
+            Files.createFile(folder.resolve("released"));
+
+            assertThat(bench.outcome(job).waitStatus()).isEqualTo(9);
+        }
+    }
+
+    @Test
     void refusesAHookThatIsNoProgram() {
         assertThatThrownBy(() -> Hooks.read(SettingsText.parse("agent.conf", "epilogue = " + folder)))
                 .hasMessageContainingAll("agent.conf, line 1", "is not a program");

@@ -181,6 +181,21 @@ class RunsTest {
     }
 
     @Test
+    void aJobThatBlocksOnOpeningItsOutputCountsAsRunningFromItsLaunch() throws Exception {
+        Job job = bench.job("true");
+        assertThat(new ProcessBuilder("mkfifo", folder.resolve(job.stdout).toString())
+                        .start()
+                        .waitFor())
+                .isZero();
+        bench.launch(job);
+        long startedAt = bench.reaches(job, Phase.RUNNING).startedAtMillis();
+
+        assertThat(startedAt).isLessThanOrEqualTo(System.currentTimeMillis() - 1000);
+        bench.runs.obey(new ToAgent.Stop(job.run, "node1"));
+        assertThat(bench.outcome(job).cause()).isEqualTo(Cause.STOPPED);
+    }
+
+    @Test
     void signalsTheCommand() {
         Job job = bench.launch(bench.job("trap 'echo >got' USR1; echo >up; " + GATED));
         job.awaitFile("up");

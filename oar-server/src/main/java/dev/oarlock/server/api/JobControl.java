@@ -112,7 +112,7 @@ public final class JobControl {
             throw wrongState(job, "only a running job can be signalled");
         }
         if (job.state() == JobState.LAUNCHING && !job.inputs().isEmpty()) {
-            // The copies can take long, and meanwhile the node has no command to pass a signal to.
+            // The copies can take long, and the node would keep the signal until they are done.
             throw new Refusal(
                     Refusal.Kind.WRONG_STATE, "job " + job.id() + " is staging its inputs; signal it once it runs");
         }
