@@ -19,8 +19,8 @@ import dev.oarlock.sim.trace.Lines;
 import dev.oarlock.sim.trace.NodeList;
 import dev.oarlock.sim.trace.Trace;
 import dev.oarlock.wire.link.Address;
-import dev.oarlock.wire.link.Answer;
 import dev.oarlock.wire.link.Codec;
+import dev.oarlock.wire.link.HandshakeReply;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.link.Opening;
 import dev.oarlock.wire.link.Relayed;
@@ -55,7 +55,7 @@ public enum Target {
             message(FromAgent.class),
             message(ToAgent.class),
             message(Opening.class),
-            message(Answer.class),
+            message(HandshakeReply.class),
             message(Relayed.class)),
     TRACE(bytes -> Trace.read(lines(bytes), Language.NODES, ZoneOffset.UTC)),
     MODEL(bytes -> ModelFile.read("input", bytes), bytes -> ModelFile.read("input", sealed(bytes)));

@@ -45,7 +45,7 @@ import dev.oarlock.cli.sql.Oarsql;
 import dev.oarlock.cli.status.Oarstat;
 import dev.oarlock.cli.submit.Oarsub;
 import dev.oarlock.cli.top.Top;
-import dev.oarlock.cli.web.Token;
+import dev.oarlock.cli.web.ManageTokens;
 import dev.oarlock.cli.web.Web;
 import dev.oarlock.wire.relay.Oarprint;
 import dev.oarlock.wire.relay.RelayCommand;
@@ -110,7 +110,7 @@ final class Catalog {
                 new CompletionScript(() -> commands(backend)),
                 new Complete(backend, () -> commands(backend)),
                 new Web(backend),
-                new Token(backend),
+                new ManageTokens(backend),
                 new IssueToken(backend),
                 new ListAgents(backend),
                 new Revoke(backend),

@@ -2,7 +2,9 @@ package dev.oarlock.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -103,6 +105,16 @@ class ArchitectureTest {
     @Test
     void theCommandsPackagesHaveNoCycles() {
         slices().matching("dev.oarlock.cli.(*)..").should().beFreeOfCycles().check(product);
+    }
+
+    /** Each program's entry point is called Main. */
+    @Test
+    void noTwoTopLevelClassesShareAName() {
+        assertThat(product.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("Main") && !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 
     @Test

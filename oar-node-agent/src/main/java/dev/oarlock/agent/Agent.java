@@ -8,9 +8,9 @@ import dev.oarlock.agent.hardware.Kernel;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.agent.hardware.NvidiaSmi;
 import dev.oarlock.agent.health.Checkup;
-import dev.oarlock.agent.run.Run;
+import dev.oarlock.agent.run.NodeRun;
+import dev.oarlock.agent.run.RunSettings;
 import dev.oarlock.agent.run.Runs;
-import dev.oarlock.agent.run.Site;
 import dev.oarlock.agent.shell.OwnEntrances;
 import dev.oarlock.agent.shell.PeerPort;
 import dev.oarlock.agent.uplink.Forwarder;
@@ -25,10 +25,10 @@ import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.relay.CommandRouter;
 import dev.oarlock.wire.relay.Commands;
 import dev.oarlock.wire.relay.Oarprint;
 import dev.oarlock.wire.relay.RelaySocket;
-import dev.oarlock.wire.relay.Router;
 import dev.oarlock.wire.shell.Entrances;
 import dev.oarlock.wire.shell.Oarconnect;
 import dev.oarlock.wire.shell.Oarsh;
@@ -55,7 +55,7 @@ final class Agent implements Uplink.Client, Runs.Watcher {
     private final @Nullable PeerPort peerPort;
 
     Agent(AgentSettings settings) throws IOException {
-        Site site = settings.site();
+        RunSettings site = settings.site();
         Membership membership = membership(settings);
         // Before the agent has children, which under cgroup v2 would keep it from using its own cgroup.
         Hierarchies hierarchies = membership.isLoginHost() || AgentSettings.NO_CGROUP.equals(settings.cgroup())
@@ -84,7 +84,7 @@ final class Agent implements Uplink.Client, Runs.Watcher {
         Commands own = new Commands(
                 List.of(Oarprint::new, () -> new Oarsh(entrances), () -> new Oarconnect(entrances)), COMMAND_THREADS);
         RelaySocket.bind(site.directory().resolve(RelaySocket.AGENT))
-                .serve(new Router(own.names(), own, new Forwarder(uplink)));
+                .serve(new CommandRouter(own.names(), own, new Forwarder(uplink)));
         describe();
     }
 
@@ -168,14 +168,14 @@ final class Agent implements Uplink.Client, Runs.Watcher {
     }
 
     @Override
-    public void began(Run run) {
+    public void began(NodeRun run) {
         if (!run.spec().isNotice()) {
             sampler.began(run);
         }
     }
 
     @Override
-    public void ended(Run run) {
+    public void ended(NodeRun run) {
         if (!run.spec().isNotice()) {
             sampler.ended(run);
         }

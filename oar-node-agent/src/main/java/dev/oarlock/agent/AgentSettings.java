@@ -6,7 +6,7 @@ import dev.oarlock.agent.data.CacheSettings;
 import dev.oarlock.agent.hardware.NvidiaSmi;
 import dev.oarlock.agent.health.Checkup;
 import dev.oarlock.agent.run.Hooks;
-import dev.oarlock.agent.run.Site;
+import dev.oarlock.agent.run.RunSettings;
 import dev.oarlock.agent.usage.Sampler;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.cluster.Hardware;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param cgroup a delegated cgroup, {@link #NO_CGROUP}, or null for the agent's own
  */
 record AgentSettings(
-        Site site,
+        RunSettings site,
         String name,
         boolean personal,
         @Nullable JoinToken join,
@@ -67,7 +67,7 @@ record AgentSettings(
         }
         Map<String, String> inherited = new TreeMap<>(System.getenv());
         inherited.keySet().retainAll(List.of("LANG", "TZ"));
-        Site site = new Site(
+        RunSettings site = new RunSettings(
                 directory,
                 installed("oarlock.libexec").resolve("oar-supervisor"),
                 installed("oarlock.bin"),

@@ -7,12 +7,12 @@ import dev.oarlock.agent.uplink.Membership;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.wire.doctor.Findings;
 import dev.oarlock.wire.link.Address;
-import dev.oarlock.wire.link.Answer;
 import dev.oarlock.wire.link.Codec;
-import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Dialer;
 import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.HandshakeReply;
 import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.TlsConnection;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -124,9 +124,10 @@ final class HostDoctor {
         Membership.Pass pass = Membership.resume(directory, settings.name()).pass();
         List<String> problems = new ArrayList<>();
         for (Address server : pass.servers()) {
-            try (Connection connection = new Dialer(pass.pin()).dial(server)) {
+            try (TlsConnection connection = new Dialer(pass.pin()).dial(server)) {
                 Opening probe = new Opening.Probe(pass.secret(), System.currentTimeMillis());
-                if (Handshake.ask(connection, new Codec<>(Opening.class), probe) instanceof Answer.Refused refused) {
+                if (Handshake.ask(connection, new Codec<>(Opening.class), probe)
+                        instanceof HandshakeReply.Refused refused) {
                     findings.fail("agent", "the server at " + server + " refuses this host", refused.reason());
                 } else {
                     findings.ok(
@@ -136,7 +137,7 @@ final class HostDoctor {
                 }
                 return;
             } catch (IOException e) {
-                problems.add(server + ": " + Connection.describe(e));
+                problems.add(server + ": " + TlsConnection.describe(e));
             }
         }
         findings.fail(

@@ -22,7 +22,7 @@ import dev.oarlock.server.data.CacheReports;
 import dev.oarlock.server.data.Prefetching;
 import dev.oarlock.server.decision.GpuLoads;
 import dev.oarlock.server.energy.PowerSaver;
-import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.forecast.ForecastWorker;
 import dev.oarlock.server.learning.ModelShelf;
 import dev.oarlock.server.learning.Models;
 import dev.oarlock.server.learning.Shadows;
@@ -47,7 +47,7 @@ public final class Scheduler implements AutoCloseable {
     private final TimedRunner forecastRunner;
     private final TimedRunner admissionRunner;
     private final Controller controller;
-    private final Forecaster forecaster;
+    private final ForecastWorker forecaster;
     private final Routines routines = new Routines();
     private final Utilisation utilisation;
     private final CacheReports caches;
@@ -69,7 +69,7 @@ public final class Scheduler implements AutoCloseable {
         forecastRunner = new TimedRunner(limit.multipliedBy(FORECAST_TIME_FACTOR));
         Planner planner = new Planner(policies, forecastRunner);
         controller = new Controller(database, settings, new Planner(policies, cycleRunner), clock);
-        forecaster = new Forecaster(controller, planner, database);
+        forecaster = new ForecastWorker(controller, planner, database);
         utilisation = new Utilisation(database, controller, settings.usage(), routines);
         caches = new CacheReports(database, controller);
         prefetching = new Prefetching(controller, planner);

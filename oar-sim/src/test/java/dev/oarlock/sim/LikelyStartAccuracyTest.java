@@ -9,7 +9,7 @@ import dev.oarlock.core.plan.Prediction;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.sim.trace.Trace;
 import java.nio.file.Path;
@@ -85,7 +85,7 @@ class LikelyStartAccuracyTest {
     private static List<Sample> samples(String log, Trace trace, String policy) {
         // Philly's jobs are so long that its cluster takes thousands of them to fill.
         int first = log.equals(PHILLY) ? 0 : trace.jobs().size() * 6 / 10;
-        List<Submission> jobs = trace.jobs().subList(first, first + JOBS);
+        List<TraceJob> jobs = trace.jobs().subList(first, first + JOBS);
         Replay replay = new Replay(
                 trace.origin().setup().orElseThrow().withPolicy(policy, ""), POLICIES, 0, jobs, Replay.Observer.NONE);
         List<Submitted> waiting = new ArrayList<>();

@@ -9,7 +9,7 @@ import dev.oarlock.core.policy.Policy;
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.workload.FairShare;
 import dev.oarlock.core.workload.Job;
@@ -107,11 +107,11 @@ class FairnessTest {
 
     private void replay() {
         entries.sort(Comparator.comparingLong(Entry::submit));
-        List<Submission> jobs = new ArrayList<>();
+        List<TraceJob> jobs = new ArrayList<>();
         for (Entry entry : entries) {
             String[] owner = (entry.owner + "/default").split("/", -1);
             List<Request> request = List.of(Request.stored(entry.request).withWalltime(entry.walltime));
-            jobs.add(Submission.of(
+            jobs.add(TraceJob.of(
                     Job.builder(jobs.size() + 1L, owner[0], entry.submit, request)
                             .project(owner[1])
                             .bestEffort(bestEffort)

@@ -2,7 +2,7 @@ package dev.oarlock.cli.accounting;
 
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Dates;
-import dev.oarlock.server.accounting.Consumption;
+import dev.oarlock.server.accounting.AccountTotals;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Printable;
@@ -39,9 +39,9 @@ public final class UsageSummary {
         boolean exported = export.isWanted();
         return CompletableFuture.supplyAsync(
                 () -> {
-                    Map<String, List<Consumption>> byUser = api.accounting().consumption(from, to).stream()
+                    Map<String, List<AccountTotals>> byUser = api.accounting().consumption(from, to).stream()
                             .filter(row -> user == null || row.user().equals(user))
-                            .collect(Collectors.groupingBy(Consumption::user, TreeMap::new, Collectors.toList()));
+                            .collect(Collectors.groupingBy(AccountTotals::user, TreeMap::new, Collectors.toList()));
                     session.print(
                             exported
                                     ? export.text(data(byUser))
@@ -53,18 +53,18 @@ public final class UsageSummary {
                 Background::run);
     }
 
-    private static Consumption sum(List<Consumption> projects) {
-        return projects.stream().reduce(Consumption::plus).orElse(new Consumption("", "", 0, 0, 0, 0, 0, 0));
+    private static AccountTotals sum(List<AccountTotals> projects) {
+        return projects.stream().reduce(AccountTotals::plus).orElse(new AccountTotals("", "", 0, 0, 0, 0, 0, 0));
     }
 
-    private String table(Map<String, List<Consumption>> byUser) {
+    private String table(Map<String, List<AccountTotals>> byUser) {
         StringBuilder text = new StringBuilder();
         text.append(LINE.formatted(
                 "User", "First window starts", "Last window ends", "Asked (seconds)", "Used (seconds)", "GPU-hours"));
         text.append(LINE.formatted(
                 IntStream.of(10, 20, 20, 16, 16, 12).mapToObj("-"::repeat).toArray()));
         byUser.forEach((user, projects) -> {
-            Consumption all = sum(projects);
+            AccountTotals all = sum(projects);
             text.append(LINE.formatted(
                     Printable.line(user),
                     Dates.text(all.firstSecond(), zone),
@@ -76,8 +76,8 @@ public final class UsageSummary {
         return text.toString();
     }
 
-    private String detail(String user, List<Consumption> projects) {
-        Consumption all = sum(projects);
+    private String detail(String user, List<AccountTotals> projects) {
+        AccountTotals all = sum(projects);
         StringBuilder text = new StringBuilder("Usage summary for user '" + Printable.line(user) + "' from " + day(from)
                 + " to " + day(to) + ":\n" + "-".repeat(61) + "\n");
         text.append(field(
@@ -90,7 +90,7 @@ public final class UsageSummary {
         text.append(field("Used consumption:", seconds(all.coreSeconds())));
         text.append(field("GPU-hours:", hours(all.gpuHours())));
         text.append("By project consumption:\n");
-        for (Consumption project : projects) {
+        for (AccountTotals project : projects) {
             text.append("  ").append(Printable.line(project.project())).append(":\n");
             text.append(field("    Asked :", seconds(project.askedCoreSeconds())));
             text.append(field("    Used :", seconds(project.coreSeconds())));
@@ -99,7 +99,7 @@ public final class UsageSummary {
         return text.toString();
     }
 
-    private static Map<String, Object> data(Map<String, List<Consumption>> byUser) {
+    private static Map<String, Object> data(Map<String, List<AccountTotals>> byUser) {
         Map<String, Object> users = new LinkedHashMap<>();
         byUser.forEach((user, projects) -> {
             Map<String, Object> each = new LinkedHashMap<>();
@@ -111,7 +111,7 @@ public final class UsageSummary {
         return users;
     }
 
-    private static Map<String, Object> data(Consumption used) {
+    private static Map<String, Object> data(AccountTotals used) {
         Map<String, Object> data = new LinkedHashMap<>();
         data.put("window_start", used.firstSecond());
         data.put("window_stop", used.lastSecond());

@@ -3,7 +3,7 @@ package dev.oarlock.cli.admin;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.request.Walltime;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.State;
 import dev.oarlock.wire.relay.RelayCommand;
@@ -34,7 +34,7 @@ public final class ListQueues implements RelayCommand {
         State state = backend.api().state();
         Map<Boolean, Map<String, Long>> jobs = state.jobs().all().stream()
                 .collect(Collectors.partitioningBy(
-                        (Job job) -> job.state().holdsResources(),
+                        (JobRecord job) -> job.state().holdsResources(),
                         Collectors.groupingBy(job -> job.demand().queue(), Collectors.counting())));
         return Columns.print(
                 session,

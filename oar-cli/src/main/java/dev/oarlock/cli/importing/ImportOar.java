@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.importing.ImportReport;
 import dev.oarlock.server.importing.Importer;
 import dev.oarlock.server.importing.OarAddress;
-import dev.oarlock.server.importing.Report;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
@@ -73,7 +73,7 @@ public final class ImportOar implements RelayCommand {
         return address(session, source)
                 .thenApplyAsync(
                         address -> {
-                            Report report =
+                            ImportReport report =
                                     backend.server().importer().run(caller, address, options, notices, wanted::get);
                             report.lines(options.dryRun()).forEach(line -> session.println(Printable.line(line)));
                             return 0;

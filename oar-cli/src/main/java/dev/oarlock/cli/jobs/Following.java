@@ -4,7 +4,7 @@ import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Futures;
 import dev.oarlock.wire.relay.Session;
@@ -33,7 +33,7 @@ public final class Following {
 
     /** Ends with the job's exit status. Leaving early does nothing to the job. */
     public CompletableFuture<Integer> follow(long id) {
-        Job job = backend.api().jobs().require(id);
+        JobRecord job = backend.api().jobs().require(id);
         if (!job.user().equals(session.user())) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can follow it");
@@ -41,7 +41,7 @@ public final class Following {
         if (!job.runsCommand()) {
             throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + id + " writes no output files; oarsub -C enters it");
         }
-        CompletableFuture<Job> started = backend.api()
+        CompletableFuture<JobRecord> started = backend.api()
                 .waiters()
                 .until(id, one -> one.state() == JobState.RUNNING || one.state() == JobState.SUSPENDED);
         session.onClose(() -> {
@@ -68,7 +68,7 @@ public final class Following {
                 });
     }
 
-    private CompletableFuture<Void> show(Job job) {
+    private CompletableFuture<Void> show(JobRecord job) {
         if (job.run() == null || job.run().timing().startedAt() == 0) {
             return CompletableFuture.completedFuture(null);
         }
@@ -76,7 +76,7 @@ public final class Following {
         return job.stderr().equals(job.stdout()) ? stdout : stdout.thenCompose(shown -> show(job, job.stderr(), true));
     }
 
-    private CompletableFuture<Void> show(Job job, String name, boolean stderr) {
+    private CompletableFuture<Void> show(JobRecord job, String name, boolean stderr) {
         String path = name.startsWith("/") ? name : job.spec().program().directory() + "/" + name;
         return session.showGrowth(path, stderr).exceptionally(failure -> {
             boolean overdue = job.state().isEnded() || backend.api().now() > job.startTime() + SECONDS_TO_APPEAR;
@@ -88,7 +88,7 @@ public final class Following {
         });
     }
 
-    private void end(Job job) {
+    private void end(JobRecord job) {
         Ending ending = Objects.requireNonNull(job.ending());
         if (ending.cause() != Ending.Cause.EXITED) {
             session.notice("job " + job.id() + ": " + ending.summary());

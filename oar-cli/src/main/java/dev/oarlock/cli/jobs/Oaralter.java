@@ -7,7 +7,7 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Amendments;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
@@ -75,7 +75,7 @@ public final class Oaralter implements RelayCommand {
                 .thenComposeAsync(jobs -> Listing.print(session, jobs.stream().map(Oaralter::line)), session.workers());
     }
 
-    private static String line(Job job) {
+    private static String line(JobRecord job) {
         String requests = job.demand().planned().stream()
                 .map(request -> "-l " + ShellWord.of(request.text()))
                 .collect(Collectors.joining(" "));

@@ -2,7 +2,7 @@ package dev.oarlock.cli.jobs;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -35,7 +35,7 @@ public final class Selection {
      * Jobs that are named one by one are all there, so that each gets its answer. Of an array or a condition, only
      * those that the command applies to.
      */
-    public List<Long> ids(Api api, Predicate<Job> applies) {
+    public List<Long> ids(Api api, Predicate<JobRecord> applies) {
         if (typed == null && condition == null) {
             throw Refusal.malformed("name the jobs by their ids, which oarstat -u lists, or with --sql");
         }
@@ -48,7 +48,7 @@ public final class Selection {
         return List.copyOf(ids);
     }
 
-    private Stream<Job> members(Api api) {
+    private Stream<JobRecord> members(Api api) {
         Set<Long> wanted = Set.copyOf(named());
         for (long id : wanted) {
             long array = api.jobs().require(id).member().array();

@@ -3,14 +3,14 @@ package dev.oarlock.cli.nodes;
 import dev.oarlock.cli.usage.NodeUse;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.usage.Utilisation;
+import dev.oarlock.server.view.GpuCounts;
 import dev.oarlock.server.view.Resource;
-import dev.oarlock.server.view.Shares;
 import dev.oarlock.wire.relay.Printable;
 import java.util.List;
 import java.util.Locale;
@@ -44,13 +44,13 @@ final class NodeSummary {
 
     private static String line(String layout, NodeRow node, State state, Utilisation utilisation) {
         Hardware hardware = node.hardware();
-        List<Job> jobs = state.jobs().onNode(node.id());
+        List<JobRecord> jobs = state.jobs().onNode(node.id());
         long freeCores = Resource.of(node, state).stream()
                 .filter(core -> core.jobs().isEmpty())
                 .count();
         // An inner job's share is already counted in its container's.
         Map<Integer, Long> held = jobs.stream()
-                .map(Job::requireRun)
+                .map(JobRecord::requireRun)
                 .filter(run -> run.parent() == 0)
                 .flatMap(run -> run.grants().stream())
                 .collect(Collectors.groupingBy(Run.Grant::pool, Collectors.summingLong(Run.Grant::amount)));
@@ -65,7 +65,7 @@ final class NodeSummary {
                 free(pools, Pool.Kind.MEMORY, held) / 1024 + "/" + hardware.memoryMb() / 1024,
                 hardware.gpus().isEmpty()
                         ? "-"
-                        : Shares.of(free(pools, Pool.Kind.GPU, held)) + "/"
+                        : GpuCounts.of(free(pools, Pool.Kind.GPU, held)) + "/"
                                 + hardware.gpus().size(),
                 utilisation.load(node).map(NodeUse::brief).orElse("-"),
                 notes(node, pools));

@@ -31,7 +31,7 @@ public final class Demo implements Callable<Integer> {
         String nodes = Files.readString(Installation.example("clusters/demo.csv"));
         Path home = directory.path();
         // A cluster that has nodes of its own keeps them.
-        if (!Setup.load(home).map(Setup::nodes).orElse(nodes).equals(nodes)) {
+        if (!SavedOptions.load(home).map(SavedOptions::nodes).orElse(nodes).equals(nodes)) {
             home = home.resolve("demo");
         }
         try (PersonalCluster cluster = new PersonalCluster(home)) {

@@ -37,13 +37,13 @@ final class PersonalCluster implements AutoCloseable {
         agent = new Daemon("agent", directory);
     }
 
-    Setup setup() throws IOException {
-        return Setup.load(directory).orElse(Setup.USUAL);
+    SavedOptions setup() throws IOException {
+        return SavedOptions.load(directory).orElse(SavedOptions.USUAL);
     }
 
     /** Starts what is missing, and returns once jobs can run. The result says what the cluster has. */
-    String up(Setup wanted) throws IOException, InterruptedException {
-        Setup before = setup();
+    String up(SavedOptions wanted) throws IOException, InterruptedException {
+        SavedOptions before = setup();
         boolean sameNodes = wanted.nodes().equals(before.nodes());
         boolean samePort = wanted.port().equals(before.port()) || wanted.port().equals("0");
         boolean sameServer = wanted.database().equals(before.database()) && samePort;
@@ -97,7 +97,7 @@ final class PersonalCluster implements AutoCloseable {
     }
 
     /** Runs one of the server's hidden commands, and keeps the daemons up until it has answered. */
-    private String ask(Setup setup, boolean withAgent, List<String> arguments)
+    private String ask(SavedOptions setup, boolean withAgent, List<String> arguments)
             throws IOException, InterruptedException {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         Process question = null;
@@ -133,7 +133,7 @@ final class PersonalCluster implements AutoCloseable {
                         + directory);
     }
 
-    private void startWhatIsMissing(Setup setup, boolean withAgent) throws IOException {
+    private void startWhatIsMissing(SavedOptions setup, boolean withAgent) throws IOException {
         if (server.needsStart()) {
             List<String> port = setup.port().isEmpty() ? List.of() : List.of("--port", setup.port());
             // Arguments are public, and the URL may hold a password.

@@ -67,11 +67,11 @@ public final class Up implements Callable<Integer> {
             throw Refusal.malformed("--port must be from 0 to 65535, not " + port);
         }
         try (PersonalCluster cluster = new PersonalCluster(directory.path())) {
-            Setup before = cluster.setup();
+            SavedOptions before = cluster.setup();
             start(
                     cluster,
                     directory.path(),
-                    new Setup(
+                    new SavedOptions(
                             database != null ? database : before.database(),
                             port != null ? port.toString() : before.port(),
                             typedNodes.orElse(before.nodes())));
@@ -86,7 +86,8 @@ public final class Up implements Callable<Integer> {
         return 0;
     }
 
-    static void start(PersonalCluster cluster, Path directory, Setup setup) throws IOException, InterruptedException {
+    static void start(PersonalCluster cluster, Path directory, SavedOptions setup)
+            throws IOException, InterruptedException {
         String summary = cluster.up(setup);
         System.out.println(
                 "Oarlock is " + (cluster.startedAny() ? "" : "already ") + "up in " + directory + ": " + summary + ".");

@@ -4,7 +4,7 @@ import dev.oarlock.cli.shell.Completer.Answer;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.State;
@@ -50,7 +50,7 @@ record Values(@Nullable Api api, String user) {
                 plain(
                         typed,
                         Stream.concat(
-                                Stream.of(user), state.jobs().all().stream().map(Job::user)));
+                                Stream.of(user), state.jobs().all().stream().map(JobRecord::user)));
             case "PROJECT" ->
                 plain(typed, state.jobs().all().stream().map(job -> job.spec().project()));
             case "TYPE" ->
@@ -73,12 +73,12 @@ record Values(@Nullable Api api, String user) {
 
     /** A user's own jobs, or everyone's if none of theirs would do. */
     private Answer jobs(State state, String typed, String command) {
-        Predicate<Job> suits = switch (command) {
+        Predicate<JobRecord> suits = switch (command) {
             case "oarresume" -> job -> job.state() == JobState.HOLD || job.state() == JobState.SUSPENDED;
             case "oarconnect" -> job -> job.state() == JobState.RUNNING;
             default -> job -> true;
         };
-        List<Job> jobs = state.jobs().all().stream()
+        List<JobRecord> jobs = state.jobs().all().stream()
                 .filter(suits.and(job -> Long.toString(job.id()).startsWith(typed)))
                 .toList();
         boolean hasOwn = jobs.stream().anyMatch(job -> job.user().equals(user));
@@ -89,7 +89,7 @@ record Values(@Nullable Api api, String user) {
                         .map(job -> Map.entry(Long.toString(job.id()), about(job))));
     }
 
-    private static String about(Job job) {
+    private static String about(JobRecord job) {
         String what = job.spec().name().isEmpty() ? job.command() : job.spec().name();
         return job.state().text() + " " + job.user() + " " + what.substring(0, Math.min(40, what.length()));
     }

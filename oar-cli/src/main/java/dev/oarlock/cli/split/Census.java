@@ -15,7 +15,7 @@ final class Census {
     static final int USUAL_KEYS = 1 << 20;
 
     private final int mostKeys;
-    private final Measure measure;
+    private final ShardMeasure measure;
     private final long[] hashes;
 
     /** The units to place: first the slots of the table, of which the free ones have 0, and then the buckets. */
@@ -32,7 +32,7 @@ final class Census {
     private long keyless;
 
     /** The number of keys is a power of two. */
-    Census(int mostKeys, Measure measure, int shards) {
+    Census(int mostKeys, ShardMeasure measure, int shards) {
         this.mostKeys = mostKeys;
         this.measure = measure;
         hashes = new long[2 * mostKeys];
@@ -134,7 +134,7 @@ final class Census {
         return ifHashed.clone();
     }
 
-    Measure measure() {
+    ShardMeasure measure() {
         return measure;
     }
 

@@ -11,7 +11,7 @@ import org.apache.commons.io.input.ProxyReader;
 import org.jspecify.annotations.Nullable;
 
 /** The rows under the header of a CSV file. */
-record CsvRows(TextFile file, CsvLayout layout) implements Rows {
+record CsvRows(TextFile file, CsvLayout layout) implements RowScanner {
     /** More than the parser reads ahead. */
     private static final int READ_AHEAD = 1 << 16;
 

@@ -65,7 +65,7 @@ final class Draft implements AutoCloseable {
         }
         List<String> names;
         try (Stream<Path> entries = Files.list(out)) {
-            names = entries.limit(3L * Shares.MOST + 1)
+            names = entries.limit(3L * ShardProportions.MOST + 1)
                     .map(entry -> String.valueOf(entry.getFileName()))
                     .toList();
         }

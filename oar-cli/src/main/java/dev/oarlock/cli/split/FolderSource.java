@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The files beneath a folder. Links are followed, since one that was copied would lead nowhere on a node. */
-final class FolderSource implements Source {
+final class FolderSource implements SplitSource {
     private final Path root;
     private final UnaryOperator<String> keyOf;
     private final boolean link;
@@ -63,11 +63,11 @@ final class FolderSource implements Source {
     @Override
     public void deal(Dealer dealer, Draft draft) throws IOException {
         for (int shard = 0; shard < dealer.shards(); shard++) {
-            Files.createDirectory(draft.shard(Shares.name(shard)));
+            Files.createDirectory(draft.shard(ShardProportions.name(shard)));
         }
         walk(draft, (file, size) -> {
             int shard = dealer.next(Census.hash(key(file)), size);
-            Path copy = draft.shard(Shares.name(shard)).resolve(root.relativize(file));
+            Path copy = draft.shard(ShardProportions.name(shard)).resolve(root.relativize(file));
             Files.createDirectories(copy.getParent());
             if (link) {
                 Files.createLink(copy, file.toRealPath());
@@ -75,7 +75,7 @@ final class FolderSource implements Source {
                 Files.copy(file, copy, StandardCopyOption.COPY_ATTRIBUTES);
             }
             if (Files.size(copy) != size) {
-                throw Source.changed(root);
+                throw SplitSource.changed(root);
             }
         });
     }

@@ -19,7 +19,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The lines of a JSON Lines file. Each is parsed even without a key, so that no other kind of JSON is cut to shreds. */
-final class JsonRows implements Rows {
+final class JsonRows implements RowScanner {
     /** Python writes NaN and Infinity. */
     private static final ObjectReader JSON = JsonMapper.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
@@ -141,7 +141,7 @@ final class JsonRows implements Rows {
     private void checkKeyFound() {
         if (key != null && rows > 0 && !keyFound) {
             throw Refusal.malformed(file.path() + " has no field " + Excerpt.of(key)
-                    + (rows == PATIENCE ? " in its first " + Report.count(rows, "row") : "") + "; "
+                    + (rows == PATIENCE ? " in its first " + SplitReport.count(rows, "row") : "") + "; "
                     + Spelling.hint(key, fields));
         }
     }

@@ -105,7 +105,7 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
     }
 
     void split(Consumer<String> lines, Consumer<String> notices) {
-        Shares shares = shares();
+        ShardProportions shares = shares();
         if (input.toString().isEmpty() || out.toString().isEmpty()) {
             throw Refusal.malformed("an empty word names no file; give the input, and a folder with --out");
         }
@@ -113,7 +113,7 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
             throw Refusal.malformed("--split-heavy is about keys; name the column with --key");
         }
         try {
-            Report report = write(source(notices), shares);
+            SplitReport report = write(source(notices), shares);
             report.lines().forEach(lines);
             report.notices().forEach(notices);
         } catch (NoSuchFileException missing) {
@@ -128,22 +128,22 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
         }
     }
 
-    private Shares shares() {
+    private ShardProportions shares() {
         if (weights == null) {
             if (shards == null) {
                 throw Refusal.malformed("say how many shards to make, as in --shards 8");
             }
-            return Shares.even(shards);
+            return ShardProportions.even(shards);
         }
-        Shares shares = Shares.weighted(List.of(weights.split(",", -1)));
+        ShardProportions shares = ShardProportions.weighted(List.of(weights.split(",", -1)));
         if (shards != null && shards != shares.count()) {
-            throw Refusal.malformed("--weights has " + Report.count(shares.count(), "number") + ", and --shards is "
-                    + shards + "; give one for each shard");
+            throw Refusal.malformed("--weights has " + SplitReport.count(shares.count(), "number")
+                    + ", and --shards is " + shards + "; give one for each shard");
         }
         return shares;
     }
 
-    private Source source(Consumer<String> notices) throws IOException {
+    private SplitSource source(Consumer<String> notices) throws IOException {
         BasicFileAttributes kind = Files.readAttributes(input, BasicFileAttributes.class);
         if (kind.isDirectory()) {
             refuseCsvOptions("a folder");
@@ -187,9 +187,10 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
         return separator.charAt(0);
     }
 
-    private Report write(Source source, Shares shares) throws IOException {
+    private SplitReport write(SplitSource source, ShardProportions shares) throws IOException {
         boolean folder = source instanceof FolderSource;
-        Measure measure = by != null ? Measure.named(by, source.noun()) : folder ? Measure.BYTES : Measure.COUNT;
+        ShardMeasure measure =
+                by != null ? ShardMeasure.named(by, source.noun()) : folder ? ShardMeasure.BYTES : ShardMeasure.COUNT;
         try (Draft draft = new Draft(out, input, force)) {
             Runtime.getRuntime().addShutdownHook(new Thread(draft::stop));
             boolean inOrder = key == null && !folder;
@@ -206,10 +207,10 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
             Dealer dealer = new Dealer(census, packing, shares.count());
             source.deal(dealer, draft);
             if (!dealer.hasDealtWhatWasCounted()) {
-                throw Source.changed(input);
+                throw SplitSource.changed(input);
             }
             draft.publish();
-            return new Report(source, census, dealer, shares, key != null, !inOrder && !splitHeavy);
+            return new SplitReport(source, census, dealer, shares, key != null, !inOrder && !splitHeavy);
         }
     }
 }

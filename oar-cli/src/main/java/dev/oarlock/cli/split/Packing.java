@@ -16,7 +16,7 @@ final class Packing {
     private static final double TOLERATED = 1.01;
 
     private final long[] weights;
-    private final Shares shares;
+    private final ShardProportions shares;
     private final long total;
     private final long[] loads;
     private final int[] shardOf;
@@ -28,7 +28,7 @@ final class Packing {
     /** A shard takes a unit's items until the unit has given out so much weight in all. */
     record Piece(int shard, long end) {}
 
-    private Packing(long[] weights, Shares shares) {
+    private Packing(long[] weights, ShardProportions shares) {
         this.weights = weights;
         this.shares = shares;
         total = Arrays.stream(weights).sum();
@@ -43,7 +43,7 @@ final class Packing {
     }
 
     /** No unit is cut. */
-    static Packing whole(long[] weights, Shares shares) {
+    static Packing whole(long[] weights, ShardProportions shares) {
         Packing packing = new Packing(weights, shares);
         int[] order = heaviestFirst(weights);
         for (int unit : order) {
@@ -55,7 +55,7 @@ final class Packing {
     }
 
     /** A unit that fits in no shard fills the emptiest ones, until the rest of it does. */
-    static Packing cuttingHeavy(long[] weights, Shares shares) {
+    static Packing cuttingHeavy(long[] weights, ShardProportions shares) {
         Packing packing = new Packing(weights, shares);
         for (int unit : heaviestFirst(weights)) {
             packing.placeOrCut(unit);
@@ -64,7 +64,7 @@ final class Packing {
     }
 
     /** The one unit that has any weight is cut into the shares, in their order. */
-    static Packing inOrder(long[] weights, Shares shares) {
+    static Packing inOrder(long[] weights, ShardProportions shares) {
         Packing packing = new Packing(weights, shares);
         List<Piece> cut = new ArrayList<>();
         double part = 0;

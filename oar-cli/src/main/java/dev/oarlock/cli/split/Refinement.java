@@ -17,7 +17,7 @@ final class Refinement {
     private static final double WORTHWHILE = 0.998;
 
     private final long[] weights;
-    private final Shares shares;
+    private final ShardProportions shares;
     private final int[] shardOf;
     private final long[] loads;
     private long tries;
@@ -25,7 +25,7 @@ final class Refinement {
     /** One unit goes to a shard, and another, or with -1 none, comes back. The fuller of the two is then so full. */
     private record Trade(int given, int taken, int shard, double fullness) {}
 
-    Refinement(long[] weights, Shares shares, int[] shardOf, long[] loads) {
+    Refinement(long[] weights, ShardProportions shares, int[] shardOf, long[] loads) {
         this.weights = weights;
         this.shares = shares;
         this.shardOf = shardOf;

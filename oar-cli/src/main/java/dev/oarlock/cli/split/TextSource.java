@@ -20,16 +20,16 @@ import org.apache.commons.io.IOUtils;
  * The rows of a file. The first reading parses them, and notes each one's length and key in a file of its own. The
  * second only copies those stretches of bytes, so it cannot change a row.
  */
-final class TextSource implements Source {
+final class TextSource implements SplitSource {
     private static final int BUFFER = 1 << 16;
 
     private final TextFile file;
-    private final Rows rows;
+    private final RowScanner rows;
     private final Consumer<String> notices;
     private final FileTime modified;
     private long stretches;
 
-    TextSource(TextFile file, Rows rows, Consumer<String> notices) throws IOException {
+    TextSource(TextFile file, RowScanner rows, Consumer<String> notices) throws IOException {
         this.file = file;
         this.rows = rows;
         this.notices = notices;
@@ -74,7 +74,7 @@ final class TextSource implements Source {
         }
         checkUnchanged();
         if (stretches > census.items() && census.items() > 0) {
-            notices.accept("left out " + Report.count(stretches - census.items(), "blank row"));
+            notices.accept("left out " + SplitReport.count(stretches - census.items(), "blank row"));
         }
     }
 
@@ -84,7 +84,7 @@ final class TextSource implements Source {
                 DataInputStream notes =
                         new DataInputStream(new BufferedInputStream(Files.newInputStream(draft.notes()), BUFFER))) {
             Path[] paths = IntStream.range(0, dealer.shards())
-                    .mapToObj(shard -> draft.shard(Shares.name(shard) + extension()))
+                    .mapToObj(shard -> draft.shard(ShardProportions.name(shard) + extension()))
                     .toArray(Path[]::new);
             ShardFiles shards = new ShardFiles(paths, readHeader(in));
             for (long stretch = 0; stretch < stretches; stretch++) {
@@ -94,12 +94,12 @@ final class TextSource implements Source {
                 if (size <= 0) {
                     IOUtils.skip(in, -(long) size);
                 } else if (!shards.copy(in, size, dealer.next(hash, size))) {
-                    throw Source.changed(file.path());
+                    throw SplitSource.changed(file.path());
                 }
             }
             shards.flush();
             if (in.read() >= 0) {
-                throw Source.changed(file.path());
+                throw SplitSource.changed(file.path());
             }
         }
         checkUnchanged();
@@ -116,7 +116,7 @@ final class TextSource implements Source {
 
     private void checkUnchanged() throws IOException {
         if (!Files.getLastModifiedTime(file.path()).equals(modified)) {
-            throw Source.changed(file.path());
+            throw SplitSource.changed(file.path());
         }
     }
 }

@@ -2,7 +2,7 @@ package dev.oarlock.cli.sql;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.oarlock.server.query.Answer;
+import dev.oarlock.server.query.QueryResult;
 import java.math.BigDecimal;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 enum Format {
     TABLE {
         @Override
-        Stream<String> text(Answer answer) {
+        Stream<String> text(QueryResult answer) {
             return new TextTable(answer).lines();
         }
     },
 
     CSV {
         @Override
-        Stream<String> text(Answer answer) {
+        Stream<String> text(QueryResult answer) {
             return Stream.<List<? extends @Nullable Object>>concat(Stream.of(answer.columns()), rows(answer))
                     .map(row -> CSVFormat.DEFAULT.format(
                                     row.stream().map(Format::cell).toArray()) + "\n");
@@ -34,7 +34,7 @@ enum Format {
 
     JSON {
         @Override
-        Stream<String> text(Answer answer) {
+        Stream<String> text(QueryResult answer) {
             List<String> keys = distinct(answer.columns());
             AtomicBoolean any = new AtomicBoolean();
             return Stream.concat(
@@ -46,9 +46,9 @@ enum Format {
     /** What a spreadsheet would take for a formula. */
     private static final Pattern FORMULA = Pattern.compile("(?![+-][\\d.]+\\z)\\s*+[=+@-]");
 
-    abstract Stream<String> text(Answer answer);
+    abstract Stream<String> text(QueryResult answer);
 
-    static Stream<List<@Nullable Object>> rows(Answer answer) {
+    static Stream<List<@Nullable Object>> rows(QueryResult answer) {
         return Stream.generate(answer::next).takeWhile(Optional::isPresent).map(Optional::orElseThrow);
     }
 

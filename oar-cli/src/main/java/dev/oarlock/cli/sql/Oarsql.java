@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.query.Answer;
 import dev.oarlock.server.query.Queries;
+import dev.oarlock.server.query.QueryResult;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -83,7 +83,7 @@ public final class Oarsql implements RelayCommand {
     private int print(Session session, String sql, Format format) {
         CompletableFuture<Void> gone = new CompletableFuture<>();
         session.onClose(() -> gone.complete(null));
-        try (Answer answer = backend.api().queries().ask(backend.caller(session), sql, gone)) {
+        try (QueryResult answer = backend.api().queries().ask(backend.caller(session), sql, gone)) {
             StringBuilder page = new StringBuilder();
             format.text(answer).forEachOrdered(piece -> {
                 if (page.append(piece).length() >= PAGE) {

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.sql;
 
-import dev.oarlock.server.query.Answer;
+import dev.oarlock.server.query.QueryResult;
 import dev.oarlock.wire.relay.Printable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -20,13 +20,13 @@ final class TextTable {
     private static final int WIDEST = 80;
     private static final int DECIMALS = 6;
 
-    private final Answer answer;
+    private final QueryResult answer;
     private final List<List<@Nullable Object>> first = new ArrayList<>();
     private final int[] widths;
     private final boolean[] numeric;
     private boolean ended;
 
-    TextTable(Answer answer) {
+    TextTable(QueryResult answer) {
         this.answer = answer;
         widths = answer.columns().stream()
                 .mapToInt(name -> Math.max(1, Math.min(WIDEST, width(cell(name)))))

@@ -3,7 +3,7 @@ package dev.oarlock.cli.status;
 import dev.oarlock.cli.usage.JobUse;
 import dev.oarlock.core.data.Input;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.view.JobView;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,7 +15,7 @@ final class JobJson {
     private JobJson() {}
 
     static Map<String, @Nullable Object> brief(JobView view) {
-        Job job = view.job();
+        JobRecord job = view.job();
         Map<String, @Nullable Object> keys = new LinkedHashMap<>();
         keys.put("Job_Id", job.id());
         keys.put("array_id", job.member().array());
@@ -47,7 +47,7 @@ final class JobJson {
     }
 
     static Map<String, @Nullable Object> full(JobView view, JobDetail detail) {
-        Job job = view.job();
+        JobRecord job = view.job();
         Map<String, @Nullable Object> keys = brief(view);
         keys.put("job_user", job.user());
         keys.put("wanted_resources", view.wantedResources());
@@ -65,8 +65,8 @@ final class JobJson {
         return keys;
     }
 
-    static Map<String, @Nullable Object> bar(Gantt.Bar bar) {
-        Job job = bar.view().job();
+    static Map<String, @Nullable Object> bar(GanttListing.Bar bar) {
+        JobRecord job = bar.view().job();
         Map<String, @Nullable Object> keys = new LinkedHashMap<>();
         keys.put("job_id", job.id());
         keys.put("job_name", name(job));
@@ -88,7 +88,7 @@ final class JobJson {
         return keys;
     }
 
-    private static @Nullable String name(Job job) {
+    private static @Nullable String name(JobRecord job) {
         return job.spec().name().isEmpty() ? null : job.spec().name();
     }
 }

@@ -10,7 +10,7 @@ import dev.oarlock.server.api.Api;
 import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
@@ -46,7 +46,7 @@ final class JobListing {
     }
 
     /** A forecast may take work, so only a job that has not started asks for one. */
-    JobView view(Job job) {
+    JobView view(JobRecord job) {
         boolean waits = job.run() == null && !job.state().isEnded();
         if (waits && forecast == null) {
             forecast = api.jobs().forecast();
@@ -59,7 +59,7 @@ final class JobListing {
     }
 
     /** With no job there is no header either. */
-    CompletableFuture<Integer> brief(List<Job> jobs, JobTable table, boolean compact) {
+    CompletableFuture<Integer> brief(List<JobRecord> jobs, OarstatTable table, boolean compact) {
         if (export.isWanted()) {
             return export.print(session, jobs.stream().map(job -> Map.entry(job.id(), JobJson.brief(view(job)))));
         }
@@ -69,10 +69,10 @@ final class JobListing {
         if (!compact) {
             return Listing.print(session, jobs.stream().map(job -> table.line(Long.toString(job.id()), view(job))));
         }
-        Map<Long, List<Job>> arrays = jobs.stream()
+        Map<Long, List<JobRecord>> arrays = jobs.stream()
                 .collect(Collectors.groupingBy(job -> job.member().array(), LinkedHashMap::new, Collectors.toList()));
         return Listing.print(session, arrays.values().stream().map(members -> {
-            Job first = members.get(0);
+            JobRecord first = members.get(0);
             return table.line(
                     first.spec().isArray()
                             ? members.size() + "@" + first.member().array()
@@ -81,14 +81,14 @@ final class JobListing {
         }));
     }
 
-    CompletableFuture<Integer> full(List<Job> jobs) {
+    CompletableFuture<Integer> full(List<JobRecord> jobs) {
         return export.isWanted()
                 ? export.print(
                         session, detailed(jobs, (job, detail) -> Map.entry(job.id(), JobJson.full(view(job), detail))))
                 : Listing.print(session, detailed(jobs, (job, detail) -> JobText.of(view(job), detail, zone)));
     }
 
-    CompletableFuture<Integer> states(List<Job> jobs) {
+    CompletableFuture<Integer> states(List<JobRecord> jobs) {
         return export.isWanted()
                 ? export.print(
                         session,
@@ -98,7 +98,7 @@ final class JobListing {
                         jobs.stream().map(job -> job.id() + ": " + job.state().text() + "\n"));
     }
 
-    CompletableFuture<Integer> events(List<Job> jobs) {
+    CompletableFuture<Integer> events(List<JobRecord> jobs) {
         return export.isWanted()
                 ? export.print(
                         session,
@@ -118,13 +118,13 @@ final class JobListing {
                                         .collect(Collectors.joining())));
     }
 
-    CompletableFuture<Integer> properties(List<Job> jobs) {
+    CompletableFuture<Integer> properties(List<JobRecord> jobs) {
         return Listing.print(
                 session,
                 jobs.stream().map(job -> ResourceFiles.properties(view(job).hosts())));
     }
 
-    CompletableFuture<Integer> why(Job job) {
+    CompletableFuture<Integer> why(JobRecord job) {
         Optional<Explanation> waiting = api.jobs().explain(job.id());
         // It may have started since it was read.
         JobView view = view(waiting.isPresent() ? job : api.jobs().require(job.id()));
@@ -151,13 +151,13 @@ final class JobListing {
                                 + String.join(", ", view.hostNames()) + ".");
     }
 
-    private <T> Stream<T> detailed(List<Job> jobs, BiFunction<Job, JobDetail, T> shown) {
+    private <T> Stream<T> detailed(List<JobRecord> jobs, BiFunction<JobRecord, JobDetail, T> shown) {
         Caller caller = api.caller(session.user(), zone);
         return IntStream.iterate(0, start -> start < jobs.size(), start -> start + BATCH)
                 .mapToObj(start -> jobs.subList(start, Math.min(jobs.size(), start + BATCH)))
                 .flatMap(batch -> {
-                    Map<Long, List<Event>> events =
-                            api.history().events(batch.stream().map(Job::id).toList());
+                    Map<Long, List<Event>> events = api.history()
+                            .events(batch.stream().map(JobRecord::id).toList());
                     return batch.stream()
                             .map(job -> shown.apply(
                                     job,

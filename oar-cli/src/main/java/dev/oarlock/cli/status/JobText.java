@@ -4,7 +4,7 @@ import dev.oarlock.cli.usage.JobUse;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Printable;
 import java.time.ZoneId;
@@ -31,7 +31,7 @@ final class JobText {
     }
 
     private String describe(JobView view, JobDetail detail) {
-        Job job = view.job();
+        JobRecord job = view.job();
         text.append("Job_Id: ").append(job.id()).append('\n');
         add("job_array_id", job.member().array());
         add("job_array_index", job.member().index());

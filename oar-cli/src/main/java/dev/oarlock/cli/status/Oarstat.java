@@ -7,7 +7,7 @@ import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -156,12 +156,12 @@ public final class Oarstat implements RelayCommand {
             return listing.why(backend.api().jobs().require(JobIds.parse(why)));
         }
         if (gantt != null) {
-            return new Gantt(backend.api(), session, gantt).print(listing, owned(session), export);
+            return new GanttListing(backend.api(), session, gantt).print(listing, owned(session), export);
         }
         if ((state || events || properties) && listsTheQueue()) {
             throw Refusal.malformed("-s, -e and -p describe chosen jobs; name them with -j ID, --array ID or --sql");
         }
-        List<Job> jobs = selected(session).filter(owned(session)).toList();
+        List<JobRecord> jobs = selected(session).filter(owned(session)).toList();
         if (state) {
             return listing.states(jobs);
         }
@@ -176,7 +176,7 @@ public final class Oarstat implements RelayCommand {
         }
         return listing.brief(
                 jobs,
-                new JobTable(
+                new OarstatTable(
                         format,
                         array != null,
                         session.invocation().zone(),
@@ -188,13 +188,13 @@ public final class Oarstat implements RelayCommand {
         return ids == null && condition == null && (array == null || array.isEmpty());
     }
 
-    private Stream<Job> selected(Session session) {
+    private Stream<JobRecord> selected(Session session) {
         Api api = backend.api();
         if (listsTheQueue()) {
             return api.jobs().unfinished().stream();
         }
-        SortedMap<Long, Job> jobs = new TreeMap<>();
-        Consumer<Job> add = job -> jobs.put(job.id(), job);
+        SortedMap<Long, JobRecord> jobs = new TreeMap<>();
+        Consumer<JobRecord> add = job -> jobs.put(job.id(), job);
         if (ids != null) {
             api.jobs()
                     .find(JobIds.parseAll(ids.stream()
@@ -211,7 +211,7 @@ public final class Oarstat implements RelayCommand {
         return jobs.values().stream();
     }
 
-    private Predicate<Job> owned(Session session) {
+    private Predicate<JobRecord> owned(Session session) {
         String owner = owner(session);
         return job -> owner == null || job.user().equals(owner);
     }

@@ -3,7 +3,7 @@ package dev.oarlock.cli.submit;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Session;
 import dev.oarlock.wire.shell.Oarconnect;
@@ -42,7 +42,8 @@ final class Attendance {
             }
             if (job.ending() != null) {
                 throw new Failure(
-                        Status.INTERACTIVE, "job " + id + ": " + job.ending().summary());
+                        OarsubStatus.INTERACTIVE,
+                        "job " + id + ": " + job.ending().summary());
             }
             session.printError("Starting...\n");
             return session.handOver(Oarconnect.words(id, job.command(), true));
@@ -51,13 +52,13 @@ final class Attendance {
 
     /** The command is empty for a shell. */
     CompletableFuture<Integer> visit(long id, String command) {
-        Job job = backend.api().jobs().require(id);
+        JobRecord job = backend.api().jobs().require(id);
         if (!job.user().equals(session.user())) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can enter it");
         }
         if (job.types().noop()) {
-            throw new Failure(Status.NOOP, "job " + id + " is a noop job, which has no shell");
+            throw new Failure(OarsubStatus.NOOP, "job " + id + " is a noop job, which has no shell");
         }
         boolean launching = job.state() == JobState.TO_LAUNCH || job.state() == JobState.LAUNCHING;
         return (launching ? whenRunning(id) : CompletableFuture.completedFuture(job)).thenCompose(now -> {
@@ -71,8 +72,9 @@ final class Attendance {
     }
 
     /** Or has ended. A launch that fails sends the job back to the queue, and the wait goes on. */
-    private CompletableFuture<Job> whenRunning(long id) {
-        CompletableFuture<Job> running = backend.api().waiters().until(id, job -> job.state() == JobState.RUNNING);
+    private CompletableFuture<JobRecord> whenRunning(long id) {
+        CompletableFuture<JobRecord> running =
+                backend.api().waiters().until(id, job -> job.state() == JobState.RUNNING);
         session.onClose(() -> running.cancel(false));
         return running;
     }

@@ -1,7 +1,7 @@
 package dev.oarlock.cli.submit;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.config.Limits;
+import dev.oarlock.server.config.LimitSettings;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Futures;
 import dev.oarlock.wire.relay.Session;
@@ -54,16 +54,16 @@ record CallerFiles(Session session) {
     }
 
     /** Empty if there is no parameter file. */
-    CompletableFuture<List<String>> parameters(@Nullable String path, Limits limits) {
+    CompletableFuture<List<String>> parameters(@Nullable String path, LimitSettings limits) {
         if (path == null) {
             return CompletableFuture.completedFuture(List.of());
         }
         return read(path, limits.parameterFileBytes(), "")
                 .thenApply(contents -> Failure.withStatus(
-                        Status.SCRIPT, () -> ParameterFile.parse(path, contents, limits.arraySize())));
+                        OarsubStatus.SCRIPT, () -> ParameterFile.parse(path, contents, limits.arraySize())));
     }
 
     private static Failure unreadable(Throwable failure, String advice) {
-        return new Failure(Status.SCRIPT, Futures.cause(failure).getMessage() + advice);
+        return new Failure(OarsubStatus.SCRIPT, Futures.cause(failure).getMessage() + advice);
     }
 }

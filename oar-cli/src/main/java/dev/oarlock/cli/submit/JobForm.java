@@ -14,7 +14,7 @@ import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Submission;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Invocation;
 import dev.oarlock.wire.relay.Session;
@@ -33,22 +33,23 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
             long now) {
         Invocation invocation = session.invocation();
         List<Request> alternatives = Failure.withStatus(
-                Status.REQUEST, () -> Alternatives.parse(script.resources(), list(options.resources), session::notice));
+                OarsubStatus.REQUEST,
+                () -> Alternatives.parse(script.resources(), list(options.resources), session::notice));
         Submission.Builder job = Submission.of(program(script.command(), shards, interactive))
                 .name(text(options.name))
                 .project(text(options.project))
                 .queue(text(options.queue))
                 .alternatives(alternatives)
-                .filter(Failure.withStatus(Status.IMPOSSIBLE, () -> Filter.parse(text(options.filter))))
+                .filter(Failure.withStatus(OarsubStatus.IMPOSSIBLE, () -> Filter.parse(text(options.filter))))
                 .types(list(options.types))
-                .array(Failure.withStatus(Status.ARRAY, () -> array(parameters, shards.size())))
+                .array(Failure.withStatus(OarsubStatus.ARRAY, () -> array(parameters, shards.size())))
                 .held(options.hold)
                 .origin("oarsub " + ShellWord.line(invocation.arguments()), invocation.key());
         list(options.after).forEach(id -> job.after(parent(id), false));
         list(options.afterOk).forEach(id -> job.after(parent(id), true));
         if (reservation != null) {
             Dates.Span span =
-                    Failure.withStatus(Status.DATE, () -> Dates.parseSpan(reservation, invocation.zone(), now));
+                    Failure.withStatus(OarsubStatus.DATE, () -> Dates.parseSpan(reservation, invocation.zone(), now));
             // To the server, 0 is no reservation.
             job.reservedFor(Math.max(1, span.start()));
             span.end().ifPresent(end -> job.alternatives(lasting(alternatives, end - span.start())));
@@ -60,15 +61,15 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
         return job.build();
     }
 
-    private Program program(CommandText command, List<String> shards, boolean interactive) {
+    private JobProgram program(CommandText command, List<String> shards, boolean interactive) {
         if (options.checkpoint != null && options.checkpoint < 0) {
             throw Refusal.malformed("--checkpoint takes the seconds before the walltime, which cannot be negative");
         }
         String notify = options.notify;
         if (notify != null) {
-            var unused = Failure.withStatus(Status.NOTIFICATION, () -> Notification.parse(notify));
+            var unused = Failure.withStatus(OarsubStatus.NOTIFICATION, () -> Notification.parse(notify));
         }
-        return new Program(
+        return new JobProgram(
                 interactive,
                 command.line(),
                 files.absolute(text(options.directory)),
@@ -117,10 +118,11 @@ record JobForm(Session session, CallerFiles files, JobOptions options) {
 
     private static List<Request> lasting(List<Request> alternatives, long seconds) {
         if (alternatives.stream().anyMatch(request -> request.hasWalltime() && request.walltime() != seconds)) {
-            throw new Failure(Status.DATE, "the reservation's end and the walltime disagree; give only one of them");
+            throw new Failure(
+                    OarsubStatus.DATE, "the reservation's end and the walltime disagree; give only one of them");
         }
         if (seconds > Walltime.LONGEST) {
-            throw new Failure(Status.DATE, "the reservation is longer than the limit of 100 years");
+            throw new Failure(OarsubStatus.DATE, "the reservation is longer than the limit of 100 years");
         }
         return alternatives.stream()
                 .map(request -> request.withWalltime(seconds))

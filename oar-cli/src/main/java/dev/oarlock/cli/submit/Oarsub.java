@@ -10,8 +10,8 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.api.Submissions;
 import dev.oarlock.server.api.Submitted;
-import dev.oarlock.server.config.Limits;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.config.LimitSettings;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -109,7 +109,7 @@ public final class Oarsub implements RelayCommand {
         }
         if (interactive && (reservation != null || wait || follow)) {
             throw new Failure(
-                    reservation != null ? Status.DATE : Status.USAGE,
+                    reservation != null ? OarsubStatus.DATE : OarsubStatus.USAGE,
                     reservation != null
                             ? "a reservation cannot be interactive; reserve with -r, and connect with -C when it runs"
                             : "-I waits for the job by itself; leave out --wait and --follow");
@@ -149,11 +149,13 @@ public final class Oarsub implements RelayCommand {
 
     @Override
     public int statusOf(Refusal refusal) {
-        return connect != null ? Status.CONNECTION : original != null ? Status.RESUBMISSION : Status.of(refusal);
+        return connect != null
+                ? OarsubStatus.CONNECTION
+                : original != null ? OarsubStatus.RESUBMISSION : OarsubStatus.of(refusal);
     }
 
     private CompletableFuture<Submission> submission(Session session) {
-        Limits limits = backend.api().settings().limits();
+        LimitSettings limits = backend.api().settings().limits();
         CallerFiles files = new CallerFiles(session);
         Script script = new Script(session, files, Objects.requireNonNull(spec), options, command());
         return (scan ? script.apply(limits) : script.advise())
@@ -178,11 +180,11 @@ public final class Oarsub implements RelayCommand {
             session.notice("no mail will come, since this cluster has no mail_server");
         }
         if (interactive && job.types().contains("noop")) {
-            throw new Failure(Status.NOOP, "a noop job has no shell; leave out -I or -t noop");
+            throw new Failure(OarsubStatus.NOOP, "a noop job has no shell; leave out -I or -t noop");
         }
         if (follow && job.array().size() > 0) {
             throw new Failure(
-                    Status.USAGE,
+                    OarsubStatus.USAGE,
                     "--follow shows one job; use --wait for the array, or oarstat --follow for a job of it");
         }
         return job;
@@ -205,7 +207,7 @@ public final class Oarsub implements RelayCommand {
         List<String> typed = words == null ? List.of() : words;
         if (typed.size() > 1) {
             throw new Failure(
-                    Status.USAGE,
+                    OarsubStatus.USAGE,
                     "the command must be one word; put it in quotes with its arguments, as in: oarsub "
                             + Excerpt.of(String.join(" ", typed)));
         }
@@ -218,7 +220,8 @@ public final class Oarsub implements RelayCommand {
                         || (options.types != null && options.types.contains("noop")));
         if (typed.isEmpty() ? !optional : typed.get(0).isBlank()) {
             throw new Failure(
-                    Status.USAGE, "give a command to run, as in: oarsub -l gpu=1 ./job.sh. \"oarsub --help\" has more");
+                    OarsubStatus.USAGE,
+                    "give a command to run, as in: oarsub -l gpu=1 ./job.sh. \"oarsub --help\" has more");
         }
         return new CommandText(!typed.isEmpty() ? typed.get(0) : dryRun ? "true" : "");
     }
@@ -253,7 +256,8 @@ public final class Oarsub implements RelayCommand {
                 return new Following(backend, session).follow(jobs.firstJob());
             }
             session.releaseOptions();
-            CompletableFuture<Optional<Job>> ended = backend.api().waiters().ended(jobs.firstJob());
+            CompletableFuture<Optional<JobRecord>> ended =
+                    backend.api().waiters().ended(jobs.firstJob());
             session.onClose(() -> ended.cancel(false));
             return ended.thenApply(failure ->
                     failure.map(job -> receipt.failure(job, jobs.array())).orElse(0));

@@ -6,7 +6,7 @@ import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.Prediction;
 import dev.oarlock.server.api.Submitted;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.relay.Session;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -58,7 +58,7 @@ record Receipt(Session session, @Nullable Export export) {
     }
 
     /** The status of {@code --wait}, with the cause unless a lone job's own status tells it. */
-    int failure(Job job, boolean inArray) {
+    int failure(JobRecord job, boolean inArray) {
         Ending ending = Objects.requireNonNull(job.ending());
         if (inArray || ending.cause() != Ending.Cause.EXITED || ending.neverRan()) {
             session.notice("job " + job.id() + ": " + ending.summary());

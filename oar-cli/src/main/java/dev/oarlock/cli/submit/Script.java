@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.config.Limits;
+import dev.oarlock.server.config.LimitSettings;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Parsers;
 import dev.oarlock.wire.relay.Session;
@@ -53,7 +53,7 @@ final class Script {
     }
 
     /** With {@code -S}: sets the options that the script has. It is sought here, and then in the job's directory. */
-    CompletableFuture<Scanned> apply(Limits limits) {
+    CompletableFuture<Scanned> apply(LimitSettings limits) {
         String directory = options.directory;
         String advice = command.line().strip().equals(path)
                 ? ""
@@ -89,7 +89,8 @@ final class Script {
     }
 
     private Scanned apply(byte[] text, boolean foundHere) {
-        List<Directive> directives = Failure.withStatus(Status.SCRIPT, () -> Directive.scan(path, text, spec, ALLOWED));
+        List<Directive> directives =
+                Failure.withStatus(OarsubStatus.SCRIPT, () -> Directive.scan(path, text, spec, ALLOWED));
         Map<Boolean, List<Directive>> isResource = directives.stream()
                 .collect(Collectors.partitioningBy(
                         directive -> directive.option().longestName().equals(RESOURCES)));
@@ -127,10 +128,10 @@ final class Script {
                 try {
                     Parsers.parse(parser, List.of(directive.argument()));
                 } catch (ParameterException alone) {
-                    throw new Failure(Status.SCRIPT, place(directive) + Parsers.explain(alone));
+                    throw new Failure(OarsubStatus.SCRIPT, place(directive) + Parsers.explain(alone));
                 }
             }
-            throw new Failure(Status.SCRIPT, path + ": " + Parsers.explain(together));
+            throw new Failure(OarsubStatus.SCRIPT, path + ": " + Parsers.explain(together));
         }
     }
 
@@ -139,7 +140,7 @@ final class Script {
         try {
             Request.parse(directive.value(), notice -> {});
         } catch (Refusal refusal) {
-            throw new Failure(Status.REQUEST, place(directive) + refusal.getMessage());
+            throw new Failure(OarsubStatus.REQUEST, place(directive) + refusal.getMessage());
         }
     }
 

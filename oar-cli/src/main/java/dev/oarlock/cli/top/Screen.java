@@ -4,7 +4,7 @@ import static org.jline.utils.AttributedStyle.DEFAULT;
 
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.view.JobSummary;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.JobViews;
@@ -52,7 +52,7 @@ final class Screen {
     private final ZoneId zone;
     private final int nameWidth;
 
-    Screen(Api api, Predicate<Job> wanted, ZoneId zone) {
+    Screen(Api api, Predicate<JobRecord> wanted, ZoneId zone) {
         this.cluster = Overview.of(api);
         this.jobs = new JobViews(api).inTurn(wanted);
         this.zone = zone;

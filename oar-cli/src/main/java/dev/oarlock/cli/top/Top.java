@@ -4,7 +4,7 @@ import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.view.Words;
+import dev.oarlock.server.view.SearchTerms;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.time.Duration;
@@ -47,7 +47,7 @@ public final class Top implements RelayCommand {
             throw Refusal.malformed("--delay takes 1 to 3600 seconds, not " + delay);
         }
         Api api = backend.api();
-        Words wanted = new Words(words == null ? "" : String.join(" ", words));
+        SearchTerms wanted = new SearchTerms(words == null ? "" : String.join(" ", words));
         if (once
                 || session.invocation()
                         .environment()
@@ -62,7 +62,7 @@ public final class Top implements RelayCommand {
                 .thenCompose(raw -> raw ? watch.start() : print(api, session, wanted));
     }
 
-    private static CompletableFuture<Integer> print(Api api, Session session, Words wanted) {
+    private static CompletableFuture<Integer> print(Api api, Session session, SearchTerms wanted) {
         return Listing.print(
                 session,
                 new Screen(api, wanted, session.invocation().zone())

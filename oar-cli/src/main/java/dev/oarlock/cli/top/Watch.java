@@ -3,7 +3,7 @@ package dev.oarlock.cli.top;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.view.Words;
+import dev.oarlock.server.view.SearchTerms;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Session;
 import java.time.Duration;
@@ -20,7 +20,7 @@ final class Watch {
 
     private final Api api;
     private final Session session;
-    private final Words wanted;
+    private final SearchTerms wanted;
     private final Duration delay;
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
     private Session.Window window = new Session.Window(24, 80);
@@ -30,7 +30,7 @@ final class Watch {
     private boolean started;
     private List<String> drawn = List.of();
 
-    Watch(Api api, Session session, Words wanted, Duration delay) {
+    Watch(Api api, Session session, SearchTerms wanted, Duration delay) {
         this.api = api;
         this.session = session;
         this.wanted = wanted;

@@ -4,7 +4,7 @@ import dev.oarlock.core.agent.UsageReport;
 import dev.oarlock.core.agent.UsageReport.GpuLoad;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.State;
@@ -46,7 +46,7 @@ public final class GpuListing {
                 node.hardware().gpus().get(pool.index()),
                 state.jobs().onNode(node.id()).stream()
                         .filter(job -> job.requireRun().grants().stream().anyMatch(grant -> grant.pool() == pool.id()))
-                        .map(Job::id)
+                        .map(JobRecord::id)
                         .toList(),
                 loads.stream()
                         .filter(load -> load.uuid().equals(pool.name()))

@@ -1,7 +1,7 @@
 package dev.oarlock.cli.usage;
 
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.server.usage.Consumption;
+import dev.oarlock.server.usage.JobConsumption;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +12,7 @@ public final class JobUse {
     private JobUse() {}
 
     /** Keys and their values, without what was not measured. */
-    public static Map<String, String> lines(Consumption use) {
+    public static Map<String, String> lines(JobConsumption use) {
         Map<String, String> lines = new LinkedHashMap<>();
         lines.put(
                 "used_cores", Figures.part(use.busyCores(), (double) use.given().cores()));
@@ -30,7 +30,7 @@ public final class JobUse {
     }
 
     /** Every key is there, with null for what was not measured. */
-    public static Map<String, @Nullable Object> json(Consumption use) {
+    public static Map<String, @Nullable Object> json(JobConsumption use) {
         Map<String, @Nullable Object> json = new LinkedHashMap<>();
         json.put("cores", use.given().cores());
         json.put("busy_cores", Figures.rounded(use.busyCores(), 2));

@@ -2,7 +2,7 @@ package dev.oarlock.cli.web;
 
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.server.api.Caller;
-import dev.oarlock.server.web.Tokens;
+import dev.oarlock.server.web.ApiTokens;
 import dev.oarlock.server.web.WebServer;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -39,14 +39,14 @@ public final class Web implements RelayCommand {
     }
 
     /** The oldest links make room, so that asking often never meets the limit on tokens. */
-    private static String token(Tokens tokens, Caller caller) {
-        List<Tokens.Token> links = tokens.list(caller).stream()
+    private static String token(ApiTokens tokens, Caller caller) {
+        List<ApiTokens.Token> links = tokens.list(caller).stream()
                 .filter(token ->
                         token.user().equals(caller.user()) && token.name().equals(NAME))
                 .toList();
         links.stream()
                 .limit(Math.max(0, links.size() + 1 - MOST_LINKS))
                 .forEach(old -> tokens.revoke(caller, old.id()));
-        return tokens.issue(caller, caller.user(), NAME, Tokens.Scope.READ, WEEK);
+        return tokens.issue(caller, caller.user(), NAME, ApiTokens.Scope.READ, WEEK);
     }
 }

@@ -31,8 +31,8 @@ class BalanceTest {
                 .toArray();
     }
 
-    private static Dealt deal(int[] keys, int table, Shares shares, boolean cut) {
-        Census census = new Census(table, Measure.COUNT, shares.count());
+    private static Dealt deal(int[] keys, int table, ShardProportions shares, boolean cut) {
+        Census census = new Census(table, ShardMeasure.COUNT, shares.count());
         long[] hashes =
                 Arrays.stream(keys).mapToLong(key -> census.add("k" + key, 1)).toArray();
         Packing packing =
@@ -61,7 +61,7 @@ class BalanceTest {
     })
     void zipfKeysStayWholeAndComeNearTheBound(int keys, double exponent, int shards, int table) {
         int[] rows = zipf(keys, exponent);
-        Dealt dealt = deal(rows, table, Shares.even(shards), false);
+        Dealt dealt = deal(rows, table, ShardProportions.even(shards), false);
         long heaviest = Arrays.stream(rows).filter(key -> key == 0).count();
         assertThat(dealt.shardsOfKeys.values()).allMatch(used -> used.size() == 1);
         assertThat((double) largest(dealt.loads)).isLessThan(1.02 * Math.max(heaviest, ROWS / shards));
@@ -73,7 +73,7 @@ class BalanceTest {
         int[] rows = IntStream.range(0, ROWS)
                 .map(row -> row < ROWS / 2 ? row : -(row % 3) - 1)
                 .toArray();
-        Dealt dealt = deal(rows, 1024, Shares.even(5), false);
+        Dealt dealt = deal(rows, 1024, ShardProportions.even(5), false);
         assertThat(dealt.census.keys()).isEmpty();
         assertThat(dealt.census.heaviest()).isBetween(ROWS / 6L - ROWS / 512, ROWS / 6L + 1);
         assertThat((double) largest(dealt.loads)).isLessThan(1.01 * ROWS / 5);
@@ -87,7 +87,7 @@ class BalanceTest {
                     long[] weights = IntStream.rangeClosed(1, keys)
                             .mapToLong(rank -> Math.round(1e4 * Math.pow(rank, -exponent)))
                             .toArray();
-                    Packing packing = Packing.whole(weights, Shares.even(shards));
+                    Packing packing = Packing.whole(weights, ShardProportions.even(shards));
                     long[] loads = new long[shards];
                     for (int key = 0; key < keys; key++) {
                         loads[packing.shardOf(key)] += weights[key];
@@ -116,7 +116,7 @@ class BalanceTest {
 
     @Test
     void onlyKeysThatFitNowhereAreSplit() {
-        Dealt dealt = deal(zipf(100_000, 1.3), 1024, Shares.even(12), true);
+        Dealt dealt = deal(zipf(100_000, 1.3), 1024, ShardProportions.even(12), true);
         assertThat((double) largest(dealt.loads)).isLessThan(1.02 * ROWS / 12);
         assertThat(dealt.shardsOfKeys.keySet())
                 .filteredOn(key -> dealt.shardsOfKeys.get(key).size() > 1)
@@ -127,7 +127,7 @@ class BalanceTest {
     @ParameterizedTest
     @CsvSource({"0.9, false", "2, true"})
     void shardsFollowTheirWeights(double exponent, boolean cut) {
-        Shares shares = Shares.weighted(List.of("1", "4", "0.5", "1", "3.5"));
+        ShardProportions shares = ShardProportions.weighted(List.of("1", "4", "0.5", "1", "3.5"));
         long[] loads = deal(zipf(2000, exponent), 4096, shares, cut).loads;
         assertThat(shares.excess(loads)).isLessThan(1.011);
         assertThat(loads[1]).isBetween(39_000L, 40_500L);

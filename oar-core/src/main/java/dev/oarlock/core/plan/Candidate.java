@@ -8,7 +8,7 @@ import dev.oarlock.core.workload.Job;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A cohort during one round. */
+/** A cohort while one plan is made. */
 final class Candidate {
     private final Cohort cohort;
     private final List<Shape> shapes;

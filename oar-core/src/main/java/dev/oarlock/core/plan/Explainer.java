@@ -32,14 +32,15 @@ import java.util.stream.IntStream;
 final class Explainer {
     private Explainer() {}
 
-    static Explanation explain(Rounds rounds, Snapshot snapshot, long now, Shapes shapes, Job job) {
-        // A round that fails is made again, so only what was seen last counts.
+    static Explanation explain(PolicyDriver driver, Snapshot snapshot, long now, Shapes shapes, Job job) {
+        // A plan whose policy fails is made again, so only what was seen last counts.
         AtomicReference<List<Explanation.Suggestion>> seen = new AtomicReference<>(List.of());
-        Forecaster forecaster = new Forecaster(rounds.run(
+        Forecaster forecaster = new Forecaster(driver.run(
                 snapshot,
                 now,
                 shapes,
-                () -> new Ledger(job.id(), (round, from) -> seen.set(new Suggestions(round, job, from).find()))));
+                () -> new ForecastLog(
+                        job.id(), (context, from) -> seen.set(new Suggestions(context, job, from).find()))));
         Prediction prediction = forecaster.prediction(job);
         Reason.Kind kind = prediction.reason().kind();
         List<String> hosts = snapshot.cluster().nodesOf(prediction.allocation()).stream()

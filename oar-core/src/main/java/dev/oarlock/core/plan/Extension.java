@@ -27,9 +27,10 @@ final class Extension {
         Workload others = new Workload(snapshot);
         snapshot.holdings().inside(job.id()).forEach(child -> others.remove(child.id()));
         others.remove(job.id());
-        Round round = new Round(others.snapshot(), now, shapes, null);
-        snapshot.reservations().values().forEach(reservation -> hold(round, reservation));
-        Space space = parent == null ? round.spaces().cluster() : round.spaces().inside(parent.id());
+        PlanContext context = new PlanContext(others.snapshot(), now, shapes, null);
+        snapshot.reservations().values().forEach(reservation -> hold(context, reservation));
+        Space space =
+                parent == null ? context.spaces().cluster() : context.spaces().inside(parent.id());
         if (space == null) {
             return running.end();
         }
@@ -40,21 +41,22 @@ final class Extension {
                 from,
                 farthest,
                 later -> (job.bestEffort() || isFree(space, job, fit, from, later))
-                        && round.limits().allowsLonger(job, fit.amounts(), running.start(), from, later));
+                        && context.limits().allowsLonger(job, fit.amounts(), running.start(), from, later));
         return end == from ? running.end() : end == farthest ? most : end;
     }
 
     /** Where they are, whether or not they are sound, since the job's absence must not move or start any. */
-    private static void hold(Round round, Reservation reservation) {
+    private static void hold(PlanContext context, Reservation reservation) {
         long parent = reservation.allocation().parent();
-        Space space = parent == 0 ? round.spaces().cluster() : round.spaces().inside(parent);
-        Fit fit = Fit.of(round.snapshot().cluster(), reservation.allocation());
-        if (space != null && reservation.end() > round.now()) {
+        Space space =
+                parent == 0 ? context.spaces().cluster() : context.spaces().inside(parent);
+        Fit fit = Fit.of(context.snapshot().cluster(), reservation.allocation());
+        if (space != null && reservation.end() > context.now()) {
             List<Fit.Piece> usable = fit.pieces().stream()
                     .filter(piece -> space.timeline().hosts().get(piece.host().index()))
                     .toList();
-            long start = Math.max(round.now(), reservation.start());
-            round.take(new Booking(
+            long start = Math.max(context.now(), reservation.start());
+            context.take(new Booking(
                     reservation.job(), reservation.alternative(), start, reservation.end(), new Fit(usable), space));
         }
     }

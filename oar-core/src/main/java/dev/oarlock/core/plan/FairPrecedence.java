@@ -20,7 +20,7 @@ final class FairPrecedence {
     /** After so many half-lives, too little is left of a user's last long-waiting job to hold against the next. */
     private static final int HALF_LIVES_REMEMBERED = 4;
 
-    private final Round round;
+    private final PlanContext context;
     private final List<Candidate> candidates;
     private final FairShare settings;
     private final LongWaits longWaits;
@@ -36,16 +36,16 @@ final class FairPrecedence {
         }
     }
 
-    FairPrecedence(Round round, List<Candidate> candidates) {
-        this.round = round;
+    FairPrecedence(PlanContext context, List<Candidate> candidates) {
+        this.context = context;
         this.candidates = candidates;
-        settings = round.snapshot().site().fairShare();
-        longWaits = round.snapshot().hints().longWaits();
+        settings = context.snapshot().site().fairShare();
+        longWaits = context.snapshot().hints().longWaits();
     }
 
     private boolean hasAged(Job job) {
-        return round.now() - job.readyTime() >= settings.ageing()
-                && round.now() - longWaits.agesFrom(job) >= settings.ageing();
+        return context.now() - job.readyTime() >= settings.ageing()
+                && context.now() - longWaits.agesFrom(job) >= settings.ageing();
     }
 
     void served(Job job) {
@@ -67,8 +67,8 @@ final class FairPrecedence {
                 settled.add(job.user());
                 continue;
             }
-            round.limits().lineUp(job, candidate.size());
-            if (round.search().limiting(job, candidate.shapes()) == null) {
+            context.limits().lineUp(job, candidate.size());
+            if (context.search().limiting(job, candidate.shapes()) == null) {
                 settled.add(job.user());
                 overdue.add(job);
             }
@@ -83,7 +83,7 @@ final class FairPrecedence {
 
     /** Otherwise one overdue job after another, each as large as the cluster, would take any share that they liked. */
     private boolean yieldsToLighterBacklog(Job job) {
-        if (!wasRelievedLately(job, round.snapshot(), round.now())) {
+        if (!wasRelievedLately(job, context.snapshot(), context.now())) {
             return false;
         }
         if (Double.isNaN(lightestBacklogged)) {
@@ -92,19 +92,19 @@ final class FairPrecedence {
             for (Candidate candidate : candidates) {
                 Job oldest = candidate.sample();
                 if (seen.add(oldest.account())
-                        && round.now() - longWaits.backloggedSince(oldest) >= settings.ageing()
-                        && round.search().limiting(oldest, candidate.shapes()) == null) {
+                        && context.now() - longWaits.backloggedSince(oldest) >= settings.ageing()
+                        && context.search().limiting(oldest, candidate.shapes()) == null) {
                     lightestBacklogged =
-                            Math.min(lightestBacklogged, round.shares().of(oldest));
+                            Math.min(lightestBacklogged, context.shares().of(oldest));
                 }
             }
         }
-        return round.shares().of(job) > ShareBound.EQUAL * lightestBacklogged;
+        return context.shares().of(job) > ShareBound.EQUAL * lightestBacklogged;
     }
 
     /** For a policy that picks jobs one by one, and never sees those over a quota: the lightest user's go first. */
     void lineUpInQuotas() {
-        if (round.snapshot().site().quotas().isEmpty()) {
+        if (context.snapshot().site().quotas().isEmpty()) {
             return;
         }
         lineUpOverdue();
@@ -119,32 +119,32 @@ final class FairPrecedence {
                 .sorted(Comparator.comparing(own -> own.get(0).sample(), byShare()))
                 .flatMap(List::stream)
                 .forEachOrdered(
-                        candidate -> round.limits().lineUp(Objects.requireNonNull(candidate.next), candidate.size()));
+                        candidate -> context.limits().lineUp(Objects.requireNonNull(candidate.next), candidate.size()));
     }
 
     private Comparator<Job> byShare() {
-        return Comparator.comparingDouble(round.shares()::of).thenComparingLong(Job::id);
+        return Comparator.comparingDouble(context.shares()::of).thenComparingLong(Job::id);
     }
 
     List<Alike> withinShares(List<Alike> choices) {
         Map<Account, AccountBacklog> accounts = new HashMap<>();
         for (Alike jobs : choices) {
-            double parts = round.snapshot().cluster().partOfWhole(jobs.size()) * jobs.count();
+            double parts = context.snapshot().cluster().partOfWhole(jobs.size()) * jobs.count();
             accounts.merge(jobs.first().account(), new AccountBacklog(jobs.first(), parts), AccountBacklog::plus);
         }
         List<Alike> within = new ArrayList<>(choices);
         if (accounts.size() > 1) {
             ShareBound bound = accounts.values().stream()
-                    .map(backlog -> ShareBound.before(backlog.oldest, backlog.parts, round))
+                    .map(backlog -> ShareBound.before(backlog.oldest, backlog.parts, context))
                     .reduce(ShareBound.NONE, ShareBound::and);
             within.removeIf(jobs -> {
                 Job job = jobs.first();
                 double backlog = Objects.requireNonNull(accounts.get(job.account())).parts;
-                return !bound.admits(job, jobs.size(), round.shares().of(job), backlog, round);
+                return !bound.admits(job, jobs.size(), context.shares().of(job), backlog, context);
             });
         }
-        if (!round.snapshot().site().quotas().isEmpty()) {
-            Set<Long> crowding = round.limits()
+        if (!context.snapshot().site().quotas().isEmpty()) {
+            Set<Long> crowding = context.limits()
                     .crowdingOut(within.stream()
                             .filter(Alike::fitsNow)
                             .sorted(Comparator.comparing(Alike::first, byShare()))

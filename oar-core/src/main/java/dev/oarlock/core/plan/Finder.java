@@ -2,8 +2,8 @@ package dev.oarlock.core.plan;
 
 import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.cluster.Node;
-import dev.oarlock.core.shape.Demand;
 import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.shape.HostDemand;
 import dev.oarlock.core.shape.Part;
 import dev.oarlock.core.shape.Preference;
 import dev.oarlock.core.shape.Room;
@@ -40,8 +40,8 @@ final class Finder {
     private final @Nullable Occupancy lenders;
     private final Map<Shape, Failures> failures = new HashMap<>();
     private final Map<Part, Long> fewestUnits = new HashMap<>();
-    private final Map<Demand, BitSet> open = new HashMap<>();
-    private final Map<Demand, Gaps> indexes = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<HostDemand, BitSet> open = new HashMap<>();
+    private final Map<HostDemand, Gaps> indexes = new LinkedHashMap<>(16, 0.75f, true);
     private @Nullable Finder idle;
 
     record Opening(long start, Fit fit) {}
@@ -177,7 +177,7 @@ final class Finder {
     }
 
     private Sweep sweep(Part part, long length) {
-        Demand demand = part.demand();
+        HostDemand demand = part.demand();
         long units = fewestUnits.computeIfAbsent(part, unseen -> part.fewestUnits(universe));
         if (demand.onlyHost() >= 0) {
             return Sweep.of(timeline, timeline.cluster().host(demand.onlyHost()), demand, units, length);
@@ -202,7 +202,7 @@ final class Finder {
         }
 
         @Override
-        public BitSet hosts(Demand demand) {
+        public BitSet hosts(HostDemand demand) {
             BitSet narrowed = open.get(demand);
             return narrowed == null ? timeline.open(demand.needsGpus()) : narrowed;
         }
@@ -228,7 +228,7 @@ final class Finder {
         }
 
         @Override
-        public void gaveNothing(Demand demand, Host host) {
+        public void gaveNothing(HostDemand demand, Host host) {
             if (timeline.cluster().hostCount() < HOSTS_WORTH_NARROWING) {
                 return;
             }

@@ -28,12 +28,12 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Carries a round on to its full depth. The jobs that their policies set nothing aside for are planned next, in their
+ * Carries a cycle's plan on to its full depth. The jobs that their policies set nothing aside for are planned next, in their
  * order; then, by rank, those that wait for a time, a job or a limit; and best-effort jobs last of all.
  */
 final class Forecaster {
-    private final Round round;
-    private final Ledger ledger;
+    private final PlanContext context;
+    private final ForecastLog log;
     private final Snapshot snapshot;
     private final Reasons reasons;
     private final Map<Long, Candidate> candidates = new HashMap<>();
@@ -41,12 +41,12 @@ final class Forecaster {
     private final Map<Long, List<Job>> arrays = new HashMap<>();
     private final Set<Long> tried = new HashSet<>();
 
-    Forecaster(Rounds.Result result) {
-        round = result.round();
-        ledger = Objects.requireNonNull(round.ledger());
-        snapshot = round.snapshot();
+    Forecaster(PolicyDriver.Result result) {
+        context = result.context();
+        log = Objects.requireNonNull(context.log());
+        snapshot = context.snapshot();
         reasons = new Reasons(result);
-        round.settleUntilAnswered();
+        context.settleUntilAnswered();
         List<Job> waiting = snapshot.backlog().jobs();
         Stream.concat(
                         waiting.stream(),
@@ -55,10 +55,10 @@ final class Forecaster {
                 .forEach(job -> arrays.computeIfAbsent(job.array(), array -> new ArrayList<>())
                         .add(job));
         for (boolean bestEffort : List.of(false, true)) {
-            for (Ledger.Deferred deferred : ledger.deferred()) {
-                if (deferred.job().bestEffort() == bestEffort && !ledger.isAnswered()) {
-                    Booking ahead = ledger.booking(deferred.after());
-                    book(deferred.candidate(), deferred.job(), ahead == null ? round.now() : ahead.start());
+            for (ForecastLog.Deferred deferred : log.deferred()) {
+                if (deferred.job().bestEffort() == bestEffort && !log.isAnswered()) {
+                    Booking ahead = log.booking(deferred.after());
+                    book(deferred.candidate(), deferred.job(), ahead == null ? context.now() : ahead.start());
                 }
             }
             waiting.stream().filter(job -> job.bestEffort() == bestEffort).forEachOrdered(this::bookOnceOpen);
@@ -71,20 +71,20 @@ final class Forecaster {
 
     /** An inner job is tried again by rank, by when its container may have been planned. */
     private void book(Candidate candidate, Job job, long from) {
-        if (round.book(candidate, job, from) != null || job.sharing().inner() == 0) {
+        if (context.book(candidate, job, from) != null || job.sharing().inner() == 0) {
             tried.add(job.id());
         }
     }
 
     private void bookOnceOpen(Job job) {
         Cohort cohort = snapshot.backlog().cohortOf(job.id());
-        if (cohort == null || ledger.isAnswered() || ledger.booking(job.id()) != null || tried.contains(job.id())) {
+        if (cohort == null || log.isAnswered() || log.booking(job.id()) != null || tried.contains(job.id())) {
             return;
         }
         long key = cohort.first().id();
         long from = earliestByCohort.computeIfAbsent(key, unseen -> opensAt(job));
         if (from != Profile.FOREVER) {
-            book(candidates.computeIfAbsent(key, unseen -> new Candidate(cohort, round.shapes())), job, from);
+            book(candidates.computeIfAbsent(key, unseen -> new Candidate(cohort, context.shapes())), job, from);
         }
     }
 
@@ -93,7 +93,7 @@ final class Forecaster {
         if (Gates.barred(snapshot, job) != null) {
             return Profile.FOREVER;
         }
-        long from = Math.max(round.now(), job.notBefore());
+        long from = Math.max(context.now(), job.notBefore());
         for (long parent : job.parents()) {
             from = Math.max(from, endOf(parent));
         }
@@ -102,7 +102,7 @@ final class Forecaster {
                 from = Math.max(from, endOf(member.id()));
             }
             for (Running member : snapshot.holdings().ofArray(array)) {
-                from = Math.max(from, member.endAsOf(round.now()));
+                from = Math.max(from, member.endAsOf(context.now()));
             }
         }
         return from;
@@ -110,17 +110,17 @@ final class Forecaster {
 
     private long endOf(long job) {
         Running running = snapshot.holdings().job(job);
-        Booking booking = ledger.booking(job);
+        Booking booking = log.booking(job);
         if (running != null || booking != null) {
             return running != null
-                    ? running.endAsOf(round.now())
+                    ? running.endAsOf(context.now())
                     : Objects.requireNonNull(booking).end();
         }
-        return snapshot.isUnfinished(job) ? Profile.FOREVER : round.now();
+        return snapshot.isUnfinished(job) ? Profile.FOREVER : context.now();
     }
 
     Prediction prediction(Job job) {
-        Booking booking = ledger.booking(job.id());
+        Booking booking = log.booking(job.id());
         Reason reason = reasons.of(job, booking);
         return booking == null || booking.fit().pieces().isEmpty()
                 ? new Prediction(job.id(), reason, OptionalLong.empty(), 0, Allocation.NONE)
@@ -138,13 +138,13 @@ final class Forecaster {
             return List.of();
         }
         BitSet suitable = new BitSet();
-        for (Shape shape : Candidate.shapesOf(job, round.shapes())) {
+        for (Shape shape : Candidate.shapesOf(job, context.shapes())) {
             shape.parts().forEach(part -> suitable.or(part.demand().hosts()));
         }
         suitable.and(reasons.present(job).open(false));
-        Booking own = ledger.booking(job.id());
-        long until = Math.min(round.now() + job.walltime(), own == null ? Profile.FOREVER : own.start());
-        return ledger.bookings().stream()
+        Booking own = log.booking(job.id());
+        long until = Math.min(context.now() + job.walltime(), own == null ? Profile.FOREVER : own.start());
+        return log.bookings().stream()
                 .filter(other -> other.start() < until && !other.job().bestEffort())
                 .filter(other ->
                         (snapshot.reservations().get(other.job().id()) != null) == (reason == Reason.Kind.RESERVATION))
@@ -158,7 +158,7 @@ final class Forecaster {
     }
 
     Optional<ShareDelay> shareDelay(Job job, Reason.Kind reason) {
-        return ShareDelay.of(job, reason, snapshot, round.now(), ledger);
+        return ShareDelay.of(job, reason, snapshot, context.now(), log);
     }
 
     Forecast forecast() {
@@ -169,7 +169,7 @@ final class Forecaster {
                 .forEach(reserved -> predictions.put(reserved.id(), prediction(reserved.job())));
         long[] firstUse = new long[snapshot.cluster().hostCount()];
         Arrays.fill(firstUse, Profile.FOREVER);
-        for (Booking booking : ledger.bookings()) {
+        for (Booking booking : log.bookings()) {
             for (Fit.Piece piece : booking.fit().pieces()) {
                 firstUse[piece.host().index()] = Math.min(firstUse[piece.host().index()], booking.start());
             }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Gates {
     private Gates() {}
 
-    /** Null if the job may be considered now. Quotas are not looked at, since they change within a round. */
+    /** Null if the job may be considered now. Quotas are not looked at, since they change as jobs are started. */
     static @Nullable Reason closed(Snapshot snapshot, long now, Job job, List<Shape> shapes) {
         Reason reason = barred(snapshot, job);
         if (reason != null) {

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 final class GpuBalance {
     private GpuBalance() {}
 
-    static Booking applied(Round round, Booking booking, Shape shape) {
+    static Booking applied(PlanContext context, Booking booking, Shape shape) {
         Fit.Piece piece = booking.fit().pieces().get(0);
         Host host = piece.host();
         long share = host.gpuIn(piece.amounts());
@@ -31,7 +31,7 @@ final class GpuBalance {
         }
         long[] present = idle(booking, host, booking.start() + 1);
         long[] free = booking.job().bestEffort() ? present : idle(booking, host, booking.end());
-        LongTree<Long> surplus = round.snapshot().hints().gpuSurplus();
+        LongTree<Long> surplus = context.snapshot().hints().gpuSurplus();
         ToLongFunction<Integer> load =
                 gpu -> surplus.getOrDefault(host.pool(host.gpuSlot(gpu)).id(), 0L)
                         + Pool.WHOLE_GPU
@@ -45,7 +45,7 @@ final class GpuBalance {
                 Arrays.fill(into, host.gpuSlot(0), host.gpuSlot(host.gpus()), 0);
                 into[host.gpuSlot(gpu)] = free[host.gpuSlot(gpu)];
             });
-            Fit fit = booking.space().within(shape).fit(round.snapshot().cluster(), room, Preference.FIRST);
+            Fit fit = booking.space().within(shape).fit(context.snapshot().cluster(), room, Preference.FIRST);
             if (fit != null && fit.amounts().equals(booking.fit().amounts())) {
                 return booking.on(fit);
             }

@@ -11,12 +11,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cohorts of a turn, in an order. Where used shares count, each account has a lane of its own, so that serving one
+ * The cohorts of a batch, in an order. Where used shares count, each account has a lane of its own, so that serving one
  * job moves a lane and not each of its cohorts.
  */
 final class Lineup {
     private final Order order;
-    private final Round round;
+    private final PlanContext context;
     private final List<Lane> lanes = new ArrayList<>(1);
     private @Nullable Lane current;
 
@@ -38,15 +38,16 @@ final class Lineup {
             this.entries = new PriorityQueue<>(entries);
             oldest = entries.get(0).job;
             for (Entry entry : order.keepsToShares() ? entries : List.<Entry>of()) {
-                backlog += round.snapshot().cluster().partOfWhole(entry.candidate.size()) * entry.candidate.unserved();
+                backlog +=
+                        context.snapshot().cluster().partOfWhole(entry.candidate.size()) * entry.candidate.unserved();
             }
         }
 
         /** Reads the account's share again, and says whether it has changed. */
         boolean refresh() {
             double before = share;
-            share = round.shares().of(oldest);
-            bound = order.keepsToShares() ? ShareBound.before(oldest, backlog, round) : bound;
+            share = context.shares().of(oldest);
+            bound = order.keepsToShares() ? ShareBound.before(oldest, backlog, context) : bound;
             return share != before;
         }
 
@@ -60,13 +61,13 @@ final class Lineup {
         boolean isWithin(ShareBound tightest) {
             Entry head = entries.element();
             return share <= tightest.forWideJob()
-                    && tightest.admits(head.job, head.candidate.size(), share, backlog, round);
+                    && tightest.admits(head.job, head.candidate.size(), share, backlog, context);
         }
     }
 
-    Lineup(List<Candidate> candidates, Order order, Round round) {
+    Lineup(List<Candidate> candidates, Order order, PlanContext context) {
         this.order = order;
-        this.round = round;
+        this.context = context;
         boolean byAccount = order.shareWeight() != 0 || order.keepsToShares();
         Map<Object, List<Entry>> entries = new LinkedHashMap<>();
         for (Candidate candidate : candidates) {

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Placement by data, for one round. Of the places that fit, a job gets one that holds the most of its inputs, and the
+ * Placement by data, for one plan. Of the places that fit, a job gets one that holds the most of its inputs, and the
  * policy's placement chooses among those. If a busy node holds more, the job may let the place pass (delay
  * scheduling): for as long as the copy would take, or several times that if another job can use the place without one.
  */
@@ -30,14 +30,14 @@ final class Locality {
     private static final int MOST_COHORTS_TRIED = 256;
     private static final int MOST_TRIED_OF_A_COHORT = 64;
 
-    private final Round round;
+    private final PlanContext context;
     private final Map<Long, Cycle.Wait> waits = new LinkedHashMap<>();
     private final Map<Host, Turnover> turnovers = new HashMap<>();
     private Caches caches;
 
-    Locality(Round round) {
-        this.round = round;
-        caches = round.snapshot().hints().caches();
+    Locality(PlanContext context) {
+        this.context = context;
+        caches = context.snapshot().hints().caches();
     }
 
     List<Cycle.Wait> waits() {
@@ -58,27 +58,27 @@ final class Locality {
         }
     }
 
-    /** As {@link Round#offer}. */
+    /** As {@link PlanContext#offer}. */
     @Nullable
     Booking offer(Candidate candidate, Job job, Preference placement) {
         Map<Integer, Long> held = caches.considered() ? caches.holders(job.inputs()) : Map.of();
         if (held.isEmpty()) {
-            return round.offer(candidate, job, placement);
+            return context.offer(candidate, job, placement);
         }
-        Booking nearest = round.offer(candidate, job, new Nearest(held, 0, null));
+        Booking nearest = context.offer(candidate, job, new Nearest(held, 0, null));
         if (nearest == null) {
             return null;
         }
         List<Host> hosts = nodesOf(nearest);
         long most = hosts.stream().mapToLong(host -> bytesOn(host, held)).max().orElse(0);
         if (most == 0) {
-            return round.offer(candidate, job, placement);
+            return context.offer(candidate, job, placement);
         }
-        return hosts.size() > 1 ? nearest : round.offer(candidate, job, new Nearest(held, most, placement));
+        return hosts.size() > 1 ? nearest : context.offer(candidate, job, new Nearest(held, most, placement));
     }
 
     /** Whether the job had better wait than take this booking. If so, the wait is noted. */
-    boolean letsPass(Booking booking, Candidate candidate, Turn turn) {
+    boolean letsPass(Booking booking, Candidate candidate, QueueBatch batch) {
         Job job = booking.job();
         List<Host> hosts = nodesOf(booking);
         if (!caches.considered() || hosts.size() > 1 || !isPatient(job)) {
@@ -97,7 +97,7 @@ final class Locality {
         Amounts needed = booking.fit().amounts();
         List<Host> holders = held.entrySet().stream()
                 .filter(holder -> holder.getValue() > here)
-                .flatMap(holder -> round.snapshot().cluster().hostOf(holder.getKey()).stream())
+                .flatMap(holder -> context.snapshot().cluster().hostOf(holder.getKey()).stream())
                 .filter(host -> suitable.get(host.index()) && host.availability() == Node.Availability.UP)
                 .limit(MOST_HOLDERS_TRIED)
                 .sorted(Comparator.comparingLong(host -> turnover(host).roomAt(needed)))
@@ -105,13 +105,13 @@ final class Locality {
         if (holders.isEmpty()) {
             return false;
         }
-        int copies = isWantedByAnother(offered, turn) ? COPIES_WAITED_WHEN_OVERTAKEN : 1;
-        long since = caches.waitingSince().getOrDefault(job.id(), round.now());
+        int copies = isWantedByAnother(offered, batch) ? COPIES_WAITED_WHEN_OVERTAKEN : 1;
+        long since = caches.waitingSince().getOrDefault(job.id(), context.now());
         for (Host holder : holders) {
             double copy = caches.secondsToCopy(offered, bytesOn(holder, held) - here);
             long until = since + Math.min(caches.longestWait(), Math.round(copies * copy));
-            if (round.now() < until && turnover(holder).roomAt(needed) <= until) {
-                turnover(holder).take(needed, round.snapshot().hints().likelySeconds(job));
+            if (context.now() < until && turnover(holder).roomAt(needed) <= until) {
+                turnover(holder).take(needed, context.snapshot().hints().likelySeconds(job));
                 waits.put(job.id(), new Cycle.Wait(job.id(), holder.node().name(), until));
                 return true;
             }
@@ -128,13 +128,13 @@ final class Locality {
                 && job.sharing().equals(Sharing.NONE);
     }
 
-    /** Whether a job that may still start in this turn has all its inputs on the node. */
-    private boolean isWantedByAnother(int node, Turn turn) {
-        for (Candidate other : turn.candidates()
-                .subList(0, Math.min(MOST_COHORTS_TRIED, turn.candidates().size()))) {
+    /** Whether a job that may still start in this batch has all its inputs on the node. */
+    private boolean isWantedByAnother(int node, QueueBatch batch) {
+        for (Candidate other : batch.candidates()
+                .subList(0, Math.min(MOST_COHORTS_TRIED, batch.candidates().size()))) {
             Job job = other.stuck ? null : other.next;
             for (int tried = 0; job != null && tried < MOST_TRIED_OF_A_COHORT; tried++) {
-                if (!job.inputs().isEmpty() && caches.holdsAll(node, job.inputs()) && round.mayStart(other)) {
+                if (!job.inputs().isEmpty() && caches.holdsAll(node, job.inputs()) && context.mayStart(other)) {
                     return true;
                 }
                 job = other.cohort().after(job);
@@ -144,7 +144,7 @@ final class Locality {
     }
 
     private Turnover turnover(Host host) {
-        return turnovers.computeIfAbsent(host, unseen -> new Turnover(round, host));
+        return turnovers.computeIfAbsent(host, unseen -> new Turnover(context, host));
     }
 
     private static List<Host> nodesOf(Booking booking) {

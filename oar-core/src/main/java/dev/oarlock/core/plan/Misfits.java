@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Says why a request can never fit, by finding the nearest one that does. */
 final class Misfits {
-    private static final int MOST_KNOBS = 24;
+    private static final int MOST_DIMENSIONS = 24;
 
     private final Cluster cluster;
     private final Shapes shapes;
@@ -56,7 +56,8 @@ final class Misfits {
             return hopeless(
                     "This cluster does not hand out GPU memory, since jobs_per_gpu is not set. To choose GPUs by their size, write -p \"gpu_mem >= MEGABYTES\".");
         }
-        Optional<Request> nearest = Knob.all(request).size() > MOST_KNOBS ? Optional.empty() : shrunk(request);
+        Optional<Request> nearest =
+                RequestDimension.all(request).size() > MOST_DIMENSIONS ? Optional.empty() : shrunk(request);
         if (nearest.isPresent()) {
             return new Misfit(tooMuch(request, nearest.get()), nearest);
         }
@@ -75,17 +76,18 @@ final class Misfits {
 
     /** Turns every number down, then each in turn back up as far as it goes. */
     private Optional<Request> shrunk(Request request) {
-        List<Knob> knobs = Knob.all(request);
+        List<RequestDimension> dimensions = RequestDimension.all(request);
         Request nearest = request;
-        for (Knob knob : knobs) {
-            nearest = knob.set(nearest, 1);
+        for (RequestDimension dimension : dimensions) {
+            nearest = dimension.set(nearest, 1);
         }
         if (!fits(nearest)) {
             return Optional.empty();
         }
-        for (Knob knob : knobs) {
+        for (RequestDimension dimension : dimensions) {
             Request base = nearest;
-            nearest = knob.set(base, Bisection.largest(1, knob.of(request), value -> fits(knob.set(base, value))));
+            nearest = dimension.set(
+                    base, Bisection.largest(1, dimension.of(request), value -> fits(dimension.set(base, value))));
         }
         return Optional.of(nearest);
     }
@@ -93,10 +95,10 @@ final class Misfits {
     private String tooMuch(Request request, Request nearest) {
         List<String> asked = new ArrayList<>();
         List<String> offered = new ArrayList<>();
-        for (Knob knob : Knob.all(request)) {
-            if (knob.of(nearest) < knob.of(request)) {
-                asked.add(knob.words(request));
-                offered.add(knob.amount(nearest));
+        for (RequestDimension dimension : RequestDimension.all(request)) {
+            if (dimension.of(nearest) < dimension.of(request)) {
+                asked.add(dimension.words(request));
+                offered.add(dimension.amount(nearest));
             }
         }
         boolean filtered =
@@ -106,7 +108,7 @@ final class Misfits {
                 && shapes.of(request.groups()).withoutHoldBack().isPossible();
         return "It asks for " + String.join(" and ", asked) + ", but the most that "
                 + (filtered ? "the hosts that match" : "the cluster") + " can give"
-                + (Knob.all(request).size() > asked.size() ? " with the rest of the request" : "") + " is "
+                + (RequestDimension.all(request).size() > asked.size() ? " with the rest of the request" : "") + " is "
                 + String.join(" and ", offered)
                 + (heldBack ? ", since cores and memory are held back for idle GPUs." : ".");
     }
@@ -132,7 +134,7 @@ final class Misfits {
                 "No host " + (gpus ? "with a GPU " : "") + "matches "
                         + Excerpt.of(group.filter().text()) + "." + valuesOf(group.filter())
                         + " Change that condition, or leave it out.",
-                Knob.all(open).size() > MOST_KNOBS ? Optional.empty() : shrunk(open));
+                RequestDimension.all(open).size() > MOST_DIMENSIONS ? Optional.empty() : shrunk(open));
     }
 
     private String valuesOf(Filter filter) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows a {@link Placement} the hosts on which one job fits. */
 final class Placing implements Preference, Choice {
-    private final Round round;
+    private final PlanContext context;
     private final Job job;
     private final Placement placement;
     private final Supplier<RandomGenerator> random;
@@ -24,12 +24,12 @@ final class Placing implements Preference, Choice {
     private Supplier<long[]> taking = () -> free;
     private long @Nullable [] taken;
 
-    Placing(Round round, Job job, Placement placement, Supplier<RandomGenerator> random) {
-        this.round = round;
+    Placing(PlanContext context, Job job, Placement placement, Supplier<RandomGenerator> random) {
+        this.context = context;
         this.job = job;
         this.placement = placement;
         this.random = random;
-        host = round.snapshot().cluster().tokens();
+        host = context.snapshot().cluster().tokens();
     }
 
     @Override
@@ -48,7 +48,7 @@ final class Placing implements Preference, Choice {
 
     @Override
     public int firstHost() {
-        return placement.rotates() ? round.nextHost() : 0;
+        return placement.rotates() ? context.nextHost() : 0;
     }
 
     @Override
@@ -96,8 +96,8 @@ final class Placing implements Preference, Choice {
 
     @Override
     public long busyUntil() {
-        Profile profile = round.spaces().cluster().timeline().free(host.index());
-        return Math.max(round.now(), profile.time(profile.steps() - 1));
+        Profile profile = context.spaces().cluster().timeline().free(host.index());
+        return Math.max(context.now(), profile.time(profile.steps() - 1));
     }
 
     @Override

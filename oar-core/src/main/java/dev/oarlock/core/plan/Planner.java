@@ -26,12 +26,12 @@ import java.util.function.BooleanSupplier;
 
 /** The questions that can be asked of a snapshot. Every answer is pure, and any thread may ask. */
 public final class Planner {
-    private final Rounds rounds;
+    private final PolicyDriver driver;
     private volatile Shapes lastShapes = new Shapes(Cluster.EMPTY);
 
     /** Keep one for as long as the policies stay the same: it remembers how requests map onto the cluster. */
     public Planner(Policies policies, PolicyRunner runner) {
-        rounds = new Rounds(policies, runner);
+        driver = new PolicyDriver(policies, runner);
     }
 
     private Shapes shapes(Snapshot snapshot) {
@@ -50,15 +50,15 @@ public final class Planner {
                 && snapshot.site().maintenance().isEmpty()) {
             return Cycle.NOTHING;
         }
-        Rounds.Result result = rounds.run(snapshot, now, shapes(snapshot), () -> null);
-        List<Cycle.Wait> waits = result.round().waits();
+        PolicyDriver.Result result = driver.run(snapshot, now, shapes(snapshot), () -> null);
+        List<Cycle.Wait> waits = result.context().waits();
         long next = nextInstant(snapshot, now, result.starts());
         for (Cycle.Wait wait : waits) {
             next = Math.min(next, wait.until());
         }
         return new Cycle(
                 result.starts(),
-                preemptions(result.round()),
+                preemptions(result.context()),
                 result.reservations().moved(),
                 result.fallbacks(),
                 waits,
@@ -66,21 +66,21 @@ public final class Planner {
     }
 
     /** Those that make room for jobs, and those on nodes whose maintenance has begun. */
-    private static List<Cycle.Preemption> preemptions(Round round) {
-        Space space = round.spaces().cluster();
-        for (Maintenance window : round.snapshot().site().maintenance()) {
-            if (space.lends() && window.start() <= round.now() && round.now() < window.end()) {
-                Cluster cluster = round.snapshot().cluster();
+    private static List<Cycle.Preemption> preemptions(PlanContext context) {
+        Space space = context.spaces().cluster();
+        for (Maintenance window : context.snapshot().site().maintenance()) {
+            if (space.lends() && window.start() <= context.now() && context.now() < window.end()) {
+                Cluster cluster = context.snapshot().cluster();
                 BitSet hosts = new BitSet();
                 cluster.nodes().stream()
                         .filter(node -> window.covers(node.id()))
                         .forEach(node -> cluster.hostOf(node.id()).ifPresent(host -> hosts.set(host.index())));
                 space.preemptor()
                         .evictFrom(hosts)
-                        .forEach(job -> round.preemptions().add(new Cycle.Preemption(job, 0)));
+                        .forEach(job -> context.preemptions().add(new Cycle.Preemption(job, 0)));
             }
         }
-        return round.preemptions();
+        return context.preemptions();
     }
 
     private static long nextInstant(Snapshot snapshot, long now, List<Start> starts) {
@@ -103,7 +103,8 @@ public final class Planner {
 
     /** A start and a reason for every waiting job. It can take seconds, so it belongs off the controller's thread. */
     public Forecast forecast(Snapshot snapshot, long now) {
-        return new Forecaster(rounds.run(snapshot, now, shapes(snapshot), () -> new Ledger(0, (round, from) -> {})))
+        return new Forecaster(
+                        driver.run(snapshot, now, shapes(snapshot), () -> new ForecastLog(0, (context, from) -> {})))
                 .forecast();
     }
 
@@ -125,7 +126,7 @@ public final class Planner {
     public Optional<Explanation> explain(Snapshot snapshot, long now, long job) {
         return Optional.ofNullable(snapshot.backlog().job(job))
                 .or(() -> Optional.ofNullable(snapshot.reservations().get(job)).map(Reservation::job))
-                .map(waiting -> Explainer.explain(rounds, snapshot, now, shapes(snapshot), waiting));
+                .map(waiting -> Explainer.explain(driver, snapshot, now, shapes(snapshot), waiting));
     }
 
     /** What would become of a job if it were submitted now. Its id must be above all others. */
@@ -167,7 +168,7 @@ public final class Planner {
 
     /** Whether a job can be promised this start. It goes ahead of waiting jobs, and around everything else. */
     public Acceptance reserve(Snapshot snapshot, long now, Job job, long start) {
-        return Reservations.enter(new Round(snapshot, now, shapes(snapshot), null))
+        return Reservations.enter(new PlanContext(snapshot, now, shapes(snapshot), null))
                 .request(job, start);
     }
 

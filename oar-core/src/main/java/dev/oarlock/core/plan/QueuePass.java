@@ -30,11 +30,11 @@ import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** One turn, as its policy sees it. */
+/** One batch of a queue's jobs, as its policy sees and serves it. */
 final class QueuePass implements Pass {
-    private final Round round;
-    private final Turn turn;
-    private final BooleanSupplier hope;
+    private final PlanContext context;
+    private final QueueBatch batch;
+    private final BooleanSupplier cutoff;
     private final Placement usual;
     private final FairPrecedence precedence;
     /** Jobs that were served ahead of others of their cohort. */
@@ -46,15 +46,15 @@ final class QueuePass implements Pass {
     private volatile boolean over;
     private volatile @Nullable String offence;
 
-    QueuePass(Round round, Turn turn, BooleanSupplier hope, Placement usual) {
-        this.round = round;
-        this.turn = turn;
-        this.hope = hope;
+    QueuePass(PlanContext context, QueueBatch batch, BooleanSupplier cutoff, Placement usual) {
+        this.context = context;
+        this.batch = batch;
+        this.cutoff = cutoff;
         this.usual = usual;
-        precedence = new FairPrecedence(round, turn.candidates());
+        precedence = new FairPrecedence(context, batch.candidates());
     }
 
-    /** Ends the turn. A policy that was abandoned, or has kept the pass, is stopped at its next call. */
+    /** Ends the pass. A policy that was abandoned, or has kept the pass, is stopped at its next call. */
     void close() {
         over = true;
     }
@@ -73,20 +73,20 @@ final class QueuePass implements Pass {
 
     @Override
     public long now() {
-        return round.now();
+        return context.now();
     }
 
     @Override
     public Cluster cluster() {
-        return round.snapshot().cluster();
+        return context.snapshot().cluster();
     }
 
     @Override
     public RandomGenerator random() {
         if (random == null) {
-            long seed = new SplittableRandom(round.snapshot().site().seed()).nextLong();
-            seed = new SplittableRandom(seed + round.now()).nextLong();
-            random = new SplittableRandom(seed + turn.queue().name().hashCode());
+            long seed = new SplittableRandom(context.snapshot().site().seed()).nextLong();
+            seed = new SplittableRandom(seed + context.now()).nextLong();
+            random = new SplittableRandom(seed + batch.queue().name().hashCode());
         }
         return random;
     }
@@ -105,16 +105,16 @@ final class QueuePass implements Pass {
         }
         frontServed = true;
         long head = serveInOrder(order, backfilling, placement);
-        Ledger ledger = round.ledger();
-        if (ledger != null) {
-            deferTheRest(order, backfilling, head, ledger);
+        ForecastLog log = context.log();
+        if (log != null) {
+            deferTheRest(order, backfilling, head, log);
         }
     }
 
     /** Starts and reserves. Returns the job that nothing may overtake, or 0. */
     private long serveInOrder(Order order, Backfilling backfilling, Placement placement) {
-        Lineup lineup = new Lineup(turn.candidates(), order, round);
-        int depth = turn.bestEffort() ? 0 : backfilling.depth();
+        Lineup lineup = new Lineup(batch.candidates(), order, context);
+        int depth = batch.bestEffort() ? 0 : backfilling.depth();
         for (Candidate candidate = lineup.poll(); candidate != null; candidate = lineup.poll()) {
             requireOpen();
             Job job = Objects.requireNonNull(candidate.next);
@@ -130,7 +130,7 @@ final class QueuePass implements Pass {
                 break;
             }
             boolean owed = depth > 0;
-            if (owed && !round.owe(candidate, job)) {
+            if (owed && !context.owe(candidate, job)) {
                 continue;
             }
             if (owed) {
@@ -141,28 +141,28 @@ final class QueuePass implements Pass {
                 return job.id();
             }
             if (owed && --depth == 0) {
-                lineup.retain(rest -> round.mayStart(rest) || limiting(rest) != null);
+                lineup.retain(rest -> context.mayStart(rest) || limiting(rest) != null);
             }
         }
         return 0;
     }
 
     /** For a forecast: notes in which order the policy would plan the jobs that it set nothing aside for. */
-    private void deferTheRest(Order order, Backfilling backfilling, long head, Ledger ledger) {
+    private void deferTheRest(Order order, Backfilling backfilling, long head, ForecastLog log) {
         if (order.keepsToShares() || order.shareWeight() > 0) {
-            ledger.orderedByShares(turn.queue().name());
+            log.orderedByShares(batch.queue().name());
         }
-        Lineup lineup = new Lineup(turn.candidates(), order, round);
+        Lineup lineup = new Lineup(batch.candidates(), order, context);
         long ahead = head;
         for (Candidate candidate = lineup.poll(); candidate != null; candidate = lineup.poll()) {
             requireOpen();
             Job job = Objects.requireNonNull(candidate.next);
             Reason limit = limiting(candidate);
             if (limit != null) {
-                ledger.limited(candidate, job, limit, round.limits().keepsPlace(job));
+                log.limited(candidate, job, limit, context.limits().keepsPlace(job));
                 continue;
             }
-            ledger.defer(candidate, job, ahead);
+            log.defer(candidate, job, ahead);
             served(candidate, job);
             lineup.putBack(candidate);
             ahead = backfilling.overtaking() ? 0 : job.id();
@@ -170,30 +170,30 @@ final class QueuePass implements Pass {
     }
 
     private @Nullable Reason limiting(Candidate candidate) {
-        return round.search().limiting(Objects.requireNonNull(candidate.next), candidate.shapes());
+        return context.search().limiting(Objects.requireNonNull(candidate.next), candidate.shapes());
     }
 
     /** Whether a quota or its array's cap holds the cohort's next job, which is then lined up for its quotas. */
     private boolean linesUpForQuota(Candidate candidate) {
         boolean limited = limiting(candidate) != null;
         if (limited) {
-            round.limits().lineUp(Objects.requireNonNull(candidate.next), candidate.size());
+            context.limits().lineUp(Objects.requireNonNull(candidate.next), candidate.size());
         }
         return limited;
     }
 
     private boolean start(Candidate candidate, Job job, Placement placement) {
-        Placing placing = new Placing(round, job, placement, this::random);
+        Placing placing = new Placing(context, job, placement, this::random);
         boolean hasInputs = !job.inputs().isEmpty();
         Booking booking =
-                hasInputs ? round.locality().offer(candidate, job, placing) : round.offer(candidate, job, placing);
+                hasInputs ? context.locality().offer(candidate, job, placing) : context.offer(candidate, job, placing);
         if (booking != null) {
-            if (!hasInputs || !round.locality().letsPass(booking, candidate, turn)) {
-                round.start(
+            if (!hasInputs || !context.locality().letsPass(booking, candidate, batch)) {
+                context.start(
                         cluster().jobsPerGpu() == 0
                                 ? booking
                                 : GpuBalance.applied(
-                                        round, booking, candidate.shapes().get(booking.alternative())));
+                                        context, booking, candidate.shapes().get(booking.alternative())));
             }
             served(candidate, job);
         }
@@ -230,7 +230,7 @@ final class QueuePass implements Pass {
         }
         frontServed = true;
         List<Job> promoted = new ArrayList<>(0);
-        for (Candidate candidate : turn.candidates()) {
+        for (Candidate candidate : batch.candidates()) {
             if (candidate.sample().claimant() || candidate.sample().promotion() > 0) {
                 promoted.addAll(candidate.cohort().jobs());
             }
@@ -253,18 +253,18 @@ final class QueuePass implements Pass {
                 && candidate.next != null
                 && candidate.next.id() <= job.id()
                 && !outOfOrder.contains(job.id())
-                && job.equals(round.snapshot().backlog().job(job.id()));
+                && job.equals(context.snapshot().backlog().job(job.id()));
         return waits ? candidate : null;
     }
 
     private @Nullable Candidate candidateOf(Job job) {
         if (byFirstJob == null) {
             byFirstJob = new HashMap<>();
-            for (Candidate candidate : turn.candidates()) {
+            for (Candidate candidate : batch.candidates()) {
                 byFirstJob.put(candidate.sample().id(), candidate);
             }
         }
-        Cohort cohort = round.snapshot().backlog().cohortOf(job.id());
+        Cohort cohort = context.snapshot().backlog().cohortOf(job.id());
         return cohort == null ? null : byFirstJob.get(cohort.first().id());
     }
 
@@ -272,8 +272,8 @@ final class QueuePass implements Pass {
     public List<Job> waiting() {
         serveFront();
         List<Job> waiting = new ArrayList<>();
-        for (Candidate candidate : turn.candidates()) {
-            if (candidate.next != null && round.search().limiting(candidate.next, candidate.shapes()) == null) {
+        for (Candidate candidate : batch.candidates()) {
+            if (candidate.next != null && context.search().limiting(candidate.next, candidate.shapes()) == null) {
                 long first = candidate.next.id();
                 waiting.addAll(candidate.cohort().jobs().stream()
                         .filter(job -> job.id() >= first && !outOfOrder.contains(job.id()))
@@ -287,11 +287,11 @@ final class QueuePass implements Pass {
     @Override
     public List<Alike> waitingAlike() {
         serveFront();
-        List<Alike> waiting = new ArrayList<>(turn.candidates().size());
-        for (Candidate candidate : turn.candidates()) {
+        List<Alike> waiting = new ArrayList<>(batch.candidates().size());
+        for (Candidate candidate : batch.candidates()) {
             Job job = candidate.next;
-            if (job != null && round.search().limiting(job, candidate.shapes()) == null) {
-                boolean fits = round.offer(candidate, job, Preference.ANY) != null;
+            if (job != null && context.search().limiting(job, candidate.shapes()) == null) {
+                boolean fits = context.offer(candidate, job, Preference.ANY) != null;
                 waiting.add(new Alike(job, candidate.unserved(), candidate.size(), fits));
             }
         }
@@ -300,18 +300,18 @@ final class QueuePass implements Pass {
 
     @Override
     public Optional<Placement> queuePlacement() {
-        return turn.queue().placement().isEmpty() ? Optional.empty() : Optional.of(usual);
+        return batch.queue().placement().isEmpty() ? Optional.empty() : Optional.of(usual);
     }
 
     @Override
     public boolean matters() {
         requireOpen();
-        return round.ledger() != null || hope.getAsBoolean();
+        return context.log() != null || cutoff.getAsBoolean();
     }
 
     @Override
     public List<Running> running() {
-        return round.snapshot().holdings().jobs();
+        return context.snapshot().holdings().jobs();
     }
 
     @Override
@@ -328,17 +328,17 @@ final class QueuePass implements Pass {
     @Override
     public boolean fitsNow(Job job) {
         Candidate candidate = waitingIn(job);
-        return candidate != null && round.offer(candidate, job, Preference.ANY) != null;
+        return candidate != null && context.offer(candidate, job, Preference.ANY) != null;
     }
 
     @Override
     public boolean reserve(Job job) {
         Candidate candidate = waitingIn(job);
-        if (candidate != null && round.search().limiting(job, candidate.shapes()) != null) {
-            round.limits().lineUp(job, candidate.size());
+        if (candidate != null && context.search().limiting(job, candidate.shapes()) != null) {
+            context.limits().lineUp(job, candidate.size());
             return false;
         }
-        if (candidate == null || turn.bestEffort() || !round.owe(candidate, job)) {
+        if (candidate == null || batch.bestEffort() || !context.owe(candidate, job)) {
             return false;
         }
         served(candidate, job);
@@ -350,8 +350,8 @@ final class QueuePass implements Pass {
         if (fitsNow(job)) {
             return OptionalLong.of(now());
         }
-        round.settle();
-        Booking booking = round.search().earliest(job, Candidate.shapesOf(job, round.shapes()), now());
+        context.settle();
+        Booking booking = context.search().earliest(job, Candidate.shapesOf(job, context.shapes()), now());
         return booking == null ? OptionalLong.empty() : OptionalLong.of(booking.start());
     }
 
@@ -363,8 +363,8 @@ final class QueuePass implements Pass {
                 || alternative >= job.alternatives().size()) {
             throw illegal(job, "it is not waiting in this pass, or has no such alternative");
         }
-        round.settle();
-        Space space = round.spaces().of(job).stream()
+        context.settle();
+        Space space = context.spaces().of(job).stream()
                 .filter(open -> open.parent() == allocation.parent())
                 .findFirst()
                 .orElseThrow(() -> illegal(job, "it may not run there"));
@@ -376,7 +376,7 @@ final class QueuePass implements Pass {
         if (!booking.isFree()) {
             throw illegal(job, "it overbooks a pool");
         }
-        round.start(booking);
+        context.start(booking);
         served(candidate, job);
     }
 
@@ -389,25 +389,25 @@ final class QueuePass implements Pass {
     @Override
     public Amounts size(Job job) {
         requireOpen();
-        Cohort cohort = round.snapshot().backlog().cohortOf(job.id());
-        return cohort == null ? Amounts.NONE : new Candidate(cohort, round.shapes()).size();
+        Cohort cohort = context.snapshot().backlog().cohortOf(job.id());
+        return cohort == null ? Amounts.NONE : new Candidate(cohort, context.shapes()).size();
     }
 
     @Override
     public Amounts free() {
         requireOpen();
-        return round.spaces().cluster().timeline().idle();
+        return context.spaces().cluster().timeline().idle();
     }
 
     @Override
     public List<PastRun> recentRuns(String user) {
-        return round.snapshot().hints().runs().getOrDefault(user, List.of());
+        return context.snapshot().hints().runs().getOrDefault(user, List.of());
     }
 
     @Override
     public double usedShare(Job job) {
         requireOpen();
-        return round.shares().of(job);
+        return context.shares().of(job);
     }
 
     @Override
@@ -424,6 +424,6 @@ final class QueuePass implements Pass {
 
     @Override
     public FairShare fairShare() {
-        return round.snapshot().site().fairShare();
+        return context.snapshot().site().fairShare();
     }
 }

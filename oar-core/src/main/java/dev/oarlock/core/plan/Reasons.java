@@ -42,24 +42,24 @@ final class Reasons {
     private static final Reason MAINTENANCE = new Reason(Reason.Kind.MAINTENANCE, "would run into maintenance");
     private static final Reason LEAVING = new Reason(Reason.Kind.RESOURCES, "waiting for its nodes to be cleared");
 
-    private final Round round;
+    private final PlanContext context;
     private final long now;
     private final Set<Long> starting = new HashSet<>();
     private final Map<Long, Reservation> reservations = new HashMap<>();
     private final Snapshot afterStarts;
-    private final Round running;
-    private final Round maintained;
-    private final Round reserved;
+    private final PlanContext running;
+    private final PlanContext maintained;
+    private final PlanContext reserved;
     private final Map<Long, Reason> byCohort = new HashMap<>();
     private final Map<Probe, Reason> byProbe = new HashMap<>();
     private final Map<List<Object>, Reason> shortages = new HashMap<>();
 
     private record Probe(List<Shape> shapes, List<Long> walltimes, Sharing sharing, boolean bestEffort) {}
 
-    Reasons(Rounds.Result result) {
-        round = result.round();
-        now = round.now();
-        Workload workload = new Workload(round.snapshot());
+    Reasons(PolicyDriver.Result result) {
+        context = result.context();
+        now = context.now();
+        Workload workload = new Workload(context.snapshot());
         result.reservations().moved().forEach(workload::put);
         result.reservations().kept().forEach(reservation -> reservations.put(reservation.id(), reservation));
         for (Start start : result.starts()) {
@@ -67,11 +67,11 @@ final class Reasons {
             workload.put(start.running(now));
         }
         afterStarts = workload.snapshot();
-        maintained = new Round(afterStarts, now, round.shapes(), null);
-        reserved = new Round(afterStarts, now, round.shapes(), null);
+        maintained = new PlanContext(afterStarts, now, context.shapes(), null);
+        reserved = new PlanContext(afterStarts, now, context.shapes(), null);
         Reservations.enter(reserved);
         workload.setMaintenance(List.of());
-        running = new Round(workload.snapshot(), now, round.shapes(), null);
+        running = new PlanContext(workload.snapshot(), now, context.shapes(), null);
     }
 
     /** With the starts of this cycle as running jobs. */
@@ -83,27 +83,27 @@ final class Reasons {
         if (starting.contains(job.id())) {
             return STARTING;
         }
-        Cycle.Wait wait = job.inputs().isEmpty() ? null : round.locality().waitOf(job);
+        Cycle.Wait wait = job.inputs().isEmpty() ? null : context.locality().waitOf(job);
         if (wait != null) {
             return new Reason(Reason.Kind.DATA, "waiting for " + wait.node() + ", which has its inputs");
         }
-        Reservation reservation = round.snapshot().reservations().get(job.id());
+        Reservation reservation = context.snapshot().reservations().get(job.id());
         if (reservation != null) {
             return ofReservation(reservations.getOrDefault(job.id(), reservation));
         }
         if (booking != null && booking.start() == now) {
             return PREEMPTING;
         }
-        Cohort cohort = round.snapshot().backlog().cohortOf(job.id());
+        Cohort cohort = context.snapshot().backlog().cohortOf(job.id());
         if (cohort == null) {
             return Reason.HELD;
         }
         Reason reason = byCohort.computeIfAbsent(
-                cohort.first().id(), unseen -> ofWaiting(job, new Candidate(cohort, round.shapes()).shapes()));
+                cohort.first().id(), unseen -> ofWaiting(job, new Candidate(cohort, context.shapes()).shapes()));
         if (reason.kind() != Reason.Kind.RESOURCES && reason.kind() != Reason.Kind.PRIORITY) {
             return reason;
         }
-        Reason limit = Objects.requireNonNull(round.ledger()).limit(cohort);
+        Reason limit = Objects.requireNonNull(context.log()).limit(cohort);
         if (limit != null && reason.kind() == Reason.Kind.PRIORITY) {
             return limit;
         }
@@ -188,7 +188,7 @@ final class Reasons {
         return fits(reserved, job, shapes) ? PRIORITY : RESERVATION;
     }
 
-    private static boolean fits(Round plan, Job job, List<Shape> shapes) {
+    private static boolean fits(PlanContext plan, Job job, List<Shape> shapes) {
         for (Space space : plan.spaces().of(job)) {
             for (int at = 0; at < shapes.size(); at++) {
                 if (space.now(job, shapes.get(at), job.alternatives().get(at).walltime(), Preference.ANY) != null) {

@@ -14,26 +14,26 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the accepted advance reservations into a round, before anything else, and answers requests for new ones. */
+/** Puts the accepted advance reservations into a plan, before anything else, and answers requests for new ones. */
 final class Reservations {
-    private final Round round;
+    private final PlanContext context;
     private final long now;
     private final List<Reservation> kept = new ArrayList<>();
     private final List<Reservation> moved = new ArrayList<>();
 
-    private Reservations(Round round) {
-        this.round = round;
-        now = round.now();
+    private Reservations(PlanContext context) {
+        this.context = context;
+        now = context.now();
     }
 
     /** Starts those that are due, and places anew those whose resources have failed. */
-    static Reservations enter(Round round) {
-        Reservations reservations = new Reservations(round);
-        if (!round.snapshot().reservations().isEmpty()) {
-            List<Reservation> all = round.snapshot().reservations().values();
+    static Reservations enter(PlanContext context) {
+        Reservations reservations = new Reservations(context);
+        if (!context.snapshot().reservations().isEmpty()) {
+            List<Reservation> all = context.snapshot().reservations().values();
             // Containers first, and each before those that it holds.
             new TreeMap<>(all.stream()
-                            .filter(reservation -> reservation.end() > round.now())
+                            .filter(reservation -> reservation.end() > context.now())
                             .collect(Collectors.groupingBy(
                                     reservation -> reservation.allocation().parent())))
                     .forEach(reservations::enter);
@@ -41,7 +41,7 @@ final class Reservations {
         return reservations;
     }
 
-    /** As they now stand, those that start in this round included. */
+    /** As they now stand, those that start in this cycle included. */
     List<Reservation> kept() {
         return kept;
     }
@@ -52,7 +52,8 @@ final class Reservations {
 
     /** Those that are sound go in first, so that none loses its place to one that has to move. */
     private void enter(long parent, List<Reservation> reservations) {
-        Space space = parent == 0 ? round.spaces().cluster() : round.spaces().inside(parent);
+        Space space =
+                parent == 0 ? context.spaces().cluster() : context.spaces().inside(parent);
         if (space == null) {
             return;
         }
@@ -83,7 +84,7 @@ final class Reservations {
         boolean grows =
                 other.amounts().cores() > was.cores() || other.amounts().gpuThousandths() > was.gpuThousandths();
         return grows
-                && round.limits()
+                && context.limits()
                                 .blocking(
                                         promised.job(),
                                         other.amounts(),
@@ -93,7 +94,7 @@ final class Reservations {
     }
 
     private Booking booking(Reservation reservation, Space space) {
-        Fit fit = Fit.of(round.snapshot().cluster(), reservation.allocation());
+        Fit fit = Fit.of(context.snapshot().cluster(), reservation.allocation());
         long start = Math.max(now, reservation.start());
         return new Booking(reservation.job(), reservation.alternative(), start, reservation.end(), fit, space);
     }
@@ -102,17 +103,17 @@ final class Reservations {
     private boolean isSound(Reservation reservation, Space space) {
         Booking booking = booking(reservation, space);
         return booking.from(Math.max(now + 1, booking.start())).isFree()
-                && Checker.hasSoundParts(round.snapshot().cluster(), reservation.allocation())
+                && Checker.hasSoundParts(context.snapshot().cluster(), reservation.allocation())
                 && Checker.hasShape(
-                        round.snapshot().cluster(),
-                        round.shapes().of(reservation.request().groups()),
+                        context.snapshot().cluster(),
+                        context.shapes().of(reservation.request().groups()),
                         booking.fit(),
                         booking.fit().hosts());
     }
 
     private @Nullable Fit place(Job job, Request request, long start, Space space) {
         long from = Math.max(now + 1, start);
-        Shape shape = space.within(round.shapes().of(request.groups()));
+        Shape shape = space.within(context.shapes().of(request.groups()));
         return space.finder(job).toKeep(shape, from, Math.max(1, start + request.walltime() - from));
     }
 
@@ -120,23 +121,23 @@ final class Reservations {
         kept.add(reservation);
         Booking booking = booking(reservation, space);
         if (booking.start() == now && isReady(booking, reservation)) {
-            round.start(booking);
+            context.start(booking);
             return;
         }
         // What is left of one that could not be placed anew is kept for it, in case the rest comes back.
         List<Fit.Piece> left = booking.fit().pieces().stream()
                 .filter(piece -> space.timeline().hosts().get(piece.host().index()))
                 .toList();
-        round.take(new Booking(
+        context.take(new Booking(
                 booking.job(), booking.alternative(), booking.start(), booking.end(), new Fit(left), space));
     }
 
     private boolean isReady(Booking booking, Reservation reservation) {
-        Snapshot snapshot = round.snapshot();
+        Snapshot snapshot = context.snapshot();
         Job job = booking.job();
         // It waits for a job that is leaving to come off its quota, but not for a quota that was lowered since.
         boolean quotaAboutToFree =
-                !round.search().isWithinLimits(booking) && round.search().isWithinLimits(booking.from(now + 1));
+                !context.search().isWithinLimits(booking) && context.search().isWithinLimits(booking.from(now + 1));
         return booking.space().from() <= now
                 && booking.isFree()
                 && !quotaAboutToFree
@@ -149,8 +150,8 @@ final class Reservations {
     Acceptance request(Job job, long asked) {
         long start = Math.max(asked, now);
         Space space = job.sharing().inner() == 0
-                ? round.spaces().cluster()
-                : round.spaces().inside(job.sharing().inner());
+                ? context.spaces().cluster()
+                : context.spaces().inside(job.sharing().inner());
         if (space == null) {
             return new Acceptance.Refused("Its container neither runs nor is reserved.", OptionalLong.empty());
         }
@@ -161,7 +162,7 @@ final class Reservations {
             Fit fit = place(job, request, start, space);
             Booking booking = new Booking(
                     job, at, start, start + request.walltime(), fit == null ? new Fit(List.of()) : fit, space);
-            Shape shape = round.shapes().of(request.groups());
+            Shape shape = context.shapes().of(request.groups());
             booking = fit == null ? booking : cutToLimits(booking, shape);
             String obstacle = obstacle(booking, shape);
             best = obstacle == null && booking.beats(best) ? booking : best;
@@ -170,13 +171,13 @@ final class Reservations {
         if (best != null) {
             return new Acceptance.Accepted(new Reservation(job, start, best.alternative(), best.allocation()));
         }
-        Booking later = round.search().earliest(job, Candidate.shapesOf(job, round.shapes()), start);
+        Booking later = context.search().earliest(job, Candidate.shapesOf(job, context.shapes()), start);
         return new Acceptance.Refused(cause, later == null ? OptionalLong.empty() : OptionalLong.of(later.start()));
     }
 
     /** Unchanged if nothing smaller is within them either. */
     private Booking cutToLimits(Booking booking, Shape shape) {
-        Booking allowed = round.search().withinLimits(booking, shape, smaller -> {
+        Booking allowed = context.search().withinLimits(booking, shape, smaller -> {
             Request request = new Request(smaller.groups(), booking.end() - booking.start());
             Fit fit = place(booking.job(), request, booking.start(), booking.space());
             return fit == null ? null : booking.on(fit);
@@ -193,11 +194,12 @@ final class Reservations {
             return "It does not lie within its container's time.";
         }
         if (booking.fit().pieces().isEmpty()) {
-            return shape.isInService(round.snapshot().cluster())
+            return shape.isInService(context.snapshot().cluster())
                     ? "Too little is free at that time, because of running jobs, other reservations or maintenance."
                     : "It needs nodes that are down.";
         }
-        Reason limit = round.limits().blocking(booking.job(), booking.fit().amounts(), booking.start(), booking.end());
+        Reason limit =
+                context.limits().blocking(booking.job(), booking.fit().amounts(), booking.start(), booking.end());
         return limit == null ? null : "It would go over a limit: " + limit.text() + ".";
     }
 }

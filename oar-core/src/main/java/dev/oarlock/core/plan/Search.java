@@ -33,10 +33,10 @@ final class Search {
     };
 
     private final Spaces spaces;
-    private final Limits limits;
+    private final QuotaLimits limits;
     private final long now;
 
-    Search(Spaces spaces, Limits limits, long now) {
+    Search(Spaces spaces, QuotaLimits limits, long now) {
         this.spaces = spaces;
         this.limits = limits;
         this.now = now;

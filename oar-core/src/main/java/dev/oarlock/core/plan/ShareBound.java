@@ -41,14 +41,14 @@ record ShareBound(double tight, double forAnyJob, double forWideJob) {
     private static final double MOST_WIDE = 0.5;
 
     /** The bound that an account sets, from its oldest waiting job and the parts of the cluster that all add up to. */
-    static ShareBound before(Job oldest, double backlog, Round round) {
-        Snapshot snapshot = round.snapshot();
-        double share = round.shares().of(oldest);
+    static ShareBound before(Job oldest, double backlog, PlanContext context) {
+        Snapshot snapshot = context.snapshot();
+        double share = context.shares().of(oldest);
         double ageing = (double) snapshot.site().fairShare().ageing();
-        double waited = (round.now() - oldest.readyTime()) / ageing / LONG_WAIT;
+        double waited = (context.now() - oldest.readyTime()) / ageing / LONG_WAIT;
         double backlogged =
-                (round.now() - snapshot.hints().longWaits().backloggedSince(oldest)) / ageing / LASTING_BACKLOG;
-        double gap = WIDEST_GAP * round.shares().scale();
+                (context.now() - snapshot.hints().longWaits().backloggedSince(oldest)) / ageing / LASTING_BACKLOG;
+        double gap = WIDEST_GAP * context.shares().scale();
         return new ShareBound(
                 EQUAL * share,
                 EQUAL * share + open(Math.max(waited, backlogged), backlog) * gap,
@@ -69,14 +69,14 @@ record ShareBound(double tight, double forAnyJob, double forWideJob) {
     }
 
     /** For a job of an account with this share, and this backlog in parts of the cluster. */
-    boolean admits(Job job, Amounts size, double share, double backlog, Round round) {
+    boolean admits(Job job, Amounts size, double share, double backlog, PlanContext context) {
         if (share <= tight || share <= tight + open(0, backlog) * (forAnyJob - tight)) {
             return true;
         }
         if (share > forWideJob) {
             return false;
         }
-        double part = round.snapshot().cluster().partOfWhole(size);
-        return part >= LEAST_WIDE && part <= MOST_WIDE && !round.shares().holdsAny(job.user());
+        double part = context.snapshot().cluster().partOfWhole(size);
+        return part >= LEAST_WIDE && part <= MOST_WIDE && !context.shares().holdsAny(job.user());
     }
 }

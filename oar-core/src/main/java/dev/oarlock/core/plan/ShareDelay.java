@@ -19,13 +19,13 @@ public record ShareDelay(
         Account owner, RecentUse recentUse, FairShare settings, List<Long> overtakers, OptionalLong overdueAt) {
 
     /** Empty unless the job's policy looks at shares, and the forecast has it overtaken by a lighter user. */
-    static Optional<ShareDelay> of(Job job, Reason.Kind reason, Snapshot snapshot, long now, Ledger ledger) {
-        if (!ledger.usesShares(job.queue()) || (reason != Reason.Kind.RESOURCES && reason != Reason.Kind.PRIORITY)) {
+    static Optional<ShareDelay> of(Job job, Reason.Kind reason, Snapshot snapshot, long now, ForecastLog log) {
+        if (!log.usesShares(job.queue()) || (reason != Reason.Kind.RESOURCES && reason != Reason.Kind.PRIORITY)) {
             return Optional.empty();
         }
         Shares shares = new Shares(snapshot, now);
-        Booking own = ledger.booking(job.id());
-        List<Long> overtakers = ledger.bookings().stream()
+        Booking own = log.booking(job.id());
+        List<Long> overtakers = log.bookings().stream()
                 .filter(booking -> own == null || booking.start() <= own.start())
                 .map(Booking::job)
                 .filter(other -> isRival(other, job) && other.id() > job.id())

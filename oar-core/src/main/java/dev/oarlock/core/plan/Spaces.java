@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The spaces of one round, made when a job first needs them. */
+/** The spaces of one plan, made when a job first needs them. */
 final class Spaces {
     private final Snapshot snapshot;
     private final long now;

@@ -14,22 +14,22 @@ import java.util.function.LongFunction;
 
 /** Tries changes to a job's request against the plan as that job finds it. */
 final class Suggestions {
-    private static final int MOST_KNOBS = 8;
+    private static final int MOST_DIMENSIONS = 8;
     private static final long MINUTE = 60;
 
-    private final Round round;
+    private final PlanContext context;
     private final Job job;
     private final long from;
 
-    Suggestions(Round round, Job job, long from) {
-        this.round = round;
+    Suggestions(PlanContext context, Job job, long from) {
+        this.context = context;
         this.job = job;
         this.from = from;
     }
 
     /** For each number of the request, the largest that starts as soon as the smallest would. */
     List<Explanation.Suggestion> find() {
-        Booking asked = round.search().earliest(job, Candidate.shapesOf(job, round.shapes()), from);
+        Booking asked = context.search().earliest(job, Candidate.shapesOf(job, context.shapes()), from);
         Request request = job.alternatives().get(asked == null ? 0 : asked.alternative());
         List<Explanation.Suggestion> found = new ArrayList<>();
         long minutes = request.walltime() / MINUTE;
@@ -37,10 +37,11 @@ final class Suggestions {
         lowered(Math.max(1, minutes / 10), minutes, value -> request.withWalltime(value * MINUTE))
                 .map(shorter -> suggestion("a walltime of " + Walltime.text(shorter.walltime()), shorter))
                 .ifPresent(found::add);
-        for (Knob knob : Knob.all(request).stream().limit(MOST_KNOBS).toList()) {
-            long value = knob.of(request);
-            lowered(Math.max(1, value / 4), value - 1, lower -> knob.set(request, lower))
-                    .map(smaller -> suggestion(knob.words(smaller), smaller))
+        for (RequestDimension dimension :
+                RequestDimension.all(request).stream().limit(MOST_DIMENSIONS).toList()) {
+            long value = dimension.of(request);
+            lowered(Math.max(1, value / 4), value - 1, lower -> dimension.set(request, lower))
+                    .map(smaller -> suggestion(dimension.words(smaller), smaller))
                     .ifPresent(found::add);
         }
         List<Group> unfiltered = request.groups().stream()
@@ -66,10 +67,10 @@ final class Suggestions {
 
     private long start(Request request) {
         Job changed = job.toBuilder().alternatives(List.of(request)).build();
-        List<Shape> shapes = Candidate.shapesOf(changed, round.shapes());
-        Booking booking = from > round.now() ? null : round.search().anyNow(changed, shapes);
-        if (booking == null || !round.search().isWithinLimits(booking)) {
-            booking = round.search().earliest(changed, shapes, from);
+        List<Shape> shapes = Candidate.shapesOf(changed, context.shapes());
+        Booking booking = from > context.now() ? null : context.search().anyNow(changed, shapes);
+        if (booking == null || !context.search().isWithinLimits(booking)) {
+            booking = context.search().earliest(changed, shapes, from);
         }
         return booking == null ? Profile.FOREVER : booking.start();
     }

@@ -13,21 +13,21 @@ final class Turnover {
     private final long now;
     private final TreeMap<Long, Amounts> freed = new TreeMap<>();
 
-    Turnover(Round round, Host host) {
-        now = round.now();
-        Hints hints = round.snapshot().hints();
+    Turnover(PlanContext context, Host host) {
+        now = context.now();
+        Hints hints = context.snapshot().hints();
         long[] idle = new long[host.slots()];
-        round.spaces().cluster().timeline().least(host.index(), now, now + 1, idle);
+        context.spaces().cluster().timeline().least(host.index(), now, now + 1, idle);
         freed.put(now - 1, host.amountsIn(idle));
-        for (Hold hold : round.snapshot().holdings().occupancy().holds(host.index())) {
-            Running running = round.snapshot().holdings().job(hold.job());
+        for (Hold hold : context.snapshot().holdings().occupancy().holds(host.index())) {
+            Running running = context.snapshot().holdings().job(hold.job());
             if (running != null && !hold.bestEffort()) {
                 freed.merge(hints.likelyEnd(running, now), host.amountsIn(hold.amounts()), Amounts::plus);
             }
         }
-        for (Start start : round.starts()) {
+        for (Start start : context.starts()) {
             long[] taken =
-                    round.snapshot().cluster().vectors(start.allocation()).get(host);
+                    context.snapshot().cluster().vectors(start.allocation()).get(host);
             if (taken != null && !start.job().bestEffort()) {
                 freed.merge(now + hints.likelySeconds(start.job()), host.amountsIn(taken), Amounts::plus);
             }

@@ -90,18 +90,18 @@ public final class Meter implements Replay.Observer {
     }
 
     @Override
-    public void ready(Submission job) {
+    public void ready(TraceJob job) {
         present[Gauge.WAITING_JOBS.slot()]++;
     }
 
     @Override
-    public void started(Submission job, Running running) {
+    public void started(TraceJob job, Running running) {
         present[Gauge.WAITING_JOBS.slot()]--;
         change(running, 1);
     }
 
     @Override
-    public void ended(Submission job, Running running, long now) {
+    public void ended(TraceJob job, Running running, long now) {
         change(running, -1);
     }
 

@@ -100,7 +100,7 @@ public record Metrics(
     }
 
     /** Replays one job or more, and measures the result under the default power model. */
-    public static Metrics ofReplay(Setup setup, Policies policies, long seed, List<Submission> jobs) {
+    public static Metrics ofReplay(Setup setup, Policies policies, long seed, List<TraceJob> jobs) {
         Meter meter = new Meter(setup.cluster(), PowerModel.DEFAULT);
         return of(new Replay(setup, policies, seed, jobs, meter).run(), meter);
     }

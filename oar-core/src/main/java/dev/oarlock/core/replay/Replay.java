@@ -34,11 +34,11 @@ public final class Replay {
         default void elapsed(long from, long to) {}
 
         /** A job begins to wait: at its submit time, or at the later start that it asked for. */
-        default void ready(Submission job) {}
+        default void ready(TraceJob job) {}
 
-        default void started(Submission job, Running running) {}
+        default void started(TraceJob job, Running running) {}
 
-        default void ended(Submission job, Running running, long now) {}
+        default void ended(TraceJob job, Running running, long now) {}
     }
 
     /** By time, and then by rank. */
@@ -52,7 +52,7 @@ public final class Replay {
     private final Workload workload;
     private final Planner planner;
     private final Observer observer;
-    private final List<Submission> jobs;
+    private final List<TraceJob> jobs;
     private final long[] ids;
     private final Set<String> queues;
     private final Cluster cluster;
@@ -67,7 +67,7 @@ public final class Replay {
     private long nextCycle = Cycle.NEVER;
 
     /** The jobs must be in the order of their submit times, with rising ids. */
-    public Replay(Setup setup, Policies policies, long seed, List<Submission> jobs, Observer observer) {
+    public Replay(Setup setup, Policies policies, long seed, List<TraceJob> jobs, Observer observer) {
         this.workload = setup.workload(seed);
         this.planner = new Planner(policies, PolicyRunner.DIRECT);
         this.observer = observer;
@@ -160,7 +160,7 @@ public final class Replay {
     }
 
     private void submit(int rank) {
-        Submission submission = jobs.get(rank);
+        TraceJob submission = jobs.get(rank);
         Job job = submission.job();
         if (!queues.contains(job.queue())) {
             job = job.toBuilder().queue(Setup.DEFAULT_QUEUE).build();
@@ -203,7 +203,7 @@ public final class Replay {
 
     private void start(Start start) {
         int rank = rankOf(start.job().id());
-        Submission submission = jobs.get(rank);
+        TraceJob submission = jobs.get(rank);
         Running running = start.running(now);
         unstarted--;
         long copying = nodes == null ? 0 : nodes.started(running);

@@ -16,7 +16,7 @@ public final class Schedule {
     public static final int SHORTEST_RUN = 10;
 
     private final Cluster cluster;
-    private final List<Submission> jobs;
+    private final List<TraceJob> jobs;
     private final long[] starts;
     private final long[] ends;
     private final @Nullable Allocation[] allocations;
@@ -28,7 +28,7 @@ public final class Schedule {
     private long copyingSeconds;
     private double copiedBytes;
 
-    Schedule(Cluster cluster, List<Submission> jobs) {
+    Schedule(Cluster cluster, List<TraceJob> jobs) {
         this.cluster = cluster;
         this.jobs = jobs;
         starts = new long[jobs.size()];
@@ -82,7 +82,7 @@ public final class Schedule {
         return starts.length;
     }
 
-    public Submission job(int rank) {
+    public TraceJob job(int rank) {
         return jobs.get(rank);
     }
 

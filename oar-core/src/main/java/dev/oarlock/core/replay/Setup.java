@@ -115,7 +115,7 @@ public record Setup(
     }
 
     /** Whether the planner would take a job on this cluster, if it were empty. For one thread. */
-    public Predicate<Submission> fits(Policies policies) {
+    public Predicate<TraceJob> fits(Policies policies) {
         Planner planner = new Planner(policies, PolicyRunner.DIRECT);
         Snapshot empty = workload(0).snapshot();
         Map<List<Group>, Boolean> known = new HashMap<>();

@@ -149,7 +149,7 @@ final class Fitting {
         return enough;
     }
 
-    private boolean selectHosts(Demand demand, BitSet hosts, Count count) {
+    private boolean selectHosts(HostDemand demand, BitSet hosts, Count count) {
         long all = count.kind() == Count.Kind.ALL ? Part.common(hosts, room.universe()) : 0;
         List<Offer> offers = new ArrayList<>(2);
         long available = gather(demand, hosts, Slice.resolve(count, Long.MAX_VALUE, all), offers);
@@ -170,7 +170,7 @@ final class Fitting {
     }
 
     /** Looks at hosts until there is enough to choose from, and returns the units that they offer. */
-    private long gather(Demand demand, BitSet hosts, long needed, List<Offer> offers) {
+    private long gather(HostDemand demand, BitSet hosts, long needed, List<Offer> offers) {
         BitSet open = room.hosts(demand);
         int sample = preference.sample();
         boolean oneMayDo = sample > 0 && needed <= demand.mostUnits();
@@ -211,7 +211,7 @@ final class Fitting {
         return at;
     }
 
-    private @Nullable Offer offer(Demand demand, Host host) {
+    private @Nullable Offer offer(HostDemand demand, Host host) {
         room.read(host, free);
         long[] taken = used.isEmpty() ? null : used.get(host);
         for (int slot = 0; taken != null && slot < taken.length; slot++) {
@@ -227,7 +227,7 @@ final class Fitting {
     }
 
     /** As few hosts as will do, and among those the ones that are preferred. */
-    private void rank(Demand demand, List<Offer> offers, long needed, long available) {
+    private void rank(HostDemand demand, List<Offer> offers, long needed, long available) {
         boolean scored = preference.sample() > 1 && available > needed;
         Offer best = offers.get(0);
         for (Offer offer : offers) {

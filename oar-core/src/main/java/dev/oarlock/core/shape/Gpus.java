@@ -116,7 +116,7 @@ final class Gpus extends Slice {
         }
         return rough || usable.length == count
                 ? Arrays.copyOf(usable, count)
-                : Topology.bestConnected(host, free, usable, count, cores);
+                : GpuSelector.bestConnected(host, free, usable, count, cores);
     }
 
     /** Shares are packed, to keep other devices whole. Among equals, one with the cores on its own socket wins. */

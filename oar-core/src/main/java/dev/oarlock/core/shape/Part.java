@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** A group, bound to a cluster: a tree of the values of its property levels, with units of a demand at the leaves. */
 public final class Part {
-    private final Demand demand;
+    private final HostDemand demand;
     private final List<Count> counts;
     private final Branch root;
     private final boolean elastic;
@@ -22,7 +22,7 @@ public final class Part {
     record Branch(BitSet hosts, List<Branch> branches) {}
 
     /** The properties are the levels above the demand's unit, of which each innermost value gives {@code units}. */
-    Part(Cluster cluster, Demand demand, List<Level> properties, Count units, boolean elastic) {
+    Part(Cluster cluster, HostDemand demand, List<Level> properties, Count units, boolean elastic) {
         this.demand = demand;
         this.elastic = elastic;
         counts = Stream.concat(properties.stream().map(Level::count), Stream.of(units))
@@ -50,7 +50,7 @@ public final class Part {
                         .toList());
     }
 
-    public Demand demand() {
+    public HostDemand demand() {
         return demand;
     }
 

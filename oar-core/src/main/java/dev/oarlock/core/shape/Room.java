@@ -7,7 +7,7 @@ import java.util.function.BiConsumer;
 /** What a shape is fitted into: a vector for each of some hosts. */
 public interface Room {
     /** The hosts that are worth reading. */
-    BitSet hosts(Demand demand);
+    BitSet hosts(HostDemand demand);
 
     /** The hosts that {@code ALL} refers to. */
     BitSet universe();
@@ -15,7 +15,7 @@ public interface Room {
     void read(Host host, long[] into);
 
     /** Told of a host that gave nothing, so that it can be left out next time. */
-    default void gaveNothing(Demand demand, Host host) {}
+    default void gaveNothing(HostDemand demand, Host host) {}
 
     /** These hosts with no job on them. */
     static Room empty(BitSet hosts, boolean drain) {
@@ -33,7 +33,7 @@ public interface Room {
     static Room of(BitSet hosts, BitSet universe, BiConsumer<Host, long[]> reader) {
         return new Room() {
             @Override
-            public BitSet hosts(Demand demand) {
+            public BitSet hosts(HostDemand demand) {
                 return hosts;
             }
 

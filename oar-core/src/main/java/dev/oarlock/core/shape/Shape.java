@@ -58,7 +58,7 @@ public final class Shape {
 
     /** Several GPUs of one host may have fewer cores than GPUs between them. */
     private long coresEach(int part) {
-        Demand demand = parts.get(part).demand();
+        HostDemand demand = parts.get(part).demand();
         return demand.needsGpus() && demand.mostUnits() > 1 ? 0 : Long.MAX_VALUE;
     }
 

@@ -29,7 +29,7 @@ public final class Shapes {
     private final Cluster cluster;
     private final HoldBack holdBack;
     private final Map<List<Group>, Shape> shapes = new ConcurrentHashMap<>();
-    private final Map<DemandKey, Demand> demands = new ConcurrentHashMap<>();
+    private final Map<DemandKey, HostDemand> demands = new ConcurrentHashMap<>();
     private final Map<MatchKey, Matches> matches = new ConcurrentHashMap<>();
     private volatile Cluster lastServed;
     private volatile @Nullable Shapes withoutHoldBack;
@@ -160,10 +160,10 @@ public final class Shapes {
     private Part tokens(Level level, int slot) {
         Host tokens = cluster.tokens();
         DemandKey key = new DemandKey(Filter.ALWAYS, false, List.of(new Level(level.property(), ONE)), 0, 0, 0);
-        Demand demand = remembered(demands, key, unseen -> {
+        HostDemand demand = remembered(demands, key, unseen -> {
             BitSet only = new BitSet();
             only.set(tokens.index());
-            return new Demand(cluster, only, new Tokens(slot), null, false);
+            return new HostDemand(cluster, only, new TokenDemand(slot), null, false);
         });
         Count count = level.count().kind() == Count.Kind.ALL
                 ? Count.of((int) Math.max(1, Math.min(Integer.MAX_VALUE, tokens.capacity(slot))))
@@ -171,7 +171,7 @@ public final class Shapes {
         return new Part(cluster, demand, List.of(), count, count.isElastic());
     }
 
-    private Demand demand(DemandKey key) {
+    private HostDemand demand(DemandKey key) {
         Count sockets = countOf(key, Level.CPU);
         Count devices = countOf(key, Level.GPU);
         Count cores = countOf(key, Level.CORE);
@@ -196,7 +196,7 @@ public final class Shapes {
         } else {
             slice = new WholeHost(key.memoryMb);
         }
-        return new Demand(cluster, passing.hosts(), slice, key.byHost ? perHost : null, gpus != null);
+        return new HostDemand(cluster, passing.hosts(), slice, key.byHost ? perHost : null, gpus != null);
     }
 
     private static @Nullable Count countOf(DemandKey key, String property) {

@@ -19,21 +19,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Gaps {
     private final Timeline timeline;
-    private final Measure measure;
+    private final UnitCounter measure;
     private final long shortest;
     private final long[] vector;
     private final List<Gap> found = new ArrayList<>();
     /** Gaps that no search has reached. Most never are in a cycle, so they are not worth sorting. */
     private final GapHeap ahead = new GapHeap();
 
-    private final Map<Long, Outlook> outlooks = new HashMap<>();
+    private final Map<Long, FreeStretches> outlooks = new HashMap<>();
     private @Nullable Gap reached;
     private int serials;
     private int[] openedAt = new int[8];
     private long[] heights = new long[8];
 
     /** Gaps of less than {@code shortest} seconds are left out. */
-    public Gaps(Timeline timeline, BitSet hosts, Measure measure, long shortest) {
+    public Gaps(Timeline timeline, BitSet hosts, UnitCounter measure, long shortest) {
         this.timeline = timeline;
         this.measure = measure;
         this.shortest = shortest;
@@ -70,7 +70,7 @@ public final class Gaps {
         }
         // Jobs of about the same width share what they learn.
         long grain = Math.max(1, Long.highestOneBit(units) / 2);
-        return outlooks.computeIfAbsent(units - units % grain, needed -> new Outlook(this, needed))
+        return outlooks.computeIfAbsent(units - units % grain, needed -> new FreeStretches(this, needed))
                 .first(from, length);
     }
 

@@ -18,7 +18,7 @@ public final class Occupancy {
     private static final int CHUNK = 128;
 
     private final Cluster cluster;
-    private final Load[][] chunks;
+    private final HostOccupancy[][] chunks;
     private BitSet withCores;
     private BitSet withGpus;
     private long freeCores;
@@ -26,16 +26,16 @@ public final class Occupancy {
     private long borrowedCores;
     private long borrowedGpu;
 
-    private Occupancy(Cluster cluster, IntFunction<Load> loads, BitSet hosts) {
+    private Occupancy(Cluster cluster, IntFunction<HostOccupancy> loads, BitSet hosts) {
         this.cluster = cluster;
-        chunks = new Load[(cluster.hostCount() + CHUNK - 1) / CHUNK][];
+        chunks = new HostOccupancy[(cluster.hostCount() + CHUNK - 1) / CHUNK][];
         withCores = new BitSet();
         withGpus = new BitSet();
         for (int host = hosts.nextSetBit(0); host >= 0; host = hosts.nextSetBit(host + 1)) {
             if (chunks[host / CHUNK] == null) {
-                chunks[host / CHUNK] = new Load[Math.min(CHUNK, cluster.hostCount())];
+                chunks[host / CHUNK] = new HostOccupancy[Math.min(CHUNK, cluster.hostCount())];
             }
-            Load load = loads.apply(host);
+            HostOccupancy load = loads.apply(host);
             chunks[host / CHUNK][host % CHUNK] = load;
             count(cluster.host(host), load, 1);
             withCores.set(host, hasCores(cluster.host(host), load));
@@ -43,7 +43,7 @@ public final class Occupancy {
         }
     }
 
-    private Occupancy(Occupancy before, Host host, Load load) {
+    private Occupancy(Occupancy before, Host host, HostOccupancy load) {
         int index = host.index();
         cluster = before.cluster;
         chunks = before.chunks.clone();
@@ -60,12 +60,14 @@ public final class Occupancy {
     }
 
     public static Occupancy empty(Cluster cluster) {
-        return new Occupancy(cluster, host -> new Load(cluster.host(host).capacity()), allHosts(cluster));
+        return new Occupancy(
+                cluster, host -> new HostOccupancy(cluster.host(host).capacity()), allHosts(cluster));
     }
 
     /** The empty inside of an allocation. Only its hosts may be read or changed. */
     public static Occupancy inside(Cluster cluster, Map<Host, long[]> vectors, BitSet hosts) {
-        return new Occupancy(cluster, host -> new Load(Objects.requireNonNull(vectors.get(cluster.host(host)))), hosts);
+        return new Occupancy(
+                cluster, host -> new HostOccupancy(Objects.requireNonNull(vectors.get(cluster.host(host)))), hosts);
     }
 
     /** The same jobs on a cluster of the same layout, whose nodes may be in other states. */
@@ -87,7 +89,7 @@ public final class Occupancy {
         return new Occupancy(this, host, load(host.index()).without(job));
     }
 
-    private void count(Host host, Load load, int sign) {
+    private void count(Host host, HostOccupancy load, int sign) {
         if (host.availability() == Node.Availability.UP) {
             freeCores += sign * load.freeIn(0, host.sockets());
             freeGpu += sign * load.freeIn(host.gpuSlot(0), host.gpuSlot(host.gpus()));
@@ -97,11 +99,11 @@ public final class Occupancy {
         }
     }
 
-    private static boolean hasCores(Host host, Load load) {
+    private static boolean hasCores(Host host, HostOccupancy load) {
         return host.availability() == Node.Availability.UP && (!host.isNode() || load.freeIn(0, host.sockets()) > 0);
     }
 
-    private static boolean hasGpus(Host host, Load load) {
+    private static boolean hasGpus(Host host, HostOccupancy load) {
         return hasCores(host, load) && load.freeIn(host.gpuSlot(0), host.gpuSlot(host.gpus())) > 0;
     }
 
@@ -114,7 +116,7 @@ public final class Occupancy {
         return copy;
     }
 
-    Load load(int host) {
+    HostOccupancy load(int host) {
         return chunks[host / CHUNK][host % CHUNK];
     }
 

@@ -18,7 +18,7 @@ public interface Sweep {
     long nextChange();
 
     /** One host needs no index. */
-    static Sweep of(Timeline timeline, Host host, Measure measure, long units, long length) {
+    static Sweep of(Timeline timeline, Host host, UnitCounter measure, long units, long length) {
         return new Sweep() {
             private long time;
 

@@ -50,11 +50,11 @@ class ReplayTest {
                 id, "user" + id % 2, submit, List.of(Request.stored(request).withWalltime(walltime)));
     }
 
-    private static Submission cores(long id, long submit, int cores, long walltime, long run) {
-        return Submission.of(job(id, submit, "/core=" + cores, walltime).build(), run);
+    private static TraceJob cores(long id, long submit, int cores, long walltime, long run) {
+        return TraceJob.of(job(id, submit, "/core=" + cores, walltime).build(), run);
     }
 
-    private static Schedule replay(Setup setup, Submission... jobs) {
+    private static Schedule replay(Setup setup, TraceJob... jobs) {
         return new Replay(setup, POLICIES, 1, List.of(jobs), Replay.Observer.NONE).run();
     }
 
@@ -71,7 +71,7 @@ class ReplayTest {
 
     @Test
     void policiesSeeWalltimesAndAJobIsStoppedAtItsOwn() {
-        Submission[] jobs = {
+        TraceJob[] jobs = {
             cores(1, 0, 3, 100, 999), cores(2, 1, 4, 10, 10), cores(3, 2, 1, 200, 1), cores(4, 3, 1, 50, 50)
         };
         assertThat(starts(replay(FOUR_CORES, jobs))).containsExactly(0, 100, 110, 3);
@@ -83,9 +83,9 @@ class ReplayTest {
         Schedule schedule = replay(
                 FOUR_CORES,
                 cores(1, 0, 1, 100, 30),
-                Submission.of(job(2, 0, "/core=1", 100).parents(List.of(1L)).build(), 10),
-                Submission.of(job(3, 0, "/core=1", 100).notBefore(70).build(), 10),
-                new Submission("4", job(4, 0, "/core=4", 100).notBefore(200).build(), 100, true, Submission.UNKNOWN),
+                TraceJob.of(job(2, 0, "/core=1", 100).parents(List.of(1L)).build(), 10),
+                TraceJob.of(job(3, 0, "/core=1", 100).notBefore(70).build(), 10),
+                new TraceJob("4", job(4, 0, "/core=4", 100).notBefore(200).build(), 100, true, TraceJob.UNKNOWN),
                 cores(5, 150, 1, 100, 1));
         assertThat(starts(schedule)).containsExactly(0, 30, 70, 200, 300);
         assertThat(schedule.waited(2)).isZero();
@@ -97,13 +97,13 @@ class ReplayTest {
                 List.of(new Queue("default", 1, "easy", "", true), new Queue("besteffort", 0, "easy", "", true)));
         Schedule schedule = replay(
                 setup,
-                Submission.of(
+                TraceJob.of(
                         job(1, 0, "/core=4", 1000)
                                 .queue("besteffort")
                                 .bestEffort(true)
                                 .build(),
                         1000),
-                Submission.of(job(2, 40, "/core=4", 100).queue("gone").build(), 10));
+                TraceJob.of(job(2, 40, "/core=4", 100).queue("gone").build(), 10));
         assertThat(starts(schedule)).containsExactly(0, 40);
         assertThat(schedule.end(0)).isEqualTo(40);
         assertThat(schedule.preemptions()).isEqualTo(1);
@@ -111,7 +111,7 @@ class ReplayTest {
 
     @Test
     void aPolicyThatFailsOrStartsNothingIsFoundOut() {
-        Submission[] jobs = {cores(1, 0, 1, 10, 10), cores(2, 60, 1, 10, 10)};
+        TraceJob[] jobs = {cores(1, 0, 1, 10, 10), cores(2, 60, 1, 10, 10)};
         Schedule broken = replay(FOUR_CORES.withPolicy("broken", ""), jobs);
         assertThat(starts(broken)).containsExactly(0, 60);
         assertThat(broken.fallbacks()).isEqualTo(2);
@@ -146,7 +146,7 @@ class ReplayTest {
     @Test
     void nodesAreMeasuredAsDefined() {
         Setup setup = Setup.of(ClusterFile.uniform(2, 8, 2)).withPolicy("easy", "");
-        List<Submission> jobs = List.of(Submission.of(
+        List<TraceJob> jobs = List.of(TraceJob.of(
                 job(1, 0, "/host=1/gpu=0.5,cores_per_host=6,mem=8G", 3600).build(), 3600));
         Meter meter = new Meter(setup.cluster(), new PowerModel(1, 11, 100, 300, 0.5));
         Metrics metrics = Metrics.of(new Replay(setup, POLICIES, 1, jobs, meter).run(), meter);
@@ -162,7 +162,7 @@ class ReplayTest {
 
     @Test
     void theScoreWeighsRatiosToTheBaseline() {
-        List<Submission> jobs = List.of(cores(1, 0, 3, 100, 100), cores(2, 0, 4, 100, 100), cores(3, 0, 1, 100, 100));
+        List<TraceJob> jobs = List.of(cores(1, 0, 3, 100, 100), cores(2, 0, 4, 100, 100), cores(3, 0, 1, 100, 100));
         Metrics easy = Metrics.ofReplay(FOUR_CORES, POLICIES, 1, jobs);
         Metrics fifo = Metrics.ofReplay(FOUR_CORES.withPolicy("fifo", ""), POLICIES, 1, jobs);
         assertThat(Score.EVEN.of(easy, easy)).isEqualTo(1);

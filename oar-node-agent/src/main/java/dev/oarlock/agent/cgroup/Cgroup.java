@@ -34,7 +34,7 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
     }
 
     /** Makes the cgroup, and returns the entries of the supervisor's plan by which it uses it. May be repeated. */
-    public final List<String> create(Limits limits) throws IOException {
+    public final List<String> create(CgroupLimits limits) throws IOException {
         for (Path folder : folders) {
             // Whatever the umask: runtimes size themselves by the limits that they read here.
             Files.setPosixFilePermissions(Files.createDirectories(folder), READABLE);
@@ -42,7 +42,7 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
         return limit(limits);
     }
 
-    abstract List<String> limit(Limits limits) throws IOException;
+    abstract List<String> limit(CgroupLimits limits) throws IOException;
 
     abstract void thaw() throws IOException;
 
@@ -64,7 +64,7 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
     public final List<Long> pids() {
         List<Long> pids = new ArrayList<>();
         for (Path folder : folders.isEmpty() ? folders : deepestFirst(folders.get(0))) {
-            pids.addAll(Knobs.pids(folder));
+            pids.addAll(CgroupFiles.pids(folder));
         }
         return pids;
     }

@@ -31,24 +31,24 @@ final class CgroupV1 extends Cgroup {
     }
 
     @Override
-    List<String> limit(Limits limits) throws IOException {
+    List<String> limit(CgroupLimits limits) throws IOException {
         if (cpuset != null) {
-            Knobs.write(cpuset.resolve("cpuset.mems"), Knobs.read(cpuset.resolveSibling("cpuset.mems")));
-            Knobs.write(cpuset.resolve("cpuset.cpus"), limits.cpus());
+            CgroupFiles.write(cpuset.resolve("cpuset.mems"), CgroupFiles.read(cpuset.resolveSibling("cpuset.mems")));
+            CgroupFiles.write(cpuset.resolve("cpuset.cpus"), limits.cpus());
         }
         if (memory != null && limits.memoryMb() > 0) {
             String bytes = Long.toString(limits.memoryMb() << 20);
-            Knobs.write(memory.resolve("memory.limit_in_bytes"), bytes);
+            CgroupFiles.write(memory.resolve("memory.limit_in_bytes"), bytes);
             Path withSwap = memory.resolve("memory.memsw.limit_in_bytes");
             if (Files.exists(withSwap)) {
-                Knobs.write(withSwap, bytes);
+                CgroupFiles.write(withSwap, bytes);
             } else {
-                Knobs.write(memory.resolve("memory.swappiness"), "0");
+                CgroupFiles.write(memory.resolve("memory.swappiness"), "0");
             }
         }
         if (devices != null) {
             for (String device : limits.forbidden()) {
-                Knobs.write(devices.resolve("devices.deny"), "c " + device + " rwm");
+                CgroupFiles.write(devices.resolve("devices.deny"), "c " + device + " rwm");
             }
         }
         List<String> plan = new ArrayList<>();
@@ -63,7 +63,7 @@ final class CgroupV1 extends Cgroup {
     @Override
     void thaw() throws IOException {
         if (freezer != null) {
-            Knobs.write(freezer.resolve("freezer.state"), "THAWED");
+            CgroupFiles.write(freezer.resolve("freezer.state"), "THAWED");
         }
     }
 
@@ -72,8 +72,8 @@ final class CgroupV1 extends Cgroup {
         return memory == null
                 ? new Memory(0, 0)
                 : new Memory(
-                        Knobs.number(memory.resolve("memory.max_usage_in_bytes")),
-                        Knobs.sum(memory.resolve("memory.oom_control"), "oom_kill")
+                        CgroupFiles.number(memory.resolve("memory.max_usage_in_bytes")),
+                        CgroupFiles.sum(memory.resolve("memory.oom_control"), "oom_kill")
                                 .orElse(0));
     }
 
@@ -81,7 +81,7 @@ final class CgroupV1 extends Cgroup {
     public OptionalLong memoryBytes() {
         return memory == null
                 ? OptionalLong.empty()
-                : Knobs.sum(memory.resolve("memory.stat"), "total_rss", "total_shmem");
+                : CgroupFiles.sum(memory.resolve("memory.stat"), "total_rss", "total_shmem");
     }
 
     @Override

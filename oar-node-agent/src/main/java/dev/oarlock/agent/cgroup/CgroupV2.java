@@ -17,15 +17,15 @@ final class CgroupV2 extends Cgroup {
     }
 
     @Override
-    List<String> limit(Limits limits) throws IOException {
+    List<String> limit(CgroupLimits limits) throws IOException {
         if (!limits.cpus().isEmpty()) {
-            Knobs.write(folder.resolve("cpuset.cpus"), limits.cpus());
+            CgroupFiles.write(folder.resolve("cpuset.cpus"), limits.cpus());
         }
         if (limits.memoryMb() > 0) {
-            Knobs.write(folder.resolve("memory.max"), Long.toString(limits.memoryMb() << 20));
+            CgroupFiles.write(folder.resolve("memory.max"), Long.toString(limits.memoryMb() << 20));
             Path swap = folder.resolve("memory.swap.max");
             if (Files.exists(swap)) {
-                Knobs.write(swap, "0");
+                CgroupFiles.write(swap, "0");
             }
         }
         List<String> plan = new ArrayList<>(List.of(
@@ -42,24 +42,24 @@ final class CgroupV2 extends Cgroup {
 
     @Override
     void thaw() throws IOException {
-        Knobs.write(folder.resolve("cgroup.freeze"), "0");
+        CgroupFiles.write(folder.resolve("cgroup.freeze"), "0");
     }
 
     @Override
     public Memory memory() {
         return new Memory(
-                Knobs.number(folder.resolve("memory.peak")),
-                Knobs.sum(folder.resolve("memory.events"), "oom_kill").orElse(0));
+                CgroupFiles.number(folder.resolve("memory.peak")),
+                CgroupFiles.sum(folder.resolve("memory.events"), "oom_kill").orElse(0));
     }
 
     @Override
     public OptionalLong memoryBytes() {
-        return Knobs.sum(folder.resolve("memory.stat"), "anon", "shmem");
+        return CgroupFiles.sum(folder.resolve("memory.stat"), "anon", "shmem");
     }
 
     @Override
     public OptionalLong cpuMillis() {
-        return Knobs.sum(folder.resolve("cpu.stat"), "usage_usec").stream()
+        return CgroupFiles.sum(folder.resolve("cpu.stat"), "usage_usec").stream()
                 .map(micros -> micros / 1000)
                 .findFirst();
     }

@@ -46,7 +46,9 @@ public final class Hierarchies {
      */
     public static Hierarchies find(@Nullable String delegated, Path supervisor) throws IOException {
         Map<String, Path> folders = Mounts.folders(
-                Knobs.read(Path.of("/proc/self/mountinfo")), Knobs.read(Path.of("/proc/self/cgroup")), delegated);
+                CgroupFiles.read(Path.of("/proc/self/mountinfo")),
+                CgroupFiles.read(Path.of("/proc/self/cgroup")),
+                delegated);
         boolean v1 = V1_CONTROLLERS.stream().anyMatch(folders::containsKey);
         List<Path> forSupervisors = new ArrayList<>();
         if (delegated != null) {
@@ -65,7 +67,9 @@ public final class Hierarchies {
 
     private static Hierarchies v1(Map<String, Path> folders, List<Path> forSupervisors) throws IOException {
         Map<String, Path> own = Mounts.folders(
-                Knobs.read(Path.of("/proc/self/mountinfo")), Knobs.read(Path.of("/proc/self/cgroup")), null);
+                CgroupFiles.read(Path.of("/proc/self/mountinfo")),
+                CgroupFiles.read(Path.of("/proc/self/cgroup")),
+                null);
         Map<String, Path> parents = new TreeMap<>();
         for (String controller : V1_CONTROLLERS) {
             // systemd makes no cgroup for a unit in the v1 hierarchies that it leaves alone, cpuset and freezer.
@@ -81,9 +85,9 @@ public final class Hierarchies {
         Set<String> controllers = new TreeSet<>();
         if (vacate(parent, delegated)) {
             for (String controller :
-                    Knobs.read(parent.resolve("cgroup.controllers")).split(" ", -1)) {
+                    CgroupFiles.read(parent.resolve("cgroup.controllers")).split(" ", -1)) {
                 if (controller.equals("cpuset") || controller.equals("memory")) {
-                    Knobs.write(parent.resolve("cgroup.subtree_control"), "+" + controller);
+                    CgroupFiles.write(parent.resolve("cgroup.subtree_control"), "+" + controller);
                     controllers.add(controller);
                 }
             }
@@ -106,13 +110,13 @@ public final class Hierarchies {
         if (isRoot && !delegated) {
             return true;
         }
-        List<Long> pids = Knobs.pids(parent);
+        List<Long> pids = CgroupFiles.pids(parent);
         if (!delegated && !pids.equals(List.of(ProcessHandle.current().pid()))) {
             return false;
         }
         Path leaf = Files.createDirectories(parent.resolve(LEAF));
         for (long pid : isRoot ? List.<Long>of() : pids) {
-            Knobs.write(leaf.resolve("cgroup.procs"), Long.toString(pid));
+            CgroupFiles.write(leaf.resolve("cgroup.procs"), Long.toString(pid));
         }
         return true;
     }
@@ -139,7 +143,7 @@ public final class Hierarchies {
     /** Takes the spawner, and so every supervisor, out of the agent's cgroup, whose processes end with the agent. */
     public void shelter(long spawner) throws IOException {
         for (Path folder : forSupervisors) {
-            Knobs.write(folder.resolve("cgroup.procs"), Long.toString(spawner));
+            CgroupFiles.write(folder.resolve("cgroup.procs"), Long.toString(spawner));
         }
     }
 
@@ -156,7 +160,7 @@ public final class Hierarchies {
     }
 
     /** The folders of a run's cgroup, by controller. Under v1 a hierarchy that would limit nothing is left out. */
-    public Map<String, String> place(String name, Limits limits) {
+    public Map<String, String> place(String name, CgroupLimits limits) {
         Map<String, String> folders = new TreeMap<>();
         parents.forEach((controller, parent) -> {
             boolean idle = (controller.equals("cpuset") && limits.cpus().isEmpty())

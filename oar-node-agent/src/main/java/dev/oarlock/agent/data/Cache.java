@@ -64,30 +64,30 @@ final class Cache {
     }
 
     /** Returns the folder of a complete copy. A run keeps it, and its owner may enter it, until {@link #release}. */
-    Path obtain(Errand errand, String path) throws IOException, InterruptedException {
-        Sources.Survey survey = survey(errand, path);
+    Path obtain(StagingTask task, String path) throws IOException, InterruptedException {
+        Sources.Survey survey = survey(task, path);
         shelf.awaitSweep();
         List<Copy> evicted = new ArrayList<>();
-        Copy copy = claim(errand, path, survey, evicted);
-        if (!isMaking(errand, copy)) {
+        Copy copy = claim(task, path, survey, evicted);
+        if (!isMaking(task, copy)) {
             return copy.folder;
         }
         boolean made = false;
         try {
             evicted.forEach(old -> Shelf.remove(old.folder));
-            fill(errand, copy);
+            fill(task, copy);
             made = true;
         } finally {
             if (!made) {
                 Shelf.remove(copy.folder);
             }
-            finish(errand, copy, made);
+            finish(task, copy, made);
         }
         return copy.folder;
     }
 
-    Sources.Survey survey(Errand errand, String path) throws IOException, InterruptedException {
-        Sources.Survey survey = sources.survey(errand, path, limit);
+    Sources.Survey survey(StagingTask task, String path) throws IOException, InterruptedException {
+        Sources.Survey survey = sources.survey(task, path, limit);
         if (survey.bytes() > limit) {
             throw new IOException("it is larger than the node's cache of " + Bytes.text(limit)
                     + " (cache_size); read it where it is, or split it");
@@ -95,17 +95,17 @@ final class Cache {
         return survey;
     }
 
-    private synchronized boolean isMaking(Errand errand, Copy copy) {
-        return errand.equals(copy.maker);
+    private synchronized boolean isMaking(StagingTask task, Copy copy) {
+        return task.equals(copy.maker);
     }
 
-    /** A complete copy, or one that the errand is to make once the evicted are gone from the disk. */
-    private synchronized Copy claim(Errand errand, String path, Sources.Survey survey, List<Copy> evicted)
+    /** A complete copy, or one that the task is to make once the evicted are gone from the disk. */
+    private synchronized Copy claim(StagingTask task, String path, Sources.Survey survey, List<Copy> evicted)
             throws IOException, InterruptedException {
-        boolean forRun = errand.run() != null;
+        boolean forRun = task.run() != null;
         Set<Copy> stalled = new HashSet<>();
         while (true) {
-            errand.check();
+            task.check();
             Copy same = copies.stream()
                     .filter(copy ->
                             copy.path().equals(path) && copy.label.stamp().equals(survey.stamp()))
@@ -114,15 +114,15 @@ final class Cache {
                     .orElse(null);
             if (same != null && (same.maker == null || !forRun)) {
                 reusedBytes += forRun ? same.bytes() : 0;
-                use(errand, same);
+                use(task, same);
                 return same;
             } else if (same != null) {
-                if (!await(errand, same)) {
+                if (!await(task, same)) {
                     stalled.add(same);
                 }
             } else if (makeRoom(path, survey.bytes(), forRun, evicted)) {
                 Copy copy = shelf.planned(path, survey);
-                copy.maker = errand;
+                copy.maker = task;
                 copies.add(copy);
                 copyingForRuns += forRun ? 1 : 0;
                 report();
@@ -139,13 +139,13 @@ final class Cache {
     }
 
     /** False if the copy has stalled. */
-    private boolean await(Errand errand, Copy copy) throws IOException, InterruptedException {
+    private boolean await(StagingTask task, Copy copy) throws IOException, InterruptedException {
         copy.waiters++;
         notifyAll();
         try {
             copy.movedAt = System.nanoTime();
             while (copy.maker != null) {
-                errand.check();
+                task.check();
                 long left = copy.movedAt + LONGEST_STALL.toNanos() - System.nanoTime();
                 if (left <= 0) {
                     return false;
@@ -203,16 +203,16 @@ final class Cache {
                         : "the disk of the node's cache is full");
     }
 
-    private void fill(Errand errand, Copy copy) throws IOException, InterruptedException {
+    private void fill(StagingTask task, Copy copy) throws IOException, InterruptedException {
         long began = System.nanoTime();
         long[] heldBack = {0};
-        shelf.fill(copy, sources, errand, bytes -> {
+        shelf.fill(copy, sources, task, bytes -> {
             long before = System.nanoTime();
-            if (giveWay(errand, copy, bytes)) {
-                errand.sleepUntil(prefetchPace.turnFor(bytes));
+            if (giveWay(task, copy, bytes)) {
+                task.sleepUntil(prefetchPace.turnFor(bytes));
                 heldBack[0] += System.nanoTime() - before;
             }
-            errand.sleepUntil(pace.turnFor(bytes));
+            task.sleepUntil(pace.turnFor(bytes));
         });
         long nanos = System.nanoTime() - began;
         // A small copy is all overhead, and one that was mostly held back shows only its cap.
@@ -222,9 +222,10 @@ final class Cache {
     }
 
     /** Counts a piece. Returns whether it is of a prefetch, which stands still while a job waits for another copy. */
-    private synchronized boolean giveWay(Errand errand, Copy copy, int bytes) throws IOException, InterruptedException {
+    private synchronized boolean giveWay(StagingTask task, Copy copy, int bytes)
+            throws IOException, InterruptedException {
         while (copy.isPrefetch() && copyingForRuns > 0) {
-            errand.check();
+            task.check();
             wait();
         }
         copy.written += bytes;
@@ -237,24 +238,24 @@ final class Cache {
         bytesPerSecond = bytesPerSecond == 0 ? speed : (bytesPerSecond + speed) / 2;
     }
 
-    private synchronized void finish(Errand errand, Copy copy, boolean made) throws IOException {
+    private synchronized void finish(StagingTask task, Copy copy, boolean made) throws IOException {
         copy.maker = null;
-        copyingForRuns -= errand.run() == null ? 0 : 1;
+        copyingForRuns -= task.run() == null ? 0 : 1;
         notifyAll();
         if (made) {
-            use(errand, copy);
+            use(task, copy);
         } else {
             copies.remove(copy);
             report();
         }
     }
 
-    private void use(Errand errand, Copy copy) throws IOException {
-        String run = errand.run();
+    private void use(StagingTask task, Copy copy) throws IOException {
+        String run = task.run();
         Shelf.touch(copy);
         if (run != null) {
             Set<String> before = guests(copy);
-            copy.users.put(run, errand.user());
+            copy.users.put(run, task.user());
             admit(copy, before);
         }
         report();
@@ -294,9 +295,9 @@ final class Cache {
     }
 
     /** A prefetch that a job has come to wait for goes on. */
-    synchronized void cancel(Errand errand, String why) {
-        if (errand.run() != null || copies.stream().noneMatch(copy -> errand.equals(copy.maker) && copy.waiters > 0)) {
-            errand.cancel(why);
+    synchronized void cancel(StagingTask task, String why) {
+        if (task.run() != null || copies.stream().noneMatch(copy -> task.equals(copy.maker) && copy.waiters > 0)) {
+            task.cancel(why);
             notifyAll();
         }
     }

@@ -19,7 +19,7 @@ final class Copy {
 
     /** Null once it is complete. */
     @Nullable
-    Errand maker;
+    StagingTask maker;
 
     /** How many runs wait for its maker. */
     int waiters;

@@ -30,7 +30,7 @@ final class Prefetcher {
     private record Source(String user, String path) {}
 
     /** A fetch, or else a look at the size, from which the fetch is timed. */
-    private record Step(Source source, boolean fetches, Errand errand) {}
+    private record Step(Source source, boolean fetches, StagingTask task) {}
 
     Prefetcher(Cache cache) {
         this.cache = cache;
@@ -43,7 +43,7 @@ final class Prefetcher {
         sizes.keySet().retainAll(neededAt.keySet());
         tried.retainAll(neededAt.keySet());
         if (current != null && !neededAt.containsKey(current.source)) {
-            cache.cancel(current.errand, "the plan has changed");
+            cache.cancel(current.task, "the plan has changed");
         }
         notifyAll();
         if (!working) {
@@ -66,9 +66,9 @@ final class Prefetcher {
     private void take(Step step) throws InterruptedException {
         try {
             if (step.fetches) {
-                var unused = cache.obtain(step.errand, step.source.path);
+                var unused = cache.obtain(step.task, step.source.path);
             } else {
-                sized(step.source, cache.survey(step.errand, step.source.path).bytes());
+                sized(step.source, cache.survey(step.task, step.source.path).bytes());
             }
         } catch (IOException | RuntimeException e) {
             LOG.debug("A prefetch was given up", e);
@@ -96,7 +96,7 @@ final class Prefetcher {
                 tried.add(first);
                 boolean fetches =
                         sizes.containsKey(first) || Wanted.fetchAt(neededAt.getOrDefault(first, 0L), 0) <= now;
-                current = new Step(first, fetches, new Errand(first.user, null));
+                current = new Step(first, fetches, new StagingTask(first.user, null));
                 return current;
             }
             TimeUnit.SECONDS.timedWait(this, dueAt(first) - now);

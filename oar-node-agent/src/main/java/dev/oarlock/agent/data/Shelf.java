@@ -105,13 +105,14 @@ final class Shelf {
     }
 
     /** Writes the copy, and labels it if the source was the same before, during and after. */
-    void fill(Copy copy, Sources sources, Errand errand, Progress progress) throws IOException, InterruptedException {
+    void fill(Copy copy, Sources sources, StagingTask task, Progress progress)
+            throws IOException, InterruptedException {
         Files.createDirectory(
                 copy.folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         Path top = copy.folder.resolve(Input.fileName(copy.path()));
         List<Path> folders = new ArrayList<>();
         byte[] chunk = new byte[CHUNK];
-        Sources.Survey read = sources.read(errand, copy.path(), copy.bytes(), (entry, contents) -> {
+        Sources.Survey read = sources.read(task, copy.path(), copy.bytes(), (entry, contents) -> {
             Path target = top.resolve(entry.name()).normalize();
             if (!target.startsWith(top.normalize())) {
                 throw new IOException("a name in it leads out of it");
@@ -122,8 +123,7 @@ final class Shelf {
                 write(target, entry, contents, chunk, progress);
             }
         });
-        if (!read.stamp().equals(copy.label.stamp())
-                || !read.equals(sources.survey(errand, copy.path(), copy.bytes()))) {
+        if (!read.stamp().equals(copy.label.stamp()) || !read.equals(sources.survey(task, copy.path(), copy.bytes()))) {
             throw new IOException("it changed during the copy; submit again once nothing writes to it");
         }
         for (Path folder : folders) {

@@ -52,17 +52,17 @@ public final class Sources {
     }
 
     /** Fails unless the user can read all of it. It stops early, with more bytes than the most, at a larger one. */
-    Survey survey(Errand errand, String path, long most) throws IOException, InterruptedException {
-        return walk("list", errand, path, most, (entry, contents) -> {});
+    Survey survey(StagingTask task, String path, long most) throws IOException, InterruptedException {
+        return walk("list", task, path, most, (entry, contents) -> {});
     }
 
-    Survey read(Errand errand, String path, long most, Receiver receiver) throws IOException, InterruptedException {
-        return walk("read", errand, path, most, receiver);
+    Survey read(StagingTask task, String path, long most, Receiver receiver) throws IOException, InterruptedException {
+        return walk("read", task, path, most, receiver);
     }
 
-    private Survey walk(String verb, Errand errand, String path, long most, Receiver receiver)
+    private Survey walk(String verb, StagingTask task, String path, long most, Receiver receiver)
             throws IOException, InterruptedException {
-        Process reader = errand.start(supervisor(List.of(verb, errand.user(), acceptsRoot ? "1" : "0", path)));
+        Process reader = task.start(supervisor(List.of(verb, task.user(), acceptsRoot ? "1" : "0", path)));
         MessageDigest stamp = sha256();
         long bytes = 0;
         try (InputStream in = reader.getInputStream()) {
@@ -77,19 +77,19 @@ public final class Sources {
                     receiver.receive(entry, in);
                 }
             } catch (EOFException e) {
-                finish(reader, errand);
+                finish(reader, task);
                 throw e;
             }
-            finish(reader, errand);
+            finish(reader, task);
             return new Survey(HexFormat.of().formatHex(stamp.digest()), bytes);
         } finally {
             reader.destroyForcibly();
         }
     }
 
-    private static void finish(Process reader, Errand errand) throws IOException, InterruptedException {
+    private static void finish(Process reader, StagingTask task) throws IOException, InterruptedException {
         String said = new String(reader.getErrorStream().readAllBytes(), UTF_8);
-        errand.check();
+        task.check();
         if (reader.waitFor() != 0) {
             throw new IOException(said.isEmpty() ? "the process that read it was killed" : said);
         }

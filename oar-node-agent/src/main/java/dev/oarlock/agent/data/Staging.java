@@ -23,7 +23,7 @@ public final class Staging {
     private final Path folder;
     private final RunSpec spec;
     private final String run;
-    private final Errand errand;
+    private final StagingTask task;
     private Duration walltime;
     private long began;
 
@@ -36,7 +36,7 @@ public final class Staging {
         this.folder = folder;
         this.spec = spec;
         run = spec.run().toString();
-        errand = new Errand(spec.job().user(), run);
+        task = new StagingTask(spec.job().user(), run);
         walltime = Duration.ofSeconds(spec.timing().walltimeSeconds());
     }
 
@@ -92,7 +92,7 @@ public final class Staging {
 
     private String fetch(Input input) {
         try {
-            Path copy = caches.of(node).obtain(errand, input.path());
+            Path copy = caches.of(node).obtain(task, input.path());
             Files.deleteIfExists(link(input, folder));
             Files.createSymbolicLink(link(input, folder), copy);
             return "";
@@ -104,8 +104,8 @@ public final class Staging {
     }
 
     public void cancel(String why) {
-        errand.cancel(why);
-        caches.with(node, cache -> cache.cancel(errand, why));
+        task.cancel(why);
+        caches.with(node, cache -> cache.cancel(task, why));
     }
 
     /** Keeps what an earlier agent staged for the run from being evicted. */

@@ -29,8 +29,8 @@ final class Cards {
                 .filter(row -> row.get(1).matches("\\d{1,4}")
                         && BUS.matcher(row.get(2)).matches())
                 .toList();
-        Topology topology =
-                new Topology(rows.size() > 1 ? smi.call("topo", "-m").output() : "");
+        GpuTopology topology =
+                new GpuTopology(rows.size() > 1 ? smi.call("topo", "-m").output() : "");
         List<Card> cards = new ArrayList<>();
         for (List<String> row : rows) {
             String uuid = row.get(0);
@@ -52,7 +52,7 @@ final class Cards {
         return cards;
     }
 
-    private static Map<String, Integer> links(List<String> from, List<List<String>> rows, Topology topology) {
+    private static Map<String, Integer> links(List<String> from, List<List<String>> rows, GpuTopology topology) {
         Map<String, Integer> links = new TreeMap<>();
         for (List<String> to : rows) {
             int link = topology.link(Integer.parseInt(from.get(1)), Integer.parseInt(to.get(1)));

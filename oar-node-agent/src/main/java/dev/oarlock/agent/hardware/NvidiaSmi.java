@@ -18,10 +18,10 @@ public final class NvidiaSmi {
     private static final Pattern NUMBER = Pattern.compile("\\d{1,15}(\\.\\d+)?");
     private static final Pattern SEPARATOR = Pattern.compile(", *");
 
-    private final Program program;
+    private final ExternalProgram program;
 
     public NvidiaSmi(String path, Duration limit) {
-        program = new Program(path, limit);
+        program = new ExternalProgram(path, limit);
     }
 
     public static NvidiaSmi of(SettingsText settings) {
@@ -46,13 +46,13 @@ public final class NvidiaSmi {
      */
     public Table cards(List<String> fields, Collection<String> expected) {
         String query = "--query-gpu=uuid," + String.join(",", fields);
-        Program.Answer all = call(query, "--format=csv,noheader,nounits");
+        ExternalProgram.Answer all = call(query, "--format=csv,noheader,nounits");
         Map<String, List<String>> rows = new LinkedHashMap<>();
         rows(all, fields.size() + 1).forEach(row -> rows.put(row.get(0), row));
         if (all.status() > 0) {
             for (String card : expected) {
                 if (!rows.containsKey(card)) {
-                    Program.Answer one = call(query, "--format=csv,noheader,nounits", "-i", card);
+                    ExternalProgram.Answer one = call(query, "--format=csv,noheader,nounits", "-i", card);
                     rows(one, fields.size() + 1).forEach(row -> rows.put(row.get(0), row));
                     if (one.status() < 0) {
                         break;
@@ -65,14 +65,14 @@ public final class NvidiaSmi {
 
     /** A row for each process that computes on a card: the card's UUID, the process id, and its MiB there. */
     public Table processes() {
-        Program.Answer answer =
+        ExternalProgram.Answer answer =
                 call("--query-compute-apps=gpu_uuid,pid,used_gpu_memory", "--format=csv,noheader,nounits");
         return new Table(rows(answer, 3), failure(answer));
     }
 
     /** The text of {@code -L}, which has the UUID of every card and MIG instance; empty if it failed. */
     public Optional<String> listing() {
-        return Optional.of(call("-L")).filter(Program.Answer::succeeded).map(Program.Answer::output);
+        return Optional.of(call("-L")).filter(ExternalProgram.Answer::succeeded).map(ExternalProgram.Answer::output);
     }
 
     /** Empty for {@code [N/A]}, {@code [Not Supported]} and whatever else stands in for a number. */
@@ -80,12 +80,12 @@ public final class NvidiaSmi {
         return NUMBER.matcher(cell).matches() ? OptionalDouble.of(Double.parseDouble(cell)) : OptionalDouble.empty();
     }
 
-    Program.Answer call(String... arguments) {
+    ExternalProgram.Answer call(String... arguments) {
         return program.run(List.of(arguments), Map.of());
     }
 
     /** Cells are never quoted, so a field that may hold a comma is asked for last. */
-    private static List<List<String>> rows(Program.Answer answer, int width) {
+    private static List<List<String>> rows(ExternalProgram.Answer answer, int width) {
         return answer.output()
                 .lines()
                 .map(line -> List.of(SEPARATOR.split(line.strip(), width)))
@@ -93,12 +93,12 @@ public final class NvidiaSmi {
                 .toList();
     }
 
-    private static String failure(Program.Answer answer) {
+    private static String failure(ExternalProgram.Answer answer) {
         if (answer.succeeded()) {
             return "";
         }
         String said =
                 answer.output().lines().filter(line -> !line.startsWith("GPU-")).collect(Collectors.joining("\n"));
-        return "nvidia-smi: " + new Program.Answer(answer.status(), said).firstLine();
+        return "nvidia-smi: " + new ExternalProgram.Answer(answer.status(), said).firstLine();
     }
 }

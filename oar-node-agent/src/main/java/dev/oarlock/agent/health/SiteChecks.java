@@ -1,7 +1,7 @@
 package dev.oarlock.agent.health;
 
+import dev.oarlock.agent.hardware.ExternalProgram;
 import dev.oarlock.agent.hardware.Machine;
-import dev.oarlock.agent.hardware.Program;
 import dev.oarlock.core.agent.Fault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,7 +26,7 @@ final class SiteChecks {
 
     private final Path folder;
     private final Duration limit;
-    private final Map<Path, Program> programs = new HashMap<>();
+    private final Map<Path, ExternalProgram> programs = new HashMap<>();
 
     SiteChecks(Path folder, Duration limit) {
         this.folder = folder;
@@ -47,7 +47,8 @@ final class SiteChecks {
         programs.keySet().retainAll(checks);
         List<Fault> faults = new ArrayList<>();
         for (Path check : checks) {
-            Program.Answer answer = programs.computeIfAbsent(check, path -> new Program(path.toString(), limit))
+            ExternalProgram.Answer answer = programs.computeIfAbsent(
+                            check, path -> new ExternalProgram(path.toString(), limit))
                     .run(List.of(), Map.of("OAR_NODE_NAME", machine.name()));
             if (!answer.succeeded()) {
                 faults.addAll(faults("check " + check.getFileName() + ": ", answer, machine));
@@ -56,8 +57,8 @@ final class SiteChecks {
         return faults;
     }
 
-    private static List<Fault> faults(String label, Program.Answer answer, Machine machine) {
-        if (answer.status() == Program.Answer.NOT_STARTED) {
+    private static List<Fault> faults(String label, ExternalProgram.Answer answer, Machine machine) {
+        if (answer.status() == ExternalProgram.Answer.NOT_STARTED) {
             return List.of(
                     Fault.ofNode(label + "cannot be started; see to its #! line, and save it with LF line ends"));
         }

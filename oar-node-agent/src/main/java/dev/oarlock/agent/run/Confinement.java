@@ -1,7 +1,7 @@
 package dev.oarlock.agent.run;
 
+import dev.oarlock.agent.cgroup.CgroupLimits;
 import dev.oarlock.agent.cgroup.Hierarchies;
-import dev.oarlock.agent.cgroup.Limits;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.core.agent.Fault;
 import dev.oarlock.core.agent.Hello;
@@ -19,10 +19,10 @@ public record Confinement(Machine machine, Hierarchies hierarchies) {
         return !machine.isVirtual() && machine.knowsGpuFiles() && hierarchies.limitsDevices();
     }
 
-    Limits limits(RunSpec.Host host) {
+    CgroupLimits limits(RunSpec.Host host) {
         List<Integer> cores = host.cores().stream().map(RunSpec.Core::number).toList();
         List<String> gpus = host.gpus().stream().map(RunSpec.Gpu::uuid).toList();
-        return new Limits(
+        return new CgroupLimits(
                 cores() ? machine.cpuList(cores) : "",
                 hierarchies.limitsMemory() ? host.memoryMb() : 0,
                 hierarchies.limitsDevices()

@@ -23,7 +23,7 @@ final class Environment {
 
     private Environment() {}
 
-    static Map<String, String> of(RunRecord record, Site site, Confinement node, Path folder) {
+    static Map<String, String> of(RunRecord record, RunSettings site, Confinement node, Path folder) {
         RunSpec spec = record.spec();
         Environment environment = new Environment();
         environment.variables.putAll(site.inherited());
@@ -40,7 +40,7 @@ final class Environment {
     }
 
     /** For the site's hooks, which run as root: nothing that the submitter exported, and no folder of theirs to start in. */
-    static Map<String, String> forHooks(RunRecord record, Site site, Path folder) {
+    static Map<String, String> forHooks(RunRecord record, RunSettings site, Path folder) {
         Environment environment = new Environment();
         environment.identity(record.spec());
         environment.places(record, site, folder);
@@ -77,7 +77,7 @@ final class Environment {
         set(walltime, "OAR_JOB_WALLTIME_SECONDS");
     }
 
-    private void places(RunRecord record, Site site, Path folder) {
+    private void places(RunRecord record, RunSettings site, Path folder) {
         RunSpec.Command command = record.spec().command();
         set(folder.resolve(Spool.NODE_FILE), "OAR_NODEFILE", "OAR_NODE_FILE", "OAR_FILE_NODES", "OAR_RESOURCE_FILE");
         set(folder.resolve(Spool.PROPERTIES_FILE), "OAR_RESOURCE_PROPERTIES_FILE");

@@ -38,7 +38,7 @@ final class Guest implements RemoteCommand {
         this.terminal = terminal;
     }
 
-    static Guest start(Site site, Path folder, Request request) throws IOException {
+    static Guest start(RunSettings site, Path folder, Request request) throws IOException {
         Session.Window window = request.terminal();
         Plan plan = new Plan()
                 .put("line", Objects.requireNonNullElse(request.line(), SHELL_AFTER_PROFILE))

@@ -1,6 +1,6 @@
 package dev.oarlock.agent.run;
 
-import dev.oarlock.agent.hardware.Program;
+import dev.oarlock.agent.hardware.ExternalProgram;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
@@ -24,9 +24,9 @@ public record Hooks(@Nullable Hook prologue, @Nullable Hook epilogue) {
     /** One program, which is killed with its children at the limit. */
     public record Hook(Path program, Duration limit) {
         /** With the four arguments that OAR gives. */
-        Program.Answer run(RunRecord record, Path folder, Map<String, String> variables) {
+        ExternalProgram.Answer run(RunRecord record, Path folder, Map<String, String> variables) {
             RunSpec spec = record.spec();
-            return new Program(program.toString(), limit)
+            return new ExternalProgram(program.toString(), limit)
                     .run(
                             List.of(
                                     Long.toString(spec.job().id()),
@@ -65,8 +65,8 @@ public record Hooks(@Nullable Hook prologue, @Nullable Hook epilogue) {
     }
 
     /** What went wrong, in one short line: a script's last words are the likeliest to say. */
-    static String problem(Program.Answer answer) {
-        if (answer.status() == Program.Answer.NOT_STARTED) {
+    static String problem(ExternalProgram.Answer answer) {
+        if (answer.status() == ExternalProgram.Answer.NOT_STARTED) {
             return "it cannot be started; see to its #! line, and save it with LF line ends";
         }
         String last = answer.output()

@@ -9,7 +9,7 @@ import dev.oarlock.core.agent.RunSpec;
 final class Outcomes {
     private Outcomes() {}
 
-    static Outcome of(RunRecord record, Status.Ending ending, Cgroup.Memory memory) {
+    static Outcome of(RunRecord record, RunStatus.Ending ending, Cgroup.Memory memory) {
         String node = record.node();
         String detail = ending.detail();
         RunSpec.Command command = record.spec().command();

@@ -20,7 +20,7 @@ final class Plan {
 
     static Plan of(
             RunRecord record,
-            Site site,
+            RunSettings site,
             long walltimeSeconds,
             long stagedMillis,
             Map<String, String> environment,
@@ -46,7 +46,7 @@ final class Plan {
         return plan.variables(environment);
     }
 
-    static long walltimeMillis(RunRecord record, Site site, long seconds, long stagedMillis) {
+    static long walltimeMillis(RunRecord record, RunSettings site, long seconds, long stagedMillis) {
         // The command starts only after the slowest prologue of the other nodes, and then the first node's.
         long slack = record.isFirst()
                 ? 0

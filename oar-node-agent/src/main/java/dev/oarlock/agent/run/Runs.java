@@ -40,17 +40,17 @@ public final class Runs implements AutoCloseable {
         void reported(RunReport report);
 
         /** The run is prepared, or was taken over from an earlier agent. */
-        default void began(Run run) {}
+        default void began(NodeRun run) {}
 
         /** Called while the run's cgroup can still be read. */
-        default void ended(Run run) {}
+        default void ended(NodeRun run) {}
     }
 
     private final Map<String, Confinement> nodes = new LinkedHashMap<>();
-    private final Run.Means means;
+    private final NodeRun.Services services;
     private final String boot;
     private final long bootedAt;
-    private final Map<String, Run> runs = new ConcurrentHashMap<>();
+    private final Map<String, NodeRun> runs = new ConcurrentHashMap<>();
     /** Runs that ended before they came here, which a late launch must not start. */
     private final Map<String, RunReport> neverStarted = new ConcurrentHashMap<>();
 
@@ -60,11 +60,11 @@ public final class Runs implements AutoCloseable {
         return thread;
     });
 
-    public Runs(Site site, List<Machine> machines, Hierarchies hierarchies, NodeCaches caches, Watcher watcher)
+    public Runs(RunSettings site, List<Machine> machines, Hierarchies hierarchies, NodeCaches caches, Watcher watcher)
             throws IOException {
         machines.forEach(machine -> nodes.put(machine.name(), new Confinement(machine, hierarchies)));
         Spool spool = new Spool(site.directory().resolve("spool"));
-        means = new Run.Means(
+        services = new NodeRun.Services(
                 site, spool, new Supervisors(site.supervisor(), spool.root(), hierarchies), caches, watcher);
         boot = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
         bootedAt = Files.readAllLines(Path.of("/proc/stat")).stream()
@@ -75,8 +75,8 @@ public final class Runs implements AutoCloseable {
 
     /** Takes over the runs in the spool, and from then on watches all runs. */
     public void start() throws IOException {
-        Map<Run, Confinement> found = new LinkedHashMap<>();
-        means.spool().records().forEach((name, record) -> {
+        Map<NodeRun, Confinement> found = new LinkedHashMap<>();
+        services.spool().records().forEach((name, record) -> {
             Confinement node = nodes.get(record.node());
             if (node == null) {
                 LOG.warn(
@@ -84,19 +84,19 @@ public final class Runs implements AutoCloseable {
                         record.spec().job().id(),
                         record.node());
             } else {
-                Run run = new Run(name, record, means);
+                NodeRun run = new NodeRun(name, record, services);
                 runs.put(name, run);
                 found.put(run, node);
             }
         });
-        for (Run run : found.keySet()) {
+        for (NodeRun run : found.keySet()) {
             run.keepInputs();
         }
         found.forEach((run, node) -> run.adopt(node, boot));
-        means.supervisors().listen(new Supervisors.Listener() {
+        services.supervisors().listen(new Supervisors.Listener() {
             @Override
             public void changed(String name) {
-                with(name, Run::refresh);
+                with(name, NodeRun::refresh);
             }
 
             @Override
@@ -115,7 +115,7 @@ public final class Runs implements AutoCloseable {
 
     private void check() {
         try {
-            runs.values().forEach(Run::check);
+            runs.values().forEach(NodeRun::check);
         } catch (RuntimeException e) {
             LOG.error("Cannot check the runs", e);
         }
@@ -132,12 +132,12 @@ public final class Runs implements AutoCloseable {
     }
 
     /** The runs that are prepared and have not ended. */
-    public List<Run> live() {
-        return runs.values().stream().filter(Run::isLive).toList();
+    public List<NodeRun> live() {
+        return runs.values().stream().filter(NodeRun::isLive).toList();
     }
 
-    public Optional<Run> live(UUID run, String node) {
-        return Optional.ofNullable(runs.get(name(run, node))).filter(Run::isLive);
+    public Optional<NodeRun> live(UUID run, String node) {
+        return Optional.ofNullable(runs.get(name(run, node))).filter(NodeRun::isLive);
     }
 
     /** Takes the server's messages, from one thread at a time. */
@@ -157,7 +157,7 @@ public final class Runs implements AutoCloseable {
         } else if (message instanceof ToAgent.SetWalltime walltime) {
             with(name(walltime.run(), walltime.node()), run -> run.setWalltime(walltime.seconds()));
         } else if (message instanceof ToAgent.Prefetch prefetch) {
-            means.caches().prefetch(prefetch);
+            services.caches().prefetch(prefetch);
         }
     }
 
@@ -165,7 +165,7 @@ public final class Runs implements AutoCloseable {
         RunSpec spec = launch.spec();
         String name = name(spec.run(), launch.node());
         Confinement node = nodes.get(launch.node());
-        Run known = runs.get(name);
+        NodeRun known = runs.get(name);
         if (node == null) {
             LOG.warn("Ignored a launch on {}, which is not a node of this agent", launch.node());
         } else if (known != null) {
@@ -174,7 +174,7 @@ public final class Runs implements AutoCloseable {
             // The crash may have taken the spool's record of a first launch with it.
             refuse(spec.run(), launch.node(), Outcome.Cause.LOST, launch.node() + " restarted");
         } else {
-            Run run = new Run(name, record(name, launch, node), means);
+            NodeRun run = new NodeRun(name, record(name, launch, node), services);
             synchronized (run) {
                 runs.put(name, run);
                 run.launch(node);
@@ -192,7 +192,7 @@ public final class Runs implements AutoCloseable {
                 spec,
                 launch.peers(),
                 boot,
-                means.site().scratch().resolve(scratch).toString(),
+                services.site().scratch().resolve(scratch).toString(),
                 node.hierarchies()
                         .place(
                                 "oar-" + spec.job().id() + "-" + spec.run() + "@" + launch.node(),
@@ -200,7 +200,7 @@ public final class Runs implements AutoCloseable {
     }
 
     private void stop(ToAgent.Stop stop) {
-        Run run = runs.get(name(stop.run(), stop.node()));
+        NodeRun run = runs.get(name(stop.run(), stop.node()));
         if (run != null) {
             run.stop();
         } else if (nodes.containsKey(stop.node())) {
@@ -210,22 +210,22 @@ public final class Runs implements AutoCloseable {
 
     private void refuse(UUID run, String node, Outcome.Cause cause, String message) {
         Outcome outcome = new Outcome(cause, null, message, System.currentTimeMillis(), 0);
-        means.watcher()
+        services.watcher()
                 .reported(neverStarted.computeIfAbsent(
                         name(run, node), name -> new RunReport(run, node, Phase.ENDED, 0, false, outcome)));
     }
 
     private void forget(String name) {
         neverStarted.remove(name);
-        Run run = runs.get(name);
+        NodeRun run = runs.get(name);
         if (run != null && run.report().phase() == Phase.ENDED) {
-            means.spool().delete(name);
+            services.spool().delete(name);
             runs.remove(name);
         }
     }
 
-    private void with(String name, Consumer<Run> action) {
-        Run run = runs.get(name);
+    private void with(String name, Consumer<NodeRun> action) {
+        NodeRun run = runs.get(name);
         if (run != null) {
             action.accept(run);
         }
@@ -241,6 +241,6 @@ public final class Runs implements AutoCloseable {
     @Override
     public void close() throws IOException {
         checker.shutdown();
-        means.supervisors().close();
+        services.supervisors().close();
     }
 }

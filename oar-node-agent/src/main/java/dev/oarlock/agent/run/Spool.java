@@ -115,11 +115,11 @@ final class Spool {
         return records;
     }
 
-    Status status(String name) {
+    RunStatus status(String name) {
         try (InputStream in = new FileInputStream(folder(name).resolve(STATUS).toFile())) {
-            return Status.parse(new String(in.readAllBytes(), UTF_8));
+            return RunStatus.parse(new String(in.readAllBytes(), UTF_8));
         } catch (IOException e) {
-            return Status.NOTHING;
+            return RunStatus.NOTHING;
         }
     }
 

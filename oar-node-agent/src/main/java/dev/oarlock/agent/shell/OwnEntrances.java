@@ -1,10 +1,10 @@
 package dev.oarlock.agent.shell;
 
-import dev.oarlock.agent.run.Run;
+import dev.oarlock.agent.run.NodeRun;
 import dev.oarlock.agent.run.Runs;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.wire.link.Connection;
+import dev.oarlock.wire.link.TlsConnection;
 import dev.oarlock.wire.link.Whereabouts;
 import dev.oarlock.wire.shell.Entrances;
 import dev.oarlock.wire.shell.RemoteCommand;
@@ -28,7 +28,7 @@ public final class OwnEntrances implements Entrances {
 
     @Override
     public Whereabouts find(String user, long job) {
-        for (Run run : runs.live()) {
+        for (NodeRun run : runs.live()) {
             RunSpec spec = run.spec();
             if (spec.job().id() == job && spec.job().user().equals(user) && !spec.isNotice()) {
                 return new Whereabouts(job, spec.run(), spec.places(), run.peers());
@@ -40,13 +40,13 @@ public final class OwnEntrances implements Entrances {
             throw new Refusal(
                     Refusal.Kind.NOT_FOUND,
                     "you have no job " + job + " on this host, and the server cannot be asked: "
-                            + Connection.describe(e));
+                            + TlsConnection.describe(e));
         }
     }
 
     @Override
     public RemoteCommand start(Whereabouts job, String node, RemoteCommand.Request request) throws IOException {
-        Optional<Run> here = runs.live(job.run(), node);
+        Optional<NodeRun> here = runs.live(job.run(), node);
         return here.isPresent() ? here.get().enter(request) : Entrances.super.start(job, node, request);
     }
 }

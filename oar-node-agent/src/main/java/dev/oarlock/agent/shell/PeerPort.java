@@ -2,17 +2,17 @@ package dev.oarlock.agent.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.oarlock.agent.run.Run;
+import dev.oarlock.agent.run.NodeRun;
 import dev.oarlock.agent.run.Runs;
 import dev.oarlock.wire.link.Acceptor;
 import dev.oarlock.wire.link.Address;
-import dev.oarlock.wire.link.Answer;
 import dev.oarlock.wire.link.Background;
-import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.HandshakeReply;
 import dev.oarlock.wire.link.Identity;
 import dev.oarlock.wire.link.Opening;
 import dev.oarlock.wire.link.Secrets;
+import dev.oarlock.wire.link.TlsConnection;
 import dev.oarlock.wire.shell.RemoteCommand;
 import dev.oarlock.wire.shell.Visit;
 import java.io.EOFException;
@@ -69,18 +69,18 @@ public final class PeerPort implements AutoCloseable {
         return new Opening.Endpoint(new Address(host, acceptor.port()), identity.pin());
     }
 
-    private void serve(Connection connection) throws IOException {
+    private void serve(TlsConnection connection) throws IOException {
         Visit visit = Handshake.hear(connection, Visit.CODEC);
-        Optional<Run> run = runs.live(visit.run(), visit.node())
+        Optional<NodeRun> run = runs.live(visit.run(), visit.node())
                 .filter(found -> !visit.ticket().isEmpty()
                         && Secrets.equal(visit.ticket(), found.peers().ticket()));
         if (run.isEmpty()) {
             LOG.warn("Refused {}, which has no ticket for a job that runs here", connection.peer());
-            Handshake.answer(connection, new Answer.Refused("the job does not run there, or no longer", true));
+            Handshake.answer(connection, new HandshakeReply.Refused("the job does not run there, or no longer", true));
             return;
         }
         try (RemoteCommand command = run.get().enter(visit.request())) {
-            Handshake.answer(connection, new Answer.Welcome(0));
+            Handshake.answer(connection, new HandshakeReply.Welcome(0));
             connection.allowSilence();
             Background.run(() -> answer(connection, command));
             // The caller closes first. Closing with its input unread would reset the connection, and lose the status.
@@ -92,7 +92,7 @@ public final class PeerPort implements AutoCloseable {
         }
     }
 
-    private static void answer(Connection connection, RemoteCommand command) {
+    private static void answer(TlsConnection connection, RemoteCommand command) {
         try {
             int status = command.follow(
                     (stderr, bytes) -> connection.write(Visit.frame(stderr ? Visit.STDERR : Visit.STDOUT, bytes)));

@@ -2,8 +2,8 @@ package dev.oarlock.agent.uplink;
 
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.Background;
-import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Dialer;
+import dev.oarlock.wire.link.TlsConnection;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Calls {
     /** A dial that has come to an end. */
-    record Call(Dialer dialer, Address address, CompletableFuture<Connection> result) {
-        Connection connection() throws IOException {
+    record Call(Dialer dialer, Address address, CompletableFuture<TlsConnection> result) {
+        TlsConnection connection() throws IOException {
             try {
                 return result.join();
             } catch (CompletionException e) {
@@ -67,7 +67,7 @@ final class Calls {
     /** Drops the calls that are under way, now or when they end. */
     void hangUp() {
         underWay.values().forEach(call -> {
-            var unused = call.result().thenAccept(Connection::close);
+            var unused = call.result().thenAccept(TlsConnection::close);
         });
         underWay.clear();
     }

@@ -2,11 +2,11 @@ package dev.oarlock.agent.uplink;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Background;
-import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Link;
 import dev.oarlock.wire.link.Opening;
 import dev.oarlock.wire.link.Relayed;
-import dev.oarlock.wire.relay.Router;
+import dev.oarlock.wire.link.TlsConnection;
+import dev.oarlock.wire.relay.CommandRouter;
 import dev.oarlock.wire.relay.Service;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -85,7 +85,7 @@ public final class Forwarder implements Service {
                 carrier.add(number, outlet);
                 send(new Relayed.Open(number, user));
             } catch (IOException | Refusal e) {
-                outlet.send(Router.busy("cannot reach the server: " + e.getMessage()));
+                outlet.send(CommandRouter.busy("cannot reach the server: " + e.getMessage()));
                 outlet.close();
             }
         }
@@ -120,7 +120,7 @@ public final class Forwarder implements Service {
         private final Map<Integer, Outlet> outlets = new ConcurrentHashMap<>();
         private volatile boolean lost;
 
-        Trunk(Connection connection) throws IOException {
+        Trunk(TlsConnection connection) throws IOException {
             connection.beImpatient();
             link = new Link<>(connection, Relayed.CODEC, Relayed.CODEC, 100_000);
         }
@@ -138,7 +138,7 @@ public final class Forwarder implements Service {
                     take(link.receive());
                 }
             } catch (IOException e) {
-                LOG.debug("The connection for commands ended: {}", Connection.describe(e));
+                LOG.debug("The connection for commands ended: {}", TlsConnection.describe(e));
             } finally {
                 lost = true;
                 outlets.values().forEach(Outlet::close);

@@ -5,13 +5,13 @@ import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Address;
-import dev.oarlock.wire.link.Answer;
 import dev.oarlock.wire.link.Codec;
-import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Dialer;
 import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.HandshakeReply;
 import dev.oarlock.wire.link.Link;
 import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.TlsConnection;
 import dev.oarlock.wire.link.Whereabouts;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -104,7 +104,7 @@ public final class Uplink implements AutoCloseable {
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         for (Calls.Call call = calls.next(deadline); call != null; call = calls.next(deadline)) {
             Address address = call.address();
-            try (Connection connection = call.connection()) {
+            try (TlsConnection connection = call.connection()) {
                 if (greet(connection, pass, address, client)) {
                     calls.hangUp();
                     connection.beImpatient();
@@ -112,7 +112,7 @@ public final class Uplink implements AutoCloseable {
                     return true;
                 }
             } catch (IOException e) {
-                String problem = "Cannot reach the server at " + address + ": " + Connection.describe(e);
+                String problem = "Cannot reach the server at " + address + ": " + TlsConnection.describe(e);
                 if (e.getCause() instanceof CertificateException && pass.joinSecret() != null) {
                     throw new Refusal(Refusal.Kind.FORBIDDEN, problem + ". Get a new token with 'oar join-token'.");
                 }
@@ -122,7 +122,7 @@ public final class Uplink implements AutoCloseable {
         return false;
     }
 
-    private boolean greet(Connection connection, Membership.Pass pass, Address address, Client client)
+    private boolean greet(TlsConnection connection, Membership.Pass pass, Address address, Client client)
             throws IOException {
         Opening.Greeting greeting = new Opening.Greeting(
                 pass.name(),
@@ -132,8 +132,8 @@ public final class Uplink implements AutoCloseable {
                 System.currentTimeMillis(),
                 epoch,
                 client.endpoint(connection.localAddress()));
-        Answer answer = Handshake.ask(connection, OPENINGS, greeting);
-        if (answer instanceof Answer.Refused refused) {
+        HandshakeReply answer = Handshake.ask(connection, OPENINGS, greeting);
+        if (answer instanceof HandshakeReply.Refused refused) {
             String problem = "The server at " + address + " refused this agent. " + refused.reason();
             if (refused.permanent()) {
                 throw new Refusal(Refusal.Kind.FORBIDDEN, problem);
@@ -141,12 +141,12 @@ public final class Uplink implements AutoCloseable {
             complain(address.toString(), problem);
             return false;
         }
-        epoch = ((Answer.Welcome) answer).epoch();
+        epoch = ((HandshakeReply.Welcome) answer).epoch();
         membership.accepted();
         return true;
     }
 
-    private void serve(Connection connection, Leader found, Client client) {
+    private void serve(TlsConnection connection, Leader found, Client client) {
         try (Link<ToAgent, FromAgent> opened = new Link<>(connection, TO_AGENT, FROM_AGENT, QUEUED_MESSAGES)) {
             // Under the lock that reports take, so that each is either in the Hello or comes after it.
             synchronized (this) {
@@ -162,7 +162,7 @@ public final class Uplink implements AutoCloseable {
             }
         } catch (IOException e) {
             if (!closed) {
-                LOG.warn("Lost the server at {}: {}. Jobs go on.", found.address(), Connection.describe(e));
+                LOG.warn("Lost the server at {}: {}. Jobs go on.", found.address(), TlsConnection.describe(e));
             }
         } finally {
             leader = null;
@@ -198,7 +198,7 @@ public final class Uplink implements AutoCloseable {
 
     /** Asks the server where a user's job runs. */
     public Whereabouts locate(String user, long job) throws IOException {
-        try (Connection connection = open(secret -> new Opening.Locate(secret, user, job))) {
+        try (TlsConnection connection = open(secret -> new Opening.Locate(secret, user, job))) {
             return Whereabouts.CODEC.decode(connection.read());
         }
     }
@@ -208,18 +208,18 @@ public final class Uplink implements AutoCloseable {
      *
      * @throws Refusal if the server says no for good
      */
-    Connection open(Function<String, Opening> opening) throws IOException {
+    TlsConnection open(Function<String, Opening> opening) throws IOException {
         Leader known = leader;
         if (known == null) {
             throw new IOException("this host's agent is not connected to it");
         }
-        Connection connection = known.dialer().dial(known.address());
+        TlsConnection connection = known.dialer().dial(known.address());
         try {
             if (Handshake.ask(
                             connection,
                             OPENINGS,
                             opening.apply(membership.pass().secret()))
-                    instanceof Answer.Refused refused) {
+                    instanceof HandshakeReply.Refused refused) {
                 if (refused.permanent()) {
                     throw new Refusal(Refusal.Kind.FORBIDDEN, refused.reason());
                 }

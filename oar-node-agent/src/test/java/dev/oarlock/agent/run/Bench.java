@@ -37,7 +37,7 @@ public final class Bench implements AutoCloseable {
     public final Path folder;
     public final List<RunReport> reports = new CopyOnWriteArrayList<>();
     public final List<CacheReport> cached = new CopyOnWriteArrayList<>();
-    public final Site site;
+    public final RunSettings site;
     public CacheSettings cache;
 
     public Runs runs;
@@ -53,7 +53,7 @@ public final class Bench implements AutoCloseable {
         this.machines = machines;
         this.hierarchies = hierarchies;
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
-        site = new Site(folder, SUPERVISOR, folder.resolve("bin"), folder, true, Map.of(), hooks);
+        site = new RunSettings(folder, SUPERVISOR, folder.resolve("bin"), folder, true, Map.of(), hooks);
         cache = CacheSettings.read(folder, SettingsText.parse("agent.conf", ""));
         restart();
     }

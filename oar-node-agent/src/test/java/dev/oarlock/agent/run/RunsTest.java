@@ -319,7 +319,7 @@ class RunsTest {
         job.hosts = List.of("node1", "node2");
         bench.runs.obey(job.launch("node2"));
         bench.reaches(job, "node2", Phase.PREPARED);
-        Run run = bench.runs.live(job.run, "node2").orElseThrow();
+        NodeRun run = bench.runs.live(job.run, "node2").orElseThrow();
 
         RemoteCommand guest = run.enter(new Request(
                 "echo $OAR_NODE_RANK $X; cat; (sleep 0.1; echo late) & exit 9",

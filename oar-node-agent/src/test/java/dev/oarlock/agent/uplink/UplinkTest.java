@@ -6,15 +6,15 @@ import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.wire.link.Acceptor;
 import dev.oarlock.wire.link.Address;
-import dev.oarlock.wire.link.Answer;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.link.Codec;
-import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.HandshakeReply;
 import dev.oarlock.wire.link.Identity;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.link.Opening;
 import dev.oarlock.wire.link.Secrets;
+import dev.oarlock.wire.link.TlsConnection;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -45,7 +45,7 @@ class UplinkTest {
             AtomicInteger redials = new AtomicInteger();
             first.start(connection -> {
                 if (frozen.getCount() > 0) {
-                    answer(connection, new Answer.Welcome(1));
+                    answer(connection, new HandshakeReply.Welcome(1));
                     frozen.countDown();
                 } else {
                     redials.incrementAndGet();
@@ -56,7 +56,9 @@ class UplinkTest {
             standby.start(connection -> {
                 // It takes over only after it has turned the agent away, which is then still waiting for the first.
                 boolean leads = redials.get() > 0 && refusals.incrementAndGet() > 2;
-                answer(connection, leads ? new Answer.Welcome(2) : new Answer.Refused("It is a standby.", false));
+                answer(
+                        connection,
+                        leads ? new HandshakeReply.Welcome(2) : new HandshakeReply.Refused("It is a standby.", false));
                 if (leads) {
                     takenOver.countDown();
                     ended.join();
@@ -77,7 +79,7 @@ class UplinkTest {
         }
     }
 
-    private static void answer(Connection connection, Answer answer) throws IOException {
+    private static void answer(TlsConnection connection, HandshakeReply answer) throws IOException {
         Handshake.hear(connection, new Codec<>(Opening.class));
         Handshake.answer(connection, answer);
     }

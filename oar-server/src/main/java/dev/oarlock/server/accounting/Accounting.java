@@ -95,11 +95,11 @@ public final class Accounting implements AutoCloseable {
     }
 
     /** The days that overlap a stretch of time, by user and project. */
-    public List<Consumption> consumption(long from, long to) {
+    public List<AccountTotals> consumption(long from, long to) {
         freshen();
         return database.jdbi()
                 .withHandle(handle -> handle.select(CONSUMPTION, from, from - LONGEST_DAY, to)
-                        .map((row, context) -> new Consumption(
+                        .map((row, context) -> new AccountTotals(
                                 row.getString(1),
                                 row.getString(2),
                                 row.getLong(3),

@@ -18,13 +18,13 @@ final class Additions {
     private static final String UPSERT = Sql.insert(
                     "usage_total",
                     "whole_month, window_start, window_stop, window_name, user_name, project, queue_name, "
-                            + joined(Measure::column))
-            + " ON DUPLICATE KEY UPDATE " + joined(Measure::assignment);
+                            + joined(UsageColumn::column))
+            + " ON DUPLICATE KEY UPDATE " + joined(UsageColumn::assignment);
 
     private record Key(Window window, EndedRun.Payer payer) {}
 
     private final ZoneId zone;
-    private final Map<Key, Map<Measure, Number>> totals = new LinkedHashMap<>();
+    private final Map<Key, Map<UsageColumn, Number>> totals = new LinkedHashMap<>();
 
     Additions(ZoneId zone) {
         this.zone = zone;
@@ -34,9 +34,9 @@ final class Additions {
     void started(EndedRun run) {
         long wait = Math.max(0, run.start() - run.wantedFrom());
         for (Window window : Window.over(run.start(), run.start(), zone)) {
-            add(window, run, Measure.JOBS, 1L);
-            add(window, run, Measure.WAIT_SECONDS, wait);
-            add(window, run, Measure.LONGEST_WAIT_SECONDS, wait);
+            add(window, run, UsageColumn.JOBS, 1L);
+            add(window, run, UsageColumn.WAIT_SECONDS, wait);
+            add(window, run, UsageColumn.LONGEST_WAIT_SECONDS, wait);
         }
     }
 
@@ -47,17 +47,17 @@ final class Additions {
         for (Window window : Window.over(run.start(), Math.max(run.stop(), allowed), zone)) {
             long used = window.secondsOf(run.start(), run.stop());
             long asked = window.secondsOf(run.start(), allowed);
-            add(window, run, Measure.CORE_SECONDS, used * amounts.cores());
-            add(window, run, Measure.GPU_MILLISECONDS, used * amounts.gpuThousandths());
-            add(window, run, Measure.NESTED_GPU_MILLISECONDS, run.nested() ? used * amounts.gpuThousandths() : 0L);
-            add(window, run, Measure.MEMORY_MB_SECONDS, used * amounts.memoryMb());
-            add(window, run, Measure.ASKED_CORE_SECONDS, asked * amounts.cores());
-            add(window, run, Measure.ASKED_GPU_MILLISECONDS, asked * amounts.gpuThousandths());
+            add(window, run, UsageColumn.CORE_SECONDS, used * amounts.cores());
+            add(window, run, UsageColumn.GPU_MILLISECONDS, used * amounts.gpuThousandths());
+            add(window, run, UsageColumn.NESTED_GPU_MILLISECONDS, run.nested() ? used * amounts.gpuThousandths() : 0L);
+            add(window, run, UsageColumn.MEMORY_MB_SECONDS, used * amounts.memoryMb());
+            add(window, run, UsageColumn.ASKED_CORE_SECONDS, asked * amounts.cores());
+            add(window, run, UsageColumn.ASKED_GPU_MILLISECONDS, asked * amounts.gpuThousandths());
         }
     }
 
     /** A total over the whole run is spread evenly over it. */
-    void measured(EndedRun run, Map<Measure, Double> amounts) {
+    void measured(EndedRun run, Map<UsageColumn, Double> amounts) {
         long length = run.stop() - run.start();
         for (Window window : Window.over(run.start(), run.stop(), zone)) {
             double part = length == 0 ? 1 : (double) window.secondsOf(run.start(), run.stop()) / length;
@@ -65,8 +65,8 @@ final class Additions {
         }
     }
 
-    private void add(Window window, EndedRun run, Measure measure, Number amount) {
-        totals.computeIfAbsent(new Key(window, run.payer()), key -> new EnumMap<>(Measure.class))
+    private void add(Window window, EndedRun run, UsageColumn measure, Number amount) {
+        totals.computeIfAbsent(new Key(window, run.payer()), key -> new EnumMap<>(UsageColumn.class))
                 .merge(measure, amount, measure::combine);
     }
 
@@ -82,14 +82,14 @@ final class Additions {
                     payer.user(),
                     payer.project(),
                     payer.queue()));
-            for (Measure measure : Measure.values()) {
+            for (UsageColumn measure : UsageColumn.values()) {
                 row.add(total.getValue().getOrDefault(measure, 0L));
             }
             return row;
         });
     }
 
-    private static String joined(Function<Measure, String> text) {
-        return Arrays.stream(Measure.values()).map(text).collect(Collectors.joining(", "));
+    private static String joined(Function<UsageColumn, String> text) {
+        return Arrays.stream(UsageColumn.values()).map(text).collect(Collectors.joining(", "));
     }
 }

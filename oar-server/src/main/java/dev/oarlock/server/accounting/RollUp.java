@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class RollUp {
     private static final int EVENTS_AT_ONCE = 20_000;
-    private static final List<Measure> MEASURED = List.of(
-            Measure.CPU_SECONDS,
-            Measure.GPU_MEASURED_SECONDS,
-            Measure.GPU_BUSY_SECONDS,
-            Measure.GPU_IDLE_SECONDS,
-            Measure.GPU_JOULES);
+    private static final List<UsageColumn> MEASURED = List.of(
+            UsageColumn.CPU_SECONDS,
+            UsageColumn.GPU_MEASURED_SECONDS,
+            UsageColumn.GPU_BUSY_SECONDS,
+            UsageColumn.GPU_IDLE_SECONDS,
+            UsageColumn.GPU_JOULES);
 
     private final Database database;
     private final ZoneId zone;
@@ -57,13 +57,13 @@ final class RollUp {
     /** For the jobs that had ended by a time. */
     Step addMeasured(long endedBy) {
         return advance("measured_through", endedBy, (handle, jobs) -> {
-            Map<String, Map<Measure, Double>> byRun = new HashMap<>();
+            Map<String, Map<UsageColumn, Double>> byRun = new HashMap<>();
             Set<Long> measured = new HashSet<>();
             Sql.eachAmong(handle, "SELECT * FROM run_usage WHERE job_id BETWEEN ? AND ?", jobs, row -> {
                 measured.add(row.getLong("job_id"));
-                Map<Measure, Double> sums =
-                        byRun.computeIfAbsent(row.getString("run_uuid"), run -> new EnumMap<>(Measure.class));
-                for (Measure measure : MEASURED) {
+                Map<UsageColumn, Double> sums =
+                        byRun.computeIfAbsent(row.getString("run_uuid"), run -> new EnumMap<>(UsageColumn.class));
+                for (UsageColumn measure : MEASURED) {
                     sums.merge(measure, row.getDouble(measure.column()), Double::sum);
                 }
             });

@@ -7,39 +7,39 @@ import java.util.function.Function;
 
 /** What only an administrator may change. Whatever is wrong is refused at once, and each change leaves an audit row. */
 public final class Administration {
-    private final Desk desk;
+    private final AuditedChanges changes;
     private final Policies policies;
     private final Function<Recurrence, String> queueOf;
 
     /** The caller has checked that this user is an administrator. */
     public Administration(
             Controller controller, Policies policies, Function<Recurrence, String> queueOf, String administrator) {
-        this.desk = new Desk(controller, administrator);
+        this.changes = new AuditedChanges(controller, administrator);
         this.policies = policies;
         this.queueOf = queueOf;
     }
 
     public NodeSettings nodes() {
-        return new NodeSettings(desk);
+        return new NodeSettings(changes);
     }
 
     public SiteNames names() {
-        return new SiteNames(desk);
+        return new SiteNames(changes);
     }
 
     public Queues queues() {
-        return new Queues(desk, policies, queueOf);
+        return new Queues(changes, policies, queueOf);
     }
 
     public Quotas quotas() {
-        return new Quotas(desk);
+        return new Quotas(changes);
     }
 
     public AdmissionRules admission() {
-        return new AdmissionRules(desk);
+        return new AdmissionRules(changes);
     }
 
     public Windows maintenance() {
-        return new Windows(desk);
+        return new Windows(changes);
     }
 }

@@ -16,7 +16,7 @@ public final class AdmissionRules {
     private static final int MOST_RULES = 1000;
     private static final int LONGEST_ACTION = 64 << 10;
 
-    private final Desk desk;
+    private final AuditedChanges changes;
 
     /** What to set. Whatever is absent stays, or for a new rule is empty, with priority 0 and enabled. */
     public record Change(
@@ -26,8 +26,8 @@ public final class AdmissionRules {
             Optional<String> action,
             Optional<String> message) {}
 
-    AdmissionRules(Desk desk) {
-        this.desk = desk;
+    AdmissionRules(AuditedChanges changes) {
+        this.changes = changes;
     }
 
     public static AdmissionRule require(Rules rules, long id) {
@@ -39,7 +39,7 @@ public final class AdmissionRules {
     }
 
     public CompletableFuture<AdmissionRule> add(Change change) {
-        return desk.controller().decide(tx -> {
+        return changes.controller().decide(tx -> {
             if (tx.state().rules().admission().size() >= MOST_RULES) {
                 throw new Refusal(
                         Refusal.Kind.LIMIT,
@@ -54,17 +54,17 @@ public final class AdmissionRules {
     }
 
     public CompletableFuture<AdmissionRule> change(long id, Change change) {
-        return desk.controller()
+        return changes.controller()
                 .decide(tx ->
                         put(tx, "change admission rule", require(tx.state().rules(), id), change));
     }
 
     public CompletableFuture<Void> remove(long id) {
-        return desk.change(tx -> {
+        return changes.change(tx -> {
             Rules rules = tx.state().rules();
             AdmissionRule rule = require(rules, id);
-            tx.put(rules.withAdmission(Desk.without(rules.admission(), rule::equals)));
-            desk.audit(tx, "remove admission rule", id, rule.text());
+            tx.put(rules.withAdmission(AuditedChanges.without(rules.admission(), rule::equals)));
+            changes.audit(tx, "remove admission rule", id, rule.text());
         });
     }
 
@@ -91,7 +91,7 @@ public final class AdmissionRules {
                 change.enabled().orElse(was.enabled()),
                 change.condition().orElse(was.condition()),
                 change.action().orElse(was.action()).replaceAll("\\R", " "),
-                Desk.line("the message", change.message().orElse(was.message())));
+                AuditedChanges.line("the message", change.message().orElse(was.message())));
         if (typed.action().length() > LONGEST_ACTION) {
             throw new Refusal(Refusal.Kind.LIMIT, "the action is longer than the limit of 64 KiB");
         }
@@ -101,8 +101,8 @@ public final class AdmissionRules {
                 && !was.action().isEmpty();
         AdmissionRule rule = idle ? typed : Admission.checked(typed, site(tx));
         Rules rules = tx.state().rules();
-        tx.put(rules.withAdmission(Desk.replacing(rules.admission(), old -> old.id() == rule.id(), rule)));
-        desk.audit(
+        tx.put(rules.withAdmission(AuditedChanges.replacing(rules.admission(), old -> old.id() == rule.id(), rule)));
+        changes.audit(
                 tx,
                 action,
                 rule.id(),

@@ -7,7 +7,7 @@ import dev.oarlock.core.text.Spelling;
 import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.Drain;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Nodes;
@@ -24,7 +24,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** The state, drain and properties of nodes. */
 public final class NodeSettings {
-    private final Desk desk;
+    private final AuditedChanges changes;
 
     /**
      * What to change. Whatever is absent stays.
@@ -39,8 +39,8 @@ public final class NodeSettings {
             Set<Integer> gpus,
             Map<String, String> properties) {}
 
-    NodeSettings(Desk desk) {
-        this.desk = desk;
+    NodeSettings(AuditedChanges changes) {
+        this.changes = changes;
     }
 
     /** Refuses an unknown name, and names the nearest. */
@@ -56,8 +56,8 @@ public final class NodeSettings {
 
     /** Answers with the jobs that were on the nodes, if their new state ends them. */
     public CompletableFuture<List<Long>> set(List<String> hosts, Change change) {
-        change.drain().ifPresent(reason -> Desk.line("the reason", reason));
-        return desk.controller().decide(tx -> {
+        change.drain().ifPresent(reason -> AuditedChanges.line("the reason", reason));
+        return changes.controller().decide(tx -> {
             Map<String, String> properties = SiteNames.checkedValues(tx, change.properties());
             SortedSet<Long> ended = new TreeSet<>();
             for (String host : hosts) {
@@ -73,7 +73,7 @@ public final class NodeSettings {
 
     /** The history of its jobs stays. If its agent connects again, the node is back. */
     public CompletableFuture<Void> remove(List<String> hosts) {
-        return desk.change(tx -> hosts.forEach(host -> {
+        return changes.change(tx -> hosts.forEach(host -> {
             NodeRow node = require(tx.nodes(), host);
             if (node.status().mode() != NodeStatus.Mode.DEAD) {
                 throw new Refusal(
@@ -82,15 +82,16 @@ public final class NodeSettings {
                                 + " oarnodesetting -h " + host + " -s Dead");
             }
             Inventory.declare(tx, node, NodeStatus.Mode.REMOVED);
-            desk.audit(tx, "remove node", host, "");
+            changes.audit(tx, "remove node", host, "");
         }));
     }
 
     private List<Long> declare(Transaction tx, NodeRow node, NodeStatus.Mode mode) {
-        List<Job> ending = mode == NodeStatus.Mode.ALIVE ? List.of() : tx.jobs().onNode(node.id());
+        List<JobRecord> ending =
+                mode == NodeStatus.Mode.ALIVE ? List.of() : tx.jobs().onNode(node.id());
         Inventory.declare(tx, node, mode);
-        desk.audit(tx, "set node state", node.name(), mode.name().toLowerCase(Locale.ROOT));
-        return ending.stream().map(Job::id).toList();
+        changes.audit(tx, "set node state", node.name(), mode.name().toLowerCase(Locale.ROOT));
+        return ending.stream().map(JobRecord::id).toList();
     }
 
     private void setProperties(Transaction tx, NodeRow node, Map<String, String> values) {
@@ -98,7 +99,7 @@ public final class NodeSettings {
         properties.putAll(values);
         properties.values().removeIf(String::isEmpty);
         tx.put(node.withProperties(properties));
-        values.forEach((name, value) -> desk.audit(tx, "set node property", node.name(), name + "=" + value));
+        values.forEach((name, value) -> changes.audit(tx, "set node property", node.name(), name + "=" + value));
     }
 
     /** Lifting a node's drain also forgives its failed launches. What a health check drained stays drained. */
@@ -108,7 +109,7 @@ public final class NodeSettings {
             NodeStatus status =
                     node.status().with(new Drain(reason, node.status().drain().byHealth()));
             tx.put(node.with(reason.isEmpty() ? status.with(NodeStatus.Launches.SOUND) : status));
-            desk.audit(tx, action + " node", node.name(), reason);
+            changes.audit(tx, action + " node", node.name(), reason);
         }
         for (int index : new TreeSet<>(gpus)) {
             PoolRow gpu = tx.nodes().poolsOf(node.id()).stream()
@@ -118,7 +119,7 @@ public final class NodeSettings {
                             Refusal.Kind.NOT_FOUND,
                             node.name() + " has no GPU " + index + "; oarnodes --gpus lists them"));
             tx.put(gpu.with(new Drain(reason, gpu.drain().byHealth())));
-            desk.audit(tx, action + " GPU", node.name() + " GPU " + index, reason);
+            changes.audit(tx, action + " GPU", node.name() + " GPU " + index, reason);
         }
     }
 }

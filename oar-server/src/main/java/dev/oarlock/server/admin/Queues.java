@@ -19,7 +19,7 @@ public final class Queues {
     /** Jobs that name no queue go to one of these. */
     private static final Set<String> NEEDED = Set.of("default", JobTypes.BESTEFFORT);
 
-    private final Desk desk;
+    private final AuditedChanges changes;
     private final Policies policies;
     private final Function<Recurrence, String> queueOf;
 
@@ -35,8 +35,8 @@ public final class Queues {
             Optional<String> placement,
             Optional<Long> maxWalltime) {}
 
-    Queues(Desk desk, Policies policies, Function<Recurrence, String> queueOf) {
-        this.desk = desk;
+    Queues(AuditedChanges changes, Policies policies, Function<Recurrence, String> queueOf) {
+        this.changes = changes;
         this.policies = policies;
         this.queueOf = queueOf;
     }
@@ -46,7 +46,7 @@ public final class Queues {
             throw Refusal.malformed(
                     Excerpt.of(name) + " cannot be a queue's name; use up to 100 letters, digits and _ . -");
         }
-        return desk.controller().decide(tx -> {
+        return changes.controller().decide(tx -> {
             Rules rules = tx.state().rules();
             if (rules.queues().stream().anyMatch(queue -> queue.name().equalsIgnoreCase(name))) {
                 throw new Refusal(
@@ -58,28 +58,28 @@ public final class Queues {
     }
 
     public CompletableFuture<QueueRow> change(String name, Change change) {
-        return desk.controller()
+        return changes.controller()
                 .decide(tx -> put(tx, "change queue", tx.state().rules().queue(name), change));
     }
 
     /** A disabled queue takes jobs, and starts none. */
     public CompletableFuture<Void> enable(List<String> names, boolean enabled) {
-        return desk.change(tx -> names.forEach(name -> {
+        return changes.change(tx -> names.forEach(name -> {
             QueueRow was = tx.state().rules().queue(name);
             put(tx, new QueueRow(name, was.priority(), was.policy(), was.placement(), enabled, was.maxWalltime()));
-            desk.audit(tx, enabled ? "enable queue" : "disable queue", name, "");
+            changes.audit(tx, enabled ? "enable queue" : "disable queue", name, "");
         }));
     }
 
     public CompletableFuture<Void> remove(String name) {
-        return desk.change(tx -> {
+        return changes.change(tx -> {
             Rules rules = tx.state().rules();
             QueueRow queue = rules.queue(name);
             if (NEEDED.contains(name)) {
                 throw new Refusal(
                         Refusal.Kind.WRONG_STATE, "every site needs the queue " + name + "; disable it instead");
             }
-            Desk.refuseIfAny(
+            AuditedChanges.refuseIfAny(
                     tx,
                     job -> job.demand().queue().equals(name),
                     "is in the queue " + name,
@@ -92,11 +92,11 @@ public final class Queues {
                                     + name + "; stop it first, with oar cron --remove " + recurrence.id());
                 }
             }
-            tx.put(rules.withQueues(Desk.without(rules.queues(), queue::equals))
-                    .withQuotas(
-                            Desk.without(rules.quotas(), quota -> quota.queue().equals(name))));
+            tx.put(rules.withQueues(AuditedChanges.without(rules.queues(), queue::equals))
+                    .withQuotas(AuditedChanges.without(
+                            rules.quotas(), quota -> quota.queue().equals(name))));
             AdmissionRules.checkNoneNeeds(tx, name);
-            desk.audit(tx, "remove queue", name, "");
+            changes.audit(tx, "remove queue", name, "");
         });
     }
 
@@ -112,13 +112,14 @@ public final class Queues {
                 was.enabled(),
                 change.maxWalltime().orElse(was.maxWalltime()));
         put(tx, queue);
-        desk.audit(tx, action, queue.name(), queue.text());
+        changes.audit(tx, action, queue.name(), queue.text());
         return queue;
     }
 
     private static void put(Transaction tx, QueueRow queue) {
         Rules rules = tx.state().rules();
-        tx.put(rules.withQueues(Desk.replacing(rules.queues(), old -> old.name().equals(queue.name()), queue)));
+        tx.put(rules.withQueues(
+                AuditedChanges.replacing(rules.queues(), old -> old.name().equals(queue.name()), queue)));
     }
 
     /** OAR's schedulers all backfill conservatively, and differ in features that every policy has here. */

@@ -19,10 +19,10 @@ public final class Quotas {
 
     private static final int HEAVIEST = 1000;
 
-    private final Desk desk;
+    private final AuditedChanges changes;
 
-    Quotas(Desk desk) {
-        this.desk = desk;
+    Quotas(AuditedChanges changes) {
+        this.changes = changes;
     }
 
     /**
@@ -32,12 +32,12 @@ public final class Quotas {
      * @param limits {@link Quota#NONE} lifts one, and a quota that has none left is removed
      */
     public CompletableFuture<Quota> set(String user, String project, String queue, Map<Quota.Measure, Long> limits) {
-        Desk.name("user", user);
-        Desk.name("project", project);
+        AuditedChanges.name("user", user);
+        AuditedChanges.name("project", project);
         if (limits.values().stream().anyMatch(limit -> limit < Quota.NONE || limit > HIGHEST)) {
             throw Refusal.malformed("a limit is a whole number from 0 to " + HIGHEST + ", or none");
         }
-        return desk.controller().decide(tx -> {
+        return changes.controller().decide(tx -> {
             Rules rules = tx.state().rules();
             if (!queue.equals(Quota.ALL) && !queue.equals(Quota.EACH)) {
                 rules.queue(queue);
@@ -59,8 +59,9 @@ public final class Quotas {
                     limit.applyAsLong(Quota.Measure.GPUS),
                     limit.applyAsLong(Quota.Measure.GPU_HOURS));
             if (quota.limitsAnything()) {
-                tx.put(rules.withQuotas(Desk.replacing(rules.quotas(), old -> old.id() == quota.id(), quota)));
-                desk.audit(tx, "set quota", quota.id(), quota.text());
+                tx.put(rules.withQuotas(
+                        AuditedChanges.replacing(rules.quotas(), old -> old.id() == quota.id(), quota)));
+                changes.audit(tx, "set quota", quota.id(), quota.text());
             } else {
                 remove(
                         tx,
@@ -72,7 +73,7 @@ public final class Quotas {
     }
 
     public CompletableFuture<Void> remove(long id) {
-        return desk.change(tx -> remove(
+        return changes.change(tx -> remove(
                 tx,
                 tx.state().rules().quotas().stream()
                         .filter(quota -> quota.id() == id)
@@ -95,15 +96,15 @@ public final class Quotas {
     }
 
     private CompletableFuture<Void> weigh(String kind, String name, int weight, UnaryOperator<ShareWeights> change) {
-        Desk.name(kind, name);
+        AuditedChanges.name(kind, name);
         if (weight < 1 || weight > HEAVIEST) {
             throw Refusal.malformed("a weight is from 1, which everyone has, to " + HEAVIEST);
         }
-        return desk.change(tx -> {
+        return changes.change(tx -> {
             tx.put(tx.state()
                     .rules()
                     .withWeights(change.apply(tx.state().rules().weights())));
-            desk.audit(tx, "set share", kind + " " + name, Integer.toString(weight));
+            changes.audit(tx, "set share", kind + " " + name, Integer.toString(weight));
         });
     }
 
@@ -116,7 +117,7 @@ public final class Quotas {
 
     private void remove(Transaction tx, Quota quota) {
         Rules rules = tx.state().rules();
-        tx.put(rules.withQuotas(Desk.without(rules.quotas(), quota::equals)));
-        desk.audit(tx, "remove quota", quota.id(), quota.text());
+        tx.put(rules.withQuotas(AuditedChanges.without(rules.quotas(), quota::equals)));
+        changes.audit(tx, "remove quota", quota.id(), quota.text());
     }
 }

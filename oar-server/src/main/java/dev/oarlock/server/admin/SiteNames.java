@@ -8,7 +8,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
 import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.PoolRow;
 import java.util.List;
@@ -61,10 +61,10 @@ public final class SiteNames {
 
     private static final int MOST_TOKENS = 999_999_999;
 
-    private final Desk desk;
+    private final AuditedChanges changes;
 
-    SiteNames(Desk desk) {
-        this.desk = desk;
+    SiteNames(AuditedChanges changes) {
+        this.changes = changes;
     }
 
     /** Whether Oarlock works out this property's value, so that nobody can set it. */
@@ -74,42 +74,42 @@ public final class SiteNames {
 
     public CompletableFuture<Void> addProperty(String typed, Vocabulary.Type type) {
         String name = key(typed);
-        return desk.change(tx -> {
+        return changes.change(tx -> {
             checkFree(tx, name);
             declare(tx, name, FLAGS.contains(name) ? Vocabulary.Type.TEXT : type);
-            desk.audit(tx, "add property", name, type.name().toLowerCase(Locale.ROOT));
+            changes.audit(tx, "add property", name, type.name().toLowerCase(Locale.ROOT));
         });
     }
 
     public CompletableFuture<Void> renameProperty(String typedOld, String typedNew) {
         String old = key(typedOld);
         String name = key(typedNew);
-        return desk.change(tx -> {
+        return changes.change(tx -> {
             checkFree(tx, name);
             declare(tx, name, undeclare(tx, old, name));
             checkNothingBreaks(tx, old);
-            desk.audit(tx, "rename property", old, name);
+            changes.audit(tx, "rename property", old, name);
         });
     }
 
     /** Adds or replaces one. It stands for another name, or for a whole condition. */
     public CompletableFuture<Void> setAlias(String typed, String meaning) {
         String name = key(typed);
-        return desk.change(tx -> {
+        return changes.change(tx -> {
             checkNotSystem(name);
             tx.state().vocabulary().checkAlias(name, meaning);
             Map<String, String> aliases = new TreeMap<>(tx.state().rules().aliases());
             aliases.put(name, meaning.strip());
             tx.put(tx.state().rules().withAliases(aliases));
             checkNothingBreaks(tx, name);
-            desk.audit(tx, "set alias", name, meaning.strip());
+            changes.audit(tx, "set alias", name, meaning.strip());
         });
     }
 
     /** Adds or resizes a pool. Jobs that hold more than is left keep them until they end. */
     public CompletableFuture<Void> setTokens(String typed, LongUnaryOperator count) {
         String name = key(typed);
-        return desk.change(tx -> {
+        return changes.change(tx -> {
             Optional<PoolRow> pool = tokens(tx, name);
             if (pool.isEmpty()) {
                 checkFree(tx, name);
@@ -119,25 +119,25 @@ public final class SiteNames {
                 throw Refusal.malformed("a pool has 1 to " + MOST_TOKENS + " tokens; oarproperty -d removes one");
             }
             Inventory.setTokens(tx, name, wanted);
-            desk.audit(tx, "set tokens", name, Long.toString(wanted));
+            changes.audit(tx, "set tokens", name, Long.toString(wanted));
         });
     }
 
     /** Whichever of the three has this name. */
     public CompletableFuture<Void> delete(String typed) {
         String name = key(typed);
-        return desk.change(tx -> {
+        return changes.change(tx -> {
             Map<String, String> aliases = new TreeMap<>(tx.state().rules().aliases());
             if (aliases.remove(name) != null) {
                 tx.put(tx.state().rules().withAliases(aliases));
-                desk.audit(tx, "delete alias", name, "");
+                changes.audit(tx, "delete alias", name, "");
             } else if (tokens(tx, name).isPresent()) {
-                Desk.refuseIfAny(tx, job -> names(job, name), "asks for " + name, "let it end, or delete it");
+                AuditedChanges.refuseIfAny(tx, job -> names(job, name), "asks for " + name, "let it end, or delete it");
                 Inventory.setTokens(tx, name, 0);
-                desk.audit(tx, "delete tokens", name, "");
+                changes.audit(tx, "delete tokens", name, "");
             } else {
                 undeclare(tx, name, "");
-                desk.audit(tx, "delete property", name, "");
+                changes.audit(tx, "delete property", name, "");
             }
             checkNothingBreaks(tx, name);
         });
@@ -152,7 +152,7 @@ public final class SiteNames {
         Vocabulary vocabulary = tx.state().vocabulary();
         typed.forEach((word, text) -> {
             String name = vocabulary.resolve(word).orElse(key(word));
-            String value = Desk.line("a property's value", text.strip());
+            String value = AuditedChanges.line("a property's value", text.strip());
             checkNotSystem(name);
             Vocabulary.Type type = vocabulary.properties().get(name);
             if (FLAGS.contains(name)) {
@@ -201,7 +201,7 @@ public final class SiteNames {
                     Refusal.Kind.NOT_FOUND,
                     "the site has added no " + Excerpt.of(name) + "; " + Spelling.hint(name, properties.keySet()));
         }
-        Desk.refuseIfAny(
+        AuditedChanges.refuseIfAny(
                 tx,
                 job -> !job.state().holdsResources() && names(job, name),
                 "waits for resources by " + name,
@@ -218,7 +218,7 @@ public final class SiteNames {
         return type;
     }
 
-    private static boolean names(Job job, String name) {
+    private static boolean names(JobRecord job, String name) {
         Predicate<Group> usesIt = group ->
                 group.level(name).isPresent() || group.filter().properties().contains(name);
         return job.demand().planned().stream()

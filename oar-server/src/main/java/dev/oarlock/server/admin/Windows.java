@@ -5,7 +5,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.Counters;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.Rules;
 import java.time.Instant;
@@ -16,13 +16,13 @@ import java.util.stream.Collectors;
 
 /** Planned maintenance. No job starts that would run into a window, and best-effort jobs are stopped when it begins. */
 public final class Windows {
-    private final Desk desk;
+    private final AuditedChanges changes;
 
     /** A new window, and the running jobs whose walltime reaches into it, which are left to run. */
     public record Planned(MaintenanceRow row, List<Long> running) {}
 
-    Windows(Desk desk) {
-        this.desk = desk;
+    Windows(AuditedChanges changes) {
+        this.changes = changes;
     }
 
     /**
@@ -32,8 +32,8 @@ public final class Windows {
      * @param force even over accepted reservations, which then move to other nodes or do not start
      */
     public CompletableFuture<Planned> add(List<String> hosts, long start, long end, String reason, boolean force) {
-        Desk.line("the reason", reason);
-        return desk.controller().decide(tx -> {
+        AuditedChanges.line("the reason", reason);
+        return changes.controller().decide(tx -> {
             if (end <= Math.max(start, tx.now()) || end - tx.now() > Walltime.LONGEST) {
                 throw Refusal.malformed("the window must end after its start, in the future, and within 100 years");
             }
@@ -42,7 +42,7 @@ public final class Windows {
                     .collect(Collectors.toSet());
             Maintenance window = new Maintenance(tx.nextId(Counters.Kind.RULE), nodes, Math.max(start, tx.now()), end);
             if (!force) {
-                Desk.refuseIfAny(
+                AuditedChanges.refuseIfAny(
                         tx,
                         job -> isReservedIn(tx, job, window),
                         "is a reservation of those nodes at that time",
@@ -50,9 +50,9 @@ public final class Windows {
             }
             MaintenanceRow row = new MaintenanceRow(window, reason);
             Rules rules = tx.state().rules();
-            tx.put(rules.withMaintenance(
-                    Desk.replacing(rules.maintenance(), old -> old.window().end() <= tx.now(), row)));
-            desk.audit(
+            tx.put(rules.withMaintenance(AuditedChanges.replacing(
+                    rules.maintenance(), old -> old.window().end() <= tx.now(), row)));
+            changes.audit(
                     tx,
                     "plan maintenance",
                     window.id(),
@@ -63,27 +63,27 @@ public final class Windows {
                     row,
                     tx.jobs().all().stream()
                             .filter(job -> runsInto(job, window))
-                            .map(Job::id)
+                            .map(JobRecord::id)
                             .toList());
         });
     }
 
     /** Also ends one early. */
     public CompletableFuture<Void> remove(long id) {
-        return desk.change(tx -> {
+        return changes.change(tx -> {
             Rules rules = tx.state().rules();
-            List<MaintenanceRow> left =
-                    Desk.without(rules.maintenance(), row -> row.window().id() == id);
+            List<MaintenanceRow> left = AuditedChanges.without(
+                    rules.maintenance(), row -> row.window().id() == id);
             if (left.size() == rules.maintenance().size()) {
                 throw new Refusal(Refusal.Kind.NOT_FOUND, "there is no window " + id + "; oar maintenance lists them");
             }
             tx.put(rules.withMaintenance(left));
-            desk.audit(tx, "cancel maintenance", id, "");
+            changes.audit(tx, "cancel maintenance", id, "");
         });
     }
 
-    private static boolean isReservedIn(Transaction tx, Job job, Maintenance window) {
-        Job.Booking booking = job.booking();
+    private static boolean isReservedIn(Transaction tx, JobRecord job, Maintenance window) {
+        JobRecord.Booking booking = job.booking();
         long start = job.demand().reservedFor();
         return booking != null
                 && !job.state().holdsResources()
@@ -94,7 +94,7 @@ public final class Windows {
                                 window.covers(tx.nodes().pool(part.pool()).node()));
     }
 
-    private static boolean runsInto(Job job, Maintenance window) {
+    private static boolean runsInto(JobRecord job, Maintenance window) {
         return job.state().holdsResources()
                 && !job.types().besteffort()
                 && job.requireRun().timing().end() > window.start()

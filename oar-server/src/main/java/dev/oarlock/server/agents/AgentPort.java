@@ -10,14 +10,13 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.agents.Credentials.Credential;
 import dev.oarlock.server.agents.Roster.Member;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
 import dev.oarlock.wire.link.Acceptor;
 import dev.oarlock.wire.link.Address;
-import dev.oarlock.wire.link.Answer;
 import dev.oarlock.wire.link.Codec;
-import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.HandshakeReply;
 import dev.oarlock.wire.link.Identity;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.link.Link;
@@ -25,6 +24,7 @@ import dev.oarlock.wire.link.Opening;
 import dev.oarlock.wire.link.Opening.Endpoint;
 import dev.oarlock.wire.link.Opening.Greeting;
 import dev.oarlock.wire.link.Secrets;
+import dev.oarlock.wire.link.TlsConnection;
 import dev.oarlock.wire.link.Whereabouts;
 import dev.oarlock.wire.relay.Service;
 import java.io.IOException;
@@ -62,7 +62,7 @@ public final class AgentPort implements Agents, AutoCloseable {
     private final Map<String, Peers.Peer> peers = new ConcurrentHashMap<>();
 
     /** The agent of each connection that has been let in. */
-    private final Map<Connection, String> admitted = new ConcurrentHashMap<>();
+    private final Map<TlsConnection, String> admitted = new ConcurrentHashMap<>();
 
     private final AtomicLong expulsions = new AtomicLong();
     private volatile @Nullable Counter counter;
@@ -129,7 +129,7 @@ public final class AgentPort implements Agents, AutoCloseable {
      * @throws Refusal if they have no such job
      */
     public Whereabouts locate(State state, String user, long id) {
-        Job job = state.jobs()
+        JobRecord job = state.jobs()
                 .get(id)
                 .filter(found -> found.user().equals(user) && found.state().holdsResources())
                 .orElseThrow(() -> new Refusal(
@@ -185,7 +185,7 @@ public final class AgentPort implements Agents, AutoCloseable {
         return new Peers(identity.derive("run " + run), known);
     }
 
-    private void serve(Connection connection) throws IOException {
+    private void serve(TlsConnection connection) throws IOException {
         Opening opening = Handshake.hear(connection, OPENINGS);
         try {
             if (opening instanceof Greeting greeting) {
@@ -196,19 +196,20 @@ public final class AgentPort implements Agents, AutoCloseable {
                 serveLocate(connection, locate);
             } else if (opening instanceof Opening.Probe probe) {
                 Gate.checkClock(gate.recognise(probe.secret()).name(), probe.clockMillis(), System.currentTimeMillis());
-                Handshake.answer(connection, new Answer.Welcome(epoch.getAsLong()));
+                Handshake.answer(connection, new HandshakeReply.Welcome(epoch.getAsLong()));
             }
         } catch (Refusal refusal) {
             LOG.warn("Refused the agent at {}: {}", connection.peer(), refusal.getMessage());
             Handshake.answer(
-                    connection, new Answer.Refused(refusal.getMessage(), refusal.kind() != Refusal.Kind.UNAVAILABLE));
+                    connection,
+                    new HandshakeReply.Refused(refusal.getMessage(), refusal.kind() != Refusal.Kind.UNAVAILABLE));
         } finally {
             admitted.remove(connection);
         }
     }
 
     /** Checks again after a revocation, which may have come too late for the check and too early for the list. */
-    private Credential admit(Connection connection, Supplier<Credential> check) {
+    private Credential admit(TlsConnection connection, Supplier<Credential> check) {
         long before = expulsions.get();
         Credential credential = check.get();
         admitted.put(connection, credential.name());
@@ -223,10 +224,10 @@ public final class AgentPort implements Agents, AutoCloseable {
         return open;
     }
 
-    private void serveForwarded(Connection connection, Opening.Forward forward) throws IOException {
+    private void serveForwarded(TlsConnection connection, Opening.Forward forward) throws IOException {
         Credential agent = admit(connection, () -> gate.recognise(forward.secret()));
         Counter open = counter();
-        Handshake.answer(connection, new Answer.Welcome(epoch.getAsLong()));
+        Handshake.answer(connection, new HandshakeReply.Welcome(epoch.getAsLong()));
         new ForwardedStreams(
                         connection,
                         open.commands(),
@@ -234,15 +235,15 @@ public final class AgentPort implements Agents, AutoCloseable {
                 .serve();
     }
 
-    private void serveLocate(Connection connection, Opening.Locate locate) throws IOException {
+    private void serveLocate(TlsConnection connection, Opening.Locate locate) throws IOException {
         State state = counter().state().get();
         String user = Vouching.user(gate.recognise(locate.secret()), locate.user(), state);
         Whereabouts found = locate(state, user, locate.job());
-        Handshake.answer(connection, new Answer.Welcome(epoch.getAsLong()));
+        Handshake.answer(connection, new HandshakeReply.Welcome(epoch.getAsLong()));
         connection.write(Whereabouts.CODEC.encode(found));
     }
 
-    private void serveAgent(Connection connection, Greeting greeting) throws IOException {
+    private void serveAgent(TlsConnection connection, Greeting greeting) throws IOException {
         long leading = epoch.getAsLong();
         if (greeting.joinSecret() != null) {
             // Before the join is recorded, since the server's own agent holds its nodes with no row to show for it.
@@ -250,7 +251,7 @@ public final class AgentPort implements Agents, AutoCloseable {
         }
         Credential credential = admit(connection, () -> gate.admit(greeting, leading, System.currentTimeMillis()));
         roster.checkFree(credential.name(), greeting.nodes());
-        Handshake.answer(connection, new Answer.Welcome(leading));
+        Handshake.answer(connection, new HandshakeReply.Welcome(leading));
 
         int queueLimit = Math.min(greeting.nodes().size() + 1, 100) * QUEUED_MESSAGES_PER_NODE;
         Member member = new Member(
@@ -269,7 +270,7 @@ public final class AgentPort implements Agents, AutoCloseable {
                 roster.deliver(member, member.link.receive());
             }
         } catch (IOException e) {
-            throw new IOException("the agent " + greeting.name() + ": " + Connection.describe(e), e);
+            throw new IOException("the agent " + greeting.name() + ": " + TlsConnection.describe(e), e);
         } finally {
             roster.remove(member);
         }

@@ -1,10 +1,10 @@
 package dev.oarlock.server.agents;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Link;
 import dev.oarlock.wire.link.Relayed;
-import dev.oarlock.wire.relay.Router;
+import dev.oarlock.wire.link.TlsConnection;
+import dev.oarlock.wire.relay.CommandRouter;
 import dev.oarlock.wire.relay.Service;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -28,7 +28,7 @@ final class ForwardedStreams {
     private final Map<Integer, Stream> streams = new HashMap<>();
 
     /** The operator gives the name to serve a user under, or throws a {@link Refusal}. */
-    ForwardedStreams(Connection connection, Service commands, UnaryOperator<String> vouch) {
+    ForwardedStreams(TlsConnection connection, Service commands, UnaryOperator<String> vouch) {
         this.link = new Link<>(connection, Relayed.CODEC, Relayed.CODEC, 4 * MOST_STREAMS);
         this.commands = commands;
         this.vouch = vouch;
@@ -70,7 +70,7 @@ final class ForwardedStreams {
             }
             streams.put(open.stream(), new Stream(open.stream(), vouch.apply(open.user())));
         } catch (Refusal refusal) {
-            link.send(Relayed.Data.of(open.stream(), Router.refusal(refusal.getMessage())));
+            link.send(Relayed.Data.of(open.stream(), CommandRouter.refusal(refusal.getMessage())));
             link.send(new Relayed.Close(open.stream()));
         }
     }

@@ -2,7 +2,7 @@ package dev.oarlock.server.agents;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.agents.Credentials.Credential;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
 
 /** Who a command comes from, when an agent forwards it. */
@@ -35,7 +35,7 @@ final class Vouching {
         return agent.nodes().stream()
                 .flatMap(name -> state.nodes().named(name).stream())
                 .flatMap(node -> state.jobs().onNode(node.id()).stream())
-                .map(Job::user)
+                .map(JobRecord::user)
                 .anyMatch(user::equals);
     }
 }

@@ -9,8 +9,8 @@ import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.Counters;
-import dev.oarlock.server.state.Demand;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobDemand;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 public final class Amendments {
     private final Controller controller;
     private final JobQueries jobs;
-    private final Intake intake;
+    private final JobIntake intake;
 
     /**
      * What to change. Whatever is absent stays.
@@ -33,17 +33,18 @@ public final class Amendments {
      */
     public record Change(List<Request> alternatives, Optional<Filter> filter, Optional<String> queue) {}
 
-    Amendments(Controller controller, JobQueries jobs, Intake intake) {
+    Amendments(Controller controller, JobQueries jobs, JobIntake intake) {
         this.controller = controller;
         this.jobs = jobs;
         this.intake = intake;
     }
 
     /** The jobs go through admission again, and all of them change or none does. */
-    public CompletableFuture<List<Job>> amend(Caller caller, List<Long> ids, Change change, Consumer<String> notices) {
-        Map<Long, Demand> demands = new HashMap<>();
+    public CompletableFuture<List<JobRecord>> amend(
+            Caller caller, List<Long> ids, Change change, Consumer<String> notices) {
+        Map<Long, JobDemand> demands = new HashMap<>();
         for (long id : ids) {
-            Job job = jobs.require(id);
+            JobRecord job = jobs.require(id);
             check(caller, job);
             demands.computeIfAbsent(job.spec().id(), unused -> admitted(caller, job, change, notices));
         }
@@ -52,9 +53,9 @@ public final class Amendments {
             return ids.stream()
                     .distinct()
                     .map(id -> {
-                        Job job = tx.job(id);
+                        JobRecord job = tx.job(id);
                         check(caller, job);
-                        Demand demand = demands.get(job.spec().id());
+                        JobDemand demand = demands.get(job.spec().id());
                         if (demand == null) {
                             throw new Refusal(
                                     Refusal.Kind.CONFLICT,
@@ -68,8 +69,8 @@ public final class Amendments {
         });
     }
 
-    private static Job apply(Transaction tx, Caller caller, Job job, Spec spec) {
-        Demand demand = spec.demand();
+    private static JobRecord apply(Transaction tx, Caller caller, JobRecord job, Spec spec) {
+        JobDemand demand = spec.demand();
         tx.state().rules().queue(demand.queue());
         String text =
                 demand.planned().stream().map(request -> "-l " + request.text()).collect(Collectors.joining(" "))
@@ -79,7 +80,7 @@ public final class Amendments {
         return tx.put(job.with(spec).with(job.standing().claiming(false)));
     }
 
-    private static void check(Caller caller, Job job) {
+    private static void check(Caller caller, JobRecord job) {
         caller.checkMayChange(job);
         if (job.state() != JobState.WAITING && job.state() != JobState.HOLD) {
             throw JobControl.wrongState(
@@ -91,8 +92,8 @@ public final class Amendments {
         }
     }
 
-    private Demand admitted(Caller caller, Job job, Change change, Consumer<String> notices) {
-        Demand was = job.demand();
+    private JobDemand admitted(Caller caller, JobRecord job, Change change, Consumer<String> notices) {
+        JobDemand was = job.demand();
         String queue = change.queue().orElse(was.queue());
         JobTypes types = queue.equals(was.queue()) ? was.types() : was.types().without(JobTypes.BESTEFFORT);
         Application changed = application(job.spec(), caller)
@@ -121,7 +122,7 @@ public final class Amendments {
 
     /** A stored job, ready for admission again. */
     static Application application(Spec spec, Caller caller) {
-        Demand demand = spec.demand();
+        JobDemand demand = spec.demand();
         return new Application(
                 spec.user(),
                 caller.administrator(),

@@ -11,13 +11,13 @@ import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.data.CacheReports;
 import dev.oarlock.server.decision.Shutdown;
-import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.forecast.ForecastWorker;
 import dev.oarlock.server.forecast.StartEstimator;
 import dev.oarlock.server.history.PastWork;
 import dev.oarlock.server.query.Queries;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Database;
-import dev.oarlock.server.store.History;
+import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.usage.Utilisation;
 import java.time.ZoneId;
 import java.util.concurrent.CompletableFuture;
@@ -30,8 +30,8 @@ public final class Api implements AutoCloseable {
     private final Controller controller;
     private final Settings settings;
     private final Policies policies;
-    private final History history;
-    private final Intake intake;
+    private final JobHistory history;
+    private final JobIntake intake;
     private final JobQueries jobs;
     private final Submissions submissions;
     private final Recurrences recurrences;
@@ -48,7 +48,7 @@ public final class Api implements AutoCloseable {
             Planner planner,
             Admission admission,
             Database database,
-            Forecaster forecaster,
+            ForecastWorker forecaster,
             Utilisation utilisation,
             CacheReports caches) {
         this.controller = controller;
@@ -56,8 +56,8 @@ public final class Api implements AutoCloseable {
         this.policies = policies;
         this.utilisation = utilisation;
         this.caches = caches;
-        this.history = new History(database);
-        this.intake = new Intake(controller, planner, admission);
+        this.history = new JobHistory(database);
+        this.intake = new JobIntake(controller, planner, admission);
         StartEstimator estimator = new StartEstimator(controller, planner);
         this.jobs = new JobQueries(controller, planner, history, forecaster, estimator);
         this.submissions = new Submissions(controller, planner, history, intake, settings, estimator);
@@ -99,7 +99,7 @@ public final class Api implements AutoCloseable {
     }
 
     /** Finished jobs, arrays, events and the audit log. */
-    public History history() {
+    public JobHistory history() {
         return history;
     }
 

@@ -1,7 +1,7 @@
 package dev.oarlock.server.api;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import java.time.ZoneId;
 
 /**
@@ -10,12 +10,12 @@ import java.time.ZoneId;
  * @param zone in which they read and write dates
  */
 public record Caller(String user, boolean administrator, ZoneId zone) {
-    public boolean owns(Job job) {
+    public boolean owns(JobRecord job) {
         return job.user().equals(user);
     }
 
     /** Refuses anyone but the owner and administrators. */
-    public void checkMayChange(Job job) {
+    public void checkMayChange(JobRecord job) {
         if (!administrator && !owns(job)) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN,

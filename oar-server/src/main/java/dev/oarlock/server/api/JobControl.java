@@ -6,13 +6,13 @@ import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.decision.Endings;
+import dev.oarlock.server.decision.JobFinisher;
 import dev.oarlock.server.decision.Signals;
 import dev.oarlock.server.decision.Suspensions;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.Run;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ public final class JobControl {
 
     /** It makes its checks before it changes anything. */
     private interface Action {
-        String on(Transaction tx, Job job);
+        String on(Transaction tx, JobRecord job);
     }
 
     JobControl(Controller controller) {
@@ -45,7 +45,7 @@ public final class JobControl {
     public CompletableFuture<List<Result>> delete(Caller caller, List<Long> ids) {
         return each(caller, ids, "delete job", (tx, job) -> {
             if (!job.state().isEnded()) {
-                Endings.stop(tx, job, Ending.Cause.DELETED, "Deleted by " + caller.user());
+                JobFinisher.stop(tx, job, Ending.Cause.DELETED, "Deleted by " + caller.user());
             }
             return "";
         });
@@ -107,7 +107,7 @@ public final class JobControl {
     }
 
     /** The job's first node may have started the command before its report got here, so Launching will do. */
-    private static Job signallable(Transaction tx, Job job) {
+    private static JobRecord signallable(Transaction tx, JobRecord job) {
         if (job.state() != JobState.RUNNING && job.state() != JobState.LAUNCHING) {
             throw wrongState(job, "only a running job can be signalled");
         }
@@ -137,9 +137,10 @@ public final class JobControl {
                     || job.demand().isReservation()) {
                 throw wrongState(job, "only a job that waits its turn can be moved to the front");
             }
-            Job.Standing was = job.standing();
+            JobRecord.Standing was = job.standing();
             tx.event(job, "PROMOTE_JOB", "Moved to the front by " + caller.user());
-            tx.put(job.with(new Job.Standing(tx.nextId(Counters.Kind.EVENT), was.claimant(), was.failedLaunches())));
+            tx.put(job.with(
+                    new JobRecord.Standing(tx.nextId(Counters.Kind.EVENT), was.claimant(), was.failedLaunches())));
             return "";
         });
     }
@@ -172,7 +173,7 @@ public final class JobControl {
             tx.event(job, "FORCE_TERMINATE_FINISHING_JOB", "Forced to end by " + caller.user());
             Run run = job.requireRun();
             tx.sendToNodes(run, node -> new ToAgent.Stop(run.uuid(), node));
-            Endings.giveUp(tx, job, node -> true);
+            JobFinisher.giveUp(tx, job, node -> true);
             return "";
         });
     }
@@ -194,7 +195,7 @@ public final class JobControl {
             List<Result> results = new ArrayList<>();
             for (long id : ids) {
                 try {
-                    Job job = tx.job(id);
+                    JobRecord job = tx.job(id);
                     caller.checkMayChange(job);
                     String detail = action.on(tx, job);
                     auditIfAnothers(tx, caller, job, name, detail);
@@ -207,13 +208,13 @@ public final class JobControl {
         });
     }
 
-    static void auditIfAnothers(Transaction tx, Caller caller, Job job, String action, String detail) {
+    static void auditIfAnothers(Transaction tx, Caller caller, JobRecord job, String action, String detail) {
         if (!caller.owns(job)) {
             tx.audit(caller.user(), action, Long.toString(job.id()), detail);
         }
     }
 
-    static Refusal wrongState(Job job, String rule) {
+    static Refusal wrongState(JobRecord job, String rule) {
         return new Refusal(
                 Refusal.Kind.WRONG_STATE,
                 "job " + job.id() + " is " + job.state().text() + "; " + rule);

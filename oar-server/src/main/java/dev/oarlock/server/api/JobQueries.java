@@ -8,11 +8,11 @@ import dev.oarlock.core.plan.RecentUse;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.forecast.Forecaster;
+import dev.oarlock.server.forecast.ForecastWorker;
 import dev.oarlock.server.forecast.StartEstimator;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
-import dev.oarlock.server.store.History;
+import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.JobPage;
 import dev.oarlock.server.store.JobSearch;
 import java.util.ArrayList;
@@ -26,12 +26,16 @@ import java.util.TreeMap;
 public final class JobQueries {
     private final Controller controller;
     private final Planner planner;
-    private final History history;
-    private final Forecaster forecaster;
+    private final JobHistory history;
+    private final ForecastWorker forecaster;
     private final StartEstimator estimator;
 
     JobQueries(
-            Controller controller, Planner planner, History history, Forecaster forecaster, StartEstimator estimator) {
+            Controller controller,
+            Planner planner,
+            JobHistory history,
+            ForecastWorker forecaster,
+            StartEstimator estimator) {
         this.controller = controller;
         this.planner = planner;
         this.history = history;
@@ -40,14 +44,14 @@ public final class JobQueries {
     }
 
     /** By id. */
-    public List<Job> unfinished() {
+    public List<JobRecord> unfinished() {
         return controller.view().state().jobs().all();
     }
 
     /** By id, in any state. Unknown ids are left out. */
-    public List<Job> find(Collection<Long> ids) {
+    public List<JobRecord> find(Collection<Long> ids) {
         Jobs live = controller.view().state().jobs();
-        SortedMap<Long, Job> found = new TreeMap<>();
+        SortedMap<Long, JobRecord> found = new TreeMap<>();
         List<Long> others = new ArrayList<>();
         ids.forEach(id -> live.get(id).ifPresentOrElse(job -> found.put(id, job), () -> others.add(id)));
         history.jobs(others).forEach(job -> found.put(job.id(), job));
@@ -55,11 +59,11 @@ public final class JobQueries {
     }
 
     /** By id, the jobs that satisfy a typed condition on the columns of OAR's {@code jobs}. */
-    public List<Job> where(String condition, boolean finishedToo) {
+    public List<JobRecord> where(String condition, boolean finishedToo) {
         return find(history.matching(JobSearch.condition(condition, notice -> {}), finishedToo));
     }
 
-    public List<Job> search(JobPage search) {
+    public List<JobRecord> search(JobPage search) {
         return search.wantsEndedJobs()
                 ? history.search(search)
                 : unfinished().stream()
@@ -68,7 +72,7 @@ public final class JobQueries {
                         .toList();
     }
 
-    public Job require(long id) {
+    public JobRecord require(long id) {
         return find(List.of(id)).stream().findFirst().orElseThrow(() -> unknown(id));
     }
 

@@ -5,9 +5,9 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.calendar.Cron;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.decision.Submitting;
+import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
 import java.time.Duration;
@@ -93,7 +93,7 @@ public final class Occurrences {
     private void submit(Recurrence row, long time, long doneUntil) {
         try {
             Caller owner = callers.apply(row.user(), row.zone());
-            Submitting.Draft draft = submissions.draft(
+            JobSubmitter.Draft draft = submissions.draft(
                     owner, Template.of(row).submission(row.reserves() ? time : 0), row.id(), notice -> {});
             advance(row.id(), time, (tx, progress) -> submitted(tx, row, progress, draft, doneUntil));
         } catch (Refusal refusal) {
@@ -109,13 +109,13 @@ public final class Occurrences {
     }
 
     private static Recurrence.Progress submitted(
-            Transaction tx, Recurrence row, Recurrence.Progress progress, Submitting.Draft draft, long doneUntil) {
+            Transaction tx, Recurrence row, Recurrence.Progress progress, JobSubmitter.Draft draft, long doneUntil) {
         List<Long> jobs = new ArrayList<>(
                 progress.jobs().stream().filter(tx.jobs()::anyInArray).toList());
         if (!row.reserves() && !jobs.isEmpty()) {
             throw new Refusal(Refusal.Kind.CONFLICT, "job " + jobs.get(0) + " from the time before had not ended");
         }
-        Job job = tx.job(Submitting.submit(tx, draft, row.zone()).firstJob());
+        JobRecord job = tx.job(JobSubmitter.submit(tx, draft, row.zone()).firstJob());
         tx.event(job, "RECURRENCE", "Submitted by recurrence " + row.id());
         jobs.add(job.id());
         return new Recurrence.Progress(doneUntil, jobs, progress.problem());

@@ -6,12 +6,12 @@ import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.calendar.Cron;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.Threads;
-import dev.oarlock.server.decision.Endings;
-import dev.oarlock.server.decision.Submitting;
+import dev.oarlock.server.decision.JobFinisher;
+import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
 import java.util.List;
@@ -59,11 +59,11 @@ public final class Recurrences implements AutoCloseable {
         long first = Cron.parse(cron, caller.zone()).next(now);
         String template = Template.of(job).json();
         check(caller, job, first, template, now);
-        Submitting.Draft draft = submissions.draft(
+        JobSubmitter.Draft draft = submissions.draft(
                 caller, Template.of(job).submission(reserves ? first : 0), Application.NEW_RECURRENCE, notices);
         return controller
                 .decide(tx -> withKey(tx.state().rules(), caller, job.key()).orElseGet(() -> {
-                    Submitting.rehearse(tx, draft, caller.zone());
+                    JobSubmitter.rehearse(tx, draft, caller.zone());
                     return store(
                             tx,
                             new Recurrence(
@@ -98,13 +98,13 @@ public final class Recurrences implements AutoCloseable {
             tx.put(rules.withRecurrences(rules.recurrences().stream()
                     .filter(other -> other.id() != id)
                     .toList()));
-            List<Job> booked = row.progress().jobs().stream()
+            List<JobRecord> booked = row.progress().jobs().stream()
                     .flatMap(job -> tx.jobs().get(job).stream())
                     .filter(job -> job.demand().isReservation() && !job.state().holdsResources())
                     .toList();
             booked.forEach(job ->
-                    Endings.stop(tx, job, Ending.Cause.DELETED, "Its recurrence was removed by " + caller.user()));
-            return booked.stream().map(Job::id).toList();
+                    JobFinisher.stop(tx, job, Ending.Cause.DELETED, "Its recurrence was removed by " + caller.user()));
+            return booked.stream().map(JobRecord::id).toList();
         });
     }
 

@@ -3,7 +3,7 @@ package dev.oarlock.server.api;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.server.state.Dependency;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,7 +19,7 @@ import java.util.List;
  * @param key the same for a retry of the same submission, or empty
  */
 public record Submission(
-        Program program,
+        JobProgram program,
         String name,
         String project,
         String queue,
@@ -51,13 +51,13 @@ public record Submission(
         }
     }
 
-    public static Builder of(Program program) {
+    public static Builder of(JobProgram program) {
         return new Builder(program);
     }
 
     /** Everything has a default. */
     public static final class Builder {
-        private final Program program;
+        private final JobProgram program;
         private String name = "";
         private String project = "";
         private String queue = "";
@@ -71,7 +71,7 @@ public record Submission(
         private String commandLine = "";
         private String key = "";
 
-        private Builder(Program program) {
+        private Builder(JobProgram program) {
             this.program = program;
         }
 

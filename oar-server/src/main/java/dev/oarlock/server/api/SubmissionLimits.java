@@ -6,8 +6,8 @@ import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.config.Limits;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.config.LimitSettings;
+import dev.oarlock.server.state.JobProgram;
 import java.time.ZoneId;
 import java.util.Map;
 
@@ -25,8 +25,8 @@ final class SubmissionLimits {
 
     private SubmissionLimits() {}
 
-    static void check(Submission job, Limits limits, long now, ZoneId zone) {
-        Program program = job.program();
+    static void check(Submission job, LimitSettings limits, long now, ZoneId zone) {
+        JobProgram program = job.program();
         text("the name", job.name(), NAME_LENGTH);
         text("the project", job.project(), WORD_LENGTH);
         text("the submission's key", job.key(), WORD_LENGTH);
@@ -54,7 +54,7 @@ final class SubmissionLimits {
         }
     }
 
-    private static void command(Submission job, Limits limits) {
+    private static void command(Submission job, LimitSettings limits) {
         noNul("the command", job.program().command());
         int longest = 0;
         for (String line : job.array().parameters()) {
@@ -84,7 +84,7 @@ final class SubmissionLimits {
         atMost(total, ENVIRONMENT_BYTES, "the exported variables have more bytes", "name the ones that the job needs");
     }
 
-    private static void array(Submission job, Limits limits) {
+    private static void array(Submission job, LimitSettings limits) {
         Submission.Array array = job.array();
         if (array.size() < 0 || array.cap() < 0) {
             throw Refusal.malformed("an array's size and cap must be 1 or more");

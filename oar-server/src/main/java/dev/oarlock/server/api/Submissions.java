@@ -9,11 +9,11 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.decision.Submitting;
+import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.forecast.StartEstimator;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
-import dev.oarlock.server.store.History;
+import dev.oarlock.server.store.JobHistory;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -27,8 +27,8 @@ public final class Submissions {
 
     private final Controller controller;
     private final Planner planner;
-    private final History history;
-    private final Intake intake;
+    private final JobHistory history;
+    private final JobIntake intake;
     private final Settings settings;
     private final StartEstimator estimator;
     private final Map<List<String>, CompletableFuture<Submitted>> underWay = new ConcurrentHashMap<>();
@@ -36,8 +36,8 @@ public final class Submissions {
     Submissions(
             Controller controller,
             Planner planner,
-            History history,
-            Intake intake,
+            JobHistory history,
+            JobIntake intake,
             Settings settings,
             StartEstimator estimator) {
         this.controller = controller;
@@ -56,10 +56,10 @@ public final class Submissions {
     /** Submits a copy of the caller's own finished job, which goes through admission again. */
     public CompletableFuture<Submitted> resubmit(Caller caller, long id, String key, Consumer<String> notices) {
         return once(caller, key, () -> {
-            Job original = history.job(id).orElseThrow(() -> JobQueries.unknown(id));
+            JobRecord original = history.job(id).orElseThrow(() -> JobQueries.unknown(id));
             Spec spec = original.spec();
             checkCopyable(caller, original);
-            Intake.Admitted admitted = intake.admit(Amendments.application(spec, caller), List.of(), 0, notices);
+            JobIntake.Admitted admitted = intake.admit(Amendments.application(spec, caller), List.of(), 0, notices);
             Spec copy = new Spec(
                     0,
                     spec.user(),
@@ -71,11 +71,11 @@ public final class Submissions {
                     0,
                     spec.commandLine(),
                     key);
-            return new Submitting.Draft(copy, List.of(original.member().parameters()), false, original);
+            return new JobSubmitter.Draft(copy, List.of(original.member().parameters()), false, original);
         });
     }
 
-    private static void checkCopyable(Caller caller, Job job) {
+    private static void checkCopyable(Caller caller, JobRecord job) {
         if (!caller.owns(job)) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN,
@@ -92,9 +92,9 @@ public final class Submissions {
 
     /** Where and when the job would run, or its first if it is an array. It is refused as a submission would be. */
     public CompletableFuture<Explanation> dryRun(Caller caller, Submission job, Consumer<String> notices) {
-        Submitting.Draft draft = draft(caller, job, notices);
+        JobSubmitter.Draft draft = draft(caller, job, notices);
         return controller
-                .decide(tx -> Submitting.rehearse(tx, draft, caller.zone()))
+                .decide(tx -> JobSubmitter.rehearse(tx, draft, caller.zone()))
                 .thenApplyAsync(rehearsal ->
                         estimator.complete(rehearsal.explain(planner), rehearsal.withJob(), rehearsal.now()));
     }
@@ -104,11 +104,11 @@ public final class Submissions {
         return draft(caller, job, notice -> {}).spec();
     }
 
-    private Submitting.Draft draft(Caller caller, Submission job, Consumer<String> notices) {
+    private JobSubmitter.Draft draft(Caller caller, Submission job, Consumer<String> notices) {
         return draft(caller, job, 0, notices);
     }
 
-    Submitting.Draft draft(Caller caller, Submission job, long recurrence, Consumer<String> notices) {
+    JobSubmitter.Draft draft(Caller caller, Submission job, long recurrence, Consumer<String> notices) {
         long now = controller.now();
         SubmissionLimits.check(job, settings.limits(), now, caller.zone());
         Application application = new Application(
@@ -125,7 +125,7 @@ public final class Submissions {
                 job.reservedFor() == 0 ? 0 : Math.max(now, job.reservedFor()),
                 job.array().size(),
                 recurrence);
-        Intake.Admitted admitted =
+        JobIntake.Admitted admitted =
                 intake.admit(application, job.dependencies(), job.array().cap(), notices);
         long walltime = admitted.demand().shortestWalltime();
         if (job.program().checkpointSeconds() >= walltime) {
@@ -143,11 +143,11 @@ public final class Submissions {
                 job.array().size(),
                 job.commandLine(),
                 job.key());
-        return new Submitting.Draft(spec, job.array().parameters(), job.held(), null);
+        return new JobSubmitter.Draft(spec, job.array().parameters(), job.held(), null);
     }
 
     /** The key is claimed before the table is asked, and kept until the commit, so no retry slips between the two. */
-    private CompletableFuture<Submitted> once(Caller caller, String key, Supplier<Submitting.Draft> draft) {
+    private CompletableFuture<Submitted> once(Caller caller, String key, Supplier<JobSubmitter.Draft> draft) {
         if (key.isEmpty()) {
             return store(caller, draft.get());
         }
@@ -173,7 +173,7 @@ public final class Submissions {
                 .copy();
     }
 
-    private CompletableFuture<Submitted> store(Caller caller, Submitting.Draft draft) {
-        return controller.decide(tx -> Submitted.of(Submitting.submit(tx, draft, caller.zone())));
+    private CompletableFuture<Submitted> store(Caller caller, JobSubmitter.Draft draft) {
+        return controller.decide(tx -> Submitted.of(JobSubmitter.submit(tx, draft, caller.zone())));
     }
 }

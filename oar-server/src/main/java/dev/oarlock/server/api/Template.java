@@ -4,14 +4,14 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.request.Request;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.Recurrence;
 import java.io.UncheckedIOException;
 import java.util.List;
 
 /** A submission as a recurrence keeps it: as it was typed, so that each occurrence meets the rules of its day. */
 public record Template(
-        Program program,
+        JobProgram program,
         String name,
         String project,
         String queue,

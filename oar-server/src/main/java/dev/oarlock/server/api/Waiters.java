@@ -3,9 +3,9 @@ package dev.oarlock.server.api;
 import dev.oarlock.server.controller.Commit;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.Threads;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
-import dev.oarlock.server.store.History;
+import dev.oarlock.server.store.JobHistory;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 public final class Waiters implements AutoCloseable {
     private final Controller controller;
     private final JobQueries jobs;
-    private final History history;
+    private final JobHistory history;
     private final ExecutorService worker = Executors.newCachedThreadPool(Threads.named("waiter"));
 
     /** By the id of a job or of an array. */
@@ -40,7 +40,7 @@ public final class Waiters implements AutoCloseable {
         }
     }
 
-    Waiters(Controller controller, JobQueries jobs, History history) {
+    Waiters(Controller controller, JobQueries jobs, JobHistory history) {
         this.controller = controller;
         this.jobs = jobs;
         this.history = history;
@@ -48,7 +48,7 @@ public final class Waiters implements AutoCloseable {
     }
 
     /** The job, once it meets a condition or has ended. It may have moved on by the time that it is read. */
-    public CompletableFuture<Job> until(long id, Predicate<Job> condition) {
+    public CompletableFuture<JobRecord> until(long id, Predicate<JobRecord> condition) {
         return add(id, live -> live.get(id).map(condition::test).orElse(true), () -> jobs.require(id));
     }
 
@@ -57,7 +57,7 @@ public final class Waiters implements AutoCloseable {
      *
      * @return the first job that did not succeed
      */
-    public CompletableFuture<Optional<Job>> ended(long array) {
+    public CompletableFuture<Optional<JobRecord>> ended(long array) {
         return add(array, live -> !live.anyInArray(array), () -> history.firstFailure(array));
     }
 

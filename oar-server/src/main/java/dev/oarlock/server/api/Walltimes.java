@@ -5,9 +5,9 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.decision.Surroundings;
+import dev.oarlock.server.decision.DecisionContext;
 import dev.oarlock.server.decision.Transaction;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Timing;
@@ -47,7 +47,7 @@ public final class Walltimes {
      */
     public CompletableFuture<Status> change(Caller caller, long id, LongUnaryOperator change) {
         return controller.decide(tx -> {
-            Job job = tx.job(id);
+            JobRecord job = tx.job(id);
             caller.checkMayChange(job);
             Run run = running(job).requireRun();
             long walltime = change.applyAsLong(job.walltime());
@@ -61,7 +61,7 @@ public final class Walltimes {
         });
     }
 
-    private static void check(Transaction tx, Caller caller, Job job, long walltime, long free) {
+    private static void check(Transaction tx, Caller caller, JobRecord job, long walltime, long free) {
         Timing timing = job.requireRun().timing();
         if (walltime > Walltime.LONGEST) {
             throw new Refusal(Refusal.Kind.FORBIDDEN, "a walltime is 100 years at most");
@@ -85,7 +85,7 @@ public final class Walltimes {
                             + " at most, before a reservation, maintenance, a quota, its deadline or the end of its container");
         }
         long end = timing.withWalltime(walltime).end();
-        for (Job inner : tx.jobs().following(job.id())) {
+        for (JobRecord inner : tx.jobs().following(job.id())) {
             Run run = inner.run();
             if (run != null && run.parent() == job.id() && run.timing().end() > end && walltime < job.walltime()) {
                 throw new Refusal(
@@ -95,7 +95,7 @@ public final class Walltimes {
         }
     }
 
-    private static Job running(Job job) {
+    private static JobRecord running(JobRecord job) {
         if (!CHANGEABLE.contains(job.state())) {
             throw JobControl.wrongState(
                     job,
@@ -110,11 +110,11 @@ public final class Walltimes {
         return job;
     }
 
-    private static Status status(Transaction tx, Job job) {
+    private static Status status(Transaction tx, JobRecord job) {
         return status(tx, job, freeWalltime(tx, job));
     }
 
-    private static Status status(Transaction tx, Job job, long free) {
+    private static Status status(Transaction tx, JobRecord job, long free) {
         long asked =
                 job.demand().alternatives().get(job.requireRun().alternative()).walltime();
         long longest = Math.min(free, allowedWalltime(tx, job));
@@ -126,15 +126,15 @@ public final class Walltimes {
                         : OptionalLong.of(Math.max(0, longest - job.walltime())));
     }
 
-    private static long freeWalltime(Transaction tx, Job job) {
-        Surroundings around = tx.surroundings();
+    private static long freeWalltime(Transaction tx, JobRecord job) {
+        DecisionContext around = tx.context();
         long latest = around.planner().latestEnd(around.snapshot(), tx.now(), job.id());
         return latest == Long.MAX_VALUE
                 ? latest
                 : job.walltime() + latest - job.requireRun().timing().end();
     }
 
-    private static long allowedWalltime(Transaction tx, Job job) {
+    private static long allowedWalltime(Transaction tx, JobRecord job) {
         return tx.state().rules().queues().stream()
                 .filter(queue -> queue.name().equals(job.demand().queue()) && queue.maxWalltime() > 0)
                 .mapToLong(QueueRow::maxWalltime)

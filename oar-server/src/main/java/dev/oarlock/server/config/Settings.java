@@ -29,7 +29,7 @@ public record Settings(
         AccountingSettings accounting,
         BackupSettings backups,
         WebSettings web,
-        Limits limits) {
+        LimitSettings limits) {
     public static final int AGENT_PORT = 6667;
 
     public static Settings read(Path directory, boolean personal, SettingsText text) {
@@ -48,7 +48,7 @@ public record Settings(
                 AccountingSettings.read(text),
                 BackupSettings.read(directory, text),
                 WebSettings.read(text),
-                Limits.read(text));
+                LimitSettings.read(text));
         text.refuseUnread();
         return settings;
     }

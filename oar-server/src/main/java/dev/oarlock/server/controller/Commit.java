@@ -1,10 +1,10 @@
 package dev.oarlock.server.controller;
 
-import dev.oarlock.server.state.Rows;
+import dev.oarlock.server.state.ChangedRows;
 
 /**
  * What one commit changed.
  *
  * @param rows as they were written, jobs that ended and events included
  */
-public record Commit(View before, View after, Rows rows) {}
+public record Commit(View before, View after, ChangedRows rows) {}

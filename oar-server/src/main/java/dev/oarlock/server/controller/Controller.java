@@ -8,7 +8,7 @@ import dev.oarlock.server.decision.Connections;
 import dev.oarlock.server.decision.Decision;
 import dev.oarlock.server.decision.Timers;
 import dev.oarlock.server.decision.Transaction;
-import dev.oarlock.server.state.Rows;
+import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Store;
 import java.time.InstantSource;
@@ -56,7 +56,7 @@ public final class Controller implements AutoCloseable {
     /** What callers chain to a reply must not run on the controller's thread. */
     private final ExecutorService replies = Executors.newFixedThreadPool(4, Threads.named("reply"));
 
-    private @Nullable Session session;
+    private @Nullable ControllerSession session;
     private @Nullable Thread thread;
     private long lastFullRead;
     private long lastCommit = System.nanoTime();
@@ -71,7 +71,7 @@ public final class Controller implements AutoCloseable {
         this.planner = planner;
         this.clock = clock;
         this.epoch = Store.takeOver(database);
-        Session first = new Session(new Store(database, epoch), settings, planner);
+        ControllerSession first = new ControllerSession(new Store(database, epoch), settings, planner);
         first.open();
         this.session = first;
         this.view = first.view();
@@ -178,12 +178,12 @@ public final class Controller implements AutoCloseable {
     private void process(List<Pending<?>> batch, Agents agents) {
         long now = now();
         try {
-            Session open = session(agents, now);
+            ControllerSession open = session(agents, now);
             batch.forEach(pending -> pending.decide(open, now));
             Timers.due(open.state(), settings, now)
                     .forEach(timer -> Pending.of(timer).decide(open, now));
             cycles.runIfDue(open, now);
-            Rows rows = open.commit(agents);
+            ChangedRows rows = open.commit(agents);
             lastCommit = System.nanoTime();
             // The cycle's own starts call for no other.
             open.takePlanChanged();
@@ -206,10 +206,10 @@ public final class Controller implements AutoCloseable {
         }
     }
 
-    private Session session(Agents agents, long now) {
-        Session open = session;
+    private ControllerSession session(Agents agents, long now) {
+        ControllerSession open = session;
         if (open == null) {
-            open = new Session(new Store(database, epoch), settings, planner);
+            open = new ControllerSession(new Store(database, epoch), settings, planner);
             session = open;
             open.open();
             // Reports were lost with the failed transaction, and each agent's next Hello repeats them.
@@ -222,7 +222,7 @@ public final class Controller implements AutoCloseable {
         return open;
     }
 
-    private void publish(View after, Rows rows) {
+    private void publish(View after, ChangedRows rows) {
         Commit commit = new Commit(view, after, rows);
         view = after;
         if (rows.isEmpty() && Objects.equals(commit.before().state(), after.state())) {
@@ -238,7 +238,7 @@ public final class Controller implements AutoCloseable {
     }
 
     private void dropSession() {
-        Session lost = session;
+        ControllerSession lost = session;
         session = null;
         try {
             if (lost != null) {

@@ -5,7 +5,7 @@ import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.Start;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.decision.Scheduling;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -41,7 +41,7 @@ final class Cycles {
         halted = true;
     }
 
-    void runIfDue(Session session, long now) {
+    void runIfDue(ControllerSession session, long now) {
         session.sync();
         due |= session.takePlanChanged() || now >= next;
         if (nanosUntilDue() == 0) {
@@ -68,7 +68,7 @@ final class Cycles {
         return cycle;
     }
 
-    private boolean run(Session session, long now) {
+    private boolean run(ControllerSession session, long now) {
         Snapshot snapshot = session.snapshot();
         Cycle cycle;
         try {
@@ -83,7 +83,7 @@ final class Cycles {
         Scheduling.of(cycle).forEach(part -> Pending.of(part).decide(session, now));
         boolean roomMade = false;
         for (Start start : cycle.starts()) {
-            Optional<Job> job = session.state().jobs().get(start.job().id());
+            Optional<JobRecord> job = session.state().jobs().get(start.job().id());
             boolean holds = job.filter(live -> live.state().holdsResources()).isPresent();
             roomMade |= job.isEmpty() || (holds && start.job().sharing().offers());
             // A start that was dropped for a fault of ours would fail again at once, so it is tried again later.
@@ -92,7 +92,7 @@ final class Cycles {
         return roomMade;
     }
 
-    private void report(Session session, Cycle.Fallback fallback, long now) {
+    private void report(ControllerSession session, Cycle.Fallback fallback, long now) {
         String key = fallback.queue() + " " + fallback.policy();
         Long last = lastFallbackEvent.get(key);
         if (last == null || now - last >= SECONDS_BETWEEN_EVENTS) {

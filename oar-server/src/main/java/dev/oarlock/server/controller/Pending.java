@@ -37,11 +37,11 @@ final class Pending<T> {
     }
 
     /** A fault in a decision fails that one alone. Only a failure of the database gets past. */
-    void decide(Session session, long now) {
+    void decide(ControllerSession session, long now) {
         try {
             T result = session.apply(decision, now);
             answer = () -> reply.complete(result);
-        } catch (Session.Lost | JdbiException e) {
+        } catch (ControllerSession.Lost | JdbiException e) {
             throw e;
         } catch (Refusal refusal) {
             answer = () -> reply.completeExceptionally(refusal);

@@ -7,10 +7,10 @@ import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
 import dev.oarlock.server.config.PlanningSettings;
 import dev.oarlock.server.decision.Planned;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.ChangedRows;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.QueueRow;
-import dev.oarlock.server.state.Rows;
 import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.state.State;
 import java.util.Comparator;
@@ -38,9 +38,9 @@ public final class PlanningFeed {
     }
 
     /** For a start: tells the planner of runs that ended before it. */
-    void recall(List<Job> ended) {
+    void recall(List<JobRecord> ended) {
         ended.stream()
-                .sorted(Comparator.comparingLong(Job::stopTime))
+                .sorted(Comparator.comparingLong(JobRecord::stopTime))
                 .forEach(job -> workload.ran(Planned.job(job), job.startTime(), job.stopTime()));
     }
 
@@ -60,7 +60,7 @@ public final class PlanningFeed {
         return was;
     }
 
-    public void feed(Rows read, State state) {
+    public void feed(ChangedRows read, State state) {
         read.rules().ifPresent(this::feed);
         if (read.touchNodes()) {
             workload.setCluster(Planned.cluster(state.nodes(), settings));
@@ -79,8 +79,8 @@ public final class PlanningFeed {
         changed = true;
     }
 
-    private void feed(Job job) {
-        Job.Booking booking = job.booking();
+    private void feed(JobRecord job) {
+        JobRecord.Booking booking = job.booking();
         if (job.state().isEnded()) {
             // The row of an ended job can change again, and its run must count once.
             Running ended = workload.snapshot().holdings().job(job.id());

@@ -65,7 +65,7 @@ public final class CacheReports implements AutoCloseable {
         report.copies().forEach(copy -> sizes.put(copy.path(), copy.bytes()));
         // The controller has the node's row by then, even if the Hello is still in its queue.
         controller.change(tx -> tx.nodes().named(report.node()).ifPresent(node -> {
-            tx.surroundings().changeCaches(caches -> caches.reported(node.id(), sizes, report.bytesPerSecond()));
+            tx.context().changeCaches(caches -> caches.reported(node.id(), sizes, report.bytesPerSecond()));
             unstored.put(node.name(), node.id());
             storeAfter(GATHERING);
         }));

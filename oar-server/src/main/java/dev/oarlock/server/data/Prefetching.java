@@ -10,7 +10,7 @@ import dev.oarlock.server.agents.Agents;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.Threads;
 import dev.oarlock.server.controller.View;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -59,7 +59,7 @@ public final class Prefetching implements AutoCloseable {
 
     public void start(Agents agents) {
         controller.onCommit(commit -> {
-            for (Job job : commit.rows().jobs()) {
+            for (JobRecord job : commit.rows().jobs()) {
                 if (hasInputs(job)) {
                     sightings.incrementAndGet();
                     break;
@@ -76,7 +76,7 @@ public final class Prefetching implements AutoCloseable {
         sent.remove(node);
     }
 
-    private static boolean hasInputs(Job job) {
+    private static boolean hasInputs(JobRecord job) {
         return job.spec().program().inputs().any();
     }
 
@@ -86,7 +86,7 @@ public final class Prefetching implements AutoCloseable {
         long seen = sightings.get();
         try {
             View view = controller.view();
-            List<Job> jobs = view.state().jobs().all().stream()
+            List<JobRecord> jobs = view.state().jobs().all().stream()
                     .filter(Prefetching::hasInputs)
                     .toList();
             send(agents, wanted(view, jobs));
@@ -98,11 +98,11 @@ public final class Prefetching implements AutoCloseable {
                 SHORTEST_REST_MILLIS, REST_PER_WORK * TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
     }
 
-    private Map<String, List<Wanted>> wanted(View view, List<Job> jobs) {
+    private Map<String, List<Wanted>> wanted(View view, List<JobRecord> jobs) {
         Map<String, List<Wanted>> byNode = new HashMap<>();
         long now = controller.now();
         // A fetch must outlast its job's launch, and the first node of several is launched last.
-        for (Job job : jobs) {
+        for (JobRecord job : jobs) {
             if (job.state() == JobState.TO_LAUNCH || job.state() == JobState.LAUNCHING) {
                 for (int node : job.requireRun().places()) {
                     job.inputs()

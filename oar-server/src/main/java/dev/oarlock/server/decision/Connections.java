@@ -5,7 +5,7 @@ import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Progress;
@@ -32,9 +32,9 @@ public final class Connections {
         NodeRow node =
                 tx.put(known.with(known.status().silent(0).sleeping(false).withStrays(strays)));
         HealthDrains.take(tx, node.name(), described.faults());
-        List<Job> expected = tx.jobs().onNode(node.id());
+        List<JobRecord> expected = tx.jobs().onNode(node.id());
         reports.forEach(report -> RunReports.take(tx, report));
-        for (Job before : expected) {
+        for (JobRecord before : expected) {
             UUID run = before.requireRun().uuid();
             int place = before.requireRun().places().indexOf(node.id());
             // A run that was unsent until these reports has only just been sent.
@@ -44,7 +44,7 @@ public final class Connections {
         }
     }
 
-    private static void closeGap(Transaction tx, Job job, int place, String node, @Nullable RunReport report) {
+    private static void closeGap(Transaction tx, JobRecord job, int place, String node, @Nullable RunReport report) {
         Run run = job.requireRun();
         Progress.Step step = run.progress().of(place);
         if (step == Progress.Step.ENDED) {

@@ -2,7 +2,7 @@ package dev.oarlock.server.decision;
 
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.Run;
@@ -19,7 +19,7 @@ final class CoreBinding {
 
     private CoreBinding() {}
 
-    static List<Run.Grant> bind(State state, Job job, Allocation allocation) {
+    static List<Run.Grant> bind(State state, JobRecord job, Allocation allocation) {
         List<Run.Grant> grants = new ArrayList<>();
         for (Allocation.Part part : allocation.parts()) {
             PoolRow pool = state.nodes().pool(part.pool());
@@ -36,14 +36,14 @@ final class CoreBinding {
     }
 
     /** For each core of a socket: how many jobs that this one may timeshare with have it, or that it is taken. */
-    private static int[] sharers(Jobs jobs, Job job, PoolRow socket, long parent) {
+    private static int[] sharers(Jobs jobs, JobRecord job, PoolRow socket, long parent) {
         int[] sharers = new int[(int) socket.capacity()];
         if (parent != 0) {
             Arrays.fill(sharers, TAKEN);
             coresOf(jobs.get(parent).orElseThrow().requireRun(), socket).forEach(core -> sharers[core] = 0);
         }
         String group = Planned.sharing(job.spec()).timesharing();
-        for (Job other : jobs.onNode(socket.node())) {
+        for (JobRecord other : jobs.onNode(socket.node())) {
             Run run = other.requireRun();
             if (levelOf(jobs, run) == parent) {
                 boolean shares = !group.isEmpty()

@@ -1,7 +1,7 @@
 package dev.oarlock.server.decision;
 
 import dev.oarlock.core.agent.UsageReport;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.PoolRow;
 import java.util.HashMap;
 import java.util.List;
@@ -14,7 +14,7 @@ public final class GpuLoads {
     public static void take(Transaction tx, String name, List<UsageReport.GpuLoad> loads) {
         tx.nodes().named(name).ifPresent(node -> {
             Map<Integer, Long> held = new HashMap<>();
-            for (Job job : tx.jobs().onNode(node.id())) {
+            for (JobRecord job : tx.jobs().onNode(node.id())) {
                 // A container's share is held already.
                 if (job.requireRun().parent() == 0) {
                     job.requireRun().grants().forEach(grant -> held.merge(grant.pool(), grant.amount(), Long::sum));
@@ -24,7 +24,7 @@ public final class GpuLoads {
                 for (UsageReport.GpuLoad load : loads) {
                     Double busy = load.busy();
                     if (busy != null && load.uuid().equals(pool.name())) {
-                        tx.surroundings()
+                        tx.context()
                                 .changeHints(
                                         hints -> hints.measured(pool.id(), busy, held.getOrDefault(pool.id(), 0L)));
                     }

@@ -3,7 +3,7 @@ package dev.oarlock.server.decision;
 import dev.oarlock.core.agent.Fault;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.server.state.Drain;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.PoolRow;
 import java.util.List;
@@ -41,7 +41,7 @@ public final class HealthDrains {
         String message = label + " is drained: " + drain.byHealth();
         tx.event(node, "GPU_FAULT", message);
         // Its jobs go on, but their owners should know that the results may be wrong.
-        for (Job job : tx.jobs().onNode(node.id())) {
+        for (JobRecord job : tx.jobs().onNode(node.id())) {
             if (job.requireRun().grants().stream().anyMatch(grant -> grant.pool() == gpu.id())) {
                 tx.event(job, "GPU_FAULT", message);
             }

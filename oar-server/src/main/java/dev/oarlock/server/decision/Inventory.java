@@ -7,7 +7,7 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.PoolRow;
@@ -101,7 +101,7 @@ public final class Inventory {
     static void endJobs(Transaction tx, NodeRow node) {
         String message =
                 "Its node " + node.name() + " was declared " + node.status().state();
-        for (Job before : tx.jobs().onNode(node.id())) {
+        for (JobRecord before : tx.jobs().onNode(node.id())) {
             // The nodes of a deploy or cosystem job are expected to go away.
             if (!before.requireRun().places().contains(node.id())
                     && node.status().mode() != NodeStatus.Mode.REMOVED) {
@@ -110,9 +110,9 @@ public final class Inventory {
             UUID run = before.requireRun().uuid();
             Ending.Cause cause =
                     before.state() == JobState.TO_LAUNCH ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;
-            tx.jobs().withRun(run).ifPresent(job -> Endings.stop(tx, job, cause, message));
+            tx.jobs().withRun(run).ifPresent(job -> JobFinisher.stop(tx, job, cause, message));
             if (!node.status().connected() || node.status().mode() == NodeStatus.Mode.REMOVED) {
-                tx.jobs().withRun(run).ifPresent(job -> Endings.giveUp(tx, job, id -> id == node.id()));
+                tx.jobs().withRun(run).ifPresent(job -> JobFinisher.giveUp(tx, job, id -> id == node.id()));
             }
         }
     }

@@ -3,8 +3,8 @@ package dev.oarlock.server.decision;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.server.state.Job;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Spec;
@@ -14,7 +14,7 @@ public final class Launching {
     private Launching() {}
 
     /** Sends what can be sent now. */
-    static void advance(Transaction tx, Job job) {
+    static void advance(Transaction tx, JobRecord job) {
         Run run = job.requireRun();
         Progress progress = run.progress();
         int count = progress.letters().length();
@@ -28,13 +28,13 @@ public final class Launching {
         } else if (progress.othersArePrepared()) {
             RunSpec spec = spec(tx, job);
             send(tx, spec, 0);
-            Job sent = job.with(run.with(progress.with(0, Progress.Step.SENT)));
+            JobRecord sent = job.with(run.with(progress.with(0, Progress.Step.SENT)));
             tx.move(sent, JobState.LAUNCHING, "Sent to " + spec.places().get(0));
         }
     }
 
     /** For a node that shows no sign of a run that it was sent. */
-    static void repeat(Transaction tx, Job job, int place) {
+    static void repeat(Transaction tx, JobRecord job, int place) {
         RunSpec spec = spec(tx, job);
         String node = spec.places().get(place);
         tx.send(node, new ToAgent.Launch(node, spec).again());
@@ -46,7 +46,7 @@ public final class Launching {
     }
 
     /** Who the job is, as nodes are told. */
-    public static RunSpec.Job identity(Job job) {
+    public static RunSpec.Job identity(JobRecord job) {
         Spec spec = job.spec();
         return new RunSpec.Job(
                 job.id(),
@@ -58,9 +58,9 @@ public final class Launching {
                 job.types().texts());
     }
 
-    private static RunSpec spec(Transaction tx, Job job) {
+    private static RunSpec spec(Transaction tx, JobRecord job) {
         Run run = job.requireRun();
-        Program program = job.spec().program();
+        JobProgram program = job.spec().program();
         return new RunSpec(
                 run.uuid(),
                 run.timing().allocatedAt(),

@@ -1,10 +1,10 @@
 package dev.oarlock.server.decision;
 
 import dev.oarlock.server.state.Counters;
-import dev.oarlock.server.state.Demand;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobDemand;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -21,7 +21,7 @@ public final class Parents {
     public static List<Dependency> resolve(Transaction tx, List<Dependency> typed) {
         Set<Dependency> resolved = new LinkedHashSet<>();
         for (Dependency dependency : typed) {
-            Job parent = tx.job(dependency.parent());
+            JobRecord parent = tx.job(dependency.parent());
             boolean wholeArray = parent.spec().isArray() && parent.member().array() == parent.id();
             while (!wholeArray && parent.replacedBy() != 0) {
                 parent = tx.job(parent.replacedBy());
@@ -32,30 +32,30 @@ public final class Parents {
     }
 
     /** A parent that had to succeed, and has not. */
-    static Optional<Job> alreadyFailed(Transaction tx, List<Dependency> dependencies) {
+    static Optional<JobRecord> alreadyFailed(Transaction tx, List<Dependency> dependencies) {
         return dependencies.stream()
                 .filter(Dependency::needsSuccess)
                 .flatMap(on -> on.wholeArray()
-                        ? tx.surroundings().history().firstFailure(on.parent()).stream()
+                        ? tx.context().history().firstFailure(on.parent()).stream()
                         : Stream.of(tx.job(on.parent()))
                                 .filter(job -> job.state().isEnded() && !job.succeeded()))
                 .findFirst();
     }
 
-    static String failure(Job parent) {
+    static String failure(JobRecord parent) {
         return "It needed job " + parent.id() + " to succeed, and that job did not";
     }
 
     /** The jobs that can no longer start, now that this one has ended, each with its ending. */
-    static List<Job> doomedBy(Transaction tx, Job ended) {
+    static List<JobRecord> doomedBy(Transaction tx, JobRecord ended) {
         boolean failed = !ended.succeeded() && ended.replacedBy() == 0;
         Set<Spec> specs = new LinkedHashSet<>(tx.jobs().specsFollowing(ended.id()));
         if (failed) {
             specs.addAll(tx.jobs().specsFollowing(ended.member().array()));
         }
-        List<Job> doomed = new ArrayList<>();
+        List<JobRecord> doomed = new ArrayList<>();
         for (Spec spec : specs) {
-            Demand demand = spec.demand();
+            JobDemand demand = spec.demand();
             Ending ending;
             if (demand.types().inner().orElse(0) == ended.id()) {
                 ending = new Ending(Ending.Cause.CONTAINER_ENDED, null, containerEnded(ended), tx.now());
@@ -71,7 +71,7 @@ public final class Parents {
         return doomed;
     }
 
-    static String containerEnded(Job container) {
+    static String containerEnded(JobRecord container) {
         return "Its container, job " + container.id() + ", has ended";
     }
 

@@ -10,8 +10,9 @@ import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Sharing;
 import dev.oarlock.server.config.PlanningSettings;
-import dev.oarlock.server.state.Demand;
 import dev.oarlock.server.state.Dependency;
+import dev.oarlock.server.state.JobDemand;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Run;
@@ -23,9 +24,9 @@ import java.util.List;
 public final class Planned {
     private Planned() {}
 
-    public static Job job(dev.oarlock.server.state.Job row) {
+    public static Job job(JobRecord row) {
         Spec spec = row.spec();
-        Demand demand = spec.demand();
+        JobDemand demand = spec.demand();
         JobTypes types = demand.types();
         return Job.builder(row.id(), spec.user(), row.submitTime(), demand.planned())
                 .project(spec.project())
@@ -48,7 +49,7 @@ public final class Planned {
         return Sharing.of(spec.demand().types(), spec.user(), spec.name());
     }
 
-    private static List<Long> parents(Demand demand, boolean arrays) {
+    private static List<Long> parents(JobDemand demand, boolean arrays) {
         return demand.dependencies().isEmpty()
                 ? List.of()
                 : demand.dependencies().stream()
@@ -58,7 +59,7 @@ public final class Planned {
     }
 
     /** For a job that holds resources. */
-    public static Running running(dev.oarlock.server.state.Job row) {
+    public static Running running(JobRecord row) {
         Run run = row.requireRun();
         return new Running(
                 job(row),
@@ -68,8 +69,7 @@ public final class Planned {
                 row.state() == JobState.FINISHING);
     }
 
-    public static Reservation reservation(
-            dev.oarlock.server.state.Job row, dev.oarlock.server.state.Job.Booking booking) {
+    public static Reservation reservation(JobRecord row, JobRecord.Booking booking) {
         return new Reservation(job(row), row.demand().reservedFor(), booking.alternative(), booking.allocation());
     }
 

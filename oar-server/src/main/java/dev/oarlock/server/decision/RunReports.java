@@ -8,7 +8,7 @@ import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Progress;
@@ -28,14 +28,14 @@ public final class RunReports {
         if (node.isEmpty()) {
             return;
         }
-        Optional<Job> job = tx.jobs().withRun(report.run());
+        Optional<JobRecord> job = tx.jobs().withRun(report.run());
         int place = job.map(one -> one.requireRun().places().indexOf(node.get().id()))
                 .orElse(-1);
         if (place < 0 || job.orElseThrow().requireRun().progress().of(place) == Progress.Step.ENDED) {
             StrayRuns.take(tx, node.get(), report);
             return;
         }
-        Job noted = noted(tx, job.get(), place, report);
+        JobRecord noted = noted(tx, job.get(), place, report);
         Outcome outcome = report.outcome();
         if (outcome == null) {
             alive(tx, noted, place, report.phase());
@@ -46,8 +46,8 @@ public final class RunReports {
     }
 
     /** Takes in the start and the checkpoint, which any report may be the first to tell of. */
-    private static Job noted(Transaction tx, Job reported, int place, RunReport report) {
-        Job job = reported;
+    private static JobRecord noted(Transaction tx, JobRecord reported, int place, RunReport report) {
+        JobRecord job = reported;
         Run run = job.requireRun();
         boolean started = report.startedAtMillis() > 0 || report.phase() == RunReport.Phase.RUNNING;
         if (place == 0 && started && run.timing().startedAt() == 0) {
@@ -70,10 +70,10 @@ public final class RunReports {
         return Math.max(earliest, Math.min(millis / 1000, now));
     }
 
-    private static void alive(Transaction tx, Job job, int place, RunReport.Phase phase) {
+    private static void alive(Transaction tx, JobRecord job, int place, RunReport.Phase phase) {
         Run run = job.requireRun();
         if (place > 0 && phase != RunReport.Phase.PREPARING && run.progress().of(place) == Progress.Step.SENT) {
-            Job prepared = tx.put(job.with(run.with(run.progress().with(place, Progress.Step.PREPARED))));
+            JobRecord prepared = tx.put(job.with(run.with(run.progress().with(place, Progress.Step.PREPARED))));
             if (job.state() == JobState.TO_LAUNCH) {
                 Launching.advance(tx, prepared);
             }
@@ -83,10 +83,10 @@ public final class RunReports {
     }
 
     /** A node has nothing left of a run. */
-    static void ended(Transaction tx, Job job, int place, Outcome outcome) {
+    static void ended(Transaction tx, JobRecord job, int place, Outcome outcome) {
         Run run = job.requireRun();
         NodeRow node = tx.nodes().node(run.places().get(place));
-        Job clean = job.with(
+        JobRecord clean = job.with(
                 run.with(run.progress().with(place, Progress.Step.ENDED)).peaking(outcome.peakMemoryMb()));
         if (!outcome.epilogueError().isEmpty()) {
             node = epilogueFailed(tx, job, node, outcome.epilogueError());
@@ -101,18 +101,18 @@ public final class RunReports {
             pause(tx, node, node.status().launches().failures(), outcome.message());
         }
         if (job.state() != JobState.FINISHING) {
-            Endings.stop(
+            JobFinisher.stop(
                     tx,
                     clean,
                     ending(job, node.name(), outcome, byOurClock(outcome.endedAtMillis(), job.startTime(), tx.now())));
         } else if (run.stopAt() > 0 && place == 0) {
-            Endings.stopNodes(tx, clean);
+            JobFinisher.stopNodes(tx, clean);
         } else {
-            Endings.settle(tx, clean);
+            JobFinisher.settle(tx, clean);
         }
     }
 
-    private static Ending ending(Job job, String node, Outcome outcome, long time) {
+    private static Ending ending(JobRecord job, String node, Outcome outcome, long time) {
         boolean mayHaveRun = job.requireRun().progress().of(0) != Progress.Step.UNSENT;
         Ending.Cause cause = switch (outcome.cause()) {
             case EXITED -> Ending.Cause.EXITED;
@@ -165,7 +165,7 @@ public final class RunReports {
     }
 
     /** The job keeps its own status. The node may be dirty, so it takes no more until an administrator has looked. */
-    private static NodeRow epilogueFailed(Transaction tx, Job job, NodeRow node, String error) {
+    private static NodeRow epilogueFailed(Transaction tx, JobRecord job, NodeRow node, String error) {
         tx.event(job, "EPILOGUE_ERROR", "The epilogue failed on " + node.name() + ": " + error);
         Drain drain = node.status().drain();
         return drain.byAdministrator().isEmpty()

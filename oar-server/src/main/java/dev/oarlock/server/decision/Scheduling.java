@@ -6,7 +6,7 @@ import dev.oarlock.core.plan.Start;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Progress;
@@ -27,14 +27,14 @@ public final class Scheduling {
         cycle.preemptions().forEach(preemption -> parts.add(tx -> preempt(tx, preemption)));
         cycle.starts().forEach(start -> parts.add(tx -> start(tx, start)));
         cycle.waits()
-                .forEach(wait -> parts.add(
-                        tx -> tx.surroundings().changeCaches(caches -> caches.waiting(wait.job(), tx.now()))));
+                .forEach(wait ->
+                        parts.add(tx -> tx.context().changeCaches(caches -> caches.waiting(wait.job(), tx.now()))));
         return parts;
     }
 
     private static void move(Transaction tx, Reservation moved) {
-        Job job = tx.job(moved.id());
-        Job.Booking booking = new Job.Booking(moved.alternative(), moved.allocation());
+        JobRecord job = tx.job(moved.id());
+        JobRecord.Booking booking = new JobRecord.Booking(moved.alternative(), moved.allocation());
         if (!booking.equals(job.booking()) && !moved.allocation().parts().isEmpty()) {
             tx.event(job, "RESERVATION_MOVED", "The reservation was placed on other resources");
             tx.put(job.with(booking));
@@ -51,12 +51,12 @@ public final class Scheduling {
                 .ifPresent(job -> tx.put(job.with(job.standing().claiming(true))));
         tx.jobs()
                 .get(preemption.victim())
-                .ifPresent(victim -> Endings.preempt(
+                .ifPresent(victim -> JobFinisher.preempt(
                         tx, victim, claimant == 0 ? "Preempted for maintenance" : "Preempted by job " + claimant));
     }
 
     private static void start(Transaction tx, Start start) {
-        Job job = tx.job(start.job().id());
+        JobRecord job = tx.job(start.job().id());
         String frontName = tx.settings().jobs().frontOf(job.types());
         int front = tx.nodes()
                 .named(frontName)
@@ -64,7 +64,7 @@ public final class Scheduling {
                 .map(NodeRow::id)
                 .orElse(0);
         if (front == 0 && !frontName.isEmpty()) {
-            Endings.stop(
+            JobFinisher.stop(
                     tx,
                     job,
                     Ending.Cause.LAUNCH_FAILURE,
@@ -79,7 +79,7 @@ public final class Scheduling {
                 .count();
         Run run = new Run(
                 tx.nextId(Counters.Kind.RUN),
-                new UUID(tx.surroundings().nonce(), job.id()),
+                new UUID(tx.context().nonce(), job.id()),
                 start.alternative(),
                 grants,
                 start.allocation().parent(),
@@ -94,7 +94,7 @@ public final class Scheduling {
         if (late > 0) {
             tx.event(job, "REDUCE_RESERVATION_WALLTIME", "It starts " + late + " s late, and keeps its end");
         }
-        Job allocated = job.with(run).with(job.standing().claiming(false));
+        JobRecord allocated = job.with(run).with(job.standing().claiming(false));
         Launching.advance(
                 tx,
                 tx.move(

@@ -1,7 +1,7 @@
 package dev.oarlock.server.decision;
 
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import java.util.List;
@@ -13,22 +13,22 @@ public final class Shutdown {
 
     /** Returns the ids of the jobs that were running. */
     public static List<Long> endRunningJobs(Transaction tx, String administrator) {
-        List<Job> running = tx.jobs().all().stream()
+        List<JobRecord> running = tx.jobs().all().stream()
                 .filter(job -> job.state().holdsResources())
                 .toList();
-        for (Job before : running) {
+        for (JobRecord before : running) {
             UUID run = before.requireRun().uuid();
             tx.jobs()
                     .withRun(run)
                     .ifPresent(job ->
-                            Endings.stop(tx, job, Ending.Cause.SHUTDOWN, administrator + " stopped the cluster"));
+                            JobFinisher.stop(tx, job, Ending.Cause.SHUTDOWN, administrator + " stopped the cluster"));
             tx.jobs()
                     .withRun(run)
-                    .ifPresent(job -> Endings.giveUp(
+                    .ifPresent(job -> JobFinisher.giveUp(
                             tx, job, node -> !tx.nodes().node(node).status().connected()));
         }
         tx.audit(administrator, "stop cluster", "", running.size() + " running job(s) ended");
-        return running.stream().map(Job::id).toList();
+        return running.stream().map(JobRecord::id).toList();
     }
 
     public static List<NodeRow> removeSilentNodes(Transaction tx, String administrator) {

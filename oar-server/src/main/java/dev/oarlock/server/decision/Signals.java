@@ -2,7 +2,7 @@ package dev.oarlock.server.decision;
 
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.Signal;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
 
 /** Signals for a running job's command. */
@@ -10,20 +10,20 @@ public final class Signals {
     private Signals() {}
 
     /** Returns the name of the node that it goes to. */
-    public static String send(Transaction tx, Job job, Signal signal, String sender) {
+    public static String send(Transaction tx, JobRecord job, Signal signal, String sender) {
         String node = deliver(tx, job, signal, false);
         tx.event(job, "SIGNAL_" + signal.name(), sender + " sent the signal " + signal.name());
         return node;
     }
 
-    public static String checkpoint(Transaction tx, Job job, String occasion) {
+    public static String checkpoint(Transaction tx, JobRecord job, String occasion) {
         Signal signal = job.spec().program().signal();
         String node = deliver(tx, job, signal, true);
         tx.event(job, "CHECKPOINT", "The checkpoint signal " + signal.name() + " was sent " + occasion);
         return node;
     }
 
-    private static String deliver(Transaction tx, Job job, Signal signal, boolean checkpoint) {
+    private static String deliver(Transaction tx, JobRecord job, Signal signal, boolean checkpoint) {
         Run run = job.requireRun();
         String node = tx.nodes().node(run.places().get(0)).name();
         tx.send(node, new ToAgent.Signal(run.uuid(), node, signal.number(), signal.name(), checkpoint));

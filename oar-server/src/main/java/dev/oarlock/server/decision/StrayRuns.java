@@ -19,7 +19,7 @@ final class StrayRuns {
         if (report.phase() == RunReport.Phase.ENDED) {
             tx.send(node.name(), new ToAgent.Forget(report.run(), node.name()));
             strays.remove(report.run());
-        } else if (tx.surroundings().history().knows(report.run())) {
+        } else if (tx.context().history().knows(report.run())) {
             tx.send(node.name(), new ToAgent.Stop(report.run(), node.name()));
             strays.add(report.run());
         } else if (strays.add(report.run())) {

@@ -4,7 +4,7 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Timing;
 import java.util.Optional;
@@ -16,7 +16,7 @@ import java.util.Optional;
 public final class Suspensions {
     private Suspensions() {}
 
-    public static void suspend(Transaction tx, Job job, String by) {
+    public static void suspend(Transaction tx, JobRecord job, String by) {
         Run run = job.requireRun();
         tx.sendToNodes(run, node -> new ToAgent.Suspend(run.uuid(), node));
         tx.move(
@@ -26,7 +26,7 @@ public final class Suspensions {
                 "Suspended by " + by);
     }
 
-    public static void resume(Transaction tx, Job job, String by) {
+    public static void resume(Transaction tx, JobRecord job, String by) {
         credit(tx, job).ifPresent(run -> {
             tx.sendToNodes(run, node -> new ToAgent.Resume(run.uuid(), node));
             tx.move(job.with(run), JobState.RESUMING, "RESUME_JOB", "Resumed by " + by);
@@ -34,18 +34,18 @@ public final class Suspensions {
     }
 
     /** For a job that is still suspended at its planned end. */
-    static void prolong(Transaction tx, Job job) {
+    static void prolong(Transaction tx, JobRecord job) {
         credit(tx, job).ifPresent(run -> tx.put(job.with(run.with(run.timing().suspended(tx.now())))));
     }
 
     /** The run with its suspension so far made up for. If that leaves it no time, the job is ended. */
-    private static Optional<Run> credit(Transaction tx, Job job) {
+    private static Optional<Run> credit(Transaction tx, JobRecord job) {
         Run run = job.requireRun();
         Timing timing = run.timing().resumed(tx.now());
-        Surroundings around = tx.surroundings();
+        DecisionContext around = tx.context();
         long latest = around.planner().latestEnd(around.snapshot(), tx.now(), job.id());
         if (Math.min(latest, timing.end()) <= tx.now()) {
-            Endings.stop(tx, job, Ending.Cause.WALLTIME, "Its time ran out while it was suspended");
+            JobFinisher.stop(tx, job, Ending.Cause.WALLTIME, "Its time ran out while it was suspended");
             return Optional.empty();
         }
         if (timing.end() <= latest) {

@@ -3,7 +3,7 @@ package dev.oarlock.server.decision;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.State;
@@ -25,7 +25,7 @@ public final class Timers {
     /** A decision for each thing that is due. */
     public static List<Consumer<Transaction>> due(State state, Settings settings, long now) {
         List<Consumer<Transaction>> due = new ArrayList<>();
-        for (Job job : state.jobs().dueBy(now)) {
+        for (JobRecord job : state.jobs().dueBy(now)) {
             due.add(tx ->
                     tx.jobs().get(job.id()).filter(live -> live.dueAt() <= now).ifPresent(live -> overdue(tx, live)));
         }
@@ -41,17 +41,18 @@ public final class Timers {
         return due;
     }
 
-    private static void overdue(Transaction tx, Job job) {
+    private static void overdue(Transaction tx, JobRecord job) {
         if (job.state() == JobState.FINISHING) {
-            Endings.stopNodes(tx, job);
+            JobFinisher.stopNodes(tx, job);
         } else if (job.state() == JobState.SUSPENDED) {
             Suspensions.prolong(tx, job);
         } else if (job.booking() != null) {
-            Endings.stop(tx, job, Ending.Cause.RESERVATION_MISSED, "Its reserved time passed, and it could not start");
-        } else if (job.types().expire().orElse(Job.NEVER) <= tx.now()) {
-            Endings.stop(tx, job, Ending.Cause.EXPIRED, "It had not started by its expiry date");
+            JobFinisher.stop(
+                    tx, job, Ending.Cause.RESERVATION_MISSED, "Its reserved time passed, and it could not start");
+        } else if (job.types().expire().orElse(JobRecord.NEVER) <= tx.now()) {
+            JobFinisher.stop(tx, job, Ending.Cause.EXPIRED, "It had not started by its expiry date");
         } else {
-            Endings.stop(tx, job, Ending.Cause.EXPIRED, "It could no longer end by its deadline");
+            JobFinisher.stop(tx, job, Ending.Cause.EXPIRED, "It could no longer end by its deadline");
         }
     }
 

@@ -7,9 +7,10 @@ import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.state.AuditEntry;
+import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
@@ -17,7 +18,6 @@ import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Notice;
 import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.Progress;
-import dev.oarlock.server.state.Rows;
 import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.SiteEvent;
@@ -31,18 +31,18 @@ import org.jspecify.annotations.Nullable;
 /** One decision's view of the state, which shows its own changes, and what it has to write and send. */
 public final class Transaction {
     private final long now;
-    private final Surroundings surroundings;
-    private final Rows rows = new Rows();
+    private final DecisionContext context;
+    private final ChangedRows rows = new ChangedRows();
     private final List<Message> messages = new ArrayList<>();
     private State state;
 
     /** For a node's agent, once the rows are durable. */
     public record Message(String node, ToAgent content) {}
 
-    public Transaction(State state, long now, Surroundings surroundings) {
+    public Transaction(State state, long now, DecisionContext context) {
         this.state = state;
         this.now = now;
-        this.surroundings = surroundings;
+        this.context = context;
     }
 
     public long now() {
@@ -61,15 +61,15 @@ public final class Transaction {
         return state.nodes();
     }
 
-    public Surroundings surroundings() {
-        return surroundings;
+    public DecisionContext context() {
+        return context;
     }
 
     public Settings settings() {
-        return surroundings.settings();
+        return context.settings();
     }
 
-    public Rows rows() {
+    public ChangedRows rows() {
         return rows;
     }
 
@@ -78,12 +78,12 @@ public final class Transaction {
     }
 
     /** A job, finished or not. Refuses an unknown id. */
-    public Job job(long id) {
+    public JobRecord job(long id) {
         return jobs().get(id)
                 .or(() -> rows.job(id))
                 .or(() -> id > state.counters().last(Counters.Kind.JOB)
                         ? Optional.empty()
-                        : surroundings.history().job(id))
+                        : context.history().job(id))
                 .orElseThrow(() ->
                         new Refusal(Refusal.Kind.NOT_FOUND, "there is no job " + id + "; oarstat lists the jobs"));
     }
@@ -100,37 +100,37 @@ public final class Transaction {
     }
 
     /** For a change that leaves the job's state as it is. */
-    public Job put(Job job) {
+    public JobRecord put(JobRecord job) {
         rows.add(job);
         state = state.with(job);
         return job;
     }
 
     /** Stores a new job, in its first state. */
-    public Job add(Job job, String why) {
+    public JobRecord add(JobRecord job, String why) {
         log(job, job.state(), "", why);
         return put(job);
     }
 
-    public Job move(Job job, JobState next, String why) {
+    public JobRecord move(JobRecord job, JobState next, String why) {
         return move(job, next, "", why);
     }
 
     /** Stores the job in another state, with an event of this type unless that is empty. */
-    public Job move(Job job, JobState next, String type, String why) {
+    public JobRecord move(JobRecord job, JobState next, String type, String why) {
         if (!job.state().mayBecome(next)) {
             throw new IllegalStateException("job " + job.id() + " cannot go from " + job.state() + " to " + next);
         }
-        Job moved = put(job.with(next));
+        JobRecord moved = put(job.with(next));
         log(job, next, type, why);
         return moved;
     }
 
-    public void event(Job job, String type, String description) {
+    public void event(JobRecord job, String type, String description) {
         log(job, null, type, description);
     }
 
-    private void log(Job job, @Nullable JobState entered, String type, String description) {
+    private void log(JobRecord job, @Nullable JobState entered, String type, String description) {
         Event event = new Event(nextId(Counters.Kind.EVENT), job.id(), now, entered, type, description);
         rows.add(event);
         Notice.of(event, job, jobs()).ifPresent(rows::add);

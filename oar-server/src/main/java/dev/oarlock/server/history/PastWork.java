@@ -5,14 +5,15 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.oarlock.core.replay.History;
+import dev.oarlock.core.replay.HistoryFormat;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Planned;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.store.JobHistory;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,15 +27,15 @@ public final class PastWork {
     private static final ObjectMapper JSON = JsonMapper.builder()
             .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
             .withConfigOverride(
-                    History.Entry.class,
+                    HistoryFormat.Entry.class,
                     entry -> entry.setInclude(
                             JsonInclude.Value.construct(JsonInclude.Include.NON_DEFAULT, JsonInclude.Include.ALWAYS)))
             .build();
 
     private final Controller controller;
-    private final dev.oarlock.server.store.History tables;
+    private final JobHistory tables;
 
-    public PastWork(Controller controller, dev.oarlock.server.store.History tables) {
+    public PastWork(Controller controller, JobHistory tables) {
         this.controller = controller;
         this.tables = tables;
     }
@@ -45,7 +46,7 @@ public final class PastWork {
 
     /** The first line of the history format. */
     public String header() {
-        return line(History.Header.of(setup()));
+        return line(HistoryFormat.Header.of(setup()));
     }
 
     /** The lines for the jobs submitted in {@code [since, until)}. Each page is read when it is wanted. */
@@ -55,13 +56,13 @@ public final class PastWork {
     }
 
     /** Those of the same jobs that a replay runs, in the order that it needs. */
-    public List<Submission> submissions(long since, long until) {
-        List<Submission> jobs = new ArrayList<>();
+    public List<TraceJob> submissions(long since, long until) {
+        List<TraceJob> jobs = new ArrayList<>();
         Map<String, List<Request>> requests = new HashMap<>();
         entries(since, until).forEachOrdered(page -> {
-            for (History.Entry entry : page) {
+            for (HistoryFormat.Entry entry : page) {
                 if (entry.run() > 0 && !entry.inner()) {
-                    Submission job = entry.submission(
+                    TraceJob job = entry.submission(
                             requests.computeIfAbsent(entry.request(), text -> List.of(Request.stored(text))));
                     // A clock that was set back leaves a later job with an earlier time.
                     long last = jobs.isEmpty() ? 0 : jobs.get(jobs.size() - 1).submitTime();
@@ -75,7 +76,7 @@ public final class PastWork {
         return jobs;
     }
 
-    private Stream<List<History.Entry>> entries(long since, long until) {
+    private Stream<List<HistoryFormat.Entry>> entries(long since, long until) {
         return Stream.iterate(
                         tables.ended(since, until, 0, PAGE),
                         page -> !page.isEmpty(),
@@ -84,7 +85,7 @@ public final class PastWork {
                 .map(page -> page.stream().map(PastWork::entry).toList());
     }
 
-    private static History.Entry entry(Job job) {
+    private static HistoryFormat.Entry entry(JobRecord job) {
         Run run = job.run();
         Request request = job.demand().planned().get(run == null ? 0 : run.alternative());
         long ran = run == null ? 0 : Math.max(1, job.stopTime() - job.startTime());
@@ -96,7 +97,7 @@ public final class PastWork {
         if (job.demand().isReservation()) {
             planned.notBefore(job.demand().reservedFor());
         }
-        return History.Entry.of(
+        return HistoryFormat.Entry.of(
                 planned.build(),
                 job.startTime(),
                 Math.min(ran, walltime),

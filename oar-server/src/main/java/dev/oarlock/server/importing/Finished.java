@@ -7,11 +7,11 @@ import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.Counters;
-import dev.oarlock.server.state.Demand;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobDemand;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Spec;
@@ -39,9 +39,9 @@ final class Finished {
             Ending.Cause.DELETED);
 
     private final NodeImport nodes;
-    private final Report report;
+    private final ImportReport report;
 
-    Finished(NodeImport nodes, Report report) {
+    Finished(NodeImport nodes, ImportReport report) {
         this.nodes = nodes;
         this.report = report;
     }
@@ -53,7 +53,7 @@ final class Finished {
                         .withWalltime(Math.max(1, one.walltime())))
                 .toList();
         List<Request> asked = requests.isEmpty() ? List.of(ONE_CORE.withWalltime(1)) : requests;
-        Demand demand = new Demand(
+        JobDemand demand = new JobDemand(
                 old.row().text("queue_name"),
                 asked,
                 readable(old, () -> Filter.parse(old.condition()), Filter.ALWAYS),
@@ -89,14 +89,14 @@ final class Finished {
 
     void store(Transaction tx, OarJob old, Spec spec) {
         Ending ending = ending(old);
-        tx.put(new Job(
+        tx.put(new JobRecord(
                 old.id(),
                 spec.amended(tx.nextId(Counters.Kind.SPEC), spec.demand()),
                 old.member(),
                 old.row().number("submission_time"),
                 old.row().number("resubmit_job_id"),
                 old.state(),
-                Job.Standing.PLAIN,
+                JobRecord.Standing.PLAIN,
                 null,
                 old.ran() ? run(tx, old, ending) : null,
                 ending,

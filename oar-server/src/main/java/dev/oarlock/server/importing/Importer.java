@@ -47,14 +47,14 @@ public final class Importer {
     }
 
     /** Blocks until it is done, or no longer wanted. Whatever stops it, the next one carries on from there. */
-    public Report run(
+    public ImportReport run(
             Caller caller, OarAddress address, Options options, Consumer<String> notices, BooleanSupplier wanted) {
         caller.checkAdministrator("import OAR's database");
         if (!working.compareAndSet(false, true)) {
             throw new Refusal(Refusal.Kind.WRONG_STATE, "another import is under way; wait for it to end");
         }
         try (OarDatabase oar = new OarDatabase(address)) {
-            Report report = new Report();
+            ImportReport report = new ImportReport();
             NodeImport nodes = new NodeImport(report);
             Vocabulary vocabulary = cluster(
                     oar, nodes, report, options, tx -> tx.audit(caller.user(), "import", address.toString(), ""));
@@ -81,7 +81,7 @@ public final class Importer {
 
     /** Everything but the jobs, in one decision. Returns the names that the cluster then has. */
     private Vocabulary cluster(
-            OarDatabase oar, NodeImport nodes, Report report, Options options, Consumer<Transaction> audit) {
+            OarDatabase oar, NodeImport nodes, ImportReport report, Options options, Consumer<Transaction> audit) {
         long lastJob = Math.max(oar.number("SELECT MAX(job_id) AS n FROM jobs"), options.nextId() - 1);
         List<Row> resources = oar.rows("SELECT * FROM resources ORDER BY resource_id");
         List<Row> queues = oar.rows("SELECT * FROM queues ORDER BY queue_name");
@@ -93,7 +93,7 @@ public final class Importer {
                 WHERE l.attribute = 'state' ORDER BY l.resource_log_id""").stream().collect(Collectors.groupingBy(row -> row.number("resource_id")));
         List<OarHost> hosts = OarHost.of(resources);
         return target.decide(real -> {
-            Transaction tx = options.dryRun() ? new Transaction(real.state(), real.now(), real.surroundings()) : real;
+            Transaction tx = options.dryRun() ? new Transaction(real.state(), real.now(), real.context()) : real;
             audit.accept(tx);
             NodeImport.raise(tx, Counters.Kind.JOB, lastJob);
             nodes.add(tx, hosts, logs);

@@ -8,12 +8,12 @@ import dev.oarlock.core.request.RequestBinder;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.api.Submission;
-import dev.oarlock.server.decision.Submitting;
+import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.Counters;
-import dev.oarlock.server.state.Demand;
 import dev.oarlock.server.state.Dependency;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobDemand;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 final class JobImport {
     private final Importer.Target target;
     private final Importer.Options options;
-    private final Report report;
+    private final ImportReport report;
     private final NodeImport nodes;
     private final Finished finished;
     private final Vocabulary vocabulary;
@@ -45,7 +45,7 @@ final class JobImport {
     JobImport(
             Importer.Target target,
             Importer.Options options,
-            Report report,
+            ImportReport report,
             NodeImport nodes,
             Vocabulary vocabulary,
             Map<Long, Integer> arraySizes) {
@@ -66,16 +66,16 @@ final class JobImport {
 
     /** Returns when these jobs are durable. */
     void add(List<OarJob> jobs) {
-        Map<Long, Job> present = target
+        Map<Long, JobRecord> present = target
                 .api()
                 .jobs()
                 .find(jobs.stream().map(OarJob::id).toList())
                 .stream()
-                .collect(Collectors.toMap(Job::id, job -> job));
+                .collect(Collectors.toMap(JobRecord::id, job -> job));
         List<Consumer<Transaction>> history = new ArrayList<>();
         List<OarJob> unfinished = new ArrayList<>();
         for (OarJob old : jobs) {
-            Job here = present.get(old.id());
+            JobRecord here = present.get(old.id());
             addToCheck(old);
             if (here != null
                     && (!here.user().equals(old.row().text("job_user"))
@@ -110,7 +110,7 @@ final class JobImport {
     }
 
     /** A job that still waits here must not run a second time after OAR has started it. */
-    private void follow(OarJob old, Job here, List<Consumer<Transaction>> changes) {
+    private void follow(OarJob old, JobRecord here, List<Consumer<Transaction>> changes) {
         Predicate<Transaction> unstarted =
                 tx -> tx.jobs().get(old.id()).filter(job -> job.run() == null).isPresent();
         if (here.run() != null || here.state().isEnded() || waits(old)) {
@@ -187,7 +187,7 @@ final class JobImport {
         // OAR has already decided that the owner may use the job's queue.
         Caller owner = new Caller(row.text("job_user"), row.text("queue_name").equals("admin"), options.zone());
         Spec admitted = target.api().submissions().admitted(owner, asked);
-        Demand demand = admitted.demand()
+        JobDemand demand = admitted.demand()
                 .after(old.parents().stream()
                         .map(parent -> new Dependency(parent, false, false))
                         .toList());
@@ -203,11 +203,11 @@ final class JobImport {
                     arraySizes.getOrDefault(old.arrayId(), 0),
                     row.text("initial_request"),
                     "");
-            Job job = Job.waiting(
+            JobRecord job = JobRecord.waiting(
                     old.id(), spec, old.member(), row.number("submission_time"), row.number("resubmit_job_id"));
             tx.rows().imported(job.id());
             if (demand.isReservation()) {
-                Submitting.reserve(tx, job, options.zone());
+                JobSubmitter.reserve(tx, job, options.zone());
             } else {
                 tx.add(old.state() == JobState.HOLD ? job.with(JobState.HOLD) : job, "Imported from OAR");
             }

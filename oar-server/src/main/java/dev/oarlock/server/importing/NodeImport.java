@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes nodes of OAR's hosts, and then tells what a job's resources come to. Nodes that exist are left as they are. */
 final class NodeImport {
-    private final Report report;
+    private final ImportReport report;
     private final Map<Long, Core> cores = new HashMap<>();
 
     /** Where one of OAR's resources went. It stands for one part in {@code sharers} of its GPU, if it has one. */
     private record Core(PoolRow socket, int place, @Nullable PoolRow gpu, int sharers) {}
 
-    NodeImport(Report report) {
+    NodeImport(ImportReport report) {
         this.report = report;
     }
 

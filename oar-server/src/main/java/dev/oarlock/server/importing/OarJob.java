@@ -2,8 +2,8 @@ package dev.oarlock.server.importing;
 
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
-import dev.oarlock.server.state.Job;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.store.Sql;
 import java.util.Collection;
 import java.util.List;
@@ -43,8 +43,8 @@ record OarJob(
         return row.number("array_id") > 0 ? row.number("array_id") : id();
     }
 
-    Job.Member member() {
-        return new Job.Member(arrayId(), (int) Math.max(1, row.number("array_index")), "");
+    JobRecord.Member member() {
+        return new JobRecord.Member(arrayId(), (int) Math.max(1, row.number("array_index")), "");
     }
 
     JobState state() {
@@ -70,9 +70,9 @@ record OarJob(
         return condition;
     }
 
-    Program program() {
+    JobProgram program() {
         int signal = (int) row.number("checkpoint_signal");
-        return new Program(
+        return new JobProgram(
                 row.text("job_type").equals("INTERACTIVE") && reservedFor() == 0,
                 row.text("command"),
                 row.text("launching_directory"),

@@ -16,7 +16,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** OAR's properties, licences, queues and admission rules. What was set here since an earlier import stays. */
-record RuleImport(Transaction tx, Report report) {
+record RuleImport(Transaction tx, ImportReport report) {
     /** OAR's own columns, and those that describe the hardware. */
     private static final Set<String> NO_PROPERTIES = Set.of(
             "resource_id",

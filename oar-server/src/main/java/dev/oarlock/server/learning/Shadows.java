@@ -4,7 +4,7 @@ import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Queue;
@@ -14,6 +14,7 @@ import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.history.PastWork;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.JobHistory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +48,7 @@ public final class Shadows implements AutoCloseable {
     public Shadows(Controller controller, Policies policies, Database database) {
         this.controller = controller;
         this.policies = policies;
-        past = new PastWork(controller, new dev.oarlock.server.store.History(database));
+        past = new PastWork(controller, new JobHistory(database));
         tables = new ShadowTables(database);
     }
 
@@ -116,8 +117,8 @@ public final class Shadows implements AutoCloseable {
         long now = controller.now();
         QueueRow queue = controller.view().state().rules().queue(shadow.queue);
         Setup setup = past.setup();
-        List<Submission> all = past.submissions(now - shadow.days * DAY, Long.MAX_VALUE);
-        List<Submission> jobs = all.subList(Math.max(0, all.size() - MOST_JOBS), all.size()).stream()
+        List<TraceJob> all = past.submissions(now - shadow.days * DAY, Long.MAX_VALUE);
+        List<TraceJob> jobs = all.subList(Math.max(0, all.size() - MOST_JOBS), all.size()).stream()
                 .filter(setup.fits(policies))
                 .toList();
         int own = (int) jobs.stream()
@@ -142,7 +143,7 @@ public final class Shadows implements AutoCloseable {
         return Optional.of(result);
     }
 
-    private Schedule replay(Setup setup, List<Submission> jobs) {
+    private Schedule replay(Setup setup, List<TraceJob> jobs) {
         long began = System.nanoTime();
         Replay replay = new Replay(setup, policies, 1, jobs, Replay.Observer.NONE);
         while (replay.step()) {

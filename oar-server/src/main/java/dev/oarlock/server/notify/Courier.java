@@ -1,7 +1,7 @@
 package dev.oarlock.server.notify;
 
 import dev.oarlock.core.job.Notification;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Notice;
 import java.io.IOException;
 
@@ -16,5 +16,5 @@ interface Courier {
      * @return a sentence for the job's history, or empty if there was nothing to deliver
      * @throws IOException if another try may succeed
      */
-    String deliver(Notice notice, Job job, Notification wish) throws IOException, InterruptedException;
+    String deliver(Notice notice, JobRecord job, Notification wish) throws IOException, InterruptedException;
 }

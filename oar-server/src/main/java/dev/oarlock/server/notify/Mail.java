@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.job.Notification.Tag;
 import dev.oarlock.server.config.NoticeSettings;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Notice;
-import dev.oarlock.server.store.History;
+import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.relay.Printable;
 import jakarta.mail.Message;
@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 import org.eclipse.angus.mail.smtp.SMTPAddressFailedException;
 
 /** Notices by mail. */
-record Mail(NoticeSettings settings, History history) implements Courier {
+record Mail(NoticeSettings settings, JobHistory history) implements Courier {
     private static final String PATIENCE_MILLIS = "30000";
 
     @Override
@@ -35,7 +35,7 @@ record Mail(NoticeSettings settings, History history) implements Courier {
     }
 
     @Override
-    public String deliver(Notice notice, Job job, Notification wish) throws IOException {
+    public String deliver(Notice notice, JobRecord job, Notification wish) throws IOException {
         Address server = settings.mailServer();
         if (server == null) {
             return "";
@@ -43,7 +43,7 @@ record Mail(NoticeSettings settings, History history) implements Courier {
         if (!Notice.speaksForArray(job, wish) || (notice.tag() != Tag.END && notice.tag() != Tag.ERROR)) {
             return send(server, wish, notice.tag(), "job " + job.id(), job, notice.description());
         }
-        Optional<Job> failure = history.firstFailure(job.member().array());
+        Optional<JobRecord> failure = history.firstFailure(job.member().array());
         Tag tag = failure.isPresent() ? Tag.ERROR : Tag.END;
         String summary = failure.map(first -> "The first job that failed is " + first.id() + ": "
                         + Objects.requireNonNull(first.ending()).summary())
@@ -53,7 +53,7 @@ record Mail(NoticeSettings settings, History history) implements Courier {
                 : "";
     }
 
-    private String send(Address server, Notification wish, Tag tag, String subject, Job job, String news)
+    private String send(Address server, Notification wish, Tag tag, String subject, JobRecord job, String news)
             throws IOException {
         String name = job.spec().name().isEmpty()
                 ? ""
@@ -84,7 +84,7 @@ record Mail(NoticeSettings settings, History history) implements Courier {
     }
 
     /** Without the command, which may hold a secret. */
-    private static String body(Job job, String news) {
+    private static String body(JobRecord job, String news) {
         List<String> lines = new ArrayList<>(List.of(
                 news,
                 "",

@@ -6,10 +6,10 @@ import dev.oarlock.server.agents.Agents;
 import dev.oarlock.server.config.NoticeSettings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.Threads;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Notice;
 import dev.oarlock.server.store.Database;
-import dev.oarlock.server.store.History;
+import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.NoticeTable;
 import java.io.IOException;
 import java.time.Duration;
@@ -42,7 +42,7 @@ public final class Notifier implements AutoCloseable {
     private record Lane(String user, Notification.Method method) {}
 
     private final Database database;
-    private final History history;
+    private final JobHistory history;
     private final Controller controller;
     private final NoticeSettings settings;
     private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("notifier"));
@@ -55,7 +55,7 @@ public final class Notifier implements AutoCloseable {
 
     public Notifier(Database database, Controller controller, NoticeSettings settings) {
         this.database = database;
-        this.history = new History(database);
+        this.history = new JobHistory(database);
         this.controller = controller;
         this.settings = settings;
     }
@@ -64,7 +64,7 @@ public final class Notifier implements AutoCloseable {
     public void start(Agents agents) {
         programs.complete(new Programs(controller, agents, settings.execHost()));
         List<Notice> left = database.jdbi().withHandle(NoticeTable::all);
-        Map<Long, Job> jobs = new HashMap<>();
+        Map<Long, JobRecord> jobs = new HashMap<>();
         history.jobs(left.stream().map(Notice::job).distinct().toList()).forEach(job -> jobs.put(job.id(), job));
         left.forEach(notice -> add(notice, Optional.ofNullable(jobs.get(notice.job()))));
         controller.onCommit(commit -> commit.rows()
@@ -82,7 +82,7 @@ public final class Notifier implements AutoCloseable {
     }
 
     /** The notice of a job that was purged meanwhile goes through a lane of its own, to be dropped. */
-    private synchronized void add(Notice notice, Optional<Job> job) {
+    private synchronized void add(Notice notice, Optional<JobRecord> job) {
         Lane lane = job.map(known -> new Lane(known.user(), wish(known).method()))
                 .orElse(new Lane("", Notification.Method.MAIL));
         Queue<Notice> queue = lanes.computeIfAbsent(lane, unused -> new ArrayDeque<>());
@@ -134,7 +134,7 @@ public final class Notifier implements AutoCloseable {
     }
 
     private String attempt(Notice notice, Courier courier) throws IOException, InterruptedException {
-        Optional<Job> job = history.job(notice.job());
+        Optional<JobRecord> job = history.job(notice.job());
         return job.isPresent() ? courier.deliver(notice, job.get(), wish(job.get())) : "";
     }
 
@@ -145,7 +145,7 @@ public final class Notifier implements AutoCloseable {
         }
     }
 
-    private static Notification wish(Job job) {
+    private static Notification wish(JobRecord job) {
         return Notification.parse(job.spec().program().notification());
     }
 

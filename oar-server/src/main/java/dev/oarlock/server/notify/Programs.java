@@ -9,7 +9,7 @@ import dev.oarlock.server.agents.Agents;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Launching;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Nodes;
@@ -61,7 +61,7 @@ final class Programs implements Courier {
     }
 
     @Override
-    public String deliver(Notice notice, Job job, Notification wish) throws IOException, InterruptedException {
+    public String deliver(Notice notice, JobRecord job, Notification wish) throws IOException, InterruptedException {
         String node = node(job);
         RunSpec spec = spec(notice, job, wish, node);
         CompletableFuture<Outcome> ended = new CompletableFuture<>();
@@ -100,7 +100,7 @@ final class Programs implements Courier {
     }
 
     /** The job's first node, or any other if that is away or the job never ran. */
-    private String node(Job job) throws IOException {
+    private String node(JobRecord job) throws IOException {
         Nodes nodes = controller.view().state().nodes();
         Run run = job.run();
         Stream<NodeRow> candidates = !host.isEmpty()
@@ -115,7 +115,7 @@ final class Programs implements Courier {
                         host.isEmpty() ? "no node is connected" : "the notify_host " + host + " is not connected"));
     }
 
-    private RunSpec spec(Notice notice, Job job, Notification wish, String node) {
+    private RunSpec spec(Notice notice, JobRecord job, Notification wish, String node) {
         Map<String, String> variables = new TreeMap<>(job.spec().program().variables());
         variables.put("OAR_NOTIFY_TAG", notice.tag().name());
         variables.put("OAR_NOTIFY_COMMENT", Printable.line(notice.description()));

@@ -36,9 +36,9 @@ public final class Queries {
      *
      * @param unwanted completes if the caller has gone
      */
-    public Answer ask(Caller caller, String text, CompletableFuture<?> unwanted) {
+    public QueryResult ask(Caller caller, String text, CompletableFuture<?> unwanted) {
         String sql = QueryText.checked(text);
-        Answer answer = open(caller, sql);
+        QueryResult answer = open(caller, sql);
         try {
             var unused = unwanted.thenRunAsync(answer::cancel, Background::run);
             answer.execute(sql);
@@ -49,11 +49,11 @@ public final class Queries {
         }
     }
 
-    private Answer open(Caller caller, String sql) {
+    private QueryResult open(Caller caller, String sql) {
         enter(caller.user());
         try {
             freshen.run();
-            return new Answer(account.connect(caller, sql), settings.querySeconds(), () -> leave(caller.user()));
+            return new QueryResult(account.connect(caller, sql), settings.querySeconds(), () -> leave(caller.user()));
         } catch (SQLException e) {
             leave(caller.user());
             throw new Refusal(

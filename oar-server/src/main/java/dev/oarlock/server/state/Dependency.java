@@ -7,7 +7,7 @@ package dev.oarlock.server.state;
  * @param needsSuccess it must have exited with 0, or the child fails
  */
 public record Dependency(long parent, boolean wholeArray, boolean needsSuccess) {
-    public boolean isOn(Job job) {
+    public boolean isOn(JobRecord job) {
         return parent == (wholeArray ? job.member().array() : job.id());
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Jobs {
     public static final Jobs NONE = new Jobs();
 
-    private LongTree<Job> byId = LongTree.empty();
+    private LongTree<JobRecord> byId = LongTree.empty();
     private Index bySpec = Index.EMPTY;
     private Index byArray = Index.EMPTY;
     private Index byNode = Index.EMPTY;
@@ -26,10 +26,10 @@ public final class Jobs {
     private Jobs() {}
 
     /** With the job as it is now, or without it if it has ended. */
-    public Jobs with(Job job) {
+    public Jobs with(JobRecord job) {
         long id = job.id();
-        Job before = byId.get(id);
-        Job after = job.state().isEnded() ? null : job;
+        JobRecord before = byId.get(id);
+        JobRecord after = job.state().isEnded() ? null : job;
         Jobs next = new Jobs();
         next.byId = after == null ? byId.without(id) : byId.with(id, after);
         next.bySpec = moved(bySpec, id, before, after, one -> List.of(one.spec().id()));
@@ -56,20 +56,20 @@ public final class Jobs {
     private static Index moved(
             Index index,
             long id,
-            @Nullable Job before,
-            @Nullable Job after,
-            Function<Job, List<? extends Number>> keys) {
+            @Nullable JobRecord before,
+            @Nullable JobRecord after,
+            Function<JobRecord, List<? extends Number>> keys) {
         return index.moved(
                 id, before == null ? List.of() : keys.apply(before), after == null ? List.of() : keys.apply(after));
     }
 
-    private static List<Long> arrayKeys(Job job) {
+    private static List<Long> arrayKeys(JobRecord job) {
         return job.spec().isArray() || job.member().array() != job.id()
                 ? List.of(job.member().array())
                 : List.of();
     }
 
-    private static List<Integer> nodeKeys(Job job) {
+    private static List<Integer> nodeKeys(JobRecord job) {
         if (!job.state().holdsResources()) {
             return List.of();
         }
@@ -81,16 +81,16 @@ public final class Jobs {
                         .toList();
     }
 
-    private static List<Long> dueKeys(Job job) {
+    private static List<Long> dueKeys(JobRecord job) {
         long due = job.dueAt();
-        return due == Job.NEVER ? List.of() : List.of(due);
+        return due == JobRecord.NEVER ? List.of() : List.of(due);
     }
 
-    public Optional<Job> get(long id) {
+    public Optional<JobRecord> get(long id) {
         return Optional.ofNullable(byId.get(id));
     }
 
-    public List<Job> all() {
+    public List<JobRecord> all() {
         return byId.values();
     }
 
@@ -103,14 +103,14 @@ public final class Jobs {
     }
 
     /** The job that holds this run's resources. */
-    public Optional<Job> withRun(UUID run) {
+    public Optional<JobRecord> withRun(UUID run) {
         return get(Run.jobOf(run))
                 .filter(job ->
                         job.state().holdsResources() && job.requireRun().uuid().equals(run));
     }
 
     /** The jobs that hold resources on a node, or have it as their front. */
-    public List<Job> onNode(int node) {
+    public List<JobRecord> onNode(int node) {
         return resolve(byNode.ids(node));
     }
 
@@ -124,8 +124,8 @@ public final class Jobs {
     }
 
     /** The jobs that name this job or array as a parent, or as their container. */
-    public List<Job> following(long leader) {
-        List<Job> jobs = new ArrayList<>();
+    public List<JobRecord> following(long leader) {
+        List<JobRecord> jobs = new ArrayList<>();
         specsByLeader.ids(leader).forEach(spec -> jobs.addAll(resolve(bySpec.ids(spec))));
         return jobs;
     }
@@ -137,23 +137,23 @@ public final class Jobs {
                 .toList();
     }
 
-    public List<Job> withSpec(long spec) {
+    public List<JobRecord> withSpec(long spec) {
         return resolve(bySpec.ids(spec));
     }
 
     public Optional<Spec> spec(long id) {
-        return Optional.ofNullable(bySpec.anyId(id)).flatMap(this::get).map(Job::spec);
+        return Optional.ofNullable(bySpec.anyId(id)).flatMap(this::get).map(JobRecord::spec);
     }
 
     public long nextDueTime() {
         return byDueTime.firstKey();
     }
 
-    public List<Job> dueBy(long time) {
+    public List<JobRecord> dueBy(long time) {
         return resolve(byDueTime.idsUpTo(time));
     }
 
-    private List<Job> resolve(List<Long> ids) {
+    private List<JobRecord> resolve(List<Long> ids) {
         return ids.stream().map(id -> Objects.requireNonNull(byId.get(id))).toList();
     }
 

@@ -15,7 +15,7 @@ public record Notice(long id, long job, long time, Tag tag, String description) 
      * What an event calls for, given the job as it was before. An array sends one mail when its first job starts, and one
      * when its last has ended.
      */
-    public static Optional<Notice> of(Event event, Job job, Jobs after) {
+    public static Optional<Notice> of(Event event, JobRecord job, Jobs after) {
         String wish = job.spec().program().notification();
         Tag tag = wish.isEmpty() ? null : tag(event, job.state());
         if (tag == null) {
@@ -34,7 +34,7 @@ public record Notice(long id, long job, long time, Tag tag, String description) 
                 : Optional.empty();
     }
 
-    public static boolean speaksForArray(Job job, Notification notification) {
+    public static boolean speaksForArray(JobRecord job, Notification notification) {
         return notification.method() == Notification.Method.MAIL && job.spec().isArray();
     }
 

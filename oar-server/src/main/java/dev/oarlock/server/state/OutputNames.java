@@ -14,7 +14,7 @@ final class OutputNames {
 
     private OutputNames() {}
 
-    static String expand(String typed, String stream, Job job) {
+    static String expand(String typed, String stream, JobRecord job) {
         if (typed.isEmpty()) {
             String name = forFile(job.spec().name());
             return "OAR." + (name.isEmpty() ? "" : name + ".") + job.id() + "." + stream;
@@ -22,7 +22,7 @@ final class OutputNames {
         return FIELD.matcher(typed).replaceAll(field -> Matcher.quoteReplacement(value(field.group(1), job)));
     }
 
-    private static String value(String field, Job job) {
+    private static String value(String field, JobRecord job) {
         return switch (field) {
             case "jobid" -> Long.toString(job.id());
             case "arrayid" -> Long.toString(job.member().array());

@@ -14,13 +14,13 @@ public record Spec(
         String user,
         String name,
         String project,
-        Demand demand,
-        Program program,
+        JobDemand demand,
+        JobProgram program,
         long firstJob,
         int arraySize,
         String commandLine,
         String key) {
-    public Spec amended(long newId, Demand changed) {
+    public Spec amended(long newId, JobDemand changed) {
         return new Spec(newId, user, name, project, changed, program, firstJob, arraySize, commandLine, "");
     }
 

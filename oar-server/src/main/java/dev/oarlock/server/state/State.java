@@ -14,7 +14,7 @@ import dev.oarlock.core.workload.Usage;
 public record State(Jobs jobs, Nodes nodes, Rules rules, HashTree<Account, Usage> usage, Counters counters) {
     public static final State EMPTY = new State(Jobs.NONE, Nodes.NONE, Rules.NONE, HashTree.empty(), Counters.ZERO);
 
-    public State with(Job job) {
+    public State with(JobRecord job) {
         return new State(jobs.with(job), nodes, rules, usage, counters);
     }
 

@@ -1,7 +1,7 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,7 +16,7 @@ public record JobPage(
         return states.stream().anyMatch(JobState::isEnded);
     }
 
-    public boolean matches(Job job) {
+    public boolean matches(JobRecord job) {
         return job.id() > after
                 && states.contains(job.state())
                 && (array == 0 || job.member().array() == array)

@@ -1,11 +1,11 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
-import dev.oarlock.server.state.Rows;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Spec;
 import dev.oarlock.server.state.State;
@@ -33,12 +33,12 @@ final class JobTable {
 
     private JobTable() {}
 
-    static void write(Handle handle, Rows rows, State stored, State after, long revision) {
+    static void write(Handle handle, ChangedRows rows, State stored, State after, long revision) {
         Counters last = stored.counters();
         Map<Long, Spec> specs = new TreeMap<>();
-        List<Job> added = new ArrayList<>();
-        List<Job> changed = new ArrayList<>();
-        for (Job job : rows.jobs()) {
+        List<JobRecord> added = new ArrayList<>();
+        List<JobRecord> changed = new ArrayList<>();
+        for (JobRecord job : rows.jobs()) {
             (job.id() > last.last(Counters.Kind.JOB) || rows.isImported(job.id()) ? added : changed).add(job);
             if (job.spec().id() > last.last(Counters.Kind.SPEC)) {
                 specs.put(job.spec().id(), job.spec());
@@ -64,8 +64,8 @@ final class JobTable {
         Sql.batch(handle, UPDATE, changed, job -> changing(job, revision));
     }
 
-    private static List<?> changing(Job job, long revision) {
-        Job.Standing standing = job.standing();
+    private static List<?> changing(JobRecord job, long revision) {
+        JobRecord.Standing standing = job.standing();
         Run run = job.run();
         Ending ending = job.ending();
         return Sql.row(
@@ -89,11 +89,11 @@ final class JobTable {
     private record Line(
             long id,
             long spec,
-            Job.Member member,
+            JobRecord.Member member,
             long submitTime,
             long resubmitOf,
             JobState state,
-            Job.Standing standing,
+            JobRecord.Standing standing,
             long run,
             @Nullable Ending ending,
             long replacedBy) {}
@@ -103,13 +103,13 @@ final class JobTable {
      *
      * @param known supplies the specs and allocations that were read before, which cannot have changed
      */
-    static List<Job> read(Handle handle, String condition, List<?> values, Jobs known) {
+    static List<JobRecord> read(Handle handle, String condition, List<?> values, Jobs known) {
         List<Line> lines = new ArrayList<>();
         Sql.each(handle, "SELECT * FROM job WHERE " + condition, values, row -> lines.add(line(row)));
         return assemble(handle, lines, known);
     }
 
-    static List<Job> read(Handle handle, Set<Long> ids) {
+    static List<JobRecord> read(Handle handle, Set<Long> ids) {
         List<Line> lines = new ArrayList<>();
         Sql.eachAmong(handle, "SELECT * FROM job WHERE id BETWEEN ? AND ?", ids, row -> {
             if (ids.contains(row.getLong("id"))) {
@@ -119,15 +119,15 @@ final class JobTable {
         return assemble(handle, lines, Jobs.NONE);
     }
 
-    private static List<Job> assemble(Handle handle, List<Line> lines, Jobs known) {
+    private static List<JobRecord> assemble(Handle handle, List<Line> lines, Jobs known) {
         lines.sort(Comparator.comparingLong(Line::id));
         Map<Long, Spec> specs = specs(handle, lines, known);
         Map<Long, Run> runs = runs(handle, lines, known);
-        List<Job> jobs = new ArrayList<>();
+        List<JobRecord> jobs = new ArrayList<>();
         for (Line line : lines) {
             Spec spec = Objects.requireNonNull(specs.get(line.spec()), "a job has no spec");
-            Job.Booking booking = spec.demand().isReservation() ? ReservationTable.read(handle, line.id()) : null;
-            jobs.add(new Job(
+            JobRecord.Booking booking = spec.demand().isReservation() ? ReservationTable.read(handle, line.id()) : null;
+            jobs.add(new JobRecord(
                     line.id(),
                     spec,
                     line.member(),
@@ -160,7 +160,7 @@ final class JobTable {
         for (Line line : lines) {
             if (line.run() != 0) {
                 ids.add(line.run());
-                known.get(line.id()).map(Job::run).ifPresent(run -> grants.put(run.id(), run.grants()));
+                known.get(line.id()).map(JobRecord::run).ifPresent(run -> grants.put(run.id(), run.grants()));
             }
         }
         return RunTable.read(handle, ids, grants);
@@ -178,11 +178,12 @@ final class JobTable {
         return new Line(
                 row.getLong("id"),
                 row.getLong("spec_id"),
-                new Job.Member(row.getLong("array_id"), row.getInt("array_index"), row.getString("parameters")),
+                new JobRecord.Member(row.getLong("array_id"), row.getInt("array_index"), row.getString("parameters")),
                 row.getLong("submitted_at"),
                 row.getLong("resubmit_of"),
                 JobState.parse(row.getString("state")),
-                new Job.Standing(row.getLong("promotion"), row.getBoolean("claimant"), row.getInt("failed_launches")),
+                new JobRecord.Standing(
+                        row.getLong("promotion"), row.getBoolean("claimant"), row.getInt("failed_launches")),
                 row.getLong("run_id"),
                 ending,
                 row.getLong("replaced_by"));

@@ -2,8 +2,8 @@ package dev.oarlock.server.store;
 
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.state.AuditEntry;
+import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Rows;
 import dev.oarlock.server.state.SiteEvent;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,7 +23,7 @@ final class LogTables {
 
     private LogTables() {}
 
-    static void append(Handle handle, Rows rows) {
+    static void append(Handle handle, ChangedRows rows) {
         Sql.batch(handle, INSERT_EVENT, rows.events(), event -> {
             JobState state = event.state();
             return Sql.row(

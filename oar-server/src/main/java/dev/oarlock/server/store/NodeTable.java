@@ -2,11 +2,11 @@ package dev.oarlock.server.store;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Nodes;
-import dev.oarlock.server.state.Rows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -80,7 +80,7 @@ final class NodeTable {
                 node.id());
     }
 
-    static void read(Handle handle, long afterRevision, Rows into) {
+    static void read(Handle handle, long afterRevision, ChangedRows into) {
         Map<Integer, Map<String, String>> properties = new HashMap<>();
         Sql.each(
                 handle,

@@ -1,8 +1,8 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.PoolRow;
-import dev.oarlock.server.state.Rows;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -55,7 +55,7 @@ final class PoolTable {
         Sql.batch(handle, INSERT_CORE, cores);
     }
 
-    static void read(Handle handle, long afterRevision, Rows into) {
+    static void read(Handle handle, long afterRevision, ChangedRows into) {
         Sql.each(
                 handle,
                 "SELECT * FROM pool WHERE revision > ?",

@@ -1,7 +1,7 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.cluster.Allocation;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,11 +15,11 @@ final class ReservationTable {
 
     private ReservationTable() {}
 
-    static void write(Handle handle, Collection<Job> jobs, Jobs stored) {
+    static void write(Handle handle, Collection<JobRecord> jobs, Jobs stored) {
         List<List<?>> moved = new ArrayList<>();
         List<List<?>> parts = new ArrayList<>();
-        for (Job job : jobs) {
-            Job.Booking booking = job.booking();
+        for (JobRecord job : jobs) {
+            JobRecord.Booking booking = job.booking();
             if (booking == null
                     || stored.get(job.id())
                             .filter(old -> booking.equals(old.booking()))
@@ -44,7 +44,7 @@ final class ReservationTable {
         Sql.batch(handle, INSERT, parts);
     }
 
-    static Job.Booking read(Handle handle, long job) {
+    static JobRecord.Booking read(Handle handle, long job) {
         record Line(int alternative, long parent, Allocation.Part part) {}
         List<Line> lines = handle.select("SELECT * FROM reservation WHERE job_id = ? ORDER BY place", job)
                 .map((row, context) -> new Line(
@@ -54,7 +54,7 @@ final class ReservationTable {
                                 row.getInt("pool_id"), row.getLong("amount"), row.getLong("gpu_memory_mb"))))
                 .list();
         Line first = lines.get(0);
-        return new Job.Booking(
+        return new JobRecord.Booking(
                 first.alternative(),
                 new Allocation(lines.stream().map(Line::part).toList(), first.parent()));
     }

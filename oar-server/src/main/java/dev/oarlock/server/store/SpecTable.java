@@ -5,9 +5,9 @@ import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
-import dev.oarlock.server.state.Demand;
 import dev.oarlock.server.state.Dependency;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobDemand;
+import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.Spec;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -43,7 +43,7 @@ final class SpecTable {
         List<List<?>> types = new ArrayList<>();
         List<List<?>> dependencies = new ArrayList<>();
         for (Spec spec : specs) {
-            Demand demand = spec.demand();
+            JobDemand demand = spec.demand();
             for (int at = 0; at < demand.alternatives().size(); at++) {
                 Request request = demand.alternatives().get(at);
                 requests.add(List.of(
@@ -73,8 +73,8 @@ final class SpecTable {
     }
 
     private static List<?> values(Spec spec) {
-        Demand demand = spec.demand();
-        Program program = spec.program();
+        JobDemand demand = spec.demand();
+        JobProgram program = spec.program();
         return Sql.row(
                 spec.id(),
                 spec.user(),
@@ -139,7 +139,7 @@ final class SpecTable {
 
     private static Spec spec(ResultSet row, Parts parts) throws SQLException {
         String properties = row.getString("properties");
-        Demand demand = new Demand(
+        JobDemand demand = new JobDemand(
                 row.getString("queue_name"),
                 parts.requests(),
                 properties.isEmpty() ? Filter.ALWAYS : Filter.stored(properties),
@@ -149,7 +149,7 @@ final class SpecTable {
                 row.getInt("array_cap"),
                 row.getLong("reserved_for"));
         String inputs = row.getString("inputs");
-        Program program = new Program(
+        JobProgram program = new JobProgram(
                 row.getBoolean("interactive"),
                 row.getString("command"),
                 row.getString("directory"),

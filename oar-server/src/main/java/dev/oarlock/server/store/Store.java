@@ -1,9 +1,9 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Jobs;
-import dev.oarlock.server.state.Rows;
 import dev.oarlock.server.state.State;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -62,13 +62,13 @@ public final class Store implements AutoCloseable {
     }
 
     /** Sees what has been written here, committed or not. */
-    public History history() {
-        return new History(database, handle);
+    public JobHistory history() {
+        return new JobHistory(database, handle);
     }
 
     /** Reads every live row afresh, and returns them. */
-    public Rows readAll() {
-        Rows rows = new Rows();
+    public ChangedRows readAll() {
+        ChangedRows rows = new ChangedRows();
         List<Long> counters = new ArrayList<>();
         Sql.each(handle, "SELECT * FROM leader", List.of(), row -> {
             revision = row.getLong("revision");
@@ -90,7 +90,7 @@ public final class Store implements AutoCloseable {
      *
      * @param decided the state that they lead to
      */
-    public void write(Rows rows, State decided) {
+    public void write(ChangedRows rows, State decided) {
         if (!handle.isInTransaction()) {
             handle.begin();
         }
@@ -114,8 +114,8 @@ public final class Store implements AutoCloseable {
      *
      * @param written tells only which tables are worth asking
      */
-    public Rows readChanges(Rows written) {
-        Rows rows = new Rows();
+    public ChangedRows readChanges(ChangedRows written) {
+        ChangedRows rows = new ChangedRows();
         if (written.rules().isPresent()) {
             rows.add(RuleTables.read(handle));
         }

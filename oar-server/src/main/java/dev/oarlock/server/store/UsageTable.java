@@ -2,7 +2,7 @@ package dev.oarlock.server.store;
 
 import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Usage;
-import dev.oarlock.server.state.Rows;
+import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.State;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +36,7 @@ final class UsageTable {
         Sql.batch(handle, UPDATE, changed);
     }
 
-    static void read(Handle handle, long afterRevision, Rows into) {
+    static void read(Handle handle, long afterRevision, ChangedRows into) {
         Sql.each(
                 handle,
                 "SELECT * FROM fairshare_usage WHERE revision > ?",

@@ -2,9 +2,9 @@ package dev.oarlock.server.usage;
 
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.decision.Endings;
+import dev.oarlock.server.decision.JobFinisher;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
 import java.util.Optional;
 import java.util.UUID;
@@ -19,11 +19,11 @@ record IdleJobs(Controller controller) {
 
     void end(UUID run, String message) {
         controller.change(tx -> running(run, tx.state())
-                .ifPresent(
-                        job -> Endings.stop(tx, job, Ending.Cause.IDLE_GPU, "Ended by the site's rule: " + message)));
+                .ifPresent(job ->
+                        JobFinisher.stop(tx, job, Ending.Cause.IDLE_GPU, "Ended by the site's rule: " + message)));
     }
 
-    static Optional<Job> running(UUID run, State state) {
+    static Optional<JobRecord> running(UUID run, State state) {
         return state.jobs().withRun(run).filter(job -> job.state() == JobState.RUNNING);
     }
 }

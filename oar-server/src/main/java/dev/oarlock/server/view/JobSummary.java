@@ -4,7 +4,7 @@ import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.plan.LikelyStart;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.store.Sql;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +40,7 @@ public record JobSummary(
         @Nullable Integer exitStatus) {
 
     public static JobSummary of(JobView view, Optional<LikelyStart> likely) {
-        Job job = view.job();
+        JobRecord job = view.job();
         Amounts amounts = view.amounts();
         Ending ending = job.ending();
         boolean started = job.run() != null;
@@ -58,7 +58,7 @@ public record JobSummary(
                 job.demand().alternatives().stream().map(Request::text).toList(),
                 job.types().texts(),
                 amounts.cores(),
-                Shares.of(amounts.gpuThousandths()),
+                GpuCounts.of(amounts.gpuThousandths()),
                 started ? view.hostNames() : view.plannedHosts(),
                 view.plannedWalltime(),
                 job.submitTime(),

@@ -13,11 +13,11 @@ import dev.oarlock.core.request.Level;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Run;
-import dev.oarlock.server.usage.Consumption;
 import dev.oarlock.server.usage.IdleGpu;
+import dev.oarlock.server.usage.JobConsumption;
 import dev.oarlock.server.usage.Utilisation;
 import java.util.List;
 import java.util.Optional;
@@ -34,20 +34,20 @@ public final class JobView {
         }
     }
 
-    private final Job job;
+    private final JobRecord job;
     private final Nodes nodes;
     private final @Nullable Prediction prediction;
     private final Utilisation utilisation;
     private @Nullable List<RunSpec.Host> hosts;
 
-    public JobView(Job job, Nodes nodes, @Nullable Prediction prediction, Utilisation utilisation) {
+    public JobView(JobRecord job, Nodes nodes, @Nullable Prediction prediction, Utilisation utilisation) {
         this.job = job;
         this.utilisation = utilisation;
         this.nodes = nodes;
         this.prediction = job.run() == null && !job.state().isEnded() ? prediction : null;
     }
 
-    public Job job() {
+    public JobRecord job() {
         return job;
     }
 
@@ -73,7 +73,7 @@ public final class JobView {
     public List<Gpu> gpus() {
         return hosts().stream()
                 .flatMap(host -> host.gpus().stream()
-                        .map(gpu -> new Gpu(host.name(), gpu.index(), Shares.of(gpu.thousandths()))))
+                        .map(gpu -> new Gpu(host.name(), gpu.index(), GpuCounts.of(gpu.thousandths()))))
                 .toList();
     }
 
@@ -146,10 +146,10 @@ public final class JobView {
     }
 
     /** Empty until its first report. It costs a query. */
-    public Optional<Consumption> consumption() {
+    public Optional<JobConsumption> consumption() {
         return Optional.ofNullable(job.run())
                 .flatMap(run -> utilisation.totals(run.uuid()))
-                .map(totals -> Consumption.of(job, nodes, totals));
+                .map(totals -> JobConsumption.of(job, nodes, totals));
     }
 
     /** Why it waits, why it ended, or that it leaves a GPU idle. */
@@ -191,7 +191,7 @@ public final class JobView {
         addUnless(parts, "Q", job.demand().queue(), "default");
         addUnless(parts, "P", job.spec().project(), "default");
         addUnless(parts, "T", String.join("|", job.types().texts()), "");
-        addUnless(parts, "G", Shares.of(amounts.gpuThousandths()).toString(), "0");
+        addUnless(parts, "G", GpuCounts.of(amounts.gpuThousandths()).toString(), "0");
         return parts.toString();
     }
 

@@ -4,7 +4,7 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.plan.LikelyStarts;
 import dev.oarlock.core.plan.Prediction;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,7 @@ public final class JobViews {
         this.predictions = api.jobs().forecast().predictions();
     }
 
-    public JobView of(Job job) {
+    public JobView of(JobRecord job) {
         return new JobView(job, api.state().nodes(), predictions.get(job.id()), api.utilisation());
     }
 
@@ -45,7 +45,7 @@ public final class JobViews {
     }
 
     /** Unfinished jobs in the order in which they started, and then in which they are expected to. */
-    public List<JobView> inTurn(Predicate<Job> wanted) {
+    public List<JobView> inTurn(Predicate<JobRecord> wanted) {
         return api.jobs().unfinished().stream()
                 .filter(wanted)
                 .map(this::of)

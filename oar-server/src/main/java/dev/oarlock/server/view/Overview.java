@@ -4,7 +4,7 @@ import dev.oarlock.core.agent.UsageReport.GpuLoad;
 import dev.oarlock.core.agent.UsageReport.NodeLoad;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.Run;
@@ -89,10 +89,10 @@ public record Overview(long now, Totals totals, List<NodeUse> nodes, List<QueueU
     }
 
     private static NodeUse node(NodeRow node, State state, @Nullable NodeLoad load) {
-        List<Job> jobs = state.jobs().onNode(node.id());
+        List<JobRecord> jobs = state.jobs().onNode(node.id());
         Map<Integer, Long> held = new HashMap<>();
         Map<Integer, List<Long>> holders = new HashMap<>();
-        for (Job job : jobs) {
+        for (JobRecord job : jobs) {
             Run run = job.requireRun();
             for (Run.Grant grant : run.grants()) {
                 if (grant.node() == node.id()) {
@@ -128,7 +128,7 @@ public record Overview(long now, Totals totals, List<NodeUse> nodes, List<QueueU
                 memoryMb,
                 load == null ? null : load.memoryMb(),
                 gpus,
-                jobs.stream().map(Job::id).toList());
+                jobs.stream().map(JobRecord::id).toList());
     }
 
     private static GpuUse gpu(NodeRow node, PoolRow pool, long amount, List<Long> jobs, @Nullable NodeLoad load) {
@@ -150,7 +150,7 @@ public record Overview(long now, Totals totals, List<NodeUse> nodes, List<QueueU
     private static List<QueueUse> queues(State state) {
         Map<String, Integer> running = new HashMap<>();
         Map<String, Integer> waiting = new HashMap<>();
-        for (Job job : state.jobs().all()) {
+        for (JobRecord job : state.jobs().all()) {
             (job.state().holdsResources() ? running : waiting)
                     .merge(job.demand().queue(), 1, Integer::sum);
         }

@@ -5,7 +5,7 @@ import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.PoolRow;
@@ -34,7 +34,7 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
     /** The node's cores in order. */
     public static List<Resource> of(NodeRow node, State state) {
         Map<Long, List<Long>> holders = new HashMap<>();
-        for (Job job : state.jobs().onNode(node.id())) {
+        for (JobRecord job : state.jobs().onNode(node.id())) {
             for (Run.Grant grant : job.requireRun().grants()) {
                 PoolRow pool = state.nodes().pool(grant.pool());
                 if (grant.node() == node.id() && pool.kind() == Pool.Kind.CORES) {

@@ -4,7 +4,7 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.controller.Commit;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
@@ -37,7 +37,7 @@ final class Activity implements Consumer<Commit> {
             } else if (state != null && state.isEnded()) {
                 commit.rows()
                         .job(event.job())
-                        .map(Job::ending)
+                        .map(JobRecord::ending)
                         .map(ending -> ended.get(ending.cause()))
                         .ifPresent(LongAdder::increment);
             }

@@ -5,8 +5,8 @@ import dev.oarlock.server.accounting.Total;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.view.GanttView;
 import dev.oarlock.server.view.Overview;
-import dev.oarlock.server.view.Schedule;
 import dev.oarlock.wire.relay.Version;
 import java.util.List;
 import java.util.Locale;
@@ -78,7 +78,7 @@ final class ClusterRoutes {
     private Reply schedule(Call call) {
         long now = api.now();
         long from = call.time("from", now - 6 * HOUR, now);
-        return Reply.json(Schedule.between(api, database, from, end(call, from, Math.max(from, now) + 24 * HOUR)));
+        return Reply.json(GanttView.between(api, database, from, end(call, from, Math.max(from, now) + 24 * HOUR)));
     }
 
     private Reply usage(Call call) {

@@ -8,7 +8,7 @@ import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.api.Submission;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
@@ -52,7 +52,7 @@ final class JobOrder {
         Fields body = call.body(KEYS);
         String home = api.settings().web().homeOf(call.caller().user());
         String directory = expanded(body.text("directory"), home);
-        Program program = new Program(
+        JobProgram program = new JobProgram(
                 false,
                 body.text("command"),
                 directory.startsWith("/") ? directory : directory.isEmpty() ? home : home + "/" + directory,

@@ -12,16 +12,16 @@ import dev.oarlock.server.api.JobControl;
 import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.api.Submitted;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobPage;
 import dev.oarlock.server.store.Sql;
-import dev.oarlock.server.usage.Curves;
+import dev.oarlock.server.usage.UsageCurves;
 import dev.oarlock.server.view.JobSummary;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.JobViews;
-import dev.oarlock.server.view.Words;
+import dev.oarlock.server.view.SearchTerms;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -54,7 +54,7 @@ final class JobRoutes {
             String explanation,
             List<String> notices) {}
 
-    record Happening(long time, @Nullable String state, String type, String description) {}
+    record EventView(long time, @Nullable String state, String type, String description) {}
 
     record Detail(
             @JsonUnwrapped JobSummary summary,
@@ -66,7 +66,7 @@ final class JobRoutes {
             List<JobView.Gpu> assignedGpus,
             long memoryMb,
             @Nullable String explanation,
-            List<Happening> events) {}
+            List<EventView> events) {}
 
     private interface Action {
         CompletableFuture<List<JobControl.Result>> on(Caller caller, List<Long> ids);
@@ -100,7 +100,7 @@ final class JobRoutes {
 
     private Reply list(Call call) {
         int limit = limit(call);
-        List<Job> found = api.jobs()
+        List<JobRecord> found = api.jobs()
                 .search(new JobPage(
                         states(call.text("state")),
                         call.text("user"),
@@ -127,7 +127,7 @@ final class JobRoutes {
 
     private Reply lineup(Call call) {
         String show = call.choice("show", List.of("all", "running", "waiting"));
-        Words words = new Words(call.text("search"));
+        SearchTerms words = new SearchTerms(call.text("search"));
         int limit = limit(call);
         long offset = call.number("offset", 0, 0, Integer.MAX_VALUE);
         JobViews views = new JobViews(api);
@@ -157,7 +157,7 @@ final class JobRoutes {
     }
 
     private Reply detail(long id, Caller caller) {
-        Job job = api.jobs().require(id);
+        JobRecord job = api.jobs().require(id);
         JobView view = new JobViews(api).of(job);
         Optional<Explanation> waiting = api.jobs().explain(id);
         return Reply.json(new Detail(
@@ -171,13 +171,13 @@ final class JobRoutes {
                 view.amounts().memoryMb(),
                 waiting.map(why -> why.text(caller.zone(), api.now())).orElse(null),
                 api.history().events(List.of(id)).getOrDefault(id, List.of()).stream()
-                        .map(JobRoutes::happening)
+                        .map(JobRoutes::eventView)
                         .toList()));
     }
 
-    private static Happening happening(Event event) {
+    private static EventView eventView(Event event) {
         JobState state = event.state();
-        return new Happening(event.time(), state == null ? null : state.text(), event.type(), event.description());
+        return new EventView(event.time(), state == null ? null : state.text(), event.type(), event.description());
     }
 
     private Reply signal(Call call) {
@@ -200,6 +200,6 @@ final class JobRoutes {
 
     private Reply curves(Call call) {
         Run run = api.jobs().require(call.id()).run();
-        return Reply.json(run == null ? Curves.empty() : Curves.of(database, run.uuid()));
+        return Reply.json(run == null ? UsageCurves.empty() : UsageCurves.of(database, run.uuid()));
     }
 }

@@ -5,7 +5,7 @@ import dev.oarlock.server.api.Api;
 import dev.oarlock.server.api.Submitted;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Sql;
 import dev.oarlock.server.view.JobView;
@@ -105,7 +105,7 @@ final class OarRoutes {
             throw new Refusal(
                     Refusal.Kind.LIMIT, "there are more ids than the limit of " + MOST_IDS + "; lower api_chunk_size");
         }
-        List<Job> jobs = array != 0
+        List<JobRecord> jobs = array != 0
                 ? api.history().array(array)
                 : ids.isEmpty() ? api.jobs().unfinished() : api.jobs().find(ids);
         return page(call, jobs, this::described);
@@ -145,17 +145,17 @@ final class OarRoutes {
         return keys;
     }
 
-    private List<?> described(List<Job> jobs) {
+    private List<?> described(List<JobRecord> jobs) {
         JobViews views = new JobViews(api);
         Map<Long, List<Event>> events =
-                api.history().events(jobs.stream().map(Job::id).toList());
+                api.history().events(jobs.stream().map(JobRecord::id).toList());
         return jobs.stream()
                 .map(job -> described(views.of(job), events.getOrDefault(job.id(), List.of())))
                 .toList();
     }
 
     private static Map<String, @Nullable Object> described(JobView view, List<Event> events) {
-        Job job = view.job();
+        JobRecord job = view.job();
         Map<String, @Nullable Object> keys = new HashMap<>();
         keys.put("id", job.id());
         keys.put("array_id", job.member().array());

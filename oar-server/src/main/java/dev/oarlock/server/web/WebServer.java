@@ -48,18 +48,18 @@ public final class WebServer implements AutoCloseable {
     private final Api api;
     private final Controller controller;
     private final Database database;
-    private final Tokens tokens;
+    private final ApiTokens tokens;
     private final Activity activity = new Activity();
     private final ExecutorService threads = new ThreadPoolExecutor(
             0, MOST_AT_ONCE, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), Threads.named("web"));
     private final @Nullable HttpServer http;
-    private @Nullable Router router;
+    private @Nullable HttpRouter router;
 
     public WebServer(Api api, Controller controller, Database database) throws IOException {
         this.api = api;
         this.controller = controller;
         this.database = database;
-        this.tokens = new Tokens(database, controller);
+        this.tokens = new ApiTokens(database, controller);
         this.http = api.settings().web().enabled() ? listen(api.settings()) : null;
         if (http != null) {
             controller.onCommit(activity);
@@ -152,20 +152,20 @@ public final class WebServer implements AutoCloseable {
         }
     }
 
-    public Tokens tokens() {
+    public ApiTokens tokens() {
         return tokens;
     }
 
-    synchronized Router router() {
+    synchronized HttpRouter router() {
         if (router == null) {
             List<Route> routes = new ArrayList<>(new JobRoutes(api, database).routes());
             routes.addAll(new ClusterRoutes(api, controller, database).routes());
             routes.addAll(new OarRoutes(api, controller).routes());
-            routes.add(Route.get("/metrics", call -> Metrics.scrape(api, activity, call.hasToken()))
+            routes.add(Route.get("/metrics", call -> PrometheusScrape.scrape(api, activity, call.hasToken()))
                     .open());
             routes.add(
                     Route.get("/api/v1/openapi.json", call -> Assets.openApi()).open());
-            router = new Router(api, tokens, routes);
+            router = new HttpRouter(api, tokens, routes);
         }
         return router;
     }

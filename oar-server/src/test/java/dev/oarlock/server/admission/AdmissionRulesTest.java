@@ -13,8 +13,8 @@ import dev.oarlock.server.api.Amendments;
 import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.AdmissionRule;
-import dev.oarlock.server.state.Job;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
+import dev.oarlock.server.state.JobRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -69,7 +69,7 @@ class AdmissionRulesTest {
     }
 
     private String admitted(String request) {
-        Job job = rig.stored(rig.submit(job(request, "true").held(true)));
+        JobRecord job = rig.stored(rig.submit(job(request, "true").held(true)));
         return job.demand().planned().get(0).text() + " " + job.demand().queue() + " "
                 + job.spec().project() + " " + job.types().texts();
     }
@@ -135,7 +135,7 @@ class AdmissionRulesTest {
     void aNewSiteHasOarsDefaults() {
         assertThatThrownBy(() -> rig.submit(job("core=1", "true").queue("admin")))
                 .hasMessageContaining("for administrators");
-        Program shell = new Program(true, "", "/work", "", "", Map.of(), 0, 0, "");
+        JobProgram shell = new JobProgram(true, "", "/work", "", "", Map.of(), 0, 0, "");
         assertThat(rig.stored(rig.submit(job("core=1,walltime=20", shell))).walltime())
                 .isEqualTo(12 * 3600);
         assertThat(rig.notices).singleElement().asString().contains("cut to 12:0:0");

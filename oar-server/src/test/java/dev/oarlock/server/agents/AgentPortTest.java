@@ -10,14 +10,14 @@ import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.Hardware;
-import dev.oarlock.wire.link.Answer;
 import dev.oarlock.wire.link.Codec;
-import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Dialer;
 import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.HandshakeReply;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.link.Link;
 import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.TlsConnection;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -126,8 +126,8 @@ class AgentPortTest implements AgentListener {
 
     @Test
     void anOversizedMessageIsNotRead() throws Exception {
-        Connection connection = connect("a");
-        assertThatThrownBy(() -> connection.write(new byte[4 * Connection.MAX_FRAME_BYTES]))
+        TlsConnection connection = connect("a");
+        assertThatThrownBy(() -> connection.write(new byte[4 * TlsConnection.MAX_FRAME_BYTES]))
                 .isInstanceOf(IOException.class);
         assertThat(next()).isEqualTo("disconnected [a]");
     }
@@ -157,7 +157,7 @@ class AgentPortTest implements AgentListener {
 
     @Test
     void anotherVersionIsToldSo() throws IOException {
-        Connection connection = dial();
+        TlsConnection connection = dial();
         connection.write("oarlock 99".getBytes(UTF_8));
         connection.write("Whatever{}".getBytes(UTF_8));
         assertThat(new String(connection.read(), UTF_8)).contains("version 99", "same release");
@@ -170,12 +170,12 @@ class AgentPortTest implements AgentListener {
     }
 
     private String refusal(String node, String secret, long clock, long seenEpoch) throws IOException {
-        Answer answer = ask(dial(), node, secret, clock, seenEpoch);
-        assertThat(answer).isInstanceOf(Answer.Refused.class);
+        HandshakeReply answer = ask(dial(), node, secret, clock, seenEpoch);
+        assertThat(answer).isInstanceOf(HandshakeReply.Refused.class);
         return answer.toString();
     }
 
-    private static Answer ask(Connection connection, String node, String secret, long clock, long seenEpoch)
+    private static HandshakeReply ask(TlsConnection connection, String node, String secret, long clock, long seenEpoch)
             throws IOException {
         return Handshake.ask(
                 connection,
@@ -183,29 +183,29 @@ class AgentPortTest implements AgentListener {
                 new Opening.Greeting(node, List.of(node), secret, null, clock, seenEpoch, null));
     }
 
-    private Connection dial() throws IOException {
-        Connection connection = new Dialer(token.pin()).dial(token.servers().get(0));
+    private TlsConnection dial() throws IOException {
+        TlsConnection connection = new Dialer(token.pin()).dial(token.servers().get(0));
         opened.add(connection);
         return connection;
     }
 
-    private Connection greet(String node) throws IOException {
-        Connection connection = dial();
+    private TlsConnection greet(String node) throws IOException {
+        TlsConnection connection = dial();
         assertThat(ask(connection, node, token.secret(), System.currentTimeMillis(), 3))
-                .isEqualTo(new Answer.Welcome(3));
+                .isEqualTo(new HandshakeReply.Welcome(3));
         Hardware hardware = new Hardware(node, List.of(2), 1024, List.of(), Map.of());
         connection.write(new Codec<>(FromAgent.class)
                 .encode(new Hello(List.of(new Hello.Node(hardware, true, List.of())), List.of())));
         return connection;
     }
 
-    private Connection connect(String node) throws Exception {
-        Connection connection = greet(node);
+    private TlsConnection connect(String node) throws Exception {
+        TlsConnection connection = greet(node);
         assertThat(next()).isEqualTo("connected [" + node + "]");
         return connection;
     }
 
-    private Link<ToAgent, FromAgent> link(Connection connection) {
+    private Link<ToAgent, FromAgent> link(TlsConnection connection) {
         Link<ToAgent, FromAgent> link =
                 new Link<>(connection, new Codec<>(ToAgent.class), new Codec<>(FromAgent.class), 100);
         opened.add(link);
@@ -218,7 +218,7 @@ class AgentPortTest implements AgentListener {
 
     /** Waits for less than the link's limit on silence, so that a timeout is never mistaken for a reaction. */
     private String next() throws InterruptedException {
-        return heard.poll(Connection.SILENCE.toSeconds() - 1, SECONDS);
+        return heard.poll(TlsConnection.SILENCE.toSeconds() - 1, SECONDS);
     }
 
     @Override

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,7 +48,7 @@ class ProspectsTest {
 
     @Test
     void aCheckpointThatWouldComeAtTheStart() {
-        Program program = new Program(false, "true", "/", "", "", Map.of(), 600, 0, "");
+        JobProgram program = new JobProgram(false, "true", "/", "", "", Map.of(), 600, 0, "");
         rig.submit(job("core=1,walltime=0:11", program));
         assertThat(rig.notices).isEmpty();
         rig.submit(job("core=1,walltime=0:10", program));

@@ -9,8 +9,8 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.admin.Queues;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.Job;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Recurrence;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ class RecurrencesTest {
         rig.live(0);
     }
 
-    private List<Job> jobs() {
+    private List<JobRecord> jobs() {
         return rig.api().jobs().where("job_id > 0", true);
     }
 
@@ -76,7 +76,7 @@ class RecurrencesTest {
         rig.live(0);
         jump(0);
         assertThat(jobs())
-                .extracting(Job::submitTime, Job::command, Job::user)
+                .extracting(JobRecord::submitTime, JobRecord::command, JobRecord::user)
                 .containsExactly(tuple(FakeClock.START + HOUR, "sleep 5 a", "ann"));
         assertThat(rig.hostsOf(1)).containsExactly("node2");
         rig.live(10);
@@ -108,7 +108,7 @@ class RecurrencesTest {
                 .hasMessageContaining("administrator");
         assertThat(rig.get(rig.api().recurrences().remove(Rig.ANN, course.id())))
                 .hasSize(6);
-        assertThat(rig.api().jobs().unfinished()).extracting(Job::id).containsExactly(1L, 2L);
+        assertThat(rig.api().jobs().unfinished()).extracting(JobRecord::id).containsExactly(1L, 2L);
     }
 
     @Test
@@ -125,7 +125,7 @@ class RecurrencesTest {
                 .hasMessageContaining("no time");
         assertThatThrownBy(() -> add(job("core=1", "true").held(true), "@daily", false))
                 .hasMessageContaining("--hold");
-        Submission.Builder bare = Submission.of(Program.of("true", "/work")).origin("oarsub", "key");
+        Submission.Builder bare = Submission.of(JobProgram.of("true", "/work")).origin("oarsub", "key");
         assertThat(add(bare, "@daily", false).id())
                 .isEqualTo(add(bare, "@daily", false).id());
         assertThat(rig.api().state().rules().recurrences()).hasSize(1);

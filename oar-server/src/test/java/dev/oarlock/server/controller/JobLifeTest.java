@@ -31,8 +31,8 @@ import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Job;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
+import dev.oarlock.server.state.JobRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
@@ -64,7 +64,7 @@ class JobLifeTest {
     @Test
     void aJobPassesThroughOarsStates() {
         long id = rig.submit("host=2", "sleep 5; exit 3");
-        CompletableFuture<Optional<Job>> failure = rig.api().waiters().ended(id);
+        CompletableFuture<Optional<JobRecord>> failure = rig.api().waiters().ended(id);
         assertThat(failure).isNotDone();
 
         rig.advance(5);
@@ -156,7 +156,8 @@ class JobLifeTest {
     @Test
     void aJobThatStagesItsInputsCannotBeSignalledYet() {
         Inputs inputs = new Inputs(List.of(new Input("d", "/data")), List.of());
-        Submission staging = job("core=1", new Program(false, "sleep 100", "/work", "", "", Map.of(), 0, 0, "", inputs))
+        Submission staging = job(
+                        "core=1", new JobProgram(false, "sleep 100", "/work", "", "", Map.of(), 0, 0, "", inputs))
                 .build();
         // The nodes hear nothing until the rig settles.
         List<Long> ids = List.of(rig.api()
@@ -175,10 +176,10 @@ class JobLifeTest {
 
     @Test
     void aPreemptedJobSavesItsWorkAndItsCopyTakesItsPlace() {
-        Program saving = new Program(false, "sleep 100", "/work", "", "", Map.of(), 20, 0, "");
+        JobProgram saving = new JobProgram(false, "sleep 100", "/work", "", "", Map.of(), 20, 0, "");
         long victim = rig.submit(job("host=2", saving).types(List.of("besteffort", "idempotent")));
         long child = rig.submit(job("core=1", "true").after(victim, true));
-        CompletableFuture<Optional<Job>> failure = rig.api().waiters().ended(victim);
+        CompletableFuture<Optional<JobRecord>> failure = rig.api().waiters().ended(victim);
 
         long urgent = rig.submit("core=1", "sleep 5");
         assertThat(rig.nodes.received()).last().isInstanceOf(ToAgent.Signal.class);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.QueueRow;
 import java.io.IOException;
@@ -42,7 +42,7 @@ class ReplayEqualityTest {
             rig.advance(JOBS * 9000L);
 
             PastWork past = rig.api().pastWork();
-            List<Submission> jobs = past.submissions(0, Long.MAX_VALUE);
+            List<TraceJob> jobs = past.submissions(0, Long.MAX_VALUE);
             Schedule replayed = new Replay(past.setup(), rig.api().policies(), 0, jobs, Replay.Observer.NONE).run();
 
             assertThat(jobs).hasSize(JOBS);

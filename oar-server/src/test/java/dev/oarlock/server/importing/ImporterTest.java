@@ -58,7 +58,7 @@ class ImporterTest {
     }
 
     private String run(Importer.Options options) {
-        Report report = new Importer(rig.api(), rig.controller())
+        ImportReport report = new Importer(rig.api(), rig.controller())
                 .run(Rig.ADMIN, OarAddress.ofUrl(source), options, notice -> {}, () -> true);
         rig.settle();
         return String.join("\n", report.lines(options.dryRun()));

@@ -7,7 +7,7 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.server.controller.Commit;
 import dev.oarlock.server.state.Dependency;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.State;
@@ -28,25 +28,25 @@ final class Invariants {
     static final int GPUS_PER_PROJECT = 3;
 
     private final List<String> breaches = new CopyOnWriteArrayList<>();
-    private final Map<Long, Job> all = new ConcurrentHashMap<>();
+    private final Map<Long, JobRecord> all = new ConcurrentHashMap<>();
     private final Set<Long> runs = new HashSet<>();
 
     List<String> breaches() {
         return breaches;
     }
 
-    Collection<Job> jobs() {
+    Collection<JobRecord> jobs() {
         return all.values();
     }
 
     void check(Commit commit) {
         State state = commit.after().state();
         commit.rows().jobs().forEach(job -> all.put(job.id(), job));
-        List<Job> holding = state.jobs().all().stream()
+        List<JobRecord> holding = state.jobs().all().stream()
                 .filter(job -> job.state().holdsResources())
                 .toList();
         checkPools(state, holding);
-        for (Job job : holding) {
+        for (JobRecord job : holding) {
             if (runs.add(job.run().id())) {
                 checkStart(state, job, holding);
             }
@@ -54,11 +54,11 @@ final class Invariants {
     }
 
     /** Jobs that timeshare count once, and a job within another counts against that one. */
-    private void checkPools(State state, List<Job> holding) {
-        Set<Long> ids = holding.stream().map(Job::id).collect(Collectors.toSet());
+    private void checkPools(State state, List<JobRecord> holding) {
+        Set<Long> ids = holding.stream().map(JobRecord::id).collect(Collectors.toSet());
         Map<List<Long>, Map<String, Long>> used = new HashMap<>();
         Map<List<Long>, String> coreOwners = new HashMap<>();
-        for (Job job : holding) {
+        for (JobRecord job : holding) {
             long parent = ids.contains(job.run().parent()) ? job.run().parent() : 0;
             String owner = job.types().timesharing().isPresent() ? "shared by " + job.user() : "job " + job.id();
             for (Allocation.Part part : job.run().allocation().parts()) {
@@ -90,14 +90,14 @@ final class Invariants {
         });
     }
 
-    private static List<Long> cores(State state, Job job) {
+    private static List<Long> cores(State state, JobRecord job) {
         return state.nodes().hostsOf(job.run()).stream()
                 .flatMap(host -> host.cores().stream())
                 .map(RunSpec.Core::resourceId)
                 .toList();
     }
 
-    private void checkStart(State state, Job job, List<Job> holding) {
+    private void checkStart(State state, JobRecord job, List<JobRecord> holding) {
         Timing timing = job.run().timing();
         long start = timing.allocatedAt();
         require(
@@ -144,8 +144,8 @@ final class Invariants {
     }
 
     /** A job that is on its way out when a reservation is due has used its time, and no longer counts. */
-    private void checkQuotas(State state, Job job, List<Job> holding) {
-        List<Job> counted = holding.stream()
+    private void checkQuotas(State state, JobRecord job, List<JobRecord> holding) {
+        List<JobRecord> counted = holding.stream()
                 .filter(other ->
                         !other.types().besteffort() && other.types().inner().isEmpty())
                 .filter(other -> !job.demand().isReservation() || other.state() != JobState.FINISHING)

@@ -12,7 +12,7 @@ import dev.oarlock.core.workload.Quota;
 import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.QueueRow;
@@ -200,7 +200,9 @@ class ModelTest {
                     .control()
                     .resume(
                             Rig.ADMIN,
-                            rig.api().jobs().unfinished().stream().map(Job::id).toList()));
+                            rig.api().jobs().unfinished().stream()
+                                    .map(JobRecord::id)
+                                    .toList()));
             rig.advance(1000);
         }
     }
@@ -208,7 +210,7 @@ class ModelTest {
     private void checkEveryWaitingJobHasAReason() {
         List<Long> waiting = rig.api().jobs().unfinished().stream()
                 .filter(job -> !job.state().holdsResources())
-                .map(Job::id)
+                .map(JobRecord::id)
                 .toList();
         Forecast forecast = new Planner(rig.api().policies(), PolicyRunner.DIRECT)
                 .forecast(rig.controller().view().snapshot(), rig.now());

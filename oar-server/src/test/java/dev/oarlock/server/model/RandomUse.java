@@ -11,8 +11,8 @@ import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.Counters;
-import dev.oarlock.server.state.Job;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
+import dev.oarlock.server.state.JobRecord;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +66,7 @@ final class RandomUse {
         }
     }
 
-    private void change(Job job) {
+    private void change(JobRecord job) {
         Api api = rig.api();
         List<Long> ids = List.of(job.id());
         CompletableFuture<?> answer = switch (random.nextInt(9)) {
@@ -95,7 +95,7 @@ final class RandomUse {
 
     private Submission.Builder submission() {
         String command = "sleep " + random.nextInt(250) + "; exit " + (chance(15) ? 1 : 0);
-        Program program = new Program(false, command, "/work", "", "", Map.of(), chance(30) ? 5 : 0, 0, "");
+        JobProgram program = new JobProgram(false, command, "/work", "", "", Map.of(), chance(30) ? 5 : 0, 0, "");
         Submission.Builder job = Submission.of(program)
                 .alternatives(chance(15) ? List.of(request(), request()) : List.of(request()))
                 .project(pick(List.of("vision", "speech")))
@@ -117,7 +117,7 @@ final class RandomUse {
     }
 
     private List<String> types() {
-        List<Job> containers = rig.api().jobs().unfinished().stream()
+        List<JobRecord> containers = rig.api().jobs().unfinished().stream()
                 .filter(job -> job.types().container())
                 .toList();
         List<String> types = new ArrayList<>();

@@ -8,7 +8,7 @@ import com.icegreen.greenmail.util.ServerSetup;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.Program;
+import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.store.NoticeTable;
 import jakarta.mail.MessagingException;
 import jakarta.mail.internet.MimeMessage;
@@ -60,7 +60,7 @@ class MailTest {
     }
 
     private static Submission.Builder job(String command, String notify) {
-        return Rig.job("core=1,walltime=0:01", new Program(false, command, "/work", "", "", Map.of(), 0, 0, notify));
+        return Rig.job("core=1,walltime=0:01", new JobProgram(false, command, "/work", "", "", Map.of(), 0, 0, notify));
     }
 
     /** Once nothing is left to deliver. */

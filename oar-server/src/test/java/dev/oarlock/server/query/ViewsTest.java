@@ -10,8 +10,8 @@ import dev.oarlock.server.rig.Ask;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.NodeStatus;
-import dev.oarlock.server.state.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ class ViewsTest {
                 folder.resolve(backend.name()),
                 backend.setting() + "max_query_seconds = 2\n",
                 ClusterFile.parse("nodes.csv", NODES));
-        Program train = new Program(false, "sleep 7200", "/work", "", "", Map.of("KEY", "hunter2"), 0, 0, "");
+        JobProgram train = new JobProgram(false, "sleep 7200", "/work", "", "", Map.of("KEY", "hunter2"), 0, 0, "");
         long first = rig.submit(Rig.job("gpu=2,walltime=4", train).name("train").project("vision"));
         rig.submit(Rig.BOB, Rig.job("gpu=1,walltime=1", "sleep 9999").after(first, false));
         rig.submit(Rig.BOB, Rig.job("core=1,walltime=1", "sleep 1800; exit 3").types(List.of("besteffort")));

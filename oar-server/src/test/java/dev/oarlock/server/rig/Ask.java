@@ -2,7 +2,7 @@ package dev.oarlock.server.rig;
 
 import dev.oarlock.server.api.Api;
 import dev.oarlock.server.api.Caller;
-import dev.oarlock.server.query.Answer;
+import dev.oarlock.server.query.QueryResult;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ public final class Ask {
     }
 
     public static List<String> rows(Api api, Caller caller, String sql) {
-        try (Answer answer = api.queries().ask(caller, sql, new CompletableFuture<>())) {
+        try (QueryResult answer = api.queries().ask(caller, sql, new CompletableFuture<>())) {
             List<String> rows = new ArrayList<>();
             for (var row = answer.next(); row.isPresent(); row = answer.next()) {
                 rows.add(row.get().stream()

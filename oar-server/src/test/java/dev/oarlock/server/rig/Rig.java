@@ -21,9 +21,9 @@ import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobProgram;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeStatus;
-import dev.oarlock.server.state.Program;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Store;
 import java.io.IOException;
@@ -166,10 +166,10 @@ public final class Rig implements AutoCloseable {
 
     /** A job with one {@code -l} value. */
     public static Submission.Builder job(String request, String command) {
-        return job(request, Program.of(command, "/work"));
+        return job(request, JobProgram.of(command, "/work"));
     }
 
-    public static Submission.Builder job(String request, Program program) {
+    public static Submission.Builder job(String request, JobProgram program) {
         return Submission.of(program).alternatives(List.of(Request.parse(request, notice -> {})));
     }
 
@@ -197,7 +197,7 @@ public final class Rig implements AutoCloseable {
     }
 
     /** As the tables have it. */
-    public Job stored(long id) {
+    public JobRecord stored(long id) {
         return api().history().job(id).orElseThrow();
     }
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,10 +36,10 @@ class JobSearchTest {
                     Map.entry("command LIKE '" + "%a".repeat(40) + "%b'", List.of()));
             expected.forEach((condition, ids) -> assertThat(rig.api().jobs().where(condition, true))
                     .as(condition)
-                    .extracting(Job::id)
+                    .extracting(JobRecord::id)
                     .isEqualTo(ids));
             assertThat(rig.api().jobs().where("job_user = 'ann'", false))
-                    .extracting(Job::id)
+                    .extracting(JobRecord::id)
                     .containsExactly(3L);
             assertThatThrownBy(() -> rig.api().jobs().where("stat = 'Hold'", true))
                     .hasMessageContaining("did you mean state");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.oarlock.server.rig.MariaDb;
-import dev.oarlock.server.state.Rows;
+import dev.oarlock.server.state.ChangedRows;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -42,14 +42,14 @@ class LeaseTest {
             long epoch = Store.takeOver(first);
             Store frozen = new Store(first, epoch);
             frozen.readAll();
-            frozen.write(new Rows(), frozen.state());
+            frozen.write(new ChangedRows(), frozen.state());
 
             try (Lease unused = standBy(second).get(1, TimeUnit.MINUTES)) {
                 assertThatThrownBy(frozen::commit).isInstanceOf(JdbiException.class);
                 await().ignoreExceptions().until(() -> beats(first) > 0);
                 try (Store again = new Store(first, epoch)) {
                     again.readAll();
-                    assertThatThrownBy(() -> again.write(new Rows(), again.state()))
+                    assertThatThrownBy(() -> again.write(new ChangedRows(), again.state()))
                             .isInstanceOf(Store.Deposed.class);
                 }
             }

@@ -20,11 +20,11 @@ import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.Drain;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobProgram;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
-import dev.oarlock.server.state.Program;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.Rules;
 import java.io.IOException;
@@ -74,9 +74,9 @@ class StoreTest {
 
     @Test
     void whatIsReadBackIsWhatWasDecided() {
-        List<Job> decided = new CopyOnWriteArrayList<>();
+        List<JobRecord> decided = new CopyOnWriteArrayList<>();
         rig.controller().onCommit(commit -> decided.addAll(commit.rows().jobs()));
-        Program program = new Program(
+        JobProgram program = new JobProgram(
                 false, "sleep 50 #" + AWKWARD, "/" + AWKWARD, AWKWARD, "", Map.of("X", AWKWARD), 5, 10, "mail:a@b");
         long parent = rig.submit(job("host=2/gpu=1/core=1,walltime=0:5", program)
                 .name(AWKWARD)
@@ -89,7 +89,7 @@ class StoreTest {
 
         for (long seconds : List.of(0L, 60L, 2000L)) {
             rig.advance(seconds);
-            Map<Long, Job> latest = new TreeMap<>();
+            Map<Long, JobRecord> latest = new TreeMap<>();
             decided.forEach(job -> latest.put(job.id(), job));
             assertThat(rig.api().history().jobs(latest.keySet()))
                     .containsExactlyElementsOf(latest.values())

@@ -90,7 +90,8 @@ class UtilisationTest {
 
         RunTotals totals = new RunTotals(start + 100, 200, 750L, new GpuUse(240, 60, 130, 4005L, 10_000.0));
         assertThat(utilisation.totals(run)).contains(totals);
-        Consumption use = Consumption.of(rig.stored(job), rig.api().state().nodes(), totals);
+        JobConsumption use =
+                JobConsumption.of(rig.stored(job), rig.api().state().nodes(), totals);
         assertThat(use.busyCores()).isEqualTo(2);
         assertThat(use.busyGpus()).isEqualTo(1);
         assertThat(List.of(count("run_sample"), count("node_sample"), count("gpu_sample")))

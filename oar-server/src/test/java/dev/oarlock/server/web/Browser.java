@@ -53,7 +53,7 @@ final class Browser implements AutoCloseable {
 
     void open(Site site) {
         driver.get("about:blank");
-        driver.get(site.web.url() + "/#token=" + site.token("ann", Tokens.Scope.READ));
+        driver.get(site.web.url() + "/#token=" + site.token("ann", ApiTokens.Scope.READ));
         shows("#status", "Live");
     }
 

@@ -19,7 +19,7 @@ class LikelyStartRestTest {
     void everyAnswerAboutAWaitingJobHasItsLikelyStart(@TempDir Path folder) throws IOException {
         try (Site site = new Site(folder, "", ClusterFile.uniform(1, 4, 0))) {
             Rig rig = site.rig;
-            String token = site.token("bob", Tokens.Scope.WRITE);
+            String token = site.token("bob", ApiTokens.Scope.WRITE);
             for (int run = 0; run < 5; run++) {
                 rig.submit(WHOLE_NODE, "sleep 600");
                 rig.advance(600);

@@ -47,7 +47,7 @@ class PageBenchmark {
             site.rig.advance(5000);
             site.measure(60, job -> job.id() % 10 / 10.0);
             browser.driver.manage().timeouts().scriptTimeout(Duration.ofMinutes(5));
-            String token = site.token("ann", Tokens.Scope.READ);
+            String token = site.token("ann", ApiTokens.Scope.READ);
             browser.until(() ->
                     assertThat(site.get(token, "/api/v1/schedule").get("jobs")).hasSize(10_000));
 

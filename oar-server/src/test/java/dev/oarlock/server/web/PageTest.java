@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.view.JobViews;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -93,7 +93,7 @@ class PageTest {
         }
     }
 
-    private static Job first(Predicate<Job> wanted) {
+    private static JobRecord first(Predicate<JobRecord> wanted) {
         return site.rig.api().jobs().unfinished().stream()
                 .filter(wanted)
                 .findFirst()
@@ -102,7 +102,7 @@ class PageTest {
 
     @Test
     void itShowsTheClusterAndFetchesNothingFromElsewhere() throws IOException {
-        Job waiting = first(job -> job.run() == null);
+        JobRecord waiting = first(job -> job.run() == null);
         browser.shows("#totals", "of 32 allocated", "busy");
         browser.shows("#jobs", new JobViews(site.rig.api()).of(waiting).reason());
         browser.shows("#by-project", "language", "GPU-hours");
@@ -211,7 +211,7 @@ class PageTest {
         browser.find("#sign-out").click();
         browser.press("oar_wrong", Keys.ENTER);
         browser.shows("#sign-in", "oar web", "the token is unknown");
-        browser.press(site.token("bob", Tokens.Scope.READ), Keys.ENTER);
+        browser.press(site.token("bob", ApiTokens.Scope.READ), Keys.ENTER);
         browser.shows("#status", "Live");
         assertThat(browser.errors()).allMatch(error -> error.contains("401"));
     }

@@ -8,8 +8,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.data.Input;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.Job;
-import dev.oarlock.server.web.Tokens.Scope;
+import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.web.ApiTokens.Scope;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -120,7 +120,9 @@ class RestTest {
                 .isEqualTo(first);
         assertThat(site.ask(ann, "POST", JOBS + "?dry_run", body).expect(200).get("hosts"))
                 .hasSize(1);
-        assertThat(rig.api().jobs().unfinished()).extracting(Job::command).containsExactly("sleep 60 a", "sleep 60 b");
+        assertThat(rig.api().jobs().unfinished())
+                .extracting(JobRecord::command)
+                .containsExactly("sleep 60 a", "sleep 60 b");
     }
 
     @Test
@@ -232,7 +234,7 @@ class RestTest {
     void aTokenIsNeededIsKeptHashedAndCanEnd() {
         site.ask(null, "GET", JOBS, "").refused(401, "oar token");
         site.ask("oar_wrong", "GET", JOBS, "").refused(401, "unknown");
-        Tokens tokens = site.web.tokens();
+        ApiTokens tokens = site.web.tokens();
         String brief = tokens.issue(Rig.ANN, "ann", "brief", Scope.READ, 30);
         assertThat(site.get(brief, "/api/v1/me").get("user").asText()).isEqualTo("ann");
         site.ask(brief, "POST", JOBS, "{\"command\": \"true\"}").refused(403, "read-only");

@@ -11,7 +11,7 @@ import dev.oarlock.core.agent.UsageReport.NodeLoad;
 import dev.oarlock.core.agent.UsageReport.RunUse;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.Job;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.State;
 import java.io.IOException;
@@ -59,7 +59,7 @@ final class Site implements AutoCloseable {
         contract = new Contract(send(null, "GET", "/api/v1/openapi.json", "").json());
     }
 
-    String token(String user, Tokens.Scope scope) {
+    String token(String user, ApiTokens.Scope scope) {
         return web.tokens().issue(Rig.ADMIN, user, "test", scope, 1000 * 86_400L);
     }
 
@@ -89,12 +89,12 @@ final class Site implements AutoCloseable {
     }
 
     /** Has every node report the last so many seconds, in which each running job kept this part of what it holds busy. */
-    void measure(int period, ToDoubleFunction<Job> busy) {
+    void measure(int period, ToDoubleFunction<JobRecord> busy) {
         State state = rig.api().state();
         for (NodeRow node : state.nodes().all()) {
             List<RunUse> runs = new ArrayList<>();
             double[] loads = new double[node.hardware().gpus().size()];
-            for (Job job : state.jobs().onNode(node.id())) {
+            for (JobRecord job : state.jobs().onNode(node.id())) {
                 double part = busy.applyAsDouble(job);
                 RunSpec.Host host = state.nodes().hostsOf(job.requireRun()).stream()
                         .filter(each -> each.name().equals(node.name()))

@@ -2,8 +2,8 @@ package dev.oarlock.sim.command;
 
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.sim.experiment.Input;
 import dev.oarlock.sim.experiment.PolicyChoice;
+import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.experiment.Study;
 import dev.oarlock.sim.experiment.Variant;
 import dev.oarlock.sim.experiment.WhatIf;
@@ -91,9 +91,9 @@ public final class CompareCommand implements Callable<Integer> {
         Policies policies = policyOptions.load();
         Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), perUser, html);
         List<PolicyChoice> chosen = choices(named, policies);
-        Input read = inputOptions.read(policies, terminal);
+        ReplayInput read = inputOptions.read(policies, terminal);
         WhatIf whatIf = whatIfOptions.on(read, policies);
-        Input input = whatIf.restrict(read, policies);
+        ReplayInput input = whatIf.restrict(read, policies);
         if (chosen.isEmpty()) {
             List<String> usual = whatIf.isEmpty() && !dataOptions.isWanted() ? USUAL : USUAL.subList(0, 1);
             chosen = choices(

@@ -3,10 +3,10 @@ package dev.oarlock.sim.command;
 import dev.oarlock.core.data.Bytes;
 import dev.oarlock.core.replay.DataModel;
 import dev.oarlock.core.replay.DataModel.Mechanisms;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Memory;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.sim.experiment.Input;
+import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.experiment.Variant;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +54,7 @@ final class DataOptions {
     }
 
     /** One for each set of mechanisms, or the variant itself if no inputs are wanted. */
-    List<Variant> spread(Variant plain, Input input) {
+    List<Variant> spread(Variant plain, ReplayInput input) {
         if (!isWanted()) {
             return List.of(plain);
         }
@@ -66,7 +66,7 @@ final class DataOptions {
         if (bytes > room) {
             throw Refusal.malformed("an input would not fit a node's cache; give a larger --cache-size");
         }
-        List<Submission> jobs = withInputs(plain.jobs());
+        List<TraceJob> jobs = withInputs(plain.jobs());
         return Stream.of(Mechanisms.values())
                 .map(mechanisms -> new Variant(
                         plain.choice(),
@@ -93,15 +93,15 @@ final class DataOptions {
         return Objects.requireNonNullElse(given, 200) * Bytes.MB;
     }
 
-    private List<Submission> withInputs(List<Submission> jobs) {
+    private List<TraceJob> withInputs(List<TraceJob> jobs) {
         if (sets != null && sets < 1) {
             throw Refusal.malformed("--data-sets must be 1 or more");
         }
         SplittableRandom random = new SplittableRandom(1);
-        List<Submission> changed = new ArrayList<>();
-        for (Submission one : jobs) {
+        List<TraceJob> changed = new ArrayList<>();
+        for (TraceJob one : jobs) {
             String path = "/" + (sets == null ? one.job().user() : random.nextInt(sets));
-            changed.add(new Submission(
+            changed.add(new TraceJob(
                     one.name(),
                     one.job().toBuilder().inputs(List.of(path)).build(),
                     one.run(),

@@ -3,7 +3,7 @@ package dev.oarlock.sim.command;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.sim.generate.Batches;
 import dev.oarlock.sim.generate.Synthetic;
@@ -96,7 +96,7 @@ public final class GenerateCommand implements Callable<Integer> {
                 Summary.omissions(cluster.name(), nodes.omissions(), "node").forEach(terminal::notice));
         Setup setup = listed.map(NodeList::setup).orElseGet(() -> Setup.of(ClusterFile.uniform(4, 96, 8)));
         if (from == null) {
-            List<Submission> made = Synthetic.generate(
+            List<TraceJob> made = Synthetic.generate(
                     setup.nodes(), Objects.requireNonNullElse(jobs, USUAL_JOBS), users, offered, seed);
             terminal.write(out, writer -> HistoryFile.write(setup, made, writer));
         } else {

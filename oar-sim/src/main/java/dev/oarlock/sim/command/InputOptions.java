@@ -5,7 +5,7 @@ import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.sim.experiment.Input;
+import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.generate.Batches;
 import dev.oarlock.sim.report.Summary;
 import dev.oarlock.sim.trace.Lines;
@@ -56,7 +56,7 @@ public final class InputOptions {
         return List.of(file, cluster.name());
     }
 
-    public Input read(Policies policies, Terminal terminal) throws IOException, InterruptedException {
+    public ReplayInput read(Policies policies, Terminal terminal) throws IOException, InterruptedException {
         if (skip < 0 || limit < 1) {
             throw Refusal.malformed("--skip cannot be below 0, nor --limit below 1");
         }
@@ -86,7 +86,7 @@ public final class InputOptions {
             throw Refusal.malformed(
                     "--skip " + skip + " leaves none of the " + kept + " jobs that are kept; skip fewer");
         }
-        return new Input(
+        return new ReplayInput(
                 fitting,
                 named.isPresent() ? cluster.name() : file,
                 setup,

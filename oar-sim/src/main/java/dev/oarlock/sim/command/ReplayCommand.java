@@ -1,8 +1,8 @@
 package dev.oarlock.sim.command;
 
 import dev.oarlock.core.policy.Policies;
-import dev.oarlock.sim.experiment.Input;
 import dev.oarlock.sim.experiment.PolicyChoice;
+import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.experiment.Study;
 import dev.oarlock.sim.experiment.Variant;
 import dev.oarlock.sim.experiment.WhatIf;
@@ -78,9 +78,9 @@ public final class ReplayCommand implements Callable<Integer> {
                 ? policy
                 : policyOptions.modelNames().stream().findFirst().orElse(PolicyChoice.CURRENT.policy());
         PolicyChoice choice = PolicyChoice.parse(placement == null ? name : name + ":" + placement, policies);
-        Input read = inputOptions.read(policies, terminal);
+        ReplayInput read = inputOptions.read(policies, terminal);
         WhatIf whatIf = whatIfOptions.on(read, policies);
-        Input input = whatIf.restrict(read, policies);
+        ReplayInput input = whatIf.restrict(read, policies);
         Variant variant = whatIf.applyTo(Variant.of(choice, input.setup(), input.jobs()));
         policyOptions.checkModelsAreUsed(List.of(variant));
         Study study = studyOptions.run(input, List.of(variant), policies, terminal);

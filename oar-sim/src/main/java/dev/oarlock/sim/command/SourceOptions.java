@@ -3,9 +3,9 @@ package dev.oarlock.sim.command;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.sim.experiment.Input;
-import dev.oarlock.sim.learn.Source;
+import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.learn.Split;
+import dev.oarlock.sim.learn.TrainingSource;
 import dev.oarlock.sim.report.Summary;
 import dev.oarlock.sim.trace.Pod;
 import java.io.IOException;
@@ -72,11 +72,11 @@ final class SourceOptions {
         return input.files();
     }
 
-    Source read(Terminal terminal) throws IOException, InterruptedException {
-        Input read = input.read(Policies.onClassPath(), terminal);
+    TrainingSource read(Terminal terminal) throws IOException, InterruptedException {
+        ReplayInput read = input.read(Policies.onClassPath(), terminal);
         Summary.omissions(read).forEach(terminal::notice);
         if (batches.isEmpty()) {
-            return Source.ofLog(read, Split.parse(split, read.jobs().size()));
+            return TrainingSource.ofLog(read, Split.parse(split, read.jobs().size()));
         }
         List<Pod> pods = input.pods(read.setup().nodes());
         Split parts = Split.parse(split, pods.size());
@@ -85,6 +85,6 @@ final class SourceOptions {
             throw Refusal.malformed("a batch must have from " + SMALLEST_BATCH + " pods up to the " + largest
                     + " that training and validation each have; lower --batches, or change --split");
         }
-        return Source.ofBatches(read, pods, parts, batches);
+        return TrainingSource.ofBatches(read, pods, parts, batches);
     }
 }

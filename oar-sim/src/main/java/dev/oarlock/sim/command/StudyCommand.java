@@ -2,7 +2,7 @@ package dev.oarlock.sim.command;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.sim.learn.Ablation;
-import dev.oarlock.sim.learn.Source;
+import dev.oarlock.sim.learn.TrainingSource;
 import dev.oarlock.sim.report.AblationReport;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,9 +61,9 @@ public final class StudyCommand implements Callable<Integer> {
             throw Refusal.malformed("--seeds and --rounds must be 1 or more");
         }
         String sizes = batches.stream().map(String::valueOf).collect(Collectors.joining(","));
-        List<Source> sources = new ArrayList<>();
+        List<TrainingSource> sources = new ArrayList<>();
         for (String cluster : clusters) {
-            Source source = SourceOptions.parse(List.of(
+            TrainingSource source = SourceOptions.parse(List.of(
                             "--trace=" + pods, "--cluster=" + cluster, "--split=" + split, "--batches=" + sizes))
                     .read(terminal);
             if (source.heldOut().stream()

@@ -6,8 +6,8 @@ import dev.oarlock.core.replay.Score;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
-import dev.oarlock.sim.experiment.Input;
 import dev.oarlock.sim.experiment.PolicyChoice;
+import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.experiment.Result;
 import dev.oarlock.sim.experiment.Runner;
 import dev.oarlock.sim.experiment.Study;
@@ -47,7 +47,7 @@ public final class StudyOptions {
     @Option(names = "--no-score", description = "Leave out the score, and the replay under easy that it needs.")
     private boolean noScore;
 
-    public Study run(Input input, List<Variant> variants, Policies policies, Terminal terminal)
+    public Study run(ReplayInput input, List<Variant> variants, Policies policies, Terminal terminal)
             throws InterruptedException {
         Runner runner = new Runner(policies, seed, power());
         Score score = weights();

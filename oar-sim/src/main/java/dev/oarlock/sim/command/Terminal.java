@@ -3,7 +3,7 @@ package dev.oarlock.sim.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.sim.report.Words;
+import dev.oarlock.sim.report.ReportText;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,7 +29,7 @@ public record Terminal(InputStream in, PrintWriter out, PrintWriter err, boolean
     }
 
     public void notice(String text) {
-        err.println("oarsim: " + Words.printable(text));
+        err.println("oarsim: " + ReportText.printable(text));
         err.flush();
     }
 
@@ -37,7 +37,7 @@ public record Terminal(InputStream in, PrintWriter out, PrintWriter err, boolean
     public void progress(double done, double seconds) {
         if (showsProgress && seconds >= 1) {
             int filled = (int) (done * BAR_WIDTH);
-            String left = done < 0.02 ? "" : ", about " + Words.length(seconds * (1 - done) / done) + " left";
+            String left = done < 0.02 ? "" : ", about " + ReportText.length(seconds * (1 - done) / done) + " left";
             err.print("\r[" + "#".repeat(filled) + ".".repeat(BAR_WIDTH - filled) + "] " + (int) (100 * done) + "%"
                     + left + "\033[K");
             err.flush();

@@ -4,12 +4,12 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.policies.learned.ModelFile;
 import dev.oarlock.sim.learn.Recipe;
 import dev.oarlock.sim.learn.Reward;
-import dev.oarlock.sim.learn.Source;
 import dev.oarlock.sim.learn.Trainer;
+import dev.oarlock.sim.learn.TrainingSource;
 import dev.oarlock.sim.learn.Verdict;
 import dev.oarlock.sim.learn.WholeFile;
+import dev.oarlock.sim.report.ReportText;
 import dev.oarlock.sim.report.TrainingReport;
-import dev.oarlock.sim.report.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +75,7 @@ public final class TrainCommand implements Callable<Integer> {
                 named.stream().flatMap(one -> one.files().stream()).toList();
         Path checkpoint = Path.of(out + ".checkpoint");
         Terminal.checkOutputs(inputs, out, checkpoint, html);
-        List<Source> sources = new ArrayList<>();
+        List<TrainingSource> sources = new ArrayList<>();
         for (SourceOptions source : named) {
             sources.add(source.read(terminal));
         }
@@ -94,7 +94,7 @@ public final class TrainCommand implements Callable<Integer> {
         return 0;
     }
 
-    private void report(List<Source> sources, Trainer.Outcome outcome, Reward reward) throws IOException {
+    private void report(List<TrainingSource> sources, Trainer.Outcome outcome, Reward reward) throws IOException {
         terminal.notice("wrote " + out + "; comparing it on the held-out jobs");
         TrainingReport report = new TrainingReport(
                 sources,
@@ -129,7 +129,7 @@ public final class TrainCommand implements Callable<Integer> {
                     "round %d of %d, after %s: validation loss %.3f%s",
                     point.round(),
                     recipe.rounds(),
-                    Words.length(point.seconds()),
+                    ReportText.length(point.seconds()),
                     point.loss(),
                     best ? ", the best so far" : ""));
         }

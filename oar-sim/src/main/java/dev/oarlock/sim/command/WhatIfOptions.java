@@ -3,7 +3,7 @@ package dev.oarlock.sim.command;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Queue;
-import dev.oarlock.sim.experiment.Input;
+import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.experiment.Resizing;
 import dev.oarlock.sim.experiment.WhatIf;
 import java.math.BigDecimal;
@@ -41,7 +41,7 @@ final class WhatIfOptions {
             description = "What if one queue had this POLICY[:PLACEMENT][@PRIORITY].")
     private List<String> queues = new ArrayList<>();
 
-    WhatIf on(Input input, Policies policies) {
+    WhatIf on(ReplayInput input, Policies policies) {
         checkLoad(load);
         Resizing cluster = new Resizing(input.setup().nodes(), input.coresPerNode());
         addGpus.forEach(cluster::addGpus);

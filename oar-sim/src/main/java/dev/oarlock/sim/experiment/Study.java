@@ -11,7 +11,7 @@ import java.util.OptionalDouble;
  *
  * @param baseline {@code easy} with nothing changed, unless no score was wanted
  */
-public record Study(Input input, List<Result> results, Optional<Metrics> baseline, Score weights, Runner runner) {
+public record Study(ReplayInput input, List<Result> results, Optional<Metrics> baseline, Score weights, Runner runner) {
     public OptionalDouble score(Result result) {
         return baseline.map(easy -> OptionalDouble.of(weights.of(result.metrics(), easy)))
                 .orElse(OptionalDouble.empty());

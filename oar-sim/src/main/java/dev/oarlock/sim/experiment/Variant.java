@@ -2,7 +2,7 @@ package dev.oarlock.sim.experiment;
 
 import dev.oarlock.core.replay.DataModel;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import java.util.List;
 import java.util.Optional;
 
@@ -11,9 +11,8 @@ import java.util.Optional;
  *
  * @param change the what-if in words, or empty
  */
-public record Variant(
-        PolicyChoice choice, String change, Setup setup, List<Submission> jobs, Optional<DataModel> data) {
-    public static Variant of(PolicyChoice choice, Setup setup, List<Submission> jobs) {
+public record Variant(PolicyChoice choice, String change, Setup setup, List<TraceJob> jobs, Optional<DataModel> data) {
+    public static Variant of(PolicyChoice choice, Setup setup, List<TraceJob> jobs) {
         Setup chosen = choice.applyTo(setup);
         return new Variant(
                 PolicyChoice.of(chosen).equals(PolicyChoice.CURRENT) ? choice : PolicyChoice.of(chosen),

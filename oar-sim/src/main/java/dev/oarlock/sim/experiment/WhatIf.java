@@ -3,7 +3,7 @@ package dev.oarlock.sim.experiment;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
@@ -69,20 +69,21 @@ public record WhatIf(List<String> changes, List<Hardware> nodes, double load, Li
     }
 
     /** Without the jobs that the changed cluster cannot run, so that both sides of a comparison have the same jobs. */
-    public Input restrict(Input input, Policies policies) {
+    public ReplayInput restrict(ReplayInput input, Policies policies) {
         if (new HashSet<>(nodes).containsAll(input.setup().nodes())) {
             return input;
         }
         Trace fitting = input.trace().fitting(input.setup().withNodes(nodes), policies, "the changed cluster");
         long first = input.jobs().get(0).job().id();
         long last = input.jobs().get(input.jobs().size() - 1).job().id();
-        List<Submission> jobs = fitting.jobs().stream()
+        List<TraceJob> jobs = fitting.jobs().stream()
                 .filter(job -> job.job().id() >= first && job.job().id() <= last)
                 .toList();
         if (jobs.isEmpty()) {
             throw Refusal.malformed("none of the jobs fits the changed cluster; remove fewer nodes");
         }
-        return new Input(fitting, input.cluster(), input.setup(), input.nodeOmissions(), input.coresPerNode(), jobs);
+        return new ReplayInput(
+                fitting, input.cluster(), input.setup(), input.nodeOmissions(), input.coresPerNode(), jobs);
     }
 
     public Variant applyTo(Variant unchanged) {
@@ -99,7 +100,7 @@ public record WhatIf(List<String> changes, List<Hardware> nodes, double load, Li
     }
 
     /** The same jobs, arriving so many times as fast. */
-    public static List<Submission> scaled(List<Submission> jobs, double load) {
+    public static List<TraceJob> scaled(List<TraceJob> jobs, double load) {
         if (load == 1) {
             return jobs;
         }

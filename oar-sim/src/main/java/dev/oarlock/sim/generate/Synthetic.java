@@ -3,7 +3,7 @@ package dev.oarlock.sim.generate;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Hardware;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Level;
@@ -50,7 +50,7 @@ public final class Synthetic {
     }
 
     /** Jobs that fit these nodes, and that ask for {@code load} times the cores or the GPUs, whichever is scarcer. */
-    public static List<Submission> generate(List<Hardware> nodes, int jobs, int users, double load, long seed) {
+    public static List<TraceJob> generate(List<Hardware> nodes, int jobs, int users, double load, long seed) {
         Synthetic synthetic = new Synthetic(nodes, seed);
         return synthetic.timed(synthetic.drafts(jobs, users), load);
     }
@@ -115,7 +115,7 @@ public final class Synthetic {
         return median * StrictMath.exp(sigma * random.nextGaussian());
     }
 
-    private List<Submission> timed(List<Draft> drafts, double load) {
+    private List<TraceJob> timed(List<Draft> drafts, double load) {
         Amounts capacity = Cluster.of(nodes).capacity();
         double coreSeconds = 0;
         double gpuSeconds = 0;
@@ -126,7 +126,7 @@ public final class Synthetic {
         double span =
                 Math.max(coreSeconds / capacity.cores(), gpuSeconds == 0 ? 0 : gpuSeconds / capacity.gpus()) / load;
         double last = drafts.get(drafts.size() - 1).arrival;
-        List<Submission> jobs = new ArrayList<>();
+        List<TraceJob> jobs = new ArrayList<>();
         long submitTime = FIRST_DAY;
         for (Draft draft : drafts) {
             double evenTime = last == 0 ? 0 : draft.arrival / last * evenTime(span);
@@ -135,7 +135,7 @@ public final class Synthetic {
                             jobs.size() + 1L, ("user" + (draft.user + 1)).intern(), submitTime, draft.habit.request)
                     .project(("project" + (draft.user % 5 + 1)).intern())
                     .build();
-            jobs.add(Submission.of(job, draft.run));
+            jobs.add(TraceJob.of(job, draft.run));
         }
         return jobs;
     }

@@ -32,7 +32,7 @@ record A3c(Networks networks, Recipe recipe) implements Learner {
             for (Judge.Question question : Judge.Question.values()) {
                 Trainee.Slopes slopes = new Trainee.Slopes();
                 for (Advantages.Sample sample : samples) {
-                    Decision decision = sample.decision();
+                    ScoredChoice decision = sample.decision();
                     if (decision.question() == question) {
                         Advantages.addSlopes(decision, decision.scores(), sample.advantage(), ENTROPY_BONUS, slopes);
                     }

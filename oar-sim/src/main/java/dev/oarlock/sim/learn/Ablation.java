@@ -39,7 +39,7 @@ public final class Ablation {
     private static final Reward ALL_OBJECTIVES = Reward.parse("wait=1,gpu=4,cpu=0.5,balance=0.15,longest-wait=0.7");
     private static final List<Integer> USUAL_LAYERS = List.of(32, 16);
 
-    private final List<Source> sources;
+    private final List<TrainingSource> sources;
     private final Path folder;
     private final int seeds;
     private final int rounds;
@@ -59,7 +59,7 @@ public final class Ablation {
 
     private record Plan(String group, String name, LongFunction<Recipe> recipe) {}
 
-    public Ablation(List<Source> sources, Path folder, int seeds, int rounds, Consumer<String> progress) {
+    public Ablation(List<TrainingSource> sources, Path folder, int seeds, int rounds, Consumer<String> progress) {
         this.sources = sources;
         this.folder = folder;
         this.seeds = seeds;

@@ -19,7 +19,7 @@ final class Actor implements Judge {
     private final Judge judge;
     private final Noise noise;
     private final RandomGenerator random;
-    private final List<Decision> decisions = new ArrayList<>();
+    private final List<ScoredChoice> decisions = new ArrayList<>();
     private final List<Scored> scored = new ArrayList<>();
     private Question asked = Question.JOB;
     private boolean exploring;
@@ -45,7 +45,7 @@ final class Actor implements Judge {
         this.random = random;
     }
 
-    List<Decision> decisions() {
+    List<ScoredChoice> decisions() {
         return decisions;
     }
 
@@ -80,7 +80,7 @@ final class Actor implements Judge {
                 choices[at] = scored.get(at).features;
                 scores[at] = scored.get(at).score;
             }
-            decisions.add(new Decision(asked, now, choices, scores, scored.indexOf(taken)));
+            decisions.add(new ScoredChoice(asked, now, choices, scores, scored.indexOf(taken)));
         }
         scored.clear();
     }

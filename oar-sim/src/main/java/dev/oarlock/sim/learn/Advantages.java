@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 /** Generalised advantage estimation, with a cell for a step, and the critic's part of the learning. */
 final class Advantages {
     /** A decision, and how much better things went after it than the critic expected. */
-    record Sample(Decision decision, double advantage) {}
+    record Sample(ScoredChoice decision, double advantage) {}
 
     /** A choice this sure has next to no gradient, whatever follows it. */
     private static final double SURE = 0.995;
@@ -40,8 +40,8 @@ final class Advantages {
             if (at == 0 || cell != trajectory.cells()[at - 1]) {
                 forCritic.get(cell % CRITIC_STEPS).add(trajectory.states()[cell], values[cell] + advantages[cell], 0);
             }
-            Decision decision = trajectory.decisions().get(at);
-            if (Decision.softmax(decision.scores())[Decision.best(decision.scores())] < SURE) {
+            ScoredChoice decision = trajectory.decisions().get(at);
+            if (ScoredChoice.softmax(decision.scores())[ScoredChoice.best(decision.scores())] < SURE) {
                 samples.add(new Sample(decision, Math.max(-WIDEST, Math.min(WIDEST, advantages[cell]))));
             }
         }
@@ -54,8 +54,8 @@ final class Advantages {
     }
 
     /** The slopes of {@code -weight * log(chance of the choice taken) - bonus * entropy}, over the legal choices only. */
-    static void addSlopes(Decision decision, double[] scores, double weight, double bonus, Trainee.Slopes slopes) {
-        double[] chances = Decision.softmax(scores);
+    static void addSlopes(ScoredChoice decision, double[] scores, double weight, double bonus, Trainee.Slopes slopes) {
+        double[] chances = ScoredChoice.softmax(scores);
         double[] logs = new double[chances.length];
         double entropy = 0;
         for (int at = 0; at < chances.length; at++) {

@@ -6,7 +6,7 @@ import dev.oarlock.core.replay.Meter;
 import dev.oarlock.core.replay.PowerModel;
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.workload.Running;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -61,12 +61,12 @@ final class Costs implements Replay.Observer {
         Cluster cluster = episode.setup().cluster();
         meter = new Meter(cluster, PowerModel.DEFAULT);
         capacity = cluster.capacity();
-        List<Submission> jobs = episode.jobs();
+        List<TraceJob> jobs = episode.jobs();
         origin = jobs.get(0).submitTime();
         double runs = 0;
         double squares = 0;
         long last = origin;
-        for (Submission job : jobs) {
+        for (TraceJob job : jobs) {
             double run = (double) Math.min(job.run(), job.job().walltime());
             runs += run;
             squares += run * run;
@@ -132,12 +132,12 @@ final class Costs implements Replay.Observer {
     }
 
     @Override
-    public void started(Submission job, Running running) {
+    public void started(TraceJob job, Running running) {
         meter.started(job, running);
     }
 
     @Override
-    public void ended(Submission job, Running running, long now) {
+    public void ended(TraceJob job, Running running, long now) {
         meter.ended(job, running, now);
     }
 

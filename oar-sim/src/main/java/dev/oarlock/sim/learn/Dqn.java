@@ -45,11 +45,11 @@ final class Dqn implements Learner {
      */
     @SuppressWarnings("ArrayRecordComponent") // None is changed once made.
     private record Transition(
-            Decision decision,
+            ScoredChoice decision,
             float[] state,
             double reward,
             float @Nullable [] nextState,
-            @Nullable Decision next) {}
+            @Nullable ScoredChoice next) {}
 
     Dqn(Networks networks, Recipe recipe) {
         this.networks = networks;
@@ -105,7 +105,7 @@ final class Dqn implements Learner {
     }
 
     private static double gap(double[] scores, int choice) {
-        return (scores[choice] - scores[Decision.best(scores)]) / SCORE_PER_RETURN;
+        return (scores[choice] - scores[ScoredChoice.best(scores)]) / SCORE_PER_RETURN;
     }
 
     /** One minibatch. */
@@ -119,7 +119,7 @@ final class Dqn implements Learner {
         private final Trainee.Slopes forCritic = new Trainee.Slopes();
 
         void add(Transition transition) {
-            Decision decision = transition.decision;
+            ScoredChoice decision = transition.decision;
             int taken = decision.taken();
             double[] scores = decision.scoredBy(online);
             double stateValue = value.score(transition.state);
@@ -128,7 +128,7 @@ final class Dqn implements Learner {
                     + GAP_KEPT * gap(decision.scoredBy(frozen), taken);
             double slope = Math.max(-1, Math.min(1, stateValue + gap(scores, taken) - wanted));
             forCritic.add(transition.state, stateValue, slope);
-            int best = Decision.best(scores);
+            int best = ScoredChoice.best(scores);
             if (taken != best) {
                 Trainee.Slopes slopes = decision.question() == Judge.Question.JOB ? forJobs : forNodes;
                 slopes.add(decision.choices()[taken], scores[taken], slope);
@@ -138,11 +138,11 @@ final class Dqn implements Learner {
 
         /** Plain DQN takes the target network's best choice, whose gap is 0. Double DQN lets the online one choose. */
         private double nextValue(Transition transition) {
-            Decision next = transition.next;
+            ScoredChoice next = transition.next;
             double stateValue = transition.nextState == null ? 0 : frozenValue.score(transition.nextState);
             return next == null || recipe.algorithm() != Algorithm.DOUBLE_DQN
                     ? stateValue
-                    : stateValue + gap(next.scoredBy(frozen), Decision.best(next.scoredBy(online)));
+                    : stateValue + gap(next.scoredBy(frozen), ScoredChoice.best(next.scoredBy(online)));
         }
 
         void take(double rate) {

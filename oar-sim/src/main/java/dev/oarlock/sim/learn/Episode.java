@@ -8,12 +8,12 @@ import dev.oarlock.core.replay.PowerModel;
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.sim.experiment.PolicyChoice;
 import java.util.List;
 
 /** Jobs to replay on a cluster that starts empty. */
-public record Episode(Setup setup, List<Submission> jobs) {
+public record Episode(Setup setup, List<TraceJob> jobs) {
     /** Where nodes differ, best fit is the stronger rival, and on one pool it makes no difference. */
     static final PolicyChoice BASELINE = new PolicyChoice("easy", "best");
 

@@ -25,7 +25,11 @@ final class Imitation {
     private Imitation() {}
 
     static void teach(
-            Networks networks, Recipe recipe, List<Source> sources, RandomGenerator random, DoubleConsumer progress) {
+            Networks networks,
+            Recipe recipe,
+            List<TrainingSource> sources,
+            RandomGenerator random,
+            DoubleConsumer progress) {
         Actor actor = new Actor(
                 Model.predicting(networks.runTimes().network(), Teacher.JUDGE), new Actor.Noise(1, 1), random);
         for (int at = 0; at < Math.max(EPISODES, sources.size()); at++) {
@@ -35,7 +39,7 @@ final class Imitation {
                     .replay(new LearnedPolicy("teacher", recipe.encoder(), () -> actor), Replay.Observer.NONE);
         }
         Map<Judge.Question, List<float[]>> seen = new EnumMap<>(Judge.Question.class);
-        for (Decision decision : actor.decisions()) {
+        for (ScoredChoice decision : actor.decisions()) {
             Collections.addAll(
                     seen.computeIfAbsent(decision.question(), question -> new ArrayList<>()), decision.choices());
         }

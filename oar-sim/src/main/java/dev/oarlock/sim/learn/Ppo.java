@@ -51,10 +51,10 @@ record Ppo(Networks networks, Recipe recipe) implements Learner {
         Trainee.Slopes slopes = new Trainee.Slopes();
         double divergence = 0;
         for (Advantages.Sample sample : batch) {
-            Decision decision = sample.decision();
+            ScoredChoice decision = sample.decision();
             double[] scores = decision.scoredBy(judge);
-            double ratio =
-                    Decision.softmax(scores)[decision.taken()] / Decision.softmax(decision.scores())[decision.taken()];
+            double ratio = ScoredChoice.softmax(scores)[decision.taken()]
+                    / ScoredChoice.softmax(decision.scores())[decision.taken()];
             divergence += ratio - 1 - Math.log(ratio);
             Advantages.addSlopes(decision, scores, weight(sample.advantage(), ratio), ENTROPY_BONUS, slopes);
         }

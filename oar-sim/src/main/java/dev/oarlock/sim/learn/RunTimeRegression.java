@@ -1,7 +1,7 @@
 package dev.oarlock.sim.learn;
 
 import dev.oarlock.core.replay.Replay;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.policies.learned.Judge;
 import dev.oarlock.policies.learned.LearnedPolicy;
@@ -34,9 +34,9 @@ final class RunTimeRegression {
     @SuppressWarnings("ArrayRecordComponent") // None is changed once made.
     private record Example(float[] features, double run) {}
 
-    static void teach(Trainee predictor, List<Source> sources, RandomGenerator random) {
+    static void teach(Trainee predictor, List<TrainingSource> sources, RandomGenerator random) {
         List<Example> examples = new ArrayList<>();
-        for (Source source : sources) {
+        for (TrainingSource source : sources) {
             // Jobs without users are never predicted, so a source that gives no example at first is left.
             int before = examples.size();
             for (int at = 0; at < EPISODES_PER_SOURCE && (at < 2 || examples.size() > before); at++) {
@@ -76,7 +76,7 @@ final class RunTimeRegression {
         };
         episode.replay(new LearnedPolicy("teacher", false, () -> noting), Replay.Observer.NONE);
         List<Example> examples = new ArrayList<>();
-        for (Submission job : episode.jobs()) {
+        for (TraceJob job : episode.jobs()) {
             float[] features = seen.get(job.job().id());
             long walltime = job.job().walltime();
             if (features != null) {

@@ -1,7 +1,7 @@
 package dev.oarlock.sim.learn;
 
 import dev.oarlock.policies.learned.Network;
-import dev.oarlock.policies.learned.Outlook;
+import dev.oarlock.policies.learned.TimelineImage;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -96,7 +96,7 @@ final class Trainee {
                         ENCODER,
                         new ConvolutionLayer.Builder(1, Network.KERNEL)
                                 .stride(1, Network.STRIDE)
-                                .nIn(Outlook.CHANNELS)
+                                .nIn(TimelineImage.CHANNELS)
                                 .nOut(Network.FILTERS)
                                 .activation(activation)
                                 .build(),
@@ -181,8 +181,8 @@ final class Trainee {
         return layout.encoder()
                 ? new INDArray[] {
                     features,
-                    columns(rows, layout.features(), Outlook.SIZE)
-                            .reshape(rows.size(), Outlook.CHANNELS, 1, Outlook.STEPS)
+                    columns(rows, layout.features(), TimelineImage.SIZE)
+                            .reshape(rows.size(), TimelineImage.CHANNELS, 1, TimelineImage.STEPS)
                 }
                 : new INDArray[] {features};
     }

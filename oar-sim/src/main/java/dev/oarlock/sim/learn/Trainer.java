@@ -29,7 +29,7 @@ public final class Trainer {
     private static final double AVERAGED = 0.1;
 
     private final Recipe recipe;
-    private final List<Source> sources;
+    private final List<TrainingSource> sources;
     private final Listener listener;
     private final Networks networks;
     private final List<Bench> validation;
@@ -73,7 +73,7 @@ public final class Trainer {
         default void resumed(int round) {}
     }
 
-    public Trainer(Recipe recipe, List<Source> sources, Listener listener) {
+    public Trainer(Recipe recipe, List<TrainingSource> sources, Listener listener) {
         this.recipe = recipe;
         this.sources = sources;
         this.listener = listener;
@@ -181,15 +181,16 @@ public final class Trainer {
         return (System.nanoTime() - began) / 1e9;
     }
 
-    static String identity(Recipe recipe, List<Source> sources) {
+    static String identity(Recipe recipe, List<TrainingSource> sources) {
         return recipe + " " + Model.features(Judge.Question.JOB).size() + " "
-                + sources.stream().map(Source::identity).toList();
+                + sources.stream().map(TrainingSource::identity).toList();
     }
 
     private String notes() {
         return Stream.concat(
                         Stream.of("Trained with the reward " + recipe.reward().text() + " and seed " + recipe.seed()
-                                + ", on " + sources.stream().map(Source::name).collect(Collectors.joining(", ")) + "."),
+                                + ", on "
+                                + sources.stream().map(TrainingSource::name).collect(Collectors.joining(", ")) + "."),
                         sources.stream()
                                 .flatMap(source -> source.credits().stream())
                                 .distinct())

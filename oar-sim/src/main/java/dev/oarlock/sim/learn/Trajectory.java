@@ -20,7 +20,7 @@ import java.util.function.Supplier;
  * @param states what the critic sees at the start of each cell: how this rollout stands against the others
  */
 @SuppressWarnings("ArrayRecordComponent") // None is changed once made.
-record Trajectory(List<Decision> decisions, int[] cells, double[] rewards, float[][] states) {
+record Trajectory(List<ScoredChoice> decisions, int[] cells, double[] rewards, float[][] states) {
     /** For each cell, so that what follows a choice counts for about three run times. */
     static final double DISCOUNT = 0.98;
 
@@ -34,7 +34,7 @@ record Trajectory(List<Decision> decisions, int[] cells, double[] rewards, float
 
     private static final double WIDEST_STATE = 5;
 
-    private record Rollout(List<Decision> decisions, Costs costs) {}
+    private record Rollout(List<ScoredChoice> decisions, Costs costs) {}
 
     /** Replays an episode several times. The result is empty if the rollouts did not differ. */
     static List<Trajectory> of(Episode episode, int rollouts, Supplier<Actor> actors, boolean outlook, Reward reward) {
@@ -143,7 +143,7 @@ record Trajectory(List<Decision> decisions, int[] cells, double[] rewards, float
                 for (int cell = cells - 1; cell >= 0; cell--) {
                     returns[cell] = lead(costs, at, cell) + DISCOUNT * returns[cell + 1];
                 }
-                for (Decision decision : group.get(at).decisions) {
+                for (ScoredChoice decision : group.get(at).decisions) {
                     double following = returns[group.get(at).costs.cellOf(decision.time())];
                     squares += following * following;
                     decisions++;

@@ -3,7 +3,7 @@ package dev.oarlock.sim.learn;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.policies.learned.Model;
 import dev.oarlock.sim.experiment.PolicyChoice;
-import dev.oarlock.sim.report.Words;
+import dev.oarlock.sim.report.ReportText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +28,7 @@ public record Verdict(String title, List<List<String>> table, List<String> findi
             new PolicyChoice("sjf", ""));
 
     /** For a source that has held-out jobs. */
-    public static Verdict of(Model model, Source source, Reward reward) {
+    public static Verdict of(Model model, TrainingSource source, Reward reward) {
         Bench bench = new Bench(source.heldOut());
         Map<String, Bench.Results> results = new LinkedHashMap<>();
         HEURISTICS.forEach(choice -> results.put(choice.text(), bench.of(choice)));
@@ -59,7 +59,7 @@ public record Verdict(String title, List<List<String>> table, List<String> findi
         row.accept("Loss (less is better)", result -> result.loss(reward));
         int replays = source.heldOut().size();
         String jobs = replays == 1
-                ? Words.count(source.heldOut().get(0).jobs().size(), "held-out job")
+                ? ReportText.count(source.heldOut().get(0).jobs().size(), "held-out job")
                 : replays + " held-out batches";
         return new Verdict(source.name() + ": " + jobs + ", as ratios to " + Episode.BASELINE.text(), table, findings);
     }

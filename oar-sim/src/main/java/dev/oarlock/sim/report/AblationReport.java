@@ -37,7 +37,7 @@ public final class AblationReport {
         AblationReport report = new AblationReport(arms, clusters, sizes);
         report.overall();
         SHOWN.forEach(report::bySetting);
-        return Words.printable(report.text.toString());
+        return ReportText.printable(report.text.toString());
     }
 
     private void overall() {
@@ -77,7 +77,7 @@ public final class AblationReport {
             int cluster = at;
             for (int size : sizes) {
                 row(Stream.concat(
-                        Stream.of(clusters.get(cluster), Words.count(size)),
+                        Stream.of(clusters.get(cluster), ReportText.count(size)),
                         shown.stream().map(arm -> cell(arm, objective, cluster, size))));
             }
         }
@@ -119,7 +119,7 @@ public final class AblationReport {
 
     private static String mean(Ablation.Arm arm, ToDoubleFunction<Ablation.Trial> figure) {
         double mean = arm.trials().stream().mapToDouble(figure).average().orElse(0);
-        return mean == 0 ? "" : Words.count(Math.round(mean));
+        return mean == 0 ? "" : ReportText.count(Math.round(mean));
     }
 
     private void header(Stream<String> cells) {

@@ -59,7 +59,7 @@ record Breakdown(List<String> kinds, List<Integer> jobs, List<List<Long>> meanWa
         if (size < 1) {
             return (size < 0 ? "no " : "part of a ") + unit;
         }
-        return size <= 2 ? Words.count(size, unit) : (size / 2 + 1) + "-" + Words.count(size, unit);
+        return size <= 2 ? ReportText.count(size, unit) : (size / 2 + 1) + "-" + ReportText.count(size, unit);
     }
 
     private static Breakdown of(Map<String, List<Integer>> kinds, List<Result> results) {

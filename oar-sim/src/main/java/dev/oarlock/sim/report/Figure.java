@@ -157,10 +157,10 @@ record Figure(String key, String label, Unit unit, Better better, ToDoubleFuncti
 
     static String text(double value, Unit unit) {
         return switch (unit) {
-            case COUNT -> Words.count((long) value);
-            case SECONDS, MEAN_SECONDS -> Words.length(value);
+            case COUNT -> ReportText.count((long) value);
+            case SECONDS, MEAN_SECONDS -> ReportText.length(value);
             case FRACTION -> String.format(Locale.ROOT, "%.1f%%", 100 * value);
-            case NUMBER -> Words.number(rounded(value, unit).doubleValue());
+            case NUMBER -> ReportText.number(rounded(value, unit).doubleValue());
         };
     }
 

@@ -32,9 +32,9 @@ public final class HtmlReport {
 
     private record Run(
             String label,
-            Curves.OverTime overTime,
+            ScheduleCurves.OverTime overTime,
             List<double[]> waits,
-            Map<String, Gantt> gantt,
+            Map<String, GanttBoxes> gantt,
             List<List<String>> users) {}
 
     private record Page(
@@ -45,7 +45,7 @@ public final class HtmlReport {
             List<Row> table,
             long step,
             int reference,
-            Gantt.Window window,
+            GanttBoxes.Window window,
             List<Run> runs,
             Breakdown bySize,
             Breakdown byUser,
@@ -86,7 +86,8 @@ public final class HtmlReport {
                 .filter(at -> results.get(at).variant().label().equals(PolicyChoice.EASY.text()))
                 .findFirst()
                 .orElse(0);
-        Gantt.Window window = Gantt.window(results, results.get(reference).schedule());
+        GanttBoxes.Window window =
+                GanttBoxes.window(results, results.get(reference).schedule());
         List<String> footnotes = new ArrayList<>(Summary.assumptions(study));
         footnotes.addAll(study.input().trace().origin().credits());
         int users = results.get(0).users().size();
@@ -105,7 +106,7 @@ public final class HtmlReport {
                 UserFigure.headings(),
                 String.join(" ", UserFigure.LEGEND)
                         + (users > MOST_USERS
-                                ? " These are " + MOST_USERS + " of " + Words.count(users, "user") + "."
+                                ? " These are " + MOST_USERS + " of " + ReportText.count(users, "user") + "."
                                 : ""));
     }
 
@@ -121,17 +122,17 @@ public final class HtmlReport {
                 .toList();
     }
 
-    private static Run run(Result result, long step, Gantt.Window window) {
+    private static Run run(Result result, long step, GanttBoxes.Window window) {
         Schedule schedule = result.schedule();
-        Map<String, Gantt> gantt = new LinkedHashMap<>();
+        Map<String, GanttBoxes> gantt = new LinkedHashMap<>();
         if (result.metrics().gpuAllocation() > 0) {
-            gantt.put("GPUs", Gantt.of(schedule, window, Pool.Kind.GPU));
+            gantt.put("GPUs", GanttBoxes.of(schedule, window, Pool.Kind.GPU));
         }
-        gantt.put("Cores", Gantt.of(schedule, window, Pool.Kind.CORES));
+        gantt.put("Cores", GanttBoxes.of(schedule, window, Pool.Kind.CORES));
         return new Run(
                 result.variant().label(),
-                Curves.overTime(schedule, step),
-                Curves.waits(schedule),
+                ScheduleCurves.overTime(schedule, step),
+                ScheduleCurves.waits(schedule),
                 gantt,
                 result.users().stream().limit(MOST_USERS).map(UserFigure::row).toList());
     }

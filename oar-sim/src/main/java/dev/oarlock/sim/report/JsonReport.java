@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.replay.UserOutcome;
-import dev.oarlock.sim.experiment.Input;
+import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.experiment.Result;
 import dev.oarlock.sim.experiment.Study;
 import dev.oarlock.sim.trace.Omissions;
@@ -75,7 +75,7 @@ public final class JsonReport {
     }
 
     private static void input(Study study, JsonGenerator json) throws IOException {
-        Input input = study.input();
+        ReplayInput input = study.input();
         Trace trace = input.trace();
         json.writeStringField("batch", stem(trace.origin().name()));
         json.writeStringField("nodes", stem(input.cluster()));

@@ -5,7 +5,7 @@ import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.replay.PowerModel;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.Score;
-import dev.oarlock.sim.experiment.Input;
+import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.experiment.Result;
 import dev.oarlock.sim.experiment.Study;
 import dev.oarlock.sim.trace.Omissions;
@@ -25,28 +25,28 @@ public final class Summary {
     private Summary() {}
 
     static String title(Study study) {
-        Input input = study.input();
-        return Words.count(input.jobs().size(), "job") + " of "
+        ReplayInput input = study.input();
+        return ReportText.count(input.jobs().size(), "job") + " of "
                 + fileName(input.trace().origin().name()) + " on "
                 + cluster(input.setup().cluster(), input);
     }
 
-    private static String cluster(Cluster cluster, Input input) {
+    private static String cluster(Cluster cluster, ReplayInput input) {
         Amounts capacity = cluster.capacity();
         if (input.coresPerNode() > 0) {
-            return Words.count(capacity.cores(), "processor");
+            return ReportText.count(capacity.cores(), "processor");
         }
-        return Words.count(cluster.nodes().size(), "node") + " with " + Words.count(capacity.cores(), "core")
-                + (capacity.gpuThousandths() > 0 ? " and " + Words.count((long) capacity.gpus(), "GPU") : "");
+        return ReportText.count(cluster.nodes().size(), "node") + " with " + ReportText.count(capacity.cores(), "core")
+                + (capacity.gpuThousandths() > 0 ? " and " + ReportText.count((long) capacity.gpus(), "GPU") : "");
     }
 
     static List<String> notes(Study study) {
-        Input input = study.input();
+        ReplayInput input = study.input();
         List<String> notes = new ArrayList<>(records(input.trace()));
         notes.addAll(omissions(input));
         input.recordedMeanWait()
-                .ifPresent(
-                        wait -> notes.add("The log records a mean wait of " + Words.length(wait) + " for these jobs."));
+                .ifPresent(wait ->
+                        notes.add("The log records a mean wait of " + ReportText.length(wait) + " for these jobs."));
         study.results().stream()
                 .filter(result ->
                         !result.variant().setup().nodes().equals(input.setup().nodes()))
@@ -60,14 +60,15 @@ public final class Summary {
     public static List<String> records(Trace trace) {
         List<String> lines = new ArrayList<>();
         long records = trace.origin().records();
-        lines.add("Kept " + Words.count(trace.jobs().size()) + " of " + Words.count(records, "record") + ".");
-        trace.dropped().forEach((cause, count) -> lines.add("Dropped " + Words.count(count) + ": " + cause + "."));
-        trace.adjusted().forEach((cause, count) -> lines.add("Adjusted " + Words.count(count) + ": " + cause + "."));
+        lines.add("Kept " + ReportText.count(trace.jobs().size()) + " of " + ReportText.count(records, "record") + ".");
+        trace.dropped().forEach((cause, count) -> lines.add("Dropped " + ReportText.count(count) + ": " + cause + "."));
+        trace.adjusted()
+                .forEach((cause, count) -> lines.add("Adjusted " + ReportText.count(count) + ": " + cause + "."));
         return lines;
     }
 
     /** What the replay lacks of its trace and of its list of nodes. */
-    public static List<String> omissions(Input input) {
+    public static List<String> omissions(ReplayInput input) {
         Trace.Origin origin = input.trace().origin();
         List<String> lines = new ArrayList<>(omissions(origin.name(), origin.omissions(), "job"));
         lines.addAll(omissions(input.cluster(), input.nodeOmissions(), "node"));
@@ -80,10 +81,10 @@ public final class Summary {
         Map<String, Long> resources = omissions.resources();
         resources.entrySet().stream()
                 .limit(MOST_RESOURCES)
-                .forEach(resource -> lines.add("Left out " + Words.shortened(resource.getKey(), LONGEST_NAME) + " of "
-                        + Words.count(resource.getValue(), noun) + "."));
+                .forEach(resource -> lines.add("Left out " + ReportText.shortened(resource.getKey(), LONGEST_NAME)
+                        + " of " + ReportText.count(resource.getValue(), noun) + "."));
         if (resources.size() > MOST_RESOURCES) {
-            lines.add("Left out " + Words.count(resources.size() - MOST_RESOURCES, "more resource")
+            lines.add("Left out " + ReportText.count(resources.size() - MOST_RESOURCES, "more resource")
                     + ", which --json lists.");
         }
         // One sentence for the columns that one fix brings, since sacct's command is long.
@@ -104,12 +105,13 @@ public final class Summary {
         for (Result result : study.results()) {
             Schedule schedule = result.schedule();
             schedule.firstFallback()
-                    .ifPresent(first ->
-                            warnings.add(first.policy() + " failed in " + Words.count(schedule.fallbacks(), "cycle")
+                    .ifPresent(first -> warnings.add(
+                            first.policy() + " failed in " + ReportText.count(schedule.fallbacks(), "cycle")
                                     + ", and easy took its place. The first time: " + first.cause()));
             if (schedule.neverStarted() > 0) {
-                warnings.add(result.variant().label() + " never started " + Words.count(schedule.neverStarted(), "job")
-                        + ", counted as waiting to the end. A quota or the policy holds them back for good.");
+                warnings.add(
+                        result.variant().label() + " never started " + ReportText.count(schedule.neverStarted(), "job")
+                                + ", counted as waiting to the end. A quota or the policy holds them back for good.");
             }
         }
         return warnings;

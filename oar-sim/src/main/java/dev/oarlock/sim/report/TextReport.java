@@ -31,7 +31,7 @@ public final class TextReport {
         lines.addAll(users(study.results()));
         lines.addAll(Summary.assumptions(study));
         lines.addAll(study.input().trace().origin().credits());
-        return Words.printable(String.join("\n", lines)) + "\n";
+        return ReportText.printable(String.join("\n", lines)) + "\n";
     }
 
     private static List<String> users(List<Result> results) {
@@ -50,7 +50,7 @@ public final class TextReport {
         lines.add(
                 shown == users
                         ? "Users, the worst served first:"
-                        : "The " + shown + " worst served of " + Words.count(users, "user")
+                        : "The " + shown + " worst served of " + ReportText.count(users, "user")
                                 + " (--per-user FILE writes all):");
         lines.add(indent + table.get(0));
         for (int at = 0; at < results.size(); at++) {

@@ -1,7 +1,7 @@
 package dev.oarlock.sim.report;
 
-import dev.oarlock.sim.learn.Source;
 import dev.oarlock.sim.learn.Trainer;
+import dev.oarlock.sim.learn.TrainingSource;
 import dev.oarlock.sim.learn.Verdict;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,7 +11,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** How a training went: its learning curves, and a verdict for each source that has held-out jobs. */
-public record TrainingReport(List<Source> sources, Trainer.Outcome outcome, List<Verdict> verdicts) {
+public record TrainingReport(List<TrainingSource> sources, Trainer.Outcome outcome, List<Verdict> verdicts) {
     private record Page(
             List<String> notes,
             List<String> sources,
@@ -23,8 +23,9 @@ public record TrainingReport(List<Source> sources, Trainer.Outcome outcome, List
     private List<String> notes() {
         List<String> notes = new ArrayList<>();
         int chosen = outcome.chosen().round();
-        notes.add("Trained " + outcome.model().algorithm() + " for " + Words.count(outcome.rounds(), "round") + " in "
-                + Words.length(outcome.seconds()) + ". The model is that of round " + chosen
+        notes.add("Trained " + outcome.model().algorithm() + " for " + ReportText.count(outcome.rounds(), "round")
+                + " in "
+                + ReportText.length(outcome.seconds()) + ". The model is that of round " + chosen
                 + ", which did best on the validation jobs.");
         if (chosen == 0 && outcome.rounds() > 0) {
             notes.add("Reinforcement learning did not improve on where it started.");
@@ -56,7 +57,7 @@ public record TrainingReport(List<Source> sources, Trainer.Outcome outcome, List
         }
         lines.add("");
         lines.add(outcome.model().notes());
-        return Words.printable(String.join("\n", lines)) + "\n";
+        return ReportText.printable(String.join("\n", lines)) + "\n";
     }
 
     private List<String> row(String label, Function<Trainer.Point, String> cell) {
@@ -69,7 +70,7 @@ public record TrainingReport(List<Source> sources, Trainer.Outcome outcome, List
                 "training",
                 new Page(
                         notes(),
-                        sources.stream().map(Source::name).toList(),
+                        sources.stream().map(TrainingSource::name).toList(),
                         outcome.curve(),
                         outcome.chosen().round(),
                         verdicts,

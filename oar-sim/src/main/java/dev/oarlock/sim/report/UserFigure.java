@@ -40,7 +40,7 @@ record UserFigure(String key, String label, Unit unit, ToDoubleFunction<UserOutc
     /** For people: a row under the {@link #headings}. */
     static List<String> row(UserOutcome user) {
         return Stream.concat(
-                        Stream.of(user.user().isEmpty() ? "unknown" : Words.shortened(user.user(), LONGEST_NAME)),
+                        Stream.of(user.user().isEmpty() ? "unknown" : ReportText.shortened(user.user(), LONGEST_NAME)),
                         ALL.stream().map(figure -> Figure.text(figure.measure.applyAsDouble(user), figure.unit)))
                 .toList();
     }

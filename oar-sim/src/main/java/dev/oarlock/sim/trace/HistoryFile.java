@@ -9,9 +9,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.oarlock.core.replay.History;
+import dev.oarlock.core.replay.HistoryFormat;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
-/** Reads and writes the format of {@link History}. */
+/** Reads and writes the format of {@link HistoryFormat}. */
 public final class HistoryFile {
     private static final String VERSION_KEY = "oarlock_history";
 
@@ -49,7 +49,7 @@ public final class HistoryFile {
                 .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                 .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
                 .withConfigOverride(
-                        History.Entry.class,
+                        HistoryFormat.Entry.class,
                         entry -> entry.setInclude(JsonInclude.Value.construct(
                                 JsonInclude.Include.NON_DEFAULT, JsonInclude.Include.ALWAYS)))
                 .build();
@@ -61,10 +61,11 @@ public final class HistoryFile {
         return beginning.stripLeading().startsWith("{");
     }
 
-    public static void write(Setup setup, List<Submission> jobs, Appendable out) throws IOException {
-        out.append(Json.MAPPER.writeValueAsString(History.Header.of(setup))).append('\n');
-        for (Submission job : jobs) {
-            History.Entry entry = History.Entry.of(job.job(), 0, job.run(), false, job.reserved());
+    public static void write(Setup setup, List<TraceJob> jobs, Appendable out) throws IOException {
+        out.append(Json.MAPPER.writeValueAsString(HistoryFormat.Header.of(setup)))
+                .append('\n');
+        for (TraceJob job : jobs) {
+            HistoryFormat.Entry entry = HistoryFormat.Entry.of(job.job(), 0, job.run(), false, job.reserved());
             out.append(Json.MAPPER.writeValueAsString(entry)).append('\n');
         }
     }
@@ -81,10 +82,10 @@ public final class HistoryFile {
             throw lines.refusal("there is no " + VERSION_KEY
                     + " key; keep the first line that oarhistory writes, which describes the cluster");
         }
-        if (version.asInt() != History.VERSION) {
+        if (version.asInt() != HistoryFormat.VERSION) {
             throw lines.refusal(
                     "this is version " + Excerpt.of(version.asText()) + " of the format, and this oarsim reads "
-                            + History.VERSION + "; use the oarsim that came with the server");
+                            + HistoryFormat.VERSION + "; use the oarsim that came with the server");
         }
         for (String needed : SETUP_KEYS) {
             String[] parts = needed.split(": ", 2);
@@ -96,7 +97,7 @@ public final class HistoryFile {
                 }
             }
         }
-        return parse(lines, line, History.Header.class).setup();
+        return parse(lines, line, HistoryFormat.Header.class).setup();
     }
 
     private static List<JsonNode> objectsAt(JsonNode root, String path) {
@@ -111,7 +112,7 @@ public final class HistoryFile {
 
     static Trace read(Lines lines) {
         Setup setup = setup(lines);
-        Intake intake = new Intake();
+        TraceBuilder intake = new TraceBuilder();
         Map<String, List<Request>> requests = new HashMap<>();
         boolean anyJob = false;
         boolean anyRun = false;
@@ -119,7 +120,7 @@ public final class HistoryFile {
         while (lines.hasNext()) {
             String line = lines.next();
             if (!line.isBlank()) {
-                History.Entry entry = parse(lines, line, History.Entry.class);
+                HistoryFormat.Entry entry = parse(lines, line, HistoryFormat.Entry.class);
                 require(lines, entry.id() != 0 || line.contains("\"id\""), "id; give each job its own number");
                 require(lines, entry.submit() != 0 || line.contains("\"submit\""), "submit; give the time in seconds");
                 require(lines, entry.request() != null, "request; give one such as /host=1/gpu=2,walltime=2:0:0");
@@ -146,12 +147,13 @@ public final class HistoryFile {
         }
     }
 
-    private static void job(Lines lines, History.Entry entry, Map<String, List<Request>> requests, Intake intake) {
+    private static void job(
+            Lines lines, HistoryFormat.Entry entry, Map<String, List<Request>> requests, TraceBuilder intake) {
         check(lines, "id", entry.id(), 1, Long.MAX_VALUE);
-        check(lines, "submit", entry.submit(), 0, Intake.LATEST_TIME);
-        check(lines, "start", entry.start(), 0, Intake.LATEST_TIME);
-        check(lines, "run", entry.run(), 0, Intake.LATEST_TIME);
-        check(lines, "not_before", entry.notBefore(), 0, Intake.LATEST_TIME);
+        check(lines, "submit", entry.submit(), 0, TraceBuilder.LATEST_TIME);
+        check(lines, "start", entry.start(), 0, TraceBuilder.LATEST_TIME);
+        check(lines, "run", entry.run(), 0, TraceBuilder.LATEST_TIME);
+        check(lines, "not_before", entry.notBefore(), 0, TraceBuilder.LATEST_TIME);
         List<Request> request = requests.computeIfAbsent(entry.request(), text -> request(lines, text));
         if (entry.run() == 0) {
             intake.drop("never started");

@@ -1,6 +1,6 @@
 package dev.oarlock.sim.trace;
 
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Request;
@@ -40,7 +40,7 @@ public final class PodList {
     private PodList() {}
 
     static Trace trace(Lines lines, Header header) {
-        Intake intake = new Intake();
+        TraceBuilder intake = new TraceBuilder();
         scan(lines, header, intake, pod -> keep(pod, intake));
         return intake.trace(lines, Optional.empty(), 0, OptionalLong.empty(), CREDITS);
     }
@@ -57,7 +57,7 @@ public final class PodList {
                 .orElseThrow(() -> Refusal.malformed(lines.name() + " is not a pod list; " + TableKind.PODS.remedy()));
         header.check(lines);
         List<Pod> pods = new ArrayList<>();
-        Intake intake = new Intake();
+        TraceBuilder intake = new TraceBuilder();
         scan(lines, header, intake, pods::add);
         told.accept(intake.omissions());
         pods.sort(Comparator.comparingLong(Pod::created));
@@ -65,8 +65,8 @@ public final class PodList {
     }
 
     /** Pods as jobs, just as if they had been read from a file. */
-    public static List<Submission> jobs(List<Pod> pods) {
-        Intake intake = new Intake();
+    public static List<TraceJob> jobs(List<Pod> pods) {
+        TraceBuilder intake = new TraceBuilder();
         pods.forEach(pod -> keep(pod, intake));
         return intake.ranked();
     }
@@ -91,7 +91,7 @@ public final class PodList {
         }
     }
 
-    private static void scan(Lines lines, Header header, Intake intake, Consumer<Pod> each) {
+    private static void scan(Lines lines, Header header, TraceBuilder intake, Consumer<Pod> each) {
         header.lacking("gpu_spec", "a pod may use any model of GPU").forEach(intake::lack);
         List<String> unknown = header.unknown();
         Table.scan(lines.name(), lines, TableKind.PODS.needed(), row -> {
@@ -125,10 +125,10 @@ public final class PodList {
     }
 
     private static long time(Table.Row row, String column) {
-        return row.whole(column, 0, Intake.LATEST_TIME);
+        return row.whole(column, 0, TraceBuilder.LATEST_TIME);
     }
 
-    private static void keep(Pod pod, Intake intake) {
+    private static void keep(Pod pod, TraceBuilder intake) {
         if (pod.cpuMilli() != pod.cores() * 1000L) {
             intake.adjust("CPUs rounded up to whole cores");
         }
@@ -150,6 +150,6 @@ public final class PodList {
         }
         Job job = intake.job("", pod.created(), new Request(List.of(group), Math.min(pod.run(), Walltime.LONGEST)))
                 .build();
-        intake.keep(new Submission(pod.name(), job, pod.run(), false, Math.max(0, pod.scheduled() - pod.created())));
+        intake.keep(new TraceJob(pod.name(), job, pod.run(), false, Math.max(0, pod.scheduled() - pod.created())));
     }
 }

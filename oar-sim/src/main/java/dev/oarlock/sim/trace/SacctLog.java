@@ -1,7 +1,7 @@
 package dev.oarlock.sim.trace;
 
 import dev.oarlock.core.cluster.Hardware;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Dates;
@@ -37,7 +37,7 @@ final class SacctLog {
     private static final Set<String> UNFINISHED = Set.of("RUNNING", "SUSPENDED", "R", "S");
     private static final List<String> FREE_TEXT = List.of("jobname", "constraints", "comment", "submitline", "workdir");
 
-    private final Intake intake = new Intake();
+    private final TraceBuilder intake = new TraceBuilder();
     private final SlurmRequests requests;
     private final ZoneId zone;
 
@@ -141,8 +141,8 @@ final class SacctLog {
                 .project(name(row, "account"))
                 .queue(name(row, "partition"))
                 .build();
-        long wait = start.isPresent() ? Math.max(0, start.getAsLong() - arrival) : Submission.UNKNOWN;
-        intake.keep(new Submission(id, job, run, false, wait));
+        long wait = start.isPresent() ? Math.max(0, start.getAsLong() - arrival) : TraceJob.UNKNOWN;
+        intake.keep(new TraceJob(id, job, run, false, wait));
     }
 
     private String name(Table.Row row, String column) {
@@ -177,7 +177,7 @@ final class SacctLog {
             return OptionalLong.empty();
         }
         if (raw) {
-            return OptionalLong.of(row.whole(key + "raw", 0, Intake.LATEST_TIME / rawUnit) * rawUnit);
+            return OptionalLong.of(row.whole(key + "raw", 0, TraceBuilder.LATEST_TIME / rawUnit) * rawUnit);
         }
         Matcher fields = LENGTH.matcher(text);
         if (!fields.matches()) {

@@ -46,12 +46,12 @@ final class SlurmRequests {
     private final List<Hardware> cluster;
     private final Map<Place, List<Long>> unitsPerGpu = new HashMap<>();
     private final Map<GpuSharing, Filter> sharingNodes = new EnumMap<>(GpuSharing.class);
-    private final Intake intake;
+    private final TraceBuilder intake;
     private final Set<String> models = new TreeSet<>();
     private final Set<String> partitionLists = new TreeSet<>();
     private final Map<Group, Group> known = new HashMap<>();
 
-    SlurmRequests(List<Hardware> nodes, Intake intake) {
+    SlurmRequests(List<Hardware> nodes, TraceBuilder intake) {
         this.cluster = nodes;
         this.intake = intake;
         for (Hardware node : nodes) {

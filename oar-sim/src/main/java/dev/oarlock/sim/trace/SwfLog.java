@@ -2,7 +2,7 @@ package dev.oarlock.sim.trace;
 
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Level;
@@ -50,7 +50,7 @@ final class SwfLog {
     private static final int LONGEST_INTEGER = 18;
 
     private final Lines lines;
-    private final Intake intake = new Intake();
+    private final TraceBuilder intake = new TraceBuilder();
     private final Map<String, Long> header = new HashMap<>();
     private final List<String> credits = new ArrayList<>();
     private final Map<Long, String> names = new HashMap<>();
@@ -147,9 +147,9 @@ final class SwfLog {
     }
 
     private long time(int field) {
-        if (get(field) > Intake.LATEST_TIME) {
+        if (get(field) > TraceBuilder.LATEST_TIME) {
             throw lines.refusal(
-                    field(field - 1) + " is over the limit of " + Intake.LATEST_TIME + "; times are in seconds");
+                    field(field - 1) + " is over the limit of " + TraceBuilder.LATEST_TIME + "; times are in seconds");
         }
         return get(field);
     }
@@ -174,7 +174,7 @@ final class SwfLog {
                     .project(name(13, "default"))
                     .queue(name(15, Setup.DEFAULT_QUEUE))
                     .build();
-            intake.keep(new Submission(Long.toString(get(1)), job, run, false, Math.max(Submission.UNKNOWN, time(3))));
+            intake.keep(new TraceJob(Long.toString(get(1)), job, run, false, Math.max(TraceJob.UNKNOWN, time(3))));
         }
     }
 
@@ -191,7 +191,7 @@ final class SwfLog {
                     lines.name() + " declares " + processors + " processors, over the limit of " + Integer.MAX_VALUE);
         }
         Long start = header.get("unixstarttime");
-        OptionalLong epoch = start == null || start < 0 || start > Intake.LATEST_TIME
+        OptionalLong epoch = start == null || start < 0 || start > TraceBuilder.LATEST_TIME
                 ? OptionalLong.empty()
                 : OptionalLong.of(start);
         if (processors <= 0) {

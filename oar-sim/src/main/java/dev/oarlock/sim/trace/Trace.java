@@ -3,7 +3,7 @@ package dev.oarlock.sim.trace;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.text.Refusal;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -21,7 +21,7 @@ import java.util.function.Predicate;
  * @param dropped how many records were left out, by cause
  * @param adjusted how many jobs differ from their records, by cause
  */
-public record Trace(Origin origin, List<Submission> jobs, Map<String, Long> dropped, Map<String, Long> adjusted) {
+public record Trace(Origin origin, List<TraceJob> jobs, Map<String, Long> dropped, Map<String, Long> adjusted) {
     /**
      * What a file says of itself.
      *
@@ -89,8 +89,8 @@ public record Trace(Origin origin, List<Submission> jobs, Map<String, Long> drop
                 job -> epoch + job.submitTime() >= since && epoch + job.submitTime() < until);
     }
 
-    private Trace keeping(String cause, Predicate<Submission> wanted) {
-        List<Submission> kept = jobs.stream().filter(wanted).toList();
+    private Trace keeping(String cause, Predicate<TraceJob> wanted) {
+        List<TraceJob> kept = jobs.stream().filter(wanted).toList();
         Map<String, Long> causes = new LinkedHashMap<>(dropped);
         if (kept.size() < jobs.size()) {
             causes.merge(cause, (long) jobs.size() - kept.size(), Long::sum);

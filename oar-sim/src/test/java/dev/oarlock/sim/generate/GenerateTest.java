@@ -11,7 +11,7 @@ import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.sim.trace.Pod;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -37,7 +37,7 @@ class GenerateTest {
     @ParameterizedTest
     @MethodSource("clusters")
     void everyJobFitsAndTheLoadIsTheOneAskedFor(List<Hardware> nodes) {
-        List<Submission> jobs = Synthetic.generate(nodes, 1000, 20, 0.5, 3);
+        List<TraceJob> jobs = Synthetic.generate(nodes, 1000, 20, 0.5, 3);
         Schedule schedule = new Replay(
                         Setup.of(nodes).withPolicy("easy", ""), Policies.onClassPath(), 1, jobs, Replay.Observer.NONE)
                 .run();

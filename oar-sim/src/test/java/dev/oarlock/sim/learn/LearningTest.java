@@ -7,7 +7,7 @@ import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.replay.Metrics;
 import dev.oarlock.core.replay.Score;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.policies.learned.Model;
@@ -38,14 +38,14 @@ class LearningTest {
     @TempDir
     Path folder;
 
-    private static void add(List<Submission> jobs, long submit, String request, long run) {
+    private static void add(List<TraceJob> jobs, long submit, String request, long run) {
         List<Request> asked = List.of(Request.stored(request).withWalltime(run));
-        jobs.add(Submission.of(Job.builder(jobs.size() + 1L, "", submit, asked).build(), run));
+        jobs.add(TraceJob.of(Job.builder(jobs.size() + 1L, "", submit, asked).build(), run));
     }
 
     /** Bursts of short and long jobs for one core, where shortest first is best. */
     private static Episode bursts(RandomGenerator random) {
-        List<Submission> jobs = new ArrayList<>();
+        List<TraceJob> jobs = new ArrayList<>();
         for (int job = 0; job < 30; job++) {
             add(jobs, job / 5 * 6000L, "/core=1", job % 5 < 2 ? random.nextInt(900, 1100) : random.nextInt(20, 100));
         }
@@ -54,7 +54,7 @@ class LearningTest {
 
     /** Two small jobs, and then one that needs a whole node. It waits unless the first two share theirs. */
     private static Episode packing(RandomGenerator random) {
-        List<Submission> jobs = new ArrayList<>();
+        List<TraceJob> jobs = new ArrayList<>();
         for (long start = 0; start < 20_000; start += 2000) {
             add(jobs, start, "/core=1", random.nextInt(900, 1100));
             add(jobs, start + 1, "/core=1", random.nextInt(900, 1100));
@@ -65,7 +65,8 @@ class LearningTest {
 
     private double meanWait(Algorithm algorithm, int rounds, long seed, Function<RandomGenerator, Episode> task)
             throws IOException {
-        Source source = new Source("task", "", List.of(), task, List.of(task.apply(new Random(1))), List.of());
+        TrainingSource source =
+                new TrainingSource("task", "", List.of(), task, List.of(task.apply(new Random(1))), List.of());
         Recipe recipe = new Recipe(
                 algorithm,
                 Reward.parse("wait"),

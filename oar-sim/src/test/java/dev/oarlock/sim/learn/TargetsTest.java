@@ -3,7 +3,7 @@ package dev.oarlock.sim.learn;
 import dev.oarlock.core.policy.Policy;
 import dev.oarlock.core.replay.Metrics;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.policies.heuristics.FairShareFirst;
 import dev.oarlock.policies.learned.ShippedPolicy;
 import dev.oarlock.sim.experiment.PolicyChoice;
@@ -57,7 +57,7 @@ class TargetsTest {
 
     private static Bench log(String file, int firstPercent) {
         Trace trace = Trace.read(TRACES.resolve(file));
-        List<Submission> jobs = trace.jobs();
+        List<TraceJob> jobs = trace.jobs();
         return new Bench(List.of(new Episode(
                 trace.origin().setup().orElseThrow(), jobs.subList(jobs.size() * firstPercent / 100, jobs.size()))));
     }
@@ -112,7 +112,7 @@ class TargetsTest {
             Setup setup = NodeList.read(TRACES.resolve("gpu-scenario/nodes_" + cluster + ".csv"));
             try (Lines lines = Lines.open(TRACES.resolve("alibaba2023/openb_pod_list_default.csv"))) {
                 List<Pod> pods = Batches.suitable(PodList.read(lines), setup.nodes());
-                Source.endToEnd(new Split(3000, 1000).heldOut(pods), List.of(200, 500, 1000))
+                TrainingSource.endToEnd(new Split(3000, 1000).heldOut(pods), List.of(200, 500, 1000))
                         .forEach(batch ->
                                 batches.add(new Episode(setup, PodList.jobs(Batches.cut(batch, setup.nodes(), 1)))));
             }

@@ -35,10 +35,12 @@ class PlotsTest {
     void curvesAddUpToTheFigures() {
         Metrics metrics = RESULT.metrics();
         long step = metrics.makespan() / 7 + 1;
-        Curves.OverTime curves = Curves.overTime(RESULT.schedule(), step);
+        ScheduleCurves.OverTime curves = ScheduleCurves.overTime(RESULT.schedule(), step);
         assertThat(mean(curves.gpus(), step)).isCloseTo(100 * metrics.gpuAllocation(), within(0.01));
         assertThat(mean(curves.waiting(), step)).isCloseTo(metrics.meanQueueLength(), within(0.01));
-        assertThat(Curves.waits(RESULT.schedule())).last().isEqualTo(new double[] {(double) metrics.maxWait(), 100});
+        assertThat(ScheduleCurves.waits(RESULT.schedule()))
+                .last()
+                .isEqualTo(new double[] {(double) metrics.maxWait(), 100});
     }
 
     private static double mean(double[] slices, long step) {
@@ -51,7 +53,8 @@ class PlotsTest {
 
     @Test
     void ganttBoxesCoverWhatWasAllocatedAndNeverOverlap() {
-        Gantt gantt = Gantt.of(RESULT.schedule(), Gantt.window(List.of(RESULT), RESULT.schedule()), Pool.Kind.GPU);
+        GanttBoxes gantt =
+                GanttBoxes.of(RESULT.schedule(), GanttBoxes.window(List.of(RESULT), RESULT.schedule()), Pool.Kind.GPU);
         double area = gantt.boxes().stream()
                 .mapToDouble(box -> (box[1] - box[0]) * (box[3] - box[2]))
                 .sum();

@@ -3,7 +3,7 @@ package dev.oarlock.sim.trace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.text.Refusal;
 import java.io.IOException;
 import java.util.Map;
@@ -42,7 +42,7 @@ class HistoryFileTest {
                 {"id":12,"submit":1,"start":4,"run":5,"request":"/core=1,walltime=1"}
                 {"id":13,"submit":30,"request":"/core=1,walltime=1"}
                 """);
-        assertThat(trace.jobs()).extracting(Submission::name).containsExactly("12", "4", "9");
+        assertThat(trace.jobs()).extracting(TraceJob::name).containsExactly("12", "4", "9");
         assertThat(trace.jobs().get(2).job().parents())
                 .containsExactly(trace.jobs().get(1).job().id());
         assertThat(trace.jobs().get(0).recordedWait()).isEqualTo(3);

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,7 @@ class PodListTest {
         assertThat(Texts.trace(PODS)
                         .fitting(setup, Policies.onClassPath(), "it")
                         .jobs())
-                .extracting(Submission::name)
+                .extracting(TraceJob::name)
                 .containsExactly("b", "c");
     }
 

@@ -25,12 +25,12 @@ public final class Acceptor implements AutoCloseable {
 
     /** Serves one connection, which is closed when it returns. */
     public interface Handler {
-        void serve(Connection connection) throws IOException;
+        void serve(TlsConnection connection) throws IOException;
     }
 
     private final ServerSocket listening = new ServerSocket();
     private final Identity identity;
-    private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+    private final Set<TlsConnection> open = ConcurrentHashMap.newKeySet();
 
     /** Binds at once; callers queue until {@link #start}. */
     public Acceptor(InetSocketAddress address, Identity identity) throws IOException {
@@ -70,7 +70,7 @@ public final class Acceptor implements AutoCloseable {
             if (open.size() >= MAX_CONNECTIONS) {
                 throw new IOException("the limit of " + MAX_CONNECTIONS + " connections is reached");
             }
-            Connection connection = new Connection(
+            TlsConnection connection = new TlsConnection(
                     socket, (SSLSocket) identity.context().getSocketFactory().createSocket(socket, null, true));
             open.add(connection);
             Background.run(() -> serve(connection, handler));
@@ -80,7 +80,7 @@ public final class Acceptor implements AutoCloseable {
         }
     }
 
-    private void serve(Connection connection, Handler handler) {
+    private void serve(TlsConnection connection, Handler handler) {
         Future<?> deadline = Background.after(ADMISSION, () -> {
             if (!connection.admitted()) {
                 connection.close();
@@ -92,7 +92,7 @@ public final class Acceptor implements AutoCloseable {
             }
         } catch (IOException e) {
             if (!listening.isClosed()) {
-                LOG.warn("Closed the connection from {}: {}", connection.peer(), Connection.describe(e));
+                LOG.warn("Closed the connection from {}: {}", connection.peer(), TlsConnection.describe(e));
             }
         } catch (RuntimeException e) {
             LOG.error("Closed the connection from {}", connection.peer(), e);
@@ -105,6 +105,6 @@ public final class Acceptor implements AutoCloseable {
     @Override
     public void close() throws IOException {
         listening.close();
-        open.forEach(Connection::close);
+        open.forEach(TlsConnection::close);
     }
 }

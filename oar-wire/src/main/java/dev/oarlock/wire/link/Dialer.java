@@ -18,7 +18,7 @@ public final class Dialer {
 
     public Dialer(String pin) {
         try {
-            context = SSLContext.getInstance(Connection.PROTOCOL);
+            context = SSLContext.getInstance(TlsConnection.PROTOCOL);
             context.init(null, new TrustManager[] {new Pinned(pin)}, null);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
@@ -26,13 +26,13 @@ public final class Dialer {
     }
 
     /** Nothing is sent to a peer with another certificate. */
-    public Connection dial(Address address) throws IOException {
+    public TlsConnection dial(Address address) throws IOException {
         Socket socket = new Socket();
         try {
             socket.connect(address.resolve(), CONNECT_MILLIS);
             SSLSocket tls =
                     (SSLSocket) context.getSocketFactory().createSocket(socket, address.host(), address.port(), true);
-            Connection connection = new Connection(socket, tls);
+            TlsConnection connection = new TlsConnection(socket, tls);
             tls.startHandshake();
             return connection;
         } catch (IOException e) {

@@ -11,18 +11,18 @@ public final class Handshake {
 
     private static final String BANNER = "oarlock ";
     private static final int MAX_OPENING_BYTES = 1 << 20;
-    private static final Codec<Answer> ANSWERS = new Codec<>(Answer.class);
+    private static final Codec<HandshakeReply> ANSWERS = new Codec<>(HandshakeReply.class);
 
     private Handshake() {}
 
-    public static <T> Answer ask(Connection connection, Codec<T> codec, T opening) throws IOException {
+    public static <T> HandshakeReply ask(TlsConnection connection, Codec<T> codec, T opening) throws IOException {
         connection.buffer((BANNER + VERSION).getBytes(UTF_8));
         connection.write(codec.encode(opening));
         return ANSWERS.decode(connection.read(MAX_OPENING_BYTES));
     }
 
     /** Reads the caller's first message. A caller of another version is told so, and the call fails. */
-    public static <T> T hear(Connection connection, Codec<T> codec) throws IOException {
+    public static <T> T hear(TlsConnection connection, Codec<T> codec) throws IOException {
         String banner = new String(connection.read(64), UTF_8);
         if (!banner.matches(BANNER + "\\d+")) {
             throw new ProtocolException("something that is not Oarlock's protocol");
@@ -32,14 +32,14 @@ public final class Handshake {
             String reason = "The caller speaks version " + banner.substring(BANNER.length())
                     + " of the protocol and the host that it called speaks version " + VERSION
                     + ". Install the same release of Oarlock on both.";
-            answer(connection, new Answer.Refused(reason, false));
+            answer(connection, new HandshakeReply.Refused(reason, false));
             throw new IOException(reason);
         }
         return codec.decode(opening);
     }
 
-    public static void answer(Connection connection, Answer answer) throws IOException {
-        if (answer instanceof Answer.Welcome) {
+    public static void answer(TlsConnection connection, HandshakeReply answer) throws IOException {
+        if (answer instanceof HandshakeReply.Welcome) {
             connection.admit();
         }
         connection.write(ANSWERS.encode(answer));

@@ -34,7 +34,7 @@ public final class Identity {
     private Identity(KeyStore store) throws GeneralSecurityException {
         KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
         keys.init(store, PASSWORD.toCharArray());
-        context = SSLContext.getInstance(Connection.PROTOCOL);
+        context = SSLContext.getInstance(TlsConnection.PROTOCOL);
         context.init(keys.getKeyManagers(), new TrustManager[0], null);
         pin = Secrets.hash(store.getCertificate(ALIAS).getEncoded());
         seed = new SecretKeySpec(store.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded(), "HmacSHA256");

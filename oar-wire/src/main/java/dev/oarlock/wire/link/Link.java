@@ -17,7 +17,7 @@ public final class Link<I, O> implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Link.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(2);
 
-    private final Connection connection;
+    private final TlsConnection connection;
     private final Codec<I> incoming;
     private final Codec<O> outgoing;
     private final int queueLimit;
@@ -26,7 +26,7 @@ public final class Link<I, O> implements AutoCloseable {
     private boolean writing;
     private boolean closed;
 
-    public Link(Connection connection, Codec<I> incoming, Codec<O> outgoing, int queueLimit) {
+    public Link(TlsConnection connection, Codec<I> incoming, Codec<O> outgoing, int queueLimit) {
         this.connection = connection;
         this.incoming = incoming;
         this.outgoing = outgoing;
@@ -97,7 +97,7 @@ public final class Link<I, O> implements AutoCloseable {
 
     private void buffer(O message) throws IOException {
         byte[] frame = outgoing.encode(message);
-        if (frame.length <= Connection.MAX_FRAME_BYTES) {
+        if (frame.length <= TlsConnection.MAX_FRAME_BYTES) {
             connection.buffer(frame);
         } else {
             // Sent, it would break the link again after every reconnection, for all the node's jobs.

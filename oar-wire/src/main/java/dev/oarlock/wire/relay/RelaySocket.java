@@ -82,7 +82,7 @@ public final class RelaySocket implements AutoCloseable {
         try (selector) {
             while (!closing) {
                 selector.select(key -> {
-                    if (key.attachment() instanceof Connection connection) {
+                    if (key.attachment() instanceof RelayConnection connection) {
                         connection.ready(buffer);
                     } else {
                         accept(service);
@@ -90,7 +90,7 @@ public final class RelaySocket implements AutoCloseable {
                 });
             }
             for (SelectionKey key : selector.keys()) {
-                if (key.attachment() instanceof Connection connection) {
+                if (key.attachment() instanceof RelayConnection connection) {
                     connection.abort();
                 }
             }
@@ -120,7 +120,7 @@ public final class RelaySocket implements AutoCloseable {
                     channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user().getName();
             channel.configureBlocking(false);
             SelectionKey key = channel.register(selector, SelectionKey.OP_READ);
-            key.attach(new Connection(channel, key, outlet -> service.open(user, outlet)));
+            key.attach(new RelayConnection(channel, key, outlet -> service.open(user, outlet)));
         } catch (IOException e) {
             channel.close();
             throw e;

@@ -1,7 +1,7 @@
 package dev.oarlock.wire.shell;
 
 import dev.oarlock.wire.link.Background;
-import dev.oarlock.wire.link.Connection;
+import dev.oarlock.wire.link.TlsConnection;
 import dev.oarlock.wire.link.Whereabouts;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Session;
@@ -68,7 +68,7 @@ final class Bridge {
             if (signal != 0) {
                 return 128 + signal;
             }
-            throw new Failure(EXIT_TROUBLE, node + ": " + Connection.describe(e));
+            throw new Failure(EXIT_TROUBLE, node + ": " + TlsConnection.describe(e));
         } finally {
             if (terminal) {
                 session.restoreTerminal();

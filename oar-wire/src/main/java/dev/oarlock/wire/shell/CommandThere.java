@@ -2,10 +2,10 @@ package dev.oarlock.wire.shell;
 
 import dev.oarlock.core.agent.Peers;
 import dev.oarlock.wire.link.Address;
-import dev.oarlock.wire.link.Answer;
-import dev.oarlock.wire.link.Connection;
 import dev.oarlock.wire.link.Dialer;
 import dev.oarlock.wire.link.Handshake;
+import dev.oarlock.wire.link.HandshakeReply;
+import dev.oarlock.wire.link.TlsConnection;
 import dev.oarlock.wire.relay.Session;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -13,16 +13,16 @@ import java.util.Arrays;
 
 /** A command in a run on another agent's node. The server has no part in it. */
 final class CommandThere implements RemoteCommand {
-    private final Connection connection;
+    private final TlsConnection connection;
 
-    private CommandThere(Connection connection) {
+    private CommandThere(TlsConnection connection) {
         this.connection = connection;
     }
 
     static CommandThere start(Peers.Peer peer, Visit visit) throws IOException {
-        Connection connection = new Dialer(peer.pin()).dial(new Address(peer.host(), peer.port()));
+        TlsConnection connection = new Dialer(peer.pin()).dial(new Address(peer.host(), peer.port()));
         try {
-            if (Handshake.ask(connection, Visit.CODEC, visit) instanceof Answer.Refused refused) {
+            if (Handshake.ask(connection, Visit.CODEC, visit) instanceof HandshakeReply.Refused refused) {
                 throw new IOException(refused.reason());
             }
             // A link that is cut for a while only holds the command up.

@@ -150,7 +150,7 @@ final class JobFeatures {
     JobFeatures(Situation situation, boolean withOutlook) {
         this.situation = situation;
         this.withOutlook = withOutlook;
-        row = new float[ALL.size() + (withOutlook ? Outlook.SIZE : 0)];
+        row = new float[ALL.size() + (withOutlook ? TimelineImage.SIZE : 0)];
     }
 
     /** Valid until the next call. */

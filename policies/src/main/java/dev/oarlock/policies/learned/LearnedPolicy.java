@@ -21,7 +21,7 @@ import java.util.function.Supplier;
  * chosen that does not fit gets the reservation. After that, only jobs that start without delaying it are offered.
  * Overdue jobs go first, and the judge sees only jobs that the users' shares allow.
  *
- * @param outlook whether a job's features are followed by its {@link Outlook}
+ * @param outlook whether a job's features are followed by its {@link TimelineImage}
  * @param judges gives a judge for each pass
  */
 public record LearnedPolicy(String name, boolean outlook, Supplier<Judge> judges) implements Policy {

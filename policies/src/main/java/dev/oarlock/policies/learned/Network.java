@@ -9,16 +9,16 @@ import java.util.stream.IntStream;
  * A small network from features to one score. It is immutable.
  *
  * <p>The parameters are those of the encoder, if there is one, and then for each dense layer its weights, input by
- * input, and its biases. The encoder is a convolution along the {@link Outlook}, which comes last in the
+ * input, and its biases. The encoder is a convolution along the {@link TimelineImage}, which comes last in the
  * input. What it puts out, filter by filter, takes the outlook's place.
  */
 public final class Network {
     public static final int FILTERS = 4;
     public static final int KERNEL = 4;
     public static final int STRIDE = 2;
-    public static final int POSITIONS = (Outlook.STEPS - KERNEL) / STRIDE + 1;
+    public static final int POSITIONS = (TimelineImage.STEPS - KERNEL) / STRIDE + 1;
 
-    private static final int FILTER_WEIGHTS = Outlook.CHANNELS * KERNEL;
+    private static final int FILTER_WEIGHTS = TimelineImage.CHANNELS * KERNEL;
 
     private final Layout layout;
     private final float[] parameters;
@@ -50,7 +50,7 @@ public final class Network {
         }
 
         public int inputs() {
-            return features + (encoder ? Outlook.SIZE : 0);
+            return features + (encoder ? TimelineImage.SIZE : 0);
         }
 
         /** Of what enters the first dense layer, and of what leaves each. */
@@ -133,8 +133,9 @@ public final class Network {
                 for (int position = 0; position < POSITIONS; position++) {
                     float sum = parameters[FILTERS * FILTER_WEIGHTS + filter];
                     for (int weight = 0; weight < FILTER_WEIGHTS; weight++) {
-                        int cell = weight / KERNEL * Outlook.STEPS + position * STRIDE + weight % KERNEL;
-                        sum += parameters[filter * FILTER_WEIGHTS + weight] * input[input.length - Outlook.SIZE + cell];
+                        int cell = weight / KERNEL * TimelineImage.STEPS + position * STRIDE + weight % KERNEL;
+                        sum += parameters[filter * FILTER_WEIGHTS + weight]
+                                * input[input.length - TimelineImage.SIZE + cell];
                     }
                     values[0][layout.features + filter * POSITIONS + position] = layout.activation.of(sum);
                 }

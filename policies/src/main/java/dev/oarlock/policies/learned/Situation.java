@@ -39,7 +39,7 @@ final class Situation {
     private boolean holdersRead;
     private boolean sorted;
     private @Nullable Totals totals;
-    private @Nullable Outlook outlook;
+    private @Nullable TimelineImage outlook;
     private double askedBacklog;
     private double predictedBacklog;
     private double largestNode;
@@ -89,9 +89,9 @@ final class Situation {
         return largestNode;
     }
 
-    Outlook outlook() {
+    TimelineImage outlook() {
         if (outlook == null) {
-            outlook = new Outlook(this);
+            outlook = new TimelineImage(this);
         }
         return outlook;
     }

@@ -11,7 +11,7 @@ import dev.oarlock.core.policy.Policy;
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.Setup;
-import dev.oarlock.core.replay.Submission;
+import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Workload;
@@ -31,13 +31,12 @@ class LearnedPolicyTest {
             List.of("/core=1", "/core=5", "/host=1/gpu=1", "/host=1/gpu=0.5", "/host=1/gpu=2", "/host=2");
     private static final int FITS = Model.features(Judge.Question.JOB).indexOf("fits");
 
-    private final List<Submission> jobs = new ArrayList<>();
+    private final List<TraceJob> jobs = new ArrayList<>();
     private int users = 3;
 
     private void add(String user, long submit, String request, long walltime, long run) {
         List<Request> asked = List.of(Request.stored(request).withWalltime(walltime));
-        jobs.add(
-                Submission.of(Job.builder(jobs.size() + 1L, user, submit, asked).build(), run));
+        jobs.add(TraceJob.of(Job.builder(jobs.size() + 1L, user, submit, asked).build(), run));
     }
 
     private void addMixed(int count, long from, Random random) {
@@ -53,7 +52,7 @@ class LearnedPolicyTest {
         }
     }
 
-    private static Schedule replay(Setup setup, String placement, Policy policy, List<Submission> jobs) {
+    private static Schedule replay(Setup setup, String placement, Policy policy, List<TraceJob> jobs) {
         Policies policies = Policies.onClassPath().plus(List.of(policy), List.of());
         Schedule schedule =
                 new Replay(setup.withPolicy(policy.name(), placement), policies, 1, jobs, Replay.Observer.NONE).run();
@@ -71,15 +70,15 @@ class LearnedPolicyTest {
     @ValueSource(longs = {2000, 5000, 11_000})
     void noFeatureKnowsTheFuture(long moment) {
         addMixed(200, 0, new Random(moment));
-        List<Submission> first = List.copyOf(jobs);
+        List<TraceJob> first = List.copyOf(jobs);
         Schedule happened = replay(GPUS, "", new ShippedPolicy.Ppo(), first);
         jobs.clear();
         for (int rank = 0; rank < first.size() && first.get(rank).submitTime() <= moment; rank++) {
-            Submission job = first.get(rank);
+            TraceJob job = first.get(rank);
             long ranSoFar = Math.max(0, moment - happened.start(rank));
             long run =
                     happened.end(rank) <= moment ? job.run() : job.run() == ranSoFar + 1 ? job.run() + 9 : ranSoFar + 1;
-            jobs.add(new Submission(job.name(), job.job(), run, false, 12_345));
+            jobs.add(new TraceJob(job.name(), job.job(), run, false, 12_345));
         }
         addMixed(50, moment + 1, new Random(0));
 
@@ -88,7 +87,7 @@ class LearnedPolicyTest {
         assertThat(featuresUpTo(moment + 600, first)).isNotEqualTo(featuresUpTo(moment + 600, jobs));
     }
 
-    private static List<String> featuresUpTo(long moment, List<Submission> jobs) {
+    private static List<String> featuresUpTo(long moment, List<TraceJob> jobs) {
         List<String> rows = new ArrayList<>();
         Judge model = new ShippedPolicy.Ppo().model().judge();
         Policy watched = new Policy() {

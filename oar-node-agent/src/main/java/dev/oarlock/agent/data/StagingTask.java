@@ -1,0 +1,56 @@
+package dev.oarlock.agent.data;
+
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Work on inputs for one run or one prefetch, which another thread can call off. */
+final class StagingTask {
+    private final String user;
+    private final @Nullable String run;
+    private @Nullable Process reader;
+    private @Nullable String cancelled;
+
+    /** With no run it is a prefetch. */
+    StagingTask(String user, @Nullable String run) {
+        this.user = user;
+        this.run = run;
+    }
+
+    String user() {
+        return user;
+    }
+
+    @Nullable
+    String run() {
+        return run;
+    }
+
+    /** The reader is killed, since it may hang on a file server that is away. */
+    synchronized void cancel(String why) {
+        cancelled = cancelled == null ? why : cancelled;
+        if (reader != null) {
+            reader.toHandle().destroyForcibly();
+        }
+        notifyAll();
+    }
+
+    synchronized void check() throws IOException {
+        if (cancelled != null) {
+            throw new IOException(cancelled);
+        }
+    }
+
+    synchronized Process start(ProcessBuilder builder) throws IOException {
+        check();
+        reader = builder.start();
+        return reader;
+    }
+
+    synchronized void sleepUntil(long nanoTime) throws IOException, InterruptedException {
+        while (cancelled == null && nanoTime - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, nanoTime - System.nanoTime());
+        }
+        check();
+    }
+}

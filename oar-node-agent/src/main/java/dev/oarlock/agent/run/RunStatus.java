@@ -1,0 +1,74 @@
+package dev.oarlock.agent.run;
+
+import dev.oarlock.agent.cgroup.Cgroup;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run's status file says. The supervisor appends a line for each thing that happens.
+ *
+ * @param supervisor its pid, or 0 until the node is prepared
+ * @param startedAtMillis 0 until the command has started, or the run is known to have none
+ * @param stagedMillis how long its inputs took to come
+ * @param cpuMillis what all its processes used, which the supervisor says at the end
+ * @param memory what the agent read from the cgroup before it removed it
+ * @param epilogue its error, which is empty if it passed; null until it has run
+ */
+record RunStatus(
+        long supervisor,
+        long startedAtMillis,
+        long stagedMillis,
+        long cpuMillis,
+        boolean suspended,
+        boolean checkpointed,
+        @Nullable Ending ending,
+        Cgroup.@Nullable Memory memory,
+        @Nullable String epilogue) {
+    static final RunStatus NOTHING = new RunStatus(0, 0, 0, 0, false, false, null, null, null);
+
+    /** The cause is one word, such as {@code exited}, and the detail a wait status or the system's error. */
+    record Ending(long atMillis, String cause, String detail) {
+        String line() {
+            return "ended " + atMillis + " " + cause + " " + detail.replace('\n', ' ') + ".";
+        }
+    }
+
+    /** A line that a full disk or a crash cut short is skipped. The one that matters ends in a full stop. */
+    static RunStatus parse(String text) {
+        long supervisor = 0;
+        long startedAt = 0;
+        long staged = 0;
+        long cpu = 0;
+        boolean suspended = false;
+        boolean checkpointed = false;
+        Ending ending = null;
+        Cgroup.Memory memory = null;
+        String epilogue = null;
+        for (String line : text.substring(0, text.lastIndexOf('\n') + 1).split("\n", -1)) {
+            boolean whole = line.endsWith(".");
+            String[] words = (whole ? line.substring(0, line.length() - 1) : line).split(" ", 4);
+            try {
+                switch (words[0]) {
+                    case "supervisor" -> supervisor = Long.parseLong(words[1]);
+                    case "started" -> startedAt = Long.parseLong(words[1]);
+                    case "staged" -> staged = Long.parseLong(words[1]);
+                    case "cpu" -> cpu = Long.parseLong(words[1]);
+                    case "suspended" -> suspended = true;
+                    case "resumed" -> suspended = false;
+                    case "checkpointed" -> checkpointed = true;
+                    case "memory" -> memory = new Cgroup.Memory(Long.parseLong(words[1]), Long.parseLong(words[2]));
+                    case "epilogue" ->
+                        epilogue = whole ? line.substring("epilogue ".length(), line.length() - 1) : null;
+                    case "ended" -> {
+                        if (whole && ending == null) {
+                            ending = new Ending(Long.parseLong(words[1]), words[2], words.length > 3 ? words[3] : "");
+                        }
+                    }
+                    default -> {}
+                }
+            } catch (NumberFormatException | IndexOutOfBoundsException e) {
+                // Cut short.
+            }
+        }
+        return new RunStatus(supervisor, startedAt, staged, cpu, suspended, checkpointed, ending, memory, epilogue);
+    }
+}

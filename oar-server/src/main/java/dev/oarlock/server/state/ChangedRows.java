@@ -1,0 +1,169 @@
+package dev.oarlock.server.state;
+
+import dev.oarlock.core.workload.Account;
+import dev.oarlock.core.workload.Usage;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Rows on their way to the tables, or back from them. A later row replaces an earlier one with its key. */
+public final class ChangedRows {
+    private final Map<Long, JobRecord> jobs = new LinkedHashMap<>();
+    private final Map<Long, Run> runs = new LinkedHashMap<>();
+    private final Map<Integer, NodeRow> nodes = new LinkedHashMap<>();
+    private final Map<Integer, PoolRow> pools = new LinkedHashMap<>();
+    private final Map<Account, Usage> usage = new LinkedHashMap<>();
+    private final List<Event> events = new ArrayList<>();
+    private final List<SiteEvent> siteEvents = new ArrayList<>();
+    private final List<AuditEntry> audit = new ArrayList<>();
+    private final List<Notice> notices = new ArrayList<>();
+    private final Set<Long> imported = new HashSet<>();
+    private @Nullable Rules rules;
+
+    /** With its run, which is kept even if the job then goes back to the queue. */
+    public void add(JobRecord job) {
+        jobs.put(job.id(), job);
+        Run run = job.run();
+        if (run != null) {
+            runs.put(run.id(), run);
+        }
+    }
+
+    /** Marks a job as new although its id, which is another scheduler's, is not past the last one given out. */
+    public void imported(long job) {
+        imported.add(job);
+    }
+
+    public boolean isImported(long job) {
+        return imported.contains(job);
+    }
+
+    public void add(NodeRow node) {
+        nodes.put(node.id(), node);
+    }
+
+    public void add(PoolRow pool) {
+        pools.put(pool.id(), pool);
+    }
+
+    public void add(Account account, Usage used) {
+        usage.put(account, used);
+    }
+
+    public void add(Event event) {
+        events.add(event);
+    }
+
+    /** It always comes with its event. */
+    public void add(Notice notice) {
+        notices.add(notice);
+    }
+
+    public void add(SiteEvent event) {
+        siteEvents.add(event);
+    }
+
+    public void add(AuditEntry entry) {
+        audit.add(entry);
+    }
+
+    public void add(Rules changed) {
+        rules = changed;
+    }
+
+    public void addAll(ChangedRows later) {
+        jobs.putAll(later.jobs);
+        imported.addAll(later.imported);
+        runs.putAll(later.runs);
+        nodes.putAll(later.nodes);
+        pools.putAll(later.pools);
+        usage.putAll(later.usage);
+        events.addAll(later.events);
+        notices.addAll(later.notices);
+        siteEvents.addAll(later.siteEvents);
+        audit.addAll(later.audit);
+        later.rules().ifPresent(this::add);
+    }
+
+    /** A state with these rows in it. */
+    public State over(State before) {
+        State state = rules().map(before::with).orElse(before);
+        for (NodeRow node : nodes.values()) {
+            state = state.with(node);
+        }
+        for (PoolRow pool : pools.values()) {
+            state = state.with(pool);
+        }
+        for (JobRecord job : jobs.values()) {
+            state = state.with(job);
+        }
+        for (Map.Entry<Account, Usage> used : usage.entrySet()) {
+            state = state.with(used.getKey(), used.getValue());
+        }
+        return state;
+    }
+
+    public boolean isEmpty() {
+        return jobs.isEmpty()
+                && !touchNodes()
+                && usage.isEmpty()
+                && events.isEmpty()
+                && siteEvents.isEmpty()
+                && audit.isEmpty()
+                && rules == null;
+    }
+
+    public boolean touchNodes() {
+        return !nodes.isEmpty() || !pools.isEmpty();
+    }
+
+    public Optional<JobRecord> job(long id) {
+        return Optional.ofNullable(jobs.get(id));
+    }
+
+    public Collection<JobRecord> jobs() {
+        return jobs.values();
+    }
+
+    public Collection<Run> runs() {
+        return runs.values();
+    }
+
+    public Collection<NodeRow> nodes() {
+        return nodes.values();
+    }
+
+    public Collection<PoolRow> pools() {
+        return pools.values();
+    }
+
+    public Map<Account, Usage> usage() {
+        return usage;
+    }
+
+    public List<Event> events() {
+        return events;
+    }
+
+    public List<Notice> notices() {
+        return notices;
+    }
+
+    public List<SiteEvent> siteEvents() {
+        return siteEvents;
+    }
+
+    public List<AuditEntry> audit() {
+        return audit;
+    }
+
+    public Optional<Rules> rules() {
+        return Optional.ofNullable(rules);
+    }
+}

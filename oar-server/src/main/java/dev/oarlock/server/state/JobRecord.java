@@ -1,0 +1,179 @@
+package dev.oarlock.server.state;
+
+import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.data.Input;
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.job.JobTypes;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One job, finished or not.
+ *
+ * @param resubmitOf the job that this is a copy of, or 0
+ * @param booking where its advance reservation lies
+ * @param run null unless it has started
+ * @param ending known from Finishing on
+ * @param replacedBy the copy that the server submitted in its place, or 0
+ */
+public record JobRecord(
+        long id,
+        Spec spec,
+        Member member,
+        long submitTime,
+        long resubmitOf,
+        JobState state,
+        Standing standing,
+        @Nullable Booking booking,
+        @Nullable Run run,
+        @Nullable Ending ending,
+        long replacedBy) {
+    public static final long NEVER = Long.MAX_VALUE;
+
+    /**
+     * A job's place in its array. As in OAR, a plain job is the first of an array that has its id.
+     *
+     * @param parameters its line of the parameter file, or empty
+     */
+    public record Member(long array, int index, String parameters) {}
+
+    /**
+     * What has happened to a job's place in the queue.
+     *
+     * @param promotion above 0 once moved to the front. The highest goes first
+     * @param claimant best-effort jobs were preempted for it
+     */
+    public record Standing(long promotion, boolean claimant, int failedLaunches) {
+        public static final Standing PLAIN = new Standing(0, false, 0);
+
+        public Standing claiming(boolean claims) {
+            return new Standing(promotion, claims, failedLaunches);
+        }
+    }
+
+    /** The alternative that a reservation was promised, and the pools that are kept for it. */
+    public record Booking(int alternative, Allocation allocation) {}
+
+    public static JobRecord waiting(long id, Spec spec, Member member, long now, long resubmitOf) {
+        return new JobRecord(id, spec, member, now, resubmitOf, JobState.WAITING, Standing.PLAIN, null, null, null, 0);
+    }
+
+    public String user() {
+        return spec.user();
+    }
+
+    public JobDemand demand() {
+        return spec.demand();
+    }
+
+    public JobTypes types() {
+        return spec.demand().types();
+    }
+
+    /** With its parameters. */
+    public String command() {
+        String command = spec.program().command();
+        return member.parameters().isEmpty() ? command : command + " " + member.parameters();
+    }
+
+    public List<Input> inputs() {
+        return spec.program().inputs().of(member.index());
+    }
+
+    /** False for a job that only holds resources. */
+    public boolean runsCommand() {
+        return !spec.program().command().isEmpty() && !spec.program().interactive() && !types().noop();
+    }
+
+    public String stdout() {
+        return OutputNames.expand(spec.program().stdout(), "stdout", this);
+    }
+
+    public String stderr() {
+        return OutputNames.expand(spec.program().stderr(), "stderr", this);
+    }
+
+    /** The walltime that it has if it has started, and otherwise the one that it asks for first. */
+    public long walltime() {
+        return run != null
+                ? run.timing().walltime()
+                : demand().alternatives()
+                        .get(booking == null ? 0 : booking.alternative())
+                        .walltime();
+    }
+
+    /** 0 if it has not started. */
+    public long startTime() {
+        return run == null ? 0 : run.timing().start();
+    }
+
+    /** 0 if it has not ended. */
+    public long stopTime() {
+        return state.isEnded() && ending != null ? ending.time() : 0;
+    }
+
+    public boolean succeeded() {
+        return state == JobState.TERMINATED && ending != null && ending.isSuccess();
+    }
+
+    /** For a job that holds resources. */
+    public Run requireRun() {
+        return Objects.requireNonNull(run, "the job has not started");
+    }
+
+    /** When time alone next calls for a decision about it. */
+    public long dueAt() {
+        if (state.holdsResources()) {
+            return state == JobState.SUSPENDED
+                    ? requireRun().timing().end()
+                    : requireRun().stopAt() > 0 ? requireRun().stopAt() : NEVER;
+        }
+        if (booking != null) {
+            return demand().reservedFor() + walltime();
+        }
+        OptionalLong deadline = types().deadline();
+        long tooLate = deadline.isPresent() ? deadline.getAsLong() - demand().shortestWalltime() + 1 : NEVER;
+        return Math.min(tooLate, types().expire().orElse(NEVER));
+    }
+
+    public JobRecord with(Spec changed) {
+        return new JobRecord(
+                id, changed, member, submitTime, resubmitOf, state, standing, booking, run, ending, replacedBy);
+    }
+
+    public JobRecord with(JobState changed) {
+        return new JobRecord(
+                id, spec, member, submitTime, resubmitOf, changed, standing, booking, run, ending, replacedBy);
+    }
+
+    public JobRecord with(Standing changed) {
+        return new JobRecord(
+                id, spec, member, submitTime, resubmitOf, state, changed, booking, run, ending, replacedBy);
+    }
+
+    public JobRecord with(Booking changed) {
+        return new JobRecord(
+                id, spec, member, submitTime, resubmitOf, state, standing, changed, run, ending, replacedBy);
+    }
+
+    public JobRecord with(Run changed) {
+        return new JobRecord(
+                id, spec, member, submitTime, resubmitOf, state, standing, booking, changed, ending, replacedBy);
+    }
+
+    public JobRecord with(Ending changed) {
+        return new JobRecord(
+                id, spec, member, submitTime, resubmitOf, state, standing, booking, run, changed, replacedBy);
+    }
+
+    public JobRecord withReplacement(long copy) {
+        return new JobRecord(id, spec, member, submitTime, resubmitOf, state, standing, booking, run, ending, copy);
+    }
+
+    /** As it was before it started. */
+    public JobRecord unstarted() {
+        return new JobRecord(id, spec, member, submitTime, resubmitOf, state, standing, booking, null, null, 0);
+    }
+}

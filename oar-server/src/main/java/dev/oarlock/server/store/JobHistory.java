@@ -1,0 +1,145 @@
+package dev.oarlock.server.store;
+
+import dev.oarlock.core.filter.Filter;
+import dev.oarlock.server.state.AuditEntry;
+import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.state.Jobs;
+import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.SiteEvent;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what was committed, finished jobs included. Lists of jobs are by id. */
+public final class JobHistory {
+    private final Database database;
+    private final @Nullable Handle own;
+
+    /** Each read takes a connection of its own, so any thread may call. */
+    public JobHistory(Database database) {
+        this(database, null);
+    }
+
+    JobHistory(Database database, @Nullable Handle own) {
+        this.database = database;
+        this.own = own;
+    }
+
+    private <T> T query(Function<Handle, T> read) {
+        return own != null ? read.apply(own) : database.jdbi().withHandle(read::apply);
+    }
+
+    /** For jobs, each of which is several rows that must be from one moment. */
+    private <T> T atOneMoment(Function<Handle, T> read) {
+        // H2's repeatable read fixes each table only when it is first read.
+        TransactionIsolationLevel level = database.isEmbedded()
+                ? TransactionIsolationLevel.SERIALIZABLE
+                : TransactionIsolationLevel.REPEATABLE_READ;
+        return own != null ? read.apply(own) : database.jdbi().inTransaction(level, read::apply);
+    }
+
+    public Optional<JobRecord> job(long id) {
+        return jobs(Set.of(id)).stream().findFirst();
+    }
+
+    /** Unknown ids are left out. */
+    public List<JobRecord> jobs(Collection<Long> ids) {
+        return ids.isEmpty() ? List.of() : atOneMoment(handle -> JobTable.read(handle, Set.copyOf(ids)));
+    }
+
+    /** The ids of the jobs that satisfy a condition from {@link JobSearch#condition}. */
+    public List<Long> matching(Filter condition, boolean finishedToo) {
+        return query(handle -> JobSearch.ids(handle, condition, finishedToo));
+    }
+
+    /** With the copies that took the place of its jobs. */
+    public List<JobRecord> array(long id) {
+        return where("array_id = ?", List.of(id));
+    }
+
+    public List<JobRecord> search(JobPage search) {
+        List<Object> values = new ArrayList<>();
+        return where(search.condition(values), values);
+    }
+
+    /** The ended jobs that ran at some time within a span. */
+    public List<JobRecord> ranBetween(long from, long to) {
+        return where(
+                "stopped_at >= ? AND EXISTS (SELECT 1 FROM run WHERE run.id = job.run_id AND run.allocated_at <= ?)",
+                List.of(Math.max(1, from), to));
+    }
+
+    /** So many of the ended jobs that were submitted in {@code [since, until)}, from the one after an id on. */
+    public List<JobRecord> ended(long since, long until, long after, int limit) {
+        return where(
+                "id > ? AND stopped_at > 0 AND submitted_at >= ? AND submitted_at < ? ORDER BY id LIMIT ?",
+                List.of(after, since, until, limit));
+    }
+
+    /** The last so many jobs to end, less those that never ran. */
+    public List<JobRecord> lastRuns(int limit) {
+        return where("stopped_at > 0 ORDER BY stopped_at DESC LIMIT ?", List.of(limit)).stream()
+                .filter(job -> job.startTime() > 0)
+                .toList();
+    }
+
+    /** The first job of the submission that had this key. */
+    public Optional<JobRecord> submittedWith(String user, String key) {
+        List<Long> first = new ArrayList<>();
+        query(handle -> {
+            Sql.each(
+                    handle,
+                    "SELECT s.first_job_id FROM spec_private p JOIN spec s ON s.id = p.spec_id"
+                            + " WHERE p.submission_key = ? AND s.user_name = ?",
+                    List.of(key, user),
+                    row -> first.add(row.getLong(1)));
+            return first;
+        });
+        return jobs(first).stream().findFirst();
+    }
+
+    /** The first job of an array that has ended without success, and was not replaced by a copy. */
+    public Optional<JobRecord> firstFailure(long array) {
+        return where(
+                        "array_id = ? AND stopped_at > 0 AND replaced_by IS NULL AND end_cause <> 'COMPLETED'"
+                                + " AND (end_cause <> 'EXITED' OR wait_status <> 0) ORDER BY id LIMIT 1",
+                        List.of(array))
+                .stream()
+                .findFirst();
+    }
+
+    /** Whether this server's database ever started the run. */
+    public boolean knows(UUID run) {
+        return query(handle -> handle.select(
+                        "SELECT id FROM run WHERE job_id = ? AND uuid = ?", Run.jobOf(run), run.toString())
+                .mapTo(Long.class)
+                .findFirst()
+                .isPresent());
+    }
+
+    /** Each job's, oldest first. */
+    public Map<Long, List<Event>> events(Collection<Long> jobs) {
+        return query(handle -> LogTables.events(handle, jobs));
+    }
+
+    public List<SiteEvent> siteEvents(long since) {
+        return query(handle -> LogTables.siteEvents(handle, since));
+    }
+
+    public List<AuditEntry> audit(long since) {
+        return query(handle -> LogTables.audit(handle, since));
+    }
+
+    private List<JobRecord> where(String condition, List<?> values) {
+        return atOneMoment(handle -> JobTable.read(handle, condition, values, Jobs.NONE));
+    }
+}

@@ -1,0 +1,33 @@
+package dev.oarlock.server.view;
+
+import dev.oarlock.server.state.JobRecord;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What someone types in a search box: each word is a job's id, or part of its user, name, project or queue. */
+public final class SearchTerms implements Predicate<JobRecord> {
+    private final List<String> words;
+
+    public SearchTerms(String typed) {
+        words = Stream.of(typed.toLowerCase(Locale.ROOT).split("\\s+", -1))
+                .filter(word -> !word.isEmpty())
+                .toList();
+    }
+
+    @Override
+    public boolean test(JobRecord job) {
+        if (words.isEmpty()) {
+            return true;
+        }
+        String text = String.join(
+                        " ",
+                        job.user(),
+                        job.spec().name(),
+                        job.spec().project(),
+                        job.demand().queue())
+                .toLowerCase(Locale.ROOT);
+        return words.stream().allMatch(word -> text.contains(word) || word.equals(Long.toString(job.id())));
+    }
+}

@@ -1,0 +1,144 @@
+package dev.oarlock.server.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.api.Api;
+import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.store.Sql;
+import java.time.ZoneId;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds a request's route and its caller, and turns whatever goes wrong into a status and a cause. */
+final class HttpRouter {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpRouter.class);
+    private static final Pattern USER = Pattern.compile("[A-Za-z_][\\w.-]{0,63}");
+
+    private final Api api;
+    private final ApiTokens tokens;
+    private final Map<Route, Pattern> routes = new LinkedHashMap<>();
+
+    HttpRouter(Api api, ApiTokens tokens, List<Route> all) {
+        this.api = api;
+        this.tokens = tokens;
+        all.forEach(route -> routes.put(route, route.pattern()));
+    }
+
+    Set<Route> routes() {
+        return routes.keySet();
+    }
+
+    Reply answer(HttpExchange exchange) {
+        try {
+            return route(exchange);
+        } catch (HttpFailure failure) {
+            return failure.reply();
+        } catch (Refusal refusal) {
+            return HttpFailure.of(refusal).reply();
+        } catch (JdbiException e) {
+            LOG.warn("A request could not read the database: {}", e.toString());
+            return new HttpFailure(503, "the database does not answer; try again").reply();
+        } catch (RuntimeException e) {
+            LOG.error("A request failed", e);
+            return new HttpFailure(500, "internal error; the server's log has the details").reply();
+        }
+    }
+
+    private Reply route(HttpExchange exchange) {
+        String path = Sql.orEmpty(exchange.getRequestURI().getPath()).replaceAll("/{2,}", "/");
+        String method = exchange.getRequestMethod().equals("HEAD") ? "GET" : exchange.getRequestMethod();
+        Set<String> allowed = new TreeSet<>();
+        for (Map.Entry<Route, Pattern> candidate : routes.entrySet()) {
+            Route route = candidate.getKey();
+            Matcher match = candidate.getValue().matcher(path);
+            if (match.matches()) {
+                if (route.method().equals(method)) {
+                    return route.answer().apply(new Call(exchange, route, match, caller(exchange, route)));
+                }
+                allowed.add(route.method());
+            }
+        }
+        if (!allowed.isEmpty()) {
+            return new HttpFailure(405, Excerpt.of(path) + " takes " + String.join(" or ", allowed))
+                    .reply()
+                    .with("Allow", String.join(", ", allowed));
+        }
+        Optional<Reply> file = method.equals("GET") ? Assets.find(path) : Optional.empty();
+        return file.orElseThrow(() -> new HttpFailure(
+                404, "there is nothing at " + Excerpt.of(path) + "; /api/v1/openapi.json lists the routes"));
+    }
+
+    private @Nullable Caller caller(HttpExchange exchange, Route route) {
+        String authorization = exchange.getRequestHeaders().getFirst("Authorization");
+        if (authorization == null) {
+            if (route.needsToken()) {
+                throw new HttpFailure(
+                        401, "send the header \"Authorization: Bearer TOKEN\", with a token from: oar token");
+            }
+            return null;
+        }
+        ApiTokens.Token token = tokens.find(secret(authorization, route))
+                .orElseThrow(() -> new HttpFailure(
+                        401, "the token is unknown, revoked or past its time; get another with: oar token"));
+        if (token.scope() == ApiTokens.Scope.READ && !route.method().equals("GET")) {
+            throw new HttpFailure(403, "this token is read-only; get another with: oar token");
+        }
+        ZoneId zone = api.settings().accounting().zone();
+        // CiGri spells it with underscores, and proxies with dashes.
+        String named = Stream.of("X-Remote-Ident", "X_Remote_Ident")
+                .flatMap(name -> Stream.ofNullable(exchange.getRequestHeaders().getFirst(name)))
+                .findFirst()
+                .orElse(token.user());
+        if (token.scope() != ApiTokens.Scope.DELEGATE) {
+            if (!named.equals(token.user()) && !route.method().equals("GET")) {
+                throw new HttpFailure(
+                        403,
+                        "this token acts only for " + token.user()
+                                + "; an administrator makes one for others with: oar token --delegate");
+            }
+            return api.caller(token.user(), zone);
+        }
+        if (!route.method().equals("GET")
+                && (!USER.matcher(named).matches() || api.caller(named, zone).administrator())) {
+            throw new HttpFailure(
+                    403,
+                    "a delegate's token acts for ordinary users, and not for " + Excerpt.of(named)
+                            + "; name one in X-Remote-Ident");
+        }
+        return new Caller(named, false, zone);
+    }
+
+    /** OAR's clients can send only a password. The server never asks for one, so no browser remembers it. */
+    private static String secret(String authorization, Route route) {
+        String[] words = authorization.strip().split(" +", 2);
+        if (words.length == 2 && words[0].equalsIgnoreCase("Bearer")) {
+            return words[1];
+        }
+        if (words.length == 2
+                && words[0].equalsIgnoreCase("Basic")
+                && route.path().startsWith(OarRoutes.ROOT)) {
+            try {
+                String pair = new String(Base64.getDecoder().decode(words[1]), UTF_8);
+                return pair.substring(pair.indexOf(':') + 1);
+            } catch (IllegalArgumentException e) {
+                throw new HttpFailure(401, "the Basic credentials are not Base64");
+            }
+        }
+        throw new HttpFailure(401, "the header must read \"Authorization: Bearer TOKEN\"");
+    }
+}

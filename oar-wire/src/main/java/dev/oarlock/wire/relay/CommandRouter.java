@@ -1,0 +1,88 @@
+package dev.oarlock.wire.relay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each stream to one of two services, by the name of its command. */
+public final class CommandRouter implements Service {
+    /** Enough for the first frame's header, the version and the name. */
+    private static final int LONGEST_START = 64;
+
+    private final Set<String> names;
+    private final Service named;
+    private final Service others;
+
+    public CommandRouter(Set<String> names, Service named, Service others) {
+        this.names = Set.copyOf(names);
+        this.named = named;
+        this.others = others;
+    }
+
+    /** What tells a relay to try again for a while, and then to give up with these words. */
+    public static byte[] busy(String why) {
+        return frame(Frame.BUSY, why);
+    }
+
+    /** What ends a relay with this message, and the status 1. */
+    public static byte[] refusal(String message) {
+        ByteArrayOutputStream frames = new ByteArrayOutputStream();
+        frames.writeBytes(frame(Frame.STDERR, "oar: " + Printable.line(message) + "\n"));
+        frames.writeBytes(frame(Frame.EXIT, "1"));
+        return frames.toByteArray();
+    }
+
+    private static byte[] frame(byte type, String text) {
+        byte[] payload = text.getBytes(UTF_8);
+        return ByteBuffer.allocate(Frame.HEADER + payload.length)
+                .put(Frame.header(type, payload.length))
+                .put(payload)
+                .array();
+    }
+
+    @Override
+    public Inlet open(String user, Outlet outlet) {
+        return new Inlet() {
+            private final ByteBuffer start = ByteBuffer.allocate(LONGEST_START);
+            private @Nullable Inlet chosen;
+
+            @Override
+            public void received(ByteBuffer bytes) {
+                while (chosen == null && bytes.hasRemaining()) {
+                    Service service = choose(start.put(bytes.get()));
+                    if (service != null) {
+                        chosen = service.open(user, outlet);
+                        // In one piece with the rest, which spares a forwarder a message.
+                        bytes = ByteBuffer.allocate(start.position() + bytes.remaining())
+                                .put(start.flip())
+                                .put(bytes)
+                                .flip();
+                    }
+                }
+                if (chosen != null) {
+                    chosen.received(bytes);
+                }
+            }
+
+            @Override
+            public void closed() {
+                if (chosen != null) {
+                    chosen.closed();
+                }
+            }
+        };
+    }
+
+    /** Null while the name is not whole. */
+    private @Nullable Service choose(ByteBuffer start) {
+        ByteBuffer payload = start.duplicate().flip().position(Math.min(Frame.HEADER, start.position()));
+        String[] fields = UTF_8.decode(payload).toString().split("\0", -1);
+        if (fields.length > 2) {
+            return names.contains(fields[1]) ? named : others;
+        }
+        return start.hasRemaining() ? null : others;
+    }
+}
