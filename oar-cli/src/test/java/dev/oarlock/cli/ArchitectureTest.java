@@ -103,8 +103,8 @@ class ArchitectureTest {
     }
 
     @Test
-    void theCommandsPackagesHaveNoCycles() {
-        slices().matching("dev.oarlock.cli.(*)..").should().beFreeOfCycles().check(product);
+    void packagesHaveNoCycles() {
+        slices().matching("dev.oarlock.(**)").should().beFreeOfCycles().check(product);
     }
 
     /** Each program's entry point is called Main. */

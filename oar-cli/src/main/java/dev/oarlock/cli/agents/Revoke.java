@@ -3,7 +3,7 @@ package dev.oarlock.cli.agents;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.agents.Enrolment;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.oarlock.cli.backend;
 
 import dev.oarlock.server.Server;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.wire.link.Whereabouts;
 import dev.oarlock.wire.relay.Session;
 import java.util.function.Supplier;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.importing.ImportReport;
 import dev.oarlock.server.importing.Importer;
 import dev.oarlock.server.importing.OarAddress;

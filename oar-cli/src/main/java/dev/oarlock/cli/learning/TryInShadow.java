@@ -5,7 +5,7 @@ import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.learning.Comparison;
 import dev.oarlock.server.learning.Shadows;
 import dev.oarlock.wire.link.Background;

@@ -3,7 +3,7 @@ package dev.oarlock.cli.personal;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.concurrent.CompletableFuture;

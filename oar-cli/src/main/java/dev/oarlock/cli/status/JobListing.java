@@ -7,7 +7,7 @@ import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.Forecast;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;

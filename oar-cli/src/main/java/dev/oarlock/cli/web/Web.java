@@ -1,7 +1,7 @@
 package dev.oarlock.cli.web;
 
 import dev.oarlock.cli.backend.Backend;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.web.ApiTokens;
 import dev.oarlock.server.web.WebServer;
 import dev.oarlock.wire.relay.RelayCommand;

@@ -2,10 +2,10 @@ package dev.oarlock.server.accounting;
 
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.AccountingSettings;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Database;
 import java.time.Duration;
 import java.time.Instant;

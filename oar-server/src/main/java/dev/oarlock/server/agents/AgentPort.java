@@ -10,6 +10,8 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.agents.Credentials.Credential;
 import dev.oarlock.server.agents.Roster.Member;
+import dev.oarlock.server.controller.AgentListener;
+import dev.oarlock.server.controller.Agents;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
 import dev.oarlock.wire.link.Acceptor;

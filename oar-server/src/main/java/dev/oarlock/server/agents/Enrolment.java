@@ -1,7 +1,7 @@
 package dev.oarlock.server.agents;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.JoinToken;
 import java.net.InetAddress;

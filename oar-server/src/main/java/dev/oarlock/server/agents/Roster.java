@@ -8,6 +8,7 @@ import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.agent.UsageReport;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.controller.AgentListener;
 import dev.oarlock.wire.link.Link;
 import java.net.ProtocolException;
 import java.util.HashSet;

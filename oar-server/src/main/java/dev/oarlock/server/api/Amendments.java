@@ -8,6 +8,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;

@@ -14,6 +14,7 @@ import dev.oarlock.server.decision.Shutdown;
 import dev.oarlock.server.forecast.ForecastWorker;
 import dev.oarlock.server.forecast.StartEstimator;
 import dev.oarlock.server.history.PastWork;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.query.Queries;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Database;

@@ -10,6 +10,7 @@ import dev.oarlock.server.decision.JobFinisher;
 import dev.oarlock.server.decision.Signals;
 import dev.oarlock.server.decision.Suspensions;
 import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;

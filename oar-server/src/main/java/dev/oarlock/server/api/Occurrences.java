@@ -7,6 +7,7 @@ import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;

@@ -11,6 +11,7 @@ import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.forecast.StartEstimator;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
 import dev.oarlock.server.store.JobHistory;

@@ -1,8 +1,8 @@
 package dev.oarlock.server.api;
 
+import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.controller.Commit;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.controller.Threads;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.store.JobHistory;

@@ -7,6 +7,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.DecisionContext;
 import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.Run;

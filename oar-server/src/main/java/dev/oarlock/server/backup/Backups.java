@@ -1,11 +1,11 @@
 package dev.oarlock.server.backup;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.calendar.Routines;
+import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.config.BackupSettings;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.controller.Threads;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Database;
 import java.io.IOException;
 import java.nio.file.Files;

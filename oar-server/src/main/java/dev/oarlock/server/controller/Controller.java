@@ -2,7 +2,7 @@ package dev.oarlock.server.controller;
 
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.agents.Agents;
+import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.decision.Connections;
 import dev.oarlock.server.decision.Decision;

@@ -4,7 +4,6 @@ import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.workload.Hints;
 import dev.oarlock.core.workload.RecentJobs;
 import dev.oarlock.core.workload.Snapshot;
-import dev.oarlock.server.agents.Agents;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.decision.Decision;
 import dev.oarlock.server.decision.DecisionContext;

@@ -3,7 +3,6 @@ package dev.oarlock.server.controller;
 import dev.oarlock.core.agent.HealthReport;
 import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunReport;
-import dev.oarlock.server.agents.AgentListener;
 import dev.oarlock.server.decision.Connections;
 import dev.oarlock.server.decision.HealthDrains;
 import dev.oarlock.server.decision.RunReports;

@@ -2,8 +2,8 @@ package dev.oarlock.server.forecast;
 
 import dev.oarlock.core.plan.Forecast;
 import dev.oarlock.core.plan.Planner;
+import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.controller.Threads;
 import dev.oarlock.server.controller.View;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.PredictionTable;

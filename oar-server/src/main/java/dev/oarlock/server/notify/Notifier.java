@@ -2,10 +2,10 @@ package dev.oarlock.server.notify;
 
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.job.Notification;
-import dev.oarlock.server.agents.Agents;
+import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.config.NoticeSettings;
+import dev.oarlock.server.controller.Agents;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.controller.Threads;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Notice;
 import dev.oarlock.server.store.Database;

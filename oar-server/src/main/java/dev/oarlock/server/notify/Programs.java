@@ -5,7 +5,7 @@ import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.Notification;
-import dev.oarlock.server.agents.Agents;
+import dev.oarlock.server.controller.Agents;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Launching;
 import dev.oarlock.server.state.Ending;

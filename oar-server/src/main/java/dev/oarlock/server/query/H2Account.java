@@ -1,6 +1,6 @@
 package dev.oarlock.server.query;
 
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.Secrets;
 import java.sql.Connection;

@@ -1,7 +1,7 @@
 package dev.oarlock.server.query;
 
-import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.config.AccountingSettings;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.Secrets;
 import java.sql.Connection;

@@ -1,8 +1,8 @@
 package dev.oarlock.server.query;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.config.AccountingSettings;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.Background;
 import java.sql.SQLException;

@@ -1,6 +1,6 @@
 package dev.oarlock.server.query;
 
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -1,6 +1,6 @@
 package dev.oarlock.server.store;
 
-import dev.oarlock.server.controller.Threads;
+import dev.oarlock.server.concurrent.Threads;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;

@@ -1,8 +1,8 @@
 package dev.oarlock.server.web;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Sql;
 import dev.oarlock.wire.link.Secrets;

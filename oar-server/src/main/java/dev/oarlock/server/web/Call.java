@@ -9,7 +9,7 @@ import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Sql;
 import java.io.IOException;
 import java.net.URLDecoder;

@@ -6,7 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Sql;
 import java.time.ZoneId;
 import java.util.Base64;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.ClusterFile;
-import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.api.Submission;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.rig.Ask;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.FakeClock;

@@ -10,6 +10,7 @@ import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.server.controller.AgentListener;
 import dev.oarlock.wire.link.Codec;
 import dev.oarlock.wire.link.Dialer;
 import dev.oarlock.wire.link.Handshake;

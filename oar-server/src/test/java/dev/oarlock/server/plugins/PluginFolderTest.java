@@ -9,7 +9,7 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.policy.Policy;
 import dev.oarlock.server.admin.Queues;
 import dev.oarlock.server.admission.AdmissionPlugin;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.SiteEvent;
 import java.io.IOException;

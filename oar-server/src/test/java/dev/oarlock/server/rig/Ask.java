@@ -1,7 +1,7 @@
 package dev.oarlock.server.rig;
 
 import dev.oarlock.server.api.Api;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.query.QueryResult;
 import java.math.BigDecimal;
 import java.util.ArrayList;

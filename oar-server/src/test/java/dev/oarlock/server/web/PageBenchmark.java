@@ -3,8 +3,8 @@ package dev.oarlock.server.web;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.ClusterFile;
-import dev.oarlock.server.api.Caller;
 import dev.oarlock.server.api.Submission;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.rig.Rig;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.oarlock.server.web;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.ClusterFile;
-import dev.oarlock.server.api.Caller;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.view.JobViews;

@@ -3,7 +3,6 @@ package dev.oarlock.sim.learn;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.policies.learned.Model;
 import dev.oarlock.sim.experiment.PolicyChoice;
-import dev.oarlock.sim.report.ReportText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,7 +58,10 @@ public record Verdict(String title, List<List<String>> table, List<String> findi
         row.accept("Loss (less is better)", result -> result.loss(reward));
         int replays = source.heldOut().size();
         String jobs = replays == 1
-                ? ReportText.count(source.heldOut().get(0).jobs().size(), "held-out job")
+                ? String.format(
+                        Locale.ROOT,
+                        "%,d held-out jobs",
+                        source.heldOut().get(0).jobs().size())
                 : replays + " held-out batches";
         return new Verdict(source.name() + ": " + jobs + ", as ratios to " + Episode.BASELINE.text(), table, findings);
     }

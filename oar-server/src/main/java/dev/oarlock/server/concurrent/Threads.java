@@ -1,4 +1,4 @@
-package dev.oarlock.server.controller;
+package dev.oarlock.server.concurrent;
 
 import java.util.concurrent.ThreadFactory;
 

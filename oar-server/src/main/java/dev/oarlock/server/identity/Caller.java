@@ -1,4 +1,4 @@
-package dev.oarlock.server.api;
+package dev.oarlock.server.identity;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.state.JobRecord;

@@ -1,4 +1,4 @@
-package dev.oarlock.server.agents;
+package dev.oarlock.server.controller;
 
 import dev.oarlock.core.agent.CacheReport;
 import dev.oarlock.core.agent.HealthReport;
