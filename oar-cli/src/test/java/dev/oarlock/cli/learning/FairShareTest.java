@@ -12,22 +12,25 @@ class FairShareTest {
     @Test
     void aNewcomerPassesASweepWhichKeepsItsOrderAndAnAdministratorPassesBoth() {
         try (LiveCluster cluster = new LiveCluster()) {
-            Shell admin = cluster.shell();
-            Shell sweeper = admin.as("daemon");
-            Shell newcomer = admin.as("nobody");
+            Shell root = cluster.shell();
+            Shell nobody = root.as("nobody");
             cluster.up("--nodes 1 --cores 1");
-            assertThat(admin.ok("oarqueue --list")).containsPattern("default\\s+priority = 2\\s+scheduler = dqn");
-            admin.ok("touch order && chmod 666 order");
+            assertThat(root.ok("oarqueue --list")).containsPattern("default\\s+priority = 2\\s+scheduler = dqn");
 
-            sweeper.occupy("");
-            List<Long> sweep = sweeper.submitAll("--array 4 'echo sweep$OAR_ARRAY_INDEX >> order'");
-            newcomer.submit("'echo newcomer >> order'");
-            assertThat(sweeper.ok("oarstat --why " + sweep.get(0))).contains("Fair share puts job", "daemon had 100%");
-            admin.ok("oar front " + sweep.get(3));
-            admin.release();
+            long first = root.occupy("");
+            List<Long> sweep = root.submitAll("--array 4 true");
+            long newcomer = nobody.submit("true");
+            assertThat(root.ok("oarstat --why " + sweep.get(0)))
+                    .contains("Fair share puts job " + newcomer + " before it", "root had 100%");
+            root.ok("oar front " + sweep.get(3));
+            root.release();
 
-            admin.reaches(sweep.get(2), "Terminated");
-            assertThat(admin.read("order").lines()).containsExactly("sweep4", "newcomer", "sweep1", "sweep2", "sweep3");
+            root.reaches(sweep.get(2), "Terminated");
+            assertThat(root.ok("oarsql --csv 'SELECT job_id FROM run ORDER BY id'")
+                            .lines()
+                            .skip(1)
+                            .map(Long::valueOf))
+                    .containsExactly(first, sweep.get(3), newcomer, sweep.get(0), sweep.get(1), sweep.get(2));
         }
     }
 }
