@@ -133,17 +133,6 @@ class RunsTest {
     }
 
     @Test
-    void stopsAJobThatIsStuckOpeningItsOutput() {
-        bench.outcome(bench.launch(bench.job("mkfifo pipe")));
-        Job job = bench.job("true");
-        job.stdout = "pipe";
-        bench.reaches(bench.launch(job), Phase.PREPARED);
-        bench.runs.obey(new ToAgent.Stop(job.run, "node1"));
-
-        assertThat(bench.outcome(job).cause()).isEqualTo(Cause.STOPPED);
-    }
-
-    @Test
     void stopsWithSigtermFirst() {
         Job job = bench.launch(bench.job("trap 'echo saved; exit' TERM; echo >up; sleep 300 & wait"));
         job.awaitFile("up");
@@ -181,7 +170,7 @@ class RunsTest {
     }
 
     @Test
-    void aJobThatBlocksOnOpeningItsOutputCountsAsRunningFromItsLaunch() throws Exception {
+    void aJobThatBlocksOnOpeningItsOutputCountsAsRunningAndCanBeStopped() throws Exception {
         Job job = bench.job("true");
         assertThat(new ProcessBuilder("mkfifo", folder.resolve(job.stdout).toString())
                         .start()
