@@ -30,6 +30,8 @@ class ArchitectureTest {
     static void read() {
         product = new ClassFileImporter()
                 .withImportOption(new ImportOption.DoNotIncludeTests())
+                // The server's test rig comes as a jar, which that option does not recognise.
+                .withImportOption(location -> !location.contains("/server/rig/"))
                 .importPackages("dev.oarlock");
     }
 
