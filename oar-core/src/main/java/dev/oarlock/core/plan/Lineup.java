@@ -60,8 +60,7 @@ final class Lineup {
 
         boolean isWithin(ShareBound tightest) {
             Entry head = entries.element();
-            return share <= tightest.forWideJob()
-                    && tightest.admits(head.job, head.candidate.size(), share, backlog, context);
+            return tightest.admits(head.job, head.candidate.size(), share, backlog, context);
         }
     }
 

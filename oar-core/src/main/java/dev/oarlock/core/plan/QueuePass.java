@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -65,7 +64,7 @@ final class QueuePass implements Pass {
         return offence;
     }
 
-    private void requireOpen() {
+    void requireOpen() {
         if (over) {
             throw new IllegalStateException("the pass is over");
         }
@@ -104,85 +103,10 @@ final class QueuePass implements Pass {
             precedence.lineUpOverdue().forEach(job -> startOrReserve(job, placement));
         }
         frontServed = true;
-        long head = serveInOrder(order, backfilling, placement);
-        ForecastLog log = context.log();
-        if (log != null) {
-            deferTheRest(order, backfilling, head, log);
-        }
+        new OrderedWalk(this, context, batch).schedule(order, backfilling, placement);
     }
 
-    /** Starts and reserves. Returns the job that nothing may overtake, or 0. */
-    private long serveInOrder(Order order, Backfilling backfilling, Placement placement) {
-        Lineup lineup = new Lineup(batch.candidates(), order, context);
-        int depth = batch.bestEffort() ? 0 : backfilling.depth();
-        for (Candidate candidate = lineup.poll(); candidate != null; candidate = lineup.poll()) {
-            requireOpen();
-            Job job = Objects.requireNonNull(candidate.next);
-            if (linesUpForQuota(candidate)) {
-                lineup.skipWhile(this::linesUpForQuota);
-                continue;
-            }
-            if (start(candidate, job, placement)) {
-                lineup.putBack(candidate);
-                continue;
-            }
-            if (!matters()) {
-                break;
-            }
-            boolean owed = depth > 0;
-            if (owed && !context.owe(candidate, job)) {
-                continue;
-            }
-            if (owed) {
-                served(candidate, job);
-                lineup.putBack(candidate);
-            }
-            if (!backfilling.overtaking()) {
-                return job.id();
-            }
-            if (owed && --depth == 0) {
-                lineup.retain(rest -> context.mayStart(rest) || limiting(rest) != null);
-            }
-        }
-        return 0;
-    }
-
-    /** For a forecast: notes in which order the policy would plan the jobs that it set nothing aside for. */
-    private void deferTheRest(Order order, Backfilling backfilling, long head, ForecastLog log) {
-        if (order.keepsToShares() || order.shareWeight() > 0) {
-            log.orderedByShares(batch.queue().name());
-        }
-        Lineup lineup = new Lineup(batch.candidates(), order, context);
-        long ahead = head;
-        for (Candidate candidate = lineup.poll(); candidate != null; candidate = lineup.poll()) {
-            requireOpen();
-            Job job = Objects.requireNonNull(candidate.next);
-            Reason limit = limiting(candidate);
-            if (limit != null) {
-                log.limited(candidate, job, limit, context.limits().keepsPlace(job));
-                continue;
-            }
-            log.defer(candidate, job, ahead);
-            served(candidate, job);
-            lineup.putBack(candidate);
-            ahead = backfilling.overtaking() ? 0 : job.id();
-        }
-    }
-
-    private @Nullable Reason limiting(Candidate candidate) {
-        return context.search().limiting(Objects.requireNonNull(candidate.next), candidate.shapes());
-    }
-
-    /** Whether a quota or its array's cap holds the cohort's next job, which is then lined up for its quotas. */
-    private boolean linesUpForQuota(Candidate candidate) {
-        boolean limited = limiting(candidate) != null;
-        if (limited) {
-            context.limits().lineUp(Objects.requireNonNull(candidate.next), candidate.size());
-        }
-        return limited;
-    }
-
-    private boolean start(Candidate candidate, Job job, Placement placement) {
+    boolean start(Candidate candidate, Job job, Placement placement) {
         Placing placing = new Placing(context, job, placement, this::random);
         boolean hasInputs = !job.inputs().isEmpty();
         Booking booking =
@@ -200,7 +124,7 @@ final class QueuePass implements Pass {
         return booking != null;
     }
 
-    private void served(Candidate candidate, Job job) {
+    void served(Candidate candidate, Job job) {
         candidate.served++;
         precedence.served(job);
         if (candidate.next == null || candidate.next.id() != job.id()) {
