@@ -10,7 +10,6 @@ import dev.oarlock.core.policy.Policies;
 import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.admission.AdmissionPlugin;
 import dev.oarlock.server.admission.Plugins;
-import dev.oarlock.server.api.Api;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.PlanningSettings;
 import dev.oarlock.server.config.Settings;
@@ -29,6 +28,7 @@ import dev.oarlock.server.learning.Shadows;
 import dev.oarlock.server.notify.Notifier;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.plugins.TimedRunner;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.usage.Utilisation;
 import java.time.Duration;
@@ -58,7 +58,7 @@ public final class Scheduler implements AutoCloseable {
     private final Notifier notifier;
     private final Shadows shadows;
     private final Models models;
-    private final Api api;
+    private final SchedulerService service;
 
     /** Takes the database over and reads it. Nothing is decided before {@link #start}. */
     public Scheduler(Database database, Settings settings, PluginFolder plugins, InstantSource clock) {
@@ -82,7 +82,8 @@ public final class Scheduler implements AutoCloseable {
                 .toList();
         shadows = new Shadows(controller, policies, database);
         models = new Models(shelf, policies, controller, shadows);
-        api = new Api(controller, settings, policies, planner, admission, database, forecaster, utilisation, caches);
+        service = new SchedulerService(
+                controller, settings, policies, planner, admission, database, forecaster, utilisation, caches);
         notifier = new Notifier(database, controller, settings.notices());
     }
 
@@ -99,15 +100,15 @@ public final class Scheduler implements AutoCloseable {
         }
         controller.start(agents);
         forecaster.start();
-        api.accounting().schedule(routines);
-        api.recurrences().occurrences().schedule(routines);
+        service.accounting().schedule(routines);
+        service.recurrences().occurrences().schedule(routines);
         powerSaver.schedule(routines);
         shadows.schedule(routines);
         pluginProblems.forEach(problem -> controller.change(tx -> tx.siteEvent("PLUGIN_SKIPPED", problem)));
     }
 
-    public Api api() {
-        return api;
+    public SchedulerService service() {
+        return service;
     }
 
     /** Utilisation and the runs of notices go round the controller, and all else that agents say goes to it. */
@@ -178,7 +179,7 @@ public final class Scheduler implements AutoCloseable {
         forecaster.close();
         controller.close();
         caches.close();
-        api.close();
+        service.close();
         admissionRunner.close();
         cycleRunner.close();
         forecastRunner.close();

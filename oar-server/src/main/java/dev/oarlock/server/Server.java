@@ -3,7 +3,6 @@ package dev.oarlock.server;
 import dev.oarlock.server.agents.AgentPort;
 import dev.oarlock.server.agents.CredentialTables;
 import dev.oarlock.server.agents.Enrolment;
-import dev.oarlock.server.api.Api;
 import dev.oarlock.server.backup.Backups;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
@@ -11,6 +10,7 @@ import dev.oarlock.server.importing.Importer;
 import dev.oarlock.server.learning.Models;
 import dev.oarlock.server.learning.Shadows;
 import dev.oarlock.server.plugins.PluginFolder;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Lease;
 import dev.oarlock.server.store.ServerKey;
@@ -60,8 +60,8 @@ public final class Server implements AutoCloseable {
                         controller::epoch,
                         scheduler.listener()));
         enrolment = new Enrolment(credentials, port, settings.agentAddress());
-        importer = new Importer(scheduler.api(), controller);
-        web = keep(parts, new WebServer(scheduler.api(), controller, database));
+        importer = new Importer(scheduler.service(), controller);
+        web = keep(parts, new WebServer(scheduler.service(), controller, database));
         scheduler.start(port);
     }
 
@@ -81,8 +81,8 @@ public final class Server implements AutoCloseable {
         return part;
     }
 
-    public Api api() {
-        return scheduler.api();
+    public SchedulerService service() {
+        return scheduler.service();
     }
 
     public Models models() {

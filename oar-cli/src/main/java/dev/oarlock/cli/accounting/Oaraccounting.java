@@ -60,8 +60,8 @@ public final class Oaraccounting implements RelayCommand {
     }
 
     private String work(Caller caller) {
-        Accounting accounting = backend.api().accounting();
-        long now = backend.api().now();
+        Accounting accounting = backend.service().accounting();
+        long now = backend.service().now();
         if (purgeBefore != null) {
             long before = Dates.parse(purgeBefore, caller.zone(), now);
             return "Deleted " + accounting.purge(caller, before) + " job(s) that ended before "

@@ -3,7 +3,7 @@ package dev.oarlock.cli.accounting;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.accounting.AccountTotals;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.Session;
@@ -35,11 +35,12 @@ public final class UsageSummary {
     }
 
     /** For one user, by project, or for all of them. */
-    public CompletableFuture<Integer> print(Api api, Session session, @Nullable String user, Export export) {
+    public CompletableFuture<Integer> print(
+            SchedulerService service, Session session, @Nullable String user, Export export) {
         boolean exported = export.isWanted();
         return CompletableFuture.supplyAsync(
                 () -> {
-                    Map<String, List<AccountTotals>> byUser = api.accounting().consumption(from, to).stream()
+                    Map<String, List<AccountTotals>> byUser = service.accounting().consumption(from, to).stream()
                             .filter(row -> user == null || row.user().equals(user))
                             .collect(Collectors.groupingBy(AccountTotals::user, TreeMap::new, Collectors.toList()));
                     session.print(

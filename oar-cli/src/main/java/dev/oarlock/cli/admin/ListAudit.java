@@ -3,7 +3,7 @@ package dev.oarlock.cli.admin;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Dates;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.time.Duration;
@@ -36,14 +36,14 @@ public final class ListAudit implements RelayCommand {
     @Override
     public CompletableFuture<Integer> run(Session session) {
         backend.caller(session).checkAdministrator("read the audit log");
-        Api api = backend.api();
+        SchedulerService service = backend.service();
         ZoneId zone = session.invocation().zone();
-        long from = since == null ? api.now() - USUAL_SECONDS : Dates.parse(since, zone, api.now());
+        long from = since == null ? service.now() - USUAL_SECONDS : Dates.parse(since, zone, service.now());
         if (events) {
             return Columns.print(
                     session,
                     List.of("DATE", "TYPE", "DESCRIPTION"),
-                    api.history().siteEvents(from).stream()
+                    service.history().siteEvents(from).stream()
                             .filter(event -> event.node() == 0)
                             .map(event -> List.of(Dates.text(event.time(), zone), event.type(), event.description())),
                     "nothing has happened since then; oarnodes -e has the nodes' events");
@@ -51,7 +51,7 @@ public final class ListAudit implements RelayCommand {
         return Columns.print(
                 session,
                 List.of("DATE", "WHO", "ACTION", "SUBJECT", "DETAIL"),
-                api.history().audit(from).stream()
+                service.history().audit(from).stream()
                         .map(entry -> List.of(
                                 Dates.text(entry.time(), zone),
                                 entry.administrator(),

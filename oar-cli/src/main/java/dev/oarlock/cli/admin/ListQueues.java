@@ -31,7 +31,7 @@ public final class ListQueues implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        State state = backend.api().state();
+        State state = backend.service().state();
         Map<Boolean, Map<String, Long>> jobs = state.jobs().all().stream()
                 .collect(Collectors.partitioningBy(
                         (JobRecord job) -> job.state().holdsResources(),

@@ -27,10 +27,10 @@ public final class MoveToFront implements RelayCommand {
     @Override
     public CompletableFuture<Integer> run(Session session) {
         List<Long> ids = selection.ids(
-                backend.api(), job -> job.run() == null && !job.demand().isReservation());
+                backend.service(), job -> job.run() == null && !job.demand().isReservation());
         return Results.report(
                 session,
-                backend.api().control().promote(backend.caller(session), ids),
+                backend.service().control().promote(backend.caller(session), ids),
                 "is at the front of its queue.");
     }
 }

@@ -3,7 +3,7 @@ package dev.oarlock.cli.admin;
 import dev.oarlock.cli.submit.UserText;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admin.NodeSettings;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.view.Resource;
@@ -53,12 +53,12 @@ final class NodeChoice {
     }
 
     /** Never empty. With no option it is the host that the command was typed on. */
-    CompletableFuture<List<NodeRow>> nodes(Api api, Session session) {
+    CompletableFuture<List<NodeRow>> nodes(SchedulerService service, Session session) {
         String path = isGiven() ? file : "/proc/sys/kernel/hostname";
         CompletableFuture<List<String>> listed = path == null
                 ? CompletableFuture.completedFuture(List.of())
                 : session.readFile(path, LONGEST_FILE).thenApply(contents -> names(path, contents));
-        return listed.thenApplyAsync(names -> nodes(api, names, session), session.workers());
+        return listed.thenApplyAsync(names -> nodes(service, names, session), session.workers());
     }
 
     /** A line's first word counts, so that an MPI host file or $OAR_NODEFILE will do. */
@@ -73,8 +73,8 @@ final class NodeChoice {
         return names;
     }
 
-    private List<NodeRow> nodes(Api api, List<String> listed, Session session) {
-        State state = api.state();
+    private List<NodeRow> nodes(SchedulerService service, List<String> listed, Session session) {
+        State state = service.state();
         Map<String, NodeRow> nodes = new LinkedHashMap<>();
         Stream.concat(hosts == null ? Stream.empty() : hosts.stream(), listed.stream())
                 .map(name -> NodeSettings.require(state.nodes(), name))
@@ -82,7 +82,7 @@ final class NodeChoice {
         if (resources != null || condition != null) {
             Set<Long> missing = new HashSet<>(resources == null ? List.of() : resources);
             Predicate<Resource> matches =
-                    condition == null ? core -> false : Resource.where(condition, api, session::notice);
+                    condition == null ? core -> false : Resource.where(condition, service, session::notice);
             for (NodeRow node : state.nodes().all()) {
                 List<Resource> cores = Resource.of(node, state);
                 int chosen = 0;

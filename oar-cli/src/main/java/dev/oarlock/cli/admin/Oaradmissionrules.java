@@ -114,7 +114,7 @@ public final class Oaradmissionrules implements RelayCommand {
     @Override
     public CompletableFuture<Integer> run(Session session) {
         AdmissionRules rules =
-                backend.api().administration(backend.caller(session)).admission();
+                backend.service().administration(backend.caller(session)).admission();
         Answers.requireOne("-S, -s, -n, -m and -d", list, shown != null, adds, modified != null, deleted != null);
         boolean describes = enable
                 || disable
@@ -126,8 +126,8 @@ public final class Oaradmissionrules implements RelayCommand {
             return list(session);
         }
         if (shown != null) {
-            String text =
-                    RuleFile.text(AdmissionRules.require(backend.api().state().rules(), shown));
+            String text = RuleFile.text(
+                    AdmissionRules.require(backend.service().state().rules(), shown));
             return written == null
                     ? Listing.print(session, Stream.of(text))
                     : session.writeFile(written, text.getBytes(UTF_8), false).thenApply(done -> 0);
@@ -167,7 +167,7 @@ public final class Oaradmissionrules implements RelayCommand {
         return Columns.print(
                 session,
                 List.of("ID", "PRIORITY", "ENABLED", "RULE"),
-                backend.api().state().rules().admission().stream()
+                backend.service().state().rules().admission().stream()
                         .map(rule -> List.of(
                                 rule.id(),
                                 rule.priority(),

@@ -109,7 +109,7 @@ public final class Oarnodesetting implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        Administration administration = backend.api().administration(backend.caller(session));
+        Administration administration = backend.service().administration(backend.caller(session));
         if (highest != null) {
             return printHighest(session, highest.toLowerCase(Locale.ROOT));
         }
@@ -121,7 +121,7 @@ public final class Oarnodesetting implements RelayCommand {
             return addToken(session, administration, values);
         }
         NodeSettings.Change change = change(values, session.user());
-        return choice.nodes(backend.api(), session)
+        return choice.nodes(backend.service(), session)
                 .thenCompose(nodes -> administration
                         .nodes()
                         .set(nodes.stream().map(NodeRow::name).toList(), change)
@@ -184,7 +184,7 @@ public final class Oarnodesetting implements RelayCommand {
         change.properties()
                 .forEach((name, value) -> session.println(Printable.line(
                         "Set property " + name + " to '" + value + "'... " + cores + " resource(s) updated.")));
-        Nodes nodes = backend.api().state().nodes();
+        Nodes nodes = backend.service().state().nodes();
         for (NodeRow old : before) {
             NodeStatus status = nodes.node(old.id()).status();
             String which = change.gpus().isEmpty() ? "" : " GPU " + new TreeSet<>(change.gpus());
@@ -217,7 +217,7 @@ public final class Oarnodesetting implements RelayCommand {
         session.flush();
 
         CompletableFuture<?>[] ends = ending.stream()
-                .map(id -> backend.api().waiters().until(id, job -> job.state() != JobState.FINISHING))
+                .map(id -> backend.service().waiters().until(id, job -> job.state() != JobState.FINISHING))
                 .toArray(CompletableFuture<?>[]::new);
         session.onClose(() -> Stream.of(ends).forEach(end -> end.cancel(false)));
         return CompletableFuture.allOf(ends).thenApply(ended -> 0);
@@ -239,13 +239,13 @@ public final class Oarnodesetting implements RelayCommand {
     }
 
     private CompletableFuture<Integer> printHighest(Session session, String name) {
-        State now = backend.api().state();
+        State now = backend.service().state();
         List<Object> values = now.nodes().all().stream()
                 .flatMap(node -> Resource.of(node, now).stream())
                 .flatMap(core -> Stream.ofNullable(core.columns().get(name)))
                 .distinct()
                 .toList();
-        if (values.isEmpty() && backend.api().vocabulary().resolve(name).isEmpty()) {
+        if (values.isEmpty() && backend.service().vocabulary().resolve(name).isEmpty()) {
             throw Refusal.malformed("there is no property " + Excerpt.of(name) + "; oarproperty -l lists them");
         }
         values.stream()

@@ -90,7 +90,7 @@ public final class Oarproperty implements RelayCommand {
     @Override
     public CompletableFuture<Integer> run(Session session) {
         List<Step> steps =
-                steps(backend.api().administration(backend.caller(session)).names());
+                steps(backend.service().administration(backend.caller(session)).names());
         if (steps.isEmpty() && !list && !show) {
             throw Refusal.malformed("say what to do, with -l, --show, -a, -d, -r, --alias or --tokens");
         }
@@ -134,15 +134,15 @@ public final class Oarproperty implements RelayCommand {
 
     private CompletableFuture<Integer> list(Session session) {
         SortedSet<String> names =
-                new TreeSet<>(backend.api().vocabulary().properties().keySet());
+                new TreeSet<>(backend.service().vocabulary().properties().keySet());
         names.addAll(List.of(Level.CPU, Level.CORE, Level.GPU));
         return Listing.print(session, names.stream().map(name -> name + "\n"));
     }
 
     private CompletableFuture<Integer> show(Session session) {
-        State state = backend.api().state();
+        State state = backend.service().state();
         List<List<?>> rows = new ArrayList<>();
-        backend.api()
+        backend.service()
                 .vocabulary()
                 .properties()
                 .forEach((name, type) -> rows.add(List.of(name, type.name().toLowerCase(Locale.ROOT), "")));

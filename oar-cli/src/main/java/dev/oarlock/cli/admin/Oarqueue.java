@@ -94,7 +94,8 @@ public class Oarqueue implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        Queues queues = backend.api().administration(backend.caller(session)).queues();
+        Queues queues =
+                backend.service().administration(backend.caller(session)).queues();
         Answers.requireOne(
                 "-l, -e, -d, -E, -D, --add, --change, --remove and --policies",
                 list,
@@ -119,12 +120,12 @@ public class Oarqueue implements RelayCommand {
         }
         if (policies) {
             session.println(
-                    "policies: " + String.join(" ", backend.api().policies().policyNames()));
-            session.println(
-                    "placements: " + String.join(" ", backend.api().policies().placementNames()));
+                    "policies: " + String.join(" ", backend.service().policies().policyNames()));
+            session.println("placements: "
+                    + String.join(" ", backend.service().policies().placementNames()));
             return RelayCommand.exit(0);
         }
-        List<QueueRow> all = ListQueues.byPriority(backend.api().state());
+        List<QueueRow> all = ListQueues.byPriority(backend.service().state());
         if (list) {
             return Listing.print(session, all.stream().map(Oarqueue::text));
         }

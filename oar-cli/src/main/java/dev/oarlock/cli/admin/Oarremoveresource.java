@@ -33,8 +33,8 @@ public final class Oarremoveresource implements RelayCommand {
     @Override
     public CompletableFuture<Integer> run(Session session) {
         NodeSettings settings =
-                backend.api().administration(backend.caller(session)).nodes();
-        Nodes nodes = backend.api().state().nodes();
+                backend.service().administration(backend.caller(session)).nodes();
+        Nodes nodes = backend.service().state().nodes();
         List<NodeRow> named = Objects.requireNonNull(words).stream()
                 .map(word -> node(nodes, word))
                 .distinct()

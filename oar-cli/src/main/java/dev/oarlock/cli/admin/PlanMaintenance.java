@@ -56,17 +56,19 @@ public final class PlanMaintenance implements RelayCommand {
         if (added == null && removed == null && reason == null && !choice.isGiven()) {
             return list(session);
         }
-        Windows windows = backend.api().administration(backend.caller(session)).maintenance();
+        Windows windows =
+                backend.service().administration(backend.caller(session)).maintenance();
         Answers.requireOne("--add and --remove", added != null, removed != null);
         if (added == null) {
             long id = Objects.requireNonNull(removed);
             return Answers.say(session, windows.remove(id), done -> "Removed window " + id);
         }
         ZoneId zone = session.invocation().zone();
-        Dates.Span span = Dates.parseSpan(added, zone, backend.api().now());
+        Dates.Span span = Dates.parseSpan(added, zone, backend.service().now());
         long end = span.end().orElseThrow(() -> Refusal.malformed("the window needs an end; write START,END"));
-        CompletableFuture<List<NodeRow>> nodes =
-                choice.isGiven() ? choice.nodes(backend.api(), session) : CompletableFuture.completedFuture(List.of());
+        CompletableFuture<List<NodeRow>> nodes = choice.isGiven()
+                ? choice.nodes(backend.service(), session)
+                : CompletableFuture.completedFuture(List.of());
         return Answers.say(
                 session,
                 nodes.thenCompose(chosen -> windows.add(
@@ -86,13 +88,13 @@ public final class PlanMaintenance implements RelayCommand {
     }
 
     private CompletableFuture<Integer> list(Session session) {
-        State state = backend.api().state();
+        State state = backend.service().state();
         ZoneId zone = session.invocation().zone();
         return Columns.print(
                 session,
                 List.of("ID", "START", "END", "REASON", "NODES"),
                 state.rules().maintenance().stream()
-                        .filter(row -> row.window().end() > backend.api().now())
+                        .filter(row -> row.window().end() > backend.service().now())
                         .sorted(Comparator.comparingLong(row -> row.window().start()))
                         .map(row -> List.of(
                                 row.window().id(),

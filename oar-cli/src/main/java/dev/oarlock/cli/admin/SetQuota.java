@@ -83,10 +83,11 @@ public final class SetQuota implements RelayCommand {
             return Columns.print(
                     session,
                     List.of("ID", "QUOTA"),
-                    backend.api().state().rules().quotas().stream().map(quota -> List.of(quota.id(), quota.text())),
+                    backend.service().state().rules().quotas().stream().map(quota -> List.of(quota.id(), quota.text())),
                     "there are no quotas");
         }
-        Quotas quotas = backend.api().administration(backend.caller(session)).quotas();
+        Quotas quotas =
+                backend.service().administration(backend.caller(session)).quotas();
         Answers.requireOne("--remove, and limits such as --gpus", removed != null, !limits.isEmpty());
         if (removed != null) {
             long id = removed;

@@ -43,8 +43,8 @@ public final class WeighShares implements RelayCommand {
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (user == null && project == null && weight == null) {
-            RecentUse used = backend.api().jobs().recentUse();
-            ShareWeights weights = backend.api().state().rules().weights();
+            RecentUse used = backend.service().jobs().recentUse();
+            ShareWeights weights = backend.service().state().rules().weights();
             return Columns.print(
                     session,
                     List.of("KIND", "NAME", "WEIGHT", "RECENT USE"),
@@ -53,7 +53,8 @@ public final class WeighShares implements RelayCommand {
                             rows("project", used.projects(), weights.projects())),
                     "nobody has used the cluster yet");
         }
-        Quotas quotas = backend.api().administration(backend.caller(session)).quotas();
+        Quotas quotas =
+                backend.service().administration(backend.caller(session)).quotas();
         Answers.requireOne("--user and --project", user != null, project != null);
         if (weight == null) {
             throw Refusal.malformed("give the --weight to set");

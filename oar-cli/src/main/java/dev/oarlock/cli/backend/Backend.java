@@ -1,8 +1,8 @@
 package dev.oarlock.cli.backend;
 
 import dev.oarlock.server.Server;
-import dev.oarlock.server.api.Api;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.wire.link.Whereabouts;
 import dev.oarlock.wire.relay.Session;
 import java.util.function.Supplier;
@@ -24,16 +24,16 @@ public final class Backend {
         return server.get();
     }
 
-    public Api api() {
-        return server().api();
+    public SchedulerService service() {
+        return server().service();
     }
 
     /** For terminals and oarsh on a server's host that has no agent. */
     public Whereabouts locate(String user, long job) {
-        return server().port().locate(api().state(), user, job);
+        return server().port().locate(service().state(), user, job);
     }
 
     public Caller caller(Session session) {
-        return api().caller(session.user(), session.invocation().zone());
+        return service().caller(session.user(), session.invocation().zone());
     }
 }

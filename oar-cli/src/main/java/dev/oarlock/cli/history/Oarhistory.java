@@ -39,13 +39,13 @@ public final class Oarhistory implements RelayCommand {
     @Override
     public CompletableFuture<Integer> run(Session session) {
         ZoneId zone = session.invocation().zone();
-        long now = backend.api().now();
+        long now = backend.service().now();
         long from = since == null ? 0 : Dates.parse(since, zone, now);
         long to = until == null ? Long.MAX_VALUE : Dates.parse(until, zone, now);
         if (from >= to) {
             throw Refusal.malformed("--since is not before --until, which leaves no job; swap them");
         }
-        PastWork past = backend.api().pastWork();
+        PastWork past = backend.service().pastWork();
         session.print(past.header());
         return noJobs ? RelayCommand.exit(0) : Listing.print(session, past.pages(from, to));
     }

@@ -33,7 +33,7 @@ public final class Following {
 
     /** Ends with the job's exit status. Leaving early does nothing to the job. */
     public CompletableFuture<Integer> follow(long id) {
-        JobRecord job = backend.api().jobs().require(id);
+        JobRecord job = backend.service().jobs().require(id);
         if (!job.user().equals(session.user())) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can follow it");
@@ -41,7 +41,7 @@ public final class Following {
         if (!job.runsCommand()) {
             throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + id + " writes no output files; oarsub -C enters it");
         }
-        CompletableFuture<JobRecord> started = backend.api()
+        CompletableFuture<JobRecord> started = backend.service()
                 .waiters()
                 .until(id, one -> one.state() == JobState.RUNNING || one.state() == JobState.SUSPENDED);
         session.onClose(() -> {
@@ -55,7 +55,8 @@ public final class Following {
 
     /** The state is read before the files, so the last round has all that the job wrote. */
     private void round(long id) {
-        var unused = CompletableFuture.supplyAsync(() -> backend.api().jobs().require(id), session.workers())
+        var unused = CompletableFuture.supplyAsync(
+                        () -> backend.service().jobs().require(id), session.workers())
                 .thenCompose(job -> show(job).thenApply(shown -> job))
                 .whenComplete((job, failure) -> {
                     if (failure != null) {
@@ -79,7 +80,7 @@ public final class Following {
     private CompletableFuture<Void> show(JobRecord job, String name, boolean stderr) {
         String path = name.startsWith("/") ? name : job.spec().program().directory() + "/" + name;
         return session.showGrowth(path, stderr).exceptionally(failure -> {
-            boolean overdue = job.state().isEnded() || backend.api().now() > job.startTime() + SECONDS_TO_APPEAR;
+            boolean overdue = job.state().isEnded() || backend.service().now() > job.startTime() + SECONDS_TO_APPEAR;
             if (overdue && missed.add(path)) {
                 session.notice(Futures.cause(failure).getMessage() + "; this host may not share the job's directory");
                 session.flush();

@@ -4,8 +4,8 @@ import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
-import dev.oarlock.server.api.Template;
 import dev.oarlock.server.calendar.Cron;
+import dev.oarlock.server.service.Template;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -37,7 +37,7 @@ public final class ListRecurrences implements RelayCommand {
     public CompletableFuture<Integer> run(Session session) {
         if (removed != null) {
             long id = removed;
-            return backend.api()
+            return backend.service()
                     .recurrences()
                     .remove(backend.caller(session), id)
                     .thenApply(jobs -> {
@@ -49,13 +49,13 @@ public final class ListRecurrences implements RelayCommand {
         return Columns.print(
                 session,
                 List.of("ID", "USER", "KIND", "WHEN", "ZONE", "NEXT", "LAST JOB", "COMMAND", "LAST PROBLEM"),
-                backend.api().state().rules().recurrences().stream()
+                backend.service().state().rules().recurrences().stream()
                         .map(row -> row(row, session.invocation().zone())),
                 "nothing recurs; oarsub --cron adds a recurring job");
     }
 
     private List<?> row(Recurrence row, ZoneId zone) {
-        long next = Cron.parse(row.cron(), row.zone()).next(backend.api().now());
+        long next = Cron.parse(row.cron(), row.zone()).next(backend.service().now());
         List<Long> jobs = row.progress().jobs();
         return List.of(
                 row.id(),

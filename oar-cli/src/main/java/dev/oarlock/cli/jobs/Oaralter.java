@@ -6,7 +6,7 @@ import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Amendments;
+import dev.oarlock.server.service.Amendments;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -65,11 +65,11 @@ public final class Oaralter implements RelayCommand {
                 resources == null ? List.of() : Alternatives.parse(List.of(), resources, session::notice),
                 Optional.ofNullable(filter).map(Filter::parse),
                 Optional.ofNullable(queue));
-        List<Long> ids = selection.ids(backend.api(), job -> job.run() == null);
+        List<Long> ids = selection.ids(backend.service(), job -> job.run() == null);
         if (ids.isEmpty()) {
             throw Refusal.malformed("that selects no waiting or held job");
         }
-        return backend.api()
+        return backend.service()
                 .amendments()
                 .amend(backend.caller(session), ids, change, session::notice)
                 .thenComposeAsync(jobs -> Listing.print(session, jobs.stream().map(Oaralter::line)), session.workers());

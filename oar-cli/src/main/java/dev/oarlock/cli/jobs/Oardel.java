@@ -4,9 +4,9 @@ import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.JobControl;
-import dev.oarlock.server.api.JobControl.Result;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.service.JobControl;
+import dev.oarlock.server.service.JobControl.Result;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -81,7 +81,7 @@ public final class Oardel implements RelayCommand {
 
     private CompletableFuture<Integer> delete(Session session, Caller caller) {
         CompletableFuture<List<Result>> results =
-                backend.api().control().delete(caller, selection.ids(backend.api(), job -> true));
+                backend.service().control().delete(caller, selection.ids(backend.service(), job -> true));
         return Results.report(
                         session,
                         results,
@@ -100,8 +100,8 @@ public final class Oardel implements RelayCommand {
     }
 
     private CompletableFuture<Integer> signal(Session session, Caller caller) {
-        JobControl control = backend.api().control();
-        List<Long> ids = selection.ids(backend.api(), job -> job.state() == JobState.RUNNING);
+        JobControl control = backend.service().control();
+        List<Long> ids = selection.ids(backend.service(), job -> job.state() == JobState.RUNNING);
         Signal sent = signal == null ? null : Signal.parse(signal);
         return Results.report(
                 session,
@@ -117,8 +117,8 @@ public final class Oardel implements RelayCommand {
     }
 
     private CompletableFuture<Integer> administer(Session session, Caller caller) {
-        JobControl control = backend.api().control();
-        List<Long> ids = selection.ids(backend.api(), job -> besteffort || job.state() == JobState.FINISHING);
+        JobControl control = backend.service().control();
+        List<Long> ids = selection.ids(backend.service(), job -> besteffort || job.state() == JobState.FINISHING);
         String action = besteffort ? "Changing the best-effort type of" : "Forcing the end of";
         return Results.report(
                 session,

@@ -36,10 +36,11 @@ public final class Oarhold implements RelayCommand {
     @Override
     public CompletableFuture<Integer> run(Session session) {
         List<Long> ids = selection.ids(
-                backend.api(), job -> job.state() == JobState.WAITING || (running && job.state() == JobState.RUNNING));
+                backend.service(),
+                job -> job.state() == JobState.WAITING || (running && job.state() == JobState.RUNNING));
         return Results.report(
                 session,
-                backend.api().control().hold(backend.caller(session), ids, running),
+                backend.service().control().hold(backend.caller(session), ids, running),
                 "Hold request was sent to the OAR server.");
     }
 }

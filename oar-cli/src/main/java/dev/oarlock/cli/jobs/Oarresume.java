@@ -25,11 +25,11 @@ public final class Oarresume implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        List<Long> ids =
-                selection.ids(backend.api(), job -> job.state() == JobState.HOLD || job.state() == JobState.SUSPENDED);
+        List<Long> ids = selection.ids(
+                backend.service(), job -> job.state() == JobState.HOLD || job.state() == JobState.SUSPENDED);
         return Results.report(
                 session,
-                backend.api().control().resume(backend.caller(session), ids),
+                backend.service().control().resume(backend.caller(session), ids),
                 "Resume request was sent to the OAR server.");
     }
 }

@@ -56,7 +56,7 @@ public final class Oarwalltime implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        JobRecord job = backend.api().jobs().require(JobIds.parse(id));
+        JobRecord job = backend.service().jobs().require(JobIds.parse(id));
         return change == null ? show(session, job) : change(session, job, change);
     }
 
@@ -71,7 +71,7 @@ public final class Oarwalltime implements RelayCommand {
             session.print(head + "not running):\n" + line("Current walltime", Walltime.text(job.walltime())));
             return RelayCommand.exit(0);
         }
-        return backend.api()
+        return backend.service()
                 .walltimes()
                 .status(job.id())
                 .thenApplyAsync(
@@ -102,7 +102,7 @@ public final class Oarwalltime implements RelayCommand {
             throw Refusal.malformed(
                     "the server went away, and may have made the change; see \"oarwalltime " + job.id() + "\"");
         }
-        return backend.api()
+        return backend.service()
                 .walltimes()
                 .change(backend.caller(session), job.id(), now -> sign == 0 ? seconds : now + sign * seconds)
                 .handleAsync(

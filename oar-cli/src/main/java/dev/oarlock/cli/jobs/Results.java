@@ -1,7 +1,7 @@
 package dev.oarlock.cli.jobs;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.JobControl.Result;
+import dev.oarlock.server.service.JobControl.Result;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

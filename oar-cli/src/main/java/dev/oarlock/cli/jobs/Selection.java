@@ -1,7 +1,7 @@
 package dev.oarlock.cli.jobs;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,29 +35,29 @@ public final class Selection {
      * Jobs that are named one by one are all there, so that each gets its answer. Of an array or a condition, only
      * those that the command applies to.
      */
-    public List<Long> ids(Api api, Predicate<JobRecord> applies) {
+    public List<Long> ids(SchedulerService service, Predicate<JobRecord> applies) {
         if (typed == null && condition == null) {
             throw Refusal.malformed("name the jobs by their ids, which oarstat -u lists, or with --sql");
         }
         Set<Long> ids = new LinkedHashSet<>(arrays ? List.of() : named());
         Stream.concat(
-                        arrays ? members(api) : Stream.empty(),
-                        condition == null ? Stream.empty() : api.jobs().where(condition, false).stream())
+                        arrays ? members(service) : Stream.empty(),
+                        condition == null ? Stream.empty() : service.jobs().where(condition, false).stream())
                 .filter(job -> !job.state().isEnded() && applies.test(job))
                 .forEach(job -> ids.add(job.id()));
         return List.copyOf(ids);
     }
 
-    private Stream<JobRecord> members(Api api) {
+    private Stream<JobRecord> members(SchedulerService service) {
         Set<Long> wanted = Set.copyOf(named());
         for (long id : wanted) {
-            long array = api.jobs().require(id).member().array();
+            long array = service.jobs().require(id).member().array();
             if (array != id) {
                 throw Refusal.malformed(
                         "job " + id + " is one of the array " + array + "; give that id, or leave out --array");
             }
         }
-        return api.jobs().unfinished().stream()
+        return service.jobs().unfinished().stream()
                 .filter(job -> wanted.contains(job.member().array()));
     }
 }

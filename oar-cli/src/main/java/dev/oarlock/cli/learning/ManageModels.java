@@ -84,7 +84,7 @@ public final class ManageModels implements RelayCommand {
     }
 
     private CompletableFuture<Integer> list(Session session, Models models) {
-        List<QueueRow> queues = backend.api().state().rules().queues();
+        List<QueueRow> queues = backend.service().state().rules().queues();
         return Columns.print(
                 session,
                 List.of("MODEL", "ALGORITHM", "ADDED", "QUEUES"),

@@ -59,7 +59,7 @@ public final class TryInShadow implements RelayCommand {
             shadows.list().forEach(shadow -> session.notice(shadow.candidate() + " is in shadow on " + shadow.queue()));
             return print(
                     session,
-                    shadows.resultsSince(backend.api().now() - SHOWN_SECONDS).stream(),
+                    shadows.resultsSince(backend.service().now() - SHOWN_SECONDS).stream(),
                     "nothing was compared in the last 30 days; start with: oar shadow QUEUE POLICY");
         }
         if (queue == null || candidate == null) {

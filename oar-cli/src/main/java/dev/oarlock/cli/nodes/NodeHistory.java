@@ -3,7 +3,7 @@ package dev.oarlock.cli.nodes;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Dates;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.SiteEvent;
 import dev.oarlock.wire.relay.Printable;
@@ -18,14 +18,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** {@code oarnodes -e}. */
-record NodeHistory(Api api, Session session, Export export) {
+record NodeHistory(SchedulerService service, Session session, Export export) {
     private static final int RECENT = 30;
 
     /** With an empty date, each node's latest events. */
     CompletableFuture<Integer> print(List<NodeRow> nodes, String date) {
         ZoneId zone = session.invocation().zone();
         Map<Integer, List<SiteEvent>> byNode =
-                api.history().siteEvents(date.isEmpty() ? 0 : Dates.parse(date, zone, api.now())).stream()
+                service.history().siteEvents(date.isEmpty() ? 0 : Dates.parse(date, zone, service.now())).stream()
                         .collect(Collectors.groupingBy(SiteEvent::node));
         Function<NodeRow, Stream<SiteEvent>> events = node -> {
             List<SiteEvent> all = byNode.getOrDefault(node.id(), List.of());

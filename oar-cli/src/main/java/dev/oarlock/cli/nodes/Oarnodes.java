@@ -93,7 +93,7 @@ public final class Oarnodes implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        State state = backend.api().state();
+        State state = backend.service().state();
         Predicate<Resource> wanted = wanted(session);
         Function<NodeRow, Stream<Resource>> resources =
                 node -> Resource.of(node, state).stream().filter(wanted);
@@ -111,15 +111,15 @@ public final class Oarnodes implements RelayCommand {
             return Listing.print(session, nodes.stream().map(node -> node.name() + "\n"));
         }
         if (events != null) {
-            return new NodeHistory(backend.api(), session, export).print(nodes, events);
+            return new NodeHistory(backend.service(), session, export).print(nodes, events);
         }
         if (cache) {
             CacheListing listing = new CacheListing(nodes.stream()
-                    .flatMap(node -> backend.api().caches().of(node.name()).stream())
+                    .flatMap(node -> backend.service().caches().of(node.name()).stream())
                     .toList());
             return export.isWanted() ? export.print(session, listing.json()) : listing.print(session);
         }
-        Utilisation utilisation = backend.api().utilisation();
+        Utilisation utilisation = backend.service().utilisation();
         if (gpus) {
             GpuListing listing = new GpuListing(nodes, state, utilisation);
             return export.isWanted() ? export.print(session, listing.json()) : Listing.print(session, listing.lines());
@@ -177,12 +177,12 @@ public final class Oarnodes implements RelayCommand {
     private Predicate<Resource> wanted(Session session) {
         Set<Long> ids = resourceIds == null ? null : Set.copyOf(resourceIds);
         Predicate<Resource> chosen = core -> ids == null || ids.contains(core.id());
-        return condition == null ? chosen : chosen.and(Resource.where(condition, backend.api(), session::notice));
+        return condition == null ? chosen : chosen.and(Resource.where(condition, backend.service(), session::notice));
     }
 
     private Map<String, Object> json(Resource core) {
         Map<String, Object> keys = core.columns();
-        backend.api().utilisation().load(core.node()).ifPresent(load -> keys.put("live_load", NodeUse.json(load)));
+        backend.service().utilisation().load(core.node()).ifPresent(load -> keys.put("live_load", NodeUse.json(load)));
         return keys;
     }
 
@@ -194,8 +194,11 @@ public final class Oarnodes implements RelayCommand {
         if (!core.jobs().isEmpty()) {
             lines.add("jobs: " + core.jobsText());
         }
-        backend.api().utilisation().load(node).ifPresent(load -> lines.add("node load : " + NodeUse.text(load)));
-        backend.api().caches().of(node.name()).ifPresent(held -> lines.add("cache : " + CacheListing.summary(held)));
+        backend.service().utilisation().load(node).ifPresent(load -> lines.add("node load : " + NodeUse.text(load)));
+        backend.service()
+                .caches()
+                .of(node.name())
+                .ifPresent(held -> lines.add("cache : " + CacheListing.summary(held)));
         if (!node.unenforced().isEmpty()) {
             lines.add("cannot enforce : " + String.join(", ", node.unenforced()));
         }

@@ -1,7 +1,7 @@
 package dev.oarlock.cli.personal;
 
 import dev.oarlock.cli.backend.Backend;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -28,30 +28,31 @@ public final class AwaitNodes implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        Api api = backend.api();
-        return connected(api, session)
+        SchedulerService service = backend.service();
+        return connected(service, session)
                 .thenCompose(ready -> retireOthers
-                        ? api.removeSilentNodes(backend.caller(session))
+                        ? service.removeSilentNodes(backend.caller(session))
                         : CompletableFuture.<Void>completedFuture(null))
                 .thenApply(done -> {
-                    session.println(summary(api.state().nodes().all()));
+                    session.println(summary(service.state().nodes().all()));
                     return 0;
                 });
     }
 
     /** One agent brings all the nodes of a personal cluster, in one decision. */
-    static CompletableFuture<Void> connected(Api api, Session session) {
+    static CompletableFuture<Void> connected(SchedulerService service, Session session) {
         CompletableFuture<Void> connected = new CompletableFuture<>();
         session.onClose(() -> connected.cancel(false));
-        poll(api, connected);
+        poll(service, connected);
         return connected;
     }
 
-    private static void poll(Api api, CompletableFuture<Void> connected) {
-        if (api.state().nodes().all().stream().anyMatch(node -> node.status().connected())) {
+    private static void poll(SchedulerService service, CompletableFuture<Void> connected) {
+        if (service.state().nodes().all().stream()
+                .anyMatch(node -> node.status().connected())) {
             connected.complete(null);
         } else if (!connected.isDone()) {
-            SOON.execute(() -> poll(api, connected));
+            SOON.execute(() -> poll(service, connected));
         }
     }
 

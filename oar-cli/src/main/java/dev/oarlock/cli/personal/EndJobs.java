@@ -2,8 +2,8 @@ package dev.oarlock.cli.personal;
 
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.concurrent.CompletableFuture;
@@ -24,17 +24,17 @@ public final class EndJobs implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        Api api = backend.api();
-        if (!api.settings().personal()) {
+        SchedulerService service = backend.service();
+        if (!service.settings().personal()) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "this is not a personal cluster; stop its daemons where they were started");
         }
         Caller caller = backend.caller(session);
-        api.startNoMoreJobs(caller);
+        service.startNoMoreJobs(caller);
         return later
                 ? RelayCommand.exit(0)
-                : AwaitNodes.connected(api, session)
-                        .thenCompose(ready -> api.endRunningJobs(caller))
+                : AwaitNodes.connected(service, session)
+                        .thenCompose(ready -> service.endRunningJobs(caller))
                         .thenApply(done -> 0);
     }
 }

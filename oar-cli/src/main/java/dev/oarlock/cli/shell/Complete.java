@@ -32,7 +32,7 @@ public final class Complete implements RelayCommand, Callable<Integer> {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        session.print(answer(new Values(backend.api(), session.user())));
+        session.print(answer(new Values(backend.service(), session.user())));
         return RelayCommand.exit(0);
     }
 

@@ -3,7 +3,7 @@ package dev.oarlock.cli.shell;
 import dev.oarlock.cli.shell.Completer.Answer;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.QueueRow;
@@ -24,9 +24,9 @@ import picocli.CommandLine.Model.OptionSpec;
 /**
  * What an argument can be on this cluster, told by the label that it has in the help or, if that is NAME, by its option.
  *
- * @param api null where there is no server
+ * @param service null where there is no server
  */
-record Values(@Nullable Api api, String user) {
+record Values(@Nullable SchedulerService service, String user) {
     /** Where an ID is not a job's. */
     private static final Set<String> OTHER_IDS = Set.of("--resource", "--remove", "--resubmit");
 
@@ -38,10 +38,10 @@ record Values(@Nullable Api api, String user) {
         if (label.matches("[a-z0-9]+(\\|[a-z0-9]+)+")) {
             return plain(typed, Stream.of(label.split("\\|", -1)));
         }
-        if (api == null) {
+        if (service == null) {
             return plain(typed, Stream.empty());
         }
-        State state = api.state();
+        State state = service.state();
         return switch (label.equals("NAME") ? option.replace("-", "").toUpperCase(Locale.ROOT) : label) {
             case "ID" -> OTHER_IDS.contains(option) ? plain(typed, Stream.empty()) : jobs(state, typed, command.name());
             case "QUEUE" -> plain(typed, state.rules().queues().stream().map(QueueRow::name));
@@ -56,12 +56,13 @@ record Values(@Nullable Api api, String user) {
             case "TYPE" ->
                 plain(
                         typed,
-                        Stream.concat(JobTypes.builtInNames().stream(), api.settings().jobs().siteTypes().stream()));
+                        Stream.concat(
+                                JobTypes.builtInNames().stream(), service.settings().jobs().siteTypes().stream()));
             case "REQUEST" ->
-                typed.lastIndexOf('{') > typed.lastIndexOf('}') ? condition(api, typed) : request(api, typed);
+                typed.lastIndexOf('{') > typed.lastIndexOf('}') ? condition(service, typed) : request(service, typed);
             case "CONDITION" ->
                 option.equals("--property") || command.name().startsWith("oarnode")
-                        ? condition(api, typed)
+                        ? condition(service, typed)
                         : plain(typed, Stream.empty());
             default -> plain(typed, Stream.empty());
         };
@@ -94,29 +95,29 @@ record Values(@Nullable Api api, String user) {
         return job.state().text() + " " + job.user() + " " + what.substring(0, Math.min(40, what.length()));
     }
 
-    private static Answer request(Api api, String typed) {
+    private static Answer request(SchedulerService service, String typed) {
         String fragment = typed.replaceFirst("(?s).*[/,+]", "");
         Stream<String> names = typed.endsWith("," + fragment)
                 ? Stream.of("walltime", "mem", "cores_per_host")
-                : Stream.concat(api.vocabulary().levelNames().stream(), Stream.of("walltime"));
+                : Stream.concat(service.vocabulary().levelNames().stream(), Stream.of("walltime"));
         return plain(fragment, names.map(name -> name + "="));
     }
 
-    private static Answer condition(Api api, String typed) {
+    private static Answer condition(SchedulerService service, String typed) {
         Matcher comparison = COMPARISON.matcher(typed.substring(Math.max(0, typed.length() - 200)));
         if (comparison.find()) {
-            String property = api.vocabulary().resolve(comparison.group(1)).orElse("");
+            String property = service.vocabulary().resolve(comparison.group(1)).orElse("");
             return plain(
                     comparison.group(2),
-                    api.state().nodes().all().stream()
+                    service.state().nodes().all().stream()
                             .flatMap(node ->
                                     Stream.ofNullable(node.allProperties().get(property))));
         }
         return plain(
                 typed.replaceFirst("(?s).*\\W", ""),
                 Stream.concat(
-                                api.vocabulary().properties().keySet().stream(),
-                                api.state().rules().aliases().keySet().stream())
+                                service.vocabulary().properties().keySet().stream(),
+                                service.state().rules().aliases().keySet().stream())
                         .map(name -> name + "="));
     }
 }

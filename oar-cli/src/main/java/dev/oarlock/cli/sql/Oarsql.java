@@ -66,7 +66,7 @@ public final class Oarsql implements RelayCommand {
                 > 1) {
             throw Refusal.malformed("give a query, --columns or --grants, but only one");
         }
-        Queries queries = backend.api().queries();
+        Queries queries = backend.service().queries();
         if (account != null) {
             queries.grants(account).forEach(grant -> session.println(grant + ";"));
             return RelayCommand.exit(0);
@@ -83,7 +83,7 @@ public final class Oarsql implements RelayCommand {
     private int print(Session session, String sql, Format format) {
         CompletableFuture<Void> gone = new CompletableFuture<>();
         session.onClose(() -> gone.complete(null));
-        try (QueryResult answer = backend.api().queries().ask(backend.caller(session), sql, gone)) {
+        try (QueryResult answer = backend.service().queries().ask(backend.caller(session), sql, gone)) {
             StringBuilder page = new StringBuilder();
             format.text(answer).forEachOrdered(piece -> {
                 if (page.append(piece).length() >= PAGE) {

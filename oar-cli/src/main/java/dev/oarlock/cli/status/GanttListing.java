@@ -4,7 +4,7 @@ import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.SiteEvent;
@@ -36,14 +36,14 @@ final class GanttListing {
     /** A job that has not started has hosts, and no resources yet: cores get their numbers at the start. */
     record Bar(JobView view, long start, long stop, List<String> hosts, List<Long> resources) {}
 
-    private final Api api;
+    private final SchedulerService service;
     private final Session session;
     private final long from;
     private final long to;
 
-    GanttListing(Api api, Session session, String typed) {
-        Dates.Span span = Dates.parseSpan(typed, session.invocation().zone(), api.now());
-        this.api = api;
+    GanttListing(SchedulerService service, Session session, String typed) {
+        Dates.Span span = Dates.parseSpan(typed, session.invocation().zone(), service.now());
+        this.service = service;
         this.session = session;
         this.from = span.start();
         this.to = span.end()
@@ -54,8 +54,8 @@ final class GanttListing {
     CompletableFuture<Integer> print(JobListing listing, Predicate<JobRecord> wanted, Export export) {
         // In this order, a job that ends meanwhile is read twice and not missed.
         SortedMap<Long, JobRecord> jobs = new TreeMap<>();
-        api.jobs().unfinished().forEach(job -> jobs.put(job.id(), job));
-        api.history().ranBetween(from, to).forEach(job -> jobs.put(job.id(), job));
+        service.jobs().unfinished().forEach(job -> jobs.put(job.id(), job));
+        service.history().ranBetween(from, to).forEach(job -> jobs.put(job.id(), job));
         List<Bar> bars = jobs.values().stream()
                 .filter(wanted)
                 .flatMap(job -> bar(listing.view(job)).stream())
@@ -80,7 +80,7 @@ final class GanttListing {
     }
 
     private Stream<Map.Entry<String, Object>> chart(List<Bar> bars) {
-        State state = api.state();
+        State state = service.state();
         Map<Long, Object> jobs = new LinkedHashMap<>();
         bars.forEach(bar -> jobs.put(bar.view().job().id(), JobJson.bar(bar)));
         List<Resource> resources = state.nodes().all().stream()
@@ -108,7 +108,7 @@ final class GanttListing {
             }
         };
         Map<Integer, SiteEvent> open = new HashMap<>();
-        for (SiteEvent event : api.history().siteEvents(0)) {
+        for (SiteEvent event : service.history().siteEvents(0)) {
             SiteEvent before = event.state().isEmpty() ? null : open.put(event.node(), event);
             if (before != null) {
                 close.accept(before, event.time());

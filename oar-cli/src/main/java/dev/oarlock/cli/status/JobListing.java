@@ -6,8 +6,8 @@ import dev.oarlock.core.agent.ResourceFiles;
 import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.Forecast;
 import dev.oarlock.core.text.Dates;
-import dev.oarlock.server.api.Api;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
@@ -32,14 +32,14 @@ final class JobListing {
     /** Events are fetched for so many jobs at a time. */
     private static final int BATCH = 500;
 
-    private final Api api;
+    private final SchedulerService service;
     private final Session session;
     private final Export export;
     private final ZoneId zone;
     private @Nullable Forecast forecast;
 
-    JobListing(Api api, Session session, Export export) {
-        this.api = api;
+    JobListing(SchedulerService service, Session session, Export export) {
+        this.service = service;
         this.session = session;
         this.export = export;
         this.zone = session.invocation().zone();
@@ -49,13 +49,13 @@ final class JobListing {
     JobView view(JobRecord job) {
         boolean waits = job.run() == null && !job.state().isEnded();
         if (waits && forecast == null) {
-            forecast = api.jobs().forecast();
+            forecast = service.jobs().forecast();
         }
         return new JobView(
                 job,
-                api.state().nodes(),
+                service.state().nodes(),
                 waits && forecast != null ? forecast.predictions().get(job.id()) : null,
-                api.utilisation());
+                service.utilisation());
     }
 
     /** With no job there is no header either. */
@@ -125,10 +125,10 @@ final class JobListing {
     }
 
     CompletableFuture<Integer> why(JobRecord job) {
-        Optional<Explanation> waiting = api.jobs().explain(job.id());
+        Optional<Explanation> waiting = service.jobs().explain(job.id());
         // It may have started since it was read.
-        JobView view = view(waiting.isPresent() ? job : api.jobs().require(job.id()));
-        String text = waiting.map(explanation -> explanation.text(zone, api.now()))
+        JobView view = view(waiting.isPresent() ? job : service.jobs().require(job.id()));
+        String text = waiting.map(explanation -> explanation.text(zone, service.now()))
                 .orElseGet(() -> whyNotWaiting(view))
                 .stripTrailing();
         if (export.isWanted()) {
@@ -152,11 +152,11 @@ final class JobListing {
     }
 
     private <T> Stream<T> detailed(List<JobRecord> jobs, BiFunction<JobRecord, JobDetail, T> shown) {
-        Caller caller = api.caller(session.user(), zone);
+        Caller caller = service.caller(session.user(), zone);
         return IntStream.iterate(0, start -> start < jobs.size(), start -> start + BATCH)
                 .mapToObj(start -> jobs.subList(start, Math.min(jobs.size(), start + BATCH)))
                 .flatMap(batch -> {
-                    Map<Long, List<Event>> events = api.history()
+                    Map<Long, List<Event>> events = service.history()
                             .events(batch.stream().map(JobRecord::id).toList());
                     return batch.stream()
                             .map(job -> shown.apply(

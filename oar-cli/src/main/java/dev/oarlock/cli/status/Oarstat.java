@@ -6,7 +6,7 @@ import dev.oarlock.cli.jobs.Following;
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.RelayCommand;
@@ -143,20 +143,20 @@ public final class Oarstat implements RelayCommand {
             return new UsageSummary(
                             accounting,
                             session.invocation().zone(),
-                            backend.api().now())
-                    .print(backend.api(), session, owner(session), export);
+                            backend.service().now())
+                    .print(backend.service(), session, owner(session), export);
         }
         if (follow != null) {
             long id = JobIds.parse(follow);
             session.remember("following");
             return new Following(backend, session).follow(id);
         }
-        JobListing listing = new JobListing(backend.api(), session, export);
+        JobListing listing = new JobListing(backend.service(), session, export);
         if (why != null) {
-            return listing.why(backend.api().jobs().require(JobIds.parse(why)));
+            return listing.why(backend.service().jobs().require(JobIds.parse(why)));
         }
         if (gantt != null) {
-            return new GanttListing(backend.api(), session, gantt).print(listing, owned(session), export);
+            return new GanttListing(backend.service(), session, gantt).print(listing, owned(session), export);
         }
         if ((state || events || properties) && listsTheQueue()) {
             throw Refusal.malformed("-s, -e and -p describe chosen jobs; name them with -j ID, --array ID or --sql");
@@ -180,7 +180,7 @@ public final class Oarstat implements RelayCommand {
                         format,
                         array != null,
                         session.invocation().zone(),
-                        backend.api().now()),
+                        backend.service().now()),
                 compact);
     }
 
@@ -189,24 +189,24 @@ public final class Oarstat implements RelayCommand {
     }
 
     private Stream<JobRecord> selected(Session session) {
-        Api api = backend.api();
+        SchedulerService service = backend.service();
         if (listsTheQueue()) {
-            return api.jobs().unfinished().stream();
+            return service.jobs().unfinished().stream();
         }
         SortedMap<Long, JobRecord> jobs = new TreeMap<>();
         Consumer<JobRecord> add = job -> jobs.put(job.id(), job);
         if (ids != null) {
-            api.jobs()
+            service.jobs()
                     .find(JobIds.parseAll(ids.stream()
                             .map(id -> id.equals(OWN_JOB) ? ownJob(session) : id)
                             .toList()))
                     .forEach(add);
         }
         if (array != null && !array.isEmpty()) {
-            api.history().array(JobIds.parse(array)).forEach(add);
+            service.history().array(JobIds.parse(array)).forEach(add);
         }
         if (condition != null) {
-            api.jobs().where(condition, true).forEach(add);
+            service.jobs().where(condition, true).forEach(add);
         }
         return jobs.values().stream();
     }

@@ -26,7 +26,7 @@ final class Attendance {
     CompletableFuture<Integer> main(long id) {
         session.onSignal(number -> {
             signal = number;
-            var unused = backend.api().control().delete(backend.caller(session), List.of(id));
+            var unused = backend.service().control().delete(backend.caller(session), List.of(id));
         });
         if (session.invocation().note().isEmpty()) {
             session.printError("Interactive mode: waiting...\n");
@@ -35,7 +35,7 @@ final class Attendance {
         return whenRunning(id).thenCompose(job -> {
             if (signal != 0) {
                 session.notice("job " + id + " is deleted");
-                return backend.api()
+                return backend.service()
                         .waiters()
                         .until(id, one -> one.state() == JobState.FINISHING)
                         .thenApply(deleted -> 128 + signal);
@@ -52,7 +52,7 @@ final class Attendance {
 
     /** The command is empty for a shell. */
     CompletableFuture<Integer> visit(long id, String command) {
-        JobRecord job = backend.api().jobs().require(id);
+        JobRecord job = backend.service().jobs().require(id);
         if (!job.user().equals(session.user())) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can enter it");
@@ -74,7 +74,7 @@ final class Attendance {
     /** Or has ended. A launch that fails sends the job back to the queue, and the wait goes on. */
     private CompletableFuture<JobRecord> whenRunning(long id) {
         CompletableFuture<JobRecord> running =
-                backend.api().waiters().until(id, job -> job.state() == JobState.RUNNING);
+                backend.service().waiters().until(id, job -> job.state() == JobState.RUNNING);
         session.onClose(() -> running.cancel(false));
         return running;
     }

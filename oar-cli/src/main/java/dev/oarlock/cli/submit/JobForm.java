@@ -13,7 +13,7 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Submission;
+import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Invocation;

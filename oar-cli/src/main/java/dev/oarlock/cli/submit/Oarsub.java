@@ -7,10 +7,10 @@ import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Submission;
-import dev.oarlock.server.api.Submissions;
-import dev.oarlock.server.api.Submitted;
 import dev.oarlock.server.config.LimitSettings;
+import dev.oarlock.server.service.Submission;
+import dev.oarlock.server.service.Submissions;
+import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.RelayCommand;
@@ -130,13 +130,13 @@ public final class Oarsub implements RelayCommand {
             }
             return submission(session).thenCompose(job -> recurring.add(backend, session, export, job));
         }
-        Submissions submissions = backend.api().submissions();
+        Submissions submissions = backend.service().submissions();
         return submission(session)
                 .thenCompose(job -> dryRun
                         ? submissions
                                 .dryRun(backend.caller(session), job, session::notice)
-                                .thenApply(plan ->
-                                        receipt.rehearsal(plan, backend.api().now()))
+                                .thenApply(plan -> receipt.rehearsal(
+                                        plan, backend.service().now()))
                         : submissions
                                 .submit(backend.caller(session), job, session::notice)
                                 .thenComposeAsync(jobs -> answer(session, receipt, jobs), session.workers()));
@@ -155,7 +155,7 @@ public final class Oarsub implements RelayCommand {
     }
 
     private CompletableFuture<Submission> submission(Session session) {
-        LimitSettings limits = backend.api().settings().limits();
+        LimitSettings limits = backend.service().settings().limits();
         CallerFiles files = new CallerFiles(session);
         Script script = new Script(session, files, Objects.requireNonNull(spec), options, command());
         return (scan ? script.apply(limits) : script.advise())
@@ -168,7 +168,7 @@ public final class Oarsub implements RelayCommand {
                                                 shards,
                                                 reservation,
                                                 interactive,
-                                                backend.api().now()))))
+                                                backend.service().now()))))
                 .thenApply(job -> checked(session, job));
     }
 
@@ -176,7 +176,7 @@ public final class Oarsub implements RelayCommand {
         String notification = job.program().notification();
         if (!notification.isEmpty()
                 && Notification.parse(notification).method() == Notification.Method.MAIL
-                && backend.api().settings().notices().mailServer() == null) {
+                && backend.service().settings().notices().mailServer() == null) {
             session.notice("no mail will come, since this cluster has no mail_server");
         }
         if (interactive && job.types().contains("noop")) {
@@ -230,7 +230,7 @@ public final class Oarsub implements RelayCommand {
         if (words != null || !onlyOptions("--resubmit", "--wait", "--follow", "--json", "--yaml", "--verbose")) {
             throw Refusal.malformed("--resubmit copies the job as it was; oaralter can change the copy while it waits");
         }
-        return backend.api()
+        return backend.service()
                 .submissions()
                 .resubmit(
                         backend.caller(session),
@@ -257,7 +257,7 @@ public final class Oarsub implements RelayCommand {
             }
             session.releaseOptions();
             CompletableFuture<Optional<JobRecord>> ended =
-                    backend.api().waiters().ended(jobs.firstJob());
+                    backend.service().waiters().ended(jobs.firstJob());
             session.onClose(() -> ended.cancel(false));
             return ended.thenApply(failure ->
                     failure.map(job -> receipt.failure(job, jobs.array())).orElse(0));

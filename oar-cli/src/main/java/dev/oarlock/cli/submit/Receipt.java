@@ -4,7 +4,7 @@ import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.Prediction;
-import dev.oarlock.server.api.Submitted;
+import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.relay.Session;

@@ -4,8 +4,8 @@ import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.calendar.Cron;
+import dev.oarlock.server.service.Submission;
 import dev.oarlock.wire.relay.Session;
 import java.util.Map;
 import java.util.Objects;
@@ -44,13 +44,14 @@ final class Recurring {
             throw Refusal.malformed("give --cron or --cron-reservation, not both");
         }
         String times = jobTimes != null ? jobTimes : Objects.requireNonNull(reservationTimes);
-        return backend.api()
+        return backend.service()
                 .recurrences()
                 .add(backend.caller(session), job, times, reserves(), session::notice)
                 .thenApply(added -> {
                     Cron cron = Cron.parse(times, added.zone());
                     session.notice("its next times are "
-                            + LongStream.iterate(cron.next(backend.api().now()), time -> time != Cron.NEVER, cron::next)
+                            + LongStream.iterate(
+                                            cron.next(backend.service().now()), time -> time != Cron.NEVER, cron::next)
                                     .limit(TIMES_SHOWN)
                                     .mapToObj(time -> Dates.text(time, added.zone()))
                                     .collect(Collectors.joining(", "))

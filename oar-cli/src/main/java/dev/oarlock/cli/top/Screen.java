@@ -3,7 +3,7 @@ package dev.oarlock.cli.top;
 import static org.jline.utils.AttributedStyle.DEFAULT;
 
 import dev.oarlock.core.text.Dates;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.view.JobSummary;
 import dev.oarlock.server.view.JobView;
@@ -52,9 +52,9 @@ final class Screen {
     private final ZoneId zone;
     private final int nameWidth;
 
-    Screen(Api api, Predicate<JobRecord> wanted, ZoneId zone) {
-        this.cluster = Overview.of(api);
-        this.jobs = new JobViews(api).inTurn(wanted);
+    Screen(SchedulerService service, Predicate<JobRecord> wanted, ZoneId zone) {
+        this.cluster = Overview.of(service);
+        this.jobs = new JobViews(service).inTurn(wanted);
         this.zone = zone;
         this.nameWidth = cluster.nodes().stream()
                 .mapToInt(node -> Math.min(24, node.name().length()))

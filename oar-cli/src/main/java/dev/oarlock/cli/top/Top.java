@@ -3,7 +3,7 @@ package dev.oarlock.cli.top;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.SearchTerms;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -46,26 +46,26 @@ public final class Top implements RelayCommand {
         if (delay < 1 || delay > 3600) {
             throw Refusal.malformed("--delay takes 1 to 3600 seconds, not " + delay);
         }
-        Api api = backend.api();
+        SchedulerService service = backend.service();
         SearchTerms wanted = new SearchTerms(words == null ? "" : String.join(" ", words));
         if (once
                 || session.invocation()
                         .environment()
                         .getOrDefault("TERM", "dumb")
                         .equals("dumb")) {
-            return print(api, session, wanted);
+            return print(service, session, wanted);
         }
-        Watch watch = new Watch(api, session, wanted, Duration.ofSeconds(delay));
+        Watch watch = new Watch(service, session, wanted, Duration.ofSeconds(delay));
         session.releaseOptions();
         return session.rawTerminal(watch::resize)
                 .handle((raw, noTerminal) -> noTerminal == null)
-                .thenCompose(raw -> raw ? watch.start() : print(api, session, wanted));
+                .thenCompose(raw -> raw ? watch.start() : print(service, session, wanted));
     }
 
-    private static CompletableFuture<Integer> print(Api api, Session session, SearchTerms wanted) {
+    private static CompletableFuture<Integer> print(SchedulerService service, Session session, SearchTerms wanted) {
         return Listing.print(
                 session,
-                new Screen(api, wanted, session.invocation().zone())
+                new Screen(service, wanted, session.invocation().zone())
                         .whole()
                         .map(line -> line.toString().stripTrailing() + "\n"));
     }

@@ -2,7 +2,7 @@ package dev.oarlock.cli.top;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.SearchTerms;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Session;
@@ -18,7 +18,7 @@ final class Watch {
     private static final String CLEAR = "\u001b[H\u001b[2J";
     private static final Pattern KEY = Pattern.compile("\u001b(?:\\[[0-9;]*|O).|.", Pattern.DOTALL);
 
-    private final Api api;
+    private final SchedulerService service;
     private final Session session;
     private final SearchTerms wanted;
     private final Duration delay;
@@ -30,8 +30,8 @@ final class Watch {
     private boolean started;
     private List<String> drawn = List.of();
 
-    Watch(Api api, Session session, SearchTerms wanted, Duration delay) {
-        this.api = api;
+    Watch(SchedulerService service, Session session, SearchTerms wanted, Duration delay) {
+        this.service = service;
         this.session = session;
         this.wanted = wanted;
         this.delay = delay;
@@ -107,7 +107,7 @@ final class Watch {
             return;
         }
         Screen screen = new Screen(
-                api,
+                service,
                 wanted.and(job -> !mine || job.user().equals(session.user())),
                 session.invocation().zone());
         scrolled = Math.max(0, Math.min(scrolled, screen.mostScrolled(pane, window.rows())));

@@ -2,11 +2,11 @@ package dev.oarlock.server.importing;
 
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Decision;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.Counters;
 import java.time.ZoneId;
 import java.util.List;
@@ -32,7 +32,7 @@ public final class Importer {
      */
     public record Options(boolean dryRun, boolean historyOnly, long nextId, ZoneId zone) {}
 
-    record Target(Api api, Controller controller) {
+    record Target(SchedulerService service, Controller controller) {
         <T> T decide(Decision<T> decision) {
             try {
                 return controller.decide(decision).join();
@@ -42,8 +42,8 @@ public final class Importer {
         }
     }
 
-    public Importer(Api api, Controller controller) {
-        this.target = new Target(api, controller);
+    public Importer(SchedulerService service, Controller controller) {
+        this.target = new Target(service, controller);
     }
 
     /** Blocks until it is done, or no longer wanted. Whatever stops it, the next one carries on from there. */
@@ -69,7 +69,7 @@ public final class Importer {
                     notices.accept(seen + " jobs so far");
                 }
             }
-            target.api().accounting().rollUp();
+            target.service().accounting().rollUp();
             report.remark(comparison(
                     oar.number("SELECT SUM(consumption) AS n FROM accounting WHERE consumption_type = 'USED'"),
                     jobs.accountedCoreSeconds()));

@@ -6,10 +6,10 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.RequestBinder;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobDemand;
@@ -56,7 +56,7 @@ final class JobImport {
         this.finished = new Finished(nodes, report);
         this.vocabulary = vocabulary;
         this.arraySizes = arraySizes;
-        this.purgedBefore = target.api().accounting().purgedBefore();
+        this.purgedBefore = target.service().accounting().purgedBefore();
     }
 
     /** Of the jobs seen so far that OAR has added to its own totals. */
@@ -67,7 +67,7 @@ final class JobImport {
     /** Returns when these jobs are durable. */
     void add(List<OarJob> jobs) {
         Map<Long, JobRecord> present = target
-                .api()
+                .service()
                 .jobs()
                 .find(jobs.stream().map(OarJob::id).toList())
                 .stream()
@@ -186,7 +186,7 @@ final class JobImport {
         }
         // OAR has already decided that the owner may use the job's queue.
         Caller owner = new Caller(row.text("job_user"), row.text("queue_name").equals("admin"), options.zone());
-        Spec admitted = target.api().submissions().admitted(owner, asked);
+        Spec admitted = target.service().submissions().admitted(owner, asked);
         JobDemand demand = admitted.demand()
                 .after(old.parents().stream()
                         .map(parent -> new Dependency(parent, false, false))

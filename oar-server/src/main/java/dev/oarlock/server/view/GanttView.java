@@ -4,7 +4,7 @@ import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.plan.Prediction;
 import dev.oarlock.core.request.Request;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.Nodes;
@@ -56,17 +56,17 @@ public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean trunc
     public record Closure(long start, long end, List<String> nodes) {}
 
     /** Reads what ended from the tables, and the rest from the state and the forecast. */
-    public static GanttView between(Api api, Database database, long from, long to) {
+    public static GanttView between(SchedulerService service, Database database, long from, long to) {
         // In this order, a job that ends meanwhile is read twice and not missed.
-        State state = api.state();
-        Map<Long, Prediction> predictions = api.jobs().forecast().predictions();
-        long now = api.now();
+        State state = service.state();
+        Map<Long, Prediction> predictions = service.jobs().forecast().predictions();
+        long now = service.now();
         List<Bar> live = state.jobs().all().stream()
                 .flatMap(job -> Stream.ofNullable(live(job, predictions.get(job.id()), state.nodes(), now)))
                 .filter(bar -> bar.start() <= to && bar.end() >= from)
                 .sorted(Comparator.comparingLong(Bar::start))
                 .toList();
-        List<Bar> ended = database.jdbi().withHandle(handle -> ended(handle, api, from, to));
+        List<Bar> ended = database.jdbi().withHandle(handle -> ended(handle, service, from, to));
         Map<Long, Bar> bars = new TreeMap<>();
         Stream.concat(live.stream().limit(MOST_BARS), ended.stream().filter(bar -> bar.start() <= to))
                 .forEach(bar -> bars.put(bar.id(), bar));
@@ -101,7 +101,7 @@ public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean trunc
                 parts(allocation.parts(), nodes));
     }
 
-    private static List<Bar> ended(Handle handle, Api api, long from, long to) {
+    private static List<Bar> ended(Handle handle, SchedulerService service, long from, long to) {
         Map<Long, Bar> byRun = new HashMap<>();
         Sql.each(
                 handle,
@@ -124,7 +124,7 @@ public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean trunc
                 byRun.keySet(),
                 row -> held.computeIfAbsent(row.getLong(1), run -> new ArrayList<>())
                         .add(new Allocation.Part(row.getInt(2), row.getLong(3))));
-        Nodes nodes = api.state().nodes();
+        Nodes nodes = service.state().nodes();
         List<Bar> bars = new ArrayList<>();
         byRun.forEach((run, bar) -> bars.add(new Bar(
                 bar.id(),

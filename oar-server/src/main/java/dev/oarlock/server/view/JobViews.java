@@ -3,7 +3,7 @@ package dev.oarlock.server.view;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.plan.LikelyStarts;
 import dev.oarlock.core.plan.Prediction;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import java.util.Comparator;
 import java.util.List;
@@ -19,17 +19,17 @@ public final class JobViews {
                     view -> view.job().run() == null)
             .thenComparingLong(view -> Objects.requireNonNullElse(view.scheduledStart(), Long.MAX_VALUE));
 
-    private final Api api;
+    private final SchedulerService service;
     private final Map<Long, Prediction> predictions;
     private @Nullable LikelyStarts likelyStarts;
 
-    public JobViews(Api api) {
-        this.api = api;
-        this.predictions = api.jobs().forecast().predictions();
+    public JobViews(SchedulerService service) {
+        this.service = service;
+        this.predictions = service.jobs().forecast().predictions();
     }
 
     public JobView of(JobRecord job) {
-        return new JobView(job, api.state().nodes(), predictions.get(job.id()), api.utilisation());
+        return new JobView(job, service.state().nodes(), predictions.get(job.id()), service.utilisation());
     }
 
     /** With the job's likely start. Those are only worked out once a job needs one. */
@@ -39,14 +39,14 @@ public final class JobViews {
             return JobSummary.of(view, Optional.empty());
         }
         if (likelyStarts == null) {
-            likelyStarts = api.jobs().likelyStarts();
+            likelyStarts = service.jobs().likelyStarts();
         }
-        return JobSummary.of(view, likelyStarts.of(prediction, api.now()));
+        return JobSummary.of(view, likelyStarts.of(prediction, service.now()));
     }
 
     /** Unfinished jobs in the order in which they started, and then in which they are expected to. */
     public List<JobView> inTurn(Predicate<JobRecord> wanted) {
-        return api.jobs().unfinished().stream()
+        return service.jobs().unfinished().stream()
                 .filter(wanted)
                 .map(this::of)
                 .sorted(TURN)

@@ -3,7 +3,7 @@ package dev.oarlock.server.view;
 import dev.oarlock.core.agent.UsageReport.GpuLoad;
 import dev.oarlock.core.agent.UsageReport.NodeLoad;
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.PoolRow;
@@ -63,14 +63,14 @@ public record Overview(long now, Totals totals, List<NodeUse> nodes, List<QueueU
     /** Held jobs count as waiting. */
     public record QueueUse(String name, int priority, String policy, boolean enabled, int running, int waiting) {}
 
-    public static Overview of(Api api) {
-        State state = api.state();
+    public static Overview of(SchedulerService service) {
+        State state = service.state();
         List<NodeUse> nodes = state.nodes().all().stream()
                 .sorted(Comparator.comparing(NodeRow::name, Overview::compareNames))
-                .map(node -> node(node, state, api.utilisation().load(node).orElse(null)))
+                .map(node -> node(node, state, service.utilisation().load(node).orElse(null)))
                 .toList();
         List<QueueUse> queues = queues(state);
-        return new Overview(api.now(), totals(nodes, queues), nodes, queues);
+        return new Overview(service.now(), totals(nodes, queues), nodes, queues);
     }
 
     /** Puts node2 before node10. */

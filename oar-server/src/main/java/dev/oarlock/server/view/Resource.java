@@ -4,7 +4,7 @@ import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.filter.Vocabulary;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
@@ -53,14 +53,15 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
     }
 
     /** What {@code --sql} selects: a condition on the keys of {@link #columns}. */
-    public static Predicate<Resource> where(String condition, Api api, Consumer<String> notices) {
-        Map<String, Vocabulary.Type> columns = new HashMap<>(api.vocabulary().properties());
+    public static Predicate<Resource> where(String condition, SchedulerService service, Consumer<String> notices) {
+        Map<String, Vocabulary.Type> columns =
+                new HashMap<>(service.vocabulary().properties());
         Stream.of("resource_id", "state_num", "available_upto", "cpuset", "cpu", "core")
                 .forEach(name -> columns.put(name, Vocabulary.Type.NUMBER));
         Stream.of("network_address", "type", "state", "reason", "jobs", "besteffort", "deploy", "drain", "gpu")
                 .forEach(name -> columns.putIfAbsent(name, Vocabulary.Type.TEXT));
         Filter filter =
-                Vocabulary.ofColumns(columns, api.state().rules().aliases()).bind(Filter.parse(condition), notices);
+                Vocabulary.ofColumns(columns, service.state().rules().aliases()).bind(Filter.parse(condition), notices);
         return resource -> {
             Map<String, Object> values = resource.columns();
             return filter.matches(name -> Objects.toString(values.get(name), null));

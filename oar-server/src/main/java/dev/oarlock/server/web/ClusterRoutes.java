@@ -2,8 +2,8 @@ package dev.oarlock.server.web;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.accounting.Total;
-import dev.oarlock.server.api.Api;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.view.GanttView;
 import dev.oarlock.server.view.Overview;
@@ -18,7 +18,7 @@ final class ClusterRoutes {
     private static final long HOUR = 3600;
     private static final int HEALTH_SECONDS = 5;
 
-    private final Api api;
+    private final SchedulerService service;
     private final Controller controller;
     private final Database database;
 
@@ -31,8 +31,8 @@ final class ClusterRoutes {
             int total,
             @Nullable String next) {}
 
-    ClusterRoutes(Api api, Controller controller, Database database) {
-        this.api = api;
+    ClusterRoutes(SchedulerService service, Controller controller, Database database) {
+        this.service = service;
         this.controller = controller;
         this.database = database;
     }
@@ -61,14 +61,14 @@ final class ClusterRoutes {
     }
 
     private Reply summary() {
-        Overview overview = Overview.of(api);
+        Overview overview = Overview.of(service);
         return Reply.json(new Summary(overview.now(), overview.totals(), overview.queues()));
     }
 
     private Reply nodes(Call call) {
         long offset = call.number("offset", 0, 0, Integer.MAX_VALUE);
         long limit = call.number("limit", 1000, 1, 10_000);
-        List<Overview.NodeUse> all = Overview.of(api).nodes();
+        List<Overview.NodeUse> all = Overview.of(service).nodes();
         return Reply.json(new NodePage(
                 all.stream().skip(offset).limit(limit).toList(),
                 all.size(),
@@ -76,21 +76,22 @@ final class ClusterRoutes {
     }
 
     private Reply schedule(Call call) {
-        long now = api.now();
+        long now = service.now();
         long from = call.time("from", now - 6 * HOUR, now);
-        return Reply.json(GanttView.between(api, database, from, end(call, from, Math.max(from, now) + 24 * HOUR)));
+        return Reply.json(GanttView.between(service, database, from, end(call, from, Math.max(from, now) + 24 * HOUR)));
     }
 
     private Reply usage(Call call) {
-        long now = api.now();
+        long now = service.now();
         long from = call.time("from", now - 30 * 24 * HOUR, now);
         Total.By by = Total.By.valueOf(
                 call.choice("by", List.of("user", "project", "queue", "day")).toUpperCase(Locale.ROOT));
-        return Reply.json(Map.of("items", api.accounting().totals(by, from, end(call, from, Math.max(from, now) + 1))));
+        return Reply.json(Map.of(
+                "items", service.accounting().totals(by, from, end(call, from, Math.max(from, now) + 1))));
     }
 
     private long end(Call call, long from, long usual) {
-        long to = call.time("to", usual, api.now());
+        long to = call.time("to", usual, service.now());
         if (to <= from) {
             throw Refusal.malformed("to must be later than from");
         }

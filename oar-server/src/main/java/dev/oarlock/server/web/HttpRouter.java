@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.store.Sql;
 import java.time.ZoneId;
 import java.util.Base64;
@@ -29,12 +29,12 @@ final class HttpRouter {
     private static final Logger LOG = LoggerFactory.getLogger(HttpRouter.class);
     private static final Pattern USER = Pattern.compile("[A-Za-z_][\\w.-]{0,63}");
 
-    private final Api api;
+    private final SchedulerService service;
     private final ApiTokens tokens;
     private final Map<Route, Pattern> routes = new LinkedHashMap<>();
 
-    HttpRouter(Api api, ApiTokens tokens, List<Route> all) {
-        this.api = api;
+    HttpRouter(SchedulerService service, ApiTokens tokens, List<Route> all) {
+        this.service = service;
         this.tokens = tokens;
         all.forEach(route -> routes.put(route, route.pattern()));
     }
@@ -98,7 +98,7 @@ final class HttpRouter {
         if (token.scope() == ApiTokens.Scope.READ && !route.method().equals("GET")) {
             throw new HttpFailure(403, "this token is read-only; get another with: oar token");
         }
-        ZoneId zone = api.settings().accounting().zone();
+        ZoneId zone = service.settings().accounting().zone();
         // CiGri spells it with underscores, and proxies with dashes.
         String named = Stream.of("X-Remote-Ident", "X_Remote_Ident")
                 .flatMap(name -> Stream.ofNullable(exchange.getRequestHeaders().getFirst(name)))
@@ -111,10 +111,11 @@ final class HttpRouter {
                         "this token acts only for " + token.user()
                                 + "; an administrator makes one for others with: oar token --delegate");
             }
-            return api.caller(token.user(), zone);
+            return service.caller(token.user(), zone);
         }
         if (!route.method().equals("GET")
-                && (!USER.matcher(named).matches() || api.caller(named, zone).administrator())) {
+                && (!USER.matcher(named).matches()
+                        || service.caller(named, zone).administrator())) {
             throw new HttpFailure(
                     403,
                     "a delegate's token acts for ordinary users, and not for " + Excerpt.of(named)

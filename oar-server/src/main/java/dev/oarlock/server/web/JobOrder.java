@@ -6,8 +6,8 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
-import dev.oarlock.server.api.Submission;
+import dev.oarlock.server.service.SchedulerService;
+import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.JobProgram;
 import java.util.List;
 import java.util.Set;
@@ -48,9 +48,9 @@ final class JobOrder {
 
     private JobOrder() {}
 
-    static Submission read(Call call, Api api, Consumer<String> notices) {
+    static Submission read(Call call, SchedulerService service, Consumer<String> notices) {
         Fields body = call.body(KEYS);
-        String home = api.settings().web().homeOf(call.caller().user());
+        String home = service.settings().web().homeOf(call.caller().user());
         String directory = expanded(body.text("directory"), home);
         JobProgram program = new JobProgram(
                 false,
@@ -78,7 +78,7 @@ final class JobOrder {
         body.texts("after").forEach(id -> job.after(Call.number("after", id, 1, Long.MAX_VALUE), false));
         body.texts("after_ok").forEach(id -> job.after(Call.number("after_ok", id, 1, Long.MAX_VALUE), true));
         if (!body.text("reservation").isEmpty()) {
-            job.reservedFor(Math.max(1, Call.time(body.text("reservation"), call.caller(), api.now())));
+            job.reservedFor(Math.max(1, Call.time(body.text("reservation"), call.caller(), service.now())));
         }
         return job.build();
     }

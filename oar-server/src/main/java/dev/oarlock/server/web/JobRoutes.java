@@ -6,11 +6,11 @@ import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.LikelyStart;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
-import dev.oarlock.server.api.JobControl;
-import dev.oarlock.server.api.Submission;
-import dev.oarlock.server.api.Submitted;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.service.JobControl;
+import dev.oarlock.server.service.SchedulerService;
+import dev.oarlock.server.service.Submission;
+import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class JobRoutes {
     private static final String JOBS = "/api/v1/jobs";
 
-    private final Api api;
+    private final SchedulerService service;
     private final Database database;
 
     /** The path of the next page is null on the last. */
@@ -72,13 +72,13 @@ final class JobRoutes {
         CompletableFuture<List<JobControl.Result>> on(Caller caller, List<Long> ids);
     }
 
-    JobRoutes(Api api, Database database) {
-        this.api = api;
+    JobRoutes(SchedulerService service, Database database) {
+        this.service = service;
         this.database = database;
     }
 
     List<Route> routes() {
-        JobControl control = api.control();
+        JobControl control = service.control();
         String job = JOBS + "/{id}";
         return List.of(
                 Route.get(JOBS, this::list, "state", "user", "project", "queue", "array", "after", "limit"),
@@ -100,7 +100,7 @@ final class JobRoutes {
 
     private Reply list(Call call) {
         int limit = limit(call);
-        List<JobRecord> found = api.jobs()
+        List<JobRecord> found = service.jobs()
                 .search(new JobPage(
                         states(call.text("state")),
                         call.text("user"),
@@ -109,7 +109,7 @@ final class JobRoutes {
                         call.number("array", 0, 1, Long.MAX_VALUE),
                         call.number("after", 0, 0, Long.MAX_VALUE),
                         limit + 1));
-        JobViews views = new JobViews(api);
+        JobViews views = new JobViews(service);
         return Reply.json(new Page(
                 found.stream().limit(limit).map(views::of).map(views::summary).toList(),
                 found.size() > limit ? call.link("after", found.get(limit - 1).id()) : null));
@@ -130,7 +130,7 @@ final class JobRoutes {
         SearchTerms words = new SearchTerms(call.text("search"));
         int limit = limit(call);
         long offset = call.number("offset", 0, 0, Integer.MAX_VALUE);
-        JobViews views = new JobViews(api);
+        JobViews views = new JobViews(service);
         List<JobView> jobs = views.inTurn(
                 words.and(job -> show.equals("all") || job.state().holdsResources() == show.equals("running")));
         return Reply.json(new Lineup(
@@ -141,25 +141,25 @@ final class JobRoutes {
 
     private Reply submit(Call call) {
         List<String> notices = new CopyOnWriteArrayList<>();
-        Submission job = JobOrder.read(call, api, notices::add);
+        Submission job = JobOrder.read(call, service, notices::add);
         if (call.flag("dry_run")) {
-            Explanation plan = Call.await(api.submissions().dryRun(call.caller(), job, notices::add));
+            Explanation plan = Call.await(service.submissions().dryRun(call.caller(), job, notices::add));
             return Reply.json(new Rehearsal(
                     Sql.unlessZero(plan.prediction().start().orElse(0)),
                     plan.likelyStart().orElse(null),
                     plan.hosts(),
-                    plan.text(call.caller().zone(), api.now()),
+                    plan.text(call.caller().zone(), service.now()),
                     notices));
         }
-        Submitted jobs = Call.await(api.submissions().submit(call.caller(), job, notices::add));
+        Submitted jobs = Call.await(service.submissions().submit(call.caller(), job, notices::add));
         return Reply.json(201, new Receipt(jobs.firstJob(), jobs.ids().boxed().toList(), notices))
                 .with("Location", JOBS + "/" + jobs.firstJob());
     }
 
     private Reply detail(long id, Caller caller) {
-        JobRecord job = api.jobs().require(id);
-        JobView view = new JobViews(api).of(job);
-        Optional<Explanation> waiting = api.jobs().explain(id);
+        JobRecord job = service.jobs().require(id);
+        JobView view = new JobViews(service).of(job);
+        Optional<Explanation> waiting = service.jobs().explain(id);
         return Reply.json(new Detail(
                 JobSummary.of(view, waiting.flatMap(Explanation::likelyStart)),
                 job.spec().program().directory(),
@@ -169,8 +169,8 @@ final class JobRoutes {
                 view.dependencies(),
                 view.gpus(),
                 view.amounts().memoryMb(),
-                waiting.map(why -> why.text(caller.zone(), api.now())).orElse(null),
-                api.history().events(List.of(id)).getOrDefault(id, List.of()).stream()
+                waiting.map(why -> why.text(caller.zone(), service.now())).orElse(null),
+                service.history().events(List.of(id)).getOrDefault(id, List.of()).stream()
                         .map(JobRoutes::eventView)
                         .toList()));
     }
@@ -182,7 +182,7 @@ final class JobRoutes {
 
     private Reply signal(Call call) {
         Signal signal = Signal.parse(call.body(Set.of("signal")).text("signal"));
-        return act(call, (caller, ids) -> api.control().signal(caller, ids, signal));
+        return act(call, (caller, ids) -> service.control().signal(caller, ids, signal));
     }
 
     private Reply act(Call call, Action action) {
@@ -199,7 +199,7 @@ final class JobRoutes {
     }
 
     private Reply curves(Call call) {
-        Run run = api.jobs().require(call.id()).run();
+        Run run = service.jobs().require(call.id()).run();
         return Reply.json(run == null ? UsageCurves.empty() : UsageCurves.of(database, run.uuid()));
     }
 }

@@ -1,9 +1,9 @@
 package dev.oarlock.server.web;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
-import dev.oarlock.server.api.Submitted;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.service.SchedulerService;
+import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
@@ -28,12 +28,12 @@ final class OarRoutes {
     private static final int PAGE = 500;
     private static final int MOST_IDS = 10_000;
 
-    private final Api api;
+    private final SchedulerService service;
     private final Controller controller;
 
-    OarRoutes(Api api, Controller controller) {
+    OarRoutes(SchedulerService service, Controller controller) {
         this.controller = controller;
-        this.api = api;
+        this.service = service;
     }
 
     List<Route> routes() {
@@ -56,7 +56,7 @@ final class OarRoutes {
 
     private Reply root() {
         return Reply.json(Map.of(
-                "api_timestamp", api.now(),
+                "api_timestamp", service.now(),
                 "oar_version", Version.LINE,
                 "links",
                         List.of(
@@ -68,8 +68,8 @@ final class OarRoutes {
     private Reply submit(Call call) {
         Submitted jobs;
         try {
-            jobs = Call.await(
-                    api.submissions().submit(call.caller(), JobOrder.read(call, api, notice -> {}), notice -> {}));
+            jobs = Call.await(service.submissions()
+                    .submit(call.caller(), JobOrder.read(call, service, notice -> {}), notice -> {}));
         } catch (Refusal refusal) {
             // CiGri holds a 400 against one campaign, and a status that it does not know against the whole cluster.
             HttpFailure failure = HttpFailure.of(refusal);
@@ -81,18 +81,18 @@ final class OarRoutes {
                 201,
                 Map.of(
                         "id", jobs.firstJob(),
-                        "api_timestamp", api.now(),
+                        "api_timestamp", service.now(),
                         "links", List.of(link("self", ROOT + "/jobs/" + jobs.firstJob()))));
     }
 
     private Reply delete(Call call) {
-        JobRoutes.check(api.control().delete(call.caller(), List.of(call.id())));
+        JobRoutes.check(service.control().delete(call.caller(), List.of(call.id())));
         return Reply.json(
-                202, Map.of("id", call.id(), "status", "Delete request registered", "api_timestamp", api.now()));
+                202, Map.of("id", call.id(), "status", "Delete request registered", "api_timestamp", service.now()));
     }
 
     private Reply job(Call call) {
-        return Reply.json(described(List.of(api.jobs().require(call.id()))).get(0));
+        return Reply.json(described(List.of(service.jobs().require(call.id()))).get(0));
     }
 
     private Reply jobs(Call call) {
@@ -106,13 +106,13 @@ final class OarRoutes {
                     Refusal.Kind.LIMIT, "there are more ids than the limit of " + MOST_IDS + "; lower api_chunk_size");
         }
         List<JobRecord> jobs = array != 0
-                ? api.history().array(array)
-                : ids.isEmpty() ? api.jobs().unfinished() : api.jobs().find(ids);
+                ? service.history().array(array)
+                : ids.isEmpty() ? service.jobs().unfinished() : service.jobs().find(ids);
         return page(call, jobs, this::described);
     }
 
     private Reply resources(Call call) {
-        State state = api.state();
+        State state = service.state();
         List<Resource> cores = state.nodes().all().stream()
                 .flatMap(node -> Resource.of(node, state).stream())
                 .toList();
@@ -131,7 +131,7 @@ final class OarRoutes {
                 "total", all.size(),
                 "offset", offset,
                 "links", links,
-                "api_timestamp", api.now()));
+                "api_timestamp", service.now()));
     }
 
     private static Map<String, Object> described(Resource core) {
@@ -146,9 +146,9 @@ final class OarRoutes {
     }
 
     private List<?> described(List<JobRecord> jobs) {
-        JobViews views = new JobViews(api);
+        JobViews views = new JobViews(service);
         Map<Long, List<Event>> events =
-                api.history().events(jobs.stream().map(JobRecord::id).toList());
+                service.history().events(jobs.stream().map(JobRecord::id).toList());
         return jobs.stream()
                 .map(job -> described(views.of(job), events.getOrDefault(job.id(), List.of())))
                 .toList();

@@ -2,7 +2,7 @@ package dev.oarlock.server.web;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.server.api.Api;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.view.GpuCounts;
@@ -34,15 +34,15 @@ final class PrometheusScrape {
 
     private PrometheusScrape() {}
 
-    static Reply scrape(Api api, Activity activity, boolean withUsers) {
+    static Reply scrape(SchedulerService service, Activity activity, boolean withUsers) {
         PrometheusScrape metrics = new PrometheusScrape();
-        Overview overview = Overview.of(api);
-        metrics.jobs(api, overview);
+        Overview overview = Overview.of(service);
+        metrics.jobs(service, overview);
         metrics.nodes(overview.nodes());
         metrics.gpus(overview.nodes());
         metrics.activity(activity);
         if (withUsers) {
-            metrics.users(api.state());
+            metrics.users(service.state());
         }
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try {
@@ -53,7 +53,7 @@ final class PrometheusScrape {
         return new Reply(200, PrometheusTextFormatWriter.CONTENT_TYPE, text.toByteArray());
     }
 
-    private void jobs(Api api, Overview overview) {
+    private void jobs(SchedulerService service, Overview overview) {
         Map<Labels, Double> counts = new HashMap<>();
         Map<Labels, Double> longest = new HashMap<>();
         for (Overview.QueueUse queue : overview.queues()) {
@@ -61,7 +61,7 @@ final class PrometheusScrape {
                     .forEach(state -> counts.put(Labels.of("queue", queue.name(), "state", state), 0.0));
             longest.put(Labels.of("queue", queue.name()), 0.0);
         }
-        for (JobRecord job : api.jobs().unfinished()) {
+        for (JobRecord job : service.jobs().unfinished()) {
             counts.merge(
                     Labels.of(
                             "queue", job.demand().queue(), "state", job.state().text()),
@@ -75,7 +75,7 @@ final class PrometheusScrape {
             }
         }
         Map<Labels, Double> reasons = new HashMap<>();
-        api.jobs()
+        service.jobs()
                 .forecast()
                 .predictions()
                 .values()

@@ -5,11 +5,11 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Api;
 import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.config.WebSettings;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.Address;
 import java.io.IOException;
@@ -45,7 +45,7 @@ public final class WebServer implements AutoCloseable {
     /** The database has few connections, and commands must get some too. */
     private final Semaphore working = new Semaphore(4, true);
 
-    private final Api api;
+    private final SchedulerService service;
     private final Controller controller;
     private final Database database;
     private final ApiTokens tokens;
@@ -55,18 +55,18 @@ public final class WebServer implements AutoCloseable {
     private final @Nullable HttpServer http;
     private @Nullable HttpRouter router;
 
-    public WebServer(Api api, Controller controller, Database database) throws IOException {
-        this.api = api;
+    public WebServer(SchedulerService service, Controller controller, Database database) throws IOException {
+        this.service = service;
         this.controller = controller;
         this.database = database;
         this.tokens = new ApiTokens(database, controller);
-        this.http = api.settings().web().enabled() ? listen(api.settings()) : null;
+        this.http = service.settings().web().enabled() ? listen(service.settings()) : null;
         if (http != null) {
             controller.onCommit(activity);
             http.createContext("/", this::handle);
             http.setExecutor(threads);
             http.start();
-            Files.writeString(api.settings().directory().resolve(URL_FILE), ownUrl(http, () -> "127.0.0.1") + "\n");
+            Files.writeString(service.settings().directory().resolve(URL_FILE), ownUrl(http, () -> "127.0.0.1") + "\n");
         }
     }
 
@@ -126,7 +126,7 @@ public final class WebServer implements AutoCloseable {
 
     /** A server that listens on every address goes by the name that is supplied. */
     private String ownUrl(HttpServer server, Supplier<String> anyHost) {
-        Address named = api.settings().web().address();
+        Address named = service.settings().web().address();
         InetSocketAddress bound = server.getAddress();
         String host =
                 named == null ? "127.0.0.1" : bound.getAddress().isAnyLocalAddress() ? anyHost.get() : named.host();
@@ -139,9 +139,9 @@ public final class WebServer implements AutoCloseable {
             throw new Refusal(
                     Refusal.Kind.WRONG_STATE, "this cluster has \"web = no\" in its settings; ask its administrator");
         }
-        return api.settings().web().url().isEmpty()
+        return service.settings().web().url().isEmpty()
                 ? ownUrl(http, WebServer::hostName)
-                : api.settings().web().url();
+                : service.settings().web().url();
     }
 
     private static String hostName() {
@@ -158,14 +158,14 @@ public final class WebServer implements AutoCloseable {
 
     synchronized HttpRouter router() {
         if (router == null) {
-            List<Route> routes = new ArrayList<>(new JobRoutes(api, database).routes());
-            routes.addAll(new ClusterRoutes(api, controller, database).routes());
-            routes.addAll(new OarRoutes(api, controller).routes());
-            routes.add(Route.get("/metrics", call -> PrometheusScrape.scrape(api, activity, call.hasToken()))
+            List<Route> routes = new ArrayList<>(new JobRoutes(service, database).routes());
+            routes.addAll(new ClusterRoutes(service, controller, database).routes());
+            routes.addAll(new OarRoutes(service, controller).routes());
+            routes.add(Route.get("/metrics", call -> PrometheusScrape.scrape(service, activity, call.hasToken()))
                     .open());
             routes.add(
                     Route.get("/api/v1/openapi.json", call -> Assets.openApi()).open());
-            router = new HttpRouter(api, tokens, routes);
+            router = new HttpRouter(service, tokens, routes);
         }
         return router;
     }

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.ClusterFile;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.rig.Ask;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.service.Submission;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -88,13 +88,13 @@ class TotalsTest {
             rig.advance(30 * DAY + 14 * HOUR);
             Random random = new Random(7);
             Meter meter = new Meter();
-            for (int tick = 0; tick < 50 || !rig.api().state().jobs().isEmpty(); tick++) {
+            for (int tick = 0; tick < 50 || !rig.service().state().jobs().isEmpty(); tick++) {
                 if (tick < 50 && tick % 2 == 0) {
                     Caller owner = random.nextBoolean() ? Rig.ANN : Rig.BOB;
                     rig.submit(owner, anyJob(random));
                 }
                 if (tick % 7 == 0) {
-                    Accounting accounting = rig.api().accounting();
+                    Accounting accounting = rig.service().accounting();
                     Stream.generate(() -> CompletableFuture.runAsync(accounting::rollUp))
                             .limit(2)
                             .toList()
@@ -105,33 +105,33 @@ class TotalsTest {
                 }
                 meter.tick(rig);
             }
-            assertThat(Ask.rows(rig.api(), "SELECT DISTINCT end_cause FROM job_runs"))
+            assertThat(Ask.rows(rig.service(), "SELECT DISTINCT end_cause FROM job_runs"))
                     .contains("PREEMPTED", "EXITED");
             assertThat(meter.byMonthAndUser).containsKeys("2031-03 ann", "2031-04 ann", "2031-04 bob");
-            assertThat(Ask.rows(rig.api(), BY_MONTH)).isEqualTo(meter.rows());
+            assertThat(Ask.rows(rig.service(), BY_MONTH)).isEqualTo(meter.rows());
 
-            assertThat(rig.api().accounting().rollUp()).isZero();
-            assertThat(rig.api().accounting().rebuild(Rig.ADMIN)).isGreaterThanOrEqualTo(25);
-            assertThat(Ask.rows(rig.api(), BY_MONTH)).isEqualTo(meter.rows());
+            assertThat(rig.service().accounting().rollUp()).isZero();
+            assertThat(rig.service().accounting().rebuild(Rig.ADMIN)).isGreaterThanOrEqualTo(25);
+            assertThat(Ask.rows(rig.service(), BY_MONTH)).isEqualTo(meter.rows());
 
             checkPurging(rig);
-            assertThat(Ask.rows(rig.api(), BY_MONTH)).isEqualTo(meter.rows());
+            assertThat(Ask.rows(rig.service(), BY_MONTH)).isEqualTo(meter.rows());
         }
     }
 
     private static void checkPurging(Rig rig) {
         rig.advance(HOUR);
         long waiting = rig.submit(Rig.job("core=1", "true").held(true));
-        Accounting accounting = rig.api().accounting();
-        List<String> days = Ask.rows(rig.api(), "SELECT * FROM accounting ORDER BY 1, 3, 5, 6");
+        Accounting accounting = rig.service().accounting();
+        List<String> days = Ask.rows(rig.service(), "SELECT * FROM accounting ORDER BY 1, 3, 5, 6");
         assertThatThrownBy(() -> accounting.purge(Rig.ANN, rig.now())).hasMessageContaining("administrator");
 
         assertThat(accounting.purge(Rig.ADMIN, rig.now())).isGreaterThanOrEqualTo(25);
 
-        assertThat(Ask.rows(rig.api(), "SELECT job_id FROM jobs")).containsExactly("" + waiting);
-        assertThat(Ask.rows(rig.api(), "SELECT (SELECT COUNT(*) FROM spec), (SELECT COUNT(*) FROM allocation)"))
+        assertThat(Ask.rows(rig.service(), "SELECT job_id FROM jobs")).containsExactly("" + waiting);
+        assertThat(Ask.rows(rig.service(), "SELECT (SELECT COUNT(*) FROM spec), (SELECT COUNT(*) FROM allocation)"))
                 .containsExactly("1 0");
-        assertThat(Ask.rows(rig.api(), "SELECT * FROM accounting ORDER BY 1, 3, 5, 6"))
+        assertThat(Ask.rows(rig.service(), "SELECT * FROM accounting ORDER BY 1, 3, 5, 6"))
                 .isEqualTo(days);
         assertThatThrownBy(() -> accounting.rebuild(Rig.ADMIN)).hasMessageContaining("have been deleted");
         assertThat(accounting.forgetDays(Rig.ADMIN, rig.now() + 2 * DAY)).isPositive();

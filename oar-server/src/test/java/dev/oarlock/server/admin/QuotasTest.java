@@ -89,7 +89,7 @@ class QuotasTest {
             rig.submit(Rig.BOB, job("host=1", "sleep 1000"));
             rig.advance(3100);
             rig.get(rig.administration().quotas().weighUser("ann", 4));
-            assertThat(rig.api().jobs().recentUse().users().get("ann")).isBetween(0.66, 0.67);
+            assertThat(rig.service().jobs().recentUse().users().get("ann")).isBetween(0.66, 0.67);
             rig.submit(Rig.ADMIN, job("host=1", "sleep 10"));
             long lighter = rig.submit(Rig.BOB, job("host=1", "sleep 100"));
             long entitled = rig.submit(Rig.ANN, job("host=1", "sleep 100"));

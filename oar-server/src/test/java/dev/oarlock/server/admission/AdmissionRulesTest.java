@@ -9,9 +9,9 @@ import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admin.AdmissionRules;
 import dev.oarlock.server.admin.Queues;
-import dev.oarlock.server.api.Amendments;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.service.Amendments;
+import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
@@ -42,13 +42,13 @@ class AdmissionRulesTest {
                 .add(
                         "long",
                         new Queues.Change(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty())));
-        defaults = rig.api().state().rules().admission();
+        defaults = rig.service().state().rules().admission();
     }
 
     @AfterEach
     void reset() {
         rig.change(tx -> tx.put(tx.state().rules().withAdmission(defaults)));
-        rig.api().jobs().unfinished().forEach(job -> rig.delete(job.id()));
+        rig.service().jobs().unfinished().forEach(job -> rig.delete(job.id()));
         rig.notices.clear();
     }
 
@@ -108,7 +108,7 @@ class AdmissionRulesTest {
         assertThatThrownBy(() -> add(0, condition, action))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining(cause);
-        assertThat(rig.api().state().rules().admission()).isEqualTo(defaults);
+        assertThat(rig.service().state().rules().admission()).isEqualTo(defaults);
     }
 
     @Test
@@ -127,7 +127,7 @@ class AdmissionRulesTest {
         long id = rig.submit(job("gpu=1", "true").held(true));
         Amendments.Change wider =
                 new Amendments.Change(List.of(Request.stored("/gpu=2")), Optional.empty(), Optional.empty());
-        assertThatThrownBy(() -> rig.api().amendments().amend(Rig.ANN, List.of(id), wider, notice -> {}))
+        assertThatThrownBy(() -> rig.service().amendments().amend(Rig.ANN, List.of(id), wider, notice -> {}))
                 .hasMessageContaining("the site says so");
     }
 

@@ -66,7 +66,7 @@ class BackupTest {
         }
         try (Rig rig = new Rig(elsewhere, target, ClusterFile.uniform(2, 4, 1))) {
             assertThat(rig.stored(waiting).spec().name()).isEqualTo(ODD);
-            rig.get(rig.api().control().resume(Rig.ANN, List.of(waiting)));
+            rig.get(rig.service().control().resume(Rig.ANN, List.of(waiting)));
             rig.advance(10);
             assertThat(rig.state(waiting)).isEqualTo(JobState.TERMINATED);
             assertThat(rig.submit("core=1", "true")).isEqualTo(waiting + 1);

@@ -21,13 +21,13 @@ import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Amendments;
-import dev.oarlock.server.api.JobControl;
-import dev.oarlock.server.api.Submission;
-import dev.oarlock.server.api.Submitted;
-import dev.oarlock.server.api.Walltimes;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.service.Amendments;
+import dev.oarlock.server.service.JobControl;
+import dev.oarlock.server.service.Submission;
+import dev.oarlock.server.service.Submitted;
+import dev.oarlock.server.service.Walltimes;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
@@ -64,12 +64,12 @@ class JobLifeTest {
     @Test
     void aJobPassesThroughOarsStates() {
         long id = rig.submit("host=2", "sleep 5; exit 3");
-        CompletableFuture<Optional<JobRecord>> failure = rig.api().waiters().ended(id);
+        CompletableFuture<Optional<JobRecord>> failure = rig.service().waiters().ended(id);
         assertThat(failure).isNotDone();
 
         rig.advance(5);
 
-        assertThat(rig.api().history().events(List.of(id)).get(id))
+        assertThat(rig.service().history().events(List.of(id)).get(id))
                 .extracting(Event::state)
                 .containsExactly(WAITING, TO_LAUNCH, LAUNCHING, RUNNING, FINISHING, TERMINATED);
         assertThat(failure.join().orElseThrow().ending().exitStatus()).isEqualTo(3);
@@ -95,15 +95,17 @@ class JobLifeTest {
     void onlyTheOwnerOrAnAdministratorChangesAJob() {
         long id = rig.submit(job("core=1", "true").held(true));
 
-        List<JobControl.Result> results = rig.get(rig.api().control().delete(BOB, List.of(id, 99L)));
+        List<JobControl.Result> results = rig.get(rig.service().control().delete(BOB, List.of(id, 99L)));
         assertThat(results)
                 .extracting(result -> result.refusal().orElseThrow().kind())
                 .containsExactly(Refusal.Kind.FORBIDDEN, Refusal.Kind.NOT_FOUND);
         assertThat(rig.state(id)).isEqualTo(HOLD);
 
-        rig.get(rig.api().control().resume(ADMIN, List.of(id)));
+        rig.get(rig.service().control().resume(ADMIN, List.of(id)));
         assertThat(rig.state(id)).isEqualTo(TERMINATED);
-        assertThat(rig.api().history().audit(0)).extracting(AuditEntry::action).containsExactly("resume job");
+        assertThat(rig.service().history().audit(0))
+                .extracting(AuditEntry::action)
+                .containsExactly("resume job");
     }
 
     @Test
@@ -114,7 +116,7 @@ class JobLifeTest {
         assertThatThrownBy(() -> rig.submit("core=1", "a\0b")).hasMessageContaining("NUL");
         assertThatThrownBy(() -> rig.submit(job("core=1", "true").array(Submission.Array.of(100_001, 0))))
                 .hasMessageContaining("100000");
-        rig.get(rig.api()
+        rig.get(rig.service()
                 .submissions()
                 .dryRun(ANN, job("core=1", "").reservedFor(rig.now() + 50).build(), notice -> {}));
 
@@ -125,7 +127,7 @@ class JobLifeTest {
     void aFailureRunsDownALongChainOfDependencies() {
         long first = rig.submit("core=1", "sleep 5; exit 1");
         List<CompletableFuture<Submitted>> chain = LongStream.range(first, first + 3000)
-                .mapToObj(parent -> rig.api()
+                .mapToObj(parent -> rig.service()
                         .submissions()
                         .submit(ANN, job("core=1", "true").after(parent, true).build(), notice -> {}))
                 .toList();
@@ -160,17 +162,17 @@ class JobLifeTest {
                         "core=1", new JobProgram(false, "sleep 100", "/work", "", "", Map.of(), 0, 0, "", inputs))
                 .build();
         // The nodes hear nothing until the rig settles.
-        List<Long> ids = List.of(rig.api()
+        List<Long> ids = List.of(rig.service()
                 .submissions()
                 .submit(ANN, staging, rig.notices::add)
                 .join()
                 .firstJob());
         rig.controller().decide(tx -> true).join();
-        assertThat(rig.api().control().checkpoint(ANN, ids).join().get(0).refusal())
+        assertThat(rig.service().control().checkpoint(ANN, ids).join().get(0).refusal())
                 .hasValueSatisfying(refusal -> assertThat(refusal).hasMessageContaining("is staging its inputs"));
 
         rig.settle();
-        assertThat(rig.get(rig.api().control().checkpoint(ANN, ids)).get(0).refusal())
+        assertThat(rig.get(rig.service().control().checkpoint(ANN, ids)).get(0).refusal())
                 .isEmpty();
     }
 
@@ -179,7 +181,7 @@ class JobLifeTest {
         JobProgram saving = new JobProgram(false, "sleep 100", "/work", "", "", Map.of(), 20, 0, "");
         long victim = rig.submit(job("host=2", saving).types(List.of("besteffort", "idempotent")));
         long child = rig.submit(job("core=1", "true").after(victim, true));
-        CompletableFuture<Optional<JobRecord>> failure = rig.api().waiters().ended(victim);
+        CompletableFuture<Optional<JobRecord>> failure = rig.service().waiters().ended(victim);
 
         long urgent = rig.submit("core=1", "sleep 5");
         assertThat(rig.nodes.received()).last().isInstanceOf(ToAgent.Signal.class);
@@ -205,7 +207,7 @@ class JobLifeTest {
         rig.delete(victim);
         rig.advance(5);
 
-        assertThat(rig.api().state().jobs().all()).isEmpty();
+        assertThat(rig.service().state().jobs().all()).isEmpty();
     }
 
     @Test
@@ -254,7 +256,7 @@ class JobLifeTest {
         Amendments.Change wider =
                 new Amendments.Change(List.of(Request.stored("/host=2")), Optional.empty(), Optional.empty());
 
-        rig.get(rig.api().amendments().amend(ANN, List.of(first), wider, notice -> {}));
+        rig.get(rig.service().amendments().amend(ANN, List.of(first), wider, notice -> {}));
         rig.advance(10);
 
         assertThat(rig.hostsOf(first)).hasSize(2);
@@ -267,9 +269,9 @@ class JobLifeTest {
         long id = rig.submit("host=2,walltime=0:1", "sleep 5000");
         long reservation = rig.submit(job("core=1", "true").reservedFor(rig.now() + 300));
 
-        assertThatThrownBy(() -> rig.get(rig.api().walltimes().change(ANN, id, old -> 301)))
+        assertThatThrownBy(() -> rig.get(rig.service().walltimes().change(ANN, id, old -> 301)))
                 .hasMessageContaining("0:5:0");
-        assertThat(rig.get(rig.api().walltimes().change(ANN, id, old -> old + 200)))
+        assertThat(rig.get(rig.service().walltimes().change(ANN, id, old -> old + 200)))
                 .isEqualTo(new Walltimes.Status(260, 200, OptionalLong.of(40)));
         rig.advance(400);
 
@@ -281,13 +283,13 @@ class JobLifeTest {
     void aSuspensionStopsTheClockButBreaksNoReservation() {
         long id = rig.submit("host=2,walltime=0:1", "sleep 5000");
         long reservation = rig.submit(job("core=1", "true").reservedFor(rig.now() + 300));
-        rig.get(rig.api().control().hold(ADMIN, List.of(id), true));
+        rig.get(rig.service().control().hold(ADMIN, List.of(id), true));
         rig.advance(100);
-        rig.get(rig.api().control().resume(ADMIN, List.of(id)));
+        rig.get(rig.service().control().resume(ADMIN, List.of(id)));
         rig.advance(59);
         assertThat(rig.state(id)).isEqualTo(RUNNING);
 
-        rig.get(rig.api().control().hold(ADMIN, List.of(id), true));
+        rig.get(rig.service().control().hold(ADMIN, List.of(id), true));
         rig.advance(200);
 
         assertThat(rig.stored(id).ending().cause()).isEqualTo(Ending.Cause.WALLTIME);
@@ -299,7 +301,7 @@ class JobLifeTest {
         long running = rig.submit("host=2", "sleep 100");
         long waiting = rig.submit("core=1", "true");
 
-        CompletableFuture<Void> stopped = rig.api().endRunningJobs(ADMIN);
+        CompletableFuture<Void> stopped = rig.service().endRunningJobs(ADMIN);
         rig.settle();
         stopped.join();
         assertThat(List.of(rig.state(running), rig.state(waiting))).containsExactly(ERROR, WAITING);

@@ -16,9 +16,9 @@ import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.NodeStatus;
@@ -64,7 +64,7 @@ class NodeFailureTest {
 
     @Test
     void aLaunchThatWasLostWithTheServerIsSentAgainOnce() {
-        long id = rig.api()
+        long id = rig.service()
                 .submissions()
                 .submit(Rig.ANN, job("host=2", "sleep 5").build(), notice -> {})
                 .join()
@@ -140,7 +140,7 @@ class NodeFailureTest {
         long array = rig.submit(job("host=1", "sleep 20").array(Submission.Array.of(6, 0)));
         rig.advance(200);
 
-        assertThat(rig.api().waiters().ended(array).join()).isEmpty();
+        assertThat(rig.service().waiters().ended(array).join()).isEmpty();
         assertThat(rig.node("node1").drained()).isTrue();
         assertThat(rig.node("node1").reason()).contains("the spool is read-only");
     }
@@ -154,7 +154,7 @@ class NodeFailureTest {
         long whole = rig.submit(job("host=2", "true"));
         rig.advance(10);
 
-        assertThat(rig.api().waiters().ended(array).join()).isEmpty();
+        assertThat(rig.service().waiters().ended(array).join()).isEmpty();
         assertThat(rig.stored(whole).state()).isEqualTo(JobState.TERMINATED);
     }
 
@@ -172,7 +172,7 @@ class NodeFailureTest {
 
     @Test
     void aGpuKeepsItsPoolWhenItsIndexChanges() {
-        Hardware was = rig.api().state().nodes().node(1).hardware();
+        Hardware was = rig.service().state().nodes().node(1).hardware();
         Hardware.Gpu second = was.gpus().get(1);
         PoolRow pool = gpus().get(1);
         rig.change(tx -> tx.put(pool.with(new Drain("flaky", ""))));
@@ -187,7 +187,7 @@ class NodeFailureTest {
     }
 
     private List<PoolRow> gpus() {
-        return rig.api().state().nodes().poolsOf(1).stream()
+        return rig.service().state().nodes().poolsOf(1).stream()
                 .filter(pool -> pool.kind() == Pool.Kind.GPU)
                 .toList();
     }

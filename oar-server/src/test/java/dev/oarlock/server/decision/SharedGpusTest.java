@@ -33,7 +33,14 @@ class SharedGpusTest {
         Run run = rig.stored(job).run();
         return run == null
                 ? -1
-                : rig.api().state().nodes().hostsOf(run).get(0).gpus().get(0).index();
+                : rig.service()
+                        .state()
+                        .nodes()
+                        .hostsOf(run)
+                        .get(0)
+                        .gpus()
+                        .get(0)
+                        .index();
     }
 
     private static List<Integer> place(Rig rig, String... requests) {
@@ -49,7 +56,7 @@ class SharedGpusTest {
             rig.restart(1);
             assertThat(place(rig, "gpu=0.8,gpu_mem=10G", "gpu=0.1,gpu_mem=5G", "gpu=0.5", "gpu=0.1"))
                     .containsExactly(0, -1, -1, 1);
-            assertThat(rig.api()
+            assertThat(rig.service()
                             .jobs()
                             .forecast()
                             .predictions()
@@ -60,7 +67,7 @@ class SharedGpusTest {
             assertThatThrownBy(() -> place(rig, "gpu=0.1,gpu_mem=41G"))
                     .hasMessageContaining("41G of memory on each GPU");
             rig.advance(300);
-            assertThat(rig.api().state().jobs().isEmpty()).isTrue();
+            assertThat(rig.service().state().jobs().isEmpty()).isTrue();
         }
     }
 

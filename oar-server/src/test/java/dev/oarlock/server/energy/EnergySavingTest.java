@@ -33,7 +33,7 @@ class EnergySavingTest {
     }
 
     private static List<String> asleep(Rig rig) {
-        return rig.api().state().nodes().all().stream()
+        return rig.service().state().nodes().all().stream()
                 .filter(node -> node.status().asleep())
                 .map(NodeRow::name)
                 .toList();
@@ -51,7 +51,7 @@ class EnergySavingTest {
             long small = rig.submit("core=2", "sleep 1");
             long whole = rig.submit("host=1", "sleep 100");
             assertThat(rig.hostsOf(small)).containsExactly("node1");
-            assertThat(rig.api().jobs().explain(whole).orElseThrow().text(ZoneOffset.UTC, rig.now()))
+            assertThat(rig.service().jobs().explain(whole).orElseThrow().text(ZoneOffset.UTC, rig.now()))
                     .contains("wake");
             rig.restart(1);
             rig.live(15);
@@ -107,7 +107,7 @@ class EnergySavingTest {
             rig.live(210);
             assertThat(rig.hostsOf(id)).containsExactly("node2");
             assertThat(rig.node("node1").state()).isEqualTo("Suspected");
-            assertThat(rig.api().history().siteEvents(0))
+            assertThat(rig.service().history().siteEvents(0))
                     .extracting(SiteEvent::type)
                     .contains("HALT_FAILED", "WAKEUP_FAILED");
         }

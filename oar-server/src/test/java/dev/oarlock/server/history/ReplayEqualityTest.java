@@ -41,9 +41,9 @@ class ReplayEqualityTest {
             }
             rig.advance(JOBS * 9000L);
 
-            PastWork past = rig.api().pastWork();
+            PastWork past = rig.service().pastWork();
             List<TraceJob> jobs = past.submissions(0, Long.MAX_VALUE);
-            Schedule replayed = new Replay(past.setup(), rig.api().policies(), 0, jobs, Replay.Observer.NONE).run();
+            Schedule replayed = new Replay(past.setup(), rig.service().policies(), 0, jobs, Replay.Observer.NONE).run();
 
             assertThat(jobs).hasSize(JOBS);
             assertThat(jobs).filteredOn(job -> job.recordedWait() > 0).hasSizeGreaterThan(JOBS / 3);

@@ -58,14 +58,14 @@ class ImporterTest {
     }
 
     private String run(Importer.Options options) {
-        ImportReport report = new Importer(rig.api(), rig.controller())
+        ImportReport report = new Importer(rig.service(), rig.controller())
                 .run(Rig.ADMIN, OarAddress.ofUrl(source), options, notice -> {}, () -> true);
         rig.settle();
         return String.join("\n", report.lines(options.dryRun()));
     }
 
     private List<String> rows(String sql) {
-        return Ask.rows(rig.api(), sql);
+        return Ask.rows(rig.service(), sql);
     }
 
     private void agentsJoin() {
@@ -81,9 +81,9 @@ class ImporterTest {
     @EnumSource
     void aSiteMovesInStepsAndNothingIsLostOrCountedTwice(Backend backend) throws IOException {
         start(backend.setting());
-        State before = rig.api().state();
+        State before = rig.service().state();
         String rehearsal = run(new Importer.Options(true, false, 0, ZoneOffset.UTC));
-        assertThat(rig.api().state()).isEqualTo(before);
+        assertThat(rig.service().state()).isEqualTo(before);
 
         String report = run(ALL);
         for (String text : List.of(rehearsal, report)) {
@@ -119,14 +119,14 @@ class ImporterTest {
                         "1 finished jobs",
                         "has 21800 core-seconds used, and the jobs that it counts have 22400");
         assertThat(rig.stored(18).booking()).isNotNull();
-        rig.get(rig.api().control().resume(Rig.BOB, List.of(15L)));
+        rig.get(rig.service().control().resume(Rig.BOB, List.of(15L)));
         rig.advance(600);
         assertThat(List.of(rig.state(14), rig.state(15), rig.state(16))).containsOnly(JobState.TERMINATED);
         assertThat(rig.hostsOf(15)).containsExactly("node2");
         assertThat(rig.submit("core=1", "true")).isEqualTo(19);
 
         rig.advance(600);
-        rig.api().accounting().purge(Rig.ADMIN, rig.now() - 3600);
+        rig.service().accounting().purge(Rig.ADMIN, rig.now() - 3600);
         List<String> totals = rows(USED);
         assertThat(run(ALL))
                 .contains("0 finished jobs", "0 waiting jobs", "job 10, 11, 12: jobs of that age have been purged");

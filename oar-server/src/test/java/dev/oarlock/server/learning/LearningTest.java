@@ -32,7 +32,7 @@ class LearningTest {
     private static void setPolicy(Rig rig, String policy) {
         Queues.Change change =
                 new Queues.Change(Optional.empty(), Optional.of(policy), Optional.empty(), Optional.empty());
-        rig.get(rig.api().administration(Rig.ADMIN).queues().change("default", change));
+        rig.get(rig.service().administration(Rig.ADMIN).queues().change("default", change));
     }
 
     /** Returns how long a short job waited that came after a long one, while a third ran. */
@@ -66,7 +66,7 @@ class LearningTest {
             setPolicy(rig, "easy");
             models.remove(Rig.ADMIN, "site");
             rig.restart(1);
-            assertThat(rig.api().policies().policyNames()).doesNotContain("site");
+            assertThat(rig.service().policies().policyNames()).doesNotContain("site");
         }
     }
 
@@ -81,7 +81,8 @@ class LearningTest {
             rig.restart(1);
 
             assertThat(waitOfTheShortJob(rig)).isEqualTo(7100);
-            assertThat(rig.api().history().siteEvents(0).toString()).contains("site is damaged", "planned with easy");
+            assertThat(rig.service().history().siteEvents(0).toString())
+                    .contains("site is damaged", "planned with easy");
         }
     }
 
@@ -108,7 +109,7 @@ class LearningTest {
             rig.advance(DAY);
             shadows.compareThoseDue();
             assertThat(shadows.resultsSince(0)).hasSize(2);
-            assertThat(rig.api().state().rules().queue("default").policy()).isEqualTo("fifo");
+            assertThat(rig.service().state().rules().queue("default").policy()).isEqualTo("fifo");
         }
     }
 }

@@ -91,13 +91,15 @@ class ModelTest {
             drain();
 
             assertThat(invariants.breaches()).isEmpty();
-            assertThat(rig.api().jobs().unfinished()).as("jobs that never end").isEmpty();
+            assertThat(rig.service().jobs().unfinished())
+                    .as("jobs that never end")
+                    .isEmpty();
             assertThat(rig.nodes.areClean()).isTrue();
             assertThat(rig.nodes.started())
                     .extracting(start -> start.spec().run())
                     .hasSizeGreaterThan(STEPS / 4)
                     .doesNotHaveDuplicates();
-            assertThat(rig.api().history().siteEvents(0))
+            assertThat(rig.service().history().siteEvents(0))
                     .extracting(SiteEvent::type)
                     .doesNotContain("POLICY_FALLBACK", "INTERNAL_ERROR");
             if (!nodesFail) {
@@ -140,7 +142,7 @@ class ModelTest {
     }
 
     private List<QueueRow> queues() {
-        List<String> placements = rig.api().policies().placementNames();
+        List<String> placements = rig.service().policies().placementNames();
         return Stream.of(Map.entry("besteffort", 0), Map.entry("default", 2), Map.entry("fast", 5))
                 .map(queue -> new QueueRow(
                         queue.getKey(),
@@ -187,20 +189,20 @@ class ModelTest {
     private void lull() {
         drain();
         rig.live(30);
-        boolean saves = rig.api().settings().planning().energy().isOn();
+        boolean saves = rig.service().settings().planning().energy().isOn();
         assertThat(HOSTS.stream().anyMatch(host -> rig.node(host.name()).asleep()))
                 .isEqualTo(saves);
     }
 
     private void drain() {
-        for (int round = 0; round < 100 && !rig.api().state().jobs().isEmpty(); round++) {
+        for (int round = 0; round < 100 && !rig.service().state().jobs().isEmpty(); round++) {
             HOSTS.forEach(host -> mend(host.name()));
 
-            rig.get(rig.api()
+            rig.get(rig.service()
                     .control()
                     .resume(
                             Rig.ADMIN,
-                            rig.api().jobs().unfinished().stream()
+                            rig.service().jobs().unfinished().stream()
                                     .map(JobRecord::id)
                                     .toList()));
             rig.advance(1000);
@@ -208,17 +210,17 @@ class ModelTest {
     }
 
     private void checkEveryWaitingJobHasAReason() {
-        List<Long> waiting = rig.api().jobs().unfinished().stream()
+        List<Long> waiting = rig.service().jobs().unfinished().stream()
                 .filter(job -> !job.state().holdsResources())
                 .map(JobRecord::id)
                 .toList();
-        Forecast forecast = new Planner(rig.api().policies(), PolicyRunner.DIRECT)
+        Forecast forecast = new Planner(rig.service().policies(), PolicyRunner.DIRECT)
                 .forecast(rig.controller().view().snapshot(), rig.now());
         assertThat(forecast.predictions().keySet()).containsExactlyElementsOf(waiting);
         waiting.stream()
                 .limit(3)
                 .forEach(id -> assertThat(
-                                rig.api().jobs().explain(id).orElseThrow().text(ZoneOffset.UTC, rig.now()))
+                                rig.service().jobs().explain(id).orElseThrow().text(ZoneOffset.UTC, rig.now()))
                         .isNotBlank());
     }
 

@@ -6,8 +6,8 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.server.admin.Administration;
 import dev.oarlock.server.admin.AdmissionRules;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.service.Submission;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,11 +51,11 @@ final class RandomAdministration {
     }
 
     void endRecurrences() {
-        rig.api()
+        rig.service()
                 .state()
                 .rules()
                 .recurrences()
-                .forEach(row -> rig.get(rig.api().recurrences().remove(Rig.ADMIN, row.id())));
+                .forEach(row -> rig.get(rig.service().recurrences().remove(Rig.ADMIN, row.id())));
     }
 
     private CompletableFuture<?> recur() {
@@ -64,7 +64,7 @@ final class RandomAdministration {
                         random.nextBoolean() ? "core=2,walltime=60s" : "gpu=1,walltime=90s",
                         "sleep " + random.nextInt(100))
                 .build();
-        return rig.api()
+        return rig.service()
                 .recurrences()
                 .add(Rig.BOB, job, reserves ? "*/20 0-1 1 * *" : "*/4 * * * *", reserves, notice -> {});
     }

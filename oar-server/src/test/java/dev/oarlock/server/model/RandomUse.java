@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.api.Amendments;
-import dev.oarlock.server.api.Api;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.service.Amendments;
+import dev.oarlock.server.service.SchedulerService;
+import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
@@ -56,10 +56,10 @@ final class RandomUse {
 
     void act() {
         try {
-            if (random.nextInt(100) < 70 || rig.api().state().jobs().isEmpty()) {
+            if (random.nextInt(100) < 70 || rig.service().state().jobs().isEmpty()) {
                 rig.submit(pick(USERS), submission());
             } else {
-                change(pick(rig.api().jobs().unfinished()));
+                change(pick(rig.service().jobs().unfinished()));
             }
         } catch (Refusal refusal) {
             assertThat(refusal.kind()).isNotIn(Refusal.Kind.UNAVAILABLE, Refusal.Kind.MALFORMED);
@@ -67,19 +67,19 @@ final class RandomUse {
     }
 
     private void change(JobRecord job) {
-        Api api = rig.api();
+        SchedulerService service = rig.service();
         List<Long> ids = List.of(job.id());
         CompletableFuture<?> answer = switch (random.nextInt(9)) {
-            case 0 -> api.control().delete(Rig.ADMIN, ids);
-            case 1 -> api.control().hold(Rig.ADMIN, ids, true);
-            case 2, 3 -> api.control().resume(Rig.ADMIN, ids);
-            case 4 -> api.control().promote(Rig.ADMIN, ids);
+            case 0 -> service.control().delete(Rig.ADMIN, ids);
+            case 1 -> service.control().hold(Rig.ADMIN, ids, true);
+            case 2, 3 -> service.control().resume(Rig.ADMIN, ids);
+            case 4 -> service.control().promote(Rig.ADMIN, ids);
             case 5, 6 -> {
                 long seconds = random.nextInt(200) - 50L;
-                yield api.walltimes().change(Rig.ADMIN, job.id(), old -> old + seconds);
+                yield service.walltimes().change(Rig.ADMIN, job.id(), old -> old + seconds);
             }
             case 7 ->
-                api.amendments()
+                service.amendments()
                         .amend(
                                 Rig.ADMIN,
                                 ids,
@@ -88,7 +88,8 @@ final class RandomUse {
                                         Optional.empty(),
                                         Optional.of(pick(List.of("default", "fast")))),
                                 notice -> {});
-            default -> api.submissions().resubmit(pick(USERS), 1 + random.nextInt((int) job.id()), "", notice -> {});
+            default ->
+                service.submissions().resubmit(pick(USERS), 1 + random.nextInt((int) job.id()), "", notice -> {});
         };
         rig.get(answer);
     }
@@ -104,7 +105,7 @@ final class RandomUse {
             return job.reservedFor(rig.now() + random.nextInt(600))
                     .types(chance(20) ? List.of("container") : List.of());
         }
-        long last = rig.api().state().counters().last(Counters.Kind.JOB);
+        long last = rig.service().state().counters().last(Counters.Kind.JOB);
         if (chance(20) && last > 0) {
             job.after(Math.max(1, last - random.nextInt(8)), random.nextBoolean());
         }
@@ -117,7 +118,7 @@ final class RandomUse {
     }
 
     private List<String> types() {
-        List<JobRecord> containers = rig.api().jobs().unfinished().stream()
+        List<JobRecord> containers = rig.service().jobs().unfinished().stream()
                 .filter(job -> job.types().container())
                 .toList();
         List<String> types = new ArrayList<>();

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 import com.icegreen.greenmail.util.GreenMail;
 import com.icegreen.greenmail.util.ServerSetup;
 import dev.oarlock.core.cluster.ClusterFile;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.store.NoticeTable;
 import jakarta.mail.MessagingException;
@@ -124,10 +124,10 @@ class MailTest {
         rig.clock.set(rig.now() + 2 * 86_400);
 
         assertThat(subjects()).isEmpty();
-        await().untilAsserted(
-                        () -> assertThat(rig.api().history().events(List.of(id)).get(id))
-                                .last()
-                                .asString()
-                                .contains("could not be delivered for a day", "STARTTLS"));
+        await().untilAsserted(() -> assertThat(
+                        rig.service().history().events(List.of(id)).get(id))
+                .last()
+                .asString()
+                .contains("could not be delivered for a day", "STARTTLS"));
     }
 }

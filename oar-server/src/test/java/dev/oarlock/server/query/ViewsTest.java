@@ -60,8 +60,8 @@ class ViewsTest {
         UUID run = rig.stored(first).requireRun().uuid();
         UsageReport.GpuUse gpu = new UsageReport.GpuUse(14_400, 3600, 7200, 10L, 5.4e6);
         var use = new UsageReport.RunUse(run, 7200, 3600, 0.5, 10, gpu, UsageReport.Idle.NONE);
-        rig.api().utilisation().add(new UsageReport("node1", rig.now() * 1000, null, List.of(use)));
-        Awaitility.await().until(() -> rig.api().utilisation().totals(run).isPresent());
+        rig.service().utilisation().add(new UsageReport("node1", rig.now() * 1000, null, List.of(use)));
+        Awaitility.await().until(() -> rig.service().utilisation().totals(run).isPresent());
         rig.advance(7400);
         rig.declare("node2", NodeStatus.Mode.ABSENT);
         rig.submit("core=1,walltime=1", "sleep 60");
@@ -76,7 +76,7 @@ class ViewsTest {
     }
 
     private static List<String> rows(String sql) {
-        return Ask.rows(rig.api(), sql);
+        return Ask.rows(rig.service(), sql);
     }
 
     @Test
@@ -154,7 +154,7 @@ class ViewsTest {
 
     @Test
     void aQueryCannotWriteStopTheDatabaseOrReadWhatIsPrivate() throws IOException {
-        Path secret = Files.writeString(rig.api().settings().directory().resolveSibling("secret.csv"), "a\nb\n");
+        Path secret = Files.writeString(rig.service().settings().directory().resolveSibling("secret.csv"), "a\nb\n");
         List<String> queries = List.of(
                 "DELETE FROM job",
                 "SELECT 1; DELETE FROM job",
@@ -199,9 +199,10 @@ class ViewsTest {
     @Test
     void anyUserMayQueryMariaDbButOnlyAnAdministratorH2() {
         if (backend == Backend.H2) {
-            assertThatThrownBy(() -> Ask.rows(rig.api(), Rig.ANN, "SELECT 1")).hasMessageContaining("administrator");
+            assertThatThrownBy(() -> Ask.rows(rig.service(), Rig.ANN, "SELECT 1"))
+                    .hasMessageContaining("administrator");
         } else {
-            assertThat(Ask.rows(rig.api(), Rig.ANN, "SELECT COUNT(*) FROM jobs"))
+            assertThat(Ask.rows(rig.service(), Rig.ANN, "SELECT COUNT(*) FROM jobs"))
                     .containsExactly("4");
         }
     }
@@ -209,12 +210,12 @@ class ViewsTest {
     @Test
     void aDashboardsAccountReadsTheViewsAndNothingElse() {
         if (backend == Backend.H2) {
-            assertThatThrownBy(() -> rig.api().queries().grants("grafana")).hasMessageContaining("needs MariaDB");
+            assertThatThrownBy(() -> rig.service().queries().grants("grafana")).hasMessageContaining("needs MariaDB");
             return;
         }
         rig.database().jdbi().useHandle(handle -> {
             handle.execute("CREATE USER grafana@localhost");
-            rig.api().queries().grants("grafana@localhost").forEach(handle::execute);
+            rig.service().queries().grants("grafana@localhost").forEach(handle::execute);
         });
         Jdbi.create(rig.database().address().replace("user=root", "user=grafana"))
                 .useHandle(handle -> {

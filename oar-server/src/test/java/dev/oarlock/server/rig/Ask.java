@@ -1,8 +1,8 @@
 package dev.oarlock.server.rig;
 
-import dev.oarlock.server.api.Api;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.query.QueryResult;
+import dev.oarlock.server.service.SchedulerService;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,12 +14,12 @@ public final class Ask {
     private Ask() {}
 
     /** Each row with a blank between its values. */
-    public static List<String> rows(Api api, String sql) {
-        return rows(api, Rig.ADMIN, sql);
+    public static List<String> rows(SchedulerService service, String sql) {
+        return rows(service, Rig.ADMIN, sql);
     }
 
-    public static List<String> rows(Api api, Caller caller, String sql) {
-        try (QueryResult answer = api.queries().ask(caller, sql, new CompletableFuture<>())) {
+    public static List<String> rows(SchedulerService service, Caller caller, String sql) {
+        try (QueryResult answer = service.queries().ask(caller, sql, new CompletableFuture<>())) {
             List<String> rows = new ArrayList<>();
             for (var row = answer.next(); row.isPresent(); row = answer.next()) {
                 rows.add(row.get().stream()

@@ -9,8 +9,6 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.server.Scheduler;
 import dev.oarlock.server.admin.Administration;
-import dev.oarlock.server.api.Api;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Commit;
 import dev.oarlock.server.controller.Controller;
@@ -20,6 +18,8 @@ import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.plugins.PluginFolder;
+import dev.oarlock.server.service.SchedulerService;
+import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
@@ -90,8 +90,8 @@ public final class Rig implements AutoCloseable {
         controller().onCommit(listener);
     }
 
-    public Api api() {
-        return scheduler.api();
+    public SchedulerService service() {
+        return scheduler.service();
     }
 
     public Scheduler scheduler() {
@@ -133,7 +133,7 @@ public final class Rig implements AutoCloseable {
     /** The same, while recurrences come due and nodes are switched off and on, as Quartz would see to. */
     public void live(long seconds) {
         for (long left = seconds; left >= 0; left -= TICK) {
-            api().recurrences().occurrences().catchUp();
+            service().recurrences().occurrences().catchUp();
             settle();
             if (settings.planning().energy().isOn()) {
                 scheduler.powerSaver().check(power);
@@ -143,7 +143,7 @@ public final class Rig implements AutoCloseable {
     }
 
     public Administration administration() {
-        return api().administration(ADMIN);
+        return service().administration(ADMIN);
     }
 
     /** The answer, or its refusal thrown. */
@@ -175,7 +175,7 @@ public final class Rig implements AutoCloseable {
 
     /** Returns the first job's id. */
     public long submit(Caller caller, Submission.Builder job) {
-        return get(api().submissions().submit(caller, job.build(), notices::add))
+        return get(service().submissions().submit(caller, job.build(), notices::add))
                 .firstJob();
     }
 
@@ -188,7 +188,7 @@ public final class Rig implements AutoCloseable {
     }
 
     public void delete(long id) {
-        assertThat(get(api().control().delete(ADMIN, List.of(id))).get(0).refusal())
+        assertThat(get(service().control().delete(ADMIN, List.of(id))).get(0).refusal())
                 .isEmpty();
     }
 
@@ -198,7 +198,7 @@ public final class Rig implements AutoCloseable {
 
     /** As the tables have it. */
     public JobRecord stored(long id) {
-        return api().history().job(id).orElseThrow();
+        return service().history().job(id).orElseThrow();
     }
 
     public JobState state(long id) {
@@ -206,17 +206,17 @@ public final class Rig implements AutoCloseable {
     }
 
     public NodeStatus node(String name) {
-        return api().state().nodes().named(name).orElseThrow().status();
+        return service().state().nodes().named(name).orElseThrow().status();
     }
 
     public List<String> hostsOf(long id) {
-        return api().state().nodes().hostsOf(stored(id).requireRun()).stream()
+        return service().state().nodes().hostsOf(stored(id).requireRun()).stream()
                 .map(RunSpec.Host::name)
                 .toList();
     }
 
     public List<String> eventTypes(long id) {
-        return api().history().events(List.of(id)).get(id).stream()
+        return service().history().events(List.of(id)).get(id).stream()
                 .map(Event::type)
                 .filter(type -> !type.isEmpty())
                 .toList();

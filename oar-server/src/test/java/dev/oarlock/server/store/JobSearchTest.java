@@ -34,16 +34,16 @@ class JobSearchTest {
                     Map.entry("NOT user = ann", List.of(2L)),
                     Map.entry("exit_code IS NULL AND job_id > 2.5 AND job_id < 99999999999999999999", List.of(3L)),
                     Map.entry("command LIKE '" + "%a".repeat(40) + "%b'", List.of()));
-            expected.forEach((condition, ids) -> assertThat(rig.api().jobs().where(condition, true))
+            expected.forEach((condition, ids) -> assertThat(rig.service().jobs().where(condition, true))
                     .as(condition)
                     .extracting(JobRecord::id)
                     .isEqualTo(ids));
-            assertThat(rig.api().jobs().where("job_user = 'ann'", false))
+            assertThat(rig.service().jobs().where("job_user = 'ann'", false))
                     .extracting(JobRecord::id)
                     .containsExactly(3L);
-            assertThatThrownBy(() -> rig.api().jobs().where("stat = 'Hold'", true))
+            assertThatThrownBy(() -> rig.service().jobs().where("stat = 'Hold'", true))
                     .hasMessageContaining("did you mean state");
-            assertThatThrownBy(() -> rig.api().jobs().where(" ", false)).hasMessageContaining("empty");
+            assertThatThrownBy(() -> rig.service().jobs().where(" ", false)).hasMessageContaining("empty");
         }
     }
 }

@@ -13,12 +13,12 @@ import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
-import dev.oarlock.server.api.Submission;
-import dev.oarlock.server.api.Submitted;
 import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.service.Submission;
+import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
@@ -91,16 +91,16 @@ class StoreTest {
             rig.advance(seconds);
             Map<Long, JobRecord> latest = new TreeMap<>();
             decided.forEach(job -> latest.put(job.id(), job));
-            assertThat(rig.api().history().jobs(latest.keySet()))
+            assertThat(rig.service().history().jobs(latest.keySet()))
                     .containsExactlyElementsOf(latest.values())
                     .hasSize(4);
         }
-        assertThat(rig.api().state().jobs().all()).isEmpty();
+        assertThat(rig.service().state().jobs().all()).isEmpty();
     }
 
     @Test
     void nodesAndRulesAreReadBackAsTheyWereWritten() {
-        Rules rules = rig.api()
+        Rules rules = rig.service()
                 .state()
                 .rules()
                 .withQueues(List.of(new QueueRow("default", 3, "easy", "best", false, 60)))
@@ -110,7 +110,7 @@ class StoreTest {
                         new MaintenanceRow(new Maintenance(3, Set.of(), 30, 40), "")))
                 .withProperties(Map.of("rack", Vocabulary.Type.TEXT))
                 .withAliases(Map.of("big", "memnode > 1"));
-        NodeRow before = rig.api().state().nodes().node(1);
+        NodeRow before = rig.service().state().nodes().node(1);
         NodeRow node = before.withProperties(Map.of("rack", AWKWARD))
                 .with(new NodeStatus(
                         NodeStatus.Mode.ABSENT,
@@ -126,9 +126,9 @@ class StoreTest {
             Inventory.setTokens(tx, "matlab", 3);
         });
 
-        assertThat(rig.api().state().rules()).isEqualTo(rules);
-        assertThat(rig.api().state().nodes().node(1)).isEqualTo(node);
-        assertThat(rig.api().vocabulary().tokenPools()).containsExactly("matlab");
+        assertThat(rig.service().state().rules()).isEqualTo(rules);
+        assertThat(rig.service().state().nodes().node(1)).isEqualTo(node);
+        assertThat(rig.service().vocabulary().tokenPools()).containsExactly("matlab");
     }
 
     @Test
@@ -156,7 +156,7 @@ class StoreTest {
         Submission.Builder job =
                 job("core=1", "true").array(Submission.Array.of(3, 0)).origin("", "key");
         List<CompletableFuture<Submitted>> racing = Stream.generate(
-                        () -> rig.api().submissions().submit(ANN, job.build(), notice -> {}))
+                        () -> rig.service().submissions().submit(ANN, job.build(), notice -> {}))
                 .limit(20)
                 .toList();
         assertThat(racing.stream().map(rig::get).distinct()).containsExactly(new Submitted(1, 3, true));
@@ -171,7 +171,7 @@ class StoreTest {
     void aFailedTransactionIsRefusedWholeAndTheServerCarriesOn() {
         long running = rig.submit("core=1", "sleep 10");
         rig.database().jdbi().useHandle(handle -> handle.execute("ALTER TABLE spec_type RENAME TO away"));
-        CompletableFuture<Submitted> doomed = rig.api()
+        CompletableFuture<Submitted> doomed = rig.service()
                 .submissions()
                 .submit(ANN, job("core=1", "true").types(List.of("idempotent")).build(), notice -> {});
         assertThatThrownBy(doomed::join).hasMessageContaining("cannot write to its database");
@@ -190,11 +190,11 @@ class StoreTest {
         Store.takeOver(rig.database());
 
         CompletableFuture<Submitted> late =
-                rig.api().submissions().submit(ANN, job("core=1", "true").build(), notice -> {});
+                rig.service().submissions().submit(ANN, job("core=1", "true").build(), notice -> {});
 
         assertThatThrownBy(late::join).hasCauseInstanceOf(Refusal.class);
         assertThat(rig.controller().stopped().join()).isFalse();
-        assertThat(rig.api().history().job(1)).isEmpty();
+        assertThat(rig.service().history().job(1)).isEmpty();
         assertThat(rig.nodes.started()).isEmpty();
     }
 }

@@ -3,9 +3,9 @@ package dev.oarlock.server.web;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.ClusterFile;
-import dev.oarlock.server.api.Submission;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.service.Submission;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

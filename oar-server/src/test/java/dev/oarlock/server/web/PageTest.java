@@ -94,7 +94,7 @@ class PageTest {
     }
 
     private static JobRecord first(Predicate<JobRecord> wanted) {
-        return site.rig.api().jobs().unfinished().stream()
+        return site.rig.service().jobs().unfinished().stream()
                 .filter(wanted)
                 .findFirst()
                 .orElseThrow();
@@ -104,7 +104,7 @@ class PageTest {
     void itShowsTheClusterAndFetchesNothingFromElsewhere() throws IOException {
         JobRecord waiting = first(job -> job.run() == null);
         browser.shows("#totals", "of 32 allocated", "busy");
-        browser.shows("#jobs", new JobViews(site.rig.api()).of(waiting).reason());
+        browser.shows("#jobs", new JobViews(site.rig.service()).of(waiting).reason());
         browser.shows("#by-project", "language", "GPU-hours");
         browser.until(() -> assertThat(browser.run("return document.querySelectorAll('#map .gpus .meter').length"))
                 .isEqualTo(32L));

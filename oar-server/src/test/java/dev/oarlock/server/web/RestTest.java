@@ -46,7 +46,7 @@ class RestTest {
 
     @AfterEach
     void deleteJobs() {
-        rig.api().jobs().unfinished().forEach(job -> rig.delete(job.id()));
+        rig.service().jobs().unfinished().forEach(job -> rig.delete(job.id()));
         rig.advance(60);
     }
 
@@ -120,7 +120,7 @@ class RestTest {
                 .isEqualTo(first);
         assertThat(site.ask(ann, "POST", JOBS + "?dry_run", body).expect(200).get("hosts"))
                 .hasSize(1);
-        assertThat(rig.api().jobs().unfinished())
+        assertThat(rig.service().jobs().unfinished())
                 .extracting(JobRecord::command)
                 .containsExactly("sleep 60 a", "sleep 60 b");
     }
@@ -214,7 +214,7 @@ class RestTest {
             """)
     void aBadRequestGetsItsCauseAndStatus(String method, String path, String body, int status, String cause) {
         site.ask(ann, method, path, body).refused(status, cause);
-        assertThat(rig.api().jobs().unfinished()).isEmpty();
+        assertThat(rig.service().jobs().unfinished()).isEmpty();
     }
 
     @Test

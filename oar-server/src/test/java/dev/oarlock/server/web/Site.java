@@ -55,7 +55,7 @@ final class Site implements AutoCloseable {
 
     Site(Path folder, String settings, List<Hardware> hosts) throws IOException {
         rig = new Rig(folder, settings, hosts);
-        web = new WebServer(rig.api(), rig.controller(), rig.database());
+        web = new WebServer(rig.service(), rig.controller(), rig.database());
         contract = new Contract(send(null, "GET", "/api/v1/openapi.json", "").json());
     }
 
@@ -90,7 +90,7 @@ final class Site implements AutoCloseable {
 
     /** Has every node report the last so many seconds, in which each running job kept this part of what it holds busy. */
     void measure(int period, ToDoubleFunction<JobRecord> busy) {
-        State state = rig.api().state();
+        State state = rig.service().state();
         for (NodeRow node : state.nodes().all()) {
             List<RunUse> runs = new ArrayList<>();
             double[] loads = new double[node.hardware().gpus().size()];
@@ -135,7 +135,7 @@ final class Site implements AutoCloseable {
                     runs.stream().mapToDouble(RunUse::cores).sum(),
                     runs.stream().mapToLong(RunUse::memoryMb).sum(),
                     gpus);
-            rig.api().utilisation().add(new UsageReport(node.name(), rig.now() * 1000, load, runs));
+            rig.service().utilisation().add(new UsageReport(node.name(), rig.now() * 1000, load, runs));
         }
     }
 

@@ -1,4 +1,4 @@
-package dev.oarlock.server.api;
+package dev.oarlock.server.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

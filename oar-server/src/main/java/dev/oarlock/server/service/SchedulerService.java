@@ -1,4 +1,4 @@
-package dev.oarlock.server.api;
+package dev.oarlock.server.service;
 
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.plan.Planner;
@@ -27,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
  * All that commands and routes can ask of a scheduler. Any thread may call. A change answers with a future, once it is
  * durable; a {@link Refusal} is thrown at once, or is what that future fails with.
  */
-public final class Api implements AutoCloseable {
+public final class SchedulerService implements AutoCloseable {
     private final Controller controller;
     private final Settings settings;
     private final Policies policies;
@@ -42,7 +42,7 @@ public final class Api implements AutoCloseable {
     private final Utilisation utilisation;
     private final CacheReports caches;
 
-    public Api(
+    public SchedulerService(
             Controller controller,
             Settings settings,
             Policies policies,

@@ -1,4 +1,4 @@
-package dev.oarlock.server.api;
+package dev.oarlock.server.service;
 
 import static dev.oarlock.server.rig.Rig.job;
 import static org.assertj.core.api.Assertions.assertThat;

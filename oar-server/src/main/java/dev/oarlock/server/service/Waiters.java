@@ -1,4 +1,4 @@
-package dev.oarlock.server.api;
+package dev.oarlock.server.service;
 
 import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.controller.Commit;

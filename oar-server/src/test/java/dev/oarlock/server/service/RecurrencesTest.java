@@ -1,4 +1,4 @@
-package dev.oarlock.server.api;
+package dev.oarlock.server.service;
 
 import static dev.oarlock.server.rig.Rig.job;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,7 +38,7 @@ class RecurrencesTest {
     }
 
     private Recurrence add(Submission.Builder job, String cron, boolean reserves) {
-        return rig.get(rig.api().recurrences().add(Rig.ANN, job.build(), cron, reserves, rig.notices::add));
+        return rig.get(rig.service().recurrences().add(Rig.ANN, job.build(), cron, reserves, rig.notices::add));
     }
 
     private void jump(long seconds) {
@@ -47,7 +47,7 @@ class RecurrencesTest {
     }
 
     private List<JobRecord> jobs() {
-        return rig.api().jobs().where("job_id > 0", true);
+        return rig.service().jobs().where("job_id > 0", true);
     }
 
     @Test
@@ -58,9 +58,9 @@ class RecurrencesTest {
         long id = add(job("core=1", "true").queue("night"), "0 3 * * *", false).id();
         assertThatThrownBy(() -> rig.get(queues.remove("night"))).hasMessageContaining("oar cron --remove " + id);
 
-        rig.get(rig.api().recurrences().remove(Rig.ANN, id));
+        rig.get(rig.service().recurrences().remove(Rig.ANN, id));
         rig.get(queues.remove("night"));
-        assertThat(rig.api().state().rules().queues())
+        assertThat(rig.service().state().rules().queues())
                 .noneMatch(queue -> queue.name().equals("night"));
     }
 
@@ -90,7 +90,7 @@ class RecurrencesTest {
         add(job("core=1", "sleep 90"), "* * * * *", false);
         rig.live(180);
         assertThat(jobs()).extracting(job -> job.submitTime() - FakeClock.START).containsExactly(60L, 180L);
-        assertThat(rig.api().state().rules().recurrences().get(0).progress().problem())
+        assertThat(rig.service().state().rules().recurrences().get(0).progress().problem())
                 .contains("00:02:00", "job 1");
     }
 
@@ -104,11 +104,11 @@ class RecurrencesTest {
         jump(14 * HOUR);
         assertThat(rig.state(2)).isEqualTo(JobState.RUNNING);
         assertThat(jobs()).hasSize(8);
-        assertThatThrownBy(() -> rig.get(rig.api().recurrences().remove(Rig.BOB, course.id())))
+        assertThatThrownBy(() -> rig.get(rig.service().recurrences().remove(Rig.BOB, course.id())))
                 .hasMessageContaining("administrator");
-        assertThat(rig.get(rig.api().recurrences().remove(Rig.ANN, course.id())))
+        assertThat(rig.get(rig.service().recurrences().remove(Rig.ANN, course.id())))
                 .hasSize(6);
-        assertThat(rig.api().jobs().unfinished()).extracting(JobRecord::id).containsExactly(1L, 2L);
+        assertThat(rig.service().jobs().unfinished()).extracting(JobRecord::id).containsExactly(1L, 2L);
     }
 
     @Test
@@ -128,6 +128,6 @@ class RecurrencesTest {
         Submission.Builder bare = Submission.of(JobProgram.of("true", "/work")).origin("oarsub", "key");
         assertThat(add(bare, "@daily", false).id())
                 .isEqualTo(add(bare, "@daily", false).id());
-        assertThat(rig.api().state().rules().recurrences()).hasSize(1);
+        assertThat(rig.service().state().rules().recurrences()).hasSize(1);
     }
 }

@@ -1,4 +1,4 @@
-package dev.oarlock.server.api;
+package dev.oarlock.server.service;
 
 import dev.oarlock.server.state.Spec;
 import java.util.stream.LongStream;

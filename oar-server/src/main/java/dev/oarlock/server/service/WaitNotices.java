@@ -1,4 +1,4 @@
-package dev.oarlock.server.api;
+package dev.oarlock.server.service;
 
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.plan.Planner;

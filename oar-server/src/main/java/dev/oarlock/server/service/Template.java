@@ -1,4 +1,4 @@
-package dev.oarlock.server.api;
+package dev.oarlock.server.service;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;

@@ -1,4 +1,4 @@
-package dev.oarlock.server.api;
+package dev.oarlock.server.service;
 
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
