@@ -9,11 +9,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Opens what each release stored. The script src/test/releases/make adds a release. */
+/** Opens what each release stored, and keeps what it offered to plugins. The script src/test/releases/make adds a release. */
 class ReleasesTest {
     private static final Path RELEASES = Installed.CHECKOUT.resolve("oar-cli/src/test/releases");
     private static final long SPOOLED_JOB = 6;
@@ -51,6 +53,27 @@ class ReleasesTest {
 
             assertHoldsAll(shell, release);
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void aPluginBuiltAgainstItStillLinks(Path release) throws IOException, ReflectiveOperationException {
+        List<String> promised = Files.readAllLines(release.resolve("plugin-interface.txt"));
+        Set<String> today = new TreeSet<>();
+        for (String type :
+                promised.stream().map(line -> line.split(" ")[0]).distinct().toList()) {
+            today.addAll(PluginInterface.describe(type));
+        }
+
+        // A method that was abstract may have gained a default.
+        assertThat(promised)
+                .filteredOn(line -> !line.contains(PluginInterface.REQUIRES) && !today.contains(line))
+                .as("what a plugin may use, and is gone")
+                .isEmpty();
+        assertThat(today)
+                .filteredOn(line -> line.contains(PluginInterface.REQUIRES) && !promised.contains(line))
+                .as("abstract methods that no plugin has; give them a default")
+                .isEmpty();
     }
 
     private static void assertHoldsAll(Shell shell, Path release) throws IOException {

@@ -15,6 +15,8 @@ import java.util.random.RandomGenerator;
 /**
  * One queue's turn in a cycle. The policy sees only jobs that may start, and what queues of higher priority and
  * reservations have left. Dependencies, quotas, preemption and the shape of requests are seen to for it.
+ *
+ * <p>A plugin may wrap a pass to hand it to another policy, so a method that is added here needs a default.
  */
 public interface Pass {
     long now();
@@ -87,13 +89,17 @@ public interface Pass {
      * The waiting jobs that the starvation guard puts first, by rank: at most one for each user, and none for a user
      * who has had one in this pass. A policy that picks jobs one by one starts each, or reserves for it.
      */
-    List<Job> overdue();
+    default List<Job> overdue() {
+        return List.of();
+    }
 
     /**
      * Those of the choices that may be served next without passing over a much lighter user, or crowding a wider job
      * out of a quota. It keeps one at least.
      */
-    List<Alike> withinShares(List<Alike> choices);
+    default List<Alike> withinShares(List<Alike> choices) {
+        return choices;
+    }
 
     FairShare fairShare();
 }
