@@ -4,6 +4,8 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -101,6 +103,21 @@ class ArchitectureTest {
                 .orShould()
                 .dependOnClassesThat()
                 .belongToAnyOf(Clock.class, Executors.class, ThreadLocalRandom.class)
+                .check(product);
+    }
+
+    @Test
+    void onlyJsonConfiguresJackson() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.oarlock.core.json")
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(ObjectMapper.class)
+                .orShould()
+                .callMethod(JsonFactory.class, "builder")
+                .orShould()
+                .callConstructor(JsonFactory.class)
                 .check(product);
     }
 

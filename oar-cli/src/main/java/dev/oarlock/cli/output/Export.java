@@ -4,10 +4,10 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -40,7 +40,7 @@ public final class Export {
     /** Ends in a line feed. */
     public String text(Object value) {
         try {
-            return yaml ? Yaml.WRITER.writeValueAsString(value) : Json.WRITER.writeValueAsString(value) + "\n";
+            return yaml ? Yaml.WRITER.writeValueAsString(value) : IndentedJson.WRITER.writeValueAsString(value) + "\n";
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
@@ -70,18 +70,18 @@ public final class Export {
     }
 
     // Holders, so that a server whose users never ask for a format never loads its library.
-    private static final class Json {
-        static final ObjectWriter WRITER = new ObjectMapper()
-                .writer(new DefaultPrettyPrinter(Separators.createDefaultInstance()
+    private static final class IndentedJson {
+        static final ObjectWriter WRITER = Json.writer()
+                .with(new DefaultPrettyPrinter(Separators.createDefaultInstance()
                                 .withObjectEmptySeparator("")
                                 .withArrayEmptySeparator(""))
                         .withObjectIndenter(new DefaultIndenter("   ", "\n")));
     }
 
     private static final class Yaml {
-        static final ObjectWriter WRITER = YAMLMapper.builder()
-                .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER, YAMLGenerator.Feature.SPLIT_LINES)
-                .build()
-                .writer();
+        static final ObjectWriter WRITER = Json.writer()
+                .with(YAMLFactory.builder()
+                        .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER, YAMLGenerator.Feature.SPLIT_LINES)
+                        .build());
     }
 }

@@ -5,8 +5,8 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
@@ -21,11 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** The lines of a JSON Lines file. Each is parsed even without a key, so that no other kind of JSON is cut to shreds. */
 final class JsonRows implements RowScanner {
     /** Python writes NaN and Infinity. */
-    private static final ObjectReader JSON = JsonMapper.builder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .build()
-            .reader();
+    private static final ObjectReader JSON = Json.reader()
+            .with(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature())
+            .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
     /** A key that none of so many rows has is a slip, which should not take the whole file to find. */
     private static final int PATIENCE = 100_000;

@@ -1,5 +1,6 @@
 package dev.oarlock.server.backup;
 
+import dev.oarlock.core.json.Json;
 import dev.oarlock.server.store.Database;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -32,7 +33,7 @@ public final class Backup {
             zip.setLevel(Deflater.BEST_SPEED);
             Manifest manifest = new Manifest(Manifest.FORMAT, database.version(), now, export(database, zip));
             zip.putNextEntry(new ZipEntry(Manifest.ENTRY));
-            zip.write(TableCopy.JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(manifest));
+            zip.write(Json.writer().withDefaultPrettyPrinter().writeValueAsBytes(manifest));
             zip.finish();
             zip.flush();
             channel.force(true);

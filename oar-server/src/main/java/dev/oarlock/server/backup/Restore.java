@@ -1,6 +1,7 @@
 package dev.oarlock.server.backup;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Store;
@@ -25,7 +26,7 @@ public final class Restore {
     /** One that is interrupted leaves a database that servers refuse, and can be run again. */
     public static Manifest into(Database database, Path file, long now) throws IOException {
         try (ZipFile zip = new ZipFile(file.toFile())) {
-            Manifest manifest = TableCopy.JSON.readValue(open(zip, Manifest.ENTRY), Manifest.class);
+            Manifest manifest = Json.reader().readValue(open(zip, Manifest.ENTRY), Manifest.class);
             if (manifest.format() != Manifest.FORMAT || !database.knows(manifest.schema())) {
                 throw Refusal.malformed(file + " is from a later release of Oarlock; restore it with that one");
             }

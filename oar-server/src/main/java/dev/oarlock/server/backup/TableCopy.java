@@ -1,7 +1,7 @@
 package dev.oarlock.server.backup;
 
 import com.fasterxml.jackson.databind.MappingIterator;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Sql;
 import java.io.IOException;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows to JSON and back, a few at a time. A table gives the same bytes on H2 and on MariaDB. */
 final class TableCopy {
-    static final ObjectMapper JSON = new ObjectMapper();
+
     private static final int ROWS_PER_BATCH = 1000;
 
     private TableCopy() {}
@@ -49,7 +49,7 @@ final class TableCopy {
             long rows = 0;
             long checksum = 0;
             for (; row.next(); rows++) {
-                byte[] line = JSON.writeValueAsBytes(values(row, shape));
+                byte[] line = Json.writer().writeValueAsBytes(values(row, shape));
                 checksum += hash(line);
                 out.write(line);
                 out.write('\n');
@@ -86,7 +86,8 @@ final class TableCopy {
                         ") VALUES (?" + ", ?".repeat(contents.columns().size() - 1) + ")"));
         handle.execute("DELETE FROM " + quoted(contents.table()));
         List<List<?>> batch = new ArrayList<>();
-        try (MappingIterator<Object[]> rows = JSON.readerFor(Object[].class).readValues(JSON.createParser(in))) {
+        try (MappingIterator<Object[]> rows =
+                Json.reader().forType(Object[].class).readValues(Json.reader().createParser(in))) {
             while (rows.hasNextValue()) {
                 batch.add(Arrays.asList(rows.nextValue()));
                 if (batch.size() == ROWS_PER_BATCH || !rows.hasNextValue()) {

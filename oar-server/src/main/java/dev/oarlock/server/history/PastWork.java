@@ -1,10 +1,7 @@
 package dev.oarlock.server.history;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.replay.HistoryFormat;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.TraceJob;
@@ -24,13 +21,6 @@ import java.util.stream.Stream;
 /** The cluster and its ended jobs, as a replay needs them. */
 public final class PastWork {
     private static final int PAGE = 2000;
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-            .withConfigOverride(
-                    HistoryFormat.Entry.class,
-                    entry -> entry.setInclude(
-                            JsonInclude.Value.construct(JsonInclude.Include.NON_DEFAULT, JsonInclude.Include.ALWAYS)))
-            .build();
 
     private final Controller controller;
     private final JobHistory tables;
@@ -107,7 +97,7 @@ public final class PastWork {
 
     private static String line(Object value) {
         try {
-            return JSON.writeValueAsString(value) + "\n";
+            return Json.snakeCaseWriter().writeValueAsString(value) + "\n";
         } catch (JsonProcessingException e) {
             throw new IllegalStateException(e);
         }

@@ -1,8 +1,8 @@
 package dev.oarlock.server.service;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.Recurrence;
@@ -21,7 +21,6 @@ public record Template(
         Submission.Array array,
         String commandLine,
         String key) {
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     static Template of(Submission job) {
         return new Template(
@@ -39,14 +38,14 @@ public record Template(
 
     public static Template of(Recurrence recurrence) {
         try {
-            return JSON.readValue(recurrence.template(), Template.class);
+            return Json.reader().forType(Template.class).readValue(recurrence.template());
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     String json() {
-        return JSON.valueToTree(this).toString();
+        return Json.text(this);
     }
 
     Submission submission(long reservedFor) {

@@ -2,7 +2,7 @@ package dev.oarlock.server.store;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.oarlock.core.json.Json;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLDataException;
@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the table classes have in common. */
 public final class Sql {
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     /** It also bounds a read, since H2 copies a large result to disk and back. */
     private static final int ROWS_PER_BATCH = 2000;
@@ -136,12 +135,12 @@ public final class Sql {
     }
 
     static String toJson(Object value) {
-        return JSON.valueToTree(value).toString();
+        return Json.text(value);
     }
 
     static <T> T fromJson(String text, TypeReference<T> type) throws SQLException {
         try {
-            return JSON.readValue(text, type);
+            return Json.reader().forType(type).readValue(text);
         } catch (JsonProcessingException e) {
             throw new SQLDataException("a JSON column is damaged", e);
         }

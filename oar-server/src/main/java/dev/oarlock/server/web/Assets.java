@@ -1,6 +1,7 @@
 package dev.oarlock.server.web;
 
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import dev.oarlock.core.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -38,7 +39,7 @@ final class Assets {
 
     static Reply openApi() {
         try (InputStream in = Assets.class.getResourceAsStream(OWN + "openapi.yaml")) {
-            return Reply.json(new YAMLMapper().readTree(in));
+            return Reply.json(Json.reader().with(new YAMLFactory()).readTree(in));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

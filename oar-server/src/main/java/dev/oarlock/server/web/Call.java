@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.sun.net.httpserver.HttpExchange;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
@@ -138,8 +139,8 @@ final class Call {
                 throw new Refusal(Refusal.Kind.LIMIT, "the body is longer than the limit of 16 MiB; split the array");
             }
             return new Fields(
-                    Reply.JSON
-                            .reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                    Json.reader()
+                            .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                             .readTree(bytes),
                     keys);
         } catch (JsonProcessingException e) {

@@ -1,11 +1,10 @@
 package dev.oarlock.server.web;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.server.store.Sql;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,10 +16,8 @@ import java.util.zip.GZIPOutputStream;
 
 /** An answer, ready to send. */
 final class Reply {
-    static final ObjectMapper JSON = JsonMapper.builder()
-            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-            .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
-            .build();
+    private static final ObjectWriter JSON =
+            Json.snakeCaseWriter().with(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
 
     /** The page loads nothing from elsewhere and runs no inline script, whatever a job is called. */
     private static final String CONTENT_POLICY =

@@ -10,6 +10,7 @@ import dev.oarlock.core.agent.UsageReport.GpuUse;
 import dev.oarlock.core.agent.UsageReport.NodeLoad;
 import dev.oarlock.core.agent.UsageReport.RunUse;
 import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
@@ -37,7 +38,7 @@ final class Site implements AutoCloseable {
     record Answer(int status, String text, HttpHeaders headers) {
         JsonNode json() {
             try {
-                return Reply.JSON.readTree(text);
+                return Json.reader().readTree(text);
             } catch (IOException e) {
                 throw new AssertionError("not JSON: " + text, e);
             }

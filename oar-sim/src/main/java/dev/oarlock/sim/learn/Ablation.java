@@ -3,7 +3,7 @@ package dev.oarlock.sim.learn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.policy.Pass;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.policy.Policy;
@@ -35,7 +35,6 @@ public final class Ablation {
     public static final String HEURISTICS = "Heuristics";
     public static final String IMITATION = "After imitation";
 
-    private static final ObjectMapper JSON = new ObjectMapper();
     private static final Reward ALL_OBJECTIVES = Reward.parse("wait=1,gpu=4,cpu=0.5,balance=0.15,longest-wait=0.7");
     private static final List<Integer> USUAL_LAYERS = List.of(32, 16);
 
@@ -167,7 +166,7 @@ public final class Ablation {
         Path file = folder.resolve(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)) + ".json");
         if (Files.exists(file)) {
             try {
-                return JSON.readValue(file.toFile(), Trial.class);
+                return Json.reader().readValue(file.toFile(), Trial.class);
             } catch (JsonProcessingException damaged) {
                 throw Refusal.malformed(file + " is damaged; delete it, and that training will be made again");
             }
@@ -178,7 +177,7 @@ public final class Ablation {
                 .train(checkpoint, Duration.ofDays(1))
                 .model();
         Trial trial = timed(identity, model.policy("model"), processorSeconds() - before);
-        WholeFile.write(file, JSON.writeValueAsBytes(trial));
+        WholeFile.write(file, Json.writer().writeValueAsBytes(trial));
         Files.delete(checkpoint);
         return trial;
     }

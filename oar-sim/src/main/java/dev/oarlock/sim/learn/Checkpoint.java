@@ -1,8 +1,7 @@
 package dev.oarlock.sim.learn;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.text.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,9 +26,6 @@ record Checkpoint(
         byte[] average,
         byte[] best,
         List<Trainer.Point> curve) {
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
-            .build();
 
     static Optional<Checkpoint> read(Path file, String identity) {
         if (!Files.exists(file)) {
@@ -37,7 +33,9 @@ record Checkpoint(
         }
         Checkpoint found;
         try {
-            found = JSON.readValue(file.toFile(), Checkpoint.class);
+            found = Json.reader()
+                    .with(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+                    .readValue(file.toFile(), Checkpoint.class);
         } catch (IOException unreadable) {
             throw Refusal.malformed(file + " cannot be read as a checkpoint; delete it to train from the start");
         }
@@ -51,6 +49,6 @@ record Checkpoint(
     }
 
     void write(Path file) throws IOException {
-        WholeFile.write(file, JSON.writeValueAsBytes(this));
+        WholeFile.write(file, Json.writer().writeValueAsBytes(this));
     }
 }

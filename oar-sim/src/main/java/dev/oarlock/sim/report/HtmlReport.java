@@ -2,8 +2,8 @@ package dev.oarlock.sim.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.sim.experiment.PolicyChoice;
 import dev.oarlock.sim.experiment.Result;
@@ -61,7 +61,7 @@ public final class HtmlReport {
     /** The page and the script of that name, with their data. */
     static void fill(String name, Object page, Appendable out) throws IOException {
         // With no "<" in it, the data cannot end its script element.
-        String data = new ObjectMapper().writeValueAsString(page).replace("<", "\\u003c");
+        String data = Json.text(page).replace("<", "\\u003c");
         Map<String, String> parts = Map.of(
                 "data",
                 data,

@@ -1,9 +1,9 @@
 package dev.oarlock.sim.report;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.replay.UserOutcome;
 import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.experiment.Result;
@@ -17,16 +17,12 @@ import java.util.OptionalDouble;
 
 /** A study as one JSON object. It is written as a stream, since an object mapper takes longer to start than most replays to run. */
 public final class JsonReport {
-    private static final JsonFactory JSON = JsonFactory.builder()
-            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
-            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
-            .build();
 
     private JsonReport() {}
 
     /** The figures of the study's one replay, beside the facts of its input. */
     public static void writeOne(Study study, Writer out) throws IOException {
-        try (JsonGenerator json = JSON.createGenerator(out).useDefaultPrettyPrinter()) {
+        try (JsonGenerator json = generator(out)) {
             json.writeStartObject();
             result(study, study.results().get(0), json);
             input(study, json);
@@ -37,7 +33,7 @@ public final class JsonReport {
 
     /** The facts of the input, and the figures of each replay under {@code results}. */
     public static void writeAll(Study study, Writer out) throws IOException {
-        try (JsonGenerator json = JSON.createGenerator(out).useDefaultPrettyPrinter()) {
+        try (JsonGenerator json = generator(out)) {
             json.writeStartObject();
             input(study, json);
             json.writeArrayFieldStart("results");
@@ -50,6 +46,14 @@ public final class JsonReport {
             json.writeEndObject();
             json.writeRaw('\n');
         }
+    }
+
+    private static JsonGenerator generator(Writer out) throws IOException {
+        return Json.factory()
+                .createGenerator(out)
+                .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN.mappedFeature())
+                .disable(StreamWriteFeature.AUTO_CLOSE_TARGET.mappedFeature())
+                .useDefaultPrettyPrinter();
     }
 
     private static void result(Study study, Result result, JsonGenerator json) throws IOException {

@@ -1,14 +1,12 @@
 package dev.oarlock.sim.trace;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.replay.HistoryFormat;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.TraceJob;
@@ -43,16 +41,10 @@ public final class HistoryFile {
             "setup.fair_share.weights: users projects");
 
     /** Loaded only when it is needed, since that takes a noticeable part of a short replay. */
-    private static final class Json {
-        static final ObjectMapper MAPPER = JsonMapper.builder()
-                .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-                .withConfigOverride(
-                        HistoryFormat.Entry.class,
-                        entry -> entry.setInclude(JsonInclude.Value.construct(
-                                JsonInclude.Include.NON_DEFAULT, JsonInclude.Include.ALWAYS)))
-                .build();
+    private static final class Parser {
+        static final ObjectReader READER = Json.snakeCaseReader()
+                .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .without(DeserializationFeature.ACCEPT_FLOAT_AS_INT);
     }
 
     private HistoryFile() {}
@@ -62,11 +54,11 @@ public final class HistoryFile {
     }
 
     public static void write(Setup setup, List<TraceJob> jobs, Appendable out) throws IOException {
-        out.append(Json.MAPPER.writeValueAsString(HistoryFormat.Header.of(setup)))
+        out.append(Json.snakeCaseWriter().writeValueAsString(HistoryFormat.Header.of(setup)))
                 .append('\n');
         for (TraceJob job : jobs) {
             HistoryFormat.Entry entry = HistoryFormat.Entry.of(job.job(), 0, job.run(), false, job.reserved());
-            out.append(Json.MAPPER.writeValueAsString(entry)).append('\n');
+            out.append(Json.snakeCaseWriter().writeValueAsString(entry)).append('\n');
         }
     }
 
@@ -184,7 +176,7 @@ public final class HistoryFile {
 
     private static <T> T parse(Lines lines, String line, Class<T> type) {
         try {
-            T value = Json.MAPPER.readValue(line, type);
+            T value = Parser.READER.forType(type).readValue(line);
             if (value == null) {
                 throw lines.refusal("this is not a JSON object; give one on each line");
             }
