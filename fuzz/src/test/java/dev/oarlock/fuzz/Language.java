@@ -8,7 +8,7 @@ import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.plan.cycle.PolicyRunner;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.request.Request;

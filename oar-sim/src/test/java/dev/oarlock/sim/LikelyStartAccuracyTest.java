@@ -2,10 +2,10 @@ package dev.oarlock.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oarlock.core.plan.LikelyStart;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
-import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.core.plan.cycle.PolicyRunner;
+import dev.oarlock.core.plan.forecast.Prediction;
+import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;

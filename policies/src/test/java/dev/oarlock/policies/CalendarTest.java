@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.cluster.Node;
-import dev.oarlock.core.plan.Acceptance;
-import dev.oarlock.core.plan.Cycle;
-import dev.oarlock.core.plan.Reason;
+import dev.oarlock.core.plan.promise.Acceptance;
+import dev.oarlock.core.plan.result.Cycle;
+import dev.oarlock.core.plan.result.Reason;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.Reservation;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.data.Bytes;
 import dev.oarlock.core.data.Caches;
-import dev.oarlock.core.plan.Cycle;
+import dev.oarlock.core.plan.result.Cycle;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.workload.Job;
 import java.util.List;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oarlock.core.cluster.Allocation;
-import dev.oarlock.core.plan.Cycle;
+import dev.oarlock.core.plan.result.Cycle;
 import dev.oarlock.core.policy.Pass;
 import dev.oarlock.core.policy.Policy;
 import dev.oarlock.core.workload.Job;

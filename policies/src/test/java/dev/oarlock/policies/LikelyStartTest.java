@@ -3,8 +3,8 @@ package dev.oarlock.policies;
 import static dev.oarlock.policies.Lab.HOUR;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oarlock.core.plan.Explanation;
-import dev.oarlock.core.plan.LikelyStart;
+import dev.oarlock.core.plan.explain.Explanation;
+import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.workload.Job;
 import java.time.ZoneOffset;
 import java.util.Optional;

@@ -8,7 +8,7 @@ import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.HoldBack;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.core.plan.Misfit;
+import dev.oarlock.core.plan.explain.Misfit;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.workload.Job;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.oarlock.policies;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.Node;
-import dev.oarlock.core.plan.Acceptance;
-import dev.oarlock.core.plan.Cycle;
-import dev.oarlock.core.plan.Reason;
+import dev.oarlock.core.plan.promise.Acceptance;
+import dev.oarlock.core.plan.result.Cycle;
+import dev.oarlock.core.plan.result.Reason;
 import dev.oarlock.core.workload.Sharing;
 import java.util.List;
 import java.util.stream.Collectors;

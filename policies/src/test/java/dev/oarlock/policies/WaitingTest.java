@@ -3,8 +3,8 @@ package dev.oarlock.policies;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.ClusterFile;
-import dev.oarlock.core.plan.Acceptance;
-import dev.oarlock.core.plan.Explanation;
+import dev.oarlock.core.plan.explain.Explanation;
+import dev.oarlock.core.plan.promise.Acceptance;
 import dev.oarlock.core.workload.Queue;
 import dev.oarlock.core.workload.Quota;
 import java.time.ZoneOffset;

@@ -1,9 +1,9 @@
 package dev.oarlock.benchmarks.plan;
 
-import dev.oarlock.core.plan.Cycle;
-import dev.oarlock.core.plan.Forecast;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.plan.cycle.PolicyRunner;
+import dev.oarlock.core.plan.forecast.Forecast;
+import dev.oarlock.core.plan.result.Cycle;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.workload.Snapshot;
 import java.util.List;

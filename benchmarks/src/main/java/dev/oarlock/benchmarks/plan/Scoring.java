@@ -1,7 +1,7 @@
 package dev.oarlock.benchmarks.plan;
 
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.plan.cycle.PolicyRunner;
 import dev.oarlock.core.policy.Pass;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.policy.Policy;

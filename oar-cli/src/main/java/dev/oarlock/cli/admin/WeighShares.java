@@ -2,7 +2,7 @@ package dev.oarlock.cli.admin;
 
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Columns;
-import dev.oarlock.core.plan.RecentUse;
+import dev.oarlock.core.plan.fairness.RecentUse;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.ShareWeights;
 import dev.oarlock.server.admin.Quotas;

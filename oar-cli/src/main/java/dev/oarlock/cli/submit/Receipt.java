@@ -2,8 +2,8 @@ package dev.oarlock.cli.submit;
 
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
-import dev.oarlock.core.plan.Explanation;
-import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.core.plan.explain.Explanation;
+import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;

@@ -4,7 +4,7 @@ import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.Successor;
+import dev.oarlock.core.plan.playout.Successor;
 import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Workload;
 import java.util.HashMap;

@@ -1,11 +1,11 @@
 package dev.oarlock.core.replay;
 
 import dev.oarlock.core.cluster.Cluster;
-import dev.oarlock.core.plan.Acceptance;
-import dev.oarlock.core.plan.Cycle;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
-import dev.oarlock.core.plan.Start;
+import dev.oarlock.core.plan.cycle.PolicyRunner;
+import dev.oarlock.core.plan.promise.Acceptance;
+import dev.oarlock.core.plan.result.Cycle;
+import dev.oarlock.core.plan.result.Start;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Queue;

@@ -4,7 +4,7 @@ import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Node;
-import dev.oarlock.core.plan.Cycle;
+import dev.oarlock.core.plan.result.Cycle;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

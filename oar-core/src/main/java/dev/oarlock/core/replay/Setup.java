@@ -6,7 +6,7 @@ import dev.oarlock.core.cluster.HoldBack;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.plan.cycle.PolicyRunner;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Request;

@@ -2,7 +2,7 @@ package dev.oarlock.core.replay;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.plan.cycle.PolicyRunner;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.workload.Job;

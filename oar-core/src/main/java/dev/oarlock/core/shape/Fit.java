@@ -7,7 +7,10 @@ import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.cluster.Pool;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** What a shape takes of each host. The first is where the job's command runs, and no host comes twice. */
 public record Fit(List<Piece> pieces) {
@@ -55,5 +58,15 @@ public record Fit(List<Piece> pieces) {
         BitSet hosts = new BitSet();
         pieces.forEach(piece -> hosts.set(piece.host.index()));
         return hosts;
+    }
+
+    /** Room in which this is all that is free. */
+    public Room asRoom(BitSet universe) {
+        Map<Host, long[]> vectors = new HashMap<>();
+        pieces.forEach(piece -> vectors.put(piece.host(), piece.amounts()));
+        return Room.of(
+                hosts(),
+                universe,
+                (host, into) -> System.arraycopy(Objects.requireNonNull(vectors.get(host)), 0, into, 0, host.slots()));
     }
 }

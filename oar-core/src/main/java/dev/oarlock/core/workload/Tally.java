@@ -2,6 +2,7 @@ package dev.oarlock.core.workload;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Pool;
+import java.util.List;
 
 /**
  * The sum of what some running jobs hold, for quotas and fair share.
@@ -14,6 +15,20 @@ public record Tally(long jobs, Amounts amounts, long gpuWalltime, Amounts timesS
 
     /** Whose jobs a tally counts. */
     public record Owner(String user, String project, String queue, boolean bestEffort) {
+        public List<Quota> coveredBy(List<Quota> quotas) {
+            return quotas.stream()
+                    .filter(quota -> quota.covers(user, project, queue, bestEffort))
+                    .toList();
+        }
+
+        public Scope scopeIn(Quota quota) {
+            return new Scope(
+                    quota.id(),
+                    quota.user().equals(Quota.EACH) ? user : quota.user(),
+                    quota.project().equals(Quota.EACH) ? project : quota.project(),
+                    quota.queue().equals(Quota.EACH) ? queue : quota.queue());
+        }
+
         public static Owner of(Job job) {
             return new Owner(job.user(), job.project(), job.queue(), job.bestEffort());
         }
@@ -49,4 +64,7 @@ public record Tally(long jobs, Amounts amounts, long gpuWalltime, Amounts timesS
             case GPU_HOURS -> gpuWalltime / (3600.0 * Pool.WHOLE_GPU);
         };
     }
+
+    /** Whose jobs count together against a quota: the quota's own names, with the owner's for {@link Quota#EACH}. */
+    public record Scope(long quota, String user, String project, String queue) {}
 }

@@ -4,7 +4,7 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.filter.Term;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.Size;
+import dev.oarlock.core.plan.explain.RequestSize;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Snapshot;
@@ -134,7 +134,7 @@ final class Facts {
         return BigDecimal.valueOf(most).stripTrailingZeros().toPlainString();
     }
 
-    private Size size(Request request) {
+    private RequestSize size(Request request) {
         return planner.size(
                 snapshot, setting.binder().where(request, job.filter().and(job.imposed())));
     }

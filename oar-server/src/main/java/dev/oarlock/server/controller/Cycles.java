@@ -1,8 +1,8 @@
 package dev.oarlock.server.controller;
 
-import dev.oarlock.core.plan.Cycle;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.Start;
+import dev.oarlock.core.plan.result.Cycle;
+import dev.oarlock.core.plan.result.Start;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.decision.Scheduling;
 import dev.oarlock.server.state.JobRecord;

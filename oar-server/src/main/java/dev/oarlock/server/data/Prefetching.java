@@ -5,7 +5,7 @@ import dev.oarlock.core.agent.Wanted;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.Successor;
+import dev.oarlock.core.plan.playout.Successor;
 import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.controller.Agents;
 import dev.oarlock.server.controller.Controller;

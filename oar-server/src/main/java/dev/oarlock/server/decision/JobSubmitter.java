@@ -1,9 +1,9 @@
 package dev.oarlock.server.decision;
 
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.core.plan.Acceptance;
-import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.plan.explain.Explanation;
+import dev.oarlock.core.plan.promise.Acceptance;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Reservation;

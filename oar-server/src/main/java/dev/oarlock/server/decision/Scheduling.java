@@ -1,8 +1,8 @@
 package dev.oarlock.server.decision;
 
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.core.plan.Cycle;
-import dev.oarlock.core.plan.Start;
+import dev.oarlock.core.plan.result.Cycle;
+import dev.oarlock.core.plan.result.Start;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;

@@ -1,6 +1,6 @@
 package dev.oarlock.server.energy;
 
-import dev.oarlock.core.plan.Forecast;
+import dev.oarlock.core.plan.forecast.Forecast;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.PlanningSettings;
 import dev.oarlock.server.controller.Controller;

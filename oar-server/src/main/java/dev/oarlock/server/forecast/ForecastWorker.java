@@ -1,7 +1,7 @@
 package dev.oarlock.server.forecast;
 
-import dev.oarlock.core.plan.Forecast;
 import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.plan.forecast.Forecast;
 import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.View;

@@ -1,9 +1,9 @@
 package dev.oarlock.server.forecast;
 
-import dev.oarlock.core.plan.Explanation;
-import dev.oarlock.core.plan.LikelyStarts;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.core.plan.explain.Explanation;
+import dev.oarlock.core.plan.forecast.Prediction;
+import dev.oarlock.core.plan.playout.LikelyStarts;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.controller.Controller;

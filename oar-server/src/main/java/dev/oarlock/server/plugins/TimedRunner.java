@@ -1,6 +1,6 @@
 package dev.oarlock.server.plugins;
 
-import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.plan.cycle.PolicyRunner;
 import java.io.Closeable;
 import java.time.Duration;
 import java.util.Map;

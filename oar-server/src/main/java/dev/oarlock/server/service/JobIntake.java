@@ -2,8 +2,8 @@ package dev.oarlock.server.service;
 
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.job.JobTypes;
-import dev.oarlock.core.plan.Misfit;
 import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.plan.explain.Misfit;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.RequestBinder;
 import dev.oarlock.core.request.Walltime;

@@ -1,10 +1,10 @@
 package dev.oarlock.server.service;
 
-import dev.oarlock.core.plan.Explanation;
-import dev.oarlock.core.plan.Forecast;
-import dev.oarlock.core.plan.LikelyStarts;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.RecentUse;
+import dev.oarlock.core.plan.explain.Explanation;
+import dev.oarlock.core.plan.fairness.RecentUse;
+import dev.oarlock.core.plan.forecast.Forecast;
+import dev.oarlock.core.plan.playout.LikelyStarts;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.controller.Controller;

@@ -2,8 +2,8 @@ package dev.oarlock.server.service;
 
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobTypes;
-import dev.oarlock.core.plan.Explanation;
 import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Application;

@@ -1,6 +1,6 @@
 package dev.oarlock.server.store;
 
-import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.core.plan.forecast.Prediction;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

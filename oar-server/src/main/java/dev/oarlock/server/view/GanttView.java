@@ -2,7 +2,7 @@ package dev.oarlock.server.view;
 
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;

@@ -1,7 +1,7 @@
 package dev.oarlock.server.view;
 
 import dev.oarlock.core.cluster.Amounts;
-import dev.oarlock.core.plan.LikelyStart;
+import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;

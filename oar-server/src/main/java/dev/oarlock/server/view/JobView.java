@@ -6,7 +6,7 @@ import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Level;

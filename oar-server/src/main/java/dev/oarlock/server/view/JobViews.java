@@ -1,8 +1,8 @@
 package dev.oarlock.server.view;
 
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.core.plan.LikelyStarts;
-import dev.oarlock.core.plan.Prediction;
+import dev.oarlock.core.plan.forecast.Prediction;
+import dev.oarlock.core.plan.playout.LikelyStarts;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import java.util.Comparator;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.cluster.Hardware;
-import dev.oarlock.core.plan.Forecast;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.plan.cycle.PolicyRunner;
+import dev.oarlock.core.plan.forecast.Forecast;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.server.decision.Inventory;

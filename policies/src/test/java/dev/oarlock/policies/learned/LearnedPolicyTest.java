@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.plan.Planner;
-import dev.oarlock.core.plan.PolicyRunner;
+import dev.oarlock.core.plan.cycle.PolicyRunner;
 import dev.oarlock.core.policy.Pass;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.policy.Policy;

@@ -1,0 +1,40 @@
+package dev.oarlock.core.plan.search;
+
+import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.timeline.Timeline;
+import dev.oarlock.core.workload.Job;
+import org.jspecify.annotations.Nullable;
+
+/** A place and a time for a job. */
+public record Booking(Job job, int alternative, long start, long end, Fit fit, PlanningSpace space) {
+    public Allocation allocation() {
+        return fit.allocation(space.parent());
+    }
+
+    /** Whether its resources are free, as the plan stands. A best-effort job that starts now needs only the present. */
+    public boolean isFree() {
+        Timeline timeline = space.finder(job).timeline();
+        long until = job.bestEffort() && start == timeline.now() ? start + 1 : end;
+        for (Fit.Piece piece : fit.pieces()) {
+            if (!timeline.hosts().get(piece.host().index())
+                    || !timeline.has(piece.host(), start, until, piece.amounts())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public Booking on(Fit other) {
+        return new Booking(job, alternative, start, end, other, space);
+    }
+
+    public Booking from(long time) {
+        return new Booking(job, alternative, time, end, fit, space);
+    }
+
+    /** Of two alternatives the one that ends first wins, then the one that starts first. */
+    public boolean beats(@Nullable Booking other) {
+        return other == null || end < other.end || (end == other.end && start < other.start);
+    }
+}
