@@ -49,7 +49,7 @@ public enum Target {
             text(JoinToken::parse),
             text(typed -> Address.parse(typed, 1))),
     SETTINGS(text(file -> Settings.personal(Path.of("/"), file))),
-    CLUSTER(text(ClusterFile::parse), bytes -> NodeList.read(lines(bytes))),
+    CLUSTER(text(ClusterFile::parse), bytes -> NodeList.of(lines(bytes)).setup()),
     RELAY(Relayer::say),
     MESSAGE(
             message(FromAgent.class),

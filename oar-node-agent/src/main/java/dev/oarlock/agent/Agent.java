@@ -106,7 +106,7 @@ final class Agent implements Uplink.Client, Runs.Watcher {
             return Address.parse(listen, 0);
         }
         boolean loopback = !membership.isLocal()
-                && membership.pass().servers().stream()
+                && membership.credential().servers().stream()
                         .allMatch(server -> server.host().matches("localhost|127[.\\d]+|::1"));
         return new Address(loopback ? "127.0.0.1" : "0.0.0.0", 0);
     }

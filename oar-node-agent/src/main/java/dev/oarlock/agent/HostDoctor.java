@@ -1,5 +1,6 @@
 package dev.oarlock.agent;
 
+import dev.oarlock.agent.uplink.AgentCredential;
 import dev.oarlock.agent.hardware.Discovery;
 import dev.oarlock.agent.hardware.Kernel;
 import dev.oarlock.agent.hardware.NvidiaSmi;
@@ -13,7 +14,6 @@ import dev.oarlock.wire.link.Handshake;
 import dev.oarlock.wire.link.HandshakeReply;
 import dev.oarlock.wire.link.Opening;
 import dev.oarlock.wire.link.TlsConnection;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 
 /** The agent's half of {@code oar doctor}. It changes nothing, so it can run beside the agent. */
 final class HostDoctor {
@@ -59,10 +60,7 @@ final class HostDoctor {
             findings.ok("hardware", found.cores() + " cores and " + found.memoryMb() + " MB for jobs");
             gpus(found.gpus());
         } finally {
-            try (Stream<Path> files = Files.list(scratch)) {
-                files.map(Path::toFile).forEach(File::delete);
-            }
-            Files.delete(scratch);
+            PathUtils.deleteDirectory(scratch);
         }
     }
 
@@ -121,11 +119,12 @@ final class HostDoctor {
             findings.ok("agent", "this host is in no cluster; \"oar agent --join TOKEN\" adds it to one");
             return;
         }
-        Membership.Pass pass = Membership.resume(directory, settings.name()).pass();
+        AgentCredential credential =
+                Membership.resume(directory, settings.name()).credential();
         List<String> problems = new ArrayList<>();
-        for (Address server : pass.servers()) {
-            try (TlsConnection connection = new Dialer(pass.pin()).dial(server)) {
-                Opening probe = new Opening.Probe(pass.secret(), System.currentTimeMillis());
+        for (Address server : credential.servers()) {
+            try (TlsConnection connection = new Dialer(credential.pin()).dial(server)) {
+                Opening probe = new Opening.Probe(credential.secret(), System.currentTimeMillis());
                 if (Handshake.ask(connection, new Codec<>(Opening.class), probe)
                         instanceof HandshakeReply.Refused refused) {
                     findings.fail("agent", "the server at " + server + " refuses this host", refused.reason());

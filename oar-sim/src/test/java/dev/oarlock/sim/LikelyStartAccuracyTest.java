@@ -2,6 +2,7 @@ package dev.oarlock.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oarlock.sim.trace.TraceFiles;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.cycle.PolicyRunner;
 import dev.oarlock.core.plan.forecast.Prediction;
@@ -56,7 +57,7 @@ class LikelyStartAccuracyTest {
     @BeforeAll
     static void read() {
         Stream.of("swf/KTH-SP2-1996-2.1-cln", "swf/SDSC-SP2-1998-4.2-cln", "swf/HPC2N-2002-2.2-cln", PHILLY)
-                .forEach(log -> LOGS.put(log, Trace.read(TRACES.resolve(log + ".swf.gz"))));
+                .forEach(log -> LOGS.put(log, TraceFiles.jobs(TRACES.resolve(log + ".swf.gz"))));
     }
 
     @ParameterizedTest

@@ -3,10 +3,10 @@ package dev.oarlock.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.oarlock.sim.trace.TraceFiles;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.oarlock.core.text.Table;
-import dev.oarlock.sim.trace.Trace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +59,7 @@ class ReferenceTest {
                     }
                     String part = switch (row.text("part")) {
                         case "first5000" -> "--limit=5000";
-                        case "last30" -> "--skip=" + Trace.read(log).jobs().size() * 7 / 10;
+                        case "last30" -> "--skip=" + TraceFiles.jobs(log).jobs().size() * 7 / 10;
                         default -> "--skip=0";
                     };
                     JsonNode got = Oarsim.run(

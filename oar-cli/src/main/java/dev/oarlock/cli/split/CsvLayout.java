@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Which separator a CSV file has, where its header is, and which column holds the key.
  *
  * @param header has no cells if the file has none
- * @param keyColumn from 0, or -1 without a key
+ * @param keyColumn from 0; empty without a key
  */
-record CsvLayout(char separator, CsvSample.Row header, int keyColumn) {
+record CsvLayout(char separator, CsvSample.Row header, OptionalInt keyColumn) {
     /** Of those that fit equally well the first wins, since cells hold commas more often than tabs. */
     private static final String SEPARATORS = "\t;|,";
 
@@ -56,15 +57,21 @@ record CsvLayout(char separator, CsvSample.Row header, int keyColumn) {
         Integer line = told.headerLine;
         String key = told.key;
         if (line != null && line == 0) {
-            return new CsvLayout(best.separator(), NO_HEADER, key == null ? -1 : numbered(key, best));
+            return new CsvLayout(
+                    best.separator(),
+                    NO_HEADER,
+                    key == null ? OptionalInt.empty() : OptionalInt.of(numbered(key, best)));
         }
         if (key == null) {
-            return new CsvLayout(best.separator(), line == null ? unmistakable(file, best) : at(file, best, line), -1);
+            return new CsvLayout(
+                    best.separator(),
+                    line == null ? unmistakable(file, best) : at(file, best, line),
+                    OptionalInt.empty());
         }
         for (CsvSample sample : samples) {
             for (CsvSample.Row row : line == null ? possibleHeaders(sample) : rowsAt(sample, line)) {
-                int column = column(file, row, key);
-                if (column >= 0) {
+                OptionalInt column = column(file, row, key);
+                if (column.isPresent()) {
                     return new CsvLayout(sample.separator(), row, column);
                 }
             }
@@ -176,8 +183,8 @@ record CsvLayout(char separator, CsvSample.Row header, int keyColumn) {
                 : numbers.stream().findFirst();
     }
 
-    /** The column with just that name, or else with that name in another case or spacing, or else -1. */
-    private static int column(TextFile file, CsvSample.Row row, String key) {
+    /** The column with just that name, or else with that name in another case or spacing. */
+    private static OptionalInt column(TextFile file, CsvSample.Row row, String key) {
         List<String> cells = row.cells();
         int[] alike = IntStream.range(0, cells.size())
                 // Undecoded, the text is Latin-1, which is how Windows saves most accents.
@@ -189,7 +196,7 @@ record CsvLayout(char separator, CsvSample.Row header, int keyColumn) {
         if (alike.length > 1 && exact.length != 1) {
             throw file.refusal(row.line(), "there are two columns named " + Excerpt.of(key) + "; rename one");
         }
-        return exact.length == 1 ? exact[0] : alike.length == 1 ? alike[0] : -1;
+        return IntStream.of(exact.length == 1 ? exact : alike).findFirst();
     }
 
     static boolean isAlike(String name, String key) {

@@ -4,6 +4,7 @@ import dev.oarlock.core.text.Excerpt;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.util.OptionalInt;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -69,9 +70,9 @@ record CsvRows(TextFile file, CsvLayout layout) implements RowScanner {
         while (reach > 0 && record.get(reach - 1).isEmpty()) {
             reach--;
         }
-        int column = layout.keyColumn();
+        OptionalInt column = layout.keyColumn();
         int columns = layout.header().cells().size();
-        if (column >= 0 && columns > 0 && reach > columns) {
+        if (column.isPresent() && columns > 0 && reach > columns) {
             // The row has slipped, so the cell in the key's place may be any other.
             throw file.refusal(
                     line,
@@ -79,9 +80,12 @@ record CsvRows(TextFile file, CsvLayout layout) implements RowScanner {
                             + " is under no column; name the column, or put double quotes around a cell that holds "
                             + Excerpt.of(String.valueOf(layout.separator())));
         }
-        return reach == 0
-                ? null
-                : column < 0 || column >= reach ? "" : record.get(column).strip();
+        if (reach == 0) {
+            return null;
+        }
+        return column.isPresent() && column.getAsInt() < reach
+                ? record.get(column.getAsInt()).strip()
+                : "";
     }
 
     /** Stops the parser before a row fills the memory. */

@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
  * no light units are left to fill the gaps. So only the heaviest are moved, and for a fixed number of tries.
  */
 final class Refinement {
+    private static final int NO_UNIT = -1;
     private static final int TRADED = 2048;
     private static final int SEARCHED = 64;
     private static final long MOST_TRIES = 10_000_000;
@@ -22,7 +23,7 @@ final class Refinement {
     private final long[] loads;
     private long tries;
 
-    /** One unit goes to a shard, and another, or with -1 none, comes back. The fuller of the two is then so full. */
+    /** One unit goes to a shard, and another, or {@link #NO_UNIT}, comes back. The fuller of the two is then so full. */
     private record Trade(int given, int taken, int shard, double fullness) {}
 
     Refinement(long[] weights, ShardProportions shares, int[] shardOf, long[] loads) {
@@ -58,27 +59,27 @@ final class Refinement {
                     .filter(unit -> shardOf[unit] == fullest)
                     .toArray();
             tries += (own.length + 1L) * (units.length + loads.length);
-            Trade best = new Trade(-1, -1, fullest, fullness(fullest, 0));
+            Trade best = new Trade(NO_UNIT, NO_UNIT, fullest, fullness(fullest, 0));
             for (int given : own) {
                 for (int shard = 0; shard < loads.length; shard++) {
-                    best = better(best, given, -1, shard);
+                    best = better(best, given, NO_UNIT, shard);
                 }
                 for (int taken : units) {
                     best = better(best, given, taken, shardOf[taken]);
                 }
             }
-            if (best.given < 0) {
+            if (best.given == NO_UNIT) {
                 return;
             }
             move(best.given, best.shard);
-            if (best.taken >= 0) {
+            if (best.taken != NO_UNIT) {
                 move(best.taken, fullest);
             }
         }
     }
 
     private Trade better(Trade best, int given, int taken, int shard) {
-        long moved = weights[given] - (taken < 0 ? 0 : weights[taken]);
+        long moved = weights[given] - (taken == NO_UNIT ? 0 : weights[taken]);
         double after = Math.max(fullness(shardOf[given], -moved), fullness(shard, moved));
         return after < best.fullness ? new Trade(given, taken, shard, after) : best;
     }

@@ -34,10 +34,10 @@ final class CgroupV1 extends Cgroup {
     List<String> limit(CgroupLimits limits) throws IOException {
         if (cpuset != null) {
             CgroupFiles.write(cpuset.resolve("cpuset.mems"), CgroupFiles.read(cpuset.resolveSibling("cpuset.mems")));
-            CgroupFiles.write(cpuset.resolve("cpuset.cpus"), limits.cpus());
+            CgroupFiles.write(cpuset.resolve("cpuset.cpus"), limits.cpus().orElse(""));
         }
-        if (memory != null && limits.memoryMb() > 0) {
-            String bytes = Long.toString(limits.memoryMb() << 20);
+        if (memory != null && limits.memoryMb().isPresent()) {
+            String bytes = Long.toString(limits.memoryMb().getAsLong() << 20);
             CgroupFiles.write(memory.resolve("memory.limit_in_bytes"), bytes);
             Path withSwap = memory.resolve("memory.memsw.limit_in_bytes");
             if (Files.exists(withSwap)) {

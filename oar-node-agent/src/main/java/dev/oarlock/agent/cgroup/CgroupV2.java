@@ -18,11 +18,13 @@ final class CgroupV2 extends Cgroup {
 
     @Override
     List<String> limit(CgroupLimits limits) throws IOException {
-        if (!limits.cpus().isEmpty()) {
-            CgroupFiles.write(folder.resolve("cpuset.cpus"), limits.cpus());
+        if (limits.cpus().isPresent()) {
+            CgroupFiles.write(folder.resolve("cpuset.cpus"), limits.cpus().get());
         }
-        if (limits.memoryMb() > 0) {
-            CgroupFiles.write(folder.resolve("memory.max"), Long.toString(limits.memoryMb() << 20));
+        if (limits.memoryMb().isPresent()) {
+            CgroupFiles.write(
+                    folder.resolve("memory.max"),
+                    Long.toString(limits.memoryMb().getAsLong() << 20));
             Path swap = folder.resolve("memory.swap.max");
             if (Files.exists(swap)) {
                 CgroupFiles.write(swap, "0");

@@ -45,10 +45,7 @@ public final class Hierarchies {
      * @param supervisor the program, which alone can try a device filter
      */
     public static Hierarchies find(@Nullable String delegated, Path supervisor) throws IOException {
-        Map<String, Path> folders = Mounts.folders(
-                CgroupFiles.read(Path.of("/proc/self/mountinfo")),
-                CgroupFiles.read(Path.of("/proc/self/cgroup")),
-                delegated);
+        Map<String, Path> folders = folders(delegated);
         boolean v1 = V1_CONTROLLERS.stream().anyMatch(folders::containsKey);
         List<Path> forSupervisors = new ArrayList<>();
         if (delegated != null) {
@@ -65,11 +62,15 @@ public final class Hierarchies {
         return unified != null && usable(unified) ? v2(unified, delegated != null, supervisor) : none();
     }
 
-    private static Hierarchies v1(Map<String, Path> folders, List<Path> forSupervisors) throws IOException {
-        Map<String, Path> own = Mounts.folders(
+    private static Map<String, Path> folders(@Nullable String cgroup) {
+        return Mounts.folders(
                 CgroupFiles.read(Path.of("/proc/self/mountinfo")),
                 CgroupFiles.read(Path.of("/proc/self/cgroup")),
-                null);
+                cgroup);
+    }
+
+    private static Hierarchies v1(Map<String, Path> folders, List<Path> forSupervisors) throws IOException {
+        Map<String, Path> own = folders(null);
         Map<String, Path> parents = new TreeMap<>();
         for (String controller : V1_CONTROLLERS) {
             // systemd makes no cgroup for a unit in the v1 hierarchies that it leaves alone, cpuset and freezer.

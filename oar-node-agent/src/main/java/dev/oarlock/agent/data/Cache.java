@@ -57,9 +57,9 @@ final class Cache {
         this.reports = reports;
         shelf = new Shelf(folder);
         copies = shelf.found();
-        limit = settings.limit() > 0 ? settings.limit() : shelf.diskBytes() / 2;
+        limit = settings.limit().orElse(shelf.diskBytes() / 2);
         prefetchSpeed = settings.prefetchSpeed();
-        pace = new Pace(settings.copySpeed());
+        pace = new Pace(settings.copySpeed().orElse(Long.MAX_VALUE));
         prefetchPace = new Pace(prefetchSpeed);
     }
 

@@ -8,7 +8,6 @@ final class Pace {
     private final long bytesPerSecond;
     private long freeAt = System.nanoTime();
 
-    /** At 0 there is no limit. */
     Pace(long bytesPerSecond) {
         this.bytesPerSecond = bytesPerSecond;
     }
@@ -16,8 +15,7 @@ final class Pace {
     /** The {@link System#nanoTime} at which so many more bytes may pass. */
     synchronized long turnFor(int bytes) {
         long earliest = System.nanoTime() - CREDIT_NANOS;
-        freeAt = (freeAt - earliest < 0 ? earliest : freeAt)
-                + (bytesPerSecond == 0 ? 0 : bytes * 1_000_000_000L / bytesPerSecond);
+        freeAt = (freeAt - earliest < 0 ? earliest : freeAt) + bytes * 1_000_000_000L / bytesPerSecond;
         return freeAt;
     }
 }

@@ -10,12 +10,12 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Reads sources as their jobs' owners, and lets owners into copies, through the supervisor. See {@code source.c}. */
 public final class Sources {
@@ -63,7 +63,7 @@ public final class Sources {
     private Survey walk(String verb, StagingTask task, String path, long most, Receiver receiver)
             throws IOException, InterruptedException {
         Process reader = task.start(supervisor(List.of(verb, task.user(), acceptsRoot ? "1" : "0", path)));
-        MessageDigest stamp = sha256();
+        MessageDigest stamp = DigestUtils.getSha256Digest();
         long bytes = 0;
         try (InputStream in = reader.getInputStream()) {
             try {
@@ -119,14 +119,6 @@ public final class Sources {
             return new Entry(words[3], words[0].equals("d"), words[0].equals("x"), Long.parseLong(words[1]));
         } catch (CharacterCodingException e) {
             throw new IOException("the name of a file in it is not UTF-8; rename that, or stage an archive", e);
-        }
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
         }
     }
 

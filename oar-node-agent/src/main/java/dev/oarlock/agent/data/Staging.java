@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -49,18 +50,19 @@ public final class Staging {
         return folder.resolve("input." + input.name());
     }
 
-    /** Blocks until every input is there, for the walltime at most. Returns what went wrong, or empty. */
-    public String fetch() {
+    /** Blocks until every input is there, for the walltime at most. Returns what went wrong, if anything did. */
+    public Optional<String> fetch() {
         startClock();
         try {
             for (Input input : spec.command().staged()) {
-                String problem = fetch(input);
-                if (!problem.isEmpty()) {
-                    return Printable.line("Cannot stage the input " + input.name() + " on " + node + ": "
-                            + (problem.startsWith(input.path()) ? problem : input.path() + ": " + problem));
+                Optional<String> problem =
+                        fetch(input).map(cause -> cause.startsWith(input.path()) ? cause : input.path() + ": " + cause);
+                if (problem.isPresent()) {
+                    return Optional.of(Printable.line(
+                            "Cannot stage the input " + input.name() + " on " + node + ": " + problem.get()));
                 }
             }
-            return "";
+            return Optional.empty();
         } finally {
             stopClock();
         }
@@ -90,16 +92,17 @@ public final class Staging {
         limit = null;
     }
 
-    private String fetch(Input input) {
+    private Optional<String> fetch(Input input) {
         try {
             Path copy = caches.of(node).obtain(task, input.path());
             Files.deleteIfExists(link(input, folder));
             Files.createSymbolicLink(link(input, folder), copy);
-            return "";
+            return Optional.empty();
         } catch (FileSystemException e) {
-            return "cannot write to the node's cache: " + Objects.requireNonNullElse(e.getReason(), e.getMessage());
+            return Optional.of(
+                    "cannot write to the node's cache: " + Objects.requireNonNullElse(e.getReason(), e.getMessage()));
         } catch (IOException | InterruptedException | RuntimeException e) {
-            return Objects.requireNonNullElse(e.getMessage(), e.toString());
+            return Optional.of(Objects.requireNonNullElse(e.getMessage(), e.toString()));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.oarlock.agent.hardware;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
 
@@ -9,4 +10,5 @@ import java.util.Map;
  * @param devices the card itself, or its MIG instances, of which there may be none
  * @param links how well it is connected to other cards, by UUID; empty if unknown
  */
-record Card(String uuid, String bus, List<GpuDevice> devices, Map<String, Integer> links) {}
+@RecordBuilder
+record Card(String uuid, String bus, List<GpuDevice> devices, Map<String, Integer> links) implements CardBuilder.With {}

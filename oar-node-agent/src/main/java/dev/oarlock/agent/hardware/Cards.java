@@ -22,8 +22,8 @@ final class Cards {
     static List<Card> find(NvidiaSmi smi, DriverFiles files) {
         List<String> buses = files.buses();
         NvidiaSmi.Table table = smi.cards(FIELDS, buses);
-        if (!table.failure().isEmpty() && !buses.isEmpty()) {
-            LOG.warn("Not every GPU answers. {}", table.failure());
+        if (table.failure().isPresent() && !buses.isEmpty()) {
+            LOG.warn("Not every GPU answers. {}", table.failure().get());
         }
         List<List<String>> rows = table.rows().stream()
                 .filter(row -> row.get(1).matches("\\d{1,4}")

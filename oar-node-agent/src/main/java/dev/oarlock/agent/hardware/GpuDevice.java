@@ -1,5 +1,6 @@
 package dev.oarlock.agent.hardware;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 
 /**
@@ -10,7 +11,9 @@ import java.util.List;
  * @param memoryMb 0 if unknown
  * @param files what a job must open to use it; empty if unknown
  */
-public record GpuDevice(String uuid, String card, String bus, String model, long memoryMb, List<DeviceFile> files) {
+@RecordBuilder
+public record GpuDevice(String uuid, String card, String bus, String model, long memoryMb, List<DeviceFile> files)
+        implements GpuDeviceBuilder.With {
 
     public GpuDevice {
         files = List.copyOf(files);

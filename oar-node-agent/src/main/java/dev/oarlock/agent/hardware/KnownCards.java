@@ -34,7 +34,7 @@ record KnownCards(int version, List<Card> cards) {
             known.stream()
                     .filter(old -> old.uuid().equals(card.uuid()))
                     .forEach(old -> old.links().forEach(links::putIfAbsent));
-            all.add(new Card(card.uuid(), card.bus(), card.devices(), links));
+            all.add(card.withLinks(links));
         }
         missed(known, found).forEach(card -> all.add(withPresentFiles(card, found, files)));
         all.sort(Comparator.comparing(Card::bus));
@@ -66,11 +66,9 @@ record KnownCards(int version, List<Card> cards) {
         boolean slotTaken = found.stream().anyMatch(other -> other.bus().equals(card.bus()));
         List<DeviceFile> own = slotTaken ? List.of() : files.ofCard(card.bus());
         List<GpuDevice> devices = card.devices().stream()
-                .map(gpu -> !own.isEmpty() && gpu.files().containsAll(own)
-                        ? gpu
-                        : new GpuDevice(gpu.uuid(), gpu.card(), gpu.bus(), gpu.model(), gpu.memoryMb(), own))
+                .map(gpu -> !own.isEmpty() && gpu.files().containsAll(own) ? gpu : gpu.withFiles(own))
                 .toList();
-        return new Card(card.uuid(), card.bus(), devices, card.links());
+        return card.withDevices(devices);
     }
 
     private static List<Card> read(Path file) throws IOException {

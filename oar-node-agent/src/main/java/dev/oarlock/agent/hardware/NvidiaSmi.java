@@ -36,7 +36,7 @@ public final class NvidiaSmi {
      * @param rows the cells of each line that starts with a GPU's UUID
      * @param failure why some or all rows are missing; empty if nothing failed
      */
-    public record Table(List<List<String>> rows, String failure) {}
+    public record Table(List<List<String>> rows, Optional<String> failure) {}
 
     /**
      * A row for each card that answers: its UUID, then the fields. One card that fell off the bus can fail the query
@@ -93,12 +93,12 @@ public final class NvidiaSmi {
                 .toList();
     }
 
-    private static String failure(ExternalProgram.Answer answer) {
+    private static Optional<String> failure(ExternalProgram.Answer answer) {
         if (answer.succeeded()) {
-            return "";
+            return Optional.empty();
         }
         String said =
                 answer.output().lines().filter(line -> !line.startsWith("GPU-")).collect(Collectors.joining("\n"));
-        return "nvidia-smi: " + new ExternalProgram.Answer(answer.status(), said).firstLine();
+        return Optional.of("nvidia-smi: " + new ExternalProgram.Answer(answer.status(), said).firstLine());
     }
 }

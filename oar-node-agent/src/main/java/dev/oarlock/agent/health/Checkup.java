@@ -1,5 +1,6 @@
 package dev.oarlock.agent.health;
 
+import dev.oarlock.wire.link.Background;
 import dev.oarlock.agent.hardware.Kernel;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.agent.hardware.NvidiaSmi;
@@ -45,7 +46,7 @@ public final class Checkup implements AutoCloseable {
     private final @Nullable SiteChecks site;
     private final Map<String, List<Fault>> found = new ConcurrentHashMap<>();
     private final Semaphore hurried = new Semaphore(0);
-    private final Thread thread = new Thread(this::keepChecking, "health");
+    private final Thread thread = Background.daemon("health", this::keepChecking);
 
     /**
      * Does nothing until it is started.
@@ -79,7 +80,7 @@ public final class Checkup implements AutoCloseable {
     /** Returns after the first round, so that a node is checked before it is first offered. */
     public void start() {
         check();
-        thread.setDaemon(true);
+
         thread.start();
     }
 

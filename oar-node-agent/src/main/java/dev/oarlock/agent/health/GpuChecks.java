@@ -49,7 +49,7 @@ final class GpuChecks {
 
     private static Optional<String> missing(GpuDevice gpu, NvidiaSmi.Table table) {
         return Optional.of("the GPU at " + gpu.bus() + " is missing"
-                + (table.failure().isEmpty() ? "" : " (" + table.failure() + ")"));
+                + table.failure().map(cause -> " (" + cause + ")").orElse(""));
     }
 
     private Optional<String> changed(GpuDevice gpu, List<String> row, Optional<String> listing) {

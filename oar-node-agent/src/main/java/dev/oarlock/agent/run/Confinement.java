@@ -8,6 +8,8 @@ import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 
 /** What a node holds its jobs to, given its hardware and its cgroups. */
 public record Confinement(Machine machine, Hierarchies hierarchies) {
@@ -23,8 +25,10 @@ public record Confinement(Machine machine, Hierarchies hierarchies) {
         List<Integer> cores = host.cores().stream().map(RunSpec.Core::number).toList();
         List<String> gpus = host.gpus().stream().map(RunSpec.Gpu::uuid).toList();
         return new CgroupLimits(
-                cores() ? machine.cpuList(cores) : "",
-                hierarchies.limitsMemory() ? host.memoryMb() : 0,
+                cores() && !cores.isEmpty() ? Optional.of(machine.cpuList(cores)) : Optional.empty(),
+                hierarchies.limitsMemory() && host.memoryMb() > 0
+                        ? OptionalLong.of(host.memoryMb())
+                        : OptionalLong.empty(),
                 hierarchies.limitsDevices()
                         ? machine.forbiddenFiles(gpus).stream()
                                 .map(file -> file.major() + ":" + file.minor())

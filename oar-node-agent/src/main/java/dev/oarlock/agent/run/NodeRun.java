@@ -1,11 +1,13 @@
 package dev.oarlock.agent.run;
 
+import java.util.Set;
 import dev.oarlock.agent.cgroup.Cgroup;
 import dev.oarlock.agent.data.NodeCaches;
 import dev.oarlock.agent.data.Staging;
 import dev.oarlock.agent.hardware.ExternalProgram;
 import dev.oarlock.agent.usage.Metered;
 import dev.oarlock.core.agent.Outcome;
+import dev.oarlock.core.agent.Outcome.Cause;
 import dev.oarlock.core.agent.Peers;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.RunReport.Phase;
@@ -21,6 +23,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,9 @@ import org.slf4j.LoggerFactory;
 /** One run on one node. The truth is its status file: whatever happens, the file is read again and reported. */
 public final class NodeRun implements Metered {
     private static final Logger LOG = LoggerFactory.getLogger(NodeRun.class);
+
+    private static final Set<Cause> NODE_FAULTS =
+            EnumSet.of(Cause.LAUNCH_FAILURE, Cause.SPOOL_FAILURE, Cause.PROLOGUE_FAILURE, Cause.LOST);
 
     /** What the runs of an agent share. */
     record Services(RunSettings site, Spool spool, Supervisors supervisors, NodeCaches caches, Runs.Watcher watcher) {}
@@ -86,7 +92,7 @@ public final class NodeRun implements Metered {
         }
         if (!record.boot().equals(boot)) {
             end("rebooted", "");
-        } else if (status.supervisor() == 0) {
+        } else if (!status.isPrepared()) {
             prepare(node);
         }
         check();
@@ -126,12 +132,12 @@ public final class NodeRun implements Metered {
         Background.run(() -> afterStaging(node, inputs.fetch(), began));
     }
 
-    private synchronized void afterStaging(Confinement node, String problem, long began) {
+    private synchronized void afterStaging(Confinement node, Optional<String> problem, long began) {
         preparing = false;
         if (stopping) {
             end("stopped", "");
-        } else if (!problem.isEmpty()) {
-            end("input", problem);
+        } else if (problem.isPresent()) {
+            end("input", problem.get());
         } else {
             services.spool().append(name, "staged " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
             status = services.spool().status(name);
@@ -164,11 +170,11 @@ public final class NodeRun implements Metered {
         RunStatus.Ending end = status.ending();
         if (end != null) {
             clean(end);
-        } else if (status.supervisor() != 0) {
+        } else if (status.isPrepared()) {
             if (report == null) {
                 services.watcher().began(this);
             }
-            boolean running = record.isFirst() && status.startedAtMillis() != 0;
+            boolean running = record.isFirst() && status.hasStarted();
             Phase phase = status.suspended() ? Phase.SUSPENDED : running ? Phase.RUNNING : Phase.PREPARED;
             publish(phase, null);
             sendSignals();
@@ -197,12 +203,7 @@ public final class NodeRun implements Metered {
             services.spool().append(name, "memory " + memory.peakBytes() + " " + memory.kills());
         }
         Outcome outcome = Outcomes.of(record, end, memory);
-        if (EnumSet.of(
-                        Outcome.Cause.LAUNCH_FAILURE,
-                        Outcome.Cause.SPOOL_FAILURE,
-                        Outcome.Cause.PROLOGUE_FAILURE,
-                        Outcome.Cause.LOST)
-                .contains(outcome.cause())) {
+        if (NODE_FAULTS.contains(outcome.cause())) {
             LOG.warn("Job {}: {}", record.spec().job().id(), Printable.line(outcome.message()));
         }
         Cleaning cleaning = new Cleaning(record, cgroup);
@@ -233,8 +234,7 @@ public final class NodeRun implements Metered {
 
     private synchronized void publish(Phase phase, @Nullable Outcome outcome) {
         // The job held its resources while its inputs were copied, so that time is its own.
-        long startedAt =
-                record.isFirst() && status.startedAtMillis() > 0 ? status.startedAtMillis() - status.stagedMillis() : 0;
+        long startedAt = record.isFirst() && status.hasStarted() ? status.startedAtMillis() - status.stagedMillis() : 0;
         RunReport now =
                 new RunReport(record.spec().run(), record.node(), phase, startedAt, status.checkpointed(), outcome);
         if (!now.equals(report)) {
@@ -305,7 +305,7 @@ public final class NodeRun implements Metered {
 
     /** During the prologue there is no command yet, so signals are kept until it has started. */
     private void sendSignals() {
-        while (status.startedAtMillis() != 0 && !unsentSignals.isEmpty()) {
+        while (status.hasStarted() && !unsentSignals.isEmpty()) {
             ToAgent.Signal signal = unsentSignals.remove(0);
             String note = signal.checkpoint() ? Plan.checkpointNote(signal.number()) : "SIGNALED with " + signal.name();
             order("signal " + signal.number() + " " + note);
@@ -320,7 +320,7 @@ public final class NodeRun implements Metered {
 
     /** Whether processes of it may exist, and more may be started. */
     boolean isLive() {
-        return !ending && status.supervisor() != 0;
+        return !ending && status.isPrepared();
     }
 
     /** Starts a further command. The caller has made sure that whoever asks is the run's owner. */

@@ -1,10 +1,6 @@
 package dev.oarlock.agent.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.oarlock.agent.hardware.Kernel;
 import java.util.Arrays;
 import java.util.List;
 
@@ -63,10 +59,6 @@ final class Processes {
     }
 
     private static String read(long pid, String file) {
-        try (InputStream in = new FileInputStream("/proc/" + pid + "/" + file)) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            return "";
-        }
+        return Kernel.running().read("proc/" + pid + "/" + file).orElse("");
     }
 }

@@ -1,6 +1,7 @@
 package dev.oarlock.agent.run;
 
 import dev.oarlock.agent.cgroup.Cgroup;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param memory what the agent read from the cgroup before it removed it
  * @param epilogue its error, which is empty if it passed; null until it has run
  */
+@RecordBuilder
 record RunStatus(
         long supervisor,
         long startedAtMillis,
@@ -22,8 +24,9 @@ record RunStatus(
         boolean checkpointed,
         @Nullable Ending ending,
         Cgroup.@Nullable Memory memory,
-        @Nullable String epilogue) {
-    static final RunStatus NOTHING = new RunStatus(0, 0, 0, 0, false, false, null, null, null);
+        @Nullable String epilogue)
+        implements RunStatusBuilder.With {
+    static final RunStatus NOTHING = RunStatusBuilder.builder().build();
 
     /** The cause is one word, such as {@code exited}, and the detail a wait status or the system's error. */
     record Ending(long atMillis, String cause, String detail) {
@@ -32,35 +35,37 @@ record RunStatus(
         }
     }
 
+    boolean isPrepared() {
+        return supervisor != 0;
+    }
+
+    boolean hasStarted() {
+        return startedAtMillis != 0;
+    }
+
     /** A line that a full disk or a crash cut short is skipped. The one that matters ends in a full stop. */
     static RunStatus parse(String text) {
-        long supervisor = 0;
-        long startedAt = 0;
-        long staged = 0;
-        long cpu = 0;
-        boolean suspended = false;
-        boolean checkpointed = false;
-        Ending ending = null;
-        Cgroup.Memory memory = null;
-        String epilogue = null;
+        RunStatusBuilder status = RunStatusBuilder.builder();
         for (String line : text.substring(0, text.lastIndexOf('\n') + 1).split("\n", -1)) {
             boolean whole = line.endsWith(".");
             String[] words = (whole ? line.substring(0, line.length() - 1) : line).split(" ", 4);
             try {
                 switch (words[0]) {
-                    case "supervisor" -> supervisor = Long.parseLong(words[1]);
-                    case "started" -> startedAt = Long.parseLong(words[1]);
-                    case "staged" -> staged = Long.parseLong(words[1]);
-                    case "cpu" -> cpu = Long.parseLong(words[1]);
-                    case "suspended" -> suspended = true;
-                    case "resumed" -> suspended = false;
-                    case "checkpointed" -> checkpointed = true;
-                    case "memory" -> memory = new Cgroup.Memory(Long.parseLong(words[1]), Long.parseLong(words[2]));
+                    case "supervisor" -> status.supervisor(Long.parseLong(words[1]));
+                    case "started" -> status.startedAtMillis(Long.parseLong(words[1]));
+                    case "staged" -> status.stagedMillis(Long.parseLong(words[1]));
+                    case "cpu" -> status.cpuMillis(Long.parseLong(words[1]));
+                    case "suspended" -> status.suspended(true);
+                    case "resumed" -> status.suspended(false);
+                    case "checkpointed" -> status.checkpointed(true);
+                    case "memory" ->
+                        status.memory(new Cgroup.Memory(Long.parseLong(words[1]), Long.parseLong(words[2])));
                     case "epilogue" ->
-                        epilogue = whole ? line.substring("epilogue ".length(), line.length() - 1) : null;
+                        status.epilogue(whole ? line.substring("epilogue ".length(), line.length() - 1) : null);
                     case "ended" -> {
-                        if (whole && ending == null) {
-                            ending = new Ending(Long.parseLong(words[1]), words[2], words.length > 3 ? words[3] : "");
+                        if (whole && status.ending() == null) {
+                            status.ending(
+                                    new Ending(Long.parseLong(words[1]), words[2], words.length > 3 ? words[3] : ""));
                         }
                     }
                     default -> {}
@@ -69,6 +74,6 @@ record RunStatus(
                 // Cut short.
             }
         }
-        return new RunStatus(supervisor, startedAt, staged, cpu, suspended, checkpointed, ending, memory, epilogue);
+        return status.build();
     }
 }

@@ -1,5 +1,6 @@
 package dev.oarlock.agent.run;
 
+import dev.oarlock.wire.link.Background;
 import dev.oarlock.agent.cgroup.Hierarchies;
 import dev.oarlock.agent.data.NodeCaches;
 import dev.oarlock.agent.hardware.Machine;
@@ -54,11 +55,8 @@ public final class Runs implements AutoCloseable {
     /** Runs that ended before they came here, which a late launch must not start. */
     private final Map<String, RunReport> neverStarted = new ConcurrentHashMap<>();
 
-    private final ScheduledExecutorService checker = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "runs");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService checker =
+            Executors.newSingleThreadScheduledExecutor(task -> Background.daemon("runs", task));
 
     public Runs(RunSettings site, List<Machine> machines, Hierarchies hierarchies, NodeCaches caches, Watcher watcher)
             throws IOException {
@@ -93,22 +91,14 @@ public final class Runs implements AutoCloseable {
             run.keepInputs();
         }
         found.forEach((run, node) -> run.adopt(node, boot));
-        services.supervisors().listen(new Supervisors.Listener() {
-            @Override
-            public void changed(String name) {
-                with(name, NodeRun::refresh);
-            }
-
-            @Override
-            public void gone(String name) {
-                with(name, run -> run.end("lost", ""));
-            }
-
-            @Override
-            public void failed(String name, String error) {
-                with(name, run -> run.end("launch", error));
-            }
-        });
+        services.supervisors()
+                .listen(words -> with(words[1], run -> {
+                    switch (words[0]) {
+                        case "gone" -> run.end("lost", "");
+                        case "failed" -> run.end("launch", words[2]);
+                        default -> run.refresh();
+                    }
+                }));
         long period = CHECK_PERIOD.toMillis();
         var unused = checker.scheduleWithFixedDelay(this::check, period, period, TimeUnit.MILLISECONDS);
     }

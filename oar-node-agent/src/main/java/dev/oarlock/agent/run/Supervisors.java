@@ -19,14 +19,9 @@ final class Supervisors implements AutoCloseable {
 
     private static final int PIPE_BYTES = 1 << 16;
 
-    /** Called on one thread, with the name of a run's folder. */
-    interface Listener {
-        void changed(String name);
-
-        /** The run has no supervisor, or no longer. */
-        void gone(String name);
-
-        void failed(String name, String error);
+    /** Called on one thread, with a line of the pipe: the event, the name of a run's folder, and perhaps an error. */
+    interface EventHandler {
+        void handle(String[] words);
     }
 
     private final Path program;
@@ -56,17 +51,16 @@ final class Supervisors implements AutoCloseable {
         return process;
     }
 
-    void listen(Listener listener) {
+    void listen(EventHandler handler) {
         Background.run(() -> {
-            // A Reader would wait to fill its buffer. Each line is one atomic write, and this takes all that a pipe
-            // holds.
+            // A Reader would wait to fill its buffer. Each line is one atomic write, and this takes a whole pipe.
             ByteBuffer lines = ByteBuffer.allocate(PIPE_BYTES);
             try {
                 while (events.read(lines.clear()) > 0) {
                     new String(lines.array(), 0, lines.position(), UTF_8)
                             .lines()
                             .distinct()
-                            .forEach(line -> deliver(line.split(" ", 3), listener));
+                            .forEach(line -> deliver(line, handler));
                 }
             } catch (IOException e) {
                 if (events.isOpen()) {
@@ -76,15 +70,11 @@ final class Supervisors implements AutoCloseable {
         });
     }
 
-    private static void deliver(String[] words, Listener listener) {
+    private static void deliver(String line, EventHandler handler) {
         try {
-            switch (words[0]) {
-                case "gone" -> listener.gone(words[1]);
-                case "failed" -> listener.failed(words[1], words[2]);
-                default -> listener.changed(words[1]);
-            }
+            handler.handle(line.split(" ", 3));
         } catch (RuntimeException e) {
-            LOG.error("Cannot handle the event {}", String.join(" ", words), e);
+            LOG.error("Cannot handle the event {}", line, e);
         }
     }
 
@@ -93,7 +83,7 @@ final class Supervisors implements AutoCloseable {
         request("start", name, plan.bytes());
     }
 
-    /** With no supervisor to take it, the listener hears that it is gone. The empty order tests only that. */
+    /** With no supervisor to take it, the event "gone" comes back. The empty order tests only that. */
     void order(String name, String order) {
         try {
             request("order", name, order.getBytes(UTF_8));

@@ -35,9 +35,9 @@ final class Calls {
     private final BlockingQueue<Call> ended = new LinkedBlockingQueue<>();
 
     /** Dials those that are not being dialled already. */
-    void dial(Membership.Pass pass) {
-        Dialer dialer = dialers.computeIfAbsent(pass.pin(), Dialer::new);
-        pass.servers().forEach(server -> underWay.computeIfAbsent(server, address -> start(dialer, address)));
+    void dial(AgentCredential credential) {
+        Dialer dialer = dialers.computeIfAbsent(credential.pin(), Dialer::new);
+        credential.servers().forEach(server -> underWay.computeIfAbsent(server, address -> start(dialer, address)));
     }
 
     private Call start(Dialer dialer, Address address) {

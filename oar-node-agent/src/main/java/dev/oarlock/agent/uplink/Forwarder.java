@@ -31,11 +31,7 @@ public final class Forwarder implements Service {
     private final AtomicInteger numbers = new AtomicInteger();
     private final Semaphore room = new Semaphore(MOST_QUEUED);
     /** Dials and sends, in order. */
-    private final Executor sender = Executors.newSingleThreadExecutor(task -> {
-        Thread thread = new Thread(task, "forwarder");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final Executor sender = Executors.newSingleThreadExecutor(task -> Background.daemon("forwarder", task));
 
     private @Nullable Trunk trunk;
 

@@ -1,7 +1,6 @@
 package dev.oarlock.agent.uplink;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.Codec;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.link.Secrets;
@@ -16,40 +15,19 @@ import org.jspecify.annotations.Nullable;
 
 /** How an agent gets into its cluster: by the token that the server left on this host, or by a credential of its own. */
 public final class Membership {
-    /**
-     * What is needed to be let in.
-     *
-     * @param joinSecret the token's, until a server has accepted the agent's own secret
-     * @param joinedWith the hash of the token, so that the same command can start the agent again
-     * @param login whether the host has no node, and only forwards commands
-     */
-    public record Pass(
-            int version,
-            String name,
-            List<Address> servers,
-            String pin,
-            String secret,
-            @Nullable String joinSecret,
-            String joinedWith,
-            boolean login) {
-        @Override
-        public String toString() {
-            return "the credential of " + name;
-        }
-    }
 
     private static final int VERSION = 1;
     private static final String FILE = "agent-credential";
     /** Kept apart until it is accepted, so that a wrong token does not cost the host a good credential. */
     private static final String PENDING = FILE + ".new";
 
-    private static final Codec<Pass> PASSES = new Codec<>(Pass.class);
+    private static final Codec<AgentCredential> CREDENTIALS = new Codec<>(AgentCredential.class, "Pass");
 
     private final Path directory;
     private final String name;
-    private volatile @Nullable Pass own;
+    private volatile @Nullable AgentCredential own;
 
-    private Membership(Path directory, String name, @Nullable Pass own) {
+    private Membership(Path directory, String name, @Nullable AgentCredential own) {
         this.directory = directory;
         this.name = name;
         this.own = own;
@@ -63,23 +41,19 @@ public final class Membership {
     public static Membership join(Path directory, String name, JoinToken token) throws IOException {
         String joinedWith = Secrets.hash(token.text() + " " + name);
         for (String file : List.of(FILE, PENDING)) {
-            Optional<Pass> earlier =
+            Optional<AgentCredential> earlier =
                     Files.exists(directory.resolve(file)) ? read(directory.resolve(file)) : Optional.empty();
             if (earlier.isPresent() && earlier.get().joinedWith().equals(joinedWith)) {
                 return new Membership(directory, name, earlier.get());
             }
         }
-        Pass pass = new Pass(
-                VERSION,
-                name,
-                token.servers(),
-                token.pin(),
-                Secrets.random(),
-                token.secret(),
-                joinedWith,
-                token.isForLoginHost());
-        Secrets.save(directory.resolve(PENDING), PASSES.encode(pass));
-        return new Membership(directory, name, pass);
+        AgentCredential credential = credential(name, token)
+                .with(own -> own.secret(Secrets.random())
+                        .joinSecret(token.secret())
+                        .joinedWith(joinedWith)
+                        .login(token.isForLoginHost()));
+        Secrets.save(directory.resolve(PENDING), CREDENTIALS.encode(credential));
+        return new Membership(directory, name, credential);
     }
 
     /** Whether an agent in this directory has a way in. */
@@ -100,15 +74,16 @@ public final class Membership {
         if (!Files.exists(found)) {
             throw Refusal.malformed("This host has not joined a cluster." + advice);
         }
-        Pass pass = read(found)
+        AgentCredential credential = read(found)
                 .orElseThrow(
                         () -> Refusal.malformed(found + " is damaged, or from a later release of Oarlock." + advice));
-        return new Membership(directory, pass.name(), pass);
+        return new Membership(directory, credential.name(), credential);
     }
 
-    private static Optional<Pass> read(Path file) throws IOException {
+    private static Optional<AgentCredential> read(Path file) throws IOException {
         try {
-            return Optional.of(PASSES.decode(Files.readAllBytes(file))).filter(pass -> pass.version() == VERSION);
+            return Optional.of(CREDENTIALS.decode(Files.readAllBytes(file)))
+                    .filter(credential -> credential.version() == VERSION);
         } catch (ProtocolException e) {
             return Optional.empty();
         }
@@ -123,30 +98,32 @@ public final class Membership {
     }
 
     public boolean isLoginHost() {
-        Pass pass = own;
-        return pass != null && pass.login();
+        AgentCredential credential = own;
+        return credential != null && credential.login();
     }
 
     /** The local token is read each time, since a server that starts again may have another port. */
-    public Pass pass() throws IOException {
-        Pass pass = own;
-        if (pass != null) {
-            return pass;
+    public AgentCredential credential() throws IOException {
+        AgentCredential credential = own;
+        if (credential != null) {
+            return credential;
         }
         Path file = directory.resolve(JoinToken.LOCAL_FILE);
         if (!Files.exists(file)) {
             throw new IOException("no server has started in " + directory + " yet");
         }
-        JoinToken token = JoinToken.parse(Files.readString(file));
-        return new Pass(VERSION, name, token.servers(), token.pin(), token.secret(), null, "", false);
+        return credential(name, JoinToken.parse(Files.readString(file)));
+    }
+
+    private static AgentCredential credential(String name, JoinToken token) {
+        return new AgentCredential(VERSION, name, token.servers(), token.pin(), token.secret(), null, "", false);
     }
 
     void accepted() throws IOException {
-        Pass pass = own;
-        if (pass != null && pass.joinSecret() != null) {
-            Pass kept = new Pass(
-                    VERSION, name, pass.servers(), pass.pin(), pass.secret(), null, pass.joinedWith(), pass.login());
-            Secrets.save(directory.resolve(FILE), PASSES.encode(kept));
+        AgentCredential credential = own;
+        if (credential != null && credential.joinSecret() != null) {
+            AgentCredential kept = credential.withJoinSecret(null);
+            Secrets.save(directory.resolve(FILE), CREDENTIALS.encode(kept));
             Files.deleteIfExists(directory.resolve(PENDING));
             own = kept;
         }

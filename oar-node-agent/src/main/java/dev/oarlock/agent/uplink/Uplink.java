@@ -74,8 +74,7 @@ public final class Uplink implements AutoCloseable {
         long since = System.nanoTime();
         try {
             while (!closed) {
-                // A server that restarts is back in seconds. The chance part keeps a thousand agents from dialling as
-                // one.
+                // A server that restarts is back in seconds. Jitter keeps a thousand agents from dialling at once.
                 long pause = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since) / 10;
                 pause = Math.max(SHORTEST_PAUSE_MILLIS, Math.min(pause, LONGEST_PAUSE_MILLIS));
                 if (tryServers(client, ThreadLocalRandom.current().nextLong(pause / 2, pause))) {
@@ -92,20 +91,20 @@ public final class Uplink implements AutoCloseable {
 
     /** Returns true after the end of a connection on which the agent was let in, or false after so many milliseconds. */
     private boolean tryServers(Client client, long millis) throws InterruptedException {
-        Membership.Pass pass;
+        AgentCredential credential;
         try {
-            pass = membership.pass();
+            credential = membership.credential();
         } catch (IOException e) {
             complain("", "Waiting: " + e.getMessage());
             Thread.sleep(millis);
             return false;
         }
-        calls.dial(pass);
+        calls.dial(credential);
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         for (Calls.Call call = calls.next(deadline); call != null; call = calls.next(deadline)) {
             Address address = call.address();
             try (TlsConnection connection = call.connection()) {
-                if (greet(connection, pass, address, client)) {
+                if (greet(connection, credential, address, client)) {
                     calls.hangUp();
                     connection.beImpatient();
                     serve(connection, new Leader(call.dialer(), address), client);
@@ -113,7 +112,7 @@ public final class Uplink implements AutoCloseable {
                 }
             } catch (IOException e) {
                 String problem = "Cannot reach the server at " + address + ": " + TlsConnection.describe(e);
-                if (e.getCause() instanceof CertificateException && pass.joinSecret() != null) {
+                if (e.getCause() instanceof CertificateException && credential.joinSecret() != null) {
                     throw new Refusal(Refusal.Kind.FORBIDDEN, problem + ". Get a new token with 'oar join-token'.");
                 }
                 complain(address.toString(), problem);
@@ -122,13 +121,13 @@ public final class Uplink implements AutoCloseable {
         return false;
     }
 
-    private boolean greet(TlsConnection connection, Membership.Pass pass, Address address, Client client)
+    private boolean greet(TlsConnection connection, AgentCredential credential, Address address, Client client)
             throws IOException {
         Opening.Greeting greeting = new Opening.Greeting(
-                pass.name(),
+                credential.name(),
                 nodes,
-                pass.secret(),
-                pass.joinSecret(),
+                credential.secret(),
+                credential.joinSecret(),
                 System.currentTimeMillis(),
                 epoch,
                 client.endpoint(connection.localAddress()));
@@ -218,7 +217,7 @@ public final class Uplink implements AutoCloseable {
             if (Handshake.ask(
                             connection,
                             OPENINGS,
-                            opening.apply(membership.pass().secret()))
+                            opening.apply(membership.credential().secret()))
                     instanceof HandshakeReply.Refused refused) {
                 if (refused.permanent()) {
                     throw new Refusal(Refusal.Kind.FORBIDDEN, refused.reason());

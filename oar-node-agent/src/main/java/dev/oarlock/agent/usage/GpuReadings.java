@@ -31,7 +31,11 @@ final class GpuReadings {
     /** A run's hold on one device. */
     record Claim(UUID run, GpuDevice device, double share, Set<Long> pids) {}
 
-    private record Context(String card, long pid, @Nullable Long memoryMb) {}
+    private record Context(String card, long pid, @Nullable Long memoryMb) {
+        static Context of(List<String> row) {
+            return new Context(row.get(0), Objects.requireNonNullElse(whole(row.get(1)), 0L), whole(row.get(2)));
+        }
+    }
 
     private final List<GpuDevice> devices;
     private final List<Claim> claims;
@@ -63,20 +67,17 @@ final class GpuReadings {
             return NONE;
         }
         NvidiaSmi.Table cards = smi.cards(List.of("utilization.gpu", "memory.used", "power.draw"), machine.cards());
-        List<Claim> claims = claims(machine, runs, run -> Set.of());
-        List<Context> contexts = null;
-        if (claims.stream().anyMatch(claim -> isShared(claim.device(), claims))) {
-            NvidiaSmi.Table processes = smi.processes();
-            if (processes.failure().isEmpty()) {
-                contexts = processes.rows().stream()
-                        .map(row -> new Context(
-                                row.get(0), Objects.requireNonNullElse(whole(row.get(1)), 0L), whole(row.get(2))))
-                        .toList();
-            }
-            return new GpuReadings(
-                    machine.gpus(), cards.rows(), contexts, claims(machine, runs, run -> Set.copyOf(run.pids())));
+        List<Claim> held = claims(machine, runs, run -> Set.of());
+        if (held.stream().noneMatch(claim -> isShared(claim.device(), held))) {
+            return new GpuReadings(machine.gpus(), cards.rows(), null, held);
         }
-        return new GpuReadings(machine.gpus(), cards.rows(), contexts, claims);
+
+        NvidiaSmi.Table processes = smi.processes();
+        List<Context> contexts = processes.failure().isPresent()
+                ? null
+                : processes.rows().stream().map(Context::of).toList();
+        return new GpuReadings(
+                machine.gpus(), cards.rows(), contexts, claims(machine, runs, run -> Set.copyOf(run.pids())));
     }
 
     /** Each device that answered. A MIG instance has no load of its own to show, and its part of the card's power. */

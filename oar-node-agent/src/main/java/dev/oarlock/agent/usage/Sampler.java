@@ -44,7 +44,7 @@ public final class Sampler implements AutoCloseable {
     private final Map<String, NodeMeter> meters = new LinkedHashMap<>();
     private final Set<Metered> runs = new LinkedHashSet<>();
     private final Deque<UsageReport> unsent = new ArrayDeque<>();
-    private final Thread thread = new Thread(this::keepSampling, "sampler");
+    private final Thread thread = Background.daemon("sampler", this::keepSampling);
     private int unsentSize;
     private boolean gathering;
     private boolean hadRuns;
@@ -73,7 +73,7 @@ public final class Sampler implements AutoCloseable {
     }
 
     public void start() {
-        thread.setDaemon(true);
+
         thread.start();
     }
 

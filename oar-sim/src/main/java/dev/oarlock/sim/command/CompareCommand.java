@@ -8,12 +8,10 @@ import dev.oarlock.sim.experiment.Study;
 import dev.oarlock.sim.experiment.Variant;
 import dev.oarlock.sim.experiment.WhatIf;
 import dev.oarlock.sim.report.CsvReport;
-import dev.oarlock.sim.report.HtmlReport;
 import dev.oarlock.sim.report.JsonReport;
 import dev.oarlock.sim.report.Summary;
 import dev.oarlock.sim.report.TextReport;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,14 +68,8 @@ public final class CompareCommand implements Callable<Integer> {
     @Option(names = "--csv", description = "Print CSV in place of the table.")
     private boolean csv;
 
-    @Option(
-            names = "--per-user",
-            paramLabel = "OUT.csv",
-            description = "Write how each user fared: waits, and share received against share due.")
-    private @Nullable Path perUser;
-
-    @Option(names = "--html", paramLabel = "OUT.html", description = "Write a report with plots.")
-    private @Nullable Path html;
+    @Mixin
+    private ReportOptions reports = new ReportOptions();
 
     public CompareCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -89,7 +81,7 @@ public final class CompareCommand implements Callable<Integer> {
             throw Refusal.malformed("--json and --csv both print to standard output; keep one");
         }
         Policies policies = policyOptions.load();
-        Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), perUser, html);
+        Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), reports.perUser, reports.html);
         List<PolicyChoice> chosen = choices(named, policies);
         ReplayInput read = inputOptions.read(policies, terminal);
         WhatIf whatIf = whatIfOptions.on(read, policies);
@@ -121,12 +113,7 @@ public final class CompareCommand implements Callable<Integer> {
     }
 
     private void report(Study study) throws IOException {
-        if (perUser != null) {
-            terminal.write(perUser, out -> CsvReport.writeUsers(study, out));
-        }
-        if (html != null) {
-            terminal.write(html, out -> HtmlReport.write(study, out));
-        }
+        reports.write(study, terminal);
         if (json) {
             JsonReport.writeAll(study, terminal.out());
         } else if (csv) {

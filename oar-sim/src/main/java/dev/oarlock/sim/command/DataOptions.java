@@ -58,7 +58,7 @@ final class DataOptions {
         if (!isWanted()) {
             return List.of(plain);
         }
-        if (input.coresPerNode() > 0) {
+        if (input.coresPerNode().isPresent()) {
             throw Refusal.malformed("caches are on nodes, and this log has only processors; add --nodes N --cores C");
         }
         long bytes = Memory.parseMb(Objects.requireNonNull(size)) * Bytes.MB;

@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -91,7 +92,7 @@ public final class InputOptions {
                 named.isPresent() ? cluster.name() : file,
                 setup,
                 ofNodes,
-                named.isPresent() ? 0 : trace.origin().coresPerNode(),
+                named.isPresent() ? OptionalInt.empty() : trace.origin().coresPerNode(),
                 fitting.jobs().subList(skip, (int) Math.min(kept, (long) skip + limit)));
     }
 

@@ -1,5 +1,6 @@
 package dev.oarlock.sim.command;
 
+import dev.oarlock.sim.learn.RecipeBuilder;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.policies.learned.Network;
@@ -90,19 +91,21 @@ final class RecipeOptions {
             throw Refusal.malformed("--epsilon takes a start, a threshold and a floor, as in 0.8,0.3,0.1");
         }
         Exploration.Decay falling = named("--decay", decay, Exploration.Decay.values());
-        return new Recipe(
-                named("--algorithm", algorithm, Algorithm.values()),
-                Reward.parse(reward),
-                hidden,
-                named("--activation", activation, Network.Activation.values()),
-                encoder,
-                epsilon.isEmpty()
-                        ? Exploration.USUAL.with(falling)
-                        : new Exploration(falling, epsilon.get(0), epsilon.get(1), epsilon.get(2)),
-                imitation,
-                rounds,
-                rate,
-                seed);
+        return RecipeBuilder.builder()
+                .algorithm(named("--algorithm", algorithm, Algorithm.values()))
+                .reward(Reward.parse(reward))
+                .hidden(hidden)
+                .activation(named("--activation", activation, Network.Activation.values()))
+                .encoder(encoder)
+                .exploration(
+                        epsilon.isEmpty()
+                                ? Exploration.USUAL.withDecay(falling)
+                                : new Exploration(falling, epsilon.get(0), epsilon.get(1), epsilon.get(2)))
+                .imitation(imitation)
+                .rounds(rounds)
+                .learningRate(rate)
+                .seed(seed)
+                .build();
     }
 
     private static <T extends Enum<T>> T named(String option, String typed, T[] values) {

@@ -7,7 +7,6 @@ import dev.oarlock.sim.experiment.Study;
 import dev.oarlock.sim.experiment.Variant;
 import dev.oarlock.sim.experiment.WhatIf;
 import dev.oarlock.sim.report.CsvReport;
-import dev.oarlock.sim.report.HtmlReport;
 import dev.oarlock.sim.report.JsonReport;
 import dev.oarlock.sim.report.TextReport;
 import java.io.IOException;
@@ -57,14 +56,8 @@ public final class ReplayCommand implements Callable<Integer> {
     @Option(names = "--starts", paramLabel = "OUT.csv", description = "Write id,start,hosts for every job.")
     private @Nullable Path starts;
 
-    @Option(
-            names = "--per-user",
-            paramLabel = "OUT.csv",
-            description = "Write how each user fared: waits, and share received against share due.")
-    private @Nullable Path perUser;
-
-    @Option(names = "--html", paramLabel = "OUT.html", description = "Write a report with plots.")
-    private @Nullable Path html;
+    @Mixin
+    private ReportOptions reports = new ReportOptions();
 
     public ReplayCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -73,7 +66,7 @@ public final class ReplayCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Policies policies = policyOptions.load();
-        Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), starts, perUser, html);
+        Terminal.checkOutputs(policyOptions.filesAnd(inputOptions.files()), starts, reports.perUser, reports.html);
         String name = policy != null
                 ? policy
                 : policyOptions.modelNames().stream().findFirst().orElse(PolicyChoice.CURRENT.policy());
@@ -88,12 +81,7 @@ public final class ReplayCommand implements Callable<Integer> {
             terminal.write(
                     starts, out -> CsvReport.writeStarts(study.results().get(0).schedule(), out));
         }
-        if (perUser != null) {
-            terminal.write(perUser, out -> CsvReport.writeUsers(study, out));
-        }
-        if (html != null) {
-            terminal.write(html, out -> HtmlReport.write(study, out));
-        }
+        reports.write(study, terminal);
         if (json) {
             JsonReport.writeOne(study, terminal.out());
         } else {

@@ -4,8 +4,10 @@ import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.sim.trace.Omissions;
 import dev.oarlock.sim.trace.Trace;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 
 /**
  * What is to be replayed.
@@ -13,11 +15,18 @@ import java.util.OptionalDouble;
  * @param trace with every job that fits the cluster
  * @param cluster the name of the file that the setup came from, or of the trace
  * @param nodeOmissions what the setup lacks of that file
- * @param coresPerNode above 0 if the cluster is an SWF log's pool of processors
+ * @param coresPerNode present if the cluster is an SWF log's pool of processors
  * @param jobs those of the trace that were chosen: one at least
  */
+@RecordBuilder
 public record ReplayInput(
-        Trace trace, String cluster, Setup setup, Omissions nodeOmissions, int coresPerNode, List<TraceJob> jobs) {
+        Trace trace,
+        String cluster,
+        Setup setup,
+        Omissions nodeOmissions,
+        OptionalInt coresPerNode,
+        List<TraceJob> jobs)
+        implements ReplayInputBuilder.With {
     /** The mean of the waits that the log records, if it records some above 0. */
     public OptionalDouble recordedMeanWait() {
         OptionalDouble mean = jobs.stream()

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -24,12 +25,12 @@ public final class Resizing {
 
     private final List<Hardware> original;
     private final List<Hardware> nodes;
-    private final int coresPerNode;
+    private final OptionalInt coresPerNode;
     private final List<String> changes = new ArrayList<>();
     private int added;
 
-    /** With {@code coresPerNode} above 0, the cluster is one pool of processors that stands for nodes of that size. */
-    public Resizing(List<Hardware> nodes, int coresPerNode) {
+    /** With {@code coresPerNode}, the cluster is one pool of processors that stands for nodes of that size. */
+    public Resizing(List<Hardware> nodes, OptionalInt coresPerNode) {
         this.original = nodes;
         this.nodes = new ArrayList<>(nodes);
         this.coresPerNode = coresPerNode;
@@ -49,7 +50,7 @@ public final class Resizing {
         Matcher asked = counted(typed, "--add-nodes");
         int count = Integer.parseInt(asked.group(1));
         Hardware like = commonest(original, asked.group(2));
-        if (coresPerNode > 0) {
+        if (coresPerNode.isPresent()) {
             resizePool(count);
         } else {
             IntStream.range(0, count).forEach(unused -> add(like, like.gpus().size()));
@@ -97,7 +98,7 @@ public final class Resizing {
     }
 
     private void remove(int count, Hardware like) {
-        if (coresPerNode > 0) {
+        if (coresPerNode.isPresent()) {
             resizePool(-count);
             return;
         }
@@ -112,7 +113,7 @@ public final class Resizing {
 
     private void resizePool(long byNodes) {
         Hardware pool = nodes.get(0);
-        long cores = Math.min(Integer.MAX_VALUE, pool.cores() + byNodes * coresPerNode);
+        long cores = Math.min(Integer.MAX_VALUE, pool.cores() + byNodes * coresPerNode.orElseThrow());
         if (cores < 1) {
             throw nothingLeft();
         }

@@ -3,6 +3,7 @@ package dev.oarlock.sim.experiment;
 import dev.oarlock.core.replay.DataModel;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.TraceJob;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Optional;
 
@@ -11,7 +12,9 @@ import java.util.Optional;
  *
  * @param change the what-if in words, or empty
  */
-public record Variant(PolicyChoice choice, String change, Setup setup, List<TraceJob> jobs, Optional<DataModel> data) {
+@RecordBuilder
+public record Variant(PolicyChoice choice, String change, Setup setup, List<TraceJob> jobs, Optional<DataModel> data)
+        implements VariantBuilder.With {
     public static Variant of(PolicyChoice choice, Setup setup, List<TraceJob> jobs) {
         Setup chosen = choice.applyTo(setup);
         return new Variant(

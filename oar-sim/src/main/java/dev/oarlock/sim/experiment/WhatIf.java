@@ -82,8 +82,7 @@ public record WhatIf(List<String> changes, List<Hardware> nodes, double load, Li
         if (jobs.isEmpty()) {
             throw Refusal.malformed("none of the jobs fits the changed cluster; remove fewer nodes");
         }
-        return new ReplayInput(
-                fitting, input.cluster(), input.setup(), input.nodeOmissions(), input.coresPerNode(), jobs);
+        return input.withTrace(fitting).withJobs(jobs);
     }
 
     public Variant applyTo(Variant unchanged) {
@@ -91,12 +90,10 @@ public record WhatIf(List<String> changes, List<Hardware> nodes, double load, Li
         for (QueueChange change : queues) {
             setup = change.applyTo(setup);
         }
-        return new Variant(
-                unchanged.choice(),
-                String.join(", ", changes),
-                setup,
-                scaled(unchanged.jobs(), load),
-                unchanged.data());
+        return unchanged
+                .withChange(String.join(", ", changes))
+                .withSetup(setup)
+                .withJobs(scaled(unchanged.jobs(), load));
     }
 
     /** The same jobs, arriving so many times as fast. */

@@ -16,11 +16,6 @@ record A3c(Networks networks, Recipe recipe) implements Learner {
     private static final double ENTROPY_BONUS = 0.01;
 
     @Override
-    public Actor.Noise noise(double progress) {
-        return new Actor.Noise(1, 1);
-    }
-
-    @Override
     public void learn(List<Trajectory> trajectories, double progress, RandomGenerator random) {
         Model copy = networks.model();
         Advantages advantages = new Advantages(networks, LAMBDA);

@@ -22,7 +22,6 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
@@ -56,7 +55,7 @@ public final class Ablation {
     /** A row of the study, with a trial for each seed. */
     public record Arm(String group, String name, List<Trial> trials) {}
 
-    private record Plan(String group, String name, LongFunction<Recipe> recipe) {}
+    private record Plan(String group, String name, Recipe recipe) {}
 
     public Ablation(List<TrainingSource> sources, Path folder, int seeds, int rounds, Consumer<String> progress) {
         this.sources = sources;
@@ -68,74 +67,45 @@ public final class Ablation {
 
     /** The arms but the last three start from chance, since a good teacher would hide their differences. */
     private List<Plan> plans() {
+        Recipe dqn = RecipeBuilder.builder()
+                .algorithm(Algorithm.DQN)
+                .reward(ALL_OBJECTIVES)
+                .hidden(USUAL_LAYERS)
+                .activation(Network.Activation.RELU)
+                .exploration(Exploration.USUAL)
+                .rounds(rounds)
+                .learningRate(Recipe.usualRate(0))
+                .build();
         List<Plan> plans = new ArrayList<>();
         for (Algorithm algorithm : Algorithm.values()) {
-            plans.add(plan("Algorithm", algorithm.text(), draft -> draft.algorithm = algorithm));
+            plans.add(new Plan("Algorithm", algorithm.text(), dqn.withAlgorithm(algorithm)));
         }
-        plans.add(plan("Algorithm", "ppo with the encoder", draft -> {
-            draft.algorithm = Algorithm.PPO;
-            draft.encoder = true;
-        }));
+        plans.add(new Plan(
+                "Algorithm",
+                "ppo with the encoder",
+                dqn.withAlgorithm(Algorithm.PPO).withEncoder(true)));
         for (String alone : List.of("wait", "gpu", "cpu", "balance")) {
-            plans.add(plan("Reward of dqn", alone + " alone", draft -> draft.reward = Reward.parse(alone)));
+            plans.add(new Plan("Reward of dqn", alone + " alone", dqn.withReward(Reward.parse(alone))));
         }
         for (Exploration.Decay decay : Exploration.Decay.values()) {
             String name = decay.name().toLowerCase(Locale.ROOT).replace('_', '-');
-            plans.add(plan("Exploration of dqn", name, draft -> draft.decay = decay));
+            plans.add(new Plan("Exploration of dqn", name, dqn.withExploration(Exploration.USUAL.withDecay(decay))));
         }
         for (Network.Activation activation : Network.Activation.values()) {
             for (List<Integer> hidden : List.of(List.of(32), USUAL_LAYERS, List.of(32, 32, 16))) {
                 String name = hidden.stream().map(String::valueOf).collect(Collectors.joining("-")) + " "
                         + activation.name().toLowerCase(Locale.ROOT);
-                plans.add(plan("Network of dqn", name, draft -> {
-                    draft.hidden = hidden;
-                    draft.activation = activation;
-                }));
+                plans.add(
+                        new Plan("Network of dqn", name, dqn.withHidden(hidden).withActivation(activation)));
             }
         }
         int imitation = (int) Math.min(Recipe.USUAL_IMITATION, 60L * rounds);
-        plans.add(plan(IMITATION, "imitation alone", draft -> {
-            draft.imitation = imitation;
-            draft.rounds = 0;
-        }));
+        Recipe taught = dqn.withImitation(imitation).withLearningRate(Recipe.usualRate(imitation));
+        plans.add(new Plan(IMITATION, "imitation alone", taught.withRounds(0)));
         for (Algorithm algorithm : List.of(Algorithm.DQN, Algorithm.PPO)) {
-            plans.add(plan(IMITATION, "imitation, then " + algorithm.text(), draft -> {
-                draft.imitation = imitation;
-                draft.algorithm = algorithm;
-            }));
+            plans.add(new Plan(IMITATION, "imitation, then " + algorithm.text(), taught.withAlgorithm(algorithm)));
         }
         return plans;
-    }
-
-    private final class Draft {
-        Algorithm algorithm = Algorithm.DQN;
-        Reward reward = ALL_OBJECTIVES;
-        List<Integer> hidden = USUAL_LAYERS;
-        Network.Activation activation = Network.Activation.RELU;
-        boolean encoder;
-        Exploration.Decay decay = Exploration.Decay.TWO_STAGE;
-        int imitation;
-        int rounds = Ablation.this.rounds;
-
-        Recipe recipe(long seed) {
-            return new Recipe(
-                    algorithm,
-                    reward,
-                    hidden,
-                    activation,
-                    encoder,
-                    Exploration.USUAL.with(decay),
-                    imitation,
-                    rounds,
-                    Recipe.usualRate(imitation),
-                    seed);
-        }
-    }
-
-    private Plan plan(String group, String name, Consumer<Draft> change) {
-        Draft draft = new Draft();
-        change.accept(draft);
-        return new Plan(group, name, draft::recipe);
     }
 
     public List<Arm> run() throws IOException {
@@ -153,7 +123,7 @@ public final class Ablation {
             for (int at = 0; at < plans.size(); at++) {
                 progress.accept("seed " + seed + " of " + seeds + ", arm " + (at + 1) + " of " + plans.size() + ": "
                         + plans.get(at).name);
-                trained.get(at).trials.add(trial(plans.get(at).recipe.apply(seed)));
+                trained.get(at).trials.add(trial(plans.get(at).recipe.withSeed(seed)));
             }
         }
         arms.addAll(trained);

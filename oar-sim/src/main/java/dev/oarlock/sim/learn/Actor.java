@@ -25,19 +25,12 @@ final class Actor implements Judge {
     private boolean exploring;
 
     /** So often, a choice is drawn from the softmax at this temperature. Otherwise the best is taken. */
-    record Noise(double chance, double temperature) {}
-
-    private static final class Scored {
-        final float[] features;
-        final double score;
-        final double noisy;
-
-        Scored(float[] features, double score, double noisy) {
-            this.features = features;
-            this.score = score;
-            this.noisy = noisy;
-        }
+    record Noise(double chance, double temperature) {
+        static final Noise SOFTMAX = new Noise(1, 1);
     }
+
+    @SuppressWarnings("ArrayRecordComponent") // Each has an array of its own, so it equals only itself.
+    private record Scored(float[] features, double score, double noisy) {}
 
     Actor(Judge judge, Noise noise, RandomGenerator random) {
         this.judge = judge;

@@ -1,9 +1,12 @@
 package dev.oarlock.sim.learn;
 
 import dev.oarlock.core.text.Refusal;
+import io.soabase.recordbuilder.core.RecordBuilder;
 
 /** How the chance that DQN explores falls during training, from a start to a floor. */
-public record Exploration(Decay decay, double start, double threshold, double floor) {
+@RecordBuilder
+public record Exploration(Decay decay, double start, double threshold, double floor)
+        implements ExplorationBuilder.With {
     public static final Exploration USUAL = new Exploration(Decay.TWO_STAGE, 0.8, 0.3, 0.1);
 
     /** The part of the training by which two-stage decay reaches the threshold. */
@@ -22,10 +25,6 @@ public record Exploration(Decay decay, double start, double threshold, double fl
         if (!(start <= 1 && start >= threshold && threshold >= floor && floor > 0)) {
             throw Refusal.malformed("--epsilon must fall from at most 1 to above 0, as in 0.8,0.3,0.1");
         }
-    }
-
-    public Exploration with(Decay other) {
-        return new Exploration(other, start, threshold, floor);
     }
 
     double chance(double progress) {

@@ -30,8 +30,8 @@ final class Imitation {
             List<TrainingSource> sources,
             RandomGenerator random,
             DoubleConsumer progress) {
-        Actor actor = new Actor(
-                Model.predicting(networks.runTimes().network(), Teacher.JUDGE), new Actor.Noise(1, 1), random);
+        Actor actor =
+                new Actor(Model.predicting(networks.runTimes().network(), Teacher.JUDGE), Actor.Noise.SOFTMAX, random);
         for (int at = 0; at < Math.max(EPISODES, sources.size()); at++) {
             sources.get(at % sources.size())
                     .draw()

@@ -5,7 +5,10 @@ import java.util.random.RandomGenerator;
 
 /** A way to improve the networks from rollouts. Progress runs from 0 to 1 over the whole training. */
 interface Learner {
-    Actor.Noise noise(double progress);
+    /** A policy gradient needs its choices drawn from the policy itself. */
+    default Actor.Noise noise(double progress) {
+        return Actor.Noise.SOFTMAX;
+    }
 
     /** The trajectories are those of one round, made with the networks as they are now. */
     void learn(List<Trajectory> trajectories, double progress, RandomGenerator random);

@@ -19,11 +19,6 @@ record Ppo(Networks networks, Recipe recipe) implements Learner {
     private static final double MOST_DIVERGENCE = 0.02;
 
     @Override
-    public Actor.Noise noise(double progress) {
-        return new Actor.Noise(1, 1);
-    }
-
-    @Override
     public void learn(List<Trajectory> trajectories, double progress, RandomGenerator random) {
         Advantages advantages = new Advantages(networks, LAMBDA);
         List<Advantages.Sample> samples = new ArrayList<>();

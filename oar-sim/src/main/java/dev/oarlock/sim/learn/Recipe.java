@@ -3,6 +3,7 @@ package dev.oarlock.sim.learn;
 import dev.oarlock.policies.learned.Judge;
 import dev.oarlock.policies.learned.Model;
 import dev.oarlock.policies.learned.Network;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 
 /**
@@ -11,6 +12,7 @@ import java.util.List;
  * @param imitation how many steps the networks first spend on copying the {@link Teacher}
  * @param rounds each is a few episodes from every source, and a few gradient steps
  */
+@RecordBuilder
 public record Recipe(
         Algorithm algorithm,
         Reward reward,
@@ -21,7 +23,8 @@ public record Recipe(
         int imitation,
         int rounds,
         double learningRate,
-        long seed) {
+        long seed)
+        implements RecipeBuilder.With {
     public static final int USUAL_IMITATION = 1200;
 
     public Recipe {

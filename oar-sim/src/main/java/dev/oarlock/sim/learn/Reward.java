@@ -19,8 +19,6 @@ public record Reward(Map<Objective, Double> weights) {
             "balanced", "wait=1,slowdown=0.7,longest-wait=1,fairness=0.3,gpu=4,cpu=0.5,balance=0.15",
             "score", "completion=1,gpu=0.5,cpu=0.5,wait=1,energy=1,queue=1");
 
-    public static final Reward BALANCED = parse("balanced");
-
     public Reward {
         weights = Collections.unmodifiableMap(new EnumMap<>(weights));
     }

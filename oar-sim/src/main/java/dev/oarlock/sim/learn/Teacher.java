@@ -8,10 +8,9 @@ import dev.oarlock.policies.learned.Judge;
 import dev.oarlock.policies.learned.LearnedPolicy;
 import dev.oarlock.policies.learned.Model;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Objects;
+import org.apache.commons.io.IOUtils;
 
 /**
  * A linear score on the same features, which the networks copy first and then have to beat. By itself it has no trained
@@ -66,9 +65,10 @@ final class Teacher {
     private static double[] weights(Judge.Question question, String column) {
         List<String> features = Model.features(question);
         double[] weights = new double[features.size()];
-        try (InputStream in = Objects.requireNonNull(Teacher.class.getResourceAsStream("teacher.csv"))) {
-            for (Table.Row row : Table.parse("teacher.csv", new String(in.readAllBytes(), UTF_8), List.of(column))
-                    .rows()) {
+        try {
+            String text = IOUtils.toString(Teacher.class.getResource("teacher.csv"), UTF_8);
+            for (Table.Row row :
+                    Table.parse("teacher.csv", text, List.of(column)).rows()) {
                 if (row.text("question").equalsIgnoreCase(question.name())) {
                     weights[features.indexOf(row.text("feature"))] = Double.parseDouble(row.text(column));
                 }

@@ -110,11 +110,8 @@ public final class Trainer {
         if (curve.get(curve.size() - 1).round() != round) {
             validate();
         }
-        return new Outcome(
-                new Model(recipe.algorithm().text(), notes(), best.jobs(), best.nodes(), best.runTimes()),
-                curve,
-                round,
-                seconds());
+        Model model = new Model(recipe.algorithm().text(), notes(), best.jobs(), best.nodes(), best.runTimes());
+        return new Outcome(model, curve, round, seconds());
     }
 
     private void begin() {

@@ -15,6 +15,12 @@ public final class AblationReport {
     private static final List<Objective> SHOWN =
             List.of(Objective.WAIT, Objective.LONGEST_WAIT, Objective.GPU, Objective.CPU, Objective.BALANCE);
 
+    private static final BatchFilter ALL_BATCHES = (cluster, jobs) -> true;
+
+    private interface BatchFilter {
+        boolean includes(int cluster, int jobs);
+    }
+
     private final List<Ablation.Arm> arms;
     private final List<String> clusters;
     private final List<Integer> sizes;
@@ -50,11 +56,11 @@ public final class AblationReport {
         String group = "";
         for (Ablation.Arm arm : arms) {
             DoubleSummaryStatistics waits = arm.trials().stream()
-                    .mapToDouble(trial -> ratio(List.of(trial), Objective.WAIT, -1, 0))
+                    .mapToDouble(trial -> ratio(List.of(trial), Objective.WAIT, ALL_BATCHES))
                     .summaryStatistics();
             row(Stream.of(
                             Stream.of(arm.group().equals(group) ? "" : arm.group(), arm.name()),
-                            SHOWN.stream().map(objective -> cell(arm, objective, -1, 0)),
+                            SHOWN.stream().map(objective -> cell(arm, objective, ALL_BATCHES)),
                             Stream.of(
                                     waits.getCount() < 2
                                             ? ""
@@ -78,7 +84,9 @@ public final class AblationReport {
             for (int size : sizes) {
                 row(Stream.concat(
                         Stream.of(clusters.get(cluster), ReportText.count(size)),
-                        shown.stream().map(arm -> cell(arm, objective, cluster, size))));
+                        shown.stream()
+                                .map(arm ->
+                                        cell(arm, objective, (source, jobs) -> source == cluster && jobs == size))));
             }
         }
     }
@@ -93,20 +101,19 @@ public final class AblationReport {
         };
     }
 
-    private String cell(Ablation.Arm arm, Objective objective, int cluster, int size) {
-        double ratio = ratio(arm.trials(), objective, cluster, size);
+    private String cell(Ablation.Arm arm, Objective objective, BatchFilter batches) {
+        double ratio = ratio(arm.trials(), objective, batches);
         return objective == Objective.GPU || objective == Objective.CPU
                 ? String.format(Locale.ROOT, "%.3f", 1 / ratio)
                 : String.format(Locale.ROOT, "%.2f", ratio);
     }
 
-    /** Over the batches of one cluster and size, or with -1 and 0 over all. */
-    private double ratio(List<Ablation.Trial> trials, Objective objective, int cluster, int size) {
+    private double ratio(List<Ablation.Trial> trials, Objective objective, BatchFilter batches) {
         DoubleSummaryStatistics logs = new DoubleSummaryStatistics();
         for (int source = 0; source < clusters.size(); source++) {
             List<Metrics> easy = baseline.runs().get(source);
             for (int batch = 0; batch < easy.size(); batch++) {
-                if (cluster < 0 || (source == cluster && easy.get(batch).jobs() == size)) {
+                if (batches.includes(source, easy.get(batch).jobs())) {
                     for (Ablation.Trial trial : trials) {
                         logs.accept(Math.log(
                                 objective.ratio(trial.runs().get(source).get(batch), easy.get(batch))));

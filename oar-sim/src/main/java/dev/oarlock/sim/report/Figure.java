@@ -5,6 +5,7 @@ import dev.oarlock.core.replay.Metrics;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.sim.experiment.Result;
 import dev.oarlock.sim.experiment.Study;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -18,9 +19,12 @@ import java.util.function.ToDoubleFunction;
  * One number that is reported of a replay, in every format.
  *
  * @param key its name in JSON and CSV
- * @param label its name in tables, or empty if it is only for programs
+ * @param label its name for people
+ * @param inTables false if only JSON and CSV have it
  */
-record Figure(String key, String label, Unit unit, Better better, ToDoubleFunction<Result> measure) {
+@RecordBuilder
+record Figure(String key, String label, Unit unit, Better better, ToDoubleFunction<Result> measure, boolean inTables)
+        implements FigureBuilder.With {
     enum Unit {
         COUNT(0),
         SECONDS(0),
@@ -45,100 +49,87 @@ record Figure(String key, String label, Unit unit, Better better, ToDoubleFuncti
     static List<Figure> of(Study study) {
         Amounts capacity = study.results().get(0).schedule().cluster().capacity();
         boolean gpus = capacity.gpuThousandths() > 0;
-        boolean nodes = study.input().coresPerNode() == 0;
+        boolean nodes = study.input().coresPerNode().isEmpty();
         boolean users = study.results().get(0).metrics().users() > 1;
         List<Figure> all = new ArrayList<>();
-        all.add(metric("jobs", "", Unit.COUNT, Better.NEITHER, Metrics::jobs));
-        all.add(metric("total_wait", "", Unit.SECONDS, Better.LESS, run -> (double) run.totalWait()));
-        all.add(metric("mean_wait", "Mean wait", Unit.MEAN_SECONDS, Better.LESS, Metrics::meanWait));
-        all.add(metric("median_wait", "Median wait", Unit.SECONDS, Better.LESS, run -> (double) run.medianWait()));
-        all.add(metric("p99_wait", "99th percentile wait", Unit.SECONDS, Better.LESS, run -> (double) run.p99Wait()));
-        all.add(metric("max_wait", "Longest wait", Unit.SECONDS, Better.LESS, run -> (double) run.maxWait()));
-        all.add(metric(
-                "mean_completion", "Mean completion time", Unit.MEAN_SECONDS, Better.LESS, Metrics::meanCompletion));
-        all.add(metric(
-                "mean_bounded_slowdown",
-                "Mean bounded slowdown",
-                Unit.NUMBER,
-                Better.LESS,
-                Metrics::meanBoundedSlowdown));
-        all.add(metric("makespan", "Makespan", Unit.SECONDS, Better.LESS, run -> (double) run.makespan()));
-        all.add(metric("utilisation", "", Unit.FRACTION, Better.MORE, Metrics::cpuAllocation));
-        all.add(metric("cpu_allocation", "CPU allocation", Unit.FRACTION, Better.MORE, Metrics::cpuAllocation));
+        all.add(metric("jobs", "Jobs", Unit.COUNT, Metrics::jobs)
+                .withBetter(Better.NEITHER)
+                .withInTables(false));
+        all.add(metric("total_wait", "Total wait", Unit.SECONDS, run -> (double) run.totalWait())
+                .withInTables(false));
+        all.add(metric("mean_wait", "Mean wait", Unit.MEAN_SECONDS, Metrics::meanWait));
+        all.add(metric("median_wait", "Median wait", Unit.SECONDS, run -> (double) run.medianWait()));
+        all.add(metric("p99_wait", "99th percentile wait", Unit.SECONDS, run -> (double) run.p99Wait()));
+        all.add(metric("max_wait", "Longest wait", Unit.SECONDS, run -> (double) run.maxWait()));
+        all.add(metric("mean_completion", "Mean completion time", Unit.MEAN_SECONDS, Metrics::meanCompletion));
+        all.add(metric("mean_bounded_slowdown", "Mean bounded slowdown", Unit.NUMBER, Metrics::meanBoundedSlowdown));
+        all.add(metric("makespan", "Makespan", Unit.SECONDS, run -> (double) run.makespan()));
+        all.add(allocation("utilisation", "Utilisation", Metrics::cpuAllocation).withInTables(false));
+        all.add(allocation("cpu_allocation", "CPU allocation", Metrics::cpuAllocation));
         if (capacity.memoryMb() > 0) {
-            all.add(metric(
-                    "memory_allocation", "Memory allocation", Unit.FRACTION, Better.MORE, Metrics::memoryAllocation));
+            all.add(allocation("memory_allocation", "Memory allocation", Metrics::memoryAllocation));
         }
         if (gpus) {
-            all.add(metric("gpu_allocation", "GPU allocation", Unit.FRACTION, Better.MORE, Metrics::gpuAllocation));
-            all.add(metric("stranded_gpus", "Stranded GPUs", Unit.NUMBER, Better.LESS, Metrics::strandedGpus));
-            all.add(metric("fragmented_gpus", "Fragmented GPUs", Unit.NUMBER, Better.LESS, Metrics::fragmentedGpus));
+            all.add(allocation("gpu_allocation", "GPU allocation", Metrics::gpuAllocation));
+            all.add(metric("stranded_gpus", "Stranded GPUs", Unit.NUMBER, Metrics::strandedGpus));
+            all.add(metric("fragmented_gpus", "Fragmented GPUs", Unit.NUMBER, Metrics::fragmentedGpus));
         }
         if (nodes) {
-            all.add(metric("load_variance", "Load variance", Unit.NUMBER, Better.LESS, Metrics::loadVariance));
+            all.add(metric("load_variance", "Load variance", Unit.NUMBER, Metrics::loadVariance));
         }
-        all.add(metric("mean_queue_length", "Mean queue length", Unit.NUMBER, Better.LESS, Metrics::meanQueueLength));
-        all.add(metric("max_queue_length", "Longest queue", Unit.COUNT, Better.LESS, Metrics::maxQueueLength));
-        all.add(metric("energy_kwh", "Energy (kWh)", Unit.NUMBER, Better.LESS, Metrics::energyKwh));
-        all.add(metric("fairness", "", Unit.NUMBER, Better.MORE, Metrics::fairness));
-        all.add(metric(
-                "worst_user_wait",
-                users ? "Worst user's mean wait" : "",
-                Unit.MEAN_SECONDS,
-                Better.LESS,
-                Metrics::worstUserWait));
+        all.add(metric("mean_queue_length", "Mean queue length", Unit.NUMBER, Metrics::meanQueueLength));
+        all.add(metric("max_queue_length", "Longest queue", Unit.COUNT, Metrics::maxQueueLength));
+        all.add(metric("energy_kwh", "Energy (kWh)", Unit.NUMBER, Metrics::energyKwh));
+        all.add(metric("fairness", "Fairness", Unit.NUMBER, Metrics::fairness)
+                .withBetter(Better.MORE)
+                .withInTables(false));
+        all.add(metric("worst_user_wait", "Worst user's mean wait", Unit.MEAN_SECONDS, Metrics::worstUserWait)
+                .withInTables(users));
         if (study.results().get(0).variant().data().isPresent()) {
-            all.add(new Figure(
+            all.add(cost(
                     "copied_gb",
                     "Copied (GB)",
                     Unit.NUMBER,
-                    Better.LESS,
                     result -> result.schedule().copiedBytes() / (1 << 30)));
-            all.add(new Figure(
-                    "mean_input_wait",
-                    "Mean wait for inputs",
-                    Unit.MEAN_SECONDS,
-                    Better.LESS,
-                    result -> (double) result.schedule().copyingSeconds()
-                            / result.schedule().size()));
+            all.add(cost("mean_input_wait", "Mean wait for inputs", Unit.MEAN_SECONDS, Figure::meanInputWait));
         }
         all.add(incidents(study, "preempted", "Jobs preempted", Schedule::preemptions));
         all.add(incidents(study, "never_started", "Jobs never started", Schedule::neverStarted));
         all.add(incidents(study, "fallbacks", "Fallbacks to easy", schedule -> (double) schedule.fallbacks()));
         if (study.baseline().isPresent()) {
-            all.add(new Figure(
-                    "score",
-                    "Score (easy = 1)",
-                    Unit.NUMBER,
-                    Better.MORE,
-                    result -> study.score(result).orElseThrow()));
+            ToDoubleFunction<Result> score = result -> study.score(result).orElseThrow();
+            all.add(new Figure("score", "Score (easy = 1)", Unit.NUMBER, Better.MORE, score, true));
         }
         // New figures go last, so that the columns of the CSV keep their places.
-        all.add(metric(
-                "mean_user_wait",
-                users ? "Mean wait over users" : "",
-                Unit.MEAN_SECONDS,
-                Better.LESS,
-                Metrics::meanUserWait));
-        all.add(new Figure(
-                "max_time_owed",
-                users ? "Most time owed to a user" : "",
-                Unit.SECONDS,
-                Better.LESS,
-                result -> result.users().get(0).timeOwed()));
+        all.add(metric("mean_user_wait", "Mean wait over users", Unit.MEAN_SECONDS, Metrics::meanUserWait)
+                .withInTables(users));
+        ToDoubleFunction<Result> owed = result -> result.users().get(0).timeOwed();
+        all.add(cost("max_time_owed", "Most time owed to a user", Unit.SECONDS, owed)
+                .withInTables(users));
         return all;
     }
 
-    private static Figure metric(
-            String key, String label, Unit unit, Better better, ToDoubleFunction<Metrics> measure) {
-        return new Figure(key, label, unit, better, result -> measure.applyAsDouble(result.metrics()));
+    private static double meanInputWait(Result result) {
+        return (double) result.schedule().copyingSeconds() / result.schedule().size();
+    }
+
+    private static Figure cost(String key, String label, Unit unit, ToDoubleFunction<Result> measure) {
+        return new Figure(key, label, unit, Better.LESS, measure, true);
+    }
+
+    private static Figure metric(String key, String label, Unit unit, ToDoubleFunction<Metrics> measure) {
+        return cost(key, label, unit, result -> measure.applyAsDouble(result.metrics()));
+    }
+
+    private static Figure allocation(String key, String label, ToDoubleFunction<Metrics> measure) {
+        return metric(key, label, Unit.FRACTION, measure).withBetter(Better.MORE);
     }
 
     /** Tables show these only if there were any. */
     private static Figure incidents(Study study, String key, String label, ToDoubleFunction<Schedule> count) {
         boolean any = study.results().stream().anyMatch(result -> count.applyAsDouble(result.schedule()) > 0);
-        return new Figure(
-                key, any ? label : "", Unit.COUNT, Better.LESS, result -> count.applyAsDouble(result.schedule()));
+        return cost(key, label, Unit.COUNT, result -> count.applyAsDouble(result.schedule()))
+                .withInTables(any);
     }
 
     /** For programs. */

@@ -9,7 +9,6 @@ import dev.oarlock.sim.experiment.PolicyChoice;
 import dev.oarlock.sim.experiment.Result;
 import dev.oarlock.sim.experiment.Study;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +17,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
 
 /** A study as one page that needs no other file and no network. Its data goes in as JSON, and is only ever shown as text. */
 public final class HtmlReport {
@@ -113,7 +113,7 @@ public final class HtmlReport {
     private static List<Row> table(Study study) {
         List<Result> results = study.results();
         return Figure.of(study).stream()
-                .filter(figure -> !figure.label().isEmpty())
+                .filter(Figure::inTables)
                 .map(figure -> new Row(
                         figure.label(),
                         results.stream()
@@ -138,8 +138,6 @@ public final class HtmlReport {
     }
 
     private static String resource(String name) throws IOException {
-        try (InputStream bytes = Objects.requireNonNull(HtmlReport.class.getResourceAsStream(name), name)) {
-            return new String(bytes.readAllBytes(), UTF_8);
-        }
+        return IOUtils.toString(Objects.requireNonNull(HtmlReport.class.getResource(name), name), UTF_8);
     }
 }

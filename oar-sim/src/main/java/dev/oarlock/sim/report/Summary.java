@@ -33,7 +33,7 @@ public final class Summary {
 
     private static String cluster(Cluster cluster, ReplayInput input) {
         Amounts capacity = cluster.capacity();
-        if (input.coresPerNode() > 0) {
+        if (input.coresPerNode().isPresent()) {
             return ReportText.count(capacity.cores(), "processor");
         }
         return ReportText.count(cluster.nodes().size(), "node") + " with " + ReportText.count(capacity.cores(), "core")

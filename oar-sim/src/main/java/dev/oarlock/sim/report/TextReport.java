@@ -77,7 +77,7 @@ public final class TextReport {
                                     : result.variant().change()) + " "));
         }
         for (Figure figure : Figure.of(study)) {
-            if (!figure.label().isEmpty()) {
+            if (figure.inTables()) {
                 rows.add(row(
                         figure.label(),
                         results,

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -130,7 +131,7 @@ public final class HistoryFile {
             intake.lack(new Omissions.Column(
                     "user", "all jobs count as one user's", "give each its user, as oarhistory does"));
         }
-        return intake.trace(lines, Optional.of(setup), 0, OptionalLong.of(0), List.of());
+        return intake.trace(lines, Optional.of(setup), OptionalInt.empty(), OptionalLong.of(0), List.of());
     }
 
     private static void require(Lines lines, boolean present, String keyAndRemedy) {

@@ -11,17 +11,17 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.nio.CharBuffer;
 import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The lines of an input, plain or gzipped. It is read once from start to end, so it may be a pipe. */
@@ -30,7 +30,7 @@ public final class Lines implements Iterator<String>, AutoCloseable {
 
     private final String name;
     private final BufferedReader reader;
-    private final MessageDigest digest;
+    private final MessageDigest digest = DigestUtils.getSha256Digest();
     private final String beginning;
     private @Nullable String ahead;
     private long number;
@@ -39,14 +39,12 @@ public final class Lines implements Iterator<String>, AutoCloseable {
     public Lines(String name, InputStream bytes) {
         this.name = name;
         try {
-            digest = MessageDigest.getInstance("SHA-256");
+
             InputStream raw = new BufferedInputStream(new DigestInputStream(bytes, digest), BUFFER);
             reader = new BufferedReader(new InputStreamReader(unpacked(raw), UTF_8), BUFFER);
             beginning = peek(reader);
         } catch (IOException failure) {
             throw unreadable(name, failure);
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException(impossible);
         }
         if (beginning.indexOf('\0') >= 0) {
             close();
@@ -72,13 +70,10 @@ public final class Lines implements Iterator<String>, AutoCloseable {
 
     private static String peek(BufferedReader reader) throws IOException {
         reader.mark(BUFFER + 1);
-        CharBuffer start = CharBuffer.allocate(BUFFER);
-        int read = 0;
-        while (read >= 0 && start.hasRemaining()) {
-            read = reader.read(start);
-        }
+        char[] start = new char[BUFFER];
+        int length = IOUtils.read(reader, start);
         reader.reset();
-        return start.flip().toString().replace("\ufeff", "");
+        return new String(start, 0, length).replace("\ufeff", "");
     }
 
     private static Refusal unreadable(String name, IOException failure) {

@@ -6,7 +6,6 @@ import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Table;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -31,16 +30,6 @@ public record NodeList(Setup setup, Omissions omissions) {
     private static final Pattern UNITS_GRES = Pattern.compile("(\\w+)(?::([\\w.+-]+))?:(\\d{1,9})(k?)");
     private static final int MOST_CORES = 1_000_000;
     private static final int MOST_GPUS = 256;
-
-    public static Setup read(Path file) {
-        try (Lines lines = Lines.open(file)) {
-            return read(lines);
-        }
-    }
-
-    public static Setup read(Lines lines) {
-        return of(lines).setup();
-    }
 
     public static NodeList of(Lines lines) {
         if (lines.beginning().isBlank()) {

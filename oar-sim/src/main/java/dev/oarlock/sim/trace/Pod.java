@@ -1,11 +1,14 @@
 package dev.oarlock.sim.trace;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
+
 /**
  * A row of an Alibaba pod list that has run. Times are seconds from the start of the trace.
  *
  * @param gpuMilli thousandths of each of its GPUs
  * @param gpuSpec the models that it may use, between {@code |}, or empty for any
  */
+@RecordBuilder
 public record Pod(
         String name,
         long cpuMilli,
@@ -17,7 +20,8 @@ public record Pod(
         String phase,
         long created,
         long scheduled,
-        long deleted) {
+        long deleted)
+        implements PodBuilder.With {
     private static final int MILLI = 1000;
 
     public long run() {
@@ -31,17 +35,9 @@ public record Pod(
 
     /** The same pod as a job of a batch: in whole cores, and with no recorded wait. */
     public Pod at(long arrival, long run) {
-        return new Pod(
-                name,
-                (long) cores() * MILLI,
-                memoryMb,
-                gpus,
-                gpuMilli,
-                gpuSpec,
-                qos,
-                phase,
-                arrival,
-                arrival,
-                arrival + run);
+        return with(pod -> pod.cpuMilli((long) cores() * MILLI)
+                .created(arrival)
+                .scheduled(arrival)
+                .deleted(arrival + run));
     }
 }

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.apache.commons.csv.CSVFormat;
@@ -42,7 +43,7 @@ public final class PodList {
     static Trace trace(Lines lines, Header header) {
         TraceBuilder intake = new TraceBuilder();
         scan(lines, header, intake, pod -> keep(pod, intake));
-        return intake.trace(lines, Optional.empty(), 0, OptionalLong.empty(), CREDITS);
+        return intake.trace(lines, Optional.empty(), OptionalInt.empty(), OptionalLong.empty(), CREDITS);
     }
 
     /** The pods that ran, in the order of their creation. */
@@ -108,18 +109,19 @@ public final class PodList {
                 intake.drop("no run time");
             } else {
                 Omissions.withAmounts(row, unknown).forEach(intake::leaveOut);
-                each.accept(new Pod(
-                        row.text("name"),
-                        cpuMilli,
-                        memory,
-                        gpus,
-                        gpuMilli,
-                        row.text("gpu_spec"),
-                        row.text("qos"),
-                        row.text("pod_phase"),
-                        created,
-                        time(row, "scheduled_time"),
-                        time(row, "deletion_time")));
+                each.accept(PodBuilder.builder()
+                        .name(row.text("name"))
+                        .cpuMilli(cpuMilli)
+                        .memoryMb(memory)
+                        .gpus(gpus)
+                        .gpuMilli(gpuMilli)
+                        .gpuSpec(row.text("gpu_spec"))
+                        .qos(row.text("qos"))
+                        .phase(row.text("pod_phase"))
+                        .created(created)
+                        .scheduled(time(row, "scheduled_time"))
+                        .deleted(time(row, "deletion_time"))
+                        .build());
             }
         });
     }

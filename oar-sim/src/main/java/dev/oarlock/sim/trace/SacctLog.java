@@ -16,6 +16,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.Spliterator;
@@ -66,7 +67,7 @@ final class SacctLog {
         String line = header.line();
         Iterator<String> rows = line.contains("|") && !line.contains("\"") ? asCsv(lines, line) : lines;
         Table.scan(lines.name(), rows, List.of(id), row -> log.job(row, row.text(id)));
-        return log.intake.trace(lines, Optional.empty(), 0, OptionalLong.of(0), List.of());
+        return log.intake.trace(lines, Optional.empty(), OptionalInt.empty(), OptionalLong.of(0), List.of());
     }
 
     /**

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -195,10 +196,10 @@ final class SwfLog {
                 ? OptionalLong.empty()
                 : OptionalLong.of(start);
         if (processors <= 0) {
-            return intake.trace(lines, Optional.empty(), 0, epoch, credits);
+            return intake.trace(lines, Optional.empty(), OptionalInt.empty(), epoch, credits);
         }
         Hardware pool = new Hardware("machine", List.of((int) processors), 0, List.of(), Map.of());
         int coresPerNode = (int) Math.max(1, nodes > 0 ? processors / nodes : 1);
-        return intake.trace(lines, Optional.of(Setup.of(List.of(pool))), coresPerNode, epoch, credits);
+        return intake.trace(lines, Optional.of(Setup.of(List.of(pool))), OptionalInt.of(coresPerNode), epoch, credits);
     }
 }

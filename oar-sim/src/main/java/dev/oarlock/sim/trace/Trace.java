@@ -5,13 +5,12 @@ import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.text.Refusal;
-import java.nio.file.Path;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 
@@ -26,7 +25,7 @@ public record Trace(Origin origin, List<TraceJob> jobs, Map<String, Long> droppe
      * What a file says of itself.
      *
      * @param setup the cluster that it describes, if it does
-     * @param coresPerNode above 0 if that cluster is one pool of processors, which stands for nodes of this size
+     * @param coresPerNode present if that cluster is one pool of processors, which stands for nodes of this size
      * @param epoch the date of its second 0, if its times are tied to dates
      * @param credits the lines of its header that say whose data it is
      */
@@ -35,7 +34,7 @@ public record Trace(Origin origin, List<TraceJob> jobs, Map<String, Long> droppe
             String sha256,
             long records,
             Optional<Setup> setup,
-            int coresPerNode,
+            OptionalInt coresPerNode,
             OptionalLong epoch,
             List<String> credits,
             Omissions omissions) {}
@@ -66,13 +65,6 @@ public record Trace(Origin origin, List<TraceJob> jobs, Map<String, Long> droppe
         return header.kind() == TableKind.PODS
                 ? PodList.trace(lines, header)
                 : SacctLog.read(lines, header, nodes, zone);
-    }
-
-    /** For a file whose jobs name no Slurm partitions or GPU types, and no local times. */
-    public static Trace read(Path file) {
-        try (Lines lines = Lines.open(file)) {
-            return read(lines, List.of(), ZoneOffset.UTC);
-        }
     }
 
     /** Without the jobs that the planner would refuse on this cluster even if it were empty. */

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
@@ -77,7 +78,8 @@ final class TraceBuilder {
         jobs.add(job);
     }
 
-    Trace trace(Lines lines, Optional<Setup> setup, int coresPerNode, OptionalLong epoch, List<String> credits) {
+    Trace trace(
+            Lines lines, Optional<Setup> setup, OptionalInt coresPerNode, OptionalLong epoch, List<String> credits) {
         Trace.Origin origin = new Trace.Origin(
                 lines.name(), lines.sha256(), records, setup, coresPerNode, epoch, credits, omissions());
         return new Trace(origin, ranked(), dropped, adjusted);

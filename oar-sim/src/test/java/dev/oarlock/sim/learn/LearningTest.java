@@ -151,7 +151,7 @@ class LearningTest {
     })
     void explorationDecays(
             Exploration.Decay decay, double start, double tenth, double fifth, double later, double end) {
-        Exploration exploration = Exploration.USUAL.with(decay);
+        Exploration exploration = Exploration.USUAL.withDecay(decay);
         assertThat(DoubleStream.of(0, 0.1, 0.2, 0.6, 1).map(exploration::chance).toArray())
                 .containsExactly(new double[] {start, tenth, fifth, later, end}, within(1e-3));
     }

@@ -1,5 +1,6 @@
 package dev.oarlock.sim.learn;
 
+import dev.oarlock.sim.trace.TraceFiles;
 import dev.oarlock.core.policy.Policy;
 import dev.oarlock.core.replay.Metrics;
 import dev.oarlock.core.replay.Setup;
@@ -9,7 +10,6 @@ import dev.oarlock.policies.learned.ShippedPolicy;
 import dev.oarlock.sim.experiment.PolicyChoice;
 import dev.oarlock.sim.generate.Batches;
 import dev.oarlock.sim.trace.Lines;
-import dev.oarlock.sim.trace.NodeList;
 import dev.oarlock.sim.trace.Pod;
 import dev.oarlock.sim.trace.PodList;
 import dev.oarlock.sim.trace.Trace;
@@ -56,7 +56,7 @@ class TargetsTest {
     }
 
     private static Bench log(String file, int firstPercent) {
-        Trace trace = Trace.read(TRACES.resolve(file));
+        Trace trace = TraceFiles.jobs(TRACES.resolve(file));
         List<TraceJob> jobs = trace.jobs();
         return new Bench(List.of(new Episode(
                 trace.origin().setup().orElseThrow(), jobs.subList(jobs.size() * firstPercent / 100, jobs.size()))));
@@ -109,7 +109,7 @@ class TargetsTest {
     void onBatchesOfThePodsAfterTheFirstFourThousand() {
         List<Episode> batches = new ArrayList<>();
         for (String cluster : List.of("1type", "2types", "3types")) {
-            Setup setup = NodeList.read(TRACES.resolve("gpu-scenario/nodes_" + cluster + ".csv"));
+            Setup setup = TraceFiles.nodes(TRACES.resolve("gpu-scenario/nodes_" + cluster + ".csv"));
             try (Lines lines = Lines.open(TRACES.resolve("alibaba2023/openb_pod_list_default.csv"))) {
                 List<Pod> pods = Batches.suitable(PodList.read(lines), setup.nodes());
                 TrainingSource.endToEnd(new Split(3000, 1000).heldOut(pods), List.of(200, 500, 1000))

@@ -17,7 +17,16 @@ class TraineeTest {
     @CsvSource({"RELU, false", "TANH, false", "RELU, true", "TANH, true"})
     void theServedNetworkScoresAsDeeplearning4jDoes(Network.Activation activation, boolean encoder) {
         Recipe recipe = new Recipe(
-                Algorithm.PPO, Reward.BALANCED, List.of(12, 5), activation, encoder, Exploration.USUAL, 0, 0, 0.01, 3);
+                Algorithm.PPO,
+                Reward.parse("balanced"),
+                List.of(12, 5),
+                activation,
+                encoder,
+                Exploration.USUAL,
+                0,
+                0,
+                0.01,
+                3);
         Networks networks = Networks.of(recipe);
         Random random = new Random(1);
         List<float[]> rows = new ArrayList<>();

@@ -32,7 +32,7 @@ class HistoryFileTest {
         StringBuilder written = new StringBuilder();
         HistoryFile.write(trace.origin().setup().orElseThrow(), trace.jobs(), written);
         assertThat(written.toString()).isEqualTo(HISTORY);
-        assertThat(NodeList.read(Texts.lines(HISTORY)))
+        assertThat(NodeList.of(Texts.lines(HISTORY)).setup())
                 .isEqualTo(trace.origin().setup().orElseThrow());
     }
 

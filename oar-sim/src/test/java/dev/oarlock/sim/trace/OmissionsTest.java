@@ -38,7 +38,7 @@ class OmissionsTest {
             all   | gres/mps=30                   | gpu=0.3
             """)
     void shardsAndMpsAreSharesOfAGpu(String partition, String tres, String gpus) {
-        Setup setup = NodeList.read(Texts.lines(SINFO));
+        Setup setup = NodeList.of(Texts.lines(SINFO)).setup();
         Trace trace = sacct("Partition|AllocTRES", partition + "|cpu=1," + tres, setup);
         assertThat(Texts.jobs(trace.fitting(setup, Policies.onClassPath(), "it")))
                 .singleElement()
@@ -55,7 +55,8 @@ class OmissionsTest {
             ReqTRES|Licenses ~ cpu=1|matlab                                         ~ license/matlab
             """)
     void theOtherResourcesOfAJobAreCounted(String columns, String cells, String leftOut) {
-        Setup setup = NodeList.read(Texts.lines("name,cores,memory_mb,gpus\nn,1,1,1\n"));
+        Setup setup =
+                NodeList.of(Texts.lines("name,cores,memory_mb,gpus\nn,1,1,1\n")).setup();
         assertThat(sacct(columns, cells, setup).origin().omissions().resources().keySet())
                 .containsExactly(leftOut.split(" "));
     }
@@ -105,13 +106,15 @@ class OmissionsTest {
             n1|8|8192                      ~ no header line
             """)
     void aNodeListIsToldWhatItLacks(String text, String cause) {
-        assertThatThrownBy(() -> NodeList.read(Texts.lines(text.replace('/', '\n'))))
+        assertThatThrownBy(
+                        () -> NodeList.of(Texts.lines(text.replace('/', '\n'))).setup())
                 .hasMessageContaining(cause);
     }
 
     @Test
     void jobsThatCannotShowTheirGpusAreNotReplayedOnGpuNodes() {
-        assertThatThrownBy(() -> sacct("NCPUS", "1", NodeList.read(Texts.lines(SINFO))))
+        assertThatThrownBy(() ->
+                        sacct("NCPUS", "1", NodeList.of(Texts.lines(SINFO)).setup()))
                 .hasMessageContaining("no column AllocTRES or ReqTRES, so no job would use");
     }
 }

@@ -35,8 +35,9 @@ class PodListTest {
 
     @Test
     void aPodNeedsANodeWithItsModel() {
-        Setup setup = NodeList.read(
-                Texts.lines("sn,cpu_milli,memory_mib,gpu,model\nn1,32000,4096,2,P100\nn2,8000,4096,0,\n"));
+        Setup setup = NodeList.of(
+                        Texts.lines("sn,cpu_milli,memory_mib,gpu,model\nn1,32000,4096,2,P100\nn2,8000,4096,0,\n"))
+                .setup();
         assertThat(setup.cluster().capacity()).isEqualTo(new Amounts(40, 2000, 8192));
         assertThat(Texts.trace(PODS)
                         .fitting(setup, Policies.onClassPath(), "it")

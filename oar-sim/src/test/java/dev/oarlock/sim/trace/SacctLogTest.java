@@ -34,7 +34,8 @@ class SacctLogTest {
             """;
 
     private static Trace read(String sacct, ZoneId zone) {
-        return Trace.read(Texts.lines(sacct), NodeList.read(Texts.lines(SINFO)).nodes(), zone);
+        return Trace.read(
+                Texts.lines(sacct), NodeList.of(Texts.lines(SINFO)).setup().nodes(), zone);
     }
 
     @Test
@@ -49,15 +50,17 @@ class SacctLogTest {
         assertThat(trace.jobs().get(0).job())
                 .extracting(Job::user, Job::project, Job::queue)
                 .containsExactly("ann", "lab", "debug");
-        assertThat(trace.fitting(NodeList.read(Texts.lines(SINFO)), Policies.onClassPath(), "it")
+        assertThat(trace.fitting(NodeList.of(Texts.lines(SINFO)).setup(), Policies.onClassPath(), "it")
                         .jobs())
                 .hasSize(2);
     }
 
     @Test
     void sinfoListsANodeOnceForEachPartition() {
-        assertThat(NodeList.read(Texts.lines(SINFO)).cluster().capacity()).isEqualTo(new Amounts(128, 6000, 655_360));
-        assertThatThrownBy(() -> NodeList.read(Texts.lines(SINFO.replace("c1", "c[1-4]"))))
+        assertThat(NodeList.of(Texts.lines(SINFO)).setup().cluster().capacity())
+                .isEqualTo(new Amounts(128, 6000, 655_360));
+        assertThatThrownBy(() ->
+                        NodeList.of(Texts.lines(SINFO.replace("c1", "c[1-4]"))).setup())
                 .hasMessageContaining("line 5")
                 .hasMessageContaining("--Node");
     }
@@ -65,14 +68,15 @@ class SacctLogTest {
     @ParameterizedTest
     @ValueSource(strings = {"gpu:2(S:0,1)", "gpu:2080:1,gpu:1g.5gb:1", "gpumem:no_consume:80G,gpu:t4:no_consume:2"})
     void everySpellingOfGpusIsCounted(String gres) {
-        Setup setup = NodeList.read(Texts.lines(SINFO.replace("gpu:2", gres)));
+        Setup setup = NodeList.of(Texts.lines(SINFO.replace("gpu:2", gres))).setup();
         assertThat(setup.cluster().capacity().gpus()).isEqualTo(6);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"gpu:a100", "gpu:2(S:0-", "gpu:2.", "gpu:1000", "gres/gpu=2", "2 x A100"})
     void gpusThatCannotBeReadAreNotTakenForNone(String gres) {
-        assertThatThrownBy(() -> NodeList.read(Texts.lines(SINFO.replace("gpu:2", gres))))
+        assertThatThrownBy(() ->
+                        NodeList.of(Texts.lines(SINFO.replace("gpu:2", gres))).setup())
                 .hasMessageContaining("line 4: GRES has");
     }
 

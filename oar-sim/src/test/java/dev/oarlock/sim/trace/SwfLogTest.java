@@ -58,7 +58,7 @@ class SwfLogTest {
                         1L));
         assertThat(trace.adjusted().values()).containsExactly(1L, 1L);
         assertThat(trace.origin().records()).isEqualTo(7);
-        assertThat(trace.origin().coresPerNode()).isEqualTo(2);
+        assertThat(trace.origin().coresPerNode()).hasValue(2);
         assertThat(trace.origin().credits()).containsExactly("Acknowledge: A computing centre");
         assertThat(trace.between(1020, 1021).jobs()).hasSize(2);
     }

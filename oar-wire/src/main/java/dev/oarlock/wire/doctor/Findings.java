@@ -31,11 +31,14 @@ public final class Findings {
     }
 
     public void fail(String subject, String found, String fix) {
+        fail(subject, found);
+        print("", "", fix);
+    }
+
+    /** For a message that names its own fix. */
+    public void fail(String subject, String found) {
         failed = true;
         print("FAIL", subject, found);
-        if (!fix.isEmpty()) {
-            print("", "", fix);
-        }
     }
 
     /** A refusal already names its fix. One check that fails does not keep the others from running. */
@@ -45,7 +48,7 @@ public final class Findings {
         } catch (AccessDeniedException e) {
             warn(subject, "you may not read " + e.getFile(), "Run this as root to check it.");
         } catch (Refusal | IOException e) {
-            fail(subject, String.valueOf(e.getMessage()), "");
+            fail(subject, String.valueOf(e.getMessage()));
         }
     }
 

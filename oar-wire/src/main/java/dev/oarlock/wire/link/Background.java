@@ -34,7 +34,8 @@ public final class Background {
         return TIMER.scheduleWithFixedDelay(task, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    private static Thread daemon(String name, Runnable task) {
+    /** A thread that has not been started. */
+    public static Thread daemon(String name, Runnable task) {
         Thread thread = new Thread(task, name);
         thread.setDaemon(true);
         return thread;

@@ -2,6 +2,7 @@ package dev.oarlock.wire.link;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.function.Function;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonParseException;
@@ -33,17 +34,29 @@ public final class Codec<T> {
             .create();
 
     private final Map<String, Class<? extends T>> types = new HashMap<>();
+    private final Function<Class<?>, String> tags;
 
+    /** Each line begins with the simple name of its record, so those names are part of the format. */
     public Codec(Class<T> root) {
+        this(root, Class::getSimpleName);
+    }
+
+    /** For a single record whose lines begin with this tag. */
+    public Codec(Class<T> record, String tag) {
+        this(record, type -> tag);
+    }
+
+    private Codec(Class<T> root, Function<Class<?>, String> tags) {
+        this.tags = tags;
         for (Class<?> type : root.isSealed() ? root.getPermittedSubclasses() : new Class<?>[] {root}) {
-            types.put(type.getSimpleName(), type.asSubclass(root));
+            types.put(tags.apply(type), type.asSubclass(root));
             // Reflection is slow the first time, and the first job should not pay for it.
             var unused = GSON.getAdapter(type);
         }
     }
 
     public byte[] encode(T message) {
-        StringBuilder text = new StringBuilder(1024).append(message.getClass().getSimpleName());
+        StringBuilder text = new StringBuilder(1024).append(tags.apply(message.getClass()));
         GSON.toJson(message, text);
         return text.toString().getBytes(UTF_8);
     }

@@ -10,11 +10,11 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.List;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
 
 /** A key and its self-signed certificate. Callers know it by its pin, so no name or date in it matters. */
 public final class Identity {
@@ -29,7 +29,7 @@ public final class Identity {
 
     private final SSLContext context;
     private final String pin;
-    private final SecretKeySpec seed;
+    private final byte[] seed;
 
     private Identity(KeyStore store) throws GeneralSecurityException {
         KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
@@ -37,7 +37,7 @@ public final class Identity {
         context = SSLContext.getInstance(TlsConnection.PROTOCOL);
         context.init(keys.getKeyManagers(), new TrustManager[0], null);
         pin = Secrets.hash(store.getCertificate(ALIAS).getEncoded());
-        seed = new SecretKeySpec(store.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded(), "HmacSHA256");
+        seed = store.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded();
     }
 
     /** Reads the key, after making it if the file is absent. */
@@ -88,13 +88,7 @@ public final class Identity {
 
     /** A secret for one purpose, which any holder of this key can work out again and so need not store. */
     public String derive(String purpose) {
-        try {
-            Mac mac = Mac.getInstance(seed.getAlgorithm());
-            mac.init(seed);
-            return Secrets.text(mac.doFinal(purpose.getBytes(UTF_8)));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
+        return Secrets.text(new HmacUtils(HmacAlgorithms.HMAC_SHA_256, seed).hmac(purpose));
     }
 
     SSLContext context() {

@@ -10,9 +10,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.Base64;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Making, comparing and keeping secrets. They are random and long, so a plain hash is enough to store them. */
 public final class Secrets {
@@ -29,11 +29,7 @@ public final class Secrets {
     }
 
     static String hash(byte[] bytes) {
-        try {
-            return text(MessageDigest.getInstance("SHA-256").digest(bytes));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return text(DigestUtils.sha256(bytes));
     }
 
     /** Compares in constant time. */

@@ -10,7 +10,7 @@ import java.util.UUID;
  * @param hosts the first runs the job's command
  */
 public record Whereabouts(long job, UUID run, List<String> hosts, Peers peers) {
-    public static final Codec<Whereabouts> CODEC = new Codec<>(Whereabouts.class);
+    public static final Codec<Whereabouts> CODEC = new Codec<>(Whereabouts.class, "Whereabouts");
 
     public Whereabouts {
         hosts = List.copyOf(hosts);

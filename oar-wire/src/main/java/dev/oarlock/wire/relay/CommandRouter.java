@@ -24,23 +24,15 @@ public final class CommandRouter implements Service {
 
     /** What tells a relay to try again for a while, and then to give up with these words. */
     public static byte[] busy(String why) {
-        return frame(Frame.BUSY, why);
+        return Frame.of(Frame.BUSY, why);
     }
 
     /** What ends a relay with this message, and the status 1. */
     public static byte[] refusal(String message) {
         ByteArrayOutputStream frames = new ByteArrayOutputStream();
-        frames.writeBytes(frame(Frame.STDERR, "oar: " + Printable.line(message) + "\n"));
-        frames.writeBytes(frame(Frame.EXIT, "1"));
+        frames.writeBytes(Frame.of(Frame.STDERR, "oar: " + Printable.line(message) + "\n"));
+        frames.writeBytes(Frame.of(Frame.EXIT, "1"));
         return frames.toByteArray();
-    }
-
-    private static byte[] frame(byte type, String text) {
-        byte[] payload = text.getBytes(UTF_8);
-        return ByteBuffer.allocate(Frame.HEADER + payload.length)
-                .put(Frame.header(type, payload.length))
-                .put(payload)
-                .array();
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.oarlock.wire.relay;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
 import java.net.ProtocolException;
@@ -182,8 +180,7 @@ public final class Commands implements Service, AutoCloseable {
                 reader.read(bytes, this::frame);
             } catch (ProtocolException e) {
                 broken = true;
-                send(Frame.STDERR, "oar: " + e.getMessage() + "\n");
-                send(Frame.EXIT, "1");
+                outlet.send(CommandRouter.refusal(String.valueOf(e.getMessage())));
                 outlet.close();
             }
         }
@@ -217,12 +214,6 @@ public final class Commands implements Service, AutoCloseable {
             } else {
                 throw new ProtocolException("the first message is malformed");
             }
-        }
-
-        private void send(byte type, String text) {
-            byte[] payload = text.getBytes(UTF_8);
-            outlet.send(Frame.header(type, payload.length));
-            outlet.send(payload);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.oarlock.wire.relay;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 
 /** What the relay and a server say to each other: a letter, a big-endian length of four bytes, and that many bytes. */
@@ -54,6 +56,14 @@ final class Frame {
     static final byte EXIT = 'x';
 
     private Frame() {}
+
+    static byte[] of(byte type, String text) {
+        byte[] payload = text.getBytes(UTF_8);
+        return ByteBuffer.allocate(HEADER + payload.length)
+                .put(header(type, payload.length))
+                .put(payload)
+                .array();
+    }
 
     static byte[] header(byte type, int length) {
         return ByteBuffer.allocate(HEADER).put(type).putInt(length).array();

@@ -2,6 +2,7 @@ package dev.oarlock.wire.relay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.wire.link.Background;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -73,9 +74,7 @@ public final class RelaySocket implements AutoCloseable {
     public void serve(Service service) throws IOException {
         listener.configureBlocking(false);
         listener.register(selector, SelectionKey.OP_ACCEPT);
-        Thread thread = new Thread(() -> run(service), "relay-socket");
-        thread.setDaemon(true);
-        thread.start();
+        Background.daemon("relay-socket", () -> run(service)).start();
     }
 
     private void run(Service service) {

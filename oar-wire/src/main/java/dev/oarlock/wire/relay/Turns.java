@@ -1,5 +1,6 @@
 package dev.oarlock.wire.relay;
 
+import dev.oarlock.wire.link.Background;
 import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.Queue;
@@ -29,11 +30,7 @@ final class Turns implements AutoCloseable {
                 0,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
-                task -> {
-                    Thread thread = new Thread(task, "command");
-                    thread.setDaemon(true);
-                    return thread;
-                },
+                task -> Background.daemon("command", task),
                 new ThreadPoolExecutor.DiscardPolicy());
     }
 

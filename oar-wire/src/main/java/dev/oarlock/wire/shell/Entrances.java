@@ -24,11 +24,14 @@ public interface Entrances {
 
     /** Launchers shorten a host's name, or lengthen it. */
     static String node(Whereabouts job, String typed) {
+        if (job.hosts().contains(typed)) {
+            return typed;
+        }
         List<String> alike = job.hosts().stream()
                 .filter(host -> host.equalsIgnoreCase(typed) || inDomain(host, typed) || inDomain(typed, host))
                 .toList();
-        if (job.hosts().contains(typed) || alike.size() == 1) {
-            return job.hosts().contains(typed) ? typed : alike.get(0);
+        if (alike.size() == 1) {
+            return alike.get(0);
         }
         throw new Refusal(
                 Refusal.Kind.FORBIDDEN,

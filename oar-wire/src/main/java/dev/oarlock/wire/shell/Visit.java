@@ -12,7 +12,7 @@ import java.util.UUID;
  * letters here.
  */
 public record Visit(UUID run, String node, String ticket, RemoteCommand.Request request) {
-    public static final Codec<Visit> CODEC = new Codec<>(Visit.class);
+    public static final Codec<Visit> CODEC = new Codec<>(Visit.class, "Visit");
     public static final int LONGEST_FRAME = 1 << 17;
 
     // From the caller.
