@@ -1,8 +1,8 @@
 package dev.oarlock.fuzz;
 
-import dev.oarlock.wire.relay.Commands;
+import dev.oarlock.wire.relay.CommandDispatcher;
 import dev.oarlock.wire.relay.RelayCommand;
-import dev.oarlock.wire.relay.Service;
+import dev.oarlock.wire.relay.RelayService;
 import dev.oarlock.wire.relay.Session;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -10,9 +10,9 @@ import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 
 /** Feeds a relay's bytes, in small pieces, to the side that a server runs on its socket's thread. */
-final class Relayer implements Service.Outlet {
+final class Relayer implements RelayService.Outlet {
     private static final int PIECE = 7;
-    private static final Commands COMMANDS = new Commands(List.of(Reading::new), 1);
+    private static final CommandDispatcher COMMANDS = new CommandDispatcher(List.of(Reading::new), 1);
 
     @Command(name = "read")
     static final class Reading implements RelayCommand {
@@ -23,7 +23,7 @@ final class Relayer implements Service.Outlet {
     }
 
     static void say(byte[] bytes) {
-        Service.Inlet inlet = COMMANDS.open("ann", new Relayer());
+        RelayService.Inlet inlet = COMMANDS.open("ann", new Relayer());
         for (int start = 0; start < bytes.length; start += PIECE) {
             inlet.received(ByteBuffer.wrap(bytes, start, Math.min(PIECE, bytes.length - start)));
         }

@@ -15,15 +15,15 @@ import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.policies.learned.ModelFile;
 import dev.oarlock.server.config.Settings;
-import dev.oarlock.sim.trace.Lines;
+import dev.oarlock.sim.trace.InputLines;
 import dev.oarlock.sim.trace.NodeList;
 import dev.oarlock.sim.trace.Trace;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.Codec;
+import dev.oarlock.wire.link.ForwardedMessage;
 import dev.oarlock.wire.link.HandshakeReply;
 import dev.oarlock.wire.link.JoinToken;
-import dev.oarlock.wire.link.Opening;
-import dev.oarlock.wire.link.Relayed;
+import dev.oarlock.wire.link.OpeningMessage;
 import java.io.ByteArrayInputStream;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -54,9 +54,9 @@ public enum Target {
     MESSAGE(
             message(FromAgent.class),
             message(ToAgent.class),
-            message(Opening.class),
+            message(OpeningMessage.class),
             message(HandshakeReply.class),
-            message(Relayed.class)),
+            message(ForwardedMessage.class)),
     TRACE(bytes -> Trace.read(lines(bytes), Language.NODES, ZoneOffset.UTC)),
     MODEL(bytes -> ModelFile.read("input", bytes), bytes -> ModelFile.read("input", sealed(bytes)));
 
@@ -107,8 +107,8 @@ public enum Target {
                 .array();
     }
 
-    private static Lines lines(byte[] bytes) {
-        return new Lines("input", new ByteArrayInputStream(bytes));
+    private static InputLines lines(byte[] bytes) {
+        return new InputLines("input", new ByteArrayInputStream(bytes));
     }
 
     private static <T> Consumer<byte[]> message(Class<T> kind) {

@@ -2,7 +2,7 @@ package dev.oarlock.cli;
 
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.wire.relay.Parsers;
+import dev.oarlock.wire.relay.ParserPool;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Version;
 import java.io.FileNotFoundException;
@@ -32,8 +32,8 @@ public final class Main {
 
     private static int run(String name, List<String> arguments) throws Exception {
         try {
-            CommandLine parser = Parsers.create(command(name));
-            List<CommandLine> named = Parsers.parse(parser, arguments).asCommandLineList();
+            CommandLine parser = ParserPool.create(command(name));
+            List<CommandLine> named = ParserPool.parse(parser, arguments).asCommandLineList();
             CommandLine last = named.get(named.size() - 1);
             if (parser.isVersionHelpRequested()) {
                 System.out.println(Version.LINE);
@@ -46,7 +46,7 @@ public final class Main {
         } catch (ParameterException e) {
             return fail(
                     name,
-                    Parsers.explain(e) + "\nTry \""
+                    ParserPool.explain(e) + "\nTry \""
                             + e.getCommandLine().getCommandSpec().qualifiedName() + " --help\".");
         } catch (Refusal e) {
             return fail(name, e.getMessage());

@@ -8,7 +8,7 @@ import dev.oarlock.server.Server;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.Address;
-import dev.oarlock.wire.relay.Commands;
+import dev.oarlock.wire.relay.CommandDispatcher;
 import dev.oarlock.wire.relay.RelaySocket;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -83,7 +83,7 @@ final class ServerDaemon implements Callable<Integer> {
         Path address = settings.directory().resolve(RelaySocket.SERVER);
         RelaySocket early = settings.database().isEmpty() ? RelaySocket.bind(address) : null;
         CompletableFuture<Server> started = new CompletableFuture<>();
-        CompletableFuture<Commands> commands =
+        CompletableFuture<CommandDispatcher> commands =
                 CompletableFuture.supplyAsync(() -> warmCommands(new Backend(started::join)));
         Server server = Server.start(settings);
         started.complete(server);
@@ -95,8 +95,9 @@ final class ServerDaemon implements Callable<Integer> {
         return server.stopped().join() ? 0 : 1;
     }
 
-    private static Commands warmCommands(Backend backend) {
-        Commands commands = new Commands(Catalog.commands(backend), COMMAND_THREADS, Database::isOutage);
+    private static CommandDispatcher warmCommands(Backend backend) {
+        CommandDispatcher commands =
+                new CommandDispatcher(Catalog.commands(backend), COMMAND_THREADS, Database::isOutage);
         commands.warmUp("oar", "await-nodes");
         commands.warmUp("oarsub", "-l", "core=1", "true");
         commands.warmUp("oarstat", "-fj", "1");

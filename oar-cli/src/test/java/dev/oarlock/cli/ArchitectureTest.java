@@ -6,16 +6,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -126,14 +133,21 @@ class ArchitectureTest {
         slices().matching("dev.oarlock.(**)").should().beFreeOfCycles().check(product);
     }
 
-    /** Each program's entry point is called Main. */
+    /** It goes by the source files, since no class path has every module. Each program's entry point is called Main. */
     @Test
-    void noTwoTopLevelClassesShareAName() {
-        assertThat(product.stream()
-                        .filter(JavaClass::isTopLevelClass)
-                        .map(JavaClass::getSimpleName)
-                        .filter(name -> !name.equals("Main") && !name.equals("package-info")))
-                .doesNotHaveDuplicates();
+    void noTwoTopLevelClassesShareAName() throws IOException {
+        List<String> names = new ArrayList<>();
+        try (DirectoryStream<Path> modules = Files.newDirectoryStream(Path.of(".."))) {
+            for (Path module : modules) {
+                File sources = module.resolve("src/main/java").toFile();
+                if (sources.isDirectory()) {
+                    FileUtils.listFiles(sources, new String[] {"java"}, true)
+                            .forEach(file -> names.add(file.getName()));
+                }
+            }
+        }
+        names.removeAll(List.of("Main.java", "package-info.java"));
+        assertThat(names).contains("Planner.java", "Agent.java", "Trainer.java").doesNotHaveDuplicates();
     }
 
     @Test

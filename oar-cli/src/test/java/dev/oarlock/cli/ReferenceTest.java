@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.harness.Installed;
 import dev.oarlock.cli.harness.Shell;
-import dev.oarlock.wire.relay.Parsers;
+import dev.oarlock.wire.relay.ParserPool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ class ReferenceTest {
     /** By name, such as "oar up". */
     static Map<String, String> help() {
         Map<String, String> help = new TreeMap<>();
-        Catalog.commands(Backend.NONE).forEach(command -> collect(Parsers.create(command.get()), help));
+        Catalog.commands(Backend.NONE).forEach(command -> collect(ParserPool.create(command.get()), help));
         Shell shell = Shell.of(Installed.folder("none"));
         Stream.of("oar agent", "oarcp").forEach(program -> help.put(program, shell.ok(program + " --help")));
         return help;

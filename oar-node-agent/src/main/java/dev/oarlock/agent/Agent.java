@@ -1,22 +1,22 @@
 package dev.oarlock.agent;
 
-import dev.oarlock.agent.cgroup.Hierarchies;
+import dev.oarlock.agent.cgroup.CgroupHierarchies;
 import dev.oarlock.agent.data.NodeCaches;
-import dev.oarlock.agent.data.Sources;
-import dev.oarlock.agent.hardware.Discovery;
-import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.data.SourceReader;
+import dev.oarlock.agent.hardware.HardwareDiscovery;
+import dev.oarlock.agent.hardware.KernelFiles;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.agent.hardware.NvidiaSmi;
-import dev.oarlock.agent.health.Checkup;
+import dev.oarlock.agent.health.HealthMonitor;
 import dev.oarlock.agent.run.NodeRun;
+import dev.oarlock.agent.run.NodeRuns;
 import dev.oarlock.agent.run.RunSettings;
-import dev.oarlock.agent.run.Runs;
-import dev.oarlock.agent.shell.OwnEntrances;
+import dev.oarlock.agent.shell.AgentJobShells;
 import dev.oarlock.agent.shell.PeerPort;
-import dev.oarlock.agent.uplink.Forwarder;
+import dev.oarlock.agent.uplink.CommandForwarder;
 import dev.oarlock.agent.uplink.Membership;
 import dev.oarlock.agent.uplink.Uplink;
-import dev.oarlock.agent.usage.Sampler;
+import dev.oarlock.agent.usage.UsageSampler;
 import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.RunReport;
@@ -24,12 +24,12 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.JoinToken;
-import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.OpeningMessage;
+import dev.oarlock.wire.relay.CommandDispatcher;
 import dev.oarlock.wire.relay.CommandRouter;
-import dev.oarlock.wire.relay.Commands;
 import dev.oarlock.wire.relay.Oarprint;
 import dev.oarlock.wire.relay.RelaySocket;
-import dev.oarlock.wire.shell.Entrances;
+import dev.oarlock.wire.shell.JobShells;
 import dev.oarlock.wire.shell.Oarconnect;
 import dev.oarlock.wire.shell.Oarsh;
 import java.io.IOException;
@@ -40,51 +40,55 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts the agent's parts together. */
-final class Agent implements Uplink.Client, Runs.Watcher {
+/**
+ * The node agent: it finds the hardware, connects to the server, and wires up the parts that run, sample and check
+ * jobs.
+ */
+final class Agent implements Uplink.Client, NodeRuns.RunListener {
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 
     private static final int COMMAND_THREADS = 2;
 
     private final String name;
     private final Uplink uplink;
-    private final Sampler sampler;
-    private final Checkup checkup;
+    private final UsageSampler sampler;
+    private final HealthMonitor health;
     private final NodeCaches caches;
-    private final Runs runs;
+    private final NodeRuns runs;
     private final @Nullable PeerPort peerPort;
 
     Agent(AgentSettings settings) throws IOException {
         RunSettings site = settings.site();
         Membership membership = membership(settings);
         // Before the agent has children, which under cgroup v2 would keep it from using its own cgroup.
-        Hierarchies hierarchies = membership.isLoginHost() || AgentSettings.NO_CGROUP.equals(settings.cgroup())
-                ? Hierarchies.none()
-                : Hierarchies.find(settings.cgroup(), site.supervisor());
+        CgroupHierarchies hierarchies = membership.isLoginHost() || AgentSettings.NO_CGROUP.equals(settings.cgroup())
+                ? CgroupHierarchies.none()
+                : CgroupHierarchies.find(settings.cgroup(), site.supervisor());
         NvidiaSmi smi = NvidiaSmi.of(settings.file());
         List<Machine> machines = membership.isLoginHost() ? List.of() : machines(settings, membership.name(), smi);
         uplink = new Uplink(membership, machines.stream().map(Machine::name).toList());
-        sampler =
-                new Sampler(machines, Kernel.running(), smi, settings.file(), System::currentTimeMillis, uplink::send);
-        checkup = new Checkup(machines, Kernel.running(), smi, site.directory(), settings.file(), uplink::send);
+        sampler = new UsageSampler(
+                machines, KernelFiles.running(), smi, settings.file(), System::currentTimeMillis, uplink::send);
+        health = new HealthMonitor(
+                machines, KernelFiles.running(), smi, site.directory(), settings.file(), uplink::send);
         caches = new NodeCaches(
                 settings.cache(),
                 machines.stream().map(Machine::name).toList(),
-                new Sources(site.supervisor(), site.acceptsRoot()),
+                new SourceReader(site.supervisor(), site.acceptsRoot()),
                 uplink::send);
-        runs = new Runs(site, machines, hierarchies, caches, this);
+        runs = new NodeRuns(site, machines, hierarchies, caches, this);
         runs.start();
-        checkup.start();
+        health.start();
         sampler.start();
         name = membership.name();
         peerPort = settings.personal() || membership.isLoginHost()
                 ? null
                 : new PeerPort(site.directory(), peerAddress(settings, membership), runs);
-        Entrances entrances = new OwnEntrances(runs, uplink::locate);
-        Commands own = new Commands(
-                List.of(Oarprint::new, () -> new Oarsh(entrances), () -> new Oarconnect(entrances)), COMMAND_THREADS);
+        JobShells shells = new AgentJobShells(runs, uplink::locate);
+        CommandDispatcher own = new CommandDispatcher(
+                List.of(Oarprint::new, () -> new Oarsh(shells), () -> new Oarconnect(shells)), COMMAND_THREADS);
         RelaySocket.bind(site.directory().resolve(RelaySocket.AGENT))
-                .serve(new CommandRouter(own.names(), own, new Forwarder(uplink)));
+                .serve(new CommandRouter(own.names(), own, new CommandForwarder(uplink)));
         describe();
     }
 
@@ -116,7 +120,7 @@ final class Agent implements Uplink.Client, Runs.Watcher {
             return settings.virtual().stream().map(Machine::declared).toList();
         }
 
-        return List.of(new Discovery(Kernel.running(), smi)
+        return List.of(new HardwareDiscovery(KernelFiles.running(), smi)
                 .discover(name, settings.site().directory(), settings.reservedMemoryMb()));
     }
 
@@ -149,7 +153,7 @@ final class Agent implements Uplink.Client, Runs.Watcher {
 
     @Override
     public Hello hello() {
-        return runs.hello(checkup::faults);
+        return runs.hello(health::faults);
     }
 
     @Override
@@ -163,7 +167,7 @@ final class Agent implements Uplink.Client, Runs.Watcher {
         uplink.send(report);
         Outcome outcome = report.outcome();
         if (outcome != null && outcome.cause() == Outcome.Cause.SPOOL_FAILURE) {
-            checkup.hurry();
+            health.hurry();
         }
     }
 
@@ -182,7 +186,7 @@ final class Agent implements Uplink.Client, Runs.Watcher {
     }
 
     @Override
-    public Opening.@Nullable Endpoint endpoint(InetAddress local) {
+    public OpeningMessage.@Nullable Endpoint endpoint(InetAddress local) {
         return peerPort == null ? null : peerPort.endpoint(local, name);
     }
 

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.agent.data.CacheSettings;
 import dev.oarlock.agent.hardware.NvidiaSmi;
-import dev.oarlock.agent.health.Checkup;
+import dev.oarlock.agent.health.HealthMonitor;
 import dev.oarlock.agent.run.Hooks;
 import dev.oarlock.agent.run.RunSettings;
-import dev.oarlock.agent.usage.Sampler;
+import dev.oarlock.agent.usage.UsageSampler;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.text.Refusal;
@@ -25,7 +25,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The options and the settings file, put together. An option wins over the key of the same name.
+ * The agent's configuration, from its command line and {@code agent.conf}. An option wins over the key of the same
+ * name.
  *
  * @param virtual the declared nodes; empty to offer the host's real hardware
  * @param cgroup a delegated cgroup, {@link #NO_CGROUP}, or null for the agent's own
@@ -44,15 +45,15 @@ record AgentSettings(
     private static final List<String> KEYS = Stream.of(
                     List.of("listen", "cgroup", "tmp", "reserved_memory_mb"),
                     NvidiaSmi.SETTINGS,
-                    Sampler.SETTINGS,
-                    Checkup.SETTINGS,
+                    UsageSampler.SETTINGS,
+                    HealthMonitor.SETTINGS,
                     CacheSettings.KEYS,
                     Hooks.SETTINGS)
             .flatMap(List::stream)
             .toList();
     private static final int LONGEST_TOKEN = 1 << 16;
 
-    static AgentSettings of(Options options) throws IOException {
+    static AgentSettings of(AgentOptions options) throws IOException {
         Path directory = (options.directory != null
                         ? options.directory
                         : Path.of(System.getenv().getOrDefault("OAR_DIR", "/var/lib/oarlock")))
@@ -100,7 +101,7 @@ record AgentSettings(
         return option != null ? option : file.text(key).orElse(null);
     }
 
-    private static SettingsText file(Options options, Path directory) throws IOException {
+    private static SettingsText file(AgentOptions options, Path directory) throws IOException {
         Path file = options.config != null ? options.config : directory.resolve("agent.conf");
         if (options.config == null && !Files.exists(file) && !options.personal) {
             file = Path.of("/etc/oarlock/agent.conf");
@@ -123,7 +124,7 @@ record AgentSettings(
         return JoinToken.parse(typed.equals("-") ? new String(System.in.readNBytes(LONGEST_TOKEN), UTF_8) : typed);
     }
 
-    private static List<Hardware> virtual(Options options) throws IOException {
+    private static List<Hardware> virtual(AgentOptions options) throws IOException {
         boolean counted = options.nodes != null || options.cores != null || options.gpus != null;
         if (options.cluster != null && counted) {
             throw Refusal.malformed("Give either --cluster, or --nodes, --cores and --gpus.");

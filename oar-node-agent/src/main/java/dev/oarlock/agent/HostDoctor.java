@@ -1,19 +1,19 @@
 package dev.oarlock.agent;
 
-import dev.oarlock.agent.uplink.AgentCredential;
-import dev.oarlock.agent.hardware.Discovery;
-import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.hardware.HardwareDiscovery;
+import dev.oarlock.agent.hardware.KernelFiles;
 import dev.oarlock.agent.hardware.NvidiaSmi;
+import dev.oarlock.agent.uplink.AgentCredential;
 import dev.oarlock.agent.uplink.Membership;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.wire.doctor.Findings;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.Codec;
-import dev.oarlock.wire.link.Dialer;
 import dev.oarlock.wire.link.Handshake;
 import dev.oarlock.wire.link.HandshakeReply;
-import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.OpeningMessage;
 import dev.oarlock.wire.link.TlsConnection;
+import dev.oarlock.wire.link.TlsDialer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,14 +30,14 @@ final class HostDoctor {
     private static final String DISPLAY_CLASS = "0x03";
 
     private final Findings findings;
-    private final Kernel kernel;
+    private final KernelFiles kernel;
 
-    HostDoctor(Findings findings, Kernel kernel) {
+    HostDoctor(Findings findings, KernelFiles kernel) {
         this.findings = findings;
         this.kernel = kernel;
     }
 
-    int examine(Options options) {
+    int examine(AgentOptions options) {
         findings.check("agent.conf", () -> {
             AgentSettings settings = AgentSettings.of(options);
             NvidiaSmi smi = NvidiaSmi.of(settings.file());
@@ -54,7 +54,7 @@ final class HostDoctor {
         // Discovery remembers the GPUs in a folder, which must not be the running agent's.
         Path scratch = Files.createTempDirectory("oar-doctor");
         try {
-            Hardware found = new Discovery(kernel, smi)
+            Hardware found = new HardwareDiscovery(kernel, smi)
                     .discover(settings.name(), scratch, settings.reservedMemoryMb())
                     .hardware();
             findings.ok("hardware", found.cores() + " cores and " + found.memoryMb() + " MB for jobs");
@@ -123,9 +123,9 @@ final class HostDoctor {
                 Membership.resume(directory, settings.name()).credential();
         List<String> problems = new ArrayList<>();
         for (Address server : credential.servers()) {
-            try (TlsConnection connection = new Dialer(credential.pin()).dial(server)) {
-                Opening probe = new Opening.Probe(credential.secret(), System.currentTimeMillis());
-                if (Handshake.ask(connection, new Codec<>(Opening.class), probe)
+            try (TlsConnection connection = new TlsDialer(credential.pin()).dial(server)) {
+                OpeningMessage probe = new OpeningMessage.Probe(credential.secret(), System.currentTimeMillis());
+                if (Handshake.ask(connection, new Codec<>(OpeningMessage.class), probe)
                         instanceof HandshakeReply.Refused refused) {
                     findings.fail("agent", "the server at " + server + " refuses this host", refused.reason());
                 } else {

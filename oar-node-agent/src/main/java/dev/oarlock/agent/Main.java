@@ -1,11 +1,11 @@
 package dev.oarlock.agent;
 
-import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.hardware.KernelFiles;
 import dev.oarlock.agent.uplink.Membership;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.doctor.Findings;
 import dev.oarlock.wire.link.JoinToken;
-import dev.oarlock.wire.relay.Parsers;
+import dev.oarlock.wire.relay.ParserPool;
 import dev.oarlock.wire.relay.Version;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -34,18 +34,18 @@ public final class Main {
     }
 
     private static int run(List<String> arguments) {
-        Options options = new Options();
+        AgentOptions options = new AgentOptions();
         try {
             if (!parse(options, arguments)) {
                 return 0;
             }
             if (options.check) {
-                return new HostDoctor(new Findings(System.out), Kernel.running()).examine(options);
+                return new HostDoctor(new Findings(System.out), KernelFiles.running()).examine(options);
             }
             serve(AgentSettings.of(options), options.later);
             return 0;
         } catch (CommandLine.ParameterException e) {
-            return fail(Parsers.explain(e) + "\nTry \"oar agent --help\".", EXIT_USAGE);
+            return fail(ParserPool.explain(e) + "\nTry \"oar agent --help\".", EXIT_USAGE);
         } catch (Refusal e) {
             return fail(e.getMessage(), e.kind() == Refusal.Kind.FORBIDDEN ? EXIT_REFUSED : EXIT_USAGE);
         } catch (AccessDeniedException e) {
@@ -57,9 +57,9 @@ public final class Main {
     }
 
     /** Returns false if only a question was asked, and answered. */
-    private static boolean parse(Options options, List<String> arguments) {
-        CommandLine parser = Parsers.create(options);
-        Parsers.parse(parser, arguments);
+    private static boolean parse(AgentOptions options, List<String> arguments) {
+        CommandLine parser = ParserPool.create(options);
+        ParserPool.parse(parser, arguments);
         if (parser.isUsageHelpRequested()) {
             parser.usage(System.out);
         } else if (parser.isVersionHelpRequested()) {

@@ -3,7 +3,7 @@ package dev.oarlock.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.hardware.KernelFiles;
 import dev.oarlock.wire.doctor.Findings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -28,7 +28,7 @@ class HostDoctorTest {
         write("sys/bus/pci/devices/0000:1a:00.1/vendor", "0x10de");
         write("sys/bus/pci/devices/0000:1a:00.1/class", "0x040300");
 
-        new HostDoctor(findings, new Kernel(root)).gpus(List.of());
+        new HostDoctor(findings, new KernelFiles(root)).gpus(List.of());
 
         assertThat(printed.toString(UTF_8)).contains("1 NVIDIA cards are on the bus", "driver");
         assertThat(findings.status()).isOne();
@@ -38,7 +38,7 @@ class HostDoctorTest {
     void aMissingControllerIsNamed() throws IOException {
         write("sys/fs/cgroup/cgroup.controllers", "cpuset cpu pids");
 
-        new HostDoctor(findings, new Kernel(root)).cgroups(true);
+        new HostDoctor(findings, new KernelFiles(root)).cgroups(true);
 
         assertThat(printed.toString(UTF_8)).contains("v2 lacks memory");
         assertThat(findings.status()).isZero();

@@ -2,7 +2,6 @@ package dev.oarlock.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oarlock.sim.trace.TraceFiles;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.cycle.PolicyRunner;
 import dev.oarlock.core.plan.forecast.Prediction;
@@ -13,6 +12,7 @@ import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.sim.trace.Trace;
+import dev.oarlock.sim.trace.TraceFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

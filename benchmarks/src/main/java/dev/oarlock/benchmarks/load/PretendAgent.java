@@ -8,7 +8,7 @@ import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.Hardware;
-import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.OpeningMessage;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +52,7 @@ final class PretendAgent implements Uplink.Client, AutoCloseable {
     }
 
     @Override
-    public Opening.@Nullable Endpoint endpoint(InetAddress local) {
+    public OpeningMessage.@Nullable Endpoint endpoint(InetAddress local) {
         return null;
     }
 

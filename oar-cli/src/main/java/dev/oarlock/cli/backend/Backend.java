@@ -3,7 +3,7 @@ package dev.oarlock.cli.backend;
 import dev.oarlock.server.Server;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.wire.link.Whereabouts;
+import dev.oarlock.wire.link.JobLocation;
 import dev.oarlock.wire.relay.Session;
 import java.util.function.Supplier;
 
@@ -29,7 +29,7 @@ public final class Backend {
     }
 
     /** For terminals and oarsh on a server's host that has no agent. */
-    public Whereabouts locate(String user, long job) {
+    public JobLocation locate(String user, long job) {
         return server().port().locate(service().state(), user, job);
     }
 

@@ -11,7 +11,7 @@ import dev.oarlock.server.config.WebSettings;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.DatabaseDoctor;
 import dev.oarlock.wire.doctor.Findings;
-import dev.oarlock.wire.link.Identity;
+import dev.oarlock.wire.link.TlsIdentity;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileStore;
@@ -69,7 +69,7 @@ final class ServerDoctor {
             findings.check(
                     "certificate",
                     () -> findings.ok(
-                            "certificate", "agents pin " + Identity.open(key).pin()));
+                            "certificate", "agents pin " + TlsIdentity.open(key).pin()));
             findings.check("files", () -> files(settings, key));
             findings.check("backups", () -> backups(settings.backups(), directory.resolve("server.lock")));
         }

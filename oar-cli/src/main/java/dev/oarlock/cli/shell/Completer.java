@@ -1,6 +1,6 @@
 package dev.oarlock.cli.shell;
 
-import dev.oarlock.wire.relay.Parsers;
+import dev.oarlock.wire.relay.ParserPool;
 import dev.oarlock.wire.relay.RelayCommand;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,7 +41,7 @@ final class Completer {
 
     Completer(List<Supplier<RelayCommand>> all) {
         all.forEach(command -> {
-            CommandSpec spec = Parsers.create(command.get()).getCommandSpec();
+            CommandSpec spec = ParserPool.create(command.get()).getCommandSpec();
             commands.put(spec.name(), spec);
         });
     }

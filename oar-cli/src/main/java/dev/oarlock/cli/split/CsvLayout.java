@@ -20,25 +20,25 @@ import org.jspecify.annotations.Nullable;
  * @param header has no cells if the file has none
  * @param keyColumn from 0; empty without a key
  */
-record CsvLayout(char separator, CsvSample.Row header, OptionalInt keyColumn) {
+record CsvLayout(char separator, CsvSample.SampledRow header, OptionalInt keyColumn) {
     /** Of those that fit equally well the first wins, since cells hold commas more often than tabs. */
     private static final String SEPARATORS = "\t;|,";
 
     private static final int TITLE_LINES = 100;
-    private static final CsvSample.Row NO_HEADER = new CsvSample.Row(List.of(), 0, 0, 0, 1);
+    private static final CsvSample.SampledRow NO_HEADER = new CsvSample.SampledRow(List.of(), 0, 0, 0, 1);
     private static final Pattern NUMBER = Pattern.compile("[-+]?[\\d.,]*\\d");
     private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
     private static final Pattern PATH_OR_URL = Pattern.compile("(\\.{0,2}|\\w+:/)/\\S+");
 
     /** What the user has said. The header's line is 0 if there is none. */
-    record Told(
+    record UserChoices(
             @Nullable Character separator,
             @Nullable Integer headerLine,
             @Nullable String key) {}
 
-    static CsvLayout of(TextFile file, Told told) throws IOException {
+    static CsvLayout of(TextFile file, UserChoices chosen) throws IOException {
         List<CsvSample> samples = new ArrayList<>();
-        for (char separator : (told.separator == null ? SEPARATORS : told.separator.toString()).toCharArray()) {
+        for (char separator : (chosen.separator == null ? SEPARATORS : chosen.separator.toString()).toCharArray()) {
             samples.add(CsvSample.of(file, separator));
         }
         // Where none makes a table, the one that cuts the first row most is likeliest: the rows are ragged.
@@ -54,8 +54,8 @@ record CsvLayout(char separator, CsvSample.Row header, OptionalInt keyColumn) {
                             ? " has no rows"
                             : " has no line end in its first 2 MiB; is it CSV?"));
         }
-        Integer line = told.headerLine;
-        String key = told.key;
+        Integer line = chosen.headerLine;
+        String key = chosen.key;
         if (line != null && line == 0) {
             return new CsvLayout(
                     best.separator(),
@@ -69,14 +69,14 @@ record CsvLayout(char separator, CsvSample.Row header, OptionalInt keyColumn) {
                     OptionalInt.empty());
         }
         for (CsvSample sample : samples) {
-            for (CsvSample.Row row : line == null ? possibleHeaders(sample) : rowsAt(sample, line)) {
+            for (CsvSample.SampledRow row : line == null ? possibleHeaders(sample) : rowsAt(sample, line)) {
                 OptionalInt column = column(file, row, key);
                 if (column.isPresent()) {
                     return new CsvLayout(sample.separator(), row, column);
                 }
             }
         }
-        CsvSample.Row header = line == null ? firstFull(best) : at(file, best, line);
+        CsvSample.SampledRow header = line == null ? firstFull(best) : at(file, best, line);
         List<String> names = header.cells().stream()
                 .filter(name -> !name.isBlank())
                 .map(file::decoded)
@@ -91,18 +91,18 @@ record CsvLayout(char separator, CsvSample.Row header, OptionalInt keyColumn) {
         return Integer.parseInt(key) - 1;
     }
 
-    private static List<CsvSample.Row> rowsAt(CsvSample sample, int line) {
+    private static List<CsvSample.SampledRow> rowsAt(CsvSample sample, int line) {
         return sample.rows().stream().filter(row -> row.line() == line).toList();
     }
 
-    private static CsvSample.Row at(TextFile file, CsvSample sample, int line) {
+    private static CsvSample.SampledRow at(TextFile file, CsvSample sample, int line) {
         return rowsAt(sample, line).stream()
                 .findFirst()
                 .orElseThrow(() -> file.refusal(line, "no header begins here; give its line with --header, or 0"));
     }
 
     /** The first row that is as wide as the table. */
-    private static CsvSample.Row firstFull(CsvSample sample) {
+    private static CsvSample.SampledRow firstFull(CsvSample sample) {
         int full = Math.max(sample.reach(), Math.min(2, sample.width()));
         return sample.rows().stream()
                 .limit(TITLE_LINES)
@@ -115,13 +115,13 @@ record CsvLayout(char separator, CsvSample.Row header, OptionalInt keyColumn) {
      * The first full row, then the narrower ones above it, and then those under it as far as a title can go. Further
      * down, a cell that reads like the key is a value, and the rows above it would be lost.
      */
-    private static List<CsvSample.Row> possibleHeaders(CsvSample sample) {
+    private static List<CsvSample.SampledRow> possibleHeaders(CsvSample sample) {
         if (sample.rows().isEmpty()) {
             return List.of();
         }
-        List<CsvSample.Row> rows = sample.rows();
+        List<CsvSample.SampledRow> rows = sample.rows();
         int full = rows.indexOf(firstFull(sample));
-        List<CsvSample.Row> possible = new ArrayList<>(List.of(rows.get(full)));
+        List<CsvSample.SampledRow> possible = new ArrayList<>(List.of(rows.get(full)));
         rows.subList(0, full).stream().filter(row -> row.reach() > 1).forEach(possible::add);
         belowTitle(sample, full).ifPresent(possible::add);
         return possible;
@@ -131,8 +131,8 @@ record CsvLayout(char separator, CsvSample.Row header, OptionalInt keyColumn) {
      * What would be the header if the row at this place were a title: words on top of a row, which follow a blank line
      * or name more of the table's columns.
      */
-    private static Optional<CsvSample.Row> belowTitle(CsvSample sample, int place) {
-        List<CsvSample.Row> rows = sample.rows();
+    private static Optional<CsvSample.SampledRow> belowTitle(CsvSample sample, int place) {
+        List<CsvSample.SampledRow> rows = sample.rows();
         int named = rows.get(place).reach();
         return IntStream.range(place + 1, Math.min(place + 4, rows.size() - 1))
                 .takeWhile(at -> rows.get(at).cells().stream().noneMatch(NUMBER.asMatchPredicate()))
@@ -144,11 +144,11 @@ record CsvLayout(char separator, CsvSample.Row header, OptionalInt keyColumn) {
     }
 
     /** With no key to know the header by, a wrong guess would drop a row or repeat one, so doubt is refused. */
-    private static CsvSample.Row unmistakable(TextFile file, CsvSample sample) {
-        List<CsvSample.Row> rows = sample.rows();
-        CsvSample.Row header = firstFull(sample);
+    private static CsvSample.SampledRow unmistakable(TextFile file, CsvSample sample) {
+        List<CsvSample.SampledRow> rows = sample.rows();
+        CsvSample.SampledRow header = firstFull(sample);
         int place = rows.indexOf(header);
-        Optional<CsvSample.Row> rival = place > 0
+        Optional<CsvSample.SampledRow> rival = place > 0
                         && rows.get(place - 1).reach() > 1
                         && rows.get(place - 1).isRightAbove(header)
                 ? Optional.of(rows.get(place - 1))
@@ -171,7 +171,7 @@ record CsvLayout(char separator, CsvSample.Row header, OptionalInt keyColumn) {
     }
 
     /** Numbers pass for names if they are years beside a word, or count from 0, as pandas names an array's columns. */
-    private static Optional<String> valueIn(CsvSample.Row row) {
+    private static Optional<String> valueIn(CsvSample.SampledRow row) {
         List<String> numbers =
                 row.cells().stream().filter(NUMBER.asMatchPredicate()).toList();
         boolean years = numbers.size() < row.cells().size() && numbers.stream().allMatch(YEAR.asMatchPredicate());
@@ -184,7 +184,7 @@ record CsvLayout(char separator, CsvSample.Row header, OptionalInt keyColumn) {
     }
 
     /** The column with just that name, or else with that name in another case or spacing. */
-    private static OptionalInt column(TextFile file, CsvSample.Row row, String key) {
+    private static OptionalInt column(TextFile file, CsvSample.SampledRow row, String key) {
         List<String> cells = row.cells();
         int[] alike = IntStream.range(0, cells.size())
                 // Undecoded, the text is Latin-1, which is how Windows saves most accents.

@@ -11,7 +11,7 @@ import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.io.input.ProxyReader;
 import org.jspecify.annotations.Nullable;
 
-/** The rows under the header of a CSV file. */
+/** Scans the rows under the header of a CSV file, for their lengths and keys. */
 record CsvRows(TextFile file, CsvLayout layout) implements RowScanner {
     /** More than the parser reads ahead. */
     private static final int READ_AHEAD = 1 << 16;
@@ -38,7 +38,7 @@ record CsvRows(TextFile file, CsvLayout layout) implements RowScanner {
 
     /** The parser tells only where a row begins, so each is handed over once the next is found. */
     @Override
-    public void scan(Receiver receiver) throws IOException {
+    public void scan(RowReceiver receiver) throws IOException {
         Limited text = new Limited(file.from(headerEnd()));
         try (CSVParser parser =
                 CSVParser.parse(text, CsvSample.format(layout.separator()).get())) {

@@ -14,11 +14,11 @@ import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
 /** The first rows of a file, as they would be with one separator. Blank ones are left out. */
-record CsvSample(char separator, List<Row> rows) {
+record CsvSample(char separator, List<SampledRow> rows) {
     private static final int MOST_ROWS = 1000;
 
     /** From a place in the text up to another, and from a line up to the one where the next row begins. */
-    record Row(List<String> cells, int start, int end, long line, long nextLine) {
+    record SampledRow(List<String> cells, int start, int end, long line, long nextLine) {
         /** The cells up to the last that holds anything: a spreadsheet pads a title with empty ones. */
         int reach() {
             int reach = cells.size();
@@ -28,7 +28,7 @@ record CsvSample(char separator, List<Row> rows) {
             return reach;
         }
 
-        boolean isRightAbove(Row other) {
+        boolean isRightAbove(SampledRow other) {
             return nextLine == other.line;
         }
     }
@@ -45,19 +45,19 @@ record CsvSample(char separator, List<Row> rows) {
         // A title need not be CSV, and the opening may end anywhere.
         CSVFormat lenient =
                 format(separator).setTrailingData(true).setLenientEof(true).get();
-        List<Row> rows = new ArrayList<>();
-        Row open = null;
+        List<SampledRow> rows = new ArrayList<>();
+        SampledRow open = null;
         long line = 1;
         try (CSVParser parser = CSVParser.parse(file.opening(), lenient)) {
             for (CSVRecord record : parser) {
                 int start = (int) record.getCharacterPosition();
                 if (open != null && open.reach() > 0) {
-                    rows.add(new Row(open.cells, open.start, start, open.line, line));
+                    rows.add(new SampledRow(open.cells, open.start, start, open.line, line));
                 }
                 if (rows.size() == MOST_ROWS) {
                     return new CsvSample(separator, rows);
                 }
-                open = new Row(record.toList(), start, file.opening().length(), line, line + 1);
+                open = new SampledRow(record.toList(), start, file.opening().length(), line, line + 1);
                 line = parser.getCurrentLineNumber() + 1;
             }
         }
@@ -73,7 +73,7 @@ record CsvSample(char separator, List<Row> rows) {
     }
 
     int reach() {
-        return commonest(Row::reach);
+        return commonest(SampledRow::reach);
     }
 
     /** The part of the text that this separator makes a table of. */
@@ -86,7 +86,7 @@ record CsvSample(char separator, List<Row> rows) {
         return width < 2 ? 0 : (double) regular / rows.get(rows.size() - 1).nextLine;
     }
 
-    private int commonest(ToIntFunction<Row> figure) {
+    private int commonest(ToIntFunction<SampledRow> figure) {
         return rows.stream().collect(groupingBy(figure::applyAsInt, counting())).entrySet().stream()
                 .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Comparator.comparing(Map.Entry::getKey)))
                 .map(Map.Entry::getKey)

@@ -16,13 +16,13 @@ import java.util.Locale;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The files beneath a folder. Links are followed, since one that was copied would lead nowhere on a node. */
+/** Splits the files beneath a folder. Links are followed, since one that was copied would lead nowhere on a node. */
 final class FolderSource implements SplitSource {
     private final Path root;
     private final UnaryOperator<String> keyOf;
     private final boolean link;
 
-    private interface Visit {
+    private interface FileAction {
         void to(Path file, long size) throws IOException;
     }
 
@@ -56,18 +56,18 @@ final class FolderSource implements SplitSource {
     }
 
     @Override
-    public void count(Census census, Draft draft) throws IOException {
-        walk(draft, (file, size) -> census.add(key(file), size));
+    public void count(KeyWeights keyWeights, PendingOutput output) throws IOException {
+        walk(output, (file, size) -> keyWeights.add(key(file), size));
     }
 
     @Override
-    public void deal(Dealer dealer, Draft draft) throws IOException {
-        for (int shard = 0; shard < dealer.shards(); shard++) {
-            Files.createDirectory(draft.shard(ShardProportions.name(shard)));
+    public void distribute(ShardAssigner assigner, PendingOutput output) throws IOException {
+        for (int shard = 0; shard < assigner.shards(); shard++) {
+            Files.createDirectory(output.shard(ShardProportions.name(shard)));
         }
-        walk(draft, (file, size) -> {
-            int shard = dealer.next(Census.hash(key(file)), size);
-            Path copy = draft.shard(ShardProportions.name(shard)).resolve(root.relativize(file));
+        walk(output, (file, size) -> {
+            int shard = assigner.next(KeyWeights.hash(key(file)), size);
+            Path copy = output.shard(ShardProportions.name(shard)).resolve(root.relativize(file));
             Files.createDirectories(copy.getParent());
             if (link) {
                 Files.createLink(copy, file.toRealPath());
@@ -84,13 +84,13 @@ final class FolderSource implements SplitSource {
         return keyOf.apply(root.relativize(file).toString());
     }
 
-    private void walk(Draft draft, Visit visit) throws IOException {
+    private void walk(PendingOutput output, FileAction visit) throws IOException {
         Files.walkFileTree(
                 root, EnumSet.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
                     @Override
                     public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes)
                             throws IOException {
-                        if (draft.isAt(folder)) {
+                        if (output.isAt(folder)) {
                             throw Refusal.malformed("--out is within " + root + "; name a folder outside it");
                         }
                         return FileVisitResult.CONTINUE;
@@ -98,7 +98,7 @@ final class FolderSource implements SplitSource {
 
                     @Override
                     public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-                        draft.checkNotStopped();
+                        output.checkNotStopped();
                         if (!attributes.isRegularFile()) {
                             throw Refusal.malformed(file
                                     + (attributes.isSymbolicLink()

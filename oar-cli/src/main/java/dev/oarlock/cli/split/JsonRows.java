@@ -18,7 +18,10 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of a JSON Lines file. Each is parsed even without a key, so that no other kind of JSON is cut to shreds. */
+/**
+ * Scans the lines of a JSON Lines file, for their lengths and keys. Each is parsed even without a key, so that other
+ * JSON is refused and not cut apart.
+ */
 final class JsonRows implements RowScanner {
     /** Python writes NaN and Infinity. */
     private static final ObjectReader JSON = Json.reader()
@@ -60,7 +63,7 @@ final class JsonRows implements RowScanner {
 
     /** A reader's own lines would not tell how long their ends are. */
     @Override
-    public void scan(Receiver receiver) throws IOException {
+    public void scan(RowReceiver receiver) throws IOException {
         StringBuilder text = new StringBuilder();
         char[] chunk = new char[1 << 16];
         try (Reader in = file.from(0)) {
@@ -87,7 +90,7 @@ final class JsonRows implements RowScanner {
         checkKeyFound();
     }
 
-    private void handOver(StringBuilder text, Receiver receiver) throws IOException {
+    private void handOver(StringBuilder text, RowReceiver receiver) throws IOException {
         String row = text.toString();
         receiver.accept(row.length(), row.isBlank() ? null : keyOf(parse(row)));
         text.setLength(0);

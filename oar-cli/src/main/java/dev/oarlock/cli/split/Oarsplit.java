@@ -21,6 +21,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/** The {@code oarsplit} command. It runs in a JVM of the caller's own, since it reads and writes their files. */
 @Command(
         name = "oarsplit",
         description = "Cut a CSV file, a JSON Lines file or a folder into even shards. It needs no server.",
@@ -160,7 +161,7 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
             refuseCsvOptions("JSON Lines");
             return new TextSource(file, new JsonRows(file, key), notices);
         }
-        CsvLayout layout = CsvLayout.of(file, new CsvLayout.Told(separator(), header, key));
+        CsvLayout layout = CsvLayout.of(file, new CsvLayout.UserChoices(separator(), header, key));
         if (layout.header().line() > 1 && header == null) {
             notices.accept("the header is line " + layout.header().line() + ", and what is above it is left out");
         }
@@ -191,26 +192,26 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
         boolean folder = source instanceof FolderSource;
         ShardMeasure measure =
                 by != null ? ShardMeasure.named(by, source.noun()) : folder ? ShardMeasure.BYTES : ShardMeasure.COUNT;
-        try (Draft draft = new Draft(out, input, force)) {
-            Runtime.getRuntime().addShutdownHook(new Thread(draft::stop));
+        try (PendingOutput output = new PendingOutput(out, input, force)) {
+            Runtime.getRuntime().addShutdownHook(new Thread(output::stop));
             boolean inOrder = key == null && !folder;
-            Census census = new Census(inOrder ? 2 : Census.USUAL_KEYS, measure, shares.count());
-            source.count(census, draft);
-            if (census.items() == 0) {
+            KeyWeights keyWeights = new KeyWeights(inOrder ? 2 : KeyWeights.USUAL_KEYS, measure, shares.count());
+            source.count(keyWeights, output);
+            if (keyWeights.items() == 0) {
                 throw Refusal.malformed(input + " has no " + source.noun() + "s");
             }
-            Packing packing = inOrder
-                    ? Packing.inOrder(census.weights(), shares)
+            ShardPacking packing = inOrder
+                    ? ShardPacking.inOrder(keyWeights.weights(), shares)
                     : splitHeavy
-                            ? Packing.cuttingHeavy(census.weights(), shares)
-                            : Packing.whole(census.weights(), shares);
-            Dealer dealer = new Dealer(census, packing, shares.count());
-            source.deal(dealer, draft);
-            if (!dealer.hasDealtWhatWasCounted()) {
+                            ? ShardPacking.cuttingHeavy(keyWeights.weights(), shares)
+                            : ShardPacking.whole(keyWeights.weights(), shares);
+            ShardAssigner assigner = new ShardAssigner(keyWeights, packing, shares.count());
+            source.distribute(assigner, output);
+            if (!assigner.hasAssignedWhatWasCounted()) {
                 throw SplitSource.changed(input);
             }
-            draft.publish();
-            return new SplitReport(source, census, dealer, shares, key != null, !inOrder && !splitHeavy);
+            output.publish();
+            return new SplitReport(source, keyWeights, assigner, shares, key != null, !inOrder && !splitHeavy);
         }
     }
 }

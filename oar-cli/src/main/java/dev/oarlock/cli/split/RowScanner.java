@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds where the rows of a text end, and their keys. Places and lengths are in the characters of a {@link TextFile}. */
 interface RowScanner {
-    interface Receiver {
+    interface RowReceiver {
         /** The next stretch of the text, with its line end. One that holds nothing has no key. */
         void accept(long length, @Nullable String key) throws IOException;
     }
@@ -22,7 +22,7 @@ interface RowScanner {
     }
 
     /** Hands over all that follows the header. */
-    void scan(Receiver receiver) throws IOException;
+    void scan(RowReceiver receiver) throws IOException;
 
     String shown(String key);
 }

@@ -3,7 +3,7 @@ package dev.oarlock.cli.split;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 
-/** What the shards are even in. */
+/** What the shards are balanced by: the number of rows or files, or their bytes. */
 enum ShardMeasure {
     COUNT,
     BYTES;

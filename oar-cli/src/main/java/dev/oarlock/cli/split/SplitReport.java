@@ -8,7 +8,12 @@ import java.util.stream.IntStream;
 
 /** What was written, how skewed the keys are and how even the shards. Sizes are counted, and not taken from the plan. */
 record SplitReport(
-        SplitSource source, Census census, Dealer dealer, ShardProportions shares, boolean keyed, boolean keysWhole) {
+        SplitSource source,
+        KeyWeights keyWeights,
+        ShardAssigner assigner,
+        ShardProportions shares,
+        boolean keyed,
+        boolean keysWhole) {
     private static final double UNEVEN = 1.05;
 
     static String count(long number, String noun) {
@@ -26,7 +31,10 @@ record SplitReport(
         lines.add(format(row, "SHARD", source.noun().toUpperCase(Locale.ROOT) + "S", "BYTES"));
         for (int shard = 0; shard < shares.count(); shard++) {
             lines.add(format(
-                    row, ShardProportions.name(shard) + source.extension(), dealer.items(shard), dealer.bytes(shard)));
+                    row,
+                    ShardProportions.name(shard) + source.extension(),
+                    assigner.items(shard),
+                    assigner.bytes(shard)));
         }
         lines.add("");
         lines.add(keyed ? skew() : total());
@@ -36,55 +44,56 @@ record SplitReport(
 
     /** With no key to know it by, the header is a guess, which the user should see. */
     private String total() {
-        return count(census.items(), source.noun())
+        return count(keyWeights.items(), source.noun())
                 + (source.header().isEmpty() ? "" : ", in each shard under the header " + Excerpt.of(source.header()))
                 + ".";
     }
 
     private String skew() {
-        String keys = census.keys().isPresent()
-                ? count(census.keys().getAsInt(), "key")
-                : "over " + count(Census.USUAL_KEYS, "key");
-        String mean = census.keys().isPresent()
+        String keys = keyWeights.keys().isPresent()
+                ? count(keyWeights.keys().getAsInt(), "key")
+                : "over " + count(KeyWeights.USUAL_KEYS, "key");
+        String mean = keyWeights.keys().isPresent()
                 ? format(
                         ": %,.1f times the mean",
-                        (double) census.heaviest() * census.keys().getAsInt() / census.total())
+                        (double) keyWeights.heaviest() * keyWeights.keys().getAsInt() / keyWeights.total())
                 : "";
         return format(
                 "%s with %s. The heaviest, %s, has %.1f%% of the %s%s.",
-                count(census.items(), source.noun()),
+                count(keyWeights.items(), source.noun()),
                 keys,
-                Excerpt.of(source.shown(census.heaviestKey())),
-                100.0 * census.heaviest() / census.total(),
-                census.measure() == ShardMeasure.BYTES ? "bytes" : source.noun() + "s",
+                Excerpt.of(source.shown(keyWeights.heaviestKey())),
+                100.0 * keyWeights.heaviest() / keyWeights.total(),
+                keyWeights.measure() == ShardMeasure.BYTES ? "bytes" : source.noun() + "s",
                 mean);
     }
 
     private String evenness() {
-        String text = format("The fullest shard has %.3f times its share.", shares.excess(dealer.loads()));
+        String text = format("The fullest shard has %.3f times its share.", shares.excess(assigner.loads()));
         if (keysWhole) {
-            text += format(" No split can be below %.3f.", shares.leastExcess(census.heaviest(), census.total()));
+            text += format(
+                    " No split can be below %.3f.", shares.leastExcess(keyWeights.heaviest(), keyWeights.total()));
         } else if (keyed) {
-            text += " That took splitting " + count(dealer.keysSplit(), "key") + ".";
+            text += " That took splitting " + count(assigner.keysSplit(), "key") + ".";
         }
         return keyed && shares.areEven()
-                ? text + format(" Hashing the keys would give %.3f.", shares.excess(census.ifHashed()))
+                ? text + format(" Hashing the keys would give %.3f.", shares.excess(keyWeights.ifHashed()))
                 : text;
     }
 
     List<String> notices() {
         List<String> notices = new ArrayList<>();
-        if (keyed && census.keyless() > 0) {
-            notices.add(
-                    "the key is empty in " + count(census.keyless(), source.noun()) + ", and that counts as one key");
+        if (keyed && keyWeights.keyless() > 0) {
+            notices.add("the key is empty in " + count(keyWeights.keyless(), source.noun())
+                    + ", and that counts as one key");
         }
         long empty = IntStream.range(0, shares.count())
-                .filter(shard -> dealer.items(shard) == 0)
+                .filter(shard -> assigner.items(shard) == 0)
                 .count();
         if (empty > 0) {
             notices.add(count(empty, "shard") + " got nothing; ask for fewer");
         }
-        if (keyed && keysWhole && shares.excess(dealer.loads()) > UNEVEN) {
+        if (keyed && keysWhole && shares.excess(assigner.loads()) > UNEVEN) {
             notices.add("the shards are uneven because each key stays whole; if a key need not, add --split-heavy");
         }
         return notices;

@@ -4,7 +4,7 @@ import dev.oarlock.core.text.Refusal;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** What is split. It is read twice: to weigh its keys, and to hand its items out. */
+/** The file or folder to split. It is read twice: to weigh its keys, and to write its items into the shards. */
 interface SplitSource {
     /** What an item is called. */
     String noun();
@@ -17,9 +17,9 @@ interface SplitSource {
         return "";
     }
 
-    void count(Census census, Draft draft) throws IOException;
+    void count(KeyWeights keyWeights, PendingOutput output) throws IOException;
 
-    void deal(Dealer dealer, Draft draft) throws IOException;
+    void distribute(ShardAssigner assigner, PendingOutput output) throws IOException;
 
     /** A key as a person would write it. */
     default String shown(String key) {

@@ -58,42 +58,42 @@ final class TextSource implements SplitSource {
     }
 
     @Override
-    public void count(Census census, Draft draft) throws IOException {
+    public void count(KeyWeights keyWeights, PendingOutput output) throws IOException {
         try (DataOutputStream notes =
-                new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(draft.notes()), BUFFER))) {
+                new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(output.notes()), BUFFER))) {
             rows.scan((length, key) -> {
-                draft.checkNotStopped();
+                output.checkNotStopped();
                 long size = file.bytes(length);
                 // A stretch to leave out is noted with a negative size.
                 notes.writeInt((int) (key == null ? -size : size));
-                notes.writeLong(key == null ? 0 : census.add(key, size));
+                notes.writeLong(key == null ? 0 : keyWeights.add(key, size));
                 stretches++;
             });
         } catch (CharacterCodingException broken) {
             throw Refusal.malformed(file.path() + " begins as UTF-16, but does not go on so; save it again, in UTF-8");
         }
         checkUnchanged();
-        if (stretches > census.items() && census.items() > 0) {
-            notices.accept("left out " + SplitReport.count(stretches - census.items(), "blank row"));
+        if (stretches > keyWeights.items() && keyWeights.items() > 0) {
+            notices.accept("left out " + SplitReport.count(stretches - keyWeights.items(), "blank row"));
         }
     }
 
     @Override
-    public void deal(Dealer dealer, Draft draft) throws IOException {
+    public void distribute(ShardAssigner assigner, PendingOutput output) throws IOException {
         try (InputStream in = new BufferedInputStream(Files.newInputStream(file.path()), BUFFER);
                 DataInputStream notes =
-                        new DataInputStream(new BufferedInputStream(Files.newInputStream(draft.notes()), BUFFER))) {
-            Path[] paths = IntStream.range(0, dealer.shards())
-                    .mapToObj(shard -> draft.shard(ShardProportions.name(shard) + extension()))
+                        new DataInputStream(new BufferedInputStream(Files.newInputStream(output.notes()), BUFFER))) {
+            Path[] paths = IntStream.range(0, assigner.shards())
+                    .mapToObj(shard -> output.shard(ShardProportions.name(shard) + extension()))
                     .toArray(Path[]::new);
             ShardFiles shards = new ShardFiles(paths, readHeader(in));
             for (long stretch = 0; stretch < stretches; stretch++) {
-                draft.checkNotStopped();
+                output.checkNotStopped();
                 int size = notes.readInt();
                 long hash = notes.readLong();
                 if (size <= 0) {
                     IOUtils.skip(in, -(long) size);
-                } else if (!shards.copy(in, size, dealer.next(hash, size))) {
+                } else if (!shards.copy(in, size, assigner.next(hash, size))) {
                     throw SplitSource.changed(file.path());
                 }
             }

@@ -7,7 +7,7 @@ import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.LimitSettings;
 import dev.oarlock.wire.relay.Failure;
-import dev.oarlock.wire.relay.Parsers;
+import dev.oarlock.wire.relay.ParserPool;
 import dev.oarlock.wire.relay.Session;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -117,7 +117,7 @@ final class Script {
         }
         CommandLine parser = spec.commandLine();
         try {
-            Parsers.parse(
+            ParserPool.parse(
                     parser,
                     Stream.concat(
                                     directives.stream().map(Directive::argument),
@@ -126,12 +126,12 @@ final class Script {
         } catch (ParameterException together) {
             for (Directive directive : directives) {
                 try {
-                    Parsers.parse(parser, List.of(directive.argument()));
+                    ParserPool.parse(parser, List.of(directive.argument()));
                 } catch (ParameterException alone) {
-                    throw new Failure(OarsubStatus.SCRIPT, place(directive) + Parsers.explain(alone));
+                    throw new Failure(OarsubStatus.SCRIPT, place(directive) + ParserPool.explain(alone));
                 }
             }
-            throw new Failure(OarsubStatus.SCRIPT, path + ": " + Parsers.explain(together));
+            throw new Failure(OarsubStatus.SCRIPT, path + ": " + ParserPool.explain(together));
         }
     }
 

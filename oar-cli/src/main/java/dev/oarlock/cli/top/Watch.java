@@ -23,7 +23,7 @@ final class Watch {
     private final SearchTerms wanted;
     private final Duration delay;
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
-    private Session.Window window = new Session.Window(24, 80);
+    private Session.TerminalSize window = new Session.TerminalSize(24, 80);
     private Screen.Pane pane = Screen.Pane.BOTH;
     private int scrolled;
     private boolean mine;
@@ -51,9 +51,9 @@ final class Watch {
         return status;
     }
 
-    synchronized void resize(Session.Window size) {
+    synchronized void resize(Session.TerminalSize size) {
         // A terminal that does not know its size says 0.
-        window = new Session.Window(
+        window = new Session.TerminalSize(
                 size.rows() == 0 ? 24 : Math.min(size.rows(), 500),
                 size.columns() == 0 ? 80 : Math.min(size.columns(), 1000));
         drawn = List.of();

@@ -18,7 +18,7 @@ class BalanceTest {
     private static final int ROWS = 100_000;
 
     @SuppressWarnings("ArrayRecordComponent") // It is never changed.
-    private record Dealt(long[] loads, Map<Integer, Set<Integer>> shardsOfKeys, Census census) {}
+    private record Dealt(long[] loads, Map<Integer, Set<Integer>> shardsOfKeys, KeyWeights keyWeights) {}
 
     private static int[] zipf(int keys, double exponent) {
         double[] sums = IntStream.rangeClosed(1, keys)
@@ -31,19 +31,21 @@ class BalanceTest {
                 .toArray();
     }
 
-    private static Dealt deal(int[] keys, int table, ShardProportions shares, boolean cut) {
-        Census census = new Census(table, ShardMeasure.COUNT, shares.count());
-        long[] hashes =
-                Arrays.stream(keys).mapToLong(key -> census.add("k" + key, 1)).toArray();
-        Packing packing =
-                cut ? Packing.cuttingHeavy(census.weights(), shares) : Packing.whole(census.weights(), shares);
-        Dealer dealer = new Dealer(census, packing, shares.count());
+    private static Dealt distribute(int[] keys, int table, ShardProportions shares, boolean cut) {
+        KeyWeights keyWeights = new KeyWeights(table, ShardMeasure.COUNT, shares.count());
+        long[] hashes = Arrays.stream(keys)
+                .mapToLong(key -> keyWeights.add("k" + key, 1))
+                .toArray();
+        ShardPacking packing = cut
+                ? ShardPacking.cuttingHeavy(keyWeights.weights(), shares)
+                : ShardPacking.whole(keyWeights.weights(), shares);
+        ShardAssigner assigner = new ShardAssigner(keyWeights, packing, shares.count());
         Map<Integer, Set<Integer>> shardsOfKeys = new HashMap<>();
         for (int row = 0; row < keys.length; row++) {
-            shardsOfKeys.computeIfAbsent(keys[row], key -> new HashSet<>()).add(dealer.next(hashes[row], 1));
+            shardsOfKeys.computeIfAbsent(keys[row], key -> new HashSet<>()).add(assigner.next(hashes[row], 1));
         }
-        assertThat(dealer.hasDealtWhatWasCounted()).isTrue();
-        return new Dealt(dealer.loads(), shardsOfKeys, census);
+        assertThat(assigner.hasAssignedWhatWasCounted()).isTrue();
+        return new Dealt(assigner.loads(), shardsOfKeys, keyWeights);
     }
 
     private static long largest(long[] loads) {
@@ -61,11 +63,11 @@ class BalanceTest {
     })
     void zipfKeysStayWholeAndComeNearTheBound(int keys, double exponent, int shards, int table) {
         int[] rows = zipf(keys, exponent);
-        Dealt dealt = deal(rows, table, ShardProportions.even(shards), false);
+        Dealt dealt = distribute(rows, table, ShardProportions.even(shards), false);
         long heaviest = Arrays.stream(rows).filter(key -> key == 0).count();
         assertThat(dealt.shardsOfKeys.values()).allMatch(used -> used.size() == 1);
         assertThat((double) largest(dealt.loads)).isLessThan(1.02 * Math.max(heaviest, ROWS / shards));
-        assertThat(largest(dealt.loads)).isLessThan(largest(dealt.census.ifHashed()));
+        assertThat(largest(dealt.loads)).isLessThan(largest(dealt.keyWeights.ifHashed()));
     }
 
     @Test
@@ -73,9 +75,9 @@ class BalanceTest {
         int[] rows = IntStream.range(0, ROWS)
                 .map(row -> row < ROWS / 2 ? row : -(row % 3) - 1)
                 .toArray();
-        Dealt dealt = deal(rows, 1024, ShardProportions.even(5), false);
-        assertThat(dealt.census.keys()).isEmpty();
-        assertThat(dealt.census.heaviest()).isBetween(ROWS / 6L - ROWS / 512, ROWS / 6L + 1);
+        Dealt dealt = distribute(rows, 1024, ShardProportions.even(5), false);
+        assertThat(dealt.keyWeights.keys()).isEmpty();
+        assertThat(dealt.keyWeights.heaviest()).isBetween(ROWS / 6L - ROWS / 512, ROWS / 6L + 1);
         assertThat((double) largest(dealt.loads)).isLessThan(1.01 * ROWS / 5);
     }
 
@@ -87,7 +89,7 @@ class BalanceTest {
                     long[] weights = IntStream.rangeClosed(1, keys)
                             .mapToLong(rank -> Math.round(1e4 * Math.pow(rank, -exponent)))
                             .toArray();
-                    Packing packing = Packing.whole(weights, ShardProportions.even(shards));
+                    ShardPacking packing = ShardPacking.whole(weights, ShardProportions.even(shards));
                     long[] loads = new long[shards];
                     for (int key = 0; key < keys; key++) {
                         loads[packing.shardOf(key)] += weights[key];
@@ -116,7 +118,7 @@ class BalanceTest {
 
     @Test
     void onlyKeysThatFitNowhereAreSplit() {
-        Dealt dealt = deal(zipf(100_000, 1.3), 1024, ShardProportions.even(12), true);
+        Dealt dealt = distribute(zipf(100_000, 1.3), 1024, ShardProportions.even(12), true);
         assertThat((double) largest(dealt.loads)).isLessThan(1.02 * ROWS / 12);
         assertThat(dealt.shardsOfKeys.keySet())
                 .filteredOn(key -> dealt.shardsOfKeys.get(key).size() > 1)
@@ -128,7 +130,7 @@ class BalanceTest {
     @CsvSource({"0.9, false", "2, true"})
     void shardsFollowTheirWeights(double exponent, boolean cut) {
         ShardProportions shares = ShardProportions.weighted(List.of("1", "4", "0.5", "1", "3.5"));
-        long[] loads = deal(zipf(2000, exponent), 4096, shares, cut).loads;
+        long[] loads = distribute(zipf(2000, exponent), 4096, shares, cut).loads;
         assertThat(shares.excess(loads)).isLessThan(1.011);
         assertThat(loads[1]).isBetween(39_000L, 40_500L);
     }

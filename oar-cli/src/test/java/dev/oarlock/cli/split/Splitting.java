@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.wire.relay.Parsers;
+import dev.oarlock.wire.relay.ParserPool;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -20,7 +20,7 @@ record Splitting(Path out, String report, String notices) {
         List<String> words = new ArrayList<>(List.of(input.toString(), "--out", out.toString()));
         words.addAll(List.of(options.split(" ", -1)));
         Oarsplit command = new Oarsplit();
-        Parsers.parse(Parsers.create(command), words);
+        ParserPool.parse(ParserPool.create(command), words);
         List<String> lines = new ArrayList<>();
         List<String> notices = new ArrayList<>();
         command.split(lines::add, notices::add);

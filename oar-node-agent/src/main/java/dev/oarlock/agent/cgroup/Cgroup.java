@@ -15,7 +15,7 @@ import java.util.Set;
 /** One run's cgroup, which under v1 is a folder in each hierarchy. With no folder at all, it does nothing. */
 public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
     /** What the kernel says of a run's memory. Either figure is 0 where it does not say. */
-    public record Memory(long peakBytes, long kills) {}
+    public record MemoryUse(long peakBytes, long kills) {}
 
     static final String UNIFIED = "unified";
 
@@ -27,7 +27,7 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
         this.folders = folders;
     }
 
-    /** Takes the folders by controller, as {@link Hierarchies#place} gave them, perhaps to an earlier agent. */
+    /** Takes the folders by controller, as {@link CgroupHierarchies#place} gave them, perhaps to an earlier agent. */
     public static Cgroup at(Map<String, String> folders) {
         String unified = folders.get(UNIFIED);
         return unified == null ? new CgroupV1(folders) : new CgroupV2(Path.of(unified));
@@ -46,7 +46,7 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
 
     abstract void thaw() throws IOException;
 
-    public abstract Memory memory();
+    public abstract MemoryUse memory();
 
     /** Without the page cache that the kernel could take back. */
     public abstract OptionalLong memoryBytes();

@@ -12,7 +12,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** A cgroup's files. One that cannot be read counts as empty, since the cgroup may go at any time. */
+/**
+ * Reads and writes a cgroup's control files. One that cannot be read counts as empty, since the cgroup may go at any
+ * time.
+ */
 final class CgroupFiles {
     private CgroupFiles() {}
 

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * What a run is held to.
+ * The limits that a run's cgroup enforces.
  *
  * @param cpus as {@code cpuset.cpus} takes them; empty for any
  * @param memoryMb empty for no limit

@@ -1,6 +1,5 @@
 package dev.oarlock.agent.cgroup;
 
-import dev.oarlock.core.request.Memory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +9,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
+/** A run's cgroup under cgroup v1, with a folder for each controller that the host offers. */
 final class CgroupV1 extends Cgroup {
     private final @Nullable Path freezer;
     private final @Nullable Path memory;
@@ -68,10 +68,10 @@ final class CgroupV1 extends Cgroup {
     }
 
     @Override
-    public Memory memory() {
+    public MemoryUse memory() {
         return memory == null
-                ? new Memory(0, 0)
-                : new Memory(
+                ? new MemoryUse(0, 0)
+                : new MemoryUse(
                         CgroupFiles.number(memory.resolve("memory.max_usage_in_bytes")),
                         CgroupFiles.sum(memory.resolve("memory.oom_control"), "oom_kill")
                                 .orElse(0));

@@ -1,6 +1,5 @@
 package dev.oarlock.agent.cgroup;
 
-import dev.oarlock.core.request.Memory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 
+/** A run's cgroup under cgroup v2, which is one folder of the unified hierarchy. */
 final class CgroupV2 extends Cgroup {
     private final Path folder;
 
@@ -48,8 +48,8 @@ final class CgroupV2 extends Cgroup {
     }
 
     @Override
-    public Memory memory() {
-        return new Memory(
+    public MemoryUse memory() {
+        return new MemoryUse(
                 CgroupFiles.number(folder.resolve("memory.peak")),
                 CgroupFiles.sum(folder.resolve("memory.events"), "oom_kill").orElse(0));
     }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /**
- * What the site says of a node's cache. Sizes are bytes, and speeds bytes a second.
+ * The settings of a node's input cache, from {@code agent.conf}. Sizes are bytes, and speeds bytes a second.
  *
  * @param limit empty for half of the disk
  * @param copySpeed for all of a node's copies together, or empty for no limit

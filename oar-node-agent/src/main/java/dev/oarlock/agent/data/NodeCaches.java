@@ -19,30 +19,30 @@ public final class NodeCaches {
 
     private final CacheSettings settings;
     private final List<String> nodes;
-    private final Sources sources;
+    private final SourceReader sources;
     private final Consumer<CacheReport> reports;
-    private final Map<String, Cache> caches = new HashMap<>();
+    private final Map<String, InputCache> caches = new HashMap<>();
     private final Map<String, Prefetcher> prefetchers = new HashMap<>();
 
-    public NodeCaches(CacheSettings settings, List<String> nodes, Sources sources, Consumer<CacheReport> reports) {
+    public NodeCaches(CacheSettings settings, List<String> nodes, SourceReader sources, Consumer<CacheReport> reports) {
         this.settings = settings;
         this.nodes = List.copyOf(nodes);
         this.sources = sources;
         this.reports = reports;
     }
 
-    synchronized Cache of(String node) throws IOException {
-        Cache cache = caches.get(node);
+    synchronized InputCache of(String node) throws IOException {
+        InputCache cache = caches.get(node);
         if (cache == null) {
-            cache = new Cache(node, settings.folder().resolve(node), settings, sources, reports);
+            cache = new InputCache(node, settings.folder().resolve(node), settings, sources, reports);
             caches.put(node, cache);
         }
         return cache;
     }
 
     /** The inputs of one run, which are linked from its folder. */
-    public Staging staging(String node, Path folder, RunSpec spec) {
-        return new Staging(this, node, folder, spec);
+    public InputStaging staging(String node, Path folder, RunSpec spec) {
+        return new InputStaging(this, node, folder, spec);
     }
 
     /** Tells a server that has just been reached what is held. It says anew what it wants fetched. */
@@ -50,7 +50,7 @@ public final class NodeCaches {
         prefetchers.values().forEach(prefetcher -> prefetcher.want(List.of()));
         for (String node : nodes) {
             if (Files.isDirectory(settings.folder().resolve(node))) {
-                with(node, Cache::report);
+                with(node, InputCache::report);
             }
         }
     }
@@ -66,7 +66,7 @@ public final class NodeCaches {
     }
 
     /** For work that no job waits for. */
-    void with(String node, Consumer<Cache> action) {
+    void with(String node, Consumer<InputCache> action) {
         try {
             action.accept(of(node));
         } catch (IOException e) {

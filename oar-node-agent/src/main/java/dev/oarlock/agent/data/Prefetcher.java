@@ -16,29 +16,32 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Fetches what one node's next jobs need, one input at a time, and each no sooner than it must. */
+/**
+ * Copies the inputs of a node's next jobs into its cache, one at a time, and each as late as still has it ready in
+ * time.
+ */
 final class Prefetcher {
     private static final Logger LOG = LoggerFactory.getLogger(Prefetcher.class);
 
-    private final Cache cache;
-    private Map<Source, Long> neededAt = Map.of();
-    private final Map<Source, Long> sizes = new HashMap<>();
-    private final Set<Source> tried = new HashSet<>();
-    private @Nullable Step current;
+    private final InputCache cache;
+    private Map<UserInput, Long> neededAt = Map.of();
+    private final Map<UserInput, Long> sizes = new HashMap<>();
+    private final Set<UserInput> tried = new HashSet<>();
+    private @Nullable PrefetchStep current;
     private boolean working;
 
-    private record Source(String user, String path) {}
+    private record UserInput(String user, String path) {}
 
     /** A fetch, or else a look at the size, from which the fetch is timed. */
-    private record Step(Source source, boolean fetches, StagingTask task) {}
+    private record PrefetchStep(UserInput source, boolean fetches, StagingTask task) {}
 
-    Prefetcher(Cache cache) {
+    Prefetcher(InputCache cache) {
         this.cache = cache;
     }
 
     synchronized void want(List<Wanted> inputs) {
         neededAt = new LinkedHashMap<>();
-        inputs.forEach(input -> neededAt.merge(new Source(input.user(), input.path()), input.neededAt(), Math::min));
+        inputs.forEach(input -> neededAt.merge(new UserInput(input.user(), input.path()), input.neededAt(), Math::min));
         cache.want(inputs.stream().map(Wanted::path).collect(Collectors.toSet()));
         sizes.keySet().retainAll(neededAt.keySet());
         tried.retainAll(neededAt.keySet());
@@ -54,7 +57,7 @@ final class Prefetcher {
 
     private void work() {
         try {
-            for (Step step = next(); step != null; step = next()) {
+            for (PrefetchStep step = next(); step != null; step = next()) {
                 take(step);
             }
         } catch (InterruptedException e) {
@@ -63,7 +66,7 @@ final class Prefetcher {
     }
 
     /** A failure is nobody's yet: the job tries for itself when it starts, and is told then. */
-    private void take(Step step) throws InterruptedException {
+    private void take(PrefetchStep step) throws InterruptedException {
         try {
             if (step.fetches) {
                 var unused = cache.obtain(step.task, step.source.path);
@@ -75,16 +78,16 @@ final class Prefetcher {
         }
     }
 
-    private synchronized void sized(Source source, long bytes) {
+    private synchronized void sized(UserInput source, long bytes) {
         sizes.put(source, bytes);
         tried.remove(source);
     }
 
     /** Waits until a step is due. Null once none is left. */
-    private synchronized @Nullable Step next() throws InterruptedException {
+    private synchronized @Nullable PrefetchStep next() throws InterruptedException {
         current = null;
         while (true) {
-            Source first = neededAt.keySet().stream()
+            UserInput first = neededAt.keySet().stream()
                     .filter(source -> !tried.contains(source))
                     .min(Comparator.comparingLong(this::dueAt))
                     .orElse(null);
@@ -96,14 +99,14 @@ final class Prefetcher {
                 tried.add(first);
                 boolean fetches =
                         sizes.containsKey(first) || Wanted.fetchAt(neededAt.getOrDefault(first, 0L), 0) <= now;
-                current = new Step(first, fetches, new StagingTask(first.user, null));
+                current = new PrefetchStep(first, fetches, new StagingTask(first.user, null));
                 return current;
             }
             TimeUnit.SECONDS.timedWait(this, dueAt(first) - now);
         }
     }
 
-    private long dueAt(Source source) {
+    private long dueAt(UserInput source) {
         Long bytes = sizes.get(source);
         return bytes == null ? 0 : Wanted.fetchAt(neededAt.getOrDefault(source, 0L), cache.secondsToPrefetch(bytes));
     }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Work on inputs for one run or one prefetch, which another thread can call off. */
+/** The copying of inputs for one run or one prefetch, which another thread can cancel. */
 final class StagingTask {
     private final String user;
     private final @Nullable String run;

@@ -6,7 +6,7 @@ import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 
-/** The kernel's way to write a set of CPUs: {@code 0-3,8,10-11}. */
+/** Parses and formats a set of CPUs in the kernel's notation, such as {@code 0-3,8,10-11}. */
 final class CpuList {
     private CpuList() {}
 

@@ -9,9 +9,9 @@ final class DriverFiles {
     private static final String CARDS = "proc/driver/nvidia/gpus/";
     private static final int CARD_MAJOR = 195;
 
-    private final Kernel kernel;
+    private final KernelFiles kernel;
 
-    DriverFiles(Kernel kernel) {
+    DriverFiles(KernelFiles kernel) {
         this.kernel = kernel;
     }
 

@@ -15,8 +15,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A program that is asked about the hardware, and may hang with it. A process that waits in a driver survives SIGKILL,
- * so no second one is started while the first is still there.
+ * Runs a program such as {@code nvidia-smi}, a health check or a prologue, with a time limit. A process that waits in a
+ * driver survives SIGKILL, so no second one is started while the first is still there.
  */
 public final class ExternalProgram {
     private static final int LONGEST_OUTPUT = 2 << 20;
@@ -27,7 +27,7 @@ public final class ExternalProgram {
      * @param status the exit status, {@link #NOT_STARTED} or {@link #HUNG}
      * @param output stdout and stderr together, or why there is none
      */
-    public record Answer(int status, String output) {
+    public record Completion(int status, String output) {
         public static final int NOT_STARTED = -1;
         public static final int HUNG = -2;
 
@@ -53,8 +53,8 @@ public final class ExternalProgram {
         this.limit = limit;
     }
 
-    public synchronized Answer run(List<String> arguments, Map<String, String> variables) {
-        Answer hung = new Answer(Answer.HUNG, "no answer within " + limit.toSeconds() + " s");
+    public synchronized Completion run(List<String> arguments, Map<String, String> variables) {
+        Completion hung = new Completion(Completion.HUNG, "no answer within " + limit.toSeconds() + " s");
         if (last != null && last.isAlive()) {
             return hung;
         }
@@ -67,7 +67,7 @@ public final class ExternalProgram {
         try {
             process = builder.start();
         } catch (IOException e) {
-            return new Answer(Answer.NOT_STARTED, String.valueOf(e.getMessage()));
+            return new Completion(Completion.NOT_STARTED, String.valueOf(e.getMessage()));
         }
         last = process;
         ByteArrayOutputStream output = new ByteArrayOutputStream();
@@ -77,7 +77,7 @@ public final class ExternalProgram {
             if (process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS)) {
                 // A child that it left behind may hold the pipe open for good.
                 var unused = read.await(2, TimeUnit.SECONDS);
-                return new Answer(process.exitValue(), output.toString(UTF_8));
+                return new Completion(process.exitValue(), output.toString(UTF_8));
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

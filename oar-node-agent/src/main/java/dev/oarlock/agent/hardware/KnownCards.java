@@ -15,20 +15,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The cards that this host has had. One that does not answer at a start keeps its place, so that it shows as drained
- * and not as never there, the others keep their indexes, and a hung driver takes no GPU from under a running job.
+ * The physical GPUs that this host has had, as kept in {@code gpus.json}. One that does not answer at a start keeps its
+ * place, so that it shows as drained and not as never there, the others keep their indexes, and a hung driver takes no
+ * GPU from under a running job.
  */
-record KnownCards(int version, List<Card> cards) {
+record KnownCards(int version, List<GpuCard> cards) {
     static final String FILE = "gpus.json";
     private static final int VERSION = 1;
     private static final Logger LOG = LoggerFactory.getLogger(KnownCards.class);
 
     /** The cards found and those that are missed, in order of PCI address. They are remembered for the next start. */
-    static List<Card> complete(List<Card> found, Path directory, DriverFiles files) throws IOException {
+    static List<GpuCard> complete(List<GpuCard> found, Path directory, DriverFiles files) throws IOException {
         Path file = directory.resolve(FILE);
-        List<Card> known = read(file);
-        List<Card> all = new ArrayList<>();
-        for (Card card : found) {
+        List<GpuCard> known = read(file);
+        List<GpuCard> all = new ArrayList<>();
+        for (GpuCard card : found) {
             // The matrix cannot be had while any card is lost.
             Map<String, Integer> links = new TreeMap<>(card.links());
             known.stream()
@@ -37,7 +38,7 @@ record KnownCards(int version, List<Card> cards) {
             all.add(card.withLinks(links));
         }
         missed(known, found).forEach(card -> all.add(withPresentFiles(card, found, files)));
-        all.sort(Comparator.comparing(Card::bus));
+        all.sort(Comparator.comparing(GpuCard::bus));
         if (!all.equals(known)) {
             Files.createDirectories(directory);
             Secrets.save(file, new Codec<>(KnownCards.class).encode(new KnownCards(VERSION, all)));
@@ -46,23 +47,23 @@ record KnownCards(int version, List<Card> cards) {
     }
 
     /** Each new card stands in for one that is gone: the one that had its slot, or else any. */
-    private static List<Card> missed(List<Card> known, List<Card> found) {
-        List<Card> gone = without(known, found);
+    private static List<GpuCard> missed(List<GpuCard> known, List<GpuCard> found) {
+        List<GpuCard> gone = without(known, found);
         int moved = 0;
-        for (Card fresh : without(found, known)) {
+        for (GpuCard fresh : without(found, known)) {
             moved += gone.removeIf(card -> card.bus().equals(fresh.bus())) ? 0 : 1;
         }
         return gone.subList(Math.min(moved, gone.size()), gone.size());
     }
 
-    static List<Card> without(List<Card> cards, List<Card> others) {
-        List<Card> left = new ArrayList<>(cards);
+    static List<GpuCard> without(List<GpuCard> cards, List<GpuCard> others) {
+        List<GpuCard> left = new ArrayList<>(cards);
         others.forEach(other -> left.removeIf(card -> card.uuid().equals(other.uuid())));
         return left;
     }
 
     /** After a reboot the minor number that a card had may be another's, so the driver is asked again. */
-    private static Card withPresentFiles(Card card, List<Card> found, DriverFiles files) {
+    private static GpuCard withPresentFiles(GpuCard card, List<GpuCard> found, DriverFiles files) {
         boolean slotTaken = found.stream().anyMatch(other -> other.bus().equals(card.bus()));
         List<DeviceFile> own = slotTaken ? List.of() : files.ofCard(card.bus());
         List<GpuDevice> devices = card.devices().stream()
@@ -71,7 +72,7 @@ record KnownCards(int version, List<Card> cards) {
         return card.withDevices(devices);
     }
 
-    private static List<Card> read(Path file) throws IOException {
+    private static List<GpuCard> read(Path file) throws IOException {
         if (!Files.exists(file)) {
             return List.of();
         }

@@ -56,7 +56,7 @@ final class MigInstances {
                 files.ofMigInstance(card.bus(), text(detail, "gpu_instance_id"), text(detail, "compute_instance_id")));
     }
 
-    private static Map<String, Element> details(ExternalProgram.Answer report) throws IOException {
+    private static Map<String, Element> details(ExternalProgram.Completion report) throws IOException {
         if (!report.succeeded()) {
             throw new IOException(report.firstLine());
         }

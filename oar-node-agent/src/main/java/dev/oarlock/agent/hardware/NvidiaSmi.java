@@ -36,7 +36,7 @@ public final class NvidiaSmi {
      * @param rows the cells of each line that starts with a GPU's UUID
      * @param failure why some or all rows are missing; empty if nothing failed
      */
-    public record Table(List<List<String>> rows, Optional<String> failure) {}
+    public record QueryResult(List<List<String>> rows, Optional<String> failure) {}
 
     /**
      * A row for each card that answers: its UUID, then the fields. One card that fell off the bus can fail the query
@@ -44,15 +44,15 @@ public final class NvidiaSmi {
      *
      * @param expected the UUIDs or PCI addresses of the cards
      */
-    public Table cards(List<String> fields, Collection<String> expected) {
+    public QueryResult cards(List<String> fields, Collection<String> expected) {
         String query = "--query-gpu=uuid," + String.join(",", fields);
-        ExternalProgram.Answer all = call(query, "--format=csv,noheader,nounits");
+        ExternalProgram.Completion all = call(query, "--format=csv,noheader,nounits");
         Map<String, List<String>> rows = new LinkedHashMap<>();
         rows(all, fields.size() + 1).forEach(row -> rows.put(row.get(0), row));
         if (all.status() > 0) {
             for (String card : expected) {
                 if (!rows.containsKey(card)) {
-                    ExternalProgram.Answer one = call(query, "--format=csv,noheader,nounits", "-i", card);
+                    ExternalProgram.Completion one = call(query, "--format=csv,noheader,nounits", "-i", card);
                     rows(one, fields.size() + 1).forEach(row -> rows.put(row.get(0), row));
                     if (one.status() < 0) {
                         break;
@@ -60,19 +60,21 @@ public final class NvidiaSmi {
                 }
             }
         }
-        return new Table(List.copyOf(rows.values()), failure(all));
+        return new QueryResult(List.copyOf(rows.values()), failure(all));
     }
 
     /** A row for each process that computes on a card: the card's UUID, the process id, and its MiB there. */
-    public Table processes() {
-        ExternalProgram.Answer answer =
+    public QueryResult processes() {
+        ExternalProgram.Completion answer =
                 call("--query-compute-apps=gpu_uuid,pid,used_gpu_memory", "--format=csv,noheader,nounits");
-        return new Table(rows(answer, 3), failure(answer));
+        return new QueryResult(rows(answer, 3), failure(answer));
     }
 
     /** The text of {@code -L}, which has the UUID of every card and MIG instance; empty if it failed. */
     public Optional<String> listing() {
-        return Optional.of(call("-L")).filter(ExternalProgram.Answer::succeeded).map(ExternalProgram.Answer::output);
+        return Optional.of(call("-L"))
+                .filter(ExternalProgram.Completion::succeeded)
+                .map(ExternalProgram.Completion::output);
     }
 
     /** Empty for {@code [N/A]}, {@code [Not Supported]} and whatever else stands in for a number. */
@@ -80,12 +82,12 @@ public final class NvidiaSmi {
         return NUMBER.matcher(cell).matches() ? OptionalDouble.of(Double.parseDouble(cell)) : OptionalDouble.empty();
     }
 
-    ExternalProgram.Answer call(String... arguments) {
+    ExternalProgram.Completion call(String... arguments) {
         return program.run(List.of(arguments), Map.of());
     }
 
     /** Cells are never quoted, so a field that may hold a comma is asked for last. */
-    private static List<List<String>> rows(ExternalProgram.Answer answer, int width) {
+    private static List<List<String>> rows(ExternalProgram.Completion answer, int width) {
         return answer.output()
                 .lines()
                 .map(line -> List.of(SEPARATOR.split(line.strip(), width)))
@@ -93,12 +95,12 @@ public final class NvidiaSmi {
                 .toList();
     }
 
-    private static Optional<String> failure(ExternalProgram.Answer answer) {
+    private static Optional<String> failure(ExternalProgram.Completion answer) {
         if (answer.succeeded()) {
             return Optional.empty();
         }
         String said =
                 answer.output().lines().filter(line -> !line.startsWith("GPU-")).collect(Collectors.joining("\n"));
-        return Optional.of("nvidia-smi: " + new ExternalProgram.Answer(answer.status(), said).firstLine());
+        return Optional.of("nvidia-smi: " + new ExternalProgram.Completion(answer.status(), said).firstLine());
     }
 }

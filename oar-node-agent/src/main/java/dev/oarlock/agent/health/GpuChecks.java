@@ -31,7 +31,7 @@ final class GpuChecks {
         if (machine.gpus().isEmpty() || !(presence || memory)) {
             return List.of();
         }
-        NvidiaSmi.Table table = smi.cards(FIELDS, machine.cards());
+        NvidiaSmi.QueryResult table = smi.cards(FIELDS, machine.cards());
         Optional<String> listing =
                 machine.gpus().stream().anyMatch(GpuDevice::isMig) ? smi.listing() : Optional.empty();
         List<Fault> faults = new ArrayList<>();
@@ -47,7 +47,7 @@ final class GpuChecks {
         return faults;
     }
 
-    private static Optional<String> missing(GpuDevice gpu, NvidiaSmi.Table table) {
+    private static Optional<String> missing(GpuDevice gpu, NvidiaSmi.QueryResult table) {
         return Optional.of("the GPU at " + gpu.bus() + " is missing"
                 + table.failure().map(cause -> " (" + cause + ")").orElse(""));
     }

@@ -1,6 +1,6 @@
 package dev.oarlock.agent.health;
 
-import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.hardware.KernelFiles;
 import dev.oarlock.core.agent.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +30,7 @@ final class HostChecks {
     }
 
     /** The kernel's EDAC driver counts these since the boot, for each memory controller. */
-    static Optional<Fault> memory(Kernel kernel) {
+    static Optional<Fault> memory(KernelFiles kernel) {
         long errors = kernel.list(CONTROLLERS).stream()
                 .flatMap(controller -> kernel.read(CONTROLLERS + controller + "/ue_count").stream())
                 .mapToLong(Long::parseLong)

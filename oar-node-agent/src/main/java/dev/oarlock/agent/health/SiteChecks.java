@@ -47,7 +47,7 @@ final class SiteChecks {
         programs.keySet().retainAll(checks);
         List<Fault> faults = new ArrayList<>();
         for (Path check : checks) {
-            ExternalProgram.Answer answer = programs.computeIfAbsent(
+            ExternalProgram.Completion answer = programs.computeIfAbsent(
                             check, path -> new ExternalProgram(path.toString(), limit))
                     .run(List.of(), Map.of("OAR_NODE_NAME", machine.name()));
             if (!answer.succeeded()) {
@@ -57,8 +57,8 @@ final class SiteChecks {
         return faults;
     }
 
-    private static List<Fault> faults(String label, ExternalProgram.Answer answer, Machine machine) {
-        if (answer.status() == ExternalProgram.Answer.NOT_STARTED) {
+    private static List<Fault> faults(String label, ExternalProgram.Completion answer, Machine machine) {
+        if (answer.status() == ExternalProgram.Completion.NOT_STARTED) {
             return List.of(
                     Fault.ofNode(label + "cannot be started; see to its #! line, and save it with LF line ends"));
         }

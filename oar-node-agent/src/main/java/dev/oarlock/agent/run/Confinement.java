@@ -1,7 +1,7 @@
 package dev.oarlock.agent.run;
 
+import dev.oarlock.agent.cgroup.CgroupHierarchies;
 import dev.oarlock.agent.cgroup.CgroupLimits;
-import dev.oarlock.agent.cgroup.Hierarchies;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.core.agent.Fault;
 import dev.oarlock.core.agent.Hello;
@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** What a node holds its jobs to, given its hardware and its cgroups. */
-public record Confinement(Machine machine, Hierarchies hierarchies) {
+/** Works out which limits a node can enforce, given its hardware and its cgroups, and sets them for each run. */
+public record Confinement(Machine machine, CgroupHierarchies hierarchies) {
     private boolean cores() {
         return !machine.isVirtual() && hierarchies.limitsCores();
     }

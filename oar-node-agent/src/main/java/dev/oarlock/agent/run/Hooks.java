@@ -24,7 +24,7 @@ public record Hooks(@Nullable Hook prologue, @Nullable Hook epilogue) {
     /** One program, which is killed with its children at the limit. */
     public record Hook(Path program, Duration limit) {
         /** With the four arguments that OAR gives. */
-        ExternalProgram.Answer run(RunRecord record, Path folder, Map<String, String> variables) {
+        ExternalProgram.Completion run(RunRecord record, Path folder, Map<String, String> variables) {
             RunSpec spec = record.spec();
             return new ExternalProgram(program.toString(), limit)
                     .run(
@@ -65,8 +65,8 @@ public record Hooks(@Nullable Hook prologue, @Nullable Hook epilogue) {
     }
 
     /** What went wrong, in one short line: a script's last words are the likeliest to say. */
-    static String problem(ExternalProgram.Answer answer) {
-        if (answer.status() == ExternalProgram.Answer.NOT_STARTED) {
+    static String problem(ExternalProgram.Completion answer) {
+        if (answer.status() == ExternalProgram.Completion.NOT_STARTED) {
             return "it cannot be started; see to its #! line, and save it with LF line ends";
         }
         String last = answer.output()

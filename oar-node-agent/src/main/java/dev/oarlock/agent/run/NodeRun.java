@@ -1,11 +1,10 @@
 package dev.oarlock.agent.run;
 
-import java.util.Set;
 import dev.oarlock.agent.cgroup.Cgroup;
+import dev.oarlock.agent.data.InputStaging;
 import dev.oarlock.agent.data.NodeCaches;
-import dev.oarlock.agent.data.Staging;
 import dev.oarlock.agent.hardware.ExternalProgram;
-import dev.oarlock.agent.usage.Metered;
+import dev.oarlock.agent.usage.MeteredRun;
 import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.Outcome.Cause;
 import dev.oarlock.core.agent.Peers;
@@ -24,27 +23,36 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One run on one node. The truth is its status file: whatever happens, the file is read again and reported. */
-public final class NodeRun implements Metered {
+/**
+ * One run of a job on one node, from its prologue to its clean-up. Its status file in the spool is the source of truth:
+ * whatever happens, the file is read again and reported to the server.
+ */
+public final class NodeRun implements MeteredRun {
     private static final Logger LOG = LoggerFactory.getLogger(NodeRun.class);
 
     private static final Set<Cause> NODE_FAULTS =
             EnumSet.of(Cause.LAUNCH_FAILURE, Cause.SPOOL_FAILURE, Cause.PROLOGUE_FAILURE, Cause.LOST);
 
     /** What the runs of an agent share. */
-    record Services(RunSettings site, Spool spool, Supervisors supervisors, NodeCaches caches, Runs.Watcher watcher) {}
+    record Services(
+            RunSettings site,
+            Spool spool,
+            SupervisorClient supervisors,
+            NodeCaches caches,
+            NodeRuns.RunListener watcher) {}
 
     private final String name;
     private final RunRecord record;
     private final Cgroup cgroup;
     private final Services services;
-    private final @Nullable Staging staging;
+    private final @Nullable InputStaging staging;
 
     private volatile RunStatus status = RunStatus.NOTHING;
     private volatile @Nullable RunReport report;
@@ -109,7 +117,7 @@ public final class NodeRun implements Metered {
         Background.run(() -> afterPrologue(node, run(prologue)));
     }
 
-    private synchronized void afterPrologue(Confinement node, ExternalProgram.Answer answer) {
+    private synchronized void afterPrologue(Confinement node, ExternalProgram.Completion answer) {
         preparing = false;
         if (!answer.succeeded()) {
             end(answer.status() == Hooks.REFUSAL ? "refused" : "prologue", Hooks.problem(answer));
@@ -122,7 +130,7 @@ public final class NodeRun implements Metered {
 
     /** After the prologue, which may be what mounts the source. */
     private void stage(Confinement node) {
-        Staging inputs = staging;
+        InputStaging inputs = staging;
         if (inputs == null) {
             start(node);
             return;
@@ -145,17 +153,18 @@ public final class NodeRun implements Metered {
         }
     }
 
-    private ExternalProgram.Answer run(Hooks.Hook hook) {
+    private ExternalProgram.Completion run(Hooks.Hook hook) {
         Path folder = services.spool().folder(name);
-        return hook.run(record, folder, Environment.forHooks(record, services.site(), folder));
+        return hook.run(record, folder, JobEnvironment.forHooks(record, services.site(), folder));
     }
 
     private void start(Confinement node) {
         try {
             List<String> entries = cgroup.create(node.limits(record.host()));
-            Map<String, String> environment = Environment.of(
+            Map<String, String> environment = JobEnvironment.of(
                     record, services.site(), node, services.spool().folder(name));
-            Plan plan = Plan.of(record, services.site(), walltimeSeconds, status.stagedMillis(), environment, entries);
+            SupervisorPlan plan = SupervisorPlan.of(
+                    record, services.site(), walltimeSeconds, status.stagedMillis(), environment, entries);
             services.supervisors().start(name, plan);
         } catch (IOException | Refusal | IndexOutOfBoundsException e) {
             end("launch", String.valueOf(e.getMessage()));
@@ -167,7 +176,7 @@ public final class NodeRun implements Metered {
             return;
         }
         status = services.spool().status(name);
-        RunStatus.Ending end = status.ending();
+        RunStatus.EndLine end = status.ending();
         if (end != null) {
             clean(end);
         } else if (status.isPrepared()) {
@@ -185,28 +194,28 @@ public final class NodeRun implements Metered {
     synchronized void end(String cause, String detail) {
         refresh();
         if (!ending) {
-            RunStatus.Ending end = new RunStatus.Ending(System.currentTimeMillis(), cause, detail);
+            RunStatus.EndLine end = new RunStatus.EndLine(System.currentTimeMillis(), cause, detail);
             services.spool().append(name, end.line());
             clean(end);
         }
     }
 
-    private void clean(RunStatus.Ending end) {
+    private void clean(RunStatus.EndLine end) {
         ending = true;
         services.watcher().ended(this);
         if (staging != null) {
             staging.release();
         }
-        Cgroup.Memory memory = status.memory();
+        Cgroup.MemoryUse memory = status.memory();
         if (memory == null) {
             memory = cgroup.memory();
             services.spool().append(name, "memory " + memory.peakBytes() + " " + memory.kills());
         }
-        Outcome outcome = Outcomes.of(record, end, memory);
+        Outcome outcome = RunOutcomes.of(record, end, memory);
         if (NODE_FAULTS.contains(outcome.cause())) {
             LOG.warn("Job {}: {}", record.spec().job().id(), Printable.line(outcome.message()));
         }
-        Cleaning cleaning = new Cleaning(record, cgroup);
+        RunCleanup cleaning = new RunCleanup(record, cgroup);
         boolean unsupervised = end.cause().equals("lost");
         Hooks.Hook epilogue = services.site().hooks().around(spec()).epilogue();
         if (epilogue == null && !unsupervised && cleaning.quickly()) {
@@ -225,7 +234,7 @@ public final class NodeRun implements Metered {
     private String once(Hooks.Hook epilogue) {
         String error = status.epilogue();
         if (error == null) {
-            ExternalProgram.Answer answer = run(epilogue);
+            ExternalProgram.Completion answer = run(epilogue);
             error = answer.succeeded() ? "" : Hooks.problem(answer);
             services.spool().append(name, "epilogue " + error + ".");
         }
@@ -295,7 +304,7 @@ public final class NodeRun implements Metered {
         if (staging != null) {
             staging.setWalltime(seconds);
         }
-        order("walltime " + Plan.walltimeMillis(record, services.site(), seconds, status.stagedMillis()));
+        order("walltime " + SupervisorPlan.walltimeMillis(record, services.site(), seconds, status.stagedMillis()));
     }
 
     synchronized void signal(ToAgent.Signal signal) {
@@ -307,7 +316,9 @@ public final class NodeRun implements Metered {
     private void sendSignals() {
         while (status.hasStarted() && !unsentSignals.isEmpty()) {
             ToAgent.Signal signal = unsentSignals.remove(0);
-            String note = signal.checkpoint() ? Plan.checkpointNote(signal.number()) : "SIGNALED with " + signal.name();
+            String note = signal.checkpoint()
+                    ? SupervisorPlan.checkpointNote(signal.number())
+                    : "SIGNALED with " + signal.name();
             order("signal " + signal.number() + " " + note);
         }
     }
@@ -324,8 +335,8 @@ public final class NodeRun implements Metered {
     }
 
     /** Starts a further command. The caller has made sure that whoever asks is the run's owner. */
-    public RemoteCommand enter(RemoteCommand.Request request) throws IOException {
-        return Guest.start(services.site(), services.spool().folder(name), request);
+    public RemoteCommand enter(RemoteCommand.CommandRequest request) throws IOException {
+        return GuestCommand.start(services.site(), services.spool().folder(name), request);
     }
 
     public Peers peers() {
@@ -350,18 +361,18 @@ public final class NodeRun implements Metered {
     @Override
     public long cpuMillis() {
         long now = cgroup.cpuMillis()
-                .orElseGet(() -> ending ? status.cpuMillis() : Processes.cpuMillis(status.supervisor(), pids()));
+                .orElseGet(() -> ending ? status.cpuMillis() : ProcessTable.cpuMillis(status.supervisor(), pids()));
         // A process that ends between two readings of /proc is missed for once.
         return cpuMillis.accumulateAndGet(now, Math::max);
     }
 
     @Override
     public long memoryBytes() {
-        return cgroup.memoryBytes().orElseGet(() -> Processes.memoryBytes(pids()));
+        return cgroup.memoryBytes().orElseGet(() -> ProcessTable.memoryBytes(pids()));
     }
 
     @Override
     public List<Long> pids() {
-        return cgroup.isEmpty() ? Processes.descendants(status.supervisor()) : cgroup.pids();
+        return cgroup.isEmpty() ? ProcessTable.descendants(status.supervisor()) : cgroup.pids();
     }
 }

@@ -22,14 +22,14 @@ record RunStatus(
         long cpuMillis,
         boolean suspended,
         boolean checkpointed,
-        @Nullable Ending ending,
-        Cgroup.@Nullable Memory memory,
+        @Nullable EndLine ending,
+        Cgroup.@Nullable MemoryUse memory,
         @Nullable String epilogue)
         implements RunStatusBuilder.With {
     static final RunStatus NOTHING = RunStatusBuilder.builder().build();
 
     /** The cause is one word, such as {@code exited}, and the detail a wait status or the system's error. */
-    record Ending(long atMillis, String cause, String detail) {
+    record EndLine(long atMillis, String cause, String detail) {
         String line() {
             return "ended " + atMillis + " " + cause + " " + detail.replace('\n', ' ') + ".";
         }
@@ -59,13 +59,13 @@ record RunStatus(
                     case "resumed" -> status.suspended(false);
                     case "checkpointed" -> status.checkpointed(true);
                     case "memory" ->
-                        status.memory(new Cgroup.Memory(Long.parseLong(words[1]), Long.parseLong(words[2])));
+                        status.memory(new Cgroup.MemoryUse(Long.parseLong(words[1]), Long.parseLong(words[2])));
                     case "epilogue" ->
                         status.epilogue(whole ? line.substring("epilogue ".length(), line.length() - 1) : null);
                     case "ended" -> {
                         if (whole && status.ending() == null) {
                             status.ending(
-                                    new Ending(Long.parseLong(words[1]), words[2], words.length > 3 ? words[3] : ""));
+                                    new EndLine(Long.parseLong(words[1]), words[2], words.length > 3 ? words[3] : ""));
                         }
                     }
                     default -> {}

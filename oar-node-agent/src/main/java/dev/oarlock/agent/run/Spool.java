@@ -29,8 +29,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A folder for each run on each node. It holds the {@link RunRecord}, the supervisor's status and socket, and the two
- * files that the job reads. Nothing here is synced: only a crash of the host loses it, and that ends the runs too.
+ * The agent's record of its runs on disk, which outlives the agent. A folder for each run on each node. It holds the
+ * {@link RunRecord}, the supervisor's status and socket, and the two files that the job reads. Nothing here is synced:
+ * only a crash of the host loses it, and that ends the runs too.
  */
 final class Spool {
     static final String NODE_FILE = "nodes";

@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How an agent gets into its cluster: by the token that the server left on this host, or by a credential of its own. */
+/**
+ * Loads and stores the credential by which an agent gets into its cluster: the token that a server left on this host,
+ * or a secret of the agent's own.
+ */
 public final class Membership {
 
     private static final int VERSION = 1;

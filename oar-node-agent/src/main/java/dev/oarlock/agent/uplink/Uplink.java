@@ -6,13 +6,13 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.Codec;
-import dev.oarlock.wire.link.Dialer;
 import dev.oarlock.wire.link.Handshake;
 import dev.oarlock.wire.link.HandshakeReply;
+import dev.oarlock.wire.link.JobLocation;
 import dev.oarlock.wire.link.Link;
-import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.OpeningMessage;
 import dev.oarlock.wire.link.TlsConnection;
-import dev.oarlock.wire.link.Whereabouts;
+import dev.oarlock.wire.link.TlsDialer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.security.cert.CertificateException;
@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 /** The agent's lasting link to whichever server leads. It dials for as long as it takes. */
 public final class Uplink implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Uplink.class);
-    private static final Codec<Opening> OPENINGS = new Codec<>(Opening.class);
+    private static final Codec<OpeningMessage> OPENINGS = new Codec<>(OpeningMessage.class);
     private static final Codec<ToAgent> TO_AGENT = new Codec<>(ToAgent.class);
     private static final Codec<FromAgent> FROM_AGENT = new Codec<>(FromAgent.class);
     private static final int QUEUED_MESSAGES = 100_000;
@@ -41,7 +41,7 @@ public final class Uplink implements AutoCloseable {
         Hello hello();
 
         /** Where other agents reach this one, given the address from which it reached the server. */
-        Opening.@Nullable Endpoint endpoint(InetAddress local);
+        OpeningMessage.@Nullable Endpoint endpoint(InetAddress local);
 
         void connected();
 
@@ -49,11 +49,11 @@ public final class Uplink implements AutoCloseable {
     }
 
     /** The leader, and how to reach it again for another purpose. */
-    private record Leader(Dialer dialer, Address address) {}
+    private record Leader(TlsDialer dialer, Address address) {}
 
     private final Membership membership;
     private final List<String> nodes;
-    private final Calls calls = new Calls();
+    private final ServerDialer calls = new ServerDialer();
     private final Map<String, String> lastProblems = new HashMap<>();
     private @Nullable Link<ToAgent, FromAgent> link;
     private volatile @Nullable Leader leader;
@@ -101,7 +101,7 @@ public final class Uplink implements AutoCloseable {
         }
         calls.dial(credential);
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
-        for (Calls.Call call = calls.next(deadline); call != null; call = calls.next(deadline)) {
+        for (ServerDialer.Attempt call = calls.next(deadline); call != null; call = calls.next(deadline)) {
             Address address = call.address();
             try (TlsConnection connection = call.connection()) {
                 if (greet(connection, credential, address, client)) {
@@ -123,7 +123,7 @@ public final class Uplink implements AutoCloseable {
 
     private boolean greet(TlsConnection connection, AgentCredential credential, Address address, Client client)
             throws IOException {
-        Opening.Greeting greeting = new Opening.Greeting(
+        OpeningMessage.Greeting greeting = new OpeningMessage.Greeting(
                 credential.name(),
                 nodes,
                 credential.secret(),
@@ -196,9 +196,9 @@ public final class Uplink implements AutoCloseable {
     }
 
     /** Asks the server where a user's job runs. */
-    public Whereabouts locate(String user, long job) throws IOException {
-        try (TlsConnection connection = open(secret -> new Opening.Locate(secret, user, job))) {
-            return Whereabouts.CODEC.decode(connection.read());
+    public JobLocation locate(String user, long job) throws IOException {
+        try (TlsConnection connection = open(secret -> new OpeningMessage.Locate(secret, user, job))) {
+            return JobLocation.CODEC.decode(connection.read());
         }
     }
 
@@ -207,7 +207,7 @@ public final class Uplink implements AutoCloseable {
      *
      * @throws Refusal if the server says no for good
      */
-    TlsConnection open(Function<String, Opening> opening) throws IOException {
+    TlsConnection open(Function<String, OpeningMessage> opening) throws IOException {
         Leader known = leader;
         if (known == null) {
             throw new IOException("this host's agent is not connected to it");

@@ -21,32 +21,33 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One look at the cards, and whose doing their load is. The driver gives load and power for a whole card only, so
- * runs that share one are told apart by their processes. Where that leaves a doubt the load is unknown, never 0, since
- * a job may be ended for it.
+ * One sample of the GPUs' load, memory and power, attributed to the runs that hold them. The driver gives load and
+ * power for a whole card only, so runs that share one are told apart by their processes. Where that leaves a doubt the
+ * load is unknown, never 0, since a job may be ended for it.
  */
 final class GpuReadings {
     static final GpuReadings NONE = new GpuReadings(List.of(), List.of(), null, List.of());
 
     /** A run's hold on one device. */
-    record Claim(UUID run, GpuDevice device, double share, Set<Long> pids) {}
+    record Holding(UUID run, GpuDevice device, double share, Set<Long> pids) {}
 
-    private record Context(String card, long pid, @Nullable Long memoryMb) {
-        static Context of(List<String> row) {
-            return new Context(row.get(0), Objects.requireNonNullElse(whole(row.get(1)), 0L), whole(row.get(2)));
+    private record GpuProcess(
+            String card, long pid, @Nullable Long memoryMb) {
+        static GpuProcess of(List<String> row) {
+            return new GpuProcess(row.get(0), Objects.requireNonNullElse(whole(row.get(1)), 0L), whole(row.get(2)));
         }
     }
 
     private final List<GpuDevice> devices;
-    private final List<Claim> claims;
+    private final List<Holding> claims;
     private final Map<String, GpuLoad> cards = new HashMap<>();
-    private final @Nullable List<Context> contexts;
+    private final @Nullable List<GpuProcess> contexts;
 
     private GpuReadings(
             List<GpuDevice> devices,
             List<List<String>> cardRows,
-            @Nullable List<Context> contexts,
-            List<Claim> claims) {
+            @Nullable List<GpuProcess> contexts,
+            List<Holding> claims) {
         this.devices = devices;
         this.claims = claims;
         this.contexts = contexts;
@@ -62,20 +63,21 @@ final class GpuReadings {
         }
     }
 
-    static GpuReadings take(NvidiaSmi smi, Machine machine, Collection<Metered> runs) {
+    static GpuReadings take(NvidiaSmi smi, Machine machine, Collection<MeteredRun> runs) {
         if (machine.gpus().isEmpty()) {
             return NONE;
         }
-        NvidiaSmi.Table cards = smi.cards(List.of("utilization.gpu", "memory.used", "power.draw"), machine.cards());
-        List<Claim> held = claims(machine, runs, run -> Set.of());
+        NvidiaSmi.QueryResult cards =
+                smi.cards(List.of("utilization.gpu", "memory.used", "power.draw"), machine.cards());
+        List<Holding> held = claims(machine, runs, run -> Set.of());
         if (held.stream().noneMatch(claim -> isShared(claim.device(), held))) {
             return new GpuReadings(machine.gpus(), cards.rows(), null, held);
         }
 
-        NvidiaSmi.Table processes = smi.processes();
-        List<Context> contexts = processes.failure().isPresent()
+        NvidiaSmi.QueryResult processes = smi.processes();
+        List<GpuProcess> contexts = processes.failure().isPresent()
                 ? null
-                : processes.rows().stream().map(Context::of).toList();
+                : processes.rows().stream().map(GpuProcess::of).toList();
         return new GpuReadings(
                 machine.gpus(), cards.rows(), contexts, claims(machine, runs, run -> Set.copyOf(run.pids())));
     }
@@ -94,7 +96,7 @@ final class GpuReadings {
 
     /** What a run did with one of its devices, if this look holds for so many seconds. */
     GpuUse use(UUID run, String uuid, double seconds) {
-        for (Claim claim : claims) {
+        for (Holding claim : claims) {
             GpuLoad card = cards.get(claim.device().card());
             if (card != null && claim.run().equals(run) && claim.device().uuid().equals(uuid)) {
                 boolean shared = isShared(claim.device(), claims);
@@ -115,7 +117,7 @@ final class GpuReadings {
         return GpuUse.NONE;
     }
 
-    private @Nullable Double sharedBusy(Claim claim, GpuLoad card) {
+    private @Nullable Double sharedBusy(Holding claim, GpuLoad card) {
         Double busy = claim.device().isMig() ? null : card.busy();
         if (busy != null && busy == 0) {
             return busy;
@@ -129,8 +131,8 @@ final class GpuReadings {
     }
 
     /** The driver does not say which of a run's MIG instances of one card a process is on, so they get equal parts. */
-    private @Nullable Long sharedMemoryMb(Claim claim) {
-        List<Context> own = contextsOf(claim);
+    private @Nullable Long sharedMemoryMb(Holding claim) {
+        List<GpuProcess> own = contextsOf(claim);
         if (own.isEmpty()
                 ? !allContextsHaveOwners(claim.device().card())
                 : own.get(0).memoryMb() == null) {
@@ -146,7 +148,7 @@ final class GpuReadings {
                 / parts;
     }
 
-    private List<Context> contextsOf(Claim claim) {
+    private List<GpuProcess> contextsOf(Holding claim) {
         return contexts == null
                 ? List.of()
                 : contexts.stream()
@@ -163,7 +165,7 @@ final class GpuReadings {
         if (contexts == null) {
             return false;
         }
-        List<Context> onCard =
+        List<GpuProcess> onCard =
                 contexts.stream().filter(context -> context.card().equals(card)).toList();
         Double busy = Objects.requireNonNull(cards.get(card)).busy();
         if (onCard.isEmpty()) {
@@ -174,8 +176,8 @@ final class GpuReadings {
                         claims.stream().anyMatch(claim -> claim.pids().contains(context.pid())));
     }
 
-    private double shares(Predicate<Claim> which) {
-        return claims.stream().filter(which).mapToDouble(Claim::share).sum();
+    private double shares(Predicate<Holding> which) {
+        return claims.stream().filter(which).mapToDouble(Holding::share).sum();
     }
 
     /** The instances of a card divide its power by their memory. */
@@ -188,7 +190,7 @@ final class GpuReadings {
         return whole == null ? null : whole * part * Math.max(1, device.memoryMb()) / memory;
     }
 
-    private static boolean isShared(GpuDevice device, List<Claim> claims) {
+    private static boolean isShared(GpuDevice device, List<Holding> claims) {
         return device.isMig()
                 || claims.stream()
                                 .filter(claim -> claim.device().equals(device))
@@ -196,16 +198,17 @@ final class GpuReadings {
                         > 1;
     }
 
-    private static List<Claim> claims(Machine machine, Collection<Metered> runs, Function<Metered, Set<Long>> pids) {
-        List<Claim> claims = new ArrayList<>();
-        for (Metered run : runs) {
+    private static List<Holding> claims(
+            Machine machine, Collection<MeteredRun> runs, Function<MeteredRun, Set<Long>> pids) {
+        List<Holding> claims = new ArrayList<>();
+        for (MeteredRun run : runs) {
             List<RunSpec.Gpu> held = run.spec().host(run.node()).gpus();
             Set<Long> own = held.isEmpty() ? Set.of() : pids.apply(run);
             for (RunSpec.Gpu gpu : held) {
                 machine.gpus().stream()
                         .filter(device -> device.uuid().equals(gpu.uuid()))
-                        .forEach(device -> claims.add(
-                                new Claim(run.spec().run(), device, gpu.thousandths() / (double) Pool.WHOLE_GPU, own)));
+                        .forEach(device -> claims.add(new Holding(
+                                run.spec().run(), device, gpu.thousandths() / (double) Pool.WHOLE_GPU, own)));
             }
         }
         return claims;

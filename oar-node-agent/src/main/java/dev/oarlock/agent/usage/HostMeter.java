@@ -1,6 +1,6 @@
 package dev.oarlock.agent.usage;
 
-import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.hardware.KernelFiles;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.core.agent.UsageReport.GpuLoad;
 import dev.oarlock.core.agent.UsageReport.NodeLoad;
@@ -15,17 +15,17 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The load of a real host between two reports, whoever causes it. */
+/** Measures the CPU, memory and GPU load of a whole host between two reports, whether or not jobs cause it. */
 final class HostMeter {
     private record Ticks(long busy, long all) {}
 
-    private final Kernel kernel;
+    private final KernelFiles kernel;
     private final int cores;
     private final Set<String> cpus;
     private final Map<String, List<GpuLoad>> gpus = new LinkedHashMap<>();
     private Ticks before;
 
-    HostMeter(Kernel kernel, Machine machine) {
+    HostMeter(KernelFiles kernel, Machine machine) {
         this.kernel = kernel;
         cores = machine.cores().size();
         cpus = machine.cores().stream()

@@ -1,6 +1,6 @@
 package dev.oarlock.agent.usage;
 
-import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.hardware.KernelFiles;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.core.agent.UsageReport;
 import dev.oarlock.core.agent.UsageReport.NodeLoad;
@@ -30,17 +30,17 @@ final class NodeMeter {
     private long reportedAtMillis;
     private boolean hadRuns;
 
-    NodeMeter(Kernel kernel, Machine machine) {
+    NodeMeter(KernelFiles kernel, Machine machine) {
         node = machine.name();
         host = machine.isVirtual() ? null : new HostMeter(kernel, machine);
     }
 
-    void began(Metered run, long nowMillis) {
+    void began(MeteredRun run, long nowMillis) {
         running.put(run.spec().run(), new RunMeter(run.spec(), nowMillis));
         fresh.add(run.spec().run());
     }
 
-    void ended(Metered run, long cpuMillis) {
+    void ended(MeteredRun run, long cpuMillis) {
         RunMeter meter = running.remove(run.spec().run());
         fresh.remove(run.spec().run());
         if (meter != null) {

@@ -13,8 +13,8 @@ final class RunMeter {
     private static final long LONGEST_LAUNCH_SECONDS = 10;
 
     /** What a run's processes had used at one moment. Reading it may mean a walk through {@code /proc}. */
-    record Reading(Metered run, long cpuMillis, long memoryMb) {
-        static Reading of(Metered run) {
+    record Reading(MeteredRun run, long cpuMillis, long memoryMb) {
+        static Reading of(MeteredRun run) {
             return new Reading(run, run.cpuMillis(), run.memoryBytes() >> 20);
         }
     }
@@ -38,7 +38,7 @@ final class RunMeter {
     }
 
     void sample(Reading reading, GpuReadings readings, long nowMillis) {
-        Metered metered = reading.run();
+        MeteredRun metered = reading.run();
         double elapsed = Math.max(0, nowMillis - sampledAtMillis) / 1000.0;
         sampledAtMillis = nowMillis;
         seconds += elapsed;

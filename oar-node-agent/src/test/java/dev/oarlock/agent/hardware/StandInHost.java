@@ -101,8 +101,8 @@ public final class StandInHost {
         return this;
     }
 
-    public Kernel kernel() {
-        return new Kernel(root);
+    public KernelFiles kernel() {
+        return new KernelFiles(root);
     }
 
     public NvidiaSmi smi() {
@@ -111,7 +111,7 @@ public final class StandInHost {
     }
 
     public Machine discover() throws IOException {
-        return new Discovery(kernel(), smi()).discover("gpu1", root.resolve("state"), OptionalLong.empty());
+        return new HardwareDiscovery(kernel(), smi()).discover("gpu1", root.resolve("state"), OptionalLong.empty());
     }
 
     public long calls() throws IOException {

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.oarlock.agent.cgroup.Hierarchies;
+import dev.oarlock.agent.cgroup.CgroupHierarchies;
 import dev.oarlock.agent.data.CacheSettings;
 import dev.oarlock.agent.data.NodeCaches;
-import dev.oarlock.agent.data.Sources;
+import dev.oarlock.agent.data.SourceReader;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.core.agent.CacheReport;
 import dev.oarlock.core.agent.Outcome;
@@ -40,15 +40,15 @@ public final class Bench implements AutoCloseable {
     public final RunSettings site;
     public CacheSettings cache;
 
-    public Runs runs;
+    public NodeRuns runs;
     private final List<Machine> machines;
-    private final Hierarchies hierarchies;
+    private final CgroupHierarchies hierarchies;
 
-    public Bench(Path folder, Hierarchies hierarchies) throws IOException {
+    public Bench(Path folder, CgroupHierarchies hierarchies) throws IOException {
         this(folder, hierarchies, NODES, Hooks.NONE);
     }
 
-    public Bench(Path folder, Hierarchies hierarchies, List<Machine> machines, Hooks hooks) throws IOException {
+    public Bench(Path folder, CgroupHierarchies hierarchies, List<Machine> machines, Hooks hooks) throws IOException {
         this.folder = folder;
         this.machines = machines;
         this.hierarchies = hierarchies;
@@ -58,8 +58,8 @@ public final class Bench implements AutoCloseable {
         restart();
     }
 
-    public static Hierarchies cgroups() throws IOException {
-        Hierarchies found = Hierarchies.find(null, SUPERVISOR);
+    public static CgroupHierarchies cgroups() throws IOException {
+        CgroupHierarchies found = CgroupHierarchies.find(null, SUPERVISOR);
         needs(ROOT && found.limitsCores() && found.limitsMemory() && found.limitsDevices(), "root and cgroups");
         return found;
     }
@@ -87,8 +87,8 @@ public final class Bench implements AutoCloseable {
             runs.close();
         }
         NodeCaches caches = new NodeCaches(
-                cache, machines.stream().map(Machine::name).toList(), new Sources(SUPERVISOR, true), cached::add);
-        runs = new Runs(site, machines, hierarchies, caches, reports::add);
+                cache, machines.stream().map(Machine::name).toList(), new SourceReader(SUPERVISOR, true), cached::add);
+        runs = new NodeRuns(site, machines, hierarchies, caches, reports::add);
         runs.start();
     }
 

@@ -2,16 +2,16 @@ package dev.oarlock.agent.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oarlock.agent.cgroup.Hierarchies;
+import dev.oarlock.agent.cgroup.CgroupHierarchies;
 import dev.oarlock.core.agent.Outcome.Cause;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
-class ConfinedRunsTest extends RunsTest {
+class ConfinedRunsTest extends NodeRunsTest {
     @Override
-    Hierarchies hierarchies() throws IOException {
+    CgroupHierarchies hierarchies() throws IOException {
         return Bench.cgroups();
     }
 

@@ -4,18 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.oarlock.agent.cgroup.Hierarchies;
+import dev.oarlock.agent.cgroup.CgroupHierarchies;
 import dev.oarlock.agent.hardware.DeviceFile;
-import dev.oarlock.agent.hardware.Discovery;
 import dev.oarlock.agent.hardware.GpuDevice;
-import dev.oarlock.agent.hardware.Kernel;
+import dev.oarlock.agent.hardware.HardwareDiscovery;
+import dev.oarlock.agent.hardware.KernelFiles;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.agent.hardware.NvidiaSmi;
 import dev.oarlock.core.agent.Outcome.Cause;
 import dev.oarlock.core.agent.RunReport.Phase;
 import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.wire.shell.RemoteCommand.CommandRequest;
 import dev.oarlock.wire.shell.RemoteCommand.Purpose;
-import dev.oarlock.wire.shell.RemoteCommand.Request;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,8 +44,8 @@ class ConfinementTest {
 
     @BeforeEach
     void open() throws IOException {
-        Hierarchies hierarchies = Bench.cgroups();
-        Machine real = new Discovery(Kernel.running(), new NvidiaSmi("true", NvidiaSmi.USUAL_LIMIT))
+        CgroupHierarchies hierarchies = Bench.cgroups();
+        Machine real = new HardwareDiscovery(KernelFiles.running(), new NvidiaSmi("true", NvidiaSmi.USUAL_LIMIT))
                 .discover("node1", folder, OptionalLong.empty());
         machine = new Machine(real.hardware(), real.cores(), List.of(gpu("zero", 5), gpu("full", 7)), List.of());
         bench = new Bench(folder, hierarchies, List.of(machine), Hooks.NONE);
@@ -80,7 +80,7 @@ class ConfinementTest {
     @Test
     void aJobCannotOpenAnothersGpuNorCanItsGuests() throws IOException {
         Job job = bench.job("echo $CUDA_VISIBLE_DEVICES; unset CUDA_VISIBLE_DEVICES; " + OPEN_DEVICES + "; echo >up; "
-                + RunsTest.GATED);
+                + NodeRunsTest.GATED);
         job.gpus = List.of(new RunSpec.Gpu(1, "GPU-full", 1000));
         String refusal = "head: cannot open '/dev/zero' for reading: Operation not permitted\n";
 
@@ -92,7 +92,7 @@ class ConfinementTest {
         bench.runs
                 .live(job.run, "node1")
                 .orElseThrow()
-                .enter(new Request(OPEN_DEVICES, Purpose.ERRAND, Map.of(), null))
+                .enter(new CommandRequest(OPEN_DEVICES, Purpose.ERRAND, Map.of(), null))
                 .follow((stderr, bytes) -> shown.write(bytes));
         assertThat(shown.toString(UTF_8)).isEqualTo(refusal + "full\n");
     }

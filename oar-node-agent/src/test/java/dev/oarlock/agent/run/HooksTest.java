@@ -3,7 +3,7 @@ package dev.oarlock.agent.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.oarlock.agent.cgroup.Hierarchies;
+import dev.oarlock.agent.cgroup.CgroupHierarchies;
 import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.Outcome.Cause;
 import dev.oarlock.core.agent.RunReport;
@@ -30,7 +30,7 @@ class HooksTest {
         String settings = "prologue = %s\nepilogue = %s\n%s"
                 .formatted(script("prologue", prologue), script("epilogue", epilogue), more);
         return new Bench(
-                folder, Hierarchies.none(), Bench.NODES, Hooks.read(SettingsText.parse("agent.conf", settings)));
+                folder, CgroupHierarchies.none(), Bench.NODES, Hooks.read(SettingsText.parse("agent.conf", settings)));
     }
 
     private Path script(String name, String text) throws IOException {
@@ -76,7 +76,7 @@ sleep 300                        | PROLOGUE_FAILURE | The prologue failed on nod
 
     @Test
     void aRunInItsPrologueIsNotPreparedAndCanBeStopped() throws IOException {
-        try (Bench bench = bench(RunsTest.GATED, "echo >undone", "")) {
+        try (Bench bench = bench(NodeRunsTest.GATED, "echo >undone", "")) {
             Job job = bench.launch(bench.job("touch ran"));
             assertThat(bench.held()).extracting(RunReport::phase).containsExactly(Phase.PREPARING);
             bench.runs.obey(new ToAgent.Stop(job.run, "node1"));
@@ -90,7 +90,7 @@ sleep 300                        | PROLOGUE_FAILURE | The prologue failed on nod
 
     @Test
     void aSignalDuringTheProloguePassesToTheCommandOnceItRuns() throws IOException {
-        try (Bench bench = bench(RunsTest.GATED, "true", "")) {
+        try (Bench bench = bench(NodeRunsTest.GATED, "true", "")) {
             Job job = bench.launch(bench.job("exec sleep 20"));
             bench.runs.obey(new ToAgent.Signal(job.run, "node1", 9, "KILL", false));
             Files.createFile(folder.resolve("released"));

@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.ToAgent;
-import dev.oarlock.wire.link.Acceptor;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.link.Codec;
 import dev.oarlock.wire.link.Handshake;
 import dev.oarlock.wire.link.HandshakeReply;
-import dev.oarlock.wire.link.Identity;
 import dev.oarlock.wire.link.JoinToken;
-import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.OpeningMessage;
 import dev.oarlock.wire.link.Secrets;
+import dev.oarlock.wire.link.TlsAcceptor;
 import dev.oarlock.wire.link.TlsConnection;
+import dev.oarlock.wire.link.TlsIdentity;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -36,12 +36,12 @@ class UplinkTest {
     /** Like a frozen process, the first server keeps its port and its connection, and says nothing more on either. */
     @Test
     void leavesASilentServerForItsStandby() throws Exception {
-        Identity identity = Identity.open(folder.resolve("key.p12"));
+        TlsIdentity identity = TlsIdentity.open(folder.resolve("key.p12"));
         CountDownLatch frozen = new CountDownLatch(1);
         CountDownLatch takenOver = new CountDownLatch(1);
         CompletableFuture<Void> ended = new CompletableFuture<>();
-        try (Acceptor first = new Acceptor(ANY_PORT, identity);
-                Acceptor standby = new Acceptor(ANY_PORT, identity)) {
+        try (TlsAcceptor first = new TlsAcceptor(ANY_PORT, identity);
+                TlsAcceptor standby = new TlsAcceptor(ANY_PORT, identity)) {
             AtomicInteger redials = new AtomicInteger();
             first.start(connection -> {
                 if (frozen.getCount() > 0) {
@@ -80,7 +80,7 @@ class UplinkTest {
     }
 
     private static void answer(TlsConnection connection, HandshakeReply answer) throws IOException {
-        Handshake.hear(connection, new Codec<>(Opening.class));
+        Handshake.hear(connection, new Codec<>(OpeningMessage.class));
         Handshake.answer(connection, answer);
     }
 
@@ -91,7 +91,7 @@ class UplinkTest {
         }
 
         @Override
-        public Opening.Endpoint endpoint(InetAddress local) {
+        public OpeningMessage.Endpoint endpoint(InetAddress local) {
             return null;
         }
 

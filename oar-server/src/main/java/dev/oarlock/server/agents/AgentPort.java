@@ -14,21 +14,21 @@ import dev.oarlock.server.controller.AgentListener;
 import dev.oarlock.server.controller.Agents;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
-import dev.oarlock.wire.link.Acceptor;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.Codec;
 import dev.oarlock.wire.link.Handshake;
 import dev.oarlock.wire.link.HandshakeReply;
-import dev.oarlock.wire.link.Identity;
+import dev.oarlock.wire.link.JobLocation;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.link.Link;
-import dev.oarlock.wire.link.Opening;
-import dev.oarlock.wire.link.Opening.Endpoint;
-import dev.oarlock.wire.link.Opening.Greeting;
+import dev.oarlock.wire.link.OpeningMessage;
+import dev.oarlock.wire.link.OpeningMessage.Endpoint;
+import dev.oarlock.wire.link.OpeningMessage.Greeting;
 import dev.oarlock.wire.link.Secrets;
+import dev.oarlock.wire.link.TlsAcceptor;
 import dev.oarlock.wire.link.TlsConnection;
-import dev.oarlock.wire.link.Whereabouts;
-import dev.oarlock.wire.relay.Service;
+import dev.oarlock.wire.link.TlsIdentity;
+import dev.oarlock.wire.relay.RelayService;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -52,12 +52,12 @@ public final class AgentPort implements Agents, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AgentPort.class);
     public static final String KEY_FILE = "server-key.p12";
     private static final int QUEUED_MESSAGES_PER_NODE = 16_384;
-    private static final Codec<Opening> OPENINGS = new Codec<>(Opening.class);
+    private static final Codec<OpeningMessage> OPENINGS = new Codec<>(OpeningMessage.class);
     private static final Codec<FromAgent> FROM_AGENT = new Codec<>(FromAgent.class);
     private static final Codec<ToAgent> TO_AGENT = new Codec<>(ToAgent.class);
 
-    private final Identity identity;
-    private final Acceptor acceptor;
+    private final TlsIdentity identity;
+    private final TlsAcceptor acceptor;
     private final Gate gate;
     private final Roster roster;
     private final LongSupplier epoch;
@@ -70,9 +70,9 @@ public final class AgentPort implements Agents, AutoCloseable {
     private volatile @Nullable Counter counter;
 
     /** Where forwarded commands are served. */
-    private record Counter(Service commands, Supplier<State> state) {}
+    private record Counter(RelayService commands, Supplier<State> state) {}
 
-    private AgentPort(Identity identity, Acceptor acceptor, Gate gate, Roster roster, LongSupplier epoch) {
+    private AgentPort(TlsIdentity identity, TlsAcceptor acceptor, Gate gate, Roster roster, LongSupplier epoch) {
         this.identity = identity;
         this.acceptor = acceptor;
         this.gate = gate;
@@ -92,9 +92,9 @@ public final class AgentPort implements Agents, AutoCloseable {
             LongSupplier epoch,
             AgentListener listener)
             throws IOException {
-        Identity identity = Identity.open(directory.resolve(KEY_FILE));
+        TlsIdentity identity = TlsIdentity.open(directory.resolve(KEY_FILE));
         String localSecret = identity.derive("local agent");
-        Acceptor acceptor = new Acceptor(address, identity);
+        TlsAcceptor acceptor = new TlsAcceptor(address, identity);
         InetAddress host =
                 address.getAddress().isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address.getAddress();
         JoinToken local = new JoinToken(
@@ -121,7 +121,7 @@ public final class AgentPort implements Agents, AutoCloseable {
     }
 
     /** From now on agents may forward their users' commands. */
-    public void serveCommands(Service commands, Supplier<State> state) {
+    public void serveCommands(RelayService commands, Supplier<State> state) {
         counter = new Counter(commands, state);
     }
 
@@ -130,7 +130,7 @@ public final class AgentPort implements Agents, AutoCloseable {
      *
      * @throws Refusal if they have no such job
      */
-    public Whereabouts locate(State state, String user, long id) {
+    public JobLocation locate(State state, String user, long id) {
         JobRecord job = state.jobs()
                 .get(id)
                 .filter(found -> found.user().equals(user) && found.state().holdsResources())
@@ -140,7 +140,7 @@ public final class AgentPort implements Agents, AutoCloseable {
         List<String> hosts = job.requireRun().places().stream()
                 .map(node -> state.nodes().node(node).name())
                 .toList();
-        return new Whereabouts(id, run, hosts, peersOf(run, hosts));
+        return new JobLocation(id, run, hosts, peersOf(run, hosts));
     }
 
     Set<String> connectedAgents() {
@@ -188,15 +188,15 @@ public final class AgentPort implements Agents, AutoCloseable {
     }
 
     private void serve(TlsConnection connection) throws IOException {
-        Opening opening = Handshake.hear(connection, OPENINGS);
+        OpeningMessage opening = Handshake.hear(connection, OPENINGS);
         try {
             if (opening instanceof Greeting greeting) {
                 serveAgent(connection, greeting);
-            } else if (opening instanceof Opening.Forward forward) {
+            } else if (opening instanceof OpeningMessage.Forward forward) {
                 serveForwarded(connection, forward);
-            } else if (opening instanceof Opening.Locate locate) {
+            } else if (opening instanceof OpeningMessage.Locate locate) {
                 serveLocate(connection, locate);
-            } else if (opening instanceof Opening.Probe probe) {
+            } else if (opening instanceof OpeningMessage.Probe probe) {
                 Gate.checkClock(gate.recognise(probe.secret()).name(), probe.clockMillis(), System.currentTimeMillis());
                 Handshake.answer(connection, new HandshakeReply.Welcome(epoch.getAsLong()));
             }
@@ -226,7 +226,7 @@ public final class AgentPort implements Agents, AutoCloseable {
         return open;
     }
 
-    private void serveForwarded(TlsConnection connection, Opening.Forward forward) throws IOException {
+    private void serveForwarded(TlsConnection connection, OpeningMessage.Forward forward) throws IOException {
         Credential agent = admit(connection, () -> gate.recognise(forward.secret()));
         Counter open = counter();
         Handshake.answer(connection, new HandshakeReply.Welcome(epoch.getAsLong()));
@@ -237,12 +237,12 @@ public final class AgentPort implements Agents, AutoCloseable {
                 .serve();
     }
 
-    private void serveLocate(TlsConnection connection, Opening.Locate locate) throws IOException {
+    private void serveLocate(TlsConnection connection, OpeningMessage.Locate locate) throws IOException {
         State state = counter().state().get();
         String user = Vouching.user(gate.recognise(locate.secret()), locate.user(), state);
-        Whereabouts found = locate(state, user, locate.job());
+        JobLocation found = locate(state, user, locate.job());
         Handshake.answer(connection, new HandshakeReply.Welcome(epoch.getAsLong()));
-        connection.write(Whereabouts.CODEC.encode(found));
+        connection.write(JobLocation.CODEC.encode(found));
     }
 
     private void serveAgent(TlsConnection connection, Greeting greeting) throws IOException {

@@ -1,11 +1,11 @@
 package dev.oarlock.server.agents;
 
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.wire.link.ForwardedMessage;
 import dev.oarlock.wire.link.Link;
-import dev.oarlock.wire.link.Relayed;
 import dev.oarlock.wire.link.TlsConnection;
 import dev.oarlock.wire.relay.CommandRouter;
-import dev.oarlock.wire.relay.Service;
+import dev.oarlock.wire.relay.RelayService;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -22,14 +22,14 @@ final class ForwardedStreams {
     private static final int MOST_STREAMS = 50_000;
     private static final int WINDOW_BYTES = 128 << 10;
 
-    private final Link<Relayed, Relayed> link;
-    private final Service commands;
+    private final Link<ForwardedMessage, ForwardedMessage> link;
+    private final RelayService commands;
     private final UnaryOperator<String> vouch;
     private final Map<Integer, Stream> streams = new HashMap<>();
 
     /** The operator gives the name to serve a user under, or throws a {@link Refusal}. */
-    ForwardedStreams(TlsConnection connection, Service commands, UnaryOperator<String> vouch) {
-        this.link = new Link<>(connection, Relayed.CODEC, Relayed.CODEC, 4 * MOST_STREAMS);
+    ForwardedStreams(TlsConnection connection, RelayService commands, UnaryOperator<String> vouch) {
+        this.link = new Link<>(connection, ForwardedMessage.CODEC, ForwardedMessage.CODEC, 4 * MOST_STREAMS);
         this.commands = commands;
         this.vouch = vouch;
     }
@@ -45,24 +45,24 @@ final class ForwardedStreams {
         }
     }
 
-    private void take(Relayed message) throws ProtocolException {
+    private void take(ForwardedMessage message) throws ProtocolException {
         Stream stream = streams.get(message.stream());
         if (stream == null) {
-            if (message instanceof Relayed.Open open) {
+            if (message instanceof ForwardedMessage.Open open) {
                 open(open);
             }
-        } else if (message instanceof Relayed.Data data) {
+        } else if (message instanceof ForwardedMessage.Data data) {
             stream.inlet.received(ByteBuffer.wrap(data.bytes()));
-        } else if (message instanceof Relayed.Taken) {
+        } else if (message instanceof ForwardedMessage.Taken) {
             stream.taken();
-        } else if (message instanceof Relayed.Close) {
+        } else if (message instanceof ForwardedMessage.Close) {
             streams.remove(message.stream());
             stream.abandon();
             stream.inlet.closed();
         }
     }
 
-    private void open(Relayed.Open open) {
+    private void open(ForwardedMessage.Open open) {
         try {
             if (streams.size() >= MOST_STREAMS) {
                 throw new Refusal(
@@ -70,16 +70,16 @@ final class ForwardedStreams {
             }
             streams.put(open.stream(), new Stream(open.stream(), vouch.apply(open.user())));
         } catch (Refusal refusal) {
-            link.send(Relayed.Data.of(open.stream(), CommandRouter.refusal(refusal.getMessage())));
-            link.send(new Relayed.Close(open.stream()));
+            link.send(ForwardedMessage.Data.of(open.stream(), CommandRouter.refusal(refusal.getMessage())));
+            link.send(new ForwardedMessage.Close(open.stream()));
         }
     }
 
     /** Output waits here until the relay has taken what went before, as it does for a local socket. */
-    private final class Stream implements Service.Outlet {
+    private final class Stream implements RelayService.Outlet {
         private final int number;
         private final Deque<ByteBuffer> unsent = new ArrayDeque<>();
-        private final Service.Inlet inlet;
+        private final RelayService.Inlet inlet;
         private CompletableFuture<Void> drained = CompletableFuture.completedFuture(null);
         private boolean waiting;
         private boolean closing;
@@ -113,9 +113,9 @@ final class ForwardedStreams {
                 }
             }
             waiting = true;
-            link.send(Relayed.Data.of(number, window.toByteArray()));
+            link.send(ForwardedMessage.Data.of(number, window.toByteArray()));
             if (closing && unsent.isEmpty()) {
-                link.send(new Relayed.Close(number));
+                link.send(new ForwardedMessage.Close(number));
             }
         }
 
@@ -145,7 +145,7 @@ final class ForwardedStreams {
         @Override
         public synchronized void close() {
             if (!closing && unsent.isEmpty()) {
-                link.send(new Relayed.Close(number));
+                link.send(new ForwardedMessage.Close(number));
             }
             closing = true;
         }

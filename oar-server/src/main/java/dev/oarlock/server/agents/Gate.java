@@ -3,7 +3,7 @@ package dev.oarlock.server.agents;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Refusal.Kind;
 import dev.oarlock.server.agents.Credentials.Credential;
-import dev.oarlock.wire.link.Opening.Greeting;
+import dev.oarlock.wire.link.OpeningMessage.Greeting;
 import dev.oarlock.wire.link.Secrets;
 import java.util.HashSet;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.oarlock.server.store;
 
-import dev.oarlock.wire.link.Identity;
 import dev.oarlock.wire.link.Secrets;
+import dev.oarlock.wire.link.TlsIdentity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ public final class ServerKey {
             Secrets.save(file, Base64.getDecoder().decode(stored.get()));
             return;
         }
-        Identity.open(file);
+        TlsIdentity.open(file);
         String made = Base64.getEncoder().encodeToString(Files.readAllBytes(file));
         database.jdbi().useHandle(handle -> {
             handle.execute("INSERT INTO server_key VALUES (1, ?)", made);

@@ -12,13 +12,13 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.server.controller.AgentListener;
 import dev.oarlock.wire.link.Codec;
-import dev.oarlock.wire.link.Dialer;
 import dev.oarlock.wire.link.Handshake;
 import dev.oarlock.wire.link.HandshakeReply;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.link.Link;
-import dev.oarlock.wire.link.Opening;
+import dev.oarlock.wire.link.OpeningMessage;
 import dev.oarlock.wire.link.TlsConnection;
+import dev.oarlock.wire.link.TlsDialer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -166,7 +166,7 @@ class AgentPortTest implements AgentListener {
 
     @Test
     void anotherCertificateIsNotTrusted() {
-        assertThatThrownBy(() -> new Dialer("another").dial(token.servers().get(0)))
+        assertThatThrownBy(() -> new TlsDialer("another").dial(token.servers().get(0)))
                 .hasMessageContaining("another cluster");
     }
 
@@ -180,12 +180,13 @@ class AgentPortTest implements AgentListener {
             throws IOException {
         return Handshake.ask(
                 connection,
-                new Codec<>(Opening.class),
-                new Opening.Greeting(node, List.of(node), secret, null, clock, seenEpoch, null));
+                new Codec<>(OpeningMessage.class),
+                new OpeningMessage.Greeting(node, List.of(node), secret, null, clock, seenEpoch, null));
     }
 
     private TlsConnection dial() throws IOException {
-        TlsConnection connection = new Dialer(token.pin()).dial(token.servers().get(0));
+        TlsConnection connection =
+                new TlsDialer(token.pin()).dial(token.servers().get(0));
         opened.add(connection);
         return connection;
     }

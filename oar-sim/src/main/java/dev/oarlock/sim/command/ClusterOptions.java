@@ -3,7 +3,7 @@ package dev.oarlock.sim.command;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.sim.trace.Lines;
+import dev.oarlock.sim.trace.InputLines;
 import dev.oarlock.sim.trace.NodeList;
 import dev.oarlock.sim.trace.Omissions;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Says which cluster is meant, with the options of {@code oar up}. */
+/** The options that describe the simulated cluster. They are those of {@code oar up}. */
 public final class ClusterOptions {
     @Option(
             names = "--cluster",
@@ -41,7 +41,7 @@ public final class ClusterOptions {
             if (file.equals(LiveCluster.NAME)) {
                 return Optional.of(LiveCluster.read(List.of("--no-jobs"), NodeList::of));
             }
-            try (Lines lines = Lines.open(Path.of(file))) {
+            try (InputLines lines = InputLines.open(Path.of(file))) {
                 return Optional.of(NodeList.of(lines));
             }
         }

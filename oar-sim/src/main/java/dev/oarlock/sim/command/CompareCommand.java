@@ -4,12 +4,12 @@ import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.sim.experiment.PolicyChoice;
 import dev.oarlock.sim.experiment.ReplayInput;
+import dev.oarlock.sim.experiment.ReplayVariant;
 import dev.oarlock.sim.experiment.Study;
-import dev.oarlock.sim.experiment.Variant;
 import dev.oarlock.sim.experiment.WhatIf;
 import dev.oarlock.sim.report.CsvReport;
 import dev.oarlock.sim.report.JsonReport;
-import dev.oarlock.sim.report.Summary;
+import dev.oarlock.sim.report.StudyNotes;
 import dev.oarlock.sim.report.TextReport;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,6 +23,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
+/** The {@code oarsim compare} command. */
 @Command(
         name = "compare",
         description = "Replay a workload under several policies, or with and without a change.",
@@ -93,9 +94,9 @@ public final class CompareCommand implements Callable<Integer> {
                             .toList(),
                     policies);
         }
-        Map<String, Variant> variants = new LinkedHashMap<>();
+        Map<String, ReplayVariant> variants = new LinkedHashMap<>();
         for (PolicyChoice choice : chosen) {
-            Variant unchanged = Variant.of(choice, input.setup(), input.jobs());
+            ReplayVariant unchanged = ReplayVariant.of(choice, input.setup(), input.jobs());
             Stream.of(unchanged, whatIf.applyTo(unchanged))
                     .flatMap(variant -> dataOptions.spread(variant, input).stream())
                     .forEach(variant -> variants.putIfAbsent(variant.label(), variant));
@@ -117,8 +118,8 @@ public final class CompareCommand implements Callable<Integer> {
         if (json) {
             JsonReport.writeAll(study, terminal.out());
         } else if (csv) {
-            Summary.records(study.input().trace()).forEach(terminal::notice);
-            Summary.omissions(study.input()).forEach(terminal::notice);
+            StudyNotes.records(study.input().trace()).forEach(terminal::notice);
+            StudyNotes.omissions(study.input()).forEach(terminal::notice);
             CsvReport.writeFigures(study, terminal.out());
         } else {
             terminal.out().print(TextReport.of(study));

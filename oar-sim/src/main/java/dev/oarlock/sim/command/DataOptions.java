@@ -7,7 +7,7 @@ import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Memory;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.sim.experiment.ReplayInput;
-import dev.oarlock.sim.experiment.Variant;
+import dev.oarlock.sim.experiment.ReplayVariant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +17,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Gives the jobs inputs, which no log records, to see what each way of feeding them is worth. */
+/**
+ * The options that give each job an input to copy, which no log records, so as to compare caching, placement by data
+ * and prefetching.
+ */
 final class DataOptions {
     private static final int MOST_SPEED = 1_000_000;
 
@@ -54,7 +57,7 @@ final class DataOptions {
     }
 
     /** One for each set of mechanisms, or the variant itself if no inputs are wanted. */
-    List<Variant> spread(Variant plain, ReplayInput input) {
+    List<ReplayVariant> spread(ReplayVariant plain, ReplayInput input) {
         if (!isWanted()) {
             return List.of(plain);
         }
@@ -68,7 +71,7 @@ final class DataOptions {
         }
         List<TraceJob> jobs = withInputs(plain.jobs());
         return Stream.of(Mechanisms.values())
-                .map(mechanisms -> new Variant(
+                .map(mechanisms -> new ReplayVariant(
                         plain.choice(),
                         (plain.change().isEmpty() ? "" : plain.change() + ", ") + label(mechanisms),
                         plain.setup(),

@@ -5,11 +5,11 @@ import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.sim.generate.Batches;
-import dev.oarlock.sim.generate.Synthetic;
-import dev.oarlock.sim.report.Summary;
+import dev.oarlock.sim.generate.PodBatches;
+import dev.oarlock.sim.generate.SyntheticWorkload;
+import dev.oarlock.sim.report.StudyNotes;
 import dev.oarlock.sim.trace.HistoryFile;
-import dev.oarlock.sim.trace.Lines;
+import dev.oarlock.sim.trace.InputLines;
 import dev.oarlock.sim.trace.NodeList;
 import dev.oarlock.sim.trace.Pod;
 import dev.oarlock.sim.trace.PodList;
@@ -24,6 +24,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
+/** The {@code oarsim generate} command. */
 @Command(
         name = "generate",
         description =
@@ -93,26 +94,26 @@ public final class GenerateCommand implements Callable<Integer> {
         Terminal.checkOutputs(List.of(cluster.name(), Objects.toString(from, "")), out);
         Optional<NodeList> listed = cluster.read();
         listed.ifPresent(nodes ->
-                Summary.omissions(cluster.name(), nodes.omissions(), "node").forEach(terminal::notice));
+                StudyNotes.omissions(cluster.name(), nodes.omissions(), "node").forEach(terminal::notice));
         Setup setup = listed.map(NodeList::setup).orElseGet(() -> Setup.of(ClusterFile.uniform(4, 96, 8)));
         if (from == null) {
-            List<TraceJob> made = Synthetic.generate(
+            List<TraceJob> made = SyntheticWorkload.generate(
                     setup.nodes(), Objects.requireNonNullElse(jobs, USUAL_JOBS), users, offered, seed);
             terminal.write(out, writer -> HistoryFile.write(setup, made, writer));
         } else {
-            List<Pod> batch = Batches.cut(chosen(from, setup.nodes()), setup.nodes(), offered);
+            List<Pod> batch = PodBatches.cut(chosen(from, setup.nodes()), setup.nodes(), offered);
             terminal.write(out, writer -> PodList.write(batch, writer));
         }
         return 0;
     }
 
     private List<Pod> chosen(Path file, List<Hardware> nodes) {
-        try (Lines lines = Lines.open(file)) {
+        try (InputLines lines = InputLines.open(file)) {
             List<Pod> read = PodList.read(
                     lines,
                     omissions ->
-                            Summary.omissions(lines.name(), omissions, "pod").forEach(terminal::notice));
-            List<Pod> pods = Batches.suitable(read, nodes);
+                            StudyNotes.omissions(lines.name(), omissions, "pod").forEach(terminal::notice));
+            List<Pod> pods = PodBatches.suitable(read, nodes);
             long end = jobs == null ? pods.size() : (long) skip + jobs;
             if (skip >= pods.size() || end > pods.size()) {
                 throw Refusal.malformed(file + " has only " + pods.size()

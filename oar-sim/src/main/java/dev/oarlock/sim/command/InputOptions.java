@@ -6,9 +6,9 @@ import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.sim.experiment.ReplayInput;
-import dev.oarlock.sim.generate.Batches;
-import dev.oarlock.sim.report.Summary;
-import dev.oarlock.sim.trace.Lines;
+import dev.oarlock.sim.generate.PodBatches;
+import dev.oarlock.sim.report.StudyNotes;
+import dev.oarlock.sim.trace.InputLines;
 import dev.oarlock.sim.trace.NodeList;
 import dev.oarlock.sim.trace.Omissions;
 import dev.oarlock.sim.trace.Pod;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Says which jobs are meant, and on which cluster. */
+/** The options that choose the trace, the jobs within it and the cluster, and the reading of those. */
 public final class InputOptions {
     private static final String STANDARD_INPUT = "-";
 
@@ -77,10 +77,10 @@ public final class InputOptions {
         int kept = fitting.jobs().size();
         Omissions ofNodes = listed.map(NodeList::omissions).orElse(Omissions.NONE);
         if (kept == 0) {
-            List<String> causes = new ArrayList<>(Summary.records(fitting));
+            List<String> causes = new ArrayList<>(StudyNotes.records(fitting));
             causes.addAll(
-                    Summary.omissions(trace.origin().name(), trace.origin().omissions(), "job"));
-            causes.addAll(Summary.omissions(cluster.name(), ofNodes, "node"));
+                    StudyNotes.omissions(trace.origin().name(), trace.origin().omissions(), "job"));
+            causes.addAll(StudyNotes.omissions(cluster.name(), ofNodes, "node"));
             throw Refusal.malformed(trace.origin().name() + " has no job to replay. " + String.join(" ", causes));
         }
         if (skip >= kept) {
@@ -101,8 +101,8 @@ public final class InputOptions {
         if (file.equals(STANDARD_INPUT) || file.equals(LiveCluster.NAME)) {
             throw Refusal.malformed("batches are cut from a pod list in a file; name one with --trace");
         }
-        try (Lines lines = Lines.open(Path.of(file))) {
-            return Batches.suitable(PodList.read(lines), nodes).stream()
+        try (InputLines lines = InputLines.open(Path.of(file))) {
+            return PodBatches.suitable(PodList.read(lines), nodes).stream()
                     .skip(skip)
                     .limit(limit)
                     .toList();
@@ -119,8 +119,9 @@ public final class InputOptions {
             Optional.ofNullable(until).ifPresent(date -> dates.add("--until=" + date));
             return LiveCluster.read(dates, lines -> Trace.read(lines, nodes, terminal.zone()));
         }
-        try (Lines lines =
-                file.equals(STANDARD_INPUT) ? new Lines("standard input", terminal.in()) : Lines.open(Path.of(file))) {
+        try (InputLines lines = file.equals(STANDARD_INPUT)
+                ? new InputLines("standard input", terminal.in())
+                : InputLines.open(Path.of(file))) {
             Trace trace = Trace.read(lines, nodes, terminal.zone());
             return since == null && until == null ? trace : trace.between(from, to);
         }

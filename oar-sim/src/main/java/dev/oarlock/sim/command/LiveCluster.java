@@ -1,7 +1,7 @@
 package dev.oarlock.sim.command;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.sim.trace.Lines;
+import dev.oarlock.sim.trace.InputLines;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,14 +15,14 @@ final class LiveCluster {
     private LiveCluster() {}
 
     /** The reader must read to the end. */
-    static <T> T read(List<String> arguments, Function<Lines, T> reader) throws IOException, InterruptedException {
+    static <T> T read(List<String> arguments, Function<InputLines, T> reader) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("oarlock.bin", ""), "oarhistory").toString());
         command.addAll(arguments);
         Process export = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
-        try (Lines lines = new Lines(NAME, export.getInputStream())) {
+        try (InputLines lines = new InputLines(NAME, export.getInputStream())) {
             T read = lines.hasNext() ? reader.apply(lines) : null;
             if (export.waitFor() != 0 || read == null) {
                 throw new Refusal(Refusal.Kind.UNAVAILABLE, "oarhistory could not export the live cluster");

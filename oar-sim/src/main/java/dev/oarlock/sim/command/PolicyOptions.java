@@ -6,7 +6,7 @@ import dev.oarlock.core.policy.Policy;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.policies.learned.Model;
 import dev.oarlock.policies.learned.ModelFile;
-import dev.oarlock.sim.experiment.Variant;
+import dev.oarlock.sim.experiment.ReplayVariant;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Says which policies can be named, beyond those that ship with Oarlock. */
+/** The options that load policies beyond the shipped ones, from plugin jars and model files. */
 public final class PolicyOptions {
     @Option(
             names = "--plugins",
@@ -68,7 +68,7 @@ public final class PolicyOptions {
     }
 
     /** A model that no replay uses was meant for another policy, and the results would be taken for its own. */
-    void checkModelsAreUsed(Collection<Variant> variants) {
+    void checkModelsAreUsed(Collection<ReplayVariant> variants) {
         modelFiles.forEach((name, file) -> {
             if (variants.stream()
                     .flatMap(variant -> variant.setup().queues().stream())

@@ -1,12 +1,12 @@
 package dev.oarlock.sim.command;
 
-import dev.oarlock.sim.learn.RecipeBuilder;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.policies.learned.Network;
 import dev.oarlock.sim.learn.Algorithm;
 import dev.oarlock.sim.learn.Exploration;
 import dev.oarlock.sim.learn.Recipe;
+import dev.oarlock.sim.learn.RecipeBuilder;
 import dev.oarlock.sim.learn.Reward;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +16,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Says how to train. */
+/** The options of {@code oarsim train} that make up a {@link Recipe}. */
 final class RecipeOptions {
     private static final int MOST_STEPS = 1_000_000;
 

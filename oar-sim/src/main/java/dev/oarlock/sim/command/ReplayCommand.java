@@ -3,8 +3,8 @@ package dev.oarlock.sim.command;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.sim.experiment.PolicyChoice;
 import dev.oarlock.sim.experiment.ReplayInput;
+import dev.oarlock.sim.experiment.ReplayVariant;
 import dev.oarlock.sim.experiment.Study;
-import dev.oarlock.sim.experiment.Variant;
 import dev.oarlock.sim.experiment.WhatIf;
 import dev.oarlock.sim.report.CsvReport;
 import dev.oarlock.sim.report.JsonReport;
@@ -18,6 +18,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
+/** The {@code oarsim replay} command. */
 @Command(
         name = "replay",
         description = "Replay a workload under one policy.",
@@ -74,7 +75,7 @@ public final class ReplayCommand implements Callable<Integer> {
         ReplayInput read = inputOptions.read(policies, terminal);
         WhatIf whatIf = whatIfOptions.on(read, policies);
         ReplayInput input = whatIf.restrict(read, policies);
-        Variant variant = whatIf.applyTo(Variant.of(choice, input.setup(), input.jobs()));
+        ReplayVariant variant = whatIf.applyTo(ReplayVariant.of(choice, input.setup(), input.jobs()));
         policyOptions.checkModelsAreUsed(List.of(variant));
         Study study = studyOptions.run(input, List.of(variant), policies, terminal);
         if (starts != null) {

@@ -1,8 +1,8 @@
 package dev.oarlock.sim.command;
 
+import dev.oarlock.sim.experiment.Study;
 import dev.oarlock.sim.report.CsvReport;
 import dev.oarlock.sim.report.HtmlReport;
-import dev.oarlock.sim.experiment.Study;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

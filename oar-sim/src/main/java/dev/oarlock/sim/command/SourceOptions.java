@@ -6,7 +6,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.learn.Split;
 import dev.oarlock.sim.learn.TrainingSource;
-import dev.oarlock.sim.report.Summary;
+import dev.oarlock.sim.report.StudyNotes;
 import dev.oarlock.sim.trace.Pod;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Says what to learn from: an input, and how it is split. */
+/** The options that name one workload to train on, and its split into training, validation and held-out jobs. */
 final class SourceOptions {
     /** Between the options of one source and those of the next. */
     static final String AND = "and";
@@ -74,7 +74,7 @@ final class SourceOptions {
 
     TrainingSource read(Terminal terminal) throws IOException, InterruptedException {
         ReplayInput read = input.read(Policies.onClassPath(), terminal);
-        Summary.omissions(read).forEach(terminal::notice);
+        StudyNotes.omissions(read).forEach(terminal::notice);
         if (batches.isEmpty()) {
             return TrainingSource.ofLog(read, Split.parse(split, read.jobs().size()));
         }

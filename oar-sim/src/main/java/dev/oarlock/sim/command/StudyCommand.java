@@ -1,7 +1,7 @@
 package dev.oarlock.sim.command;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.sim.learn.Ablation;
+import dev.oarlock.sim.learn.AblationStudy;
 import dev.oarlock.sim.learn.TrainingSource;
 import dev.oarlock.sim.report.AblationReport;
 import java.io.IOException;
@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/** The {@code oarsim study} command, which runs an {@link AblationStudy}. */
 @Command(
         name = "study",
         description =
@@ -81,7 +82,7 @@ public final class StudyCommand implements Callable<Integer> {
         } catch (IOException failure) {
             throw Refusal.malformed("cannot make the folder " + folder + "; name another with --dir");
         }
-        List<Ablation.Arm> arms = new Ablation(sources, folder, seeds, rounds, terminal::notice).run();
+        List<AblationStudy.Arm> arms = new AblationStudy(sources, folder, seeds, rounds, terminal::notice).run();
         List<String> names = clusters.stream()
                 .map(file -> file.replaceAll(".*/|\\.csv$", ""))
                 .toList();

@@ -8,11 +8,11 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
 import dev.oarlock.sim.experiment.PolicyChoice;
 import dev.oarlock.sim.experiment.ReplayInput;
-import dev.oarlock.sim.experiment.Result;
-import dev.oarlock.sim.experiment.Runner;
+import dev.oarlock.sim.experiment.ReplayResult;
+import dev.oarlock.sim.experiment.ReplayRunner;
+import dev.oarlock.sim.experiment.ReplayVariant;
 import dev.oarlock.sim.experiment.Study;
-import dev.oarlock.sim.experiment.Variant;
-import dev.oarlock.sim.report.Summary;
+import dev.oarlock.sim.report.StudyNotes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
-/** Says how replays are made and judged, and makes them. */
+/** The options for the seed, the power model and the score, and the running of the replays under them. */
 public final class StudyOptions {
     @Option(
             names = "--seed",
@@ -47,19 +47,20 @@ public final class StudyOptions {
     @Option(names = "--no-score", description = "Leave out the score, and the replay under easy that it needs.")
     private boolean noScore;
 
-    public Study run(ReplayInput input, List<Variant> variants, Policies policies, Terminal terminal)
+    public Study run(ReplayInput input, List<ReplayVariant> variants, Policies policies, Terminal terminal)
             throws InterruptedException {
-        Runner runner = new Runner(policies, seed, power());
+        ReplayRunner runner = new ReplayRunner(policies, seed, power());
         Score score = weights();
-        List<Variant> all = new ArrayList<>(variants);
-        Variant easy = Variant.of(PolicyChoice.EASY, input.setup(), input.jobs());
-        int baseline = all.stream().map(Variant::label).toList().indexOf(easy.label());
+        List<ReplayVariant> all = new ArrayList<>(variants);
+        ReplayVariant easy = ReplayVariant.of(PolicyChoice.EASY, input.setup(), input.jobs());
+        int baseline = all.stream().map(ReplayVariant::label).toList().indexOf(easy.label());
         if (baseline < 0 && !noScore) {
             baseline = all.size();
             all.add(easy);
         }
         long began = System.nanoTime();
-        List<Result> results = runner.run(all, done -> terminal.progress(done, (System.nanoTime() - began) / 1e9));
+        List<ReplayResult> results =
+                runner.run(all, done -> terminal.progress(done, (System.nanoTime() - began) / 1e9));
         terminal.clearProgress();
         Study study = new Study(
                 input,
@@ -67,7 +68,7 @@ public final class StudyOptions {
                 noScore ? Optional.empty() : Optional.of(results.get(baseline).metrics()),
                 score,
                 runner);
-        Summary.warnings(study).forEach(terminal::notice);
+        StudyNotes.warnings(study).forEach(terminal::notice);
         return study;
     }
 

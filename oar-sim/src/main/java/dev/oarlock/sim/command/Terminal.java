@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Where a command reads and writes. */
+/** The standard streams of {@code oarsim}, with its progress bar, its notices and the writing of its output files. */
 public record Terminal(InputStream in, PrintWriter out, PrintWriter err, boolean showsProgress, ZoneId zone) {
     private static final int BAR_WIDTH = 30;
 

@@ -2,12 +2,12 @@ package dev.oarlock.sim.command;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.policies.learned.ModelFile;
+import dev.oarlock.sim.learn.AtomicFile;
+import dev.oarlock.sim.learn.HeldOutComparison;
 import dev.oarlock.sim.learn.Recipe;
 import dev.oarlock.sim.learn.Reward;
 import dev.oarlock.sim.learn.Trainer;
 import dev.oarlock.sim.learn.TrainingSource;
-import dev.oarlock.sim.learn.Verdict;
-import dev.oarlock.sim.learn.WholeFile;
 import dev.oarlock.sim.report.ReportText;
 import dev.oarlock.sim.report.TrainingReport;
 import java.io.IOException;
@@ -24,6 +24,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/** The {@code oarsim train} command. */
 @Command(
         name = "train",
         description = "Train a model, and show it beside the heuristics on jobs that it has not seen.",
@@ -80,10 +81,10 @@ public final class TrainCommand implements Callable<Integer> {
             sources.add(source.read(terminal));
         }
 
-        Trainer.Outcome outcome = new Trainer(recipe, sources, new Progress(recipe))
+        Trainer.TrainingResult outcome = new Trainer(recipe, sources, new ProgressDisplay(recipe))
                 .train(checkpoint, Duration.ofMillis((long) (minutes * 60_000)));
         terminal.clearProgress();
-        WholeFile.write(out, ModelFile.write(outcome.model()));
+        AtomicFile.write(out, ModelFile.write(outcome.model()));
         report(sources, outcome, recipe.reward());
         if (outcome.rounds() < recipe.rounds()) {
             terminal.notice("time ran out after " + outcome.rounds() + " of " + recipe.rounds()
@@ -94,14 +95,15 @@ public final class TrainCommand implements Callable<Integer> {
         return 0;
     }
 
-    private void report(List<TrainingSource> sources, Trainer.Outcome outcome, Reward reward) throws IOException {
+    private void report(List<TrainingSource> sources, Trainer.TrainingResult outcome, Reward reward)
+            throws IOException {
         terminal.notice("wrote " + out + "; comparing it on the held-out jobs");
         TrainingReport report = new TrainingReport(
                 sources,
                 outcome,
                 sources.stream()
                         .filter(source -> !source.heldOut().isEmpty())
-                        .map(source -> Verdict.of(outcome.model(), source, reward))
+                        .map(source -> HeldOutComparison.of(outcome.model(), source, reward))
                         .toList());
         if (html != null) {
             terminal.write(html, report::writeHtml);
@@ -109,10 +111,10 @@ public final class TrainCommand implements Callable<Integer> {
         terminal.out().print(report.text());
     }
 
-    private final class Progress implements Trainer.Listener {
+    private final class ProgressDisplay implements Trainer.ProgressListener {
         private final Recipe recipe;
 
-        Progress(Recipe recipe) {
+        ProgressDisplay(Recipe recipe) {
             this.recipe = recipe;
         }
 

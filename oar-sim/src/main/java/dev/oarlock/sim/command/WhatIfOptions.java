@@ -3,8 +3,8 @@ package dev.oarlock.sim.command;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Queue;
+import dev.oarlock.sim.experiment.ClusterResizer;
 import dev.oarlock.sim.experiment.ReplayInput;
-import dev.oarlock.sim.experiment.Resizing;
 import dev.oarlock.sim.experiment.WhatIf;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
-/** Changes to try. */
+/** The options that change the cluster, the load or a queue before a replay. */
 final class WhatIfOptions {
     @Option(
             names = "--add-gpus",
@@ -43,7 +43,7 @@ final class WhatIfOptions {
 
     WhatIf on(ReplayInput input, Policies policies) {
         checkLoad(load);
-        Resizing cluster = new Resizing(input.setup().nodes(), input.coresPerNode());
+        ClusterResizer cluster = new ClusterResizer(input.setup().nodes(), input.coresPerNode());
         addGpus.forEach(cluster::addGpus);
         addNodes.forEach(cluster::addNodes);
         removeNodes.forEach(cluster::removeNodes);

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * A policy for every queue, or the policies that the queues have.
+ * The policy and placement that a replay gives to every queue, or {@link #CURRENT} to leave each queue its own.
  *
  * @param placement empty for the one that the policy, or the queue, has
  */

@@ -10,7 +10,7 @@ import java.util.OptionalDouble;
 import java.util.OptionalInt;
 
 /**
- * What is to be replayed.
+ * The cluster and the jobs that the command line chose, from which each replay starts.
  *
  * @param trace with every job that fits the cluster
  * @param cluster the name of the file that the setup came from, or of the trace

@@ -20,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A change to try.
+ * A hypothetical change to the nodes, the arrival rate or the queues, whose effect a replay shows.
  *
  * @param changes in a few words each; empty if nothing changes
  * @param nodes the cluster after it
@@ -85,7 +85,7 @@ public record WhatIf(List<String> changes, List<Hardware> nodes, double load, Li
         return input.withTrace(fitting).withJobs(jobs);
     }
 
-    public Variant applyTo(Variant unchanged) {
+    public ReplayVariant applyTo(ReplayVariant unchanged) {
         Setup setup = unchanged.setup().withNodes(nodes);
         for (QueueChange change : queues) {
             setup = change.applyTo(setup);

@@ -9,8 +9,9 @@ import java.util.List;
 import java.util.random.RandomGenerator;
 
 /**
- * A judge that explores, and notes its decisions. Adding Gumbel noise to the scores and taking the highest is the same
- * as drawing from their softmax, so the policy that serves needs no other way of choosing.
+ * Scores a learned policy's choices during a training rollout, with noise for exploration, and records each decision.
+ * Adding Gumbel noise to the scores and taking the highest is the same as drawing from their softmax, so the policy
+ * that serves needs no other way of choosing.
  */
 final class Actor implements Judge {
     /** The choices below these are all but never taken, and would only slow learning down. */

@@ -4,7 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Generalised advantage estimation, with a cell for a step, and the critic's part of the learning. */
+/**
+ * Generalised advantage estimation, and the training of the critic. One step is one cell of time, as {@link RolloutCosts} cuts
+ * them.
+ */
 final class Advantages {
     /** A decision, and how much better things went after it than the critic expected. */
     record Sample(ScoredChoice decision, double advantage) {}
@@ -19,8 +22,8 @@ final class Advantages {
 
     private final Networks networks;
     private final double lambda;
-    private final List<Trainee.Slopes> forCritic =
-            Stream.generate(Trainee.Slopes::new).limit(CRITIC_STEPS).toList();
+    private final List<TrainableNetwork.Slopes> forCritic =
+            Stream.generate(TrainableNetwork.Slopes::new).limit(CRITIC_STEPS).toList();
 
     Advantages(Networks networks, double lambda) {
         this.networks = networks;
@@ -54,7 +57,8 @@ final class Advantages {
     }
 
     /** The slopes of {@code -weight * log(chance of the choice taken) - bonus * entropy}, over the legal choices only. */
-    static void addSlopes(ScoredChoice decision, double[] scores, double weight, double bonus, Trainee.Slopes slopes) {
+    static void addSlopes(
+            ScoredChoice decision, double[] scores, double weight, double bonus, TrainableNetwork.Slopes slopes) {
         double[] chances = ScoredChoice.softmax(scores);
         double[] logs = new double[chances.length];
         double entropy = 0;

@@ -2,7 +2,7 @@ package dev.oarlock.sim.learn;
 
 import java.util.Locale;
 
-/** The ways to train. All of them make the same kind of model. */
+/** The reinforcement learning algorithms. All of them make the same kind of model. */
 public enum Algorithm {
     DQN,
     DOUBLE_DQN,
@@ -11,9 +11,9 @@ public enum Algorithm {
 
     Learner learner(Networks networks, Recipe recipe) {
         return switch (this) {
-            case DQN, DOUBLE_DQN -> new Dqn(networks, recipe);
-            case PPO -> new Ppo(networks, recipe);
-            case A3C -> new A3c(networks, recipe);
+            case DQN, DOUBLE_DQN -> new DqnLearner(networks, recipe);
+            case PPO -> new PpoLearner(networks, recipe);
+            case A3C -> new A3cLearner(networks, recipe);
         };
     }
 

@@ -10,7 +10,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A training as it stood after a round. DQN's replay buffer is left out, and fills again.
+ * The saved state of a training after a round, from which it can resume. DQN's replay buffer is left out, and fills
+ * again.
  *
  * @param identity the recipe and the sources, which must be the same to go on
  * @param average the running mean of the model, as a model file: it is what gets validated
@@ -22,7 +23,7 @@ record Checkpoint(
         String identity,
         int round,
         double seconds,
-        List<Trainee.State> networks,
+        List<TrainableNetwork.SavedState> networks,
         byte[] average,
         byte[] best,
         List<Trainer.Point> curve) {
@@ -49,6 +50,6 @@ record Checkpoint(
     }
 
     void write(Path file) throws IOException {
-        WholeFile.write(file, Json.writer().writeValueAsBytes(this));
+        AtomicFile.write(file, Json.writer().writeValueAsBytes(this));
     }
 }

@@ -49,7 +49,7 @@ final class Imitation {
             for (Judge.Question question : Judge.Question.values()) {
                 int inputs = recipe.layout(question).inputs();
                 List<float[]> rows = seen.getOrDefault(question, List.of());
-                Trainee.Slopes batch = new Trainee.Slopes();
+                TrainableNetwork.Slopes batch = new TrainableNetwork.Slopes();
                 for (int at = 0; at < BATCH; at++) {
                     float[] row = rows.isEmpty() ? madeUp(inputs, random) : drawn(rows, random);
                     batch.add(row, Teacher.JUDGE.score(question, row), 0);
@@ -58,7 +58,7 @@ final class Imitation {
             }
             progress.accept(done);
         }
-        networks.all().forEach(Trainee::forgetMoments);
+        networks.all().forEach(TrainableNetwork::forgetMoments);
     }
 
     private static float[] drawn(List<float[]> rows, RandomGenerator random) {

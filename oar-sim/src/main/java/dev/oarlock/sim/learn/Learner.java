@@ -3,7 +3,10 @@ package dev.oarlock.sim.learn;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
-/** A way to improve the networks from rollouts. Progress runs from 0 to 1 over the whole training. */
+/**
+ * A reinforcement learning algorithm, which updates the networks from rollouts. Progress runs from 0 to 1 over the
+ * whole training.
+ */
 interface Learner {
     /** A policy gradient needs its choices drawn from the policy itself. */
     default Actor.Noise noise(double progress) {

@@ -5,8 +5,11 @@ import dev.oarlock.policies.learned.Model;
 import dev.oarlock.policies.learned.Network;
 import java.util.List;
 
-/** What is trained: a network for each question, the predictor, and the critic, which no model file holds. */
-record Networks(Trainee jobs, Trainee nodes, Trainee runTimes, Trainee critic) {
+/**
+ * The four networks in training: those that score jobs and nodes, the run-time predictor, and the critic, which no
+ * model file holds.
+ */
+record Networks(TrainableNetwork jobs, TrainableNetwork nodes, TrainableNetwork runTimes, TrainableNetwork critic) {
     private static final Network.Layout CRITIC =
             new Network.Layout(Trajectory.STATE_FEATURES, false, List.of(16), Network.Activation.RELU);
 
@@ -17,17 +20,17 @@ record Networks(Trainee jobs, Trainee nodes, Trainee runTimes, Trainee critic) {
 
     static Networks of(Recipe recipe) {
         return new Networks(
-                new Trainee(recipe.layout(Judge.Question.JOB), recipe.seed()),
-                new Trainee(recipe.layout(Judge.Question.NODE), recipe.seed() + 1),
-                new Trainee(PREDICTOR, recipe.seed() + 3),
-                new Trainee(CRITIC, recipe.seed() + 2));
+                new TrainableNetwork(recipe.layout(Judge.Question.JOB), recipe.seed()),
+                new TrainableNetwork(recipe.layout(Judge.Question.NODE), recipe.seed() + 1),
+                new TrainableNetwork(PREDICTOR, recipe.seed() + 3),
+                new TrainableNetwork(CRITIC, recipe.seed() + 2));
     }
 
-    Trainee of(Judge.Question question) {
+    TrainableNetwork of(Judge.Question question) {
         return question == Judge.Question.JOB ? jobs : nodes;
     }
 
-    List<Trainee> all() {
+    List<TrainableNetwork> all() {
         return List.of(jobs, nodes, runTimes, critic);
     }
 

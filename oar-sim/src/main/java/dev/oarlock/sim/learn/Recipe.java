@@ -7,7 +7,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 
 /**
- * How to train. The same recipe and the same sources give the same model.
+ * The hyperparameters of a training. The same recipe and the same sources give the same model.
  *
  * @param imitation how many steps the networks first spend on copying the {@link Teacher}
  * @param rounds each is a few episodes from every source, and a few gradient steps

@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** What a site wants, as a weight for each objective. A weight of 2 makes 1% of one figure worth 2% of another. */
+/**
+ * The reward of a training, as a weight for each objective. A weight of 2 makes 1% of one figure worth 2% of another.
+ */
 public record Reward(Map<Objective, Double> weights) {
     private static final Map<String, String> PRESETS = Map.of(
             "balanced", "wait=1,slowdown=0.7,longest-wait=1,fairness=0.3,gpu=4,cpu=0.5,balance=0.15",

@@ -34,7 +34,7 @@ final class RunTimeRegression {
     @SuppressWarnings("ArrayRecordComponent") // None is changed once made.
     private record Example(float[] features, double run) {}
 
-    static void teach(Trainee predictor, List<TrainingSource> sources, RandomGenerator random) {
+    static void teach(TrainableNetwork predictor, List<TrainingSource> sources, RandomGenerator random) {
         List<Example> examples = new ArrayList<>();
         for (TrainingSource source : sources) {
             // Jobs without users are never predicted, so a source that gives no example at first is left.
@@ -49,7 +49,7 @@ final class RunTimeRegression {
         }
         for (int step = 0; step < STEPS; step++) {
             Network.Scorer scorer = predictor.network().scorer();
-            Trainee.Slopes batch = new Trainee.Slopes();
+            TrainableNetwork.Slopes batch = new TrainableNetwork.Slopes();
             random.ints(BATCH, 0, examples.size()).mapToObj(examples::get).forEachOrdered(example -> {
                 double score = scorer.score(example.features);
                 double error = Math.min(WIDEST_ERROR, example.run - Model.RUN_SCALE * score);

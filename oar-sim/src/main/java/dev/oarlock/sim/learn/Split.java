@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Divides what is in the order of time: so many to train on, so many to choose the checkpoint, and the rest held out. */
+/** Divides a workload in order of time: so many jobs to train on, so many to validate on, and the rest held out. */
 public record Split(int training, int validation) {
     private static final Pattern PART = Pattern.compile("\\s*(\\d{1,9})\\s*(%?)\\s*");
     private static final int FEWEST = 20;

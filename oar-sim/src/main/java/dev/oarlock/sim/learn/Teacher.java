@@ -13,10 +13,11 @@ import java.util.List;
 import org.apache.commons.io.IOUtils;
 
 /**
- * A linear score on the same features, which the networks copy first and then have to beat. By itself it has no trained
- * predictor, and goes by each user's last runs. Its weights are in teacher.csv, in three sets. On several nodes a wide job
- * ranks higher than on one pool, since it needs a whole node to drain. And the less walltimes say, the more it pays to
- * pack nodes, since nobody can tell when one will be empty.
+ * The hand-tuned policy that a training imitates before it learns. A linear score on the same features, which the
+ * networks copy first and then have to beat. By itself it has no trained predictor, and goes by each user's last runs.
+ * Its weights are in teacher.csv, in three sets. On several nodes a wide job ranks higher than on one pool, since it
+ * needs a whole node to drain. And the less walltimes say, the more it pays to pack nodes, since nobody can tell when
+ * one will be empty.
  */
 final class Teacher {
     /** The scale at which the scores' softmax explores a little, and still plays well. */

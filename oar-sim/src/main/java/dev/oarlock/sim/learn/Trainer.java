@@ -30,9 +30,9 @@ public final class Trainer {
 
     private final Recipe recipe;
     private final List<TrainingSource> sources;
-    private final Listener listener;
+    private final ProgressListener listener;
     private final Networks networks;
-    private final List<Bench> validation;
+    private final List<EvaluationSet> validation;
     private final List<Point> curve = new ArrayList<>();
     private long began = System.nanoTime();
     private int round;
@@ -55,15 +55,15 @@ public final class Trainer {
      *
      * @param rounds fewer than the recipe's if time ran out
      */
-    public record Outcome(Model model, List<Point> curve, int rounds, double seconds) {
+    public record TrainingResult(Model model, List<Point> curve, int rounds, double seconds) {
         public Point chosen() {
             return Collections.min(curve, Comparator.comparingDouble(Point::loss));
         }
     }
 
     /** Is told how a training goes. */
-    public interface Listener {
-        Listener NONE = new Listener() {};
+    public interface ProgressListener {
+        ProgressListener NONE = new ProgressListener() {};
 
         /** From 0 to 1. */
         default void advanced(double done, double seconds) {}
@@ -73,19 +73,20 @@ public final class Trainer {
         default void resumed(int round) {}
     }
 
-    public Trainer(Recipe recipe, List<TrainingSource> sources, Listener listener) {
+    public Trainer(Recipe recipe, List<TrainingSource> sources, ProgressListener listener) {
         this.recipe = recipe;
         this.sources = sources;
         this.listener = listener;
         networks = Networks.of(recipe);
-        validation =
-                sources.stream().map(source -> new Bench(source.validation())).toList();
+        validation = sources.stream()
+                .map(source -> new EvaluationSet(source.validation()))
+                .toList();
         average = networks.model();
         best = average;
     }
 
     /** Goes on from the checkpoint if there is one, and writes it after every round. The limit is for this call. */
-    public Outcome train(Path checkpoint, Duration limit) throws IOException {
+    public TrainingResult train(Path checkpoint, Duration limit) throws IOException {
         long deadline = began + limit.toNanos();
         Optional<Checkpoint> saved = Checkpoint.read(checkpoint, identity(recipe, sources));
         if (saved.isPresent()) {
@@ -111,7 +112,7 @@ public final class Trainer {
             validate();
         }
         Model model = new Model(recipe.algorithm().text(), notes(), best.jobs(), best.nodes(), best.runTimes());
-        return new Outcome(model, curve, round, seconds());
+        return new TrainingResult(model, curve, round, seconds());
     }
 
     private void begin() {
@@ -195,7 +196,8 @@ public final class Trainer {
     }
 
     private void save(Path file) throws IOException {
-        List<Trainee.State> states = networks.all().stream().map(Trainee::state).toList();
+        List<TrainableNetwork.SavedState> states =
+                networks.all().stream().map(TrainableNetwork::state).toList();
         new Checkpoint(
                         identity(recipe, sources),
                         round,

@@ -4,7 +4,7 @@ import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.sim.experiment.ReplayInput;
 import dev.oarlock.sim.experiment.WhatIf;
-import dev.oarlock.sim.generate.Batches;
+import dev.oarlock.sim.generate.PodBatches;
 import dev.oarlock.sim.trace.Pod;
 import dev.oarlock.sim.trace.PodList;
 import java.util.List;
@@ -55,10 +55,10 @@ public record TrainingSource(
                 heldOut.isEmpty() ? List.of() : List.of(new Episode(setup, heldOut)));
     }
 
-    /** Contended {@link Batches} of these sizes: at random offsets to train on, and end to end otherwise. */
+    /** Contended {@link PodBatches} of these sizes: at random offsets to train on, and end to end otherwise. */
     public static TrainingSource ofBatches(ReplayInput input, List<Pod> pods, Split split, List<Integer> sizes) {
         Function<List<Pod>, Episode> cut = batch -> new Episode(
-                input.setup(), PodList.jobs(Batches.cut(batch, input.setup().nodes(), 1)));
+                input.setup(), PodList.jobs(PodBatches.cut(batch, input.setup().nodes(), 1)));
         List<Pod> training = split.training(pods);
         return new TrainingSource(
                 fileName(input.trace().origin().name()) + " on " + fileName(input.cluster()),

@@ -34,18 +34,18 @@ record Trajectory(List<ScoredChoice> decisions, int[] cells, double[] rewards, f
 
     private static final double WIDEST_STATE = 5;
 
-    private record Rollout(List<ScoredChoice> decisions, Costs costs) {}
+    private record Rollout(List<ScoredChoice> decisions, RolloutCosts costs) {}
 
     /** Replays an episode several times. The result is empty if the rollouts did not differ. */
     static List<Trajectory> of(Episode episode, int rollouts, Supplier<Actor> actors, boolean outlook, Reward reward) {
         List<Rollout> group = new ArrayList<>();
         for (int at = 0; at < rollouts; at++) {
             Actor actor = actors.get();
-            Costs costs = new Costs(episode);
+            RolloutCosts costs = new RolloutCosts(episode);
             costs.close(episode.replay(new LearnedPolicy("learner", outlook, () -> actor), costs));
             group.add(new Rollout(actor.decisions(), costs));
         }
-        return new Comparison(group, reward).trajectories();
+        return new RolloutGroup(group, reward).trajectories();
     }
 
     /** The critic's value at the start of each cell, and 0 after the last. */
@@ -56,12 +56,12 @@ record Trajectory(List<ScoredChoice> decisions, int[] cells, double[] rewards, f
         return values;
     }
 
-    private static final class Comparison {
+    private static final class RolloutGroup {
         private final List<Rollout> group;
         private final int cells;
         private final Map<Objective, Double> prices = new EnumMap<>(Objective.class);
 
-        Comparison(List<Rollout> group, Reward reward) {
+        RolloutGroup(List<Rollout> group, Reward reward) {
             this.group = group;
             cells = 1
                     + group.stream()
@@ -78,16 +78,17 @@ record Trajectory(List<ScoredChoice> decisions, int[] cells, double[] rewards, f
         }
 
         /** For each rollout and cell. */
-        private double[][] table(Function<Costs, Costs.Series> series, double factor) {
+        private double[][] table(Function<RolloutCosts, RolloutCosts.Series> series, double factor) {
             double[][] table = new double[group.size()][cells];
             for (int rollout = 0; rollout < table.length; rollout++) {
-                Costs.Series values = series.apply(group.get(rollout).costs);
+                RolloutCosts.Series values = series.apply(group.get(rollout).costs);
                 Arrays.setAll(table[rollout], cell -> factor * values.at(cell));
             }
             return table;
         }
 
-        private double[][] priced(Collection<Objective> objectives, BiFunction<Costs, Objective, Costs.Series> series) {
+        private double[][] priced(
+                Collection<Objective> objectives, BiFunction<RolloutCosts, Objective, RolloutCosts.Series> series) {
             double[][] sum = new double[group.size()][cells];
             for (Objective objective : objectives) {
                 double[][] part = table(costs -> series.apply(costs, objective), prices.getOrDefault(objective, 0.0));
@@ -114,7 +115,7 @@ record Trajectory(List<ScoredChoice> decisions, int[] cells, double[] rewards, f
         }
 
         List<Trajectory> trajectories() {
-            double[][] costs = priced(prices.keySet(), Costs::of);
+            double[][] costs = priced(prices.keySet(), RolloutCosts::of);
             double spread = spread(costs);
             if (spread < 1e-12) {
                 return List.of();
@@ -155,10 +156,10 @@ record Trajectory(List<ScoredChoice> decisions, int[] cells, double[] rewards, f
         /** Each feature is a rough guess at the return, from one respect in which a rollout leads. */
         private float[][][] states(double[][] costs, double spread) {
             List<double[][]> rates = OF_WAITING.stream()
-                    .map(objective -> priced(List.of(objective), Costs::rate))
+                    .map(objective -> priced(List.of(objective), RolloutCosts::rate))
                     .toList();
-            double[][] waiting = table(Costs::waitingWork, 1);
-            double[][] running = table(Costs::runningWork, 1);
+            double[][] waiting = table(RolloutCosts::waitingWork, 1);
+            double[][] running = table(RolloutCosts::runningWork, 1);
             float[][][] states = new float[group.size()][cells][STATE_FEATURES];
             for (int cell = 1; cell < cells; cell++) {
                 double pressure = mean(costs, cell - 1);

@@ -2,9 +2,9 @@ package dev.oarlock.sim.report;
 
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.UserOutcome;
-import dev.oarlock.sim.experiment.Result;
+import dev.oarlock.sim.experiment.ReplayResult;
+import dev.oarlock.sim.experiment.ReplayVariant;
 import dev.oarlock.sim.experiment.Study;
-import dev.oarlock.sim.experiment.Variant;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 
-/** A study for a spreadsheet. */
+/** Writes the results of replays as CSV: by replay, by user or by job. */
 public final class CsvReport {
     private static final CSVFormat FORMAT =
             CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get();
@@ -22,7 +22,7 @@ public final class CsvReport {
 
     /** A row for each replay. */
     public static void writeFigures(Study study, Appendable out) throws IOException {
-        List<Figure> figures = Figure.of(study);
+        List<ReplayFigure> figures = ReplayFigure.of(study);
         CSVPrinter csv = FORMAT.print(out);
         String leftOut = text(Stream.of(
                         study.input().trace().origin().omissions(),
@@ -30,8 +30,8 @@ public final class CsvReport {
                 .flatMap(omissions -> omissions.resources().keySet().stream())
                 .distinct()
                 .collect(Collectors.joining(" ")));
-        csv.printRecord(row(VARIANT, figures.stream().map(Figure::key), List.of("left_out")));
-        for (Result result : study.results()) {
+        csv.printRecord(row(VARIANT, figures.stream().map(ReplayFigure::key), List.of("left_out")));
+        for (ReplayResult result : study.results()) {
             csv.printRecord(row(
                     cells(result.variant()),
                     figures.stream().map(figure -> figure.value(result).toPlainString()),
@@ -46,7 +46,7 @@ public final class CsvReport {
                 VARIANT,
                 Stream.of("user"),
                 UserFigure.ALL.stream().map(UserFigure::key).toList()));
-        for (Result result : study.results()) {
+        for (ReplayResult result : study.results()) {
             for (UserOutcome user : result.users()) {
                 csv.printRecord(row(
                         cells(result.variant()),
@@ -58,7 +58,7 @@ public final class CsvReport {
         }
     }
 
-    private static List<String> cells(Variant variant) {
+    private static List<String> cells(ReplayVariant variant) {
         return List.of(
                 variant.choice().policy(),
                 variant.choice().placement(),

@@ -6,7 +6,7 @@ import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.TraceJob;
-import dev.oarlock.sim.experiment.Result;
+import dev.oarlock.sim.experiment.ReplayResult;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,14 +35,14 @@ record GanttBoxes(double height, List<Band> nodes, List<List<Object>> jobs, List
     record Band(String name, double bottom) {}
 
     /** Seconds from the first submission. */
-    record Window(long from, long to) {}
+    record TimeSpan(long from, long to) {}
 
-    private record Taken(long end, int pool, long from, long to) {}
+    private record HeldRange(long end, int pool, long from, long to) {}
 
     /** The whole of a short replay, and of a long one the stretch in which the jobs that waited longest were started. */
-    static Window window(List<Result> results, Schedule reference) {
+    static TimeSpan window(List<ReplayResult> results, Schedule reference) {
         if (reference.size() <= 2 * JOBS_IN_WINDOW) {
-            return new Window(
+            return new TimeSpan(
                     0,
                     results.stream()
                             .mapToLong(result -> result.metrics().makespan())
@@ -62,7 +62,7 @@ record GanttBoxes(double height, List<Band> nodes, List<List<Object>> jobs, List
             }
         }
         long from = reference.start(byStart[last - JOBS_IN_WINDOW]) - reference.firstSubmit();
-        return new Window(from, Math.max(from + 3600, reference.start(byStart[last]) - reference.firstSubmit()));
+        return new TimeSpan(from, Math.max(from + 3600, reference.start(byStart[last]) - reference.firstSubmit()));
     }
 
     private static int[] byStart(IntStream ranks, Schedule schedule) {
@@ -72,7 +72,7 @@ record GanttBoxes(double height, List<Band> nodes, List<List<Object>> jobs, List
                 .toArray();
     }
 
-    static GanttBoxes of(Schedule schedule, Window window, Pool.Kind kind) {
+    static GanttBoxes of(Schedule schedule, TimeSpan window, Pool.Kind kind) {
         Cluster cluster = schedule.cluster();
         double unit = kind == Pool.Kind.GPU ? Pool.WHOLE_GPU : 1;
         Map<Integer, TreeMap<Long, Long>> free = new HashMap<>();
@@ -90,20 +90,20 @@ record GanttBoxes(double height, List<Band> nodes, List<List<Object>> jobs, List
         long origin = schedule.firstSubmit();
         List<List<Object>> jobs = new ArrayList<>();
         List<double[]> boxes = new ArrayList<>();
-        PriorityQueue<Taken> taken = new PriorityQueue<>(Comparator.comparingLong(Taken::end));
+        PriorityQueue<HeldRange> taken = new PriorityQueue<>(Comparator.comparingLong(HeldRange::end));
         IntStream shown = IntStream.range(0, schedule.size())
                 .filter(rank -> schedule.end(rank) - origin > window.from && schedule.start(rank) - origin < window.to);
         for (int rank : byStart(shown, schedule)) {
             while (!taken.isEmpty() && taken.element().end <= schedule.start(rank)) {
-                Taken over = taken.remove();
+                HeldRange over = taken.remove();
                 release(Objects.requireNonNull(free.get(over.pool)), over.from, over.to);
             }
-            List<Taken> ranges = take(schedule.allocation(rank), schedule.end(rank), free);
+            List<HeldRange> ranges = take(schedule.allocation(rank), schedule.end(rank), free);
             if (boxes.size() + ranges.size() > MOST_BOXES) {
                 break;
             }
             taken.addAll(ranges);
-            for (Taken range : ranges) {
+            for (HeldRange range : ranges) {
                 boxes.add(new double[] {
                     (double) (schedule.start(rank) - origin),
                     (double) (range.end - origin),
@@ -120,8 +120,8 @@ record GanttBoxes(double height, List<Band> nodes, List<List<Object>> jobs, List
     }
 
     /** Free ranges are kept for each pool, as a map from their starts to their ends. */
-    private static List<Taken> take(Allocation allocation, long end, Map<Integer, TreeMap<Long, Long>> free) {
-        List<Taken> ranges = new ArrayList<>();
+    private static List<HeldRange> take(Allocation allocation, long end, Map<Integer, TreeMap<Long, Long>> free) {
+        List<HeldRange> ranges = new ArrayList<>();
         for (Allocation.Part part : allocation.parts()) {
             TreeMap<Long, Long> gaps = free.get(part.pool());
             long left = part.amount();
@@ -131,7 +131,7 @@ record GanttBoxes(double height, List<Band> nodes, List<List<Object>> jobs, List
                 if (to < gap.getValue()) {
                     gaps.put(to, gap.getValue());
                 }
-                ranges.add(new Taken(end, part.pool(), gap.getKey(), to));
+                ranges.add(new HeldRange(end, part.pool(), gap.getKey(), to));
                 left -= to - gap.getKey();
             }
         }

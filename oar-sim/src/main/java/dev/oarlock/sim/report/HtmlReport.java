@@ -6,7 +6,7 @@ import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.json.Json;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.sim.experiment.PolicyChoice;
-import dev.oarlock.sim.experiment.Result;
+import dev.oarlock.sim.experiment.ReplayResult;
 import dev.oarlock.sim.experiment.Study;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -28,27 +28,27 @@ public final class HtmlReport {
 
     private record Cell(String text, boolean best) {}
 
-    private record Row(String label, List<Cell> cells) {}
+    private record FigureRow(String label, List<Cell> cells) {}
 
-    private record Run(
+    private record ReplayPlots(
             String label,
             ScheduleCurves.OverTime overTime,
             List<double[]> waits,
             Map<String, GanttBoxes> gantt,
             List<List<String>> users) {}
 
-    private record Page(
+    private record StudyPage(
             String title,
             List<String> notes,
             List<String> warnings,
             List<String> footnotes,
-            List<Row> table,
+            List<FigureRow> table,
             long step,
             int reference,
-            GanttBoxes.Window window,
-            List<Run> runs,
-            Breakdown bySize,
-            Breakdown byUser,
+            GanttBoxes.TimeSpan window,
+            List<ReplayPlots> runs,
+            WaitBreakdown bySize,
+            WaitBreakdown byUser,
             List<String> userHeadings,
             String userCaption) {}
 
@@ -75,8 +75,8 @@ public final class HtmlReport {
                 .replaceAll(slot -> Matcher.quoteReplacement(Objects.requireNonNull(parts.get(slot.group(1))))));
     }
 
-    private static Page page(Study study) {
-        List<Result> results = study.results();
+    private static StudyPage page(Study study) {
+        List<ReplayResult> results = study.results();
         long longest = results.stream()
                 .mapToLong(result -> result.metrics().makespan())
                 .max()
@@ -86,23 +86,23 @@ public final class HtmlReport {
                 .filter(at -> results.get(at).variant().label().equals(PolicyChoice.EASY.text()))
                 .findFirst()
                 .orElse(0);
-        GanttBoxes.Window window =
+        GanttBoxes.TimeSpan window =
                 GanttBoxes.window(results, results.get(reference).schedule());
-        List<String> footnotes = new ArrayList<>(Summary.assumptions(study));
+        List<String> footnotes = new ArrayList<>(StudyNotes.assumptions(study));
         footnotes.addAll(study.input().trace().origin().credits());
         int users = results.get(0).users().size();
-        return new Page(
-                Summary.title(study),
-                Summary.notes(study),
-                Summary.warnings(study),
+        return new StudyPage(
+                StudyNotes.title(study),
+                StudyNotes.notes(study),
+                StudyNotes.warnings(study),
                 footnotes,
                 table(study),
                 step,
                 reference,
                 window,
                 results.stream().map(result -> run(result, step, window)).toList(),
-                Breakdown.bySize(results),
-                Breakdown.byUser(results),
+                WaitBreakdown.bySize(results),
+                WaitBreakdown.byUser(results),
                 UserFigure.headings(),
                 String.join(" ", UserFigure.LEGEND)
                         + (users > MOST_USERS
@@ -110,11 +110,11 @@ public final class HtmlReport {
                                 : ""));
     }
 
-    private static List<Row> table(Study study) {
-        List<Result> results = study.results();
-        return Figure.of(study).stream()
-                .filter(Figure::inTables)
-                .map(figure -> new Row(
+    private static List<FigureRow> table(Study study) {
+        List<ReplayResult> results = study.results();
+        return ReplayFigure.of(study).stream()
+                .filter(ReplayFigure::inTables)
+                .map(figure -> new FigureRow(
                         figure.label(),
                         results.stream()
                                 .map(result -> new Cell(figure.text(result), figure.isBest(result, results)))
@@ -122,14 +122,14 @@ public final class HtmlReport {
                 .toList();
     }
 
-    private static Run run(Result result, long step, GanttBoxes.Window window) {
+    private static ReplayPlots run(ReplayResult result, long step, GanttBoxes.TimeSpan window) {
         Schedule schedule = result.schedule();
         Map<String, GanttBoxes> gantt = new LinkedHashMap<>();
         if (result.metrics().gpuAllocation() > 0) {
             gantt.put("GPUs", GanttBoxes.of(schedule, window, Pool.Kind.GPU));
         }
         gantt.put("Cores", GanttBoxes.of(schedule, window, Pool.Kind.CORES));
-        return new Run(
+        return new ReplayPlots(
                 result.variant().label(),
                 ScheduleCurves.overTime(schedule, step),
                 ScheduleCurves.waits(schedule),

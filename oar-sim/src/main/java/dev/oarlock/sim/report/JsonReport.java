@@ -6,7 +6,7 @@ import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.json.Json;
 import dev.oarlock.core.replay.UserOutcome;
 import dev.oarlock.sim.experiment.ReplayInput;
-import dev.oarlock.sim.experiment.Result;
+import dev.oarlock.sim.experiment.ReplayResult;
 import dev.oarlock.sim.experiment.Study;
 import dev.oarlock.sim.trace.Omissions;
 import dev.oarlock.sim.trace.Trace;
@@ -37,7 +37,7 @@ public final class JsonReport {
             json.writeStartObject();
             input(study, json);
             json.writeArrayFieldStart("results");
-            for (Result result : study.results()) {
+            for (ReplayResult result : study.results()) {
                 json.writeStartObject();
                 result(study, result, json);
                 json.writeEndObject();
@@ -56,11 +56,11 @@ public final class JsonReport {
                 .useDefaultPrettyPrinter();
     }
 
-    private static void result(Study study, Result result, JsonGenerator json) throws IOException {
+    private static void result(Study study, ReplayResult result, JsonGenerator json) throws IOException {
         json.writeStringField("policy", result.variant().choice().policy());
         json.writeStringField("placement", result.variant().choice().placement());
         json.writeStringField("what_if", result.variant().change());
-        for (Figure figure : Figure.of(study)) {
+        for (ReplayFigure figure : ReplayFigure.of(study)) {
             json.writeNumberField(figure.key(), figure.value(result));
         }
         Amounts capacity = result.schedule().cluster().capacity();
@@ -93,7 +93,7 @@ public final class JsonReport {
         OptionalDouble recorded = input.recordedMeanWait();
         if (recorded.isPresent()) {
             json.writeNumberField(
-                    "recorded_mean_wait", Figure.rounded(recorded.getAsDouble(), Figure.Unit.MEAN_SECONDS));
+                    "recorded_mean_wait", ReplayFigure.rounded(recorded.getAsDouble(), ReplayFigure.Unit.MEAN_SECONDS));
         }
         counts("dropped", trace.dropped(), json);
         counts("adjusted", trace.adjusted(), json);
@@ -121,6 +121,6 @@ public final class JsonReport {
     }
 
     private static String stem(String path) {
-        return Summary.fileName(path).replaceFirst("(\\.(csv|swf|jsonl|txt))?(\\.gz)?$", "");
+        return StudyNotes.fileName(path).replaceFirst("(\\.(csv|swf|jsonl|txt))?(\\.gz)?$", "");
     }
 }

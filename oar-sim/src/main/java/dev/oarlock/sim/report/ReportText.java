@@ -2,7 +2,7 @@ package dev.oarlock.sim.report;
 
 import java.util.Locale;
 
-/** Numbers and other people's text, for a person to read. */
+/** Formats counts, numbers and durations for reports, and makes text from traces safe to print. */
 public final class ReportText {
     private ReportText() {}
 

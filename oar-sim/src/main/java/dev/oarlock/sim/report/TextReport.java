@@ -1,6 +1,6 @@
 package dev.oarlock.sim.report;
 
-import dev.oarlock.sim.experiment.Result;
+import dev.oarlock.sim.experiment.ReplayResult;
 import dev.oarlock.sim.experiment.Study;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,8 +19,8 @@ public final class TextReport {
 
     public static String of(Study study) {
         List<String> lines = new ArrayList<>();
-        lines.add(Summary.title(study));
-        lines.addAll(Summary.notes(study));
+        lines.add(StudyNotes.title(study));
+        lines.addAll(StudyNotes.notes(study));
         lines.add("");
         lines.addAll(aligned(rows(study)));
         lines.add("");
@@ -29,12 +29,12 @@ public final class TextReport {
             lines.add("");
         }
         lines.addAll(users(study.results()));
-        lines.addAll(Summary.assumptions(study));
+        lines.addAll(StudyNotes.assumptions(study));
         lines.addAll(study.input().trace().origin().credits());
         return ReportText.printable(String.join("\n", lines)) + "\n";
     }
 
-    private static List<String> users(List<Result> results) {
+    private static List<String> users(List<ReplayResult> results) {
         int users = results.get(0).users().size();
         if (users < 2) {
             return List.of();
@@ -65,7 +65,7 @@ public final class TextReport {
     }
 
     private static List<List<String>> rows(Study study) {
-        List<Result> results = study.results();
+        List<ReplayResult> results = study.results();
         List<List<String>> rows = new ArrayList<>();
         rows.add(row("", results, result -> result.variant().choice().text() + " "));
         if (results.stream().anyMatch(result -> !result.variant().change().isEmpty())) {
@@ -76,7 +76,7 @@ public final class TextReport {
                                     ? "as it is"
                                     : result.variant().change()) + " "));
         }
-        for (Figure figure : Figure.of(study)) {
+        for (ReplayFigure figure : ReplayFigure.of(study)) {
             if (figure.inTables()) {
                 rows.add(row(
                         figure.label(),
@@ -87,7 +87,7 @@ public final class TextReport {
         return rows;
     }
 
-    private static List<String> row(String label, List<Result> results, Function<Result, String> cell) {
+    private static List<String> row(String label, List<ReplayResult> results, Function<ReplayResult, String> cell) {
         return Stream.concat(Stream.of(label), results.stream().map(cell)).toList();
     }
 

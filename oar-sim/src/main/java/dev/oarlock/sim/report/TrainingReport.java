@@ -1,8 +1,8 @@
 package dev.oarlock.sim.report;
 
+import dev.oarlock.sim.learn.HeldOutComparison;
 import dev.oarlock.sim.learn.Trainer;
 import dev.oarlock.sim.learn.TrainingSource;
-import dev.oarlock.sim.learn.Verdict;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,14 +10,18 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** How a training went: its learning curves, and a verdict for each source that has held-out jobs. */
-public record TrainingReport(List<TrainingSource> sources, Trainer.Outcome outcome, List<Verdict> verdicts) {
-    private record Page(
+/**
+ * The text and HTML reports of a training: its learning curves, and a comparison for each source that has held-out
+ * jobs.
+ */
+public record TrainingReport(
+        List<TrainingSource> sources, Trainer.TrainingResult outcome, List<HeldOutComparison> verdicts) {
+    private record TrainingPage(
             List<String> notes,
             List<String> sources,
             List<Trainer.Point> curve,
             int chosen,
-            List<Verdict> verdicts,
+            List<HeldOutComparison> verdicts,
             List<String> footnotes) {}
 
     private List<String> notes() {
@@ -49,7 +53,7 @@ public record TrainingReport(List<TrainingSource> sources, Trainer.Outcome outco
                     point -> String.format(Locale.ROOT, "%.2f", point.losses().get(source))));
         }
         lines.addAll(TextReport.aligned(rows));
-        for (Verdict verdict : verdicts) {
+        for (HeldOutComparison verdict : verdicts) {
             lines.add("");
             lines.add(verdict.title());
             lines.addAll(TextReport.aligned(verdict.table()));
@@ -68,7 +72,7 @@ public record TrainingReport(List<TrainingSource> sources, Trainer.Outcome outco
     public void writeHtml(Appendable out) throws IOException {
         HtmlReport.fill(
                 "training",
-                new Page(
+                new TrainingPage(
                         notes(),
                         sources.stream().map(TrainingSource::name).toList(),
                         outcome.curve(),

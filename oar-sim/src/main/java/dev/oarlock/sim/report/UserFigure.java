@@ -1,7 +1,7 @@
 package dev.oarlock.sim.report;
 
 import dev.oarlock.core.replay.UserOutcome;
-import dev.oarlock.sim.report.Figure.Unit;
+import dev.oarlock.sim.report.ReplayFigure.Unit;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
@@ -29,7 +29,7 @@ record UserFigure(String key, String label, Unit unit, ToDoubleFunction<UserOutc
 
     /** For programs. */
     BigDecimal value(UserOutcome user) {
-        return Figure.rounded(measure.applyAsDouble(user), unit);
+        return ReplayFigure.rounded(measure.applyAsDouble(user), unit);
     }
 
     static List<String> headings() {
@@ -41,7 +41,7 @@ record UserFigure(String key, String label, Unit unit, ToDoubleFunction<UserOutc
     static List<String> row(UserOutcome user) {
         return Stream.concat(
                         Stream.of(user.user().isEmpty() ? "unknown" : ReportText.shortened(user.user(), LONGEST_NAME)),
-                        ALL.stream().map(figure -> Figure.text(figure.measure.applyAsDouble(user), figure.unit)))
+                        ALL.stream().map(figure -> ReplayFigure.text(figure.measure.applyAsDouble(user), figure.unit)))
                 .toList();
     }
 }

@@ -64,7 +64,7 @@ public final class HistoryFile {
     }
 
     /** Reads the first line alone. */
-    static Setup setup(Lines lines) {
+    static Setup setup(InputLines lines) {
         String line = lines.next();
         while (line.isBlank()) {
             line = lines.next();
@@ -103,9 +103,9 @@ public final class HistoryFile {
         return found.filter(JsonNode::isObject).toList();
     }
 
-    static Trace read(Lines lines) {
+    static Trace read(InputLines lines) {
         Setup setup = setup(lines);
-        TraceBuilder intake = new TraceBuilder();
+        TraceBuilder builder = new TraceBuilder();
         Map<String, List<Request>> requests = new HashMap<>();
         boolean anyJob = false;
         boolean anyRun = false;
@@ -120,28 +120,28 @@ public final class HistoryFile {
                 anyJob = true;
                 anyRun |= entry.run() != 0 || line.contains("\"run\"");
                 anyUser |= entry.user() != null;
-                job(lines, entry, requests, intake);
+                job(lines, entry, requests, builder);
             }
         }
         // A job that never started has no run, so the key is missed only if no job has it.
         if (anyJob && !anyRun) {
-            intake.lack(new Omissions.Column("run", "no job counts as started", "give each the seconds that it ran"));
+            builder.lack(new Omissions.Column("run", "no job counts as started", "give each the seconds that it ran"));
         }
         if (anyJob && !anyUser) {
-            intake.lack(new Omissions.Column(
+            builder.lack(new Omissions.Column(
                     "user", "all jobs count as one user's", "give each its user, as oarhistory does"));
         }
-        return intake.trace(lines, Optional.of(setup), OptionalInt.empty(), OptionalLong.of(0), List.of());
+        return builder.trace(lines, Optional.of(setup), OptionalInt.empty(), OptionalLong.of(0), List.of());
     }
 
-    private static void require(Lines lines, boolean present, String keyAndRemedy) {
+    private static void require(InputLines lines, boolean present, String keyAndRemedy) {
         if (!present) {
             throw lines.refusal("there is no " + keyAndRemedy);
         }
     }
 
     private static void job(
-            Lines lines, HistoryFormat.Entry entry, Map<String, List<Request>> requests, TraceBuilder intake) {
+            InputLines lines, HistoryFormat.Entry entry, Map<String, List<Request>> requests, TraceBuilder builder) {
         check(lines, "id", entry.id(), 1, Long.MAX_VALUE);
         check(lines, "submit", entry.submit(), 0, TraceBuilder.LATEST_TIME);
         check(lines, "start", entry.start(), 0, TraceBuilder.LATEST_TIME);
@@ -149,21 +149,21 @@ public final class HistoryFile {
         check(lines, "not_before", entry.notBefore(), 0, TraceBuilder.LATEST_TIME);
         List<Request> request = requests.computeIfAbsent(entry.request(), text -> request(lines, text));
         if (entry.run() == 0) {
-            intake.drop("never started");
+            builder.drop("never started");
         } else if (entry.inner()) {
-            intake.drop("ran within another job, which stands for it");
+            builder.drop("ran within another job, which stands for it");
         } else {
-            intake.keep(entry.submission(request));
+            builder.keep(entry.submission(request));
         }
     }
 
-    private static void check(Lines lines, String key, long value, long least, long most) {
+    private static void check(InputLines lines, String key, long value, long least, long most) {
         if (value < least || value > most) {
             throw lines.refusal(key + " is " + value + "; give a whole number from " + least + " to " + most);
         }
     }
 
-    private static List<Request> request(Lines lines, String text) {
+    private static List<Request> request(InputLines lines, String text) {
         try {
             Request request = Request.stored(text);
             if (request.groups().isEmpty() || !request.hasWalltime()) {
@@ -175,7 +175,7 @@ public final class HistoryFile {
         }
     }
 
-    private static <T> T parse(Lines lines, String line, Class<T> type) {
+    private static <T> T parse(InputLines lines, String line, Class<T> type) {
         try {
             T value = Parser.READER.forType(type).readValue(line);
             if (value == null) {

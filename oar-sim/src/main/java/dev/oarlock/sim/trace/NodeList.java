@@ -31,14 +31,14 @@ public record NodeList(Setup setup, Omissions omissions) {
     private static final int MOST_CORES = 1_000_000;
     private static final int MOST_GPUS = 256;
 
-    public static NodeList of(Lines lines) {
+    public static NodeList of(InputLines lines) {
         if (lines.beginning().isBlank()) {
             throw Refusal.malformed(lines.name() + " is empty; list a node on each line, under a header");
         }
         if (HistoryFile.recognises(lines.beginning())) {
             return new NodeList(HistoryFile.setup(lines), Omissions.NONE);
         }
-        Header header = Header.find(lines)
+        TableHeader header = TableHeader.find(lines)
                 .orElseThrow(() -> Refusal.malformed(lines.name()
                         + " has no header line that is known here. For a cluster file, "
                         + TableKind.CLUSTER_FILE.remedy()
@@ -71,7 +71,7 @@ public record NodeList(Setup setup, Omissions omissions) {
         return new NodeList(Setup.of(List.copyOf(nodes)), new Omissions(counts, missing.toList()));
     }
 
-    private static NodeList alibaba(Lines lines, Header header) {
+    private static NodeList alibaba(InputLines lines, TableHeader header) {
         Map<String, Hardware> nodes = new LinkedHashMap<>();
         Map<String, List<String>> leftOut = new HashMap<>();
         List<String> unknown = header.unknown();
@@ -90,7 +90,7 @@ public record NodeList(Setup setup, Omissions omissions) {
     }
 
     /** sinfo lists a node once for each partition that it is in. */
-    private static NodeList sinfo(Lines lines, Header header) {
+    private static NodeList sinfo(InputLines lines, TableHeader header) {
         Map<String, List<String>> leftOut = new HashMap<>();
         List<String> unknown = header.unknown();
         Map<String, Hardware> nodes = new LinkedHashMap<>();

@@ -9,7 +9,8 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
- * What a replay lacks of a file's jobs or nodes, although the file could be read.
+ * What a replay has to leave out of a file's jobs or nodes: resources that it does not model, and columns that are
+ * missing.
  *
  * @param resources those that the file names and a replay does not model, each with how many jobs or nodes have it
  * @param columns those that the file lacks, and that a replay can do without

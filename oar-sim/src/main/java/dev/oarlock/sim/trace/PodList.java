@@ -20,7 +20,9 @@ import java.util.function.Consumer;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 
-/** The pod lists of Alibaba's 2023 GPU trace. A pod runs on one node, and its run time is its walltime. */
+/**
+ * Reads and writes the pod lists of Alibaba's 2023 GPU trace. A pod runs on one node, and its run time is its walltime.
+ */
 public final class PodList {
     private static final List<String> COLUMNS = List.of(
             "name",
@@ -40,36 +42,36 @@ public final class PodList {
 
     private PodList() {}
 
-    static Trace trace(Lines lines, Header header) {
-        TraceBuilder intake = new TraceBuilder();
-        scan(lines, header, intake, pod -> keep(pod, intake));
-        return intake.trace(lines, Optional.empty(), OptionalInt.empty(), OptionalLong.empty(), CREDITS);
+    static Trace trace(InputLines lines, TableHeader header) {
+        TraceBuilder builder = new TraceBuilder();
+        scan(lines, header, builder, pod -> keep(pod, builder));
+        return builder.trace(lines, Optional.empty(), OptionalInt.empty(), OptionalLong.empty(), CREDITS);
     }
 
     /** The pods that ran, in the order of their creation. */
-    public static List<Pod> read(Lines lines) {
+    public static List<Pod> read(InputLines lines) {
         return read(lines, omissions -> {});
     }
 
     /** The same, and tells what the pods lack of the file. */
-    public static List<Pod> read(Lines lines, Consumer<Omissions> told) {
-        Header header = Header.find(lines)
+    public static List<Pod> read(InputLines lines, Consumer<Omissions> told) {
+        TableHeader header = TableHeader.find(lines)
                 .filter(found -> found.kind() == TableKind.PODS)
                 .orElseThrow(() -> Refusal.malformed(lines.name() + " is not a pod list; " + TableKind.PODS.remedy()));
         header.check(lines);
         List<Pod> pods = new ArrayList<>();
-        TraceBuilder intake = new TraceBuilder();
-        scan(lines, header, intake, pods::add);
-        told.accept(intake.omissions());
+        TraceBuilder builder = new TraceBuilder();
+        scan(lines, header, builder, pods::add);
+        told.accept(builder.omissions());
         pods.sort(Comparator.comparingLong(Pod::created));
         return pods;
     }
 
     /** Pods as jobs, just as if they had been read from a file. */
     public static List<TraceJob> jobs(List<Pod> pods) {
-        TraceBuilder intake = new TraceBuilder();
-        pods.forEach(pod -> keep(pod, intake));
-        return intake.ranked();
+        TraceBuilder builder = new TraceBuilder();
+        pods.forEach(pod -> keep(pod, builder));
+        return builder.ranked();
     }
 
     public static void write(List<Pod> pods, Appendable out) throws IOException {
@@ -92,8 +94,8 @@ public final class PodList {
         }
     }
 
-    private static void scan(Lines lines, Header header, TraceBuilder intake, Consumer<Pod> each) {
-        header.lacking("gpu_spec", "a pod may use any model of GPU").forEach(intake::lack);
+    private static void scan(InputLines lines, TableHeader header, TraceBuilder builder, Consumer<Pod> each) {
+        header.lacking("gpu_spec", "a pod may use any model of GPU").forEach(builder::lack);
         List<String> unknown = header.unknown();
         Table.scan(lines.name(), lines, TableKind.PODS.needed(), row -> {
             long cpuMilli = row.whole("cpu_milli", 0, Integer.MAX_VALUE);
@@ -102,13 +104,13 @@ public final class PodList {
             int gpuMilli = gpus == 0 ? 0 : (int) row.whole("gpu_milli", 1, Count.WHOLE_GPU);
             long created = time(row, "creation_time");
             if (row.text("scheduled_time").isEmpty()) {
-                intake.drop("never started");
+                builder.drop("never started");
             } else if (row.text("deletion_time").isEmpty()) {
-                intake.drop("has not ended");
+                builder.drop("has not ended");
             } else if (time(row, "deletion_time") <= time(row, "scheduled_time")) {
-                intake.drop("no run time");
+                builder.drop("no run time");
             } else {
-                Omissions.withAmounts(row, unknown).forEach(intake::leaveOut);
+                Omissions.withAmounts(row, unknown).forEach(builder::leaveOut);
                 each.accept(PodBuilder.builder()
                         .name(row.text("name"))
                         .cpuMilli(cpuMilli)
@@ -130,28 +132,28 @@ public final class PodList {
         return row.whole(column, 0, TraceBuilder.LATEST_TIME);
     }
 
-    private static void keep(Pod pod, TraceBuilder intake) {
+    private static void keep(Pod pod, TraceBuilder builder) {
         if (pod.cpuMilli() != pod.cores() * 1000L) {
-            intake.adjust("CPUs rounded up to whole cores");
+            builder.adjust("CPUs rounded up to whole cores");
         }
         boolean part = pod.gpus() > 0 && pod.gpuMilli() < Count.WHOLE_GPU;
         if (part && pod.gpus() > 1) {
-            intake.adjust("parts of several GPUs rounded up to whole ones");
+            builder.adjust("parts of several GPUs rounded up to whole ones");
         }
         List<String> models = Arrays.stream(pod.gpuSpec().split("\\|"))
                 .map(String::strip)
                 .filter(model -> !model.isEmpty())
                 .toList();
-        Group group = Groups.onHosts(
+        Group group = RequestGroups.onHosts(
                 1,
                 pod.cores(),
                 Math.max(1, pod.memoryMb()),
                 pod.gpus() == 0 ? null : part && pod.gpus() == 1 ? Count.share(pod.gpuMilli()) : Count.of(pod.gpus()));
         if (pod.gpus() > 0 && !models.isEmpty()) {
-            group = group.where(Groups.oneOf("gpu_model", models));
+            group = group.where(RequestGroups.oneOf("gpu_model", models));
         }
-        Job job = intake.job("", pod.created(), new Request(List.of(group), Math.min(pod.run(), Walltime.LONGEST)))
+        Job job = builder.job("", pod.created(), new Request(List.of(group), Math.min(pod.run(), Walltime.LONGEST)))
                 .build();
-        intake.keep(new TraceJob(pod.name(), job, pod.run(), false, Math.max(0, pod.scheduled() - pod.created())));
+        builder.keep(new TraceJob(pod.name(), job, pod.run(), false, Math.max(0, pod.scheduled() - pod.created())));
     }
 }

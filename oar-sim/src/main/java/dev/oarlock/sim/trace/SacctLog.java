@@ -27,7 +27,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
-/** What Slurm's {@code sacct --parsable2} prints. Columns are found by name, so their order and any others do not matter. */
+/**
+ * Reads the output of Slurm's {@code sacct --parsable2}. Columns are found by name, so their order and any others do
+ * not matter.
+ */
 final class SacctLog {
     private static final Pattern SIGN = Pattern.compile("(?i)\\bjobid(raw)?\\b");
     private static final Pattern LENGTH =
@@ -38,16 +41,16 @@ final class SacctLog {
     private static final Set<String> UNFINISHED = Set.of("RUNNING", "SUSPENDED", "R", "S");
     private static final List<String> FREE_TEXT = List.of("jobname", "constraints", "comment", "submitline", "workdir");
 
-    private final TraceBuilder intake = new TraceBuilder();
+    private final TraceBuilder builder = new TraceBuilder();
     private final SlurmRequests requests;
     private final ZoneId zone;
 
     private SacctLog(List<Hardware> nodes, ZoneId zone) {
-        this.requests = new SlurmRequests(nodes, intake);
+        this.requests = new SlurmRequests(nodes, builder);
         this.zone = zone;
     }
 
-    static Trace read(Lines lines, Header header, List<Hardware> nodes, ZoneId zone) {
+    static Trace read(InputLines lines, TableHeader header, List<Hardware> nodes, ZoneId zone) {
         if (!header.has("AllocTRES or ReqTRES or AllocGRES or ReqGRES")
                 && nodes.stream().anyMatch(node -> !node.gpus().isEmpty())) {
             throw header.refusal(lines, "has no column AllocTRES or ReqTRES, so no job would use the cluster's GPUs");
@@ -62,19 +65,19 @@ final class SacctLog {
                                 "AllocTRES or ReqTRES or AllocNodes or NNodes or ReqNodes", "each job is on one node"),
                         header.lacking("ReqMem or AllocTRES or ReqTRES", "memory follows the cores"))
                 .flatMap(columns -> columns)
-                .forEach(log.intake::lack);
+                .forEach(log.builder::lack);
         String id = header.has("jobid") ? "jobid" : "jobidraw";
         String line = header.line();
         Iterator<String> rows = line.contains("|") && !line.contains("\"") ? asCsv(lines, line) : lines;
         Table.scan(lines.name(), rows, List.of(id), row -> log.job(row, row.text(id)));
-        return log.intake.trace(lines, Optional.empty(), OptionalInt.empty(), OptionalLong.of(0), List.of());
+        return log.builder.trace(lines, Optional.empty(), OptionalInt.empty(), OptionalLong.of(0), List.of());
     }
 
     /**
      * sacct quotes nothing, so a job's name may hold quotes, and the separator too. Such text is not needed here, and is
      * taken out.
      */
-    private static Iterator<String> asCsv(Lines lines, String header) {
+    private static Iterator<String> asCsv(InputLines lines, String header) {
         List<String> columns = List.of(header.toLowerCase(Locale.ROOT).split("\\|", -1));
         int[] free = IntStream.range(0, columns.size())
                 .filter(at -> FREE_TEXT.contains(columns.get(at).strip()))
@@ -104,7 +107,7 @@ final class SacctLog {
             throw row.refusal("JobID is " + Excerpt.of(id) + "; give the number of a job, or begin a comment with #");
         }
         if (id.contains(".")) {
-            intake.drop("a step of a job");
+            builder.drop("a step of a job");
             return;
         }
         OptionalLong submitted = date(row, "Submit");
@@ -114,14 +117,14 @@ final class SacctLog {
         long run = length(row, "Elapsed", 1)
                 .orElse(start.isPresent() && end.isPresent() ? end.getAsLong() - start.getAsLong() : 0);
         if (row.has("start") && start.isEmpty()) {
-            intake.drop("never started");
+            builder.drop("never started");
         } else if ((row.has("end") && end.isEmpty())
                 || UNFINISHED.contains(row.text("state").toUpperCase(Locale.ROOT))) {
-            intake.drop("has not ended");
+            builder.drop("has not ended");
         } else if (run <= 0) {
-            intake.drop("no run time");
+            builder.drop("no run time");
         } else if (submitted.isEmpty() && eligible.isEmpty()) {
-            intake.drop("no submit time");
+            builder.drop("no submit time");
         } else {
             // Holds and dependencies are not in the log, but the time at which they let the job go is.
             keep(row, id, Math.max(submitted.orElse(0), eligible.orElse(0)), start, run);
@@ -131,11 +134,11 @@ final class SacctLog {
     private void keep(Table.Row row, String id, long arrival, OptionalLong start, long run) {
         Optional<Group> group = requests.of(row);
         if (group.isEmpty()) {
-            intake.drop("no processors");
+            builder.drop("no processors");
             return;
         }
-        long walltime = intake.walltime(length(row, "Timelimit", 60).orElse(0), run);
-        Job job = intake.job(
+        long walltime = builder.walltime(length(row, "Timelimit", 60).orElse(0), run);
+        Job job = builder.job(
                         row.text(row.has("user") ? "user" : "uid"),
                         arrival,
                         new Request(List.of(group.get()), walltime))
@@ -143,11 +146,11 @@ final class SacctLog {
                 .queue(name(row, "partition"))
                 .build();
         long wait = start.isPresent() ? Math.max(0, start.getAsLong() - arrival) : TraceJob.UNKNOWN;
-        intake.keep(new TraceJob(id, job, run, false, wait));
+        builder.keep(new TraceJob(id, job, run, false, wait));
     }
 
     private String name(Table.Row row, String column) {
-        return row.text(column).isEmpty() ? "default" : intake.shared(row.text(column));
+        return row.text(column).isEmpty() ? "default" : builder.shared(row.text(column));
     }
 
     private OptionalLong date(Table.Row row, String column) {

@@ -38,22 +38,22 @@ final class SlurmRequests {
     private static final Pattern OLD_ITEM = Pattern.compile("(?:gres[/:])?(.+?)(?:[:=](\\d+[kmgt]?))?");
 
     /** The nodes on which a job may have had its part of a GPU. An empty type or partition is any. */
-    private record Place(GpuSharing sharing, String type, String partition) {}
+    private record SharingNodes(GpuSharing sharing, String type, String partition) {}
 
     /** What a job takes of GPUs on each node, and the generic resource that says so. */
-    private record Gpus(String resource, Count count, Filter nodes) {}
+    private record GpuDemand(String resource, Count count, Filter nodes) {}
 
     private final List<Hardware> cluster;
-    private final Map<Place, List<Long>> unitsPerGpu = new HashMap<>();
+    private final Map<SharingNodes, List<Long>> unitsPerGpu = new HashMap<>();
     private final Map<GpuSharing, Filter> sharingNodes = new EnumMap<>(GpuSharing.class);
-    private final TraceBuilder intake;
+    private final TraceBuilder builder;
     private final Set<String> models = new TreeSet<>();
     private final Set<String> partitionLists = new TreeSet<>();
     private final Map<Group, Group> known = new HashMap<>();
 
-    SlurmRequests(List<Hardware> nodes, TraceBuilder intake) {
+    SlurmRequests(List<Hardware> nodes, TraceBuilder builder) {
         this.cluster = nodes;
-        this.intake = intake;
+        this.builder = builder;
         for (Hardware node : nodes) {
             node.gpus().forEach(gpu -> models.add(gpu.model()));
             Optional.ofNullable(node.properties().get(PARTITION)).ifPresent(partitionLists::add);
@@ -76,13 +76,13 @@ final class SlurmRequests {
         }
         long whole = amount(row, column, had, GPU);
         if (cores % nodes != 0 || whole % nodes != 0) {
-            intake.adjust("uneven over its nodes, and rounded up to the same on each");
+            builder.adjust("uneven over its nodes, and rounded up to the same on each");
         }
-        Gpus gpus = whole > 0
-                ? new Gpus(GPU, Count.of((int) each(whole, nodes)), Filter.ALWAYS)
+        GpuDemand gpus = whole > 0
+                ? new GpuDemand(GPU, Count.of((int) each(whole, nodes)), Filter.ALWAYS)
                 : shared(row, column, had, nodes);
         leaveOut(asked, had, gpus == null ? GPU : gpus.resource);
-        Group group = Groups.onHosts(
+        Group group = RequestGroups.onHosts(
                         (int) nodes,
                         (int) each(cores, nodes),
                         Math.min(Integer.MAX_VALUE, each(memory(row, column, had.get("mem"), cores, nodes), nodes)),
@@ -94,30 +94,30 @@ final class SlurmRequests {
     }
 
     /** Null if the job has no part of a GPU, or no node says how large a part that is. */
-    private @Nullable Gpus shared(Table.Row row, String column, Map<String, String> had, long nodes) {
+    private @Nullable GpuDemand shared(Table.Row row, String column, Map<String, String> had, long nodes) {
         for (GpuSharing sharing : GpuSharing.values()) {
             String resource = "gres/" + sharing.gres();
             long units = each(amount(row, column, had, resource), nodes);
             List<Long> perGpu = units == 0
                     ? List.of()
                     : unitsPerGpu.computeIfAbsent(
-                            new Place(sharing, type(had, resource), row.text(PARTITION)), this::unitsPerGpu);
+                            new SharingNodes(sharing, type(had, resource), row.text(PARTITION)), this::unitsPerGpu);
             if (!perGpu.isEmpty()) {
-                intake.adjust(resource + " replayed as a share of a GPU"
+                builder.adjust(resource + " replayed as a share of a GPU"
                         + (perGpu.size() > 1 ? ", at the largest of the sizes that it has on different GPUs" : ""));
                 long fewest = perGpu.get(0);
                 // Rounded down, so that three thirds fit on one GPU.
                 Count count = units < fewest
                         ? Count.share((int) Math.max(1, units * Count.WHOLE_GPU / fewest))
                         : Count.of((int) each(units, fewest));
-                return new Gpus(resource, count, sharingNodes.computeIfAbsent(sharing, this::sharingNodes));
+                return new GpuDemand(resource, count, sharingNodes.computeIfAbsent(sharing, this::sharingNodes));
             }
         }
         return null;
     }
 
     /** In rising order. A partition or a type that no sharing node has does not narrow them down. */
-    private List<Long> unitsPerGpu(Place place) {
+    private List<Long> unitsPerGpu(SharingNodes place) {
         List<String> types = modelsOf(place.type);
         List<Hardware> nodes = cluster.stream()
                 .filter(node -> !place.sharing.unitsPerGpu(node).isEmpty())
@@ -141,7 +141,7 @@ final class SlurmRequests {
                 .map(node -> node.properties().getOrDefault(sharing.property(), ""))
                 .toList();
         return values.contains("")
-                ? Groups.oneOf(
+                ? RequestGroups.oneOf(
                         sharing.property(),
                         values.stream().filter(value -> !value.isEmpty()).toList())
                 : Filter.ALWAYS;
@@ -155,7 +155,7 @@ final class SlurmRequests {
                 .map(resource -> resource.getKey().split(":", 2)[0])
                 .filter(name -> !name.equals(modelled))
                 .distinct()
-                .forEach(intake::leaveOut);
+                .forEach(builder::leaveOut);
     }
 
     private static long each(long total, long nodes) {
@@ -251,9 +251,9 @@ final class SlurmRequests {
     private Filter model(String askedType) {
         List<String> suitable = modelsOf(askedType);
         if (suitable.isEmpty() && !askedType.isEmpty()) {
-            intake.adjust("asked for a type of GPU that no node has, and may use any");
+            builder.adjust("asked for a type of GPU that no node has, and may use any");
         }
-        return suitable.isEmpty() ? Filter.ALWAYS : Groups.oneOf("gpu_model", suitable);
+        return suitable.isEmpty() ? Filter.ALWAYS : RequestGroups.oneOf("gpu_model", suitable);
     }
 
     private List<String> modelsOf(String type) {
@@ -276,10 +276,10 @@ final class SlurmRequests {
         List<String> suitable =
                 partitionLists.stream().filter(list -> isIn(list, name)).toList();
         if (suitable.isEmpty()) {
-            intake.adjust("in a partition that no node is in, and may use any node");
+            builder.adjust("in a partition that no node is in, and may use any node");
         }
         return suitable.isEmpty() || suitable.size() == partitionLists.size()
                 ? Filter.ALWAYS
-                : Groups.oneOf(PARTITION, suitable);
+                : RequestGroups.oneOf(PARTITION, suitable);
     }
 }

@@ -21,7 +21,7 @@ import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A log in the Standard Workload Format. Its machine is one pool of processors. */
+/** Reads a log in the Standard Workload Format. Its machine is one pool of processors. */
 final class SwfLog {
     private static final List<String> FIELDS = List.of(
             "job number",
@@ -50,15 +50,15 @@ final class SwfLog {
     private static final List<String> CREDITS = List.of("installation", "acknowledge", "information", "copyright");
     private static final int LONGEST_INTEGER = 18;
 
-    private final Lines lines;
-    private final TraceBuilder intake = new TraceBuilder();
+    private final InputLines lines;
+    private final TraceBuilder builder = new TraceBuilder();
     private final Map<String, Long> header = new HashMap<>();
     private final List<String> credits = new ArrayList<>();
     private final Map<Long, String> names = new HashMap<>();
     private final Map<Integer, List<Group>> groups = new HashMap<>();
     private final long[] fields = new long[FIELDS.size()];
 
-    private SwfLog(Lines lines) {
+    private SwfLog(InputLines lines) {
         this.lines = lines;
     }
 
@@ -66,7 +66,7 @@ final class SwfLog {
         return beginning.lines().anyMatch(line -> SIGN.matcher(line).lookingAt());
     }
 
-    static Trace read(Lines lines) {
+    static Trace read(InputLines lines) {
         SwfLog log = new SwfLog(lines);
         lines.forEachRemaining(line -> log.line(line.replace('\u00a0', ' ').strip()));
         return log.trace();
@@ -159,23 +159,23 @@ final class SwfLog {
         long processors = get(8) > 0 ? get(8) : get(5);
         long run = time(4);
         if (time(2) < 0) {
-            intake.drop("no submit time");
+            builder.drop("no submit time");
         } else if (run <= 0) {
-            intake.drop("no run time");
+            builder.drop("no run time");
         } else if (processors <= 0) {
-            intake.drop("no processors");
+            builder.drop("no processors");
         } else {
             if (get(10) > 0) {
-                intake.leaveOut("memory");
+                builder.leaveOut("memory");
             }
             List<Group> cores = groups.computeIfAbsent(
                     (int) Math.min(processors, Integer.MAX_VALUE),
                     count -> List.of(Group.of(new Level(Level.CORE, Count.of(count)))));
-            Job job = intake.job(name(12, ""), get(2), new Request(cores, intake.walltime(get(9), run)))
+            Job job = builder.job(name(12, ""), get(2), new Request(cores, builder.walltime(get(9), run)))
                     .project(name(13, "default"))
                     .queue(name(15, Setup.DEFAULT_QUEUE))
                     .build();
-            intake.keep(new TraceJob(Long.toString(get(1)), job, run, false, Math.max(TraceJob.UNKNOWN, time(3))));
+            builder.keep(new TraceJob(Long.toString(get(1)), job, run, false, Math.max(TraceJob.UNKNOWN, time(3))));
         }
     }
 
@@ -196,10 +196,10 @@ final class SwfLog {
                 ? OptionalLong.empty()
                 : OptionalLong.of(start);
         if (processors <= 0) {
-            return intake.trace(lines, Optional.empty(), OptionalInt.empty(), epoch, credits);
+            return builder.trace(lines, Optional.empty(), OptionalInt.empty(), epoch, credits);
         }
         Hardware pool = new Hardware("machine", List.of((int) processors), 0, List.of(), Map.of());
         int coresPerNode = (int) Math.max(1, nodes > 0 ? processors / nodes : 1);
-        return intake.trace(lines, Optional.of(Setup.of(List.of(pool))), OptionalInt.of(coresPerNode), epoch, credits);
+        return builder.trace(lines, Optional.of(Setup.of(List.of(pool))), OptionalInt.of(coresPerNode), epoch, credits);
     }
 }

@@ -4,7 +4,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** The tables that are known here, and their columns. A table is still known by the others when one of them is missing. */
+/**
+ * The kinds of table that the simulator reads, and their columns. A table is still recognised when one column is
+ * missing.
+ */
 enum TableKind {
     CLUSTER_FILE(
             "a cluster file",

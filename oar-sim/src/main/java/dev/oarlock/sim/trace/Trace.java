@@ -15,7 +15,8 @@ import java.util.OptionalLong;
 import java.util.function.Predicate;
 
 /**
- * The jobs of a log that can be replayed, by rank, and an account of the rest.
+ * The jobs of a log that can be replayed, in order of submission, and counts of the records that were dropped or
+ * changed.
  *
  * @param dropped how many records were left out, by cause
  * @param adjusted how many jobs differ from their records, by cause
@@ -40,7 +41,7 @@ public record Trace(Origin origin, List<TraceJob> jobs, Map<String, Long> droppe
             Omissions omissions) {}
 
     /** Tells the format by the content: SWF, Alibaba's pods, Slurm's sacct or Oarlock's own history. */
-    public static Trace read(Lines lines, List<Hardware> nodes, ZoneId zone) {
+    public static Trace read(InputLines lines, List<Hardware> nodes, ZoneId zone) {
         String beginning = lines.beginning();
         if (beginning.isBlank()) {
             throw Refusal.malformed(lines.name() + " is empty");
@@ -51,7 +52,7 @@ public record Trace(Origin origin, List<TraceJob> jobs, Map<String, Long> droppe
         if (SwfLog.recognises(beginning)) {
             return SwfLog.read(lines);
         }
-        Header header = Header.find(lines)
+        TableHeader header = TableHeader.find(lines)
                 .orElseThrow(
                         () -> Refusal.malformed(
                                 lines.name() + " is in no format known here; give an SWF log, an Alibaba pod list, the"

@@ -17,7 +17,10 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
-/** Collects what a reader makes of each record, and ranks the jobs. */
+/**
+ * Collects the jobs that a log's reader keeps, counts those that it drops or changes, and puts them in order of
+ * submission.
+ */
 final class TraceBuilder {
     /** Far beyond any log, and small enough that sums of times cannot overflow. */
     static final long LATEST_TIME = 1L << 40;
@@ -79,7 +82,11 @@ final class TraceBuilder {
     }
 
     Trace trace(
-            Lines lines, Optional<Setup> setup, OptionalInt coresPerNode, OptionalLong epoch, List<String> credits) {
+            InputLines lines,
+            Optional<Setup> setup,
+            OptionalInt coresPerNode,
+            OptionalLong epoch,
+            List<String> credits) {
         Trace.Origin origin = new Trace.Origin(
                 lines.name(), lines.sha256(), records, setup, coresPerNode, epoch, credits, omissions());
         return new Trace(origin, ranked(), dropped, adjusted);

@@ -37,7 +37,7 @@ class GenerateTest {
     @ParameterizedTest
     @MethodSource("clusters")
     void everyJobFitsAndTheLoadIsTheOneAskedFor(List<Hardware> nodes) {
-        List<TraceJob> jobs = Synthetic.generate(nodes, 1000, 20, 0.5, 3);
+        List<TraceJob> jobs = SyntheticWorkload.generate(nodes, 1000, 20, 0.5, 3);
         Schedule schedule = new Replay(
                         Setup.of(nodes).withPolicy("easy", ""), Policies.onClassPath(), 1, jobs, Replay.Observer.NONE)
                 .run();
@@ -54,9 +54,9 @@ class GenerateTest {
 
     @Test
     void theSeedDecides() {
-        assertThat(Synthetic.generate(MIXED, 50, 5, 1, 7))
-                .isEqualTo(Synthetic.generate(MIXED, 50, 5, 1, 7))
-                .isNotEqualTo(Synthetic.generate(MIXED, 50, 5, 1, 8));
+        assertThat(SyntheticWorkload.generate(MIXED, 50, 5, 1, 7))
+                .isEqualTo(SyntheticWorkload.generate(MIXED, 50, 5, 1, 7))
+                .isNotEqualTo(SyntheticWorkload.generate(MIXED, 50, 5, 1, 8));
     }
 
     @Test
@@ -64,7 +64,7 @@ class GenerateTest {
         List<Hardware> nodes = ClusterFile.uniform(1, 8, 2);
         List<Pod> pods =
                 List.of(pod(1500, 1000, 90_000), pod(9000, 1100, 50), pod(1000, 1200, 200), pod(1000, 70_000, 200));
-        List<Pod> batch = Batches.cut(Batches.suitable(pods, nodes), nodes, 1);
+        List<Pod> batch = PodBatches.cut(PodBatches.suitable(pods, nodes), nodes, 1);
         assertThat(batch)
                 .extracting(Pod::cpuMilli, Pod::created, Pod::run)
                 .containsExactly(tuple(2000L, 0L, 3600L), tuple(1000L, 500L, 200L), tuple(1000L, 2000L, 200L));

@@ -13,7 +13,7 @@ import dev.oarlock.core.workload.Job;
 import dev.oarlock.policies.learned.Model;
 import dev.oarlock.policies.learned.Network;
 import dev.oarlock.sim.experiment.PolicyChoice;
-import dev.oarlock.sim.generate.Synthetic;
+import dev.oarlock.sim.generate.SyntheticWorkload;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -78,7 +78,7 @@ class LearningTest {
                 rounds,
                 0.02,
                 seed);
-        Model model = new Trainer(recipe, List.of(source), Trainer.Listener.NONE)
+        Model model = new Trainer(recipe, List.of(source), Trainer.ProgressListener.NONE)
                 .train(folder.resolve(rounds + " " + seed), Duration.ofHours(1))
                 .model();
         return task.apply(new Random(2)).under(model.policy("model")).meanWait();
@@ -112,8 +112,8 @@ class LearningTest {
     @Test
     void theCostsAddUpToTheFiguresOfTheReplay() {
         Setup setup = Setup.of(ClusterFile.uniform(3, 16, 4));
-        Episode episode = new Episode(setup, Synthetic.generate(setup.nodes(), 200, 5, 1, 1));
-        Costs costs = new Costs(episode);
+        Episode episode = new Episode(setup, SyntheticWorkload.generate(setup.nodes(), 200, 5, 1, 1));
+        RolloutCosts costs = new RolloutCosts(episode);
         costs.close(episode.replay(Teacher.POLICY, costs));
         Metrics run = episode.under(Teacher.POLICY);
         Map<Objective, Double> expected = Map.of(
@@ -134,7 +134,7 @@ class LearningTest {
     @Test
     void theScorePresetFollowsTheCombinedScore() {
         Setup setup = Setup.of(ClusterFile.uniform(3, 16, 4));
-        Episode episode = new Episode(setup, Synthetic.generate(setup.nodes(), 300, 5, 1, 1));
+        Episode episode = new Episode(setup, SyntheticWorkload.generate(setup.nodes(), 300, 5, 1, 1));
         Metrics easy = episode.under(Episode.BASELINE);
         Metrics fifo = episode.under(new PolicyChoice("fifo", ""));
         assertThat(Math.exp(-Reward.parse("score").loss(fifo, easy) / 5))
@@ -159,6 +159,6 @@ class LearningTest {
     @ParameterizedTest
     @CsvSource({"1, 1.1, 1.1", "1, 1.3, 0", "1, 0.5, 0.5", "-1, 0.9, -0.9", "-1, 0.7, 0", "-1, 1.5, -1.5"})
     void ppoClipsOnlyWhereTheChangeHasGoneFarEnough(double advantage, double ratio, double weight) {
-        assertThat(Ppo.weight(advantage, ratio)).isEqualTo(weight);
+        assertThat(PpoLearner.weight(advantage, ratio)).isEqualTo(weight);
     }
 }

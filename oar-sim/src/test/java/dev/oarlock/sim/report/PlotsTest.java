@@ -13,22 +13,23 @@ import dev.oarlock.core.replay.Replay;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.sim.experiment.PolicyChoice;
-import dev.oarlock.sim.experiment.Result;
-import dev.oarlock.sim.experiment.Variant;
-import dev.oarlock.sim.generate.Synthetic;
+import dev.oarlock.sim.experiment.ReplayResult;
+import dev.oarlock.sim.experiment.ReplayVariant;
+import dev.oarlock.sim.generate.SyntheticWorkload;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PlotsTest {
-    private static final Result RESULT = result();
+    private static final ReplayResult RESULT = result();
 
-    private static Result result() {
+    private static ReplayResult result() {
         Setup setup = Setup.of(ClusterFile.uniform(3, 16, 4));
-        Variant variant = Variant.of(PolicyChoice.EASY, setup, Synthetic.generate(setup.nodes(), 300, 10, 0.9, 1));
+        ReplayVariant variant =
+                ReplayVariant.of(PolicyChoice.EASY, setup, SyntheticWorkload.generate(setup.nodes(), 300, 10, 0.9, 1));
         Meter meter = new Meter(setup.cluster(), PowerModel.DEFAULT);
         Schedule schedule = new Replay(variant.setup(), Policies.onClassPath(), 1, variant.jobs(), meter).run();
-        return new Result(variant, schedule, Metrics.of(schedule, meter), List.of());
+        return new ReplayResult(variant, schedule, Metrics.of(schedule, meter), List.of());
     }
 
     @Test
@@ -70,7 +71,7 @@ class PlotsTest {
 
     @Test
     void everyJobHasASize() {
-        Breakdown sizes = Breakdown.bySize(List.of(RESULT));
+        WaitBreakdown sizes = WaitBreakdown.bySize(List.of(RESULT));
         assertThat(sizes.kinds()).containsExactly("no GPU", "part of a GPU", "1 GPU", "2 GPUs", "3-4 GPUs", "5-8 GPUs");
         assertThat(sizes.jobs().stream().mapToInt(Integer::intValue).sum()).isEqualTo(300);
     }

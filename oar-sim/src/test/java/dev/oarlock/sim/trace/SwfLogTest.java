@@ -90,7 +90,7 @@ class SwfLogTest {
     }
 
     private static Trace read(byte[] bytes) {
-        return Trace.read(new Lines("f", new ByteArrayInputStream(bytes)), List.of(), ZoneOffset.UTC);
+        return Trace.read(new InputLines("f", new ByteArrayInputStream(bytes)), List.of(), ZoneOffset.UTC);
     }
 
     @ParameterizedTest

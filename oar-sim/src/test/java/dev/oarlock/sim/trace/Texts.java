@@ -10,8 +10,8 @@ import java.util.List;
 final class Texts {
     private Texts() {}
 
-    static Lines lines(String text) {
-        return new Lines("f", new ByteArrayInputStream(text.getBytes(UTF_8)));
+    static InputLines lines(String text) {
+        return new InputLines("f", new ByteArrayInputStream(text.getBytes(UTF_8)));
     }
 
     static Trace trace(String text) {

@@ -11,13 +11,13 @@ public final class TraceFiles {
 
     /** For a file whose jobs name no Slurm partitions or GPU types, and no local times. */
     public static Trace jobs(Path file) {
-        try (Lines lines = Lines.open(file)) {
+        try (InputLines lines = InputLines.open(file)) {
             return Trace.read(lines, List.of(), ZoneOffset.UTC);
         }
     }
 
     public static Setup nodes(Path file) {
-        try (Lines lines = Lines.open(file)) {
+        try (InputLines lines = InputLines.open(file)) {
             return NodeList.of(lines).setup();
         }
     }

@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.AccessDeniedException;
 
-/** What {@code oar doctor} prints. The server's checks and the agent's run in different programs, and read alike. */
+/**
+ * The report of {@code oar doctor}, a line for each check. The server's checks and the agent's both print through it.
+ */
 public final class Findings {
     private final PrintStream out;
     private boolean failed;

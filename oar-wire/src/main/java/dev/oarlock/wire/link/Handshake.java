@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.net.ProtocolException;
 
-/** How every connection starts: the caller sends the protocol's version and one message, and gets an answer. */
+/**
+ * The first exchange on every TLS connection: the caller sends the protocol's version and one message, and is welcomed
+ * or refused.
+ */
 public final class Handshake {
     static final int VERSION = 1;
 

@@ -8,8 +8,8 @@ import java.util.Base64;
 import java.util.List;
 
 /**
- * One word that tells an agent where its servers are, how to know them, and how to be let in. It ends in a checksum, so
- * that a token cut short by a terminal is called that, and is not mistaken for a wrong one.
+ * The token that an administrator pastes to join a host to a cluster: the servers' addresses, their certificate's hash
+ * and a secret. It ends in a checksum, so that one cut short by a terminal is not mistaken for a wrong one.
  */
 public record JoinToken(List<Address> servers, String pin, String secret) {
     /** Where the server leaves, in its directory, the token of its own host's agent. */

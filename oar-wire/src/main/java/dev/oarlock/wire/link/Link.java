@@ -9,9 +9,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Typed messages both ways on a connection, with heartbeats. Sending only queues: a peer that stops reading fills its
- * own queue and is dropped, and stalls nobody. A writing thread exists only while there is something to write, and
- * sends all that has gathered in one go.
+ * A lasting connection between an agent and the server. Typed messages both ways on a connection, with heartbeats.
+ * Sending only queues: a peer that stops reading fills its own queue and is dropped, and stalls nobody. A writing
+ * thread exists only while there is something to write, and sends all that has gathered in one go.
  */
 public final class Link<I, O> implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Link.class);

@@ -84,7 +84,7 @@ public final class TlsConnection implements AutoCloseable {
         socket.setSoTimeout(0);
     }
 
-    /** Says that the caller has proved who it is, which lifts the {@link Acceptor}'s deadline. */
+    /** Says that the caller has proved who it is, which lifts the {@link TlsAcceptor}'s deadline. */
     public void admit() {
         admitted = true;
     }

@@ -7,16 +7,19 @@ import java.nio.ByteBuffer;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each stream to one of two services, by the name of its command. */
-public final class CommandRouter implements Service {
+/**
+ * Reads the command's name from a relay's first bytes, and gives the stream to one of two services. An agent uses it to
+ * run some commands itself and forward the rest.
+ */
+public final class CommandRouter implements RelayService {
     /** Enough for the first frame's header, the version and the name. */
     private static final int LONGEST_START = 64;
 
     private final Set<String> names;
-    private final Service named;
-    private final Service others;
+    private final RelayService named;
+    private final RelayService others;
 
-    public CommandRouter(Set<String> names, Service named, Service others) {
+    public CommandRouter(Set<String> names, RelayService named, RelayService others) {
         this.names = Set.copyOf(names);
         this.named = named;
         this.others = others;
@@ -44,7 +47,7 @@ public final class CommandRouter implements Service {
             @Override
             public void received(ByteBuffer bytes) {
                 while (chosen == null && bytes.hasRemaining()) {
-                    Service service = choose(start.put(bytes.get()));
+                    RelayService service = choose(start.put(bytes.get()));
                     if (service != null) {
                         chosen = service.open(user, outlet);
                         // In one piece with the rest, which spares a forwarder a message.
@@ -69,7 +72,7 @@ public final class CommandRouter implements Service {
     }
 
     /** Null while the name is not whole. */
-    private @Nullable Service choose(ByteBuffer start) {
+    private @Nullable RelayService choose(ByteBuffer start) {
         ByteBuffer payload = start.duplicate().flip().position(Math.min(Frame.HEADER, start.position()));
         String[] fields = UTF_8.decode(payload).toString().split("\0", -1);
         if (fields.length > 2) {

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 
-/** What the relay and a server say to each other: a letter, a big-endian length of four bytes, and that many bytes. */
+/**
+ * The frames of the protocol between a relay (the C client behind each command) and a server: a letter for the type, a
+ * big-endian length of four bytes, and that many bytes.
+ */
 final class Frame {
     static final int HEADER = 5;
     static final int LONGEST = 8 << 20;

@@ -6,14 +6,14 @@ import java.nio.ByteBuffer;
 
 /** Cuts a stream into frames. It holds only the bytes that really came, whatever length a header announces. */
 final class FrameReader {
-    interface Listener {
+    interface FrameHandler {
         void frame(byte type, byte[] payload) throws ProtocolException;
     }
 
     private final ByteBuffer header = ByteBuffer.allocate(Frame.HEADER);
     private ByteArrayOutputStream payload = new ByteArrayOutputStream();
 
-    void read(ByteBuffer bytes, Listener listener) throws ProtocolException {
+    void read(ByteBuffer bytes, FrameHandler listener) throws ProtocolException {
         while (bytes.hasRemaining()) {
             while (header.hasRemaining() && bytes.hasRemaining()) {
                 header.put(bytes.get());

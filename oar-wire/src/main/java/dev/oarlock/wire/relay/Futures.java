@@ -7,7 +7,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The end of a chain of futures. */
+/**
+ * Helpers for the last stage of a {@link CompletableFuture} chain, where its failure has to be unwrapped and handled.
+ */
 public final class Futures {
     private static final Logger LOG = LoggerFactory.getLogger(Futures.class);
 

@@ -13,7 +13,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What someone typed, and where. All of it is the caller's own word; only the user, which is not here, is vouched for.
+ * A command line as the relay sends it, with the caller's directory, time zone and environment. None of it can be
+ * trusted. The user's name comes from the kernel, and so is not here.
  *
  * @param key the same for every try of one command, and for no other command
  * @param retry whether an earlier try may have taken effect

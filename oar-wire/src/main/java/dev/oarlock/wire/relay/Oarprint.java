@@ -21,7 +21,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** It needs only a file, so agents serve it as well as the server. */
+/** The {@code oarprint} command. It needs only a file, so agents serve it as well as the server. */
 @Command(
         name = "oarprint",
         description = "Print a job's resources, one line for each distinct value of a property.",

@@ -2,7 +2,10 @@ package dev.oarlock.wire.relay;
 
 import java.util.HexFormat;
 
-/** Keeps one user's text from driving another's terminal. The escapes are those of JSON, so JSON keeps its meaning. */
+/**
+ * Escapes control characters, so that one user's text cannot drive another's terminal. The escapes are those of JSON,
+ * so JSON keeps its meaning.
+ */
 public final class Printable {
     private Printable() {}
 

@@ -12,18 +12,21 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One relay's socket. A sender writes what fits at once, and leaves the rest to the selector's thread. */
-final class RelayConnection implements Service.Outlet {
+/**
+ * The server's end of one relay's socket. A sender writes what fits at once, and leaves the rest to the selector's
+ * thread.
+ */
+final class RelayConnection implements RelayService.Outlet {
     private static final Logger LOG = LoggerFactory.getLogger(RelayConnection.class);
 
     private final SocketChannel channel;
     private final SelectionKey key;
-    private final Service.Inlet inlet;
+    private final RelayService.Inlet inlet;
     private final Queue<ByteBuffer> unsent = new ArrayDeque<>();
     private CompletableFuture<Void> drained = CompletableFuture.completedFuture(null);
     private boolean closing;
 
-    RelayConnection(SocketChannel channel, SelectionKey key, Function<Service.Outlet, Service.Inlet> open) {
+    RelayConnection(SocketChannel channel, SelectionKey key, Function<RelayService.Outlet, RelayService.Inlet> open) {
         this.channel = channel;
         this.key = key;
         this.inlet = open.apply(this);

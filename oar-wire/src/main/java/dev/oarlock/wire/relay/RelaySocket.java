@@ -71,13 +71,13 @@ public final class RelaySocket implements AutoCloseable {
         }
     }
 
-    public void serve(Service service) throws IOException {
+    public void serve(RelayService service) throws IOException {
         listener.configureBlocking(false);
         listener.register(selector, SelectionKey.OP_ACCEPT);
         Background.daemon("relay-socket", () -> run(service)).start();
     }
 
-    private void run(Service service) {
+    private void run(RelayService service) {
         try (selector) {
             while (!closing) {
                 selector.select(key -> {
@@ -98,7 +98,7 @@ public final class RelaySocket implements AutoCloseable {
         }
     }
 
-    private void accept(Service service) {
+    private void accept(RelayService service) {
         try {
             SocketChannel channel = listener.accept();
             if (channel != null) {
@@ -113,7 +113,7 @@ public final class RelaySocket implements AutoCloseable {
         }
     }
 
-    private void adopt(SocketChannel channel, Service service) throws IOException {
+    private void adopt(SocketChannel channel, RelayService service) throws IOException {
         try {
             String user =
                     channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user().getName();

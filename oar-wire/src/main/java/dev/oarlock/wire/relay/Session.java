@@ -16,32 +16,34 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a command, as the command sees it. Nothing here blocks. Futures complete on a worker thread, or never if
- * the relay goes away. Output is held until there is a chunk of it, a request, a {@link #flush} or the exit.
+ * One invocation of a command, and its access to the caller's output, input, files and terminal through the relay.
+ * Nothing here blocks. Futures complete on a worker thread, or never if the relay goes away. Output is held until there
+ * is a chunk of it, a request, a {@link #flush} or the exit.
  */
 public final class Session {
-    public record Window(int rows, int columns) {}
+    public record TerminalSize(int rows, int columns) {}
 
     /** A request whose answer is on its way. The relay answers them in order. */
-    private record Pending(String what, int limit, ByteArrayOutputStream data, CompletableFuture<byte[]> answer) {}
+    private record PendingRequest(
+            String what, int limit, ByteArrayOutputStream data, CompletableFuture<byte[]> answer) {}
 
     private static final int CHUNK = 1 << 16;
 
     private final String user;
     private final Invocation invocation;
-    private final Service.Outlet outlet;
+    private final RelayService.Outlet outlet;
     private final Executor workers;
     private final ByteArrayOutputStream frames = new ByteArrayOutputStream();
     private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
-    private final Queue<Pending> pending = new ArrayDeque<>();
+    private final Queue<PendingRequest> pending = new ArrayDeque<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final CompletableFuture<Void> optionsReleased = new CompletableFuture<>();
     private @Nullable CompletableFuture<byte[]> input;
     private IntConsumer signalListener = number -> {};
-    private Consumer<Window> windowListener = window -> {};
+    private Consumer<TerminalSize> windowListener = window -> {};
     private long toSkip;
 
-    Session(String user, Invocation invocation, Service.Outlet outlet, Executor workers) {
+    Session(String user, Invocation invocation, RelayService.Outlet outlet, Executor workers) {
         this.user = user;
         this.invocation = invocation;
         this.outlet = outlet;
@@ -165,7 +167,7 @@ public final class Session {
     }
 
     /** Makes the caller's terminal raw until the exit. The listener gets its size now, and at every change. */
-    public synchronized CompletableFuture<Void> rawTerminal(Consumer<Window> listener) {
+    public synchronized CompletableFuture<Void> rawTerminal(Consumer<TerminalSize> listener) {
         windowListener = listener;
         return request(Frame.RAW_TERMINAL, new byte[0], "a terminal is needed", 0)
                 .thenRun(() -> {});
@@ -209,7 +211,7 @@ public final class Session {
     }
 
     synchronized void received(byte type, byte[] payload) throws ProtocolException {
-        Pending request = pending.peek();
+        PendingRequest request = pending.peek();
         CompletableFuture<byte[]> reader = input;
         if (type == Frame.DATA && request != null && payload.length <= request.limit - request.data.size()) {
             request.data.writeBytes(payload);
@@ -224,9 +226,9 @@ public final class Session {
             int number = numbers(payload, 1)[0];
             workers.execute(() -> listener.accept(number));
         } else if (type == Frame.WINDOW) {
-            Consumer<Window> listener = windowListener;
+            Consumer<TerminalSize> listener = windowListener;
             int[] size = numbers(payload, 2);
-            workers.execute(() -> listener.accept(new Window(size[0], size[1])));
+            workers.execute(() -> listener.accept(new TerminalSize(size[0], size[1])));
         } else {
             throw new ProtocolException("the relay sent something that was not asked for");
         }
@@ -240,7 +242,7 @@ public final class Session {
         return Arrays.stream(words).mapToInt(Integer::parseInt).toArray();
     }
 
-    private static void answer(Pending request, String problem) {
+    private static void answer(PendingRequest request, String problem) {
         if (problem.isEmpty()) {
             request.answer.complete(request.data.toByteArray());
         } else if (problem.equals("limit")) {
@@ -253,7 +255,8 @@ public final class Session {
     }
 
     private synchronized CompletableFuture<byte[]> request(byte type, byte[] payload, String what, int limit) {
-        Pending request = new Pending(what, limit, new ByteArrayOutputStream(), new CompletableFuture<>());
+        PendingRequest request =
+                new PendingRequest(what, limit, new ByteArrayOutputStream(), new CompletableFuture<>());
         pending.add(request);
         add(type, payload);
         flush();

@@ -2,7 +2,7 @@ package dev.oarlock.wire.shell;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Background;
-import dev.oarlock.wire.link.Whereabouts;
+import dev.oarlock.wire.link.JobLocation;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
@@ -13,7 +13,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Also what {@code oarsub -I} and {@code -C} hand over to, so that an open terminal does not depend on the server. */
+/**
+ * The {@code oarconnect} command. {@code oarsub -I} and {@code -C} hand over to it, so that an open terminal does not
+ * depend on the server.
+ */
 @Command(
         name = "oarconnect",
         description = "Open a shell in a running job of yours. Leaving it does not end the job.",
@@ -25,7 +28,7 @@ public final class Oarconnect implements RelayCommand {
     /** OAR's status for a refused {@code oarsub -C}. */
     private static final int EXIT_REFUSED = 20;
 
-    private final Entrances entrances;
+    private final JobShells shells;
 
     @Parameters(index = "0", paramLabel = "ID", description = "The job.")
     private long id;
@@ -36,8 +39,8 @@ public final class Oarconnect implements RelayCommand {
     @Option(names = "--main", hidden = true)
     private boolean main;
 
-    public Oarconnect(Entrances entrances) {
-        this.entrances = entrances;
+    public Oarconnect(JobShells shells) {
+        this.shells = shells;
     }
 
     /**
@@ -62,13 +65,13 @@ public final class Oarconnect implements RelayCommand {
         long wanted = id;
         String line = command;
         RemoteCommand.Purpose purpose = main ? RemoteCommand.Purpose.MAIN : RemoteCommand.Purpose.VISIT;
-        Bridge bridge = new Bridge(session, entrances);
+        StreamBridge bridge = new StreamBridge(session, shells);
         return CompletableFuture.supplyAsync(
                 () -> {
-                    Whereabouts job = entrances.find(session.user(), wanted);
+                    JobLocation job = shells.find(session.user(), wanted);
                     String node = job.hosts().get(0);
                     session.printError("Connect to OAR job " + wanted + " via the node " + node + "\n");
-                    int status = bridge.run(job, node, line, purpose, Bridge.Input.TERMINAL);
+                    int status = bridge.run(job, node, line, purpose, StreamBridge.InputMode.TERMINAL);
                     session.printError("Disconnected from OAR job " + wanted + ".\n");
                     return status;
                 },

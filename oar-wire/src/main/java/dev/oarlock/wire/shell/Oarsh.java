@@ -3,7 +3,7 @@ package dev.oarlock.wire.shell;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Background;
-import dev.oarlock.wire.link.Whereabouts;
+import dev.oarlock.wire.link.JobLocation;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -16,6 +16,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/** The {@code oarsh} command, which stands in for ssh between the nodes of a job. */
 @Command(
         name = "oarsh",
         modelTransformer = Oarsh.HostEndsOptions.class,
@@ -36,7 +37,7 @@ public final class Oarsh implements RelayCommand {
         }
     }
 
-    private final Entrances entrances;
+    private final JobShells shells;
 
     @Option(names = "-n", description = "Do not read standard input.")
     private boolean noInput;
@@ -69,13 +70,13 @@ public final class Oarsh implements RelayCommand {
             description = "With no command, a login shell.")
     private List<String> words = List.of();
 
-    public Oarsh(Entrances entrances) {
-        this.entrances = entrances;
+    public Oarsh(JobShells shells) {
+        this.shells = shells;
     }
 
     @Override
     public int statusOf(Refusal refusal) {
-        return Bridge.EXIT_TROUBLE;
+        return StreamBridge.EXIT_TROUBLE;
     }
 
     @Override
@@ -92,15 +93,17 @@ public final class Oarsh implements RelayCommand {
         String host = host(typed.get(0), session.user());
         List<String> command = typed.subList(typed.size() > 1 && typed.get(1).equals("--") ? 2 : 1, typed.size());
         String line = command.isEmpty() ? null : String.join(" ", command);
-        Bridge.Input input = noInput
-                ? Bridge.Input.NONE
-                : !noTerminal && (terminal != null || line == null) ? Bridge.Input.TERMINAL : Bridge.Input.PIPE;
+        StreamBridge.InputMode input = noInput
+                ? StreamBridge.InputMode.NONE
+                : !noTerminal && (terminal != null || line == null)
+                        ? StreamBridge.InputMode.TERMINAL
+                        : StreamBridge.InputMode.PIPE;
         String here = session.invocation().environment().getOrDefault("OAR_NODE_NAME", host);
-        Bridge bridge = new Bridge(session, entrances);
+        StreamBridge bridge = new StreamBridge(session, shells);
         return CompletableFuture.supplyAsync(
                 () -> {
-                    Whereabouts job = entrances.find(session.user(), Long.parseLong(id));
-                    String node = Entrances.node(job, host.equals("localhost") ? here : host);
+                    JobLocation job = shells.find(session.user(), Long.parseLong(id));
+                    String node = JobShells.node(job, host.equals("localhost") ? here : host);
                     return bridge.run(job, node, line, RemoteCommand.Purpose.ERRAND, input);
                 },
                 Background::run);

@@ -14,8 +14,11 @@ public interface RemoteCommand extends AutoCloseable {
      * @param variables added to the run's own
      * @param terminal the size of the terminal that it gets; null for pipes
      */
-    record Request(
-            @Nullable String line, Purpose purpose, Map<String, String> variables, Session.@Nullable Window terminal) {}
+    record CommandRequest(
+            @Nullable String line,
+            Purpose purpose,
+            Map<String, String> variables,
+            Session.@Nullable TerminalSize terminal) {}
 
     enum Purpose {
         /** As with ssh, it starts in the owner's home. */
@@ -35,7 +38,7 @@ public interface RemoteCommand extends AutoCloseable {
     boolean input(byte[] bytes);
 
     /** Does nothing without a terminal. */
-    void resize(Session.Window window);
+    void resize(Session.TerminalSize window);
 
     /** Passes on all the output, and then returns the exit status. */
     int follow(Output output) throws IOException;

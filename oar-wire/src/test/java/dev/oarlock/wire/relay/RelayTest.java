@@ -32,7 +32,7 @@ class RelayTest {
     @TempDir
     Path folder;
 
-    private final Commands commands = new Commands(List.of(Probe::new, Oarprint::new), 1);
+    private final CommandDispatcher commands = new CommandDispatcher(List.of(Probe::new, Oarprint::new), 1);
     private final List<Process> started = new ArrayList<>();
     private RelaySocket socket;
 

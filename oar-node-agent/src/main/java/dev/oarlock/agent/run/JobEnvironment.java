@@ -1,0 +1,141 @@
+package dev.oarlock.agent.run;
+
+import dev.oarlock.agent.data.InputStaging;
+import dev.oarlock.core.agent.Peers;
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.request.Walltime;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * Builds the environment variables of a job's processes. The supervisor adds {@code HOME} and {@code SHELL}, from the
+ * account.
+ */
+final class JobEnvironment {
+    private static final String SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
+    /** Below the ports that the kernel hands out by itself. */
+    private static final int FIRST_PORT = 20_000;
+
+    private static final int PORTS = 10_000;
+
+    private final Map<String, String> variables = new TreeMap<>();
+
+    private JobEnvironment() {}
+
+    static Map<String, String> of(RunRecord record, RunSettings site, Confinement node, Path folder) {
+        RunSpec spec = record.spec();
+        JobEnvironment environment = new JobEnvironment();
+        environment.variables.putAll(site.inherited());
+        environment.variables.putAll(spec.command().variables());
+        environment.variables.keySet().removeAll(List.of("HOME", "SHELL"));
+        environment.identity(spec);
+        environment.places(record, site, folder);
+        spec.command().staged().forEach(input -> environment.set(InputStaging.pathOf(input, folder), input.variable()));
+        environment.set(visibleGpus(record, node), "CUDA_VISIBLE_DEVICES");
+        environment.launchers(record, folder);
+        // Over the owner's session bus, Podman would have systemd move its container out of the job's cgroup.
+        environment.suggest("unix:path=/nonexistent", "DBUS_SESSION_BUS_ADDRESS");
+        return environment.variables;
+    }
+
+    /** For the site's hooks, which run as root: nothing that the submitter exported, and no folder of theirs to start in. */
+    static Map<String, String> forHooks(RunRecord record, RunSettings site, Path folder) {
+        JobEnvironment environment = new JobEnvironment();
+        environment.identity(record.spec());
+        environment.places(record, site, folder);
+        environment.launchers(record, folder);
+        environment.variables.keySet().removeIf(name -> !name.startsWith("OAR_") && !name.equals("PATH"));
+        environment.set(
+                record.host().gpus().stream().map(RunSpec.Gpu::uuid).collect(Collectors.joining(",")), "OAR_GPU_UUIDS");
+        return environment.variables;
+    }
+
+    private void set(Object value, String... names) {
+        for (String name : names) {
+            variables.put(name, value.toString());
+        }
+    }
+
+    private void suggest(Object value, String... names) {
+        for (String name : names) {
+            variables.putIfAbsent(name, value.toString());
+        }
+    }
+
+    private void identity(RunSpec spec) {
+        RunSpec.Job job = spec.job();
+        long walltime = spec.timing().walltimeSeconds();
+        set(job.id(), "OAR_JOB_ID", "OAR_JOBID");
+        set(job.arrayId(), "OAR_ARRAY_ID", "OAR_ARRAYID");
+        set(job.arrayIndex(), "OAR_ARRAY_INDEX", "OAR_ARRAYINDEX");
+        set(job.name(), "OAR_JOB_NAME");
+        set(job.project(), "OAR_PROJECT_NAME");
+        set(String.join(";", job.types()), "OAR_JOB_TYPES");
+        set(job.user(), "OAR_USER", "USER", "LOGNAME");
+        set(Walltime.text(walltime), "OAR_JOB_WALLTIME");
+        set(walltime, "OAR_JOB_WALLTIME_SECONDS");
+    }
+
+    private void places(RunRecord record, RunSettings site, Path folder) {
+        RunSpec.Command command = record.spec().command();
+        set(folder.resolve(Spool.NODE_FILE), "OAR_NODEFILE", "OAR_NODE_FILE", "OAR_FILE_NODES", "OAR_RESOURCE_FILE");
+        set(folder.resolve(Spool.PROPERTIES_FILE), "OAR_RESOURCE_PROPERTIES_FILE");
+        set(command.directory(), "OAR_WORKDIR", "OAR_O_WORKDIR", "OAR_WORKING_DIRECTORY", "PWD");
+        set(command.stdout(), "OAR_STDOUT");
+        set(command.stderr(), "OAR_STDERR");
+        set(record.scratch(), "TMPDIR");
+        set(site.directory(), "OAR_DIR");
+        set(site.commands() + ":" + variables.getOrDefault("PATH", SYSTEM_PATH), "PATH");
+    }
+
+    /**
+     * A UUID names a GPU whatever else the job can see. But MPICH copies the first node's variables to the others, so
+     * a job on several nodes counts its GPUs from 0 if they are all that it can see.
+     */
+    private static String visibleGpus(RunRecord record, Confinement node) {
+        List<RunSpec.Gpu> gpus = record.host().gpus();
+        boolean counted = node.gpus()
+                && record.spec().hosts().size() > 1
+                && gpus.stream().noneMatch(gpu -> gpu.uuid().startsWith("MIG-"));
+        StringJoiner list = new StringJoiner(",");
+        for (int i = 0; i < gpus.size(); i++) {
+            RunSpec.Gpu gpu = gpus.get(i);
+            list.add(
+                    node.machine().isVirtual()
+                            ? Integer.toString(gpu.index())
+                            : counted ? Integer.toString(i) : gpu.uuid());
+        }
+        return list.toString();
+    }
+
+    /** What {@code mpirun} and {@code torchrun} need to reach the other nodes. */
+    private void launchers(RunRecord record, Path folder) {
+        List<RunSpec.Host> hosts = record.spec().hosts();
+        String first = hosts.get(0).name();
+        set(hosts.size(), "OAR_NODE_COUNT");
+        set(record.spec().places().indexOf(record.node()), "OAR_NODE_RANK");
+        set(record.node(), "OAR_NODE_NAME");
+        set(record.host().gpus().size(), "OAR_GPU_COUNT");
+        // With no peers, all of the job is on this machine.
+        set(
+                record.peers().nodes().stream()
+                        .filter(peer -> peer.node().equals(first))
+                        .map(Peers.Peer::host)
+                        .findFirst()
+                        .orElse(record.peers().nodes().isEmpty() ? "127.0.0.1" : first),
+                "MASTER_ADDR");
+        suggest(FIRST_PORT + record.spec().job().id() % PORTS, "MASTER_PORT");
+        suggest("oarsh", "OMPI_MCA_plm_rsh_agent", "PRTE_MCA_plm_ssh_agent", "HYDRA_LAUNCHER_EXEC");
+        if (hosts.size() > 1) {
+            set(
+                    folder.resolve(Spool.NODE_FILE),
+                    "OMPI_MCA_orte_default_hostfile",
+                    "PRTE_MCA_prte_default_hostfile",
+                    "HYDRA_HOST_FILE");
+        }
+    }
+}
