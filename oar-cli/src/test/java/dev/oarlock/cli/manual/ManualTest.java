@@ -31,10 +31,15 @@ class ManualTest {
             node3,2,16,262144,4,V100,32768
             """;
 
-    private static final Pattern EXAMPLE = Pattern.compile("(?ms)(^<!-- not run: [^\\n]*\\n)?^```sh\\n(.*?)^```$");
+    private static final String NOT_RUN = "(^<!-- not run: [^\\n]*\\n)";
+
+    /** The groups are the mark that it is not run, the commands, and the output that is shown right under them. */
+    private static final Pattern EXAMPLE =
+            Pattern.compile("(?ms)" + NOT_RUN + "?^```sh\\n(.*?)^```$(?:\\n\\n```text\\n(.*?)^```$)?");
+
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)#?([^)]*)\\)");
 
-    /** Scripts to save, and what would change this machine. The simulator's examples are run by its own tests. */
+    /** Scripts to save, what would change this machine, and the simulator, which is not on this module's class path. */
     private static final Pattern ONLY_READ = Pattern.compile(
             "^#!|\\b(sudo|apt|systemctl|runuser|mvn|mariadb|oarsim|sacct|oar agent|oar import)\\b|/(etc|var|usr)/");
 
@@ -49,7 +54,7 @@ class ManualTest {
     }
 
     @Test
-    void everyExampleRuns() throws IOException {
+    void everyExampleRunsAndPrintsWhatIsShown() throws IOException {
         try (LiveCluster cluster = new LiveCluster()) {
             Shell first = cluster.shell();
             Needs.present(first.run("command -v curl").status() == 0, "curl");
@@ -63,26 +68,58 @@ class ManualTest {
                 shell.ok("{ echo customer; seq 100; } >reviews.csv");
                 for (MatchResult example :
                         EXAMPLE.matcher(Files.readString(page)).results().toList()) {
-                    run(shell, example);
+                    run(page, shell, example);
                 }
             }
         }
     }
 
-    private static void run(Shell shell, MatchResult example) {
+    private static boolean isRun(MatchResult example) {
+        return example.group(1) == null && !ONLY_READ.matcher(example.group(2)).find();
+    }
+
+    private static void run(Path page, Shell shell, MatchResult example) {
         String lines = example.group(2);
+        String shown = example.group(3);
         shell.write("example", lines);
         shell.ok("bash -n example");
-        if (example.group(1) != null || ONLY_READ.matcher(lines).find()) {
+        if (!isRun(example)) {
             return;
+        }
+        if (shown != null) {
+            // The jobs of earlier examples may still be ending.
+            shell.until(() -> shell.ok("oarstat --sql \"state NOT IN ('Waiting', 'Terminated', 'Error')\"")
+                    .isEmpty());
         }
         // The manual's job 42 is any running job.
         if (lines.contains(" 42")) {
             shell.write("example", lines.replace(" 42", " " + shell.occupy("-l core=1")));
         }
-        Shell.Result result = shell.run("bash -eo pipefail example");
+        Shell.Result result = shell.run("bash -eo pipefail example 2>&1");
         assertThat(result.status()).as("%s%s", lines, result).isZero();
+        if (shown != null) {
+            assertThat(new ShownOutput(lines, shown).matches(result.out()))
+                    .withFailMessage("In %s,%n%sis shown to print%n%sbut printed%n%s", page, lines, shown, result.out())
+                    .isTrue();
+        }
+        shell.ok("oar cron | awk 'NR > 1 { print $1 }' | xargs -rn1 oar cron --remove");
         shell.run("oardel --sql 'job_id > 0'");
+    }
+
+    @Test
+    void allOutputThatIsShownIsCheckedOrSaysWhyNot() throws IOException {
+        for (Path page : pages()) {
+            // The references are generated from the commands' help, and have tests of their own.
+            if (page.toString().endsWith("commands.md")) {
+                continue;
+            }
+            String rest = EXAMPLE.matcher(Files.readString(page))
+                    .replaceAll(example -> example.group(1) != null || isRun(example) ? "" : "$0")
+                    .replaceAll("(?m)" + NOT_RUN + "```text", "");
+            assertThat(rest.lines())
+                    .withFailMessage("%s shows output with no example right above it that is run", page)
+                    .doesNotContain("```text");
+        }
     }
 
     @Test
