@@ -61,7 +61,7 @@ class ReleasesTest {
         List<String> promised = Files.readAllLines(release.resolve("plugin-interface.txt"));
         Set<String> today = new TreeSet<>();
         for (String type :
-                promised.stream().map(line -> line.split(" ")[0]).distinct().toList()) {
+                promised.stream().map(line -> line.split(" ", 2)[0]).distinct().toList()) {
             today.addAll(PluginInterface.describe(type));
         }
 
