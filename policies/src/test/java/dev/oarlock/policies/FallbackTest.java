@@ -10,6 +10,8 @@ import dev.oarlock.core.policy.Policy;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Queue;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.Running;
+import dev.oarlock.core.workload.Sharing;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -90,6 +92,34 @@ class FallbackTest {
                 .singleElement()
                 .satisfies(fallback -> assertThat(fallback.cause()).contains("quota 7"));
         assertThat(cycle.starts()).hasSize(1);
+    }
+
+    /** The planner overlooks a best-effort reservation that starts in the same cycle, and the checker does not. */
+    @Test
+    void aRefusedFallbackStartIsReportedAndHoldsNothing() {
+        Lab lab = new Lab("easy");
+        long reserved = lab.reserve(lab.job("{host='node1'}/host=1").bestEffort(true), 0);
+        long refused = lab.submit("{rack='r1'}/host=2");
+        long behind = lab.submit("{host='node2'}/host=1");
+        String why = lab.why(refused);
+        Cycle cycle = lab.cycle();
+        assertThat(cycle.starts()).map(start -> start.job().id()).containsExactly(reserved, behind);
+        assertThat(why).contains("Its start was refused: it overbooks a pool.");
+        assertThat(cycle.fallbacks())
+                .singleElement()
+                .satisfies(fallback -> assertThat(fallback.cause()).contains("easy then proposed job " + refused));
+    }
+
+    @Test
+    void aRefusedReservationSaysWhy() {
+        Lab lab = new Lab("easy");
+        long container = lab.run(lab.job("host=1,walltime=3").sharing(new Sharing(true, 0, "", "", "")));
+        long inner = lab.reserve(lab.job("core=1").sharing(new Sharing(false, container, "", "", "")), Lab.HOUR);
+        Running before = lab.snapshot().holdings().job(container);
+        lab.now += Lab.HOUR;
+        lab.workload.put(new Running(before.job(), before.start(), lab.now + 60, before.allocation(), false));
+        assertThat(lab.started()).isEmpty();
+        assertThat(lab.predict(inner).reason().text()).isEqualTo("its start was refused: it may not run there");
     }
 
     @Test

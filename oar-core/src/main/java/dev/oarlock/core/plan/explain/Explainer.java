@@ -6,6 +6,7 @@ import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.plan.context.ForecastLog;
+import dev.oarlock.core.plan.cycle.CheckedPlan;
 import dev.oarlock.core.plan.cycle.PolicyDriver;
 import dev.oarlock.core.plan.forecast.Forecaster;
 import dev.oarlock.core.plan.forecast.Prediction;
@@ -44,7 +45,7 @@ public final class Explainer {
         AtomicReference<List<Explanation.Suggestion>> seen = new AtomicReference<>(List.of());
         ForecastLog.Watcher watcher = new ForecastLog.Watcher(
                 job.id(), (context, from) -> seen.set(new Suggestions(context, job, from).find()));
-        PolicyDriver.Result<ForecastLog> plan = driver.run(snapshot, now, () -> new ForecastLog(watcher));
+        CheckedPlan<ForecastLog> plan = driver.run(snapshot, now, () -> new ForecastLog(watcher));
         Forecaster forecaster = new Forecaster(plan);
         Prediction prediction = forecaster.prediction(job);
         Reason.Kind kind = prediction.reason().kind();

@@ -122,6 +122,7 @@ final class ExplanationText {
                     RESERVATION,
                     MAINTENANCE,
                     PREEMPTING,
+                    REFUSED,
                     WAKING -> "";
         };
     }

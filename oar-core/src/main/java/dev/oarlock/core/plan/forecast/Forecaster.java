@@ -4,7 +4,7 @@ import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.plan.context.ForecastLog;
 import dev.oarlock.core.plan.context.PlanContext;
-import dev.oarlock.core.plan.cycle.PolicyDriver;
+import dev.oarlock.core.plan.cycle.CheckedPlan;
 import dev.oarlock.core.plan.limits.JobGates;
 import dev.oarlock.core.plan.result.Reason;
 import dev.oarlock.core.plan.search.Booking;
@@ -46,7 +46,7 @@ public final class Forecaster {
     private final Map<Long, List<Job>> arrays = new HashMap<>();
     private final Set<Long> tried = new HashSet<>();
 
-    public Forecaster(PolicyDriver.Result<ForecastLog> result) {
+    public Forecaster(CheckedPlan<ForecastLog> result) {
         context = result.context();
         log = result.mode();
         snapshot = context.snapshot();
@@ -130,7 +130,9 @@ public final class Forecaster {
     public Prediction prediction(Job job) {
         Booking booking = log.booking(job.id());
         Reason reason = reasons.of(job, booking);
-        return booking == null || booking.fit().pieces().isEmpty()
+        return booking == null
+                        || reason.kind() == Reason.Kind.REFUSED
+                        || booking.fit().pieces().isEmpty()
                 ? new Prediction(job.id(), reason, OptionalLong.empty(), 0, Allocation.NONE)
                 : new Prediction(
                         job.id(),

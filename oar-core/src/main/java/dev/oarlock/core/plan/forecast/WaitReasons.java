@@ -6,7 +6,7 @@ import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.plan.context.ForecastLog;
 import dev.oarlock.core.plan.context.PlanContext;
 import dev.oarlock.core.plan.context.PlanMode;
-import dev.oarlock.core.plan.cycle.PolicyDriver;
+import dev.oarlock.core.plan.cycle.CheckedPlan;
 import dev.oarlock.core.plan.limits.JobGates;
 import dev.oarlock.core.plan.promise.Reservations;
 import dev.oarlock.core.plan.result.Cycle;
@@ -56,6 +56,7 @@ public final class WaitReasons {
     private final PlanContext context;
     private final ForecastLog log;
     private final long now;
+    private final Map<Long, String> refusals;
     private final Set<Long> starting = new HashSet<>();
     private final Map<Long, Reservation> reservations = new HashMap<>();
     private final Snapshot afterStarts;
@@ -68,8 +69,9 @@ public final class WaitReasons {
 
     private record Probe(List<Shape> shapes, List<Long> walltimes, Sharing sharing, boolean bestEffort) {}
 
-    WaitReasons(PolicyDriver.Result<ForecastLog> result) {
+    WaitReasons(CheckedPlan<ForecastLog> result) {
         log = result.mode();
+        refusals = result.refusals();
         context = result.context();
         now = context.now();
         Workload workload = new Workload(context.snapshot());
@@ -95,6 +97,10 @@ public final class WaitReasons {
     Reason of(Job job, @Nullable Booking booking) {
         if (starting.contains(job.id())) {
             return STARTING;
+        }
+        String fault = refusals.get(job.id());
+        if (fault != null) {
+            return new Reason(Reason.Kind.REFUSED, "its start was refused: " + fault);
         }
         Cycle.Wait wait = context.waits().get(job.id());
         if (wait != null) {

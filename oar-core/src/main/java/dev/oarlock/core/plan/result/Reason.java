@@ -41,6 +41,8 @@ public record Reason(Kind kind, String text) {
         /** It needs nodes that are asleep. */
         WAKING,
         NODES_DOWN,
+        /** The checker found its start unsound. */
+        REFUSED,
         /** The cluster no longer has what it asks for. */
         IMPOSSIBLE
     }

@@ -3,36 +3,34 @@ package dev.oarlock.core.plan.check;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import java.util.Set;
+import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.cluster.ClusterFile;
+import dev.oarlock.core.cluster.HoldBack;
+import dev.oarlock.core.cluster.Node;
+import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.plan.result.Start;
+import dev.oarlock.core.request.Request;
+import dev.oarlock.core.shape.Shapes;
+import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Maintenance;
+import dev.oarlock.core.workload.Queue;
+import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Sharing;
-import dev.oarlock.core.shape.Shapes;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.oarlock.core.cluster.ClusterFile;
-import dev.oarlock.core.workload.Workload;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.List;
-import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Snapshot;
-import dev.oarlock.core.workload.Quota;
-import dev.oarlock.core.cluster.Cluster;
+import dev.oarlock.core.workload.Workload;
 import java.util.ArrayList;
-import dev.oarlock.core.plan.result.Start;
-import org.junit.jupiter.api.Test;
-import dev.oarlock.core.cluster.HoldBack;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.oarlock.core.cluster.Allocation;
-import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.core.workload.Maintenance;
+import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
-import dev.oarlock.core.cluster.Host;
-import dev.oarlock.core.cluster.Node;
-import dev.oarlock.core.request.Request;
-import dev.oarlock.core.workload.Job;
-import dev.oarlock.core.workload.Queue;
-import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each rule of the checker, with a start that just keeps it and one that just breaks it. */
 class CheckerTest {
@@ -59,7 +57,8 @@ class CheckerTest {
 
         Scene() {
             workload.setCluster(Cluster.of(ClusterFile.parse("name,cores,memory_mb,gpus\nnode1,4,4096,2")));
-            workload.setQueues(List.of(new Queue("default", 1, "easy", "", true), new Queue("shut", 1, "easy", "", false)));
+            workload.setQueues(
+                    List.of(new Queue("default", 1, "easy", "", true), new Queue("shut", 1, "easy", "", false)));
         }
 
         Job.Builder job(String request) {
@@ -112,7 +111,9 @@ class CheckerTest {
 
         Scene hardware(Node.Availability availability, int drainedPool) {
             Cluster cluster = workload.snapshot().cluster();
-            List<Pool> pools = cluster.pools().stream().map(pool -> pool.id() == drainedPool ? pool.drain() : pool).toList();
+            List<Pool> pools = cluster.pools().stream()
+                    .map(pool -> pool.id() == drainedPool ? pool.drain() : pool)
+                    .toList();
             workload.setCluster(new Cluster(List.of(cluster.nodes().get(0).with(availability)), pools, HoldBack.NONE));
             return this;
         }
@@ -125,8 +126,13 @@ class CheckerTest {
         /** The fault of the last start. All before it must be admitted. */
         String verdict() {
             Snapshot snapshot = workload.snapshot();
-            Checker checker = new Checker(snapshot, NOW, new Shapes(snapshot.cluster()), snapshot.reservations().values());
-            starts.subList(0, starts.size() - 1).forEach(start -> assertThat(checker.admit(start)).isNull());
+            Checker checker = new Checker(
+                    snapshot,
+                    NOW,
+                    new Shapes(snapshot.cluster()),
+                    snapshot.reservations().values());
+            starts.subList(0, starts.size() - 1)
+                    .forEach(start -> assertThat(checker.admit(start)).isNull());
             return checker.admit(starts.get(starts.size() - 1));
         }
     }
@@ -169,31 +175,118 @@ class CheckerTest {
                     IntStream.range(0, times).forEach(time -> scene.start(job, cores(1)));
                 }),
                 rule("its pools exist", UNSOUND, 3, 99, Scene::startOnGpu),
-                rule("amounts are above zero", UNSOUND, 1, 0, (scene, given) -> scene.start(scene.job(1), cores(given))),
+                rule(
+                        "amounts are above zero",
+                        UNSOUND,
+                        1,
+                        0,
+                        (scene, given) -> scene.start(scene.job(1), cores(given))),
                 rule("amounts are within a pool", UNSOUND, 4, 5, Scene::start),
-                rule("it is the job that waits", NOT_WAITING, "default", "other", (scene, project) -> scene.start(scene.waits(scene.job(1)).toBuilder().project(project).build(), cores(1))),
-                rule("it is not on hold", NOT_WAITING, false, true, (scene, held) -> scene.start(scene.job(1).held(held), cores(1))),
-                rule("its queue is enabled", NOT_WAITING, "default", "shut", (scene, queue) -> scene.start(scene.job(1).queue(queue), cores(1))),
-                rule("its parents have ended", DEPENDS, 99L, 1L, (scene, parent) -> scene.start(1).start(scene.job(1).parents(List.of(parent)), cores(1))),
+                rule(
+                        "it is the job that waits",
+                        NOT_WAITING,
+                        "default",
+                        "other",
+                        (scene, project) -> scene.start(
+                                scene.waits(scene.job(1)).toBuilder()
+                                        .project(project)
+                                        .build(),
+                                cores(1))),
+                rule(
+                        "it is not on hold",
+                        NOT_WAITING,
+                        false,
+                        true,
+                        (scene, held) -> scene.start(scene.job(1).held(held), cores(1))),
+                rule(
+                        "its queue is enabled",
+                        NOT_WAITING,
+                        "default",
+                        "shut",
+                        (scene, queue) -> scene.start(scene.job(1).queue(queue), cores(1))),
+                rule(
+                        "its parents have ended",
+                        DEPENDS,
+                        99L,
+                        1L,
+                        (scene, parent) -> scene.start(1).start(scene.job(1).parents(List.of(parent)), cores(1))),
                 rule("its parent arrays have ended", DEPENDS, 6L, 5L, (scene, array) -> {
                     scene.waits(scene.job(1).array(5, 0));
                     scene.start(scene.job(1).parentArrays(List.of(array)), cores(1));
                 }),
-                rule("its time has come", UNTIMELY, NOW, NOW + 1, (scene, time) -> scene.start(scene.job(1).notBefore(time), cores(1))),
-                rule("it ends by its deadline", UNTIMELY, NOW + HOUR, NOW + HOUR - 1, (scene, time) -> scene.start(scene.job(1).deadline(time), cores(1))),
-                rule("it has its walltime", UNTIMELY, HOUR, HOUR - 1, (scene, walltime) -> scene.starts.add(new Start(scene.waits(scene.job(1)), 0, walltime, cores(1)))),
-                rule("it gets no less than it asked", MISSHAPEN, 2, 1, (scene, given) -> scene.start(scene.job(2), cores(given))),
-                rule("it gets no more than it asked", MISSHAPEN, 2, 3, (scene, given) -> scene.start(scene.job(2), cores(given))),
-                rule("every group is served", MISSHAPEN, 3, 2, (scene, given) -> scene.start(scene.job("core=1+core=2"), cores(given))),
-                rule("its hosts pass its filter", MISSHAPEN, "node1", "node2", (scene, host) -> scene.start(scene.job("{host='" + host + "'}/core=1"), cores(1))));
+                rule(
+                        "its time has come",
+                        UNTIMELY,
+                        NOW,
+                        NOW + 1,
+                        (scene, time) -> scene.start(scene.job(1).notBefore(time), cores(1))),
+                rule(
+                        "it ends by its deadline",
+                        UNTIMELY,
+                        NOW + HOUR,
+                        NOW + HOUR - 1,
+                        (scene, time) -> scene.start(scene.job(1).deadline(time), cores(1))),
+                rule(
+                        "it has its walltime",
+                        UNTIMELY,
+                        HOUR,
+                        HOUR - 1,
+                        (scene, walltime) ->
+                                scene.starts.add(new Start(scene.waits(scene.job(1)), 0, walltime, cores(1)))),
+                rule(
+                        "it gets no less than it asked",
+                        MISSHAPEN,
+                        2,
+                        1,
+                        (scene, given) -> scene.start(scene.job(2), cores(given))),
+                rule(
+                        "it gets no more than it asked",
+                        MISSHAPEN,
+                        2,
+                        3,
+                        (scene, given) -> scene.start(scene.job(2), cores(given))),
+                rule(
+                        "every group is served",
+                        MISSHAPEN,
+                        3,
+                        2,
+                        (scene, given) -> scene.start(scene.job("core=1+core=2"), cores(given))),
+                rule(
+                        "its hosts pass its filter",
+                        MISSHAPEN,
+                        "node1",
+                        "node2",
+                        (scene, host) -> scene.start(scene.job("{host='" + host + "'}/core=1"), cores(1))));
     }
 
     static Stream<Arguments> rulesOfThePlace() {
         return Stream.of(
-                rule("its node is up", UNAVAILABLE, Node.Availability.UP, Node.Availability.ASLEEP, (scene, state) -> scene.hardware(state, 4).start(1)),
-                rule("its pools are not drained", UNAVAILABLE, 4, 3, (scene, drained) -> scene.hardware(Node.Availability.UP, drained).startOnGpu(3)),
-                rule("it ends before maintenance", UNAVAILABLE, HOUR, HOUR - 1, (scene, in) -> scene.maintenanceIn(in).start(1)),
-                rule("best effort heeds only present maintenance", UNAVAILABLE, 1L, 0L, (scene, in) -> scene.maintenanceIn(in).start(scene.job(1).bestEffort(true), cores(1))),
+                rule(
+                        "its node is up",
+                        UNAVAILABLE,
+                        Node.Availability.UP,
+                        Node.Availability.ASLEEP,
+                        (scene, state) -> scene.hardware(state, 4).start(1)),
+                rule(
+                        "its pools are not drained",
+                        UNAVAILABLE,
+                        4,
+                        3,
+                        (scene, drained) ->
+                                scene.hardware(Node.Availability.UP, drained).startOnGpu(3)),
+                rule(
+                        "it ends before maintenance",
+                        UNAVAILABLE,
+                        HOUR,
+                        HOUR - 1,
+                        (scene, in) -> scene.maintenanceIn(in).start(1)),
+                rule(
+                        "best effort heeds only present maintenance",
+                        UNAVAILABLE,
+                        1L,
+                        0L,
+                        (scene, in) ->
+                                scene.maintenanceIn(in).start(scene.job(1).bestEffort(true), cores(1))),
                 rule("running jobs count", OVERBOOKS, 1, 2, (scene, cores) -> {
                     scene.runs(scene.job(3), cores(3), HOUR);
                     scene.start(cores);
@@ -206,8 +299,19 @@ class CheckerTest {
                     scene.runs(scene.job(3).bestEffort(true), cores(3), HOUR);
                     scene.start(cores);
                 }),
-                rule("earlier starts count", OVERBOOKS, 4, 3, (scene, pool) -> scene.startOnGpu(3).startOnGpu(pool)),
-                rule("only one group shares time", OVERBOOKS, "a", "b", (scene, group) -> scene.start(scene.job(4).sharing(timesharing("a")), cores(4)).start(scene.job(4).sharing(timesharing(group)), cores(4))),
+                rule(
+                        "earlier starts count",
+                        OVERBOOKS,
+                        4,
+                        3,
+                        (scene, pool) -> scene.startOnGpu(3).startOnGpu(pool)),
+                rule(
+                        "only one group shares time",
+                        OVERBOOKS,
+                        "a",
+                        "b",
+                        (scene, group) -> scene.start(scene.job(4).sharing(timesharing("a")), cores(4))
+                                .start(scene.job(4).sharing(timesharing(group)), cores(4))),
                 rule("it ends before a reservation", BREAKS, HOUR, HOUR - 1, (scene, in) -> {
                     scene.reserved(4, in);
                     scene.start(1);
@@ -220,7 +324,14 @@ class CheckerTest {
                     scene.runs(scene.job(cores), cores(cores), HOUR);
                     scene.start(scene.reserved(3, 0), cores(3));
                 }),
-                rule("of overlapping reservations the first starts", OVERBOOKS, 1, 2, (scene, starting) -> List.of(scene.reserved(3, 0), scene.reserved(3, 0)).subList(0, starting).forEach(job -> scene.start(job, cores(3)))));
+                rule(
+                        "of overlapping reservations the first starts",
+                        OVERBOOKS,
+                        1,
+                        2,
+                        (scene, starting) -> List.of(scene.reserved(3, 0), scene.reserved(3, 0))
+                                .subList(0, starting)
+                                .forEach(job -> scene.start(job, cores(3)))));
     }
 
     static Stream<Arguments> rulesOfContainers() {
@@ -252,16 +363,43 @@ class CheckerTest {
         return Stream.of(
                 rule("an array keeps its cap", "its array would go over its cap", 3, 2, (scene, cap) -> {
                     scene.runs(scene.job(1).array(5, cap), cores(1), HOUR);
-                    scene.start(scene.job(1).array(5, cap), cores(1)).start(scene.job(1).array(5, cap), cores(1));
+                    scene.start(scene.job(1).array(5, cap), cores(1))
+                            .start(scene.job(1).array(5, cap), cores(1));
                 }),
-                rule("a quota of jobs", OVER_QUOTA, 2, 1, (scene, jobs) -> scene.quota(jobs, NONE, NONE, NONE).start(1).start(1)),
+                rule(
+                        "a quota of jobs",
+                        OVER_QUOTA,
+                        2,
+                        1,
+                        (scene, jobs) ->
+                                scene.quota(jobs, NONE, NONE, NONE).start(1).start(1)),
                 rule("a quota of cores", OVER_QUOTA, 3, 2, (scene, cores) -> {
                     scene.runs(scene.job(2), cores(2), HOUR);
                     scene.quota(NONE, cores, NONE, NONE).start(1);
                 }),
-                rule("a quota of GPUs", OVER_QUOTA, 2, 1, (scene, gpus) -> scene.quota(NONE, NONE, gpus, NONE).startOnGpu(3).startOnGpu(4)),
-                rule("a quota of GPU-hours", OVER_QUOTA, 2, 1, (scene, hours) -> scene.quota(NONE, NONE, NONE, hours).startOnGpu(3).startOnGpu(4)),
-                rule("only a reservation outlives its quota", OVER_QUOTA, true, false, (scene, reserved) -> scene.quota(NONE, 1, NONE, NONE).start(reserved ? scene.reserved(2, 0) : scene.waits(scene.job(2)), cores(2))));
+                rule(
+                        "a quota of GPUs",
+                        OVER_QUOTA,
+                        2,
+                        1,
+                        (scene, gpus) -> scene.quota(NONE, NONE, gpus, NONE)
+                                .startOnGpu(3)
+                                .startOnGpu(4)),
+                rule(
+                        "a quota of GPU-hours",
+                        OVER_QUOTA,
+                        2,
+                        1,
+                        (scene, hours) -> scene.quota(NONE, NONE, NONE, hours)
+                                .startOnGpu(3)
+                                .startOnGpu(4)),
+                rule(
+                        "only a reservation outlives its quota",
+                        OVER_QUOTA,
+                        true,
+                        false,
+                        (scene, reserved) -> scene.quota(NONE, 1, NONE, NONE)
+                                .start(reserved ? scene.reserved(2, 0) : scene.waits(scene.job(2)), cores(2))));
     }
 
     @ParameterizedTest(name = "{0}")
