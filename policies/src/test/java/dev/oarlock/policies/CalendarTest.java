@@ -11,6 +11,7 @@ import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.Reservation;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
@@ -100,7 +101,7 @@ class CalendarTest {
         assertThat(lab.ask(lab.job("core=1"), 2 * HOUR)).isInstanceOf(Acceptance.Refused.class);
         lab.now += HOUR;
         Cycle cycle = lab.cycle();
-        assertThat(cycle.preemptions()).containsExactly(new Cycle.Preemption(borrower, 0));
+        assertThat(cycle.preemptions()).containsExactly(new Cycle.Preemption(borrower, OptionalLong.empty()));
         assertThat(cycle.nextInstant()).isEqualTo(Lab.T0 + 3 * HOUR);
     }
 

@@ -155,16 +155,8 @@ final class Lab {
 
     Cycle cycle() {
         Cycle cycle = planner.cycle(snapshot(), now);
-        cycle.moved().forEach(workload::put);
-        cycle.waits().forEach(wait -> workload.setCaches(workload.caches().waiting(wait.job(), now)));
-        cycle.starts().forEach(start -> workload.put(start.running(now)));
-        for (Cycle.Preemption preemption : cycle.preemptions()) {
-            finish(preemption.victim());
-            Job claimant = snapshot().backlog().job(preemption.forJob());
-            if (claimant != null) {
-                workload.put(claimant.toBuilder().claimant(true).build());
-            }
-        }
+        cycle.applyTo(workload, now);
+        cycle.preemptions().forEach(preemption -> finish(preemption.victim()));
         return cycle;
     }
 

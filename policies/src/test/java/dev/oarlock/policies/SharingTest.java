@@ -8,6 +8,7 @@ import dev.oarlock.core.plan.result.Cycle;
 import dev.oarlock.core.plan.result.Reason;
 import dev.oarlock.core.workload.Sharing;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -73,7 +74,8 @@ class SharingTest {
         long reservation = lab.reserve(lab.job("host=4"), Lab.HOUR);
         long borrower = borrow("host=1");
         lab.now = Lab.T0 + Lab.HOUR;
-        assertThat(lab.cycle().preemptions()).containsExactly(new Cycle.Preemption(borrower, reservation));
+        assertThat(lab.cycle().preemptions())
+                .containsExactly(new Cycle.Preemption(borrower, OptionalLong.of(reservation)));
         lab.end(borrower);
         assertThat(lab.started()).containsExactly(reservation);
     }

@@ -5,10 +5,11 @@ import java.util.List;
 /**
  * What a job is given. The host of the first part is where its command runs.
  *
- * @param parent the container or placeholder job that it lies within, or 0
+ * @param parent the container or placeholder job that it lies within, or {@link #NO_PARENT}
  */
 public record Allocation(List<Part> parts, long parent) {
-    public static final Allocation NONE = new Allocation(List.of(), 0);
+    public static final long NO_PARENT = 0;
+    public static final Allocation NONE = new Allocation(List.of(), NO_PARENT);
 
     /**
      * An amount of one pool.

@@ -2,6 +2,7 @@ package dev.oarlock.core.data;
 
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.persistent.LongTree;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -14,12 +15,14 @@ import java.util.TreeMap;
  * @param longestWait the seconds for which a job may let a place pass, in favour of one that has its inputs
  * @param waitingSince for each job that has done so, when it first did
  */
+@RecordBuilder
 public record Caches(
         boolean considered,
         long longestWait,
         LongTree<Contents> byNode,
         HashTree<String, Source> byPath,
-        LongTree<Long> waitingSince) {
+        LongTree<Long> waitingSince)
+        implements CachesBuilder.With {
     public static final long USUAL_WAIT = 600;
     public static final Caches EMPTY = of(true, USUAL_WAIT);
 
@@ -29,10 +32,10 @@ public record Caches(
     private static final Contents NOTHING = new Contents(HashTree.empty(), 0);
     private static final Source UNSEEN = new Source(1, LongTree.empty());
 
-    /** One node's. Each path is its own key. */
+    /** What one node's cache holds, with each path as its own key, and its speed of copying, which is 0 until measured. */
     public record Contents(HashTree<String, String> paths, long bytesPerSecond) {}
 
-    /** One that some node holds. Its size is 1 until that node has reported it. */
+    /** An input that some node holds. Its size is 1 until that node has reported it. */
     public record Source(long bytes, LongTree<Integer> nodes) {}
 
     public static Caches of(boolean considered, long longestWait) {
@@ -57,29 +60,25 @@ public record Caches(
                             held.getValue(),
                             sources.getOrDefault(path, UNSEEN).nodes().with(node, node)));
         }
-        return new Caches(
-                considered, longestWait, byNode.with(node, new Contents(paths, bytesPerSecond)), sources, waitingSince);
+        return withByNode(byNode.with(node, new Contents(paths, bytesPerSecond)))
+                .withByPath(sources);
     }
 
     /** A job with this input starts on the node, which will therefore hold it. */
     public Caches expecting(int node, String path) {
         Contents contents = byNode.getOrDefault(node, NOTHING);
         Source source = byPath.getOrDefault(path, UNSEEN);
-        return new Caches(
-                considered,
-                longestWait,
-                byNode.with(node, new Contents(contents.paths().with(path, path), contents.bytesPerSecond())),
-                byPath.with(path, new Source(source.bytes(), source.nodes().with(node, node))),
-                waitingSince);
+        return withByNode(byNode.with(node, new Contents(contents.paths().with(path, path), contents.bytesPerSecond())))
+                .withByPath(byPath.with(
+                        path, new Source(source.bytes(), source.nodes().with(node, node))));
     }
 
     public Caches waiting(long job, long now) {
-        LongTree<Long> since = waitingSince.with(job, waitingSince.getOrDefault(job, now));
-        return new Caches(considered, longestWait, byNode, byPath, since);
+        return withWaitingSince(waitingSince.with(job, waitingSince.getOrDefault(job, now)));
     }
 
     public Caches notWaiting(long job) {
-        return new Caches(considered, longestWait, byNode, byPath, waitingSince.without(job));
+        return withWaitingSince(waitingSince.without(job));
     }
 
     /** For each node that holds some of these sources, by id, how many bytes of them. */

@@ -29,8 +29,7 @@ public record Input(String name, String path) {
     /** Spelled one way, so that the planner knows a source when it sees it again. A {@code ..} may lead through a link. */
     static String checkedPath(String path) {
         if (path.length() > LONGEST_PATH) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT, "an input's path has more characters than the limit of " + LONGEST_PATH);
+            throw Refusal.limit("an input's path has more characters than the limit of " + LONGEST_PATH);
         }
         if (!path.startsWith("/") || path.indexOf('\0') >= 0) {
             throw Refusal.malformed("the input " + Excerpt.of(path) + " must be an absolute path, with no NUL");

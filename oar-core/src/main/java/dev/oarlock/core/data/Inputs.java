@@ -29,8 +29,7 @@ public record Inputs(List<Input> common, List<String> shards) {
     /** From what a user gave. Refuses names that clash, and what is past the limits. */
     public static Inputs checked(List<Input> common, List<String> shards) {
         if (common.size() > MOST) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT, "the job has more inputs than the limit of " + MOST + "; name their folder");
+            throw Refusal.limit("the job has more inputs than the limit of " + MOST + "; name their folder");
         }
         Set<String> names = new HashSet<>(shards.isEmpty() ? List.of() : List.of(SHARD));
         for (Input input : common) {
@@ -39,8 +38,7 @@ public record Inputs(List<Input> common, List<String> shards) {
             }
         }
         if (shards.stream().mapToLong(path -> path.getBytes(UTF_8).length).sum() > MOST_SHARD_BYTES) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT, "the shards' paths are longer together than the limit of 8 MiB; make fewer");
+            throw Refusal.limit("the shards' paths are longer together than the limit of 8 MiB; make fewer");
         }
         return new Inputs(common, shards.stream().map(Input::checkedPath).toList());
     }

@@ -151,17 +151,18 @@ final class FilterBinder {
             return new Term.Name(Vocabulary.GPU_COUNT);
         }
         if (vocabulary.isLevel(name) || vocabulary.tokenPools().contains(name)) {
-            throw impossible(name + " is counted in -l, as in -l " + name + "=1, and a filter cannot test it"
+            throw Refusal.impossible(name + " is counted in -l, as in -l " + name + "=1, and a filter cannot test it"
                     + (name.equals("core") ? "; for a host's number of cores use core_count" : ""));
         }
         if (vocabulary.aliases().containsKey(name)) {
-            throw impossible(typed.name() + " stands for a whole condition; use it alone, with no comparison");
+            throw Refusal.impossible(typed.name() + " stands for a whole condition; use it alone, with no comparison");
         }
         return shortForms
                 .systemProperty(name)
-                .orElseThrow(() -> impossible("there is no " + (vocabulary.isCluster() ? "property " : "column ")
-                        + Excerpt.of(typed.name()) + "; "
-                        + Spelling.hint(name, vocabulary.properties().keySet())));
+                .orElseThrow(
+                        () -> Refusal.impossible("there is no " + (vocabulary.isCluster() ? "property " : "column ")
+                                + Excerpt.of(typed.name()) + "; "
+                                + Spelling.hint(name, vocabulary.properties().keySet())));
     }
 
     private Filter word(String word) {
@@ -182,7 +183,7 @@ final class FilterBinder {
             known.addAll(vocabulary.aliases().keySet());
             known.addAll(vocabulary.values(Vocabulary.HOST));
             known.addAll(vocabulary.values("cluster"));
-            return impossible(Excerpt.of(word)
+            return Refusal.impossible(Excerpt.of(word)
                     + (vocabulary.isCluster() ? " is no host, cluster or alias; " : " is not a condition; ")
                     + Spelling.nearest(word, known)
                             .map(nearest -> "did you mean " + nearest + "?")
@@ -196,8 +197,7 @@ final class FilterBinder {
         }
         expanded += meaning.length();
         if (expanding.size() > DEEPEST_ALIAS || expanded > MOST_EXPANDED) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT, "the filter's aliases expand past the limit of 1 MiB, or 8 aliases deep");
+            throw Refusal.limit("the filter's aliases expand past the limit of 1 MiB, or 8 aliases deep");
         }
         Filter bound = bind(Filter.parse(meaning));
         expanding.remove(alias);
@@ -210,7 +210,7 @@ final class FilterBinder {
         Optional<String> meant = typed instanceof Term.Name
                 ? Spelling.nearest(value, vocabulary.properties().keySet())
                 : Optional.empty();
-        return impossible(name + " is a number" + unit + ", and " + Excerpt.of(value) + " is not; "
+        return Refusal.impossible(name + " is a number" + unit + ", and " + Excerpt.of(value) + " is not; "
                 + meant.map(nearest -> "did you mean " + nearest + "?").orElse("compare it with digits only"));
     }
 
@@ -235,9 +235,5 @@ final class FilterBinder {
         return bound instanceof Term.Name name
                 ? vocabulary.properties().get(name.name()) == Vocabulary.Type.NUMBER
                 : !(bound instanceof Term.Text);
-    }
-
-    private static Refusal impossible(String message) {
-        return new Refusal(Refusal.Kind.IMPOSSIBLE, message);
     }
 }

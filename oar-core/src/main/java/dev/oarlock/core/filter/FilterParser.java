@@ -42,7 +42,7 @@ final class FilterParser {
 
     static Filter typed(String text) {
         if (text.length() > LONGEST) {
-            throw new Refusal(Refusal.Kind.LIMIT, "the filter is longer than the limit of 64 KiB");
+            throw Refusal.limit("the filter is longer than the limit of 64 KiB");
         }
         return new FilterParser(text, DEEPEST).whole();
     }
@@ -221,7 +221,7 @@ final class FilterParser {
 
     private <T> T nested(Supplier<T> inner) {
         if (++depth > deepest) {
-            throw new Refusal(Refusal.Kind.LIMIT, "the filter is nested deeper than the limit of " + deepest);
+            throw Refusal.limit("the filter is nested deeper than the limit of " + deepest);
         }
         T result = inner.get();
         depth--;

@@ -35,7 +35,7 @@ final class JobTypesParser {
             }
             types = types.with(text);
             if (types.texts().size() > MOST_TYPES) {
-                throw new Refusal(Refusal.Kind.LIMIT, "the job has more types than the limit of " + MOST_TYPES);
+                throw Refusal.limit("the job has more types than the limit of " + MOST_TYPES);
             }
         }
         requireOrder(types.postpone(), types.deadline(), "deadline");
@@ -45,7 +45,7 @@ final class JobTypesParser {
 
     private static String canonical(String typed, ZoneId zone, long now) {
         if (typed.length() > LONGEST_TYPE) {
-            throw new Refusal(Refusal.Kind.LIMIT, "a type is longer than the limit of " + LONGEST_TYPE + " characters");
+            throw Refusal.limit("a type is longer than the limit of " + LONGEST_TYPE + " characters");
         }
         String typedName = JobTypes.nameOf(typed);
         String name = typedName.strip().toLowerCase(Locale.ROOT);

@@ -56,13 +56,8 @@ public final class HashTree<K, V> {
 
     /** In no useful order. */
     public List<V> values() {
-        List<Entry<K, V>> firsts = buckets.values();
-        List<V> values = new ArrayList<>(firsts.size());
-        for (Entry<K, V> first : firsts) {
-            for (Entry<K, V> entry = first; entry != null; entry = entry.next) {
-                values.add(entry.value);
-            }
-        }
+        List<V> values = new ArrayList<>();
+        forEach((key, value) -> values.add(value));
         return values;
     }
 

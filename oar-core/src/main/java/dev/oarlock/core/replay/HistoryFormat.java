@@ -3,6 +3,7 @@ package dev.oarlock.core.replay;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Sharing;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,7 @@ public final class HistoryFormat {
      * @param inner it ran within a container or a placeholder, which stands for it in a replay
      * @param reserved {@code notBefore} was promised to it
      */
+    @RecordBuilder
     public record Entry(
             long id,
             @Nullable String user,
@@ -53,24 +55,25 @@ public final class HistoryFormat {
 
         /** A job as it was planned, with its first alternative as the one that ran. */
         public static Entry of(Job job, long start, long run, boolean inner, boolean reserved) {
-            return new Entry(
-                    job.id(),
-                    job.user(),
-                    job.project(),
-                    job.queue(),
-                    job.submitTime(),
-                    start,
-                    run,
-                    job.alternatives().get(0).text(),
-                    job.bestEffort(),
-                    job.sharing().timesharing(),
-                    inner,
-                    job.notBefore(),
-                    reserved,
-                    job.parents(),
-                    job.parentArrays(),
-                    job.array(),
-                    job.arrayCap());
+            return HistoryFormatEntryBuilder.builder()
+                    .id(job.id())
+                    .user(job.user())
+                    .project(job.project())
+                    .queue(job.queue())
+                    .submit(job.submitTime())
+                    .start(start)
+                    .run(run)
+                    .request(job.alternatives().get(0).text())
+                    .bestEffort(job.bestEffort())
+                    .timesharing(job.sharing().timesharing())
+                    .inner(inner)
+                    .notBefore(job.notBefore())
+                    .reserved(reserved)
+                    .after(job.parents())
+                    .afterArrays(job.parentArrays())
+                    .array(job.array())
+                    .arrayCap(job.arrayCap())
+                    .build();
         }
 
         /** Only for a job that ran. The request is passed in, so that a reader can parse each text once. */

@@ -1,5 +1,6 @@
 package dev.oarlock.core.replay;
 
+import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Host;
@@ -106,7 +107,7 @@ public final class Meter implements Replay.Observer {
     }
 
     private void change(Running running, int sign) {
-        if (running.allocation().parent() != 0) {
+        if (running.allocation().parent() != Allocation.NO_PARENT) {
             return;
         }
         cluster.vectors(running.allocation()).forEach((host, vector) -> {
@@ -133,10 +134,10 @@ public final class Meter implements Replay.Observer {
             fragments += used == 0 ? 0 : Pool.WHOLE_GPU - used;
         }
         double gpus = (double) thousandths / Pool.WHOLE_GPU;
-        double corePart = part(cores, capacity.cores());
-        double gpuPart = part(thousandths, capacity.gpuThousandths());
+        double corePart = part((double) cores, (double) capacity.cores());
+        double gpuPart = part((double) thousandths, (double) capacity.gpuThousandths());
         double load = host.gpus() == 0 ? corePart : (corePart + gpuPart) / 2;
-        double scarcest = Math.max(corePart, part(memory, capacity.memoryMb()));
+        double scarcest = Math.max(corePart, part((double) memory, (double) capacity.memoryMb()));
 
         double[] share = shares[host.index()];
         set(share, Gauge.CORES.slot(), (double) cores);
@@ -155,7 +156,7 @@ public final class Meter implements Replay.Observer {
         share[gauge] = value;
     }
 
-    private static double part(long amount, long of) {
-        return of == 0 ? 0 : (double) amount / of;
+    static double part(double amount, double of) {
+        return of == 0 ? 0 : amount / of;
     }
 }

@@ -2,6 +2,7 @@ package dev.oarlock.core.replay;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.policy.Policies;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.DoubleSummaryStatistics;
@@ -18,6 +19,7 @@ import java.util.Map;
  * @param meanUserWait the mean over users of their mean wait, so that a user with many jobs counts as much as one with few
  * @param worstUserWait the highest mean wait of any user
  */
+@RecordBuilder
 public record Metrics(
         int jobs,
         long totalWait,
@@ -72,31 +74,32 @@ public record Metrics(
                 .mapToDouble(user -> (double) user.wait / user.jobs)
                 .summaryStatistics();
         Amounts capacity = schedule.cluster().capacity();
-        double cores = part(meter.mean(Meter.Gauge.CORES), (double) capacity.cores());
-        double gpus = part(meter.mean(Meter.Gauge.GPUS), capacity.gpus());
-        return new Metrics(
-                jobs,
-                totalWait,
-                percentile(waits, 50),
-                percentile(waits, 99),
-                waits[jobs - 1],
-                (double) (totalWait + totalRun) / jobs,
-                slowdown / jobs,
-                schedule.makespan(),
-                cores,
-                gpus,
-                part(meter.mean(Meter.Gauge.MEMORY_MB), (double) capacity.memoryMb()),
-                capacity.gpuThousandths() == 0 ? cores : (cores + gpus) / 2,
-                meter.mean(Meter.Gauge.STRANDED_GPUS),
-                meter.mean(Meter.Gauge.FRAGMENTED_GPUS),
-                meter.mean(Meter.Gauge.LOAD_VARIANCE),
-                meter.mean(Meter.Gauge.WAITING_JOBS),
-                meter.longestQueue(),
-                meter.sum(Meter.Gauge.WATTS) / JOULES_PER_KWH,
-                users.size(),
-                jain(users.values()),
-                userWaits.getAverage(),
-                userWaits.getMax());
+        double cores = Meter.part(meter.mean(Meter.Gauge.CORES), (double) capacity.cores());
+        double gpus = Meter.part(meter.mean(Meter.Gauge.GPUS), capacity.gpus());
+        return MetricsBuilder.builder()
+                .jobs(jobs)
+                .totalWait(totalWait)
+                .medianWait(percentile(waits, 50))
+                .p99Wait(percentile(waits, 99))
+                .maxWait(waits[jobs - 1])
+                .meanCompletion((double) (totalWait + totalRun) / jobs)
+                .meanBoundedSlowdown(slowdown / jobs)
+                .makespan(schedule.makespan())
+                .cpuAllocation(cores)
+                .gpuAllocation(gpus)
+                .memoryAllocation(Meter.part(meter.mean(Meter.Gauge.MEMORY_MB), (double) capacity.memoryMb()))
+                .utilisation(capacity.gpuThousandths() == 0 ? cores : (cores + gpus) / 2)
+                .strandedGpus(meter.mean(Meter.Gauge.STRANDED_GPUS))
+                .fragmentedGpus(meter.mean(Meter.Gauge.FRAGMENTED_GPUS))
+                .loadVariance(meter.mean(Meter.Gauge.LOAD_VARIANCE))
+                .meanQueueLength(meter.mean(Meter.Gauge.WAITING_JOBS))
+                .maxQueueLength(meter.longestQueue())
+                .energyKwh(meter.sum(Meter.Gauge.WATTS) / JOULES_PER_KWH)
+                .users(users.size())
+                .fairness(jain(users.values()))
+                .meanUserWait(userWaits.getAverage())
+                .worstUserWait(userWaits.getMax())
+                .build();
     }
 
     /** Replays one job or more, and measures the result under the default power model. */
@@ -123,9 +126,5 @@ public record Metrics(
             squares += mean * mean;
         }
         return sum * sum / (users.size() * squares);
-    }
-
-    private static double part(double amount, double of) {
-        return of == 0 ? 0 : amount / of;
     }
 }

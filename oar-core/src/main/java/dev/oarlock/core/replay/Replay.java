@@ -163,7 +163,7 @@ public final class Replay {
         TraceJob submission = jobs.get(rank);
         Job job = submission.job();
         if (!queues.contains(job.queue())) {
-            job = job.toBuilder().queue(Setup.DEFAULT_QUEUE).build();
+            job = job.withQueue(Setup.DEFAULT_QUEUE);
         }
         unstarted++;
         if (submission.readyTime() > now) {

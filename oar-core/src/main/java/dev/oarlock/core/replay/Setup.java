@@ -16,6 +16,7 @@ import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.Site;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -31,6 +32,7 @@ import java.util.stream.Collectors;
  * @param tokens the size of each pool of licence tokens
  * @param jobsPerGpu 0 for no limit
  */
+@RecordBuilder
 public record Setup(
         List<Hardware> nodes,
         Map<String, Long> tokens,
@@ -38,7 +40,8 @@ public record Setup(
         List<Queue> queues,
         List<Quota> quotas,
         FairShare fairShare,
-        int jobsPerGpu) {
+        int jobsPerGpu)
+        implements SetupBuilder.With {
     /** Takes the jobs of every queue that the setup does not have. */
     public static final String DEFAULT_QUEUE = "default";
 
@@ -70,14 +73,13 @@ public record Setup(
         Map<String, Long> tokens = cluster.pools().stream()
                 .filter(pool -> pool.kind() == Pool.Kind.TOKENS)
                 .collect(Collectors.toMap(Pool::name, Pool::capacity, Long::sum));
-        return new Setup(
-                nodes,
-                tokens,
-                cluster.holdBack(),
-                site.queues(),
-                site.quotas(),
-                site.fairShare(),
-                cluster.jobsPerGpu());
+        return of(nodes)
+                .with(setup -> setup.tokens(tokens)
+                        .holdBack(cluster.holdBack())
+                        .queues(site.queues())
+                        .quotas(site.quotas())
+                        .fairShare(site.fairShare())
+                        .jobsPerGpu(cluster.jobsPerGpu()));
     }
 
     private static Hardware withSiteProperties(Node node) {
@@ -85,14 +87,6 @@ public record Setup(
         Map<String, String> properties = new TreeMap<>(own.properties());
         properties.putAll(node.properties());
         return new Hardware(own.name(), own.coresPerSocket(), own.memoryMb(), own.gpus(), properties);
-    }
-
-    public Setup withNodes(List<Hardware> changed) {
-        return new Setup(changed, tokens, holdBack, queues, quotas, fairShare, jobsPerGpu);
-    }
-
-    public Setup withQueues(List<Queue> changed) {
-        return new Setup(nodes, tokens, holdBack, changed, quotas, fairShare, jobsPerGpu);
     }
 
     /** Every queue under one policy. An empty placement is the one that the policy prefers. */
@@ -130,9 +124,7 @@ public record Setup(
     public Workload workload(long seed) {
         Workload workload = new Workload();
         workload.setCluster(cluster());
-        workload.setQueues(queues.stream()
-                .map(queue -> new Queue(queue.name(), queue.priority(), queue.policy(), queue.placement(), true))
-                .toList());
+        workload.setQueues(queues.stream().map(queue -> queue.withEnabled(true)).toList());
         workload.setQuotas(quotas);
         workload.setFairShare(fairShare);
         workload.setSeed(seed);

@@ -35,17 +35,15 @@ public record TraceJob(String name, Job job, long run, boolean reserved, long re
 
     /** The same job with another rank and submit time. An earliest start moves with it. */
     public TraceJob moved(long id, long submitTime, List<Long> parents) {
-        Job moved = Job.builder(id, job.user(), submitTime, job.alternatives())
-                .project(job.project())
-                .queue(job.queue())
-                .bestEffort(job.bestEffort())
-                .sharing(job.sharing())
-                .notBefore(job.notBefore() == 0 ? 0 : job.notBefore() + submitTime - job.submitTime())
+        long notBefore = job.notBefore() == 0 ? 0 : job.notBefore() + submitTime - job.submitTime();
+        Job moved = job.with(same -> same.id(id)
+                .submitTime(submitTime)
+                .notBefore(notBefore)
                 .parents(parents)
-                .parentArrays(job.parentArrays())
-                .array(job.array(), job.arrayCap())
-                .inputs(job.inputs())
-                .build();
+                .held(false)
+                .deadline(Job.NO_DEADLINE)
+                .promotion(0)
+                .claimant(false));
         return new TraceJob(name, moved, run, reserved, recordedWait);
     }
 }

@@ -33,7 +33,7 @@ public final class Alternatives {
 
     private static List<Request> read(List<String> values, Consumer<String> notices) {
         if (values.size() > MOST) {
-            throw new Refusal(Refusal.Kind.LIMIT, "the job has more alternatives (-l) than the limit of " + MOST);
+            throw Refusal.limit("the job has more alternatives (-l) than the limit of " + MOST);
         }
         List<Request> requests = values.stream()
                 .map(value -> Request.parse(value, notices))

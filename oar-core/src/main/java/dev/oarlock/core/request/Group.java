@@ -1,6 +1,7 @@
 package dev.oarlock.core.request;
 
 import dev.oarlock.core.filter.Filter;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Optional;
 
@@ -11,7 +12,9 @@ import java.util.Optional;
  * @param memoryMbPerHost the total of memory on each of the group's hosts, or 0 if it follows the cores
  * @param gpuMemoryMb the memory of each of its GPUs, or 0 if it follows the share
  */
-public record Group(Filter filter, List<Level> levels, int coresPerHost, long memoryMbPerHost, long gpuMemoryMb) {
+@RecordBuilder
+public record Group(Filter filter, List<Level> levels, int coresPerHost, long memoryMbPerHost, long gpuMemoryMb)
+        implements GroupBuilder.With {
 
     public Group {
         levels = List.copyOf(levels);
@@ -34,15 +37,14 @@ public record Group(Filter filter, List<Level> levels, int coresPerHost, long me
     }
 
     public Group filteredBy(Filter other) {
-        return new Group(other, levels, coresPerHost, memoryMbPerHost, gpuMemoryMb);
+        return withFilter(other);
     }
 
     /** The same group, with this count wherever it asks for as many as can be had. */
     public Group fixedAt(Count count) {
-        List<Level> fixed = levels.stream()
+        return withLevels(levels.stream()
                 .map(level -> level.count().isElastic() ? new Level(level.property(), count) : level)
-                .toList();
-        return new Group(filter, fixed, coresPerHost, memoryMbPerHost, gpuMemoryMb);
+                .toList());
     }
 
     public Optional<Level> level(String property) {

@@ -46,7 +46,7 @@ public final class RequestBinder {
             String pool = vocabulary
                     .resolve(typed)
                     .filter(vocabulary.tokenPools()::contains)
-                    .orElseThrow(() -> impossible("there are no tokens named " + Excerpt.of(typed) + "; "
+                    .orElseThrow(() -> Refusal.impossible("there are no tokens named " + Excerpt.of(typed) + "; "
                             + Spelling.hint(typed, vocabulary.tokenPools())));
             groups.add(Group.of(new Level(pool, Count.of(count))));
         });
@@ -60,21 +60,20 @@ public final class RequestBinder {
 
     private Group group(Group typed) {
         List<Level> levels = typed.levels().stream().map(this::level).toList();
-        Group group =
-                new Group(typed.filter(), levels, typed.coresPerHost(), typed.memoryMbPerHost(), typed.gpuMemoryMb());
+        Group group = typed.withLevels(levels);
         if (isTokens(group)) {
             if (!group.equals(Group.of(levels.get(0)))) {
-                throw impossible("tokens are a group of their own, with no filter, other level or mem=;"
+                throw Refusal.impossible("tokens are a group of their own, with no filter, other level or mem=;"
                         + " add them last, as in core=1,mem=4G+licence=2");
             }
             return group;
         }
         checkNesting(levels);
         if (group.coresPerHost() > 0 && group.level(Level.CORE).isPresent()) {
-            throw impossible("core= and cores_per_host= both give the number of cores; keep one");
+            throw Refusal.impossible("core= and cores_per_host= both give the number of cores; keep one");
         }
         if (group.gpuMemoryMb() > 0 && group.level(Level.GPU).isEmpty()) {
-            throw impossible("gpu_mem= is the memory of each GPU, so ask for one, as in gpu=0.25,gpu_mem=10G");
+            throw Refusal.impossible("gpu_mem= is the memory of each GPU, so ask for one, as in gpu=0.25,gpu_mem=10G");
         }
         return group.filteredBy(vocabulary.bind(typed.filter(), notices));
     }
@@ -82,7 +81,7 @@ public final class RequestBinder {
     private Level level(Level typed) {
         String name = vocabulary
                 .resolve(typed.property())
-                .orElseThrow(() -> impossible("there is no resource " + Excerpt.of(typed.property()) + "; "
+                .orElseThrow(() -> Refusal.impossible("there is no resource " + Excerpt.of(typed.property()) + "; "
                         + Spelling.hint(typed.property(), vocabulary.levelNames())));
         if (typed.count().kind() == Count.Kind.SHARE && !name.equals(Level.GPU)) {
             throw Refusal.malformed("only a GPU can be shared; ask for a whole number of " + typed.property());
@@ -95,19 +94,15 @@ public final class RequestBinder {
             for (Level outer : levels.subList(0, inner)) {
                 Level level = levels.get(inner);
                 if (outer.property().equals(level.property())) {
-                    throw impossible("the level " + level.property() + " comes twice in one group; keep one");
+                    throw Refusal.impossible("the level " + level.property() + " comes twice in one group; keep one");
                 }
                 int rank = NESTING.indexOf(level.property());
                 if (outer.property().equals(Level.CORE) || (rank >= 0 && NESTING.indexOf(outer.property()) > rank)) {
-                    throw impossible("a " + outer.property() + " holds no " + level.property()
+                    throw Refusal.impossible("a " + outer.property() + " holds no " + level.property()
                             + "; put the larger first, as in " + level.text() + "/" + outer.text()
                             + (level.property().equals(Level.GPU) ? " (that many cores for each GPU)" : ""));
                 }
             }
         }
-    }
-
-    private static Refusal impossible(String message) {
-        return new Refusal(Refusal.Kind.IMPOSSIBLE, message);
     }
 }

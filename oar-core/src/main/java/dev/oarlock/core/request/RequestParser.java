@@ -45,7 +45,7 @@ final class RequestParser {
 
     static Request typed(String text, Consumer<String> notices) {
         if (text.length() > LONGEST) {
-            throw new Refusal(Refusal.Kind.LIMIT, "the request is longer than the limit of 64 KiB");
+            throw Refusal.limit("the request is longer than the limit of 64 KiB");
         }
         RequestParser parser = new RequestParser(text, Filter::parse);
         Request request = parser.request();
@@ -102,20 +102,18 @@ final class RequestParser {
             throw refusal(start, name + "= follows the resources that it is for, as in " + example);
         }
         Group group = groups.remove(groups.size() - 1);
-        int cores = group.coresPerHost();
-        long memory = group.memoryMbPerHost();
-        long gpuMemory = group.gpuMemoryMb();
-        if ((name.equals(MEMORY) ? memory : name.equals(GPU_MEMORY) ? gpuMemory : cores) != 0) {
+        long before = name.equals(MEMORY)
+                ? group.memoryMbPerHost()
+                : name.equals(GPU_MEMORY) ? group.gpuMemoryMb() : group.coresPerHost();
+        if (before != 0) {
             throw refusal(start, name + "= is given twice for one group");
         }
-        if (name.equals(MEMORY)) {
-            memory = value(name, Memory::parseMb);
-        } else if (name.equals(GPU_MEMORY)) {
-            gpuMemory = value(name, Memory::parseMb);
-        } else {
-            cores = value(name, typed -> wholeNumber(name, typed));
-        }
-        groups.add(new Group(group.filter(), group.levels(), cores, memory, gpuMemory));
+        groups.add(
+                switch (name) {
+                    case MEMORY -> group.withMemoryMbPerHost(value(name, Memory::parseMb));
+                    case GPU_MEMORY -> group.withGpuMemoryMb(value(name, Memory::parseMb));
+                    default -> group.withCoresPerHost(value(name, typed -> wholeNumber(name, typed)));
+                });
     }
 
     private Group group() {
@@ -124,7 +122,7 @@ final class RequestParser {
         List<Level> levels = new ArrayList<>();
         do {
             if (levels.size() == MOST_LEVELS) {
-                throw new Refusal(Refusal.Kind.LIMIT, "the request is nested deeper than the limit of " + MOST_LEVELS);
+                throw Refusal.limit("the request is nested deeper than the limit of " + MOST_LEVELS);
             }
             levels.add(level());
         } while (take('/'));
@@ -186,7 +184,7 @@ final class RequestParser {
         double number = Double.parseDouble(typed);
         if (number < 1 || number > LARGEST_COUNT) {
             String fix = number < 1 ? "ask for 1 or more, or leave it out" : "no cluster has so many";
-            throw new Refusal(Refusal.Kind.IMPOSSIBLE, name + " cannot be " + Excerpt.of(typed) + "; " + fix);
+            throw Refusal.impossible(name + " cannot be " + Excerpt.of(typed) + "; " + fix);
         }
         return (int) number;
     }

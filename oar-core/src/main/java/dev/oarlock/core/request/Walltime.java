@@ -45,8 +45,7 @@ public final class Walltime {
             }
         }
         if (seconds.compareTo(BigDecimal.valueOf(LONGEST)) > 0) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT, "the walltime " + Excerpt.of(typed) + " is over the limit of 100 years");
+            throw Refusal.limit("the walltime " + Excerpt.of(typed) + " is over the limit of 100 years");
         }
         return Math.round(seconds.doubleValue());
     }

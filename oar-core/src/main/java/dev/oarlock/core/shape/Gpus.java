@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Whole GPUs or a share of one, with the cores that go with them. */
 final class Gpus extends Slice {
+    private static final int ANY_SOCKET = -1;
+
     private final long share;
     private final long gpuMemoryMb;
     private final @Nullable Count coresEach;
@@ -83,7 +85,7 @@ final class Gpus extends Slice {
     @Override
     void take(Host host, long[] free, long units, boolean rough, long[] into) {
         long cores = cores(host, units, coreRoom(host, free));
-        int[] chosen = choose(host, free, -1, (int) units, cores, rough);
+        int[] chosen = choose(host, free, ANY_SOCKET, (int) units, cores, rough);
         long left = cores;
         for (int at = 0; at < chosen.length; at++) {
             takeDevice(host, chosen[at], into);
@@ -97,12 +99,12 @@ final class Gpus extends Slice {
         takeMemory(host, into);
     }
 
-    /** The usable devices of one socket, or of any if it is -1. */
+    /** The usable devices of one socket, or of all for {@link #ANY_SOCKET}. */
     int[] usable(Host host, long[] free, int socket) {
         int[] usable = new int[host.gpus()];
         int count = 0;
         for (int gpu = 0; gpu < host.gpus(); gpu++) {
-            if (isUsable(host, free, gpu) && (socket < 0 || host.socketOfGpu(gpu) == socket)) {
+            if (isUsable(host, free, gpu) && (socket == ANY_SOCKET || host.socketOfGpu(gpu) == socket)) {
                 usable[count++] = gpu;
             }
         }

@@ -7,6 +7,7 @@ import dev.oarlock.core.request.Count;
 import dev.oarlock.core.timeline.UnitCounter;
 import java.util.BitSet;
 import java.util.Objects;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,7 @@ public final class HostDemand implements UnitCounter {
     private final @Nullable Count perHost;
     private final boolean gpus;
     private final BitSet hosts = new BitSet();
-    private final int onlyHost;
+    private final OptionalInt onlyHost;
     private final long mostUnits;
     private final Amounts unit;
 
@@ -41,7 +42,7 @@ public final class HostDemand implements UnitCounter {
                 least = least == null ? host.amountsIn(taken) : least.min(host.amountsIn(taken));
             }
         }
-        onlyHost = hosts.cardinality() == 1 ? hosts.nextSetBit(0) : -1;
+        onlyHost = hosts.cardinality() == 1 ? OptionalInt.of(hosts.nextSetBit(0)) : OptionalInt.empty();
         mostUnits = most;
         unit = least == null ? Amounts.NONE : least;
     }
@@ -75,8 +76,8 @@ public final class HostDemand implements UnitCounter {
         return hosts;
     }
 
-    /** The index of the host if there is just one, or else -1. */
-    public int onlyHost() {
+    /** The index of the host if there is just one. */
+    public OptionalInt onlyHost() {
         return onlyHost;
     }
 

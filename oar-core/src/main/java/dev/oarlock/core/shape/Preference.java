@@ -6,30 +6,18 @@ import java.util.function.Supplier;
 /** Chooses among the hosts on which a shape fits. */
 public interface Preference {
     /** For when it only matters whether a shape fits. */
-    Preference ANY = new Preference() {
-        @Override
-        public double score(Host host, long[] free, Supplier<long[]> taken) {
-            return 0;
-        }
-
-        @Override
-        public int sample() {
-            return 0;
-        }
-    };
+    Preference ANY = new Unscored(0);
 
     /** The hosts in their order. */
-    Preference FIRST = new Preference() {
+    Preference FIRST = new Unscored(1);
+
+    /** Finds every host as good as another. */
+    record Unscored(int sample) implements Preference {
         @Override
         public double score(Host host, long[] free, Supplier<long[]> taken) {
             return 0;
         }
-
-        @Override
-        public int sample() {
-            return 1;
-        }
-    };
+    }
 
     /** The least wins. */
     double score(Host host, long[] free, Supplier<long[]> taken);

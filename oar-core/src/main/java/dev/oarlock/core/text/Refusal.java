@@ -40,6 +40,14 @@ public final class Refusal extends RuntimeException {
         return new Refusal(Kind.MALFORMED, message);
     }
 
+    public static Refusal impossible(String message) {
+        return new Refusal(Kind.IMPOSSIBLE, message);
+    }
+
+    public static Refusal limit(String message) {
+        return new Refusal(Kind.LIMIT, message);
+    }
+
     public Kind kind() {
         return kind;
     }

@@ -23,6 +23,9 @@ public final class SettingsText {
     private static final Pattern LINE = Pattern.compile("([\\w.-]+)\\s*=(.*)", Pattern.DOTALL);
     private static final Pattern QUOTED = Pattern.compile("(?:\"([^\"]*)\"|'([^']*)')(?:\\s*#.*)?");
 
+    /** Stands for the line of a value that is not from the file. */
+    private static final int COMMAND_LINE = 0;
+
     private record Entry(int line, String value) {}
 
     private final String source;
@@ -52,7 +55,7 @@ public final class SettingsText {
 
     /** Sets a key from the command line, whatever the file says. */
     public void override(String key, String value) {
-        entries.put(key, new Entry(0, value));
+        entries.put(key, new Entry(COMMAND_LINE, value));
     }
 
     /** The keys that are set, in the order of the file. */
@@ -162,6 +165,6 @@ public final class SettingsText {
     }
 
     private Refusal refusal(int line, String cause) {
-        return Refusal.malformed(line == 0 ? cause : source + ", line " + line + ": " + cause);
+        return Refusal.malformed(line == COMMAND_LINE ? cause : source + ", line " + line + ": " + cause);
     }
 }

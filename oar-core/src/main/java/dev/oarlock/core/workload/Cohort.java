@@ -22,26 +22,10 @@ public final class Cohort {
         private volatile @Nullable Object note;
 
         Kind(Job job) {
-            // The constructor is called in full, so a new field of a job cannot be forgotten here.
-            this.job = new Job(
-                    1,
-                    job.user(),
-                    job.project(),
-                    job.queue(),
-                    0,
-                    job.alternatives(),
-                    job.held(),
-                    job.bestEffort(),
-                    job.sharing(),
-                    job.notBefore(),
-                    job.deadline(),
-                    job.parents(),
-                    job.parentArrays(),
-                    job.arrayCap() > 0 ? job.array() : 0,
-                    job.arrayCap(),
-                    job.promotion(),
-                    job.claimant(),
-                    List.of());
+            // Only what may differ is blanked, so a new field of a job tells cohorts apart without being named here.
+            long array = job.arrayCap() > 0 ? job.array() : 0;
+            this.job =
+                    job.with(common -> common.id(1).submitTime(0).array(array).inputs(List.of()));
             hash = this.job.hashCode();
         }
 

@@ -5,27 +5,37 @@ import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.data.Caches;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.persistent.LongTree;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
+import java.util.OptionalInt;
 
 /**
  * What the recent past suggests to policies. No quota or promise rests on it, so a restart may lose it. Only
  * the runs are read back.
  *
  * @param runs for each user, their last jobs to end, the latest first
- * @param lastPool the first pool of the job that started last, or 0
+ * @param lastPool the first pool of the job that started last
  * @param caches where the inputs of jobs are
  * @param gpuSurplus by pool, the thousandths by which a GPU was busier than its shares said, when it was last measured
  */
+@RecordBuilder
 public record Hints(
         HashTree<String, List<PastRun>> runs,
         RecentJobs recentJobs,
         LongWaits longWaits,
         long lastStart,
-        int lastPool,
+        OptionalInt lastPool,
         Caches caches,
-        LongTree<Long> gpuSurplus) {
+        LongTree<Long> gpuSurplus)
+        implements HintsBuilder.With {
     static final Hints NONE = new Hints(
-            HashTree.empty(), RecentJobs.NONE, LongWaits.NONE, Long.MIN_VALUE, 0, Caches.EMPTY, LongTree.empty());
+            HashTree.empty(),
+            RecentJobs.NONE,
+            LongWaits.NONE,
+            Long.MIN_VALUE,
+            OptionalInt.empty(),
+            Caches.EMPTY,
+            LongTree.empty());
 
     private static final int RUNS_KEPT = 32;
 
@@ -40,39 +50,22 @@ public record Hints(
         for (int at = 0; at < kept.length; at++) {
             kept[at] = at == 0 ? run : before.get(at - 1);
         }
-        return new Hints(
-                runs.with(user, List.of(kept)),
-                recentJobs.with(job, start, end),
-                longWaits,
-                lastStart,
-                lastPool,
-                caches,
-                gpuSurplus);
+        return with(after -> after.runs(runs.with(user, List.of(kept))).recentJobs(recentJobs.with(job, start, end)));
     }
 
     Hints started(Running running, long ageing) {
         LongWaits served = longWaits.started(running, ageing);
         List<Allocation.Part> parts = running.allocation().parts();
         return running.start() < lastStart || parts.isEmpty()
-                ? new Hints(runs, recentJobs, served, lastStart, lastPool, caches, gpuSurplus)
-                : new Hints(
-                        runs, recentJobs, served, running.start(), parts.get(0).pool(), caches, gpuSurplus);
-    }
-
-    public Hints with(Caches changed) {
-        return new Hints(runs, recentJobs, longWaits, lastStart, lastPool, changed, gpuSurplus);
+                ? withLongWaits(served)
+                : with(after -> after.longWaits(served)
+                        .lastStart(running.start())
+                        .lastPool(OptionalInt.of(parts.get(0).pool())));
     }
 
     /** A GPU was so busy, from 0 to 1, while jobs held so many thousandths of it. */
     public Hints measured(int pool, double busy, long held) {
-        return new Hints(
-                runs,
-                recentJobs,
-                longWaits,
-                lastStart,
-                lastPool,
-                caches,
-                gpuSurplus.with(pool, Math.round(busy * Pool.WHOLE_GPU) - held));
+        return withGpuSurplus(gpuSurplus.with(pool, Math.round(busy * Pool.WHOLE_GPU) - held));
     }
 
     /** The median of how long its owner's last jobs with the same request ran, or else its walltime. */

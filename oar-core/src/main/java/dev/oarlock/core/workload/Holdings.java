@@ -1,5 +1,6 @@
 package dev.oarlock.core.workload;
 
+import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.persistent.HashTree;
@@ -52,7 +53,7 @@ public final class Holdings {
         Holdings after = new Holdings(this, cluster, occupancy);
         long parent = running.allocation().parent();
         after.jobs = jobs.with(running.id(), running);
-        if (parent != 0) {
+        if (parent != Allocation.NO_PARENT) {
             after.byParent = byParent.with(parent, within(parent).with(running.id(), running));
         }
         if (!running.job().sharing().placeholder().isEmpty()) {
@@ -70,7 +71,7 @@ public final class Holdings {
         Holdings after = new Holdings(this, cluster, occupancy);
         long parent = running.allocation().parent();
         after.jobs = jobs.without(id);
-        if (parent != 0) {
+        if (parent != Allocation.NO_PARENT) {
             LongTree<Running> rest = within(parent).without(id);
             after.byParent = rest.isEmpty() ? byParent.without(parent) : byParent.with(parent, rest);
         }
@@ -88,7 +89,7 @@ public final class Holdings {
             byCappedArray =
                     members.isEmpty() ? byCappedArray.without(job.array()) : byCappedArray.with(job.array(), members);
         }
-        if (job.sharing().inner() == 0) {
+        if (!job.sharing().needsContainer()) {
             Tally.Owner owner = Tally.Owner.of(job);
             Tally own = Tally.of(cluster.amountsOf(running.allocation()), running.start(), running.end());
             Tally before = tallies.getOrDefault(owner, Tally.NONE);
@@ -97,7 +98,7 @@ public final class Holdings {
         }
         // A job within another takes nothing more of the cluster, unless it outlives that one.
         long parent = running.allocation().parent();
-        if (parent == 0 || jobs.get(parent) == null) {
+        if (parent == Allocation.NO_PARENT || jobs.get(parent) == null) {
             occupy(running, added);
         }
         if (!byParent.isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.oarlock.core.workload;
 
 import dev.oarlock.core.request.Request;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 
 /**
@@ -18,6 +19,7 @@ import java.util.List;
  * @param claimant best-effort jobs were preempted for it, so it is served first until it starts
  * @param inputs the paths that its nodes must copy, unless they hold them
  */
+@RecordBuilder
 public record Job(
         long id,
         String user,
@@ -36,7 +38,8 @@ public record Job(
         int arrayCap,
         long promotion,
         boolean claimant,
-        List<String> inputs) {
+        List<String> inputs)
+        implements JobBuilder.With {
 
     public static final long NO_DEADLINE = Long.MAX_VALUE;
 
@@ -52,24 +55,22 @@ public record Job(
 
     /** A plain job in the project and queue {@code default}, until the builder is told otherwise. */
     public static Builder builder(long id, String user, long submitTime, List<Request> alternatives) {
-        return new Builder(id, user, submitTime, alternatives);
+        return new Builder(JobBuilder.builder()
+                .id(id)
+                .user(user)
+                .submitTime(submitTime)
+                .alternatives(alternatives)
+                .project("default")
+                .queue("default")
+                .sharing(Sharing.NONE)
+                .deadline(NO_DEADLINE)
+                .parents(List.of())
+                .parentArrays(List.of())
+                .inputs(List.of()));
     }
 
     public Builder toBuilder() {
-        return builder(id, user, submitTime, alternatives)
-                .project(project)
-                .queue(queue)
-                .held(held)
-                .bestEffort(bestEffort)
-                .sharing(sharing)
-                .notBefore(notBefore)
-                .deadline(deadline)
-                .parents(parents)
-                .parentArrays(parentArrays)
-                .array(array, arrayCap)
-                .promotion(promotion)
-                .claimant(claimant)
-                .inputs(inputs);
+        return new Builder(JobBuilder.builder(this));
     }
 
     /** The shortest walltime among the alternatives, in seconds. */
@@ -90,124 +91,86 @@ public record Job(
         return new Account(user, project);
     }
 
+    /** Part of what plugins compile against, so it stays in front of the generated builder. */
     public static final class Builder {
-        private final long id;
-        private final String user;
-        private final long submitTime;
-        private List<Request> alternatives;
-        private String project = "default";
-        private String queue = "default";
-        private boolean held;
-        private boolean bestEffort;
-        private Sharing sharing = Sharing.NONE;
-        private long notBefore;
-        private long deadline = NO_DEADLINE;
-        private List<Long> parents = List.of();
-        private List<Long> parentArrays = List.of();
-        private long array;
-        private int arrayCap;
-        private long promotion;
-        private boolean claimant;
-        private List<String> inputs = List.of();
+        private final JobBuilder fields;
 
-        private Builder(long id, String user, long submitTime, List<Request> alternatives) {
-            this.id = id;
-            this.user = user;
-            this.submitTime = submitTime;
-            this.alternatives = alternatives;
+        private Builder(JobBuilder fields) {
+            this.fields = fields;
         }
 
         public Builder alternatives(List<Request> alternatives) {
-            this.alternatives = alternatives;
+            fields.alternatives(alternatives);
             return this;
         }
 
         public Builder project(String project) {
-            this.project = project;
+            fields.project(project);
             return this;
         }
 
         public Builder queue(String queue) {
-            this.queue = queue;
+            fields.queue(queue);
             return this;
         }
 
         public Builder held(boolean held) {
-            this.held = held;
+            fields.held(held);
             return this;
         }
 
         public Builder bestEffort(boolean bestEffort) {
-            this.bestEffort = bestEffort;
+            fields.bestEffort(bestEffort);
             return this;
         }
 
         public Builder sharing(Sharing sharing) {
-            this.sharing = sharing;
+            fields.sharing(sharing);
             return this;
         }
 
         public Builder notBefore(long notBefore) {
-            this.notBefore = notBefore;
+            fields.notBefore(notBefore);
             return this;
         }
 
         public Builder deadline(long deadline) {
-            this.deadline = deadline;
+            fields.deadline(deadline);
             return this;
         }
 
         public Builder parents(List<Long> parents) {
-            this.parents = parents;
+            fields.parents(parents);
             return this;
         }
 
         public Builder parentArrays(List<Long> parentArrays) {
-            this.parentArrays = parentArrays;
-            return this;
-        }
-
-        public Builder array(long array, int cap) {
-            this.array = array;
-            this.arrayCap = cap;
+            fields.parentArrays(parentArrays);
             return this;
         }
 
         public Builder promotion(long promotion) {
-            this.promotion = promotion;
+            fields.promotion(promotion);
             return this;
         }
 
         public Builder claimant(boolean claimant) {
-            this.claimant = claimant;
+            fields.claimant(claimant);
             return this;
         }
 
         public Builder inputs(List<String> inputs) {
-            this.inputs = inputs;
+            fields.inputs(inputs);
+            return this;
+        }
+
+        public Builder array(long array, int cap) {
+            fields.array(array).arrayCap(cap);
             return this;
         }
 
         public Job build() {
-            return new Job(
-                    id,
-                    user,
-                    project,
-                    queue,
-                    submitTime,
-                    alternatives,
-                    held,
-                    bestEffort,
-                    sharing,
-                    notBefore,
-                    deadline,
-                    parents,
-                    parentArrays,
-                    array,
-                    arrayCap,
-                    promotion,
-                    claimant,
-                    inputs);
+            return fields.build();
         }
     }
 }

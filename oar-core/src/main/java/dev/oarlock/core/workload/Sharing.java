@@ -28,6 +28,10 @@ public record Sharing(boolean container, long inner, String timesharing, String 
         return sharing.equals(NONE) ? NONE : sharing;
     }
 
+    public boolean needsContainer() {
+        return inner != 0;
+    }
+
     /** Whether other jobs may run within its allocation. */
     public boolean offers() {
         return container || !placeholder.isEmpty();
@@ -35,6 +39,6 @@ public record Sharing(boolean container, long inner, String timesharing, String 
 
     /** Whether it may run on resources that another job holds. */
     public boolean overlaps() {
-        return inner != 0 || !timesharing.isEmpty() || !allowed.isEmpty();
+        return needsContainer() || !timesharing.isEmpty() || !allowed.isEmpty();
     }
 }

@@ -1,6 +1,7 @@
 package dev.oarlock.core.workload;
 
 import dev.oarlock.core.cluster.Cluster;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +12,15 @@ import org.jspecify.annotations.Nullable;
  * @param queues in the order in which they are planned
  * @param seed where the random numbers of policies come from
  */
+@RecordBuilder
 public record Site(
         Cluster cluster,
         List<Queue> queues,
         List<Quota> quotas,
         List<Maintenance> maintenance,
         FairShare fairShare,
-        long seed) {
+        long seed)
+        implements SiteBuilder.With {
 
     static final Site EMPTY = new Site(Cluster.EMPTY, List.of(), List.of(), List.of(), FairShare.DEFAULT, 0);
 

@@ -100,7 +100,7 @@ public final class Workload {
     }
 
     public void setCaches(Caches caches) {
-        hints = hints.with(caches);
+        hints = hints.withCaches(caches);
     }
 
     public void setHints(Hints kept) {
@@ -118,27 +118,27 @@ public final class Workload {
 
     /** Costs O(nodes), and O(running jobs) if pools have come or gone. */
     public void setCluster(Cluster cluster) {
-        site = new Site(cluster, site.queues(), site.quotas(), site.maintenance(), site.fairShare(), site.seed());
+        site = site.withCluster(cluster);
         holdings = holdings.on(cluster);
     }
 
     public void setQueues(List<Queue> queues) {
-        site = new Site(site.cluster(), queues, site.quotas(), site.maintenance(), site.fairShare(), site.seed());
+        site = site.withQueues(queues);
     }
 
     public void setQuotas(List<Quota> quotas) {
-        site = new Site(site.cluster(), site.queues(), quotas, site.maintenance(), site.fairShare(), site.seed());
+        site = site.withQuotas(quotas);
     }
 
     public void setMaintenance(List<Maintenance> windows) {
-        site = new Site(site.cluster(), site.queues(), site.quotas(), windows, site.fairShare(), site.seed());
+        site = site.withMaintenance(windows);
     }
 
     public void setFairShare(FairShare settings) {
-        site = new Site(site.cluster(), site.queues(), site.quotas(), site.maintenance(), settings, site.seed());
+        site = site.withFairShare(settings);
     }
 
     public void setSeed(long seed) {
-        site = new Site(site.cluster(), site.queues(), site.quotas(), site.maintenance(), site.fairShare(), seed);
+        site = site.withSeed(seed);
     }
 }

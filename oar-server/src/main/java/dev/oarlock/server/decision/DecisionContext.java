@@ -22,7 +22,7 @@ public interface DecisionContext {
     void changeHints(UnaryOperator<Hints> change);
 
     default void changeCaches(UnaryOperator<Caches> change) {
-        changeHints(hints -> hints.with(change.apply(hints.caches())));
+        changeHints(hints -> hints.withCaches(change.apply(hints.caches())));
     }
 
     /** Random bits for a run's UUID. */

@@ -14,6 +14,7 @@ import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Timing;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -42,9 +43,11 @@ public final class Scheduling {
     }
 
     private static void preempt(Transaction tx, Cycle.Preemption preemption) {
-        long claimant = preemption.forJob();
-        tx.jobs()
-                .get(claimant)
+        OptionalLong claimant = preemption.forJob();
+        claimant.stream()
+                .boxed()
+                .findFirst()
+                .flatMap(tx.jobs()::get)
                 .filter(job -> job.state() == JobState.WAITING
                         && job.booking() == null
                         && !job.standing().claimant())
@@ -52,7 +55,9 @@ public final class Scheduling {
         tx.jobs()
                 .get(preemption.victim())
                 .ifPresent(victim -> JobFinisher.preempt(
-                        tx, victim, claimant == 0 ? "Preempted for maintenance" : "Preempted by job " + claimant));
+                        tx,
+                        victim,
+                        claimant.isEmpty() ? "Preempted for maintenance" : "Preempted by job " + claimant.getAsLong()));
     }
 
     private static void start(Transaction tx, Start start) {

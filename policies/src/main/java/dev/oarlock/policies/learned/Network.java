@@ -43,8 +43,7 @@ public final class Network {
         public Layout {
             hidden = List.copyOf(hidden);
             if (hidden.size() > MOST_LAYERS || hidden.stream().anyMatch(width -> width < 1 || width > WIDEST)) {
-                throw new Refusal(
-                        Refusal.Kind.LIMIT,
+                throw Refusal.limit(
                         "a network has " + MOST_LAYERS + " hidden layers at most, each from 1 to " + WIDEST + " wide");
             }
         }

@@ -1,5 +1,6 @@
 package dev.oarlock.policies.learned;
 
+import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.cluster.Pool;
@@ -199,7 +200,7 @@ final class Situation {
             for (int at = 0; at < all.size(); at += step) {
                 Running running = all.get(at);
                 // Best-effort jobs give way, and a container stands for the jobs within it.
-                if (!running.job().bestEffort() && running.allocation().parent() == 0) {
+                if (!running.job().bestEffort() && running.allocation().parent() == Allocation.NO_PARENT) {
                     Amounts held =
                             pass.cluster().amountsOf(running.allocation()).times(step);
                     holders.add(new Holder(running.job(), running.start(), running.endAsOf(now), held, share(held)));

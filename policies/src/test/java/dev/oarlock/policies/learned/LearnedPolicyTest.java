@@ -15,7 +15,7 @@ import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Workload;
-import dev.oarlock.policies.heuristics.Easy;
+import dev.oarlock.policies.heuristics.ClassicPolicy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -145,7 +145,7 @@ class LearnedPolicyTest {
         addMixed(200, 0, new Random(1));
         int wait = Model.features(Judge.Question.JOB).indexOf("wait");
         Schedule learned = replay(GPUS, "best", judgedBy((question, features) -> features[wait]), jobs);
-        Schedule easy = replay(GPUS, "best", new Easy(), jobs);
+        Schedule easy = replay(GPUS, "best", new ClassicPolicy.Easy(), jobs);
         for (int rank = 0; rank < jobs.size(); rank++) {
             assertThat(learned.start(rank)).isEqualTo(easy.start(rank));
             assertThat(learned.hosts(rank)).isEqualTo(easy.hosts(rank));

@@ -122,7 +122,7 @@ public final class Checker {
         long parentId = start.allocation().parent();
         Sharing sharing = start.job().sharing();
         Running parent = snapshot.holdings().job(parentId);
-        if (parentId == 0 ? sharing.inner() != 0 : parent == null || !mayRunIn(start, parent)) {
+        if (parentId == Allocation.NO_PARENT ? sharing.needsContainer() : parent == null || !mayRunIn(start, parent)) {
             return "it may not run there";
         }
         Occupancy occupancy = parent == null
@@ -156,7 +156,7 @@ public final class Checker {
     private boolean mayRunIn(Start start, Running parent) {
         Sharing own = start.job().sharing();
         Sharing offered = parent.job().sharing();
-        boolean invited = own.inner() != 0
+        boolean invited = own.needsContainer()
                 ? own.inner() == parent.id() && offered.offers()
                 : !own.allowed().isEmpty() && own.allowed().equals(offered.placeholder());
         return invited && !parent.finishing() && now + start.walltime() <= parent.end();

@@ -57,7 +57,7 @@ final class QuotaCheck {
     }
 
     private boolean counts(Job job) {
-        if (snapshot.site().quotas().isEmpty() || job.sharing().inner() != 0) {
+        if (snapshot.site().quotas().isEmpty() || job.sharing().needsContainer()) {
             return false;
         }
         if (!read) {

@@ -26,6 +26,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -118,10 +120,11 @@ public final class PlanContext {
     /** The index of the host after the one on which a job last started. */
     public int nextHost() {
         Cluster cluster = snapshot.cluster();
-        return Optional.ofNullable(lastHost)
-                .or(() -> cluster.pool(snapshot.hints().lastPool()).flatMap(pool -> cluster.hostOf(pool.node())))
-                .map(host -> host.index() + 1)
-                .orElse(0);
+        OptionalInt pool = snapshot.hints().lastPool();
+        Optional<Host> last = lastHost != null || pool.isEmpty()
+                ? Optional.ofNullable(lastHost)
+                : cluster.pool(pool.getAsInt()).flatMap(used -> cluster.hostOf(used.node()));
+        return last.map(host -> host.index() + 1).orElse(0);
     }
 
     /** Whether the cohort fits now, if what is owed is left aside. Once false it stays so. */
@@ -159,7 +162,7 @@ public final class PlanContext {
 
         } else {
             for (long victim : space.preemptor().evict(space.finder(job).timeline(), booking.fit())) {
-                preemptions.add(new Cycle.Preemption(victim, job.id()));
+                preemptions.add(new Cycle.Preemption(victim, OptionalLong.of(job.id())));
             }
         }
         shares.charge(job, booking.fit().amounts());
@@ -201,7 +204,7 @@ public final class PlanContext {
 
     /** Promises a blocked job its earliest time. False if it has none, so that it must not hold up others. */
     public boolean owe(Candidate candidate, Job job) {
-        if (job.deadline() != Job.NO_DEADLINE || job.sharing().inner() != 0) {
+        if (job.deadline() != Job.NO_DEADLINE || job.sharing().needsContainer()) {
             settle();
             if (book(candidate, job, now) == null) {
                 return false;

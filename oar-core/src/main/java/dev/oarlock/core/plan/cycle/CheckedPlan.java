@@ -17,6 +17,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at a plan, with the {@link Checker}'s verdict on each of its starts. */
@@ -106,7 +107,7 @@ public final class CheckedPlan<M extends PlanMode> {
                         .forEach(node -> cluster.hostOf(node.id()).ifPresent(host -> hosts.set(host.index())));
                 space.preemptor()
                         .evictFrom(hosts)
-                        .forEach(job -> context.preemptions().add(new Cycle.Preemption(job, 0)));
+                        .forEach(job -> context.preemptions().add(new Cycle.Preemption(job, OptionalLong.empty())));
             }
         }
         return context.preemptions();

@@ -142,7 +142,7 @@ public final class PolicyDriver {
             fallbacks.put(fallback.queue(), new Cycle.Fallback(fallback.queue(), fallback.policy(), cause));
             leftOut.put(refused.job().id(), refused.fault());
             Workload workload = new Workload(snapshot);
-            workload.put(refused.job().toBuilder().held(true).build());
+            workload.put(refused.job().withHeld(true));
             snapshot = workload.snapshot();
         }
 
@@ -153,7 +153,7 @@ public final class PolicyDriver {
             try {
                 Policy policy = policies.policy(queue.policy());
                 runner.run(queue.policy(), () -> {
-                    String placement = queue.placement().isEmpty() ? policy.placement() : queue.placement();
+                    String placement = queue.namedPlacement().orElseGet(policy::placement);
                     QueuePass pass = passes.apply(policies.placement(placement));
                     opened.set(pass);
                     policy.schedule(pass);

@@ -244,7 +244,7 @@ final class QueuePass implements Pass {
 
     @Override
     public Optional<Placement> queuePlacement() {
-        return batch.queue().placement().isEmpty() ? Optional.empty() : Optional.of(usual);
+        return batch.queue().namedPlacement().map(name -> usual);
     }
 
     @Override

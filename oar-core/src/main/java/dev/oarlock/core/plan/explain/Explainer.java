@@ -83,7 +83,7 @@ public final class Explainer {
         }
         Set<Integer> wanted = new HashSet<>();
         long needed = 0;
-        for (Allocation.Part part : alone.allocation(0).parts()) {
+        for (Allocation.Part part : alone.allocation(Allocation.NO_PARENT).parts()) {
             Pool pool = cluster.pool(part.pool()).orElseThrow();
             needed += pool.kind() == kind ? part.amount() : 0;
             wanted.add(pool.id());

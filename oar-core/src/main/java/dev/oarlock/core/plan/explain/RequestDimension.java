@@ -53,19 +53,19 @@ record RequestDimension(int group, int level) {
 
     Request set(Request request, long value) {
         Group own = request.groups().get(group);
-        List<Level> levels = new ArrayList<>(own.levels());
-        if (level >= 0) {
-            levels.set(level, new Level(levels.get(level).property(), Count.of((int) value)));
-        }
         List<Group> groups = new ArrayList<>(request.groups());
         groups.set(
                 group,
-                new Group(
-                        own.filter(),
-                        levels,
-                        level == CORES_PER_HOST ? (int) value : own.coresPerHost(),
-                        level == MEMORY ? value : own.memoryMbPerHost(),
-                        level == GPU_MEMORY ? value : own.gpuMemoryMb()));
+                switch (level) {
+                    case CORES_PER_HOST -> own.withCoresPerHost((int) value);
+                    case MEMORY -> own.withMemoryMbPerHost(value);
+                    case GPU_MEMORY -> own.withGpuMemoryMb(value);
+                    default -> {
+                        List<Level> levels = new ArrayList<>(own.levels());
+                        levels.set(level, new Level(levels.get(level).property(), Count.of((int) value)));
+                        yield own.withLevels(levels);
+                    }
+                });
         return new Request(groups, request.walltime());
     }
 

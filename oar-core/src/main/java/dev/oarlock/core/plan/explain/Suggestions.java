@@ -70,7 +70,7 @@ final class Suggestions {
     }
 
     private long start(Request request) {
-        Job changed = job.toBuilder().alternatives(List.of(request)).build();
+        Job changed = job.withAlternatives(List.of(request));
         List<Shape> shapes = Candidate.shapesOf(changed, context.shapes());
         Booking booking = from > context.now() ? null : context.search().anyNow(changed, shapes);
         if (booking == null || !context.search().isWithinLimits(booking)) {

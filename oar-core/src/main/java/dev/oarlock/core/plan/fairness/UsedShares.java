@@ -64,7 +64,7 @@ public final class UsedShares {
     }
 
     public void charge(Job job, Amounts amounts) {
-        if (job.sharing().inner() == 0) {
+        if (!job.sharing().needsContainer()) {
             uncounted.add(new Charge(job, amounts));
         }
     }

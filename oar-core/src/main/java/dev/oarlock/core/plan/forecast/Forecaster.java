@@ -78,7 +78,7 @@ public final class Forecaster {
 
     /** An inner job is tried again by rank, by when its container may have been planned. */
     private void book(Candidate candidate, Job job, long from) {
-        if (context.book(candidate, job, from) != null || job.sharing().inner() == 0) {
+        if (context.book(candidate, job, from) != null || !job.sharing().needsContainer()) {
             tried.add(job.id());
         }
     }

@@ -125,7 +125,7 @@ public final class QuotaLimits {
 
     /** A job inside a container has none, since the container counts for it. */
     List<QuotaCounter> quotasOf(Job job) {
-        if (quotas.isEmpty() || job.sharing().inner() != 0) {
+        if (quotas.isEmpty() || job.sharing().needsContainer()) {
             return List.of();
         }
         if (!tallied) {
@@ -160,7 +160,7 @@ public final class QuotaLimits {
     private List<Running> running(Tally.Scope scope) {
         if (runningByOwner == null) {
             runningByOwner = snapshot.holdings().jobs().stream()
-                    .filter(running -> running.job().sharing().inner() == 0)
+                    .filter(running -> !running.job().sharing().needsContainer())
                     .collect(Collectors.groupingBy(running -> Tally.Owner.of(running.job())));
         }
         Map<Tally.Owner, List<Running>> all = runningByOwner;

@@ -16,6 +16,7 @@ import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -59,8 +60,7 @@ public final class Reservations {
 
     /** Those that are sound go in first, so that none loses its place to one that has to move. */
     private void enter(long parent, List<Reservation> reservations) {
-        PlanningSpace space =
-                parent == 0 ? context.spaces().cluster() : context.spaces().inside(parent);
+        PlanningSpace space = context.spaces().under(parent);
         if (space == null) {
             return;
         }
@@ -74,7 +74,7 @@ public final class Reservations {
         }
         for (Reservation reservation : broken) {
             Fit fit = place(reservation.job(), reservation.request(), reservation.start(), space);
-            Reservation placed = fit == null || outgrowsQuota(booking(reservation, space), fit)
+            Reservation placed = fit == null || outgrowsQuota(Booking.of(reservation, space), fit)
                     ? reservation
                     : new Reservation(
                             reservation.job(), reservation.start(), reservation.alternative(), fit.allocation(parent));
@@ -100,15 +100,9 @@ public final class Reservations {
                         != null;
     }
 
-    private Booking booking(Reservation reservation, PlanningSpace space) {
-        Fit fit = Fit.of(context.snapshot().cluster(), reservation.allocation());
-        long start = Math.max(now, reservation.start());
-        return new Booking(reservation.job(), reservation.alternative(), start, reservation.end(), fit, space);
-    }
-
     /** The present is left out, since a job that is being cleaned up is no reason to move. */
     private boolean isSound(Reservation reservation, PlanningSpace space) {
-        Booking booking = booking(reservation, space);
+        Booking booking = Booking.of(reservation, space);
         return booking.from(Math.max(now + 1, booking.start())).isFree()
                 && Checker.hasSoundParts(context.snapshot().cluster(), reservation.allocation())
                 && Checker.hasShape(
@@ -126,17 +120,13 @@ public final class Reservations {
 
     private void hold(Reservation reservation, PlanningSpace space) {
         kept.add(reservation);
-        Booking booking = booking(reservation, space);
+        Booking booking = Booking.of(reservation, space);
         if (booking.start() == now && isReady(booking, reservation)) {
             context.start(booking);
             return;
         }
         // What is left of one that could not be placed anew is kept for it, in case the rest comes back.
-        List<Fit.Piece> left = booking.fit().pieces().stream()
-                .filter(piece -> space.timeline().hosts().get(piece.host().index()))
-                .toList();
-        context.take(new Booking(
-                booking.job(), booking.alternative(), booking.start(), booking.end(), new Fit(left), space));
+        context.take(booking.onUsableHosts());
     }
 
     private boolean isReady(Booking booking, Reservation reservation) {
@@ -156,14 +146,12 @@ public final class Reservations {
 
     public Acceptance request(Job job, long asked) {
         long start = Math.max(asked, now);
-        PlanningSpace space = job.sharing().inner() == 0
-                ? context.spaces().cluster()
-                : context.spaces().inside(job.sharing().inner());
+        PlanningSpace space = context.spaces().under(job.sharing().inner());
         if (space == null) {
             return new Acceptance.Refused("Its container neither runs nor is reserved.", OptionalLong.empty());
         }
         Booking best = null;
-        String cause = "";
+        String cause = null;
         for (int at = 0; at < job.alternatives().size(); at++) {
             Request request = job.alternatives().get(at);
             Fit fit = place(job, request, start, space);
@@ -173,13 +161,14 @@ public final class Reservations {
             booking = fit == null ? booking : cutToLimits(booking, shape);
             String obstacle = obstacle(booking, shape);
             best = obstacle == null && booking.beats(best) ? booking : best;
-            cause = obstacle == null || !cause.isEmpty() ? cause : obstacle;
+            cause = cause == null ? obstacle : cause;
         }
         if (best != null) {
             return new Acceptance.Accepted(new Reservation(job, start, best.alternative(), best.allocation()));
         }
         Booking later = context.search().earliest(job, Candidate.shapesOf(job, context.shapes()), start);
-        return new Acceptance.Refused(cause, later == null ? OptionalLong.empty() : OptionalLong.of(later.start()));
+        return new Acceptance.Refused(
+                Objects.requireNonNull(cause), later == null ? OptionalLong.empty() : OptionalLong.of(later.start()));
     }
 
     /** Unchanged if nothing smaller is within them either. */

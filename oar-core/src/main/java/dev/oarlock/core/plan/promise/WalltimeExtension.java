@@ -16,7 +16,6 @@ import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
 import java.util.Arrays;
-import java.util.List;
 
 /** How long a running job could go on. Waiting jobs have no say in it. */
 public final class WalltimeExtension {
@@ -52,17 +51,9 @@ public final class WalltimeExtension {
 
     /** Where they are, whether or not they are sound, since the job's absence must not move or start any. */
     private static void hold(PlanContext context, Reservation reservation) {
-        long parent = reservation.allocation().parent();
-        PlanningSpace space =
-                parent == 0 ? context.spaces().cluster() : context.spaces().inside(parent);
-        Fit fit = Fit.of(context.snapshot().cluster(), reservation.allocation());
+        PlanningSpace space = context.spaces().under(reservation.allocation().parent());
         if (space != null && reservation.end() > context.now()) {
-            List<Fit.Piece> usable = fit.pieces().stream()
-                    .filter(piece -> space.timeline().hosts().get(piece.host().index()))
-                    .toList();
-            long start = Math.max(context.now(), reservation.start());
-            context.take(new Booking(
-                    reservation.job(), reservation.alternative(), start, reservation.end(), new Fit(usable), space));
+            context.take(Booking.of(reservation, space).onUsableHosts());
         }
     }
 

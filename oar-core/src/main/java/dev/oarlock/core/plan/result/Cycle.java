@@ -1,10 +1,11 @@
 package dev.oarlock.core.plan.result;
 
 import dev.oarlock.core.data.Caches;
-import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Workload;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /**
  * What a cycle decided.
@@ -31,21 +32,19 @@ public record Cycle(
         moved.forEach(workload::put);
         waits.forEach(wait -> workload.setCaches(workload.caches().waiting(wait.job(), now)));
         starts.forEach(start -> workload.put(start.running(now)));
-        for (Preemption preemption : preemptions) {
-            Job claimant = workload.snapshot().backlog().job(preemption.forJob());
-            if (claimant != null) {
-                workload.put(claimant.toBuilder().claimant(true).build());
-            }
-        }
+        preemptions.stream()
+                .flatMap(preemption -> preemption.forJob().stream().boxed())
+                .flatMap(id -> Stream.ofNullable(workload.snapshot().backlog().job(id)))
+                .forEach(claimant -> workload.put(claimant.withClaimant(true)));
     }
 
     /**
      * A best-effort job to stop. It must be marked as finishing, and a waiting job that it makes room for as a
      * claimant.
      *
-     * @param forJob the job or reservation that needs its resources, or 0 for maintenance
+     * @param forJob the job or reservation that needs its resources, or empty for maintenance
      */
-    public record Preemption(long victim, long forJob) {}
+    public record Preemption(long victim, OptionalLong forJob) {}
 
     /** A job that waits, until a time at the latest, for a node that holds its inputs. */
     public record Wait(long job, String node, long until) {}

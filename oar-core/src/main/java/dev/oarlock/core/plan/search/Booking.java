@@ -4,10 +4,28 @@ import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.shape.Fit;
 import dev.oarlock.core.timeline.Timeline;
 import dev.oarlock.core.workload.Job;
+import dev.oarlock.core.workload.Reservation;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** A place and a time for a job. */
 public record Booking(Job job, int alternative, long start, long end, Fit fit, PlanningSpace space) {
+    /** What is left of a reservation from now on. */
+    public static Booking of(Reservation reservation, PlanningSpace space) {
+        Timeline timeline = space.timeline();
+        Fit fit = Fit.of(timeline.cluster(), reservation.allocation());
+        long start = Math.max(timeline.now(), reservation.start());
+        return new Booking(reservation.job(), reservation.alternative(), start, reservation.end(), fit, space);
+    }
+
+    /** Without the hosts on which nothing can be planned. */
+    public Booking onUsableHosts() {
+        BitSet usable = space.timeline().hosts();
+        return on(new Fit(fit.pieces().stream()
+                .filter(piece -> usable.get(piece.host().index()))
+                .toList()));
+    }
+
     public Allocation allocation() {
         return fit.allocation(space.parent());
     }

@@ -178,8 +178,8 @@ public final class FitFinder {
     private Sweep sweep(Part part, long length) {
         HostDemand demand = part.demand();
         long units = fewestUnits.computeIfAbsent(part, unseen -> part.fewestUnits(universe));
-        if (demand.onlyHost() >= 0) {
-            return Sweep.of(timeline, timeline.cluster().host(demand.onlyHost()), demand, units, length);
+        if (demand.onlyHost().isPresent()) {
+            return Sweep.of(timeline, timeline.cluster().host(demand.onlyHost().getAsInt()), demand, units, length);
         }
         Gaps gaps = indexes.get(demand);
         if (gaps == null || gaps.shortest() > length) {

@@ -45,7 +45,7 @@ public final class PlanningSpace {
         Cluster cluster = snapshot.cluster();
         FirmTimeline timeline =
                 new FirmTimeline(snapshot.holdings().occupancy(), cluster.inService(), closures(snapshot, now), now);
-        return new PlanningSpace(snapshot, 0, now, Profile.FOREVER, timeline, cluster.existing());
+        return new PlanningSpace(snapshot, Allocation.NO_PARENT, now, Profile.FOREVER, timeline, cluster.existing());
     }
 
     static PlanningSpace inside(
@@ -106,7 +106,7 @@ public final class PlanningSpace {
 
     /** A container's cores were held back or not when it got them. */
     public Shape within(Shape shape) {
-        return parent == 0 ? shape : shape.withoutHoldBack();
+        return parent == Allocation.NO_PARENT ? shape : shape.withoutHoldBack();
     }
 
     public FitFinder finder(Job job) {

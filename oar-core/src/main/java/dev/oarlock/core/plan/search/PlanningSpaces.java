@@ -1,5 +1,6 @@
 package dev.oarlock.core.plan.search;
 
+import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Sharing;
@@ -41,7 +42,7 @@ public final class PlanningSpaces {
     /** Where a job may run, the best place first. */
     public List<PlanningSpace> of(Job job) {
         Sharing sharing = job.sharing();
-        if (sharing.inner() != 0) {
+        if (sharing.needsContainer()) {
             PlanningSpace container = inside(sharing.inner());
             return container == null ? List.of() : List.of(container);
         }
@@ -57,6 +58,11 @@ public final class PlanningSpaces {
                 .forEach(other -> Optional.ofNullable(inside(other.id())).ifPresent(spaces::add));
         spaces.add(cluster);
         return spaces;
+    }
+
+    /** The cluster for {@link Allocation#NO_PARENT}, and otherwise as {@link #inside}. */
+    public @Nullable PlanningSpace under(long parent) {
+        return parent == Allocation.NO_PARENT ? cluster : inside(parent);
     }
 
     /** Null unless the job runs or has been planned, and offers its resources. */
