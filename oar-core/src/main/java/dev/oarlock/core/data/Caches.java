@@ -19,8 +19,8 @@ import java.util.TreeMap;
 public record Caches(
         boolean considered,
         long longestWait,
-        LongTree<Contents> byNode,
-        HashTree<String, Source> byPath,
+        LongTree<NodeContents> byNode,
+        HashTree<String, CachedInput> byPath,
         LongTree<Long> waitingSince)
         implements CachesBuilder.With {
     public static final long USUAL_WAIT = 600;
@@ -29,14 +29,14 @@ public record Caches(
     /** Until a node has measured its own. */
     private static final long USUAL_BYTES_PER_SECOND = 100 * Bytes.MB;
 
-    private static final Contents NOTHING = new Contents(HashTree.empty(), 0);
-    private static final Source UNSEEN = new Source(1, LongTree.empty());
+    private static final NodeContents NOTHING = new NodeContents(HashTree.empty(), 0);
+    private static final CachedInput UNSEEN = new CachedInput(1, LongTree.empty());
 
     /** What one node's cache holds, with each path as its own key, and its speed of copying, which is 0 until measured. */
-    public record Contents(HashTree<String, String> paths, long bytesPerSecond) {}
+    public record NodeContents(HashTree<String, String> paths, long bytesPerSecond) {}
 
     /** An input that some node holds. Its size is 1 until that node has reported it. */
-    public record Source(long bytes, LongTree<Integer> nodes) {}
+    public record CachedInput(long bytes, LongTree<Integer> nodes) {}
 
     public static Caches of(boolean considered, long longestWait) {
         return new Caches(considered, longestWait, LongTree.empty(), HashTree.empty(), LongTree.empty());
@@ -44,11 +44,12 @@ public record Caches(
 
     /** Replaces what was known of a node, with the size of each source that it holds or is copying. */
     public Caches reported(int node, Map<String, Long> sizes, long bytesPerSecond) {
-        HashTree<String, Source> sources = byPath;
+        HashTree<String, CachedInput> sources = byPath;
         for (String path : byNode.getOrDefault(node, NOTHING).paths().values()) {
-            Source source = sources.getOrDefault(path, UNSEEN);
+            CachedInput source = sources.getOrDefault(path, UNSEEN);
             LongTree<Integer> rest = source.nodes().without(node);
-            sources = rest.isEmpty() ? sources.without(path) : sources.with(path, new Source(source.bytes(), rest));
+            sources =
+                    rest.isEmpty() ? sources.without(path) : sources.with(path, new CachedInput(source.bytes(), rest));
         }
         HashTree<String, String> paths = HashTree.empty();
         for (Map.Entry<String, Long> held : sizes.entrySet()) {
@@ -56,21 +57,22 @@ public record Caches(
             paths = paths.with(path, path);
             sources = sources.with(
                     path,
-                    new Source(
+                    new CachedInput(
                             held.getValue(),
                             sources.getOrDefault(path, UNSEEN).nodes().with(node, node)));
         }
-        return withByNode(byNode.with(node, new Contents(paths, bytesPerSecond)))
+        return withByNode(byNode.with(node, new NodeContents(paths, bytesPerSecond)))
                 .withByPath(sources);
     }
 
     /** A job with this input starts on the node, which will therefore hold it. */
     public Caches expecting(int node, String path) {
-        Contents contents = byNode.getOrDefault(node, NOTHING);
-        Source source = byPath.getOrDefault(path, UNSEEN);
-        return withByNode(byNode.with(node, new Contents(contents.paths().with(path, path), contents.bytesPerSecond())))
+        NodeContents contents = byNode.getOrDefault(node, NOTHING);
+        CachedInput source = byPath.getOrDefault(path, UNSEEN);
+        return withByNode(byNode.with(
+                        node, new NodeContents(contents.paths().with(path, path), contents.bytesPerSecond())))
                 .withByPath(byPath.with(
-                        path, new Source(source.bytes(), source.nodes().with(node, node))));
+                        path, new CachedInput(source.bytes(), source.nodes().with(node, node))));
     }
 
     public Caches waiting(long job, long now) {
@@ -85,7 +87,7 @@ public record Caches(
     public SortedMap<Integer, Long> holders(List<String> paths) {
         SortedMap<Integer, Long> held = new TreeMap<>();
         for (String path : paths) {
-            Source source = byPath.getOrDefault(path, UNSEEN);
+            CachedInput source = byPath.getOrDefault(path, UNSEEN);
             source.nodes().values().forEach(node -> held.merge(node, source.bytes(), Long::sum));
         }
         return held;

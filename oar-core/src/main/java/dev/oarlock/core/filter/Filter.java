@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * A condition on named properties, in a subset of SQL's WHERE clause. Chains of AND, OR and arithmetic are flat lists,
  * so a tree is only as deep as its brackets.
  */
-@SuppressWarnings("ClassInitializationDeadlock") // Nothing else names Constant: see there.
+@SuppressWarnings("ClassInitializationDeadlock") // Nothing else names ConstantFilter: see there.
 public sealed interface Filter
-        permits Constant,
+        permits ConstantFilter,
                 Filter.And,
                 Filter.Or,
                 Filter.Not,
@@ -22,8 +22,8 @@ public sealed interface Filter
                 Filter.Like,
                 Filter.IsNull,
                 Filter.Word {
-    Filter ALWAYS = Constant.TRUE;
-    Filter NEVER = Constant.FALSE;
+    Filter ALWAYS = ConstantFilter.TRUE;
+    Filter NEVER = ConstantFilter.FALSE;
 
     /** Reads what a person typed, within the limits on length and depth. Blank text is {@link #ALWAYS}. */
     static Filter parse(String typed) {
@@ -59,13 +59,13 @@ public sealed interface Filter
      * @param values the value of a property by lower-case name, or null if it has none
      */
     default boolean matches(Function<String, @Nullable String> values) {
-        return Evaluation.of(this, values) == Evaluation.Truth.TRUE;
+        return FilterEvaluator.of(this, values) == FilterEvaluator.Truth.TRUE;
     }
 
     /** The lower-case names of the properties that the condition reads. */
     default SortedSet<String> properties() {
         SortedSet<String> names = new TreeSet<>();
-        Evaluation.collectProperties(this, names);
+        FilterEvaluator.collectProperties(this, names);
         return names;
     }
 

@@ -29,14 +29,14 @@ final class FilterParser {
     private static final Set<String> AFTER_CONDITION = Set.of("and", "&", "&&", "or", "|", "||", ")", ",");
 
     private final String text;
-    private final List<Token> tokens;
+    private final List<FilterToken> tokens;
     private final int deepest;
     private int at;
     private int depth;
 
     private FilterParser(String text, int deepest) {
         this.text = text;
-        this.tokens = Token.split(text);
+        this.tokens = FilterToken.split(text);
         this.deepest = deepest;
     }
 
@@ -52,11 +52,11 @@ final class FilterParser {
     }
 
     private Filter whole() {
-        if (next().kind() == Token.Kind.END) {
+        if (next().kind() == FilterToken.Kind.END) {
             return Filter.ALWAYS;
         }
         Filter filter = disjunction();
-        if (next().kind() != Token.Kind.END) {
+        if (next().kind() != FilterToken.Kind.END) {
             throw next().is(")") ? refusal("this bracket was never opened") : expected("AND or OR");
         }
         return filter;
@@ -86,7 +86,7 @@ final class FilterParser {
             at++;
             return closed(nested(this::disjunction));
         }
-        if (next().kind() == Token.Kind.STRING && endsCondition(at + 1)) {
+        if (next().kind() == FilterToken.Kind.STRING && endsCondition(at + 1)) {
             throw refusal("quoted text is not a condition; if a shell or a tool left these quotes, remove them");
         }
         return loneWord().map(FilterParser::constantOrWord).orElseGet(() -> test(sum()));
@@ -106,15 +106,15 @@ final class FilterParser {
             if (tokens.get(i).is("(")) {
                 open++;
             } else if (tokens.get(i).is(")") && --open == 0) {
-                Token after = tokens.get(i + 1);
-                return after.kind() != Token.Kind.SYMBOL || after.is("(") || endsCondition(i + 1);
+                FilterToken after = tokens.get(i + 1);
+                return after.kind() != FilterToken.Kind.SYMBOL || after.is("(") || endsCondition(i + 1);
             }
         }
         return true;
     }
 
     private Filter test(Term subject) {
-        Operator operator = next().kind() == Token.Kind.SYMBOL ? OPERATORS.get(next().text()) : null;
+        Operator operator = next().kind() == FilterToken.Kind.SYMBOL ? OPERATORS.get(next().text()) : null;
         if (operator != null) {
             at++;
             return new Filter.Comparison(subject, operator, value());
@@ -128,7 +128,7 @@ final class FilterParser {
         } else if (take("in")) {
             test = new Filter.In(subject, choices());
         } else if (take("like")) {
-            if (next().kind() != Token.Kind.STRING) {
+            if (next().kind() != FilterToken.Kind.STRING) {
                 throw expected("a pattern in quotes, as in host LIKE 'node%'");
             }
             test = new Filter.Like(subject, tokens.get(at++).text());
@@ -160,12 +160,13 @@ final class FilterParser {
      * {@code memnode-2*1024} is still arithmetic.
      */
     private Optional<String> loneWord() {
-        if (next().kind() != Token.Kind.WORD || Term.Numeral.read(next().text()).isPresent()) {
+        if (next().kind() != FilterToken.Kind.WORD
+                || Term.Numeral.read(next().text()).isPresent()) {
             return Optional.empty();
         }
         int last = at;
         while (tokens.get(last + 1).is("-")
-                && tokens.get(last + 2).kind() == Token.Kind.WORD
+                && tokens.get(last + 2).kind() == FilterToken.Kind.WORD
                 && tokens.get(last + 2).start() == tokens.get(last).end() + 1) {
             last += 2;
         }
@@ -201,15 +202,15 @@ final class FilterParser {
                     ? new Term.Numeral(numeral.value().negate())
                     : new Term.Arithmetic(Term.Numeral.of(0), List.of(new Term.Step('-', negated)));
         }
-        Token token = next();
+        FilterToken token = next();
         if (token.is("null")) {
             throw refusal("nothing equals NULL; write IS NULL or IS NOT NULL");
         }
-        if (token.kind() == Token.Kind.STRING) {
+        if (token.kind() == FilterToken.Kind.STRING) {
             at++;
             return new Term.Text(token.text());
         }
-        if (token.kind() != Token.Kind.WORD) {
+        if (token.kind() != FilterToken.Kind.WORD) {
             throw expected("a property, a number or quoted text");
         }
         if (tokens.get(at + 1).is("(") || token.text().equalsIgnoreCase("select")) {
@@ -234,12 +235,12 @@ final class FilterParser {
     }
 
     private boolean endsCondition(int index) {
-        Token token = tokens.get(index);
-        return token.kind() == Token.Kind.END
-                || (token.kind() == Token.Kind.SYMBOL && AFTER_CONDITION.contains(token.text()));
+        FilterToken token = tokens.get(index);
+        return token.kind() == FilterToken.Kind.END
+                || (token.kind() == FilterToken.Kind.SYMBOL && AFTER_CONDITION.contains(token.text()));
     }
 
-    private Token next() {
+    private FilterToken next() {
         return tokens.get(at);
     }
 
@@ -258,11 +259,11 @@ final class FilterParser {
     }
 
     private Refusal expected(String wanted) {
-        String found = next().kind() == Token.Kind.END ? "it ends here" : "found " + Excerpt.of(next().text());
+        String found = next().kind() == FilterToken.Kind.END ? "it ends here" : "found " + Excerpt.of(next().text());
         return refusal("expected " + wanted + ", but " + found);
     }
 
     private Refusal refusal(String cause) {
-        return Token.refusal(text, next().start(), cause);
+        return FilterToken.refusal(text, next().start(), cause);
     }
 }

@@ -8,7 +8,7 @@ final class FilterText {
     private FilterText() {}
 
     static String of(Filter filter) {
-        if (filter instanceof Constant constant) {
+        if (filter instanceof ConstantFilter constant) {
             return constant.name();
         }
         if (filter instanceof Filter.And and) {

@@ -10,7 +10,10 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.function.Consumer;
 
-/** What people and tools mean by filters that, taken literally, would match no host. */
+/**
+ * Rewrites the shorthand that people and tools put in filters, such as a bare host name, into the condition that they
+ * mean.
+ */
 final class ShortForms {
     /** OAR adds conditions on these to every job, and scripts copy them back from oarstat. */
     private static final Map<String, String> SYSTEM_PROPERTIES =

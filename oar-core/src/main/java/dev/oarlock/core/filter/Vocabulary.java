@@ -214,7 +214,7 @@ public final class Vocabulary {
                 || BUILT_IN.containsKey(name)
                 || OAR_NAMES.containsKey(name)
                 || RESERVED.contains(name)
-                || Token.KEYWORDS.contains(name)) {
+                || FilterToken.KEYWORDS.contains(name)) {
             throw Refusal.malformed(name + " already has a meaning in requests; choose another name");
         }
     }

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** An immutable map for keys that have no order, whose changed copies cost O(log n) and share the rest. */
 public final class HashTree<K, V> {
-    private final LongTree<Entry<K, V>> buckets;
+    private final LongTree<Chained<K, V>> buckets;
 
-    private record Entry<K, V>(K key, V value, @Nullable Entry<K, V> next) {}
+    private record Chained<K, V>(K key, V value, @Nullable Chained<K, V> next) {}
 
-    private HashTree(LongTree<Entry<K, V>> buckets) {
+    private HashTree(LongTree<Chained<K, V>> buckets) {
         this.buckets = buckets;
     }
 
@@ -22,7 +22,7 @@ public final class HashTree<K, V> {
     }
 
     public @Nullable V get(K key) {
-        for (Entry<K, V> entry = buckets.get(key.hashCode()); entry != null; entry = entry.next) {
+        for (Chained<K, V> entry = buckets.get(key.hashCode()); entry != null; entry = entry.next) {
             if (key.equals(entry.key)) {
                 return entry.value;
             }
@@ -37,19 +37,19 @@ public final class HashTree<K, V> {
 
     public HashTree<K, V> with(K key, V value) {
         int hash = key.hashCode();
-        return new HashTree<>(buckets.with(hash, new Entry<>(key, value, others(buckets.get(hash), key))));
+        return new HashTree<>(buckets.with(hash, new Chained<>(key, value, others(buckets.get(hash), key))));
     }
 
     public HashTree<K, V> without(K key) {
         int hash = key.hashCode();
-        Entry<K, V> rest = others(buckets.get(hash), key);
+        Chained<K, V> rest = others(buckets.get(hash), key);
         return new HashTree<>(rest == null ? buckets.without(hash) : buckets.with(hash, rest));
     }
 
-    private static <K, V> @Nullable Entry<K, V> others(@Nullable Entry<K, V> bucket, K key) {
-        Entry<K, V> rest = null;
-        for (Entry<K, V> entry = bucket; entry != null; entry = entry.next) {
-            rest = key.equals(entry.key) ? rest : new Entry<>(entry.key, entry.value, rest);
+    private static <K, V> @Nullable Chained<K, V> others(@Nullable Chained<K, V> bucket, K key) {
+        Chained<K, V> rest = null;
+        for (Chained<K, V> entry = bucket; entry != null; entry = entry.next) {
+            rest = key.equals(entry.key) ? rest : new Chained<>(entry.key, entry.value, rest);
         }
         return rest;
     }
@@ -68,8 +68,8 @@ public final class HashTree<K, V> {
     }
 
     public void forEach(BiConsumer<K, V> action) {
-        for (Entry<K, V> first : buckets.values()) {
-            for (Entry<K, V> entry = first; entry != null; entry = entry.next) {
+        for (Chained<K, V> first : buckets.values()) {
+            for (Chained<K, V> entry = first; entry != null; entry = entry.next) {
                 action.accept(entry.key, entry.value);
             }
         }

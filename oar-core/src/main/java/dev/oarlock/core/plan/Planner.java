@@ -38,7 +38,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** The questions that can be asked of a snapshot. Every answer is pure, and any thread may ask. */
+/**
+ * The scheduler's entry point: cycles, forecasts, explanations and reservations, each worked out from a snapshot
+ * alone. Any thread may call it.
+ */
 public final class Planner {
     private final PolicyDriver driver;
 

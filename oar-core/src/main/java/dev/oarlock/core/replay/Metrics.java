@@ -45,7 +45,7 @@ public record Metrics(
         double worstUserWait) {
     private static final double JOULES_PER_KWH = 3.6e6;
 
-    private static final class User {
+    private static final class UserSums {
         private int jobs;
         private long wait;
         private double slowdown;
@@ -58,13 +58,13 @@ public record Metrics(
         long totalWait = 0;
         long totalRun = 0;
         double slowdown = 0;
-        Map<String, User> users = new LinkedHashMap<>();
+        Map<String, UserSums> users = new LinkedHashMap<>();
         for (int rank = 0; rank < jobs; rank++) {
             waits[rank] = schedule.waited(rank);
             totalWait += waits[rank];
             totalRun += schedule.end(rank) - schedule.start(rank);
             slowdown += schedule.boundedSlowdown(rank);
-            User user = users.computeIfAbsent(schedule.job(rank).job().user(), name -> new User());
+            UserSums user = users.computeIfAbsent(schedule.job(rank).job().user(), name -> new UserSums());
             user.jobs++;
             user.wait += waits[rank];
             user.slowdown += schedule.boundedSlowdown(rank);
@@ -117,10 +117,10 @@ public record Metrics(
         return ascending[(int) (((long) ascending.length * percent + 99) / 100) - 1];
     }
 
-    private static double jain(Collection<User> users) {
+    private static double jain(Collection<UserSums> users) {
         double sum = 0;
         double squares = 0;
-        for (User user : users) {
+        for (UserSums user : users) {
             double mean = user.slowdown / user.jobs;
             sum += mean;
             squares += mean * mean;

@@ -12,7 +12,7 @@ final class ModelledCache {
     private final DataModel model;
 
     /** The least recently used first. */
-    private final Map<String, Copy> copies = new LinkedHashMap<>();
+    private final Map<String, ModelledCopy> copies = new LinkedHashMap<>();
 
     /** The inputs to prefetch, with when each may be needed. */
     private final Map<String, Long> wanted = new LinkedHashMap<>();
@@ -22,12 +22,12 @@ final class ModelledCache {
 
     private double copiedBytes;
 
-    private static final class Copy {
+    private static final class ModelledCopy {
         double bytesLeft;
         double readyAt;
         int users;
 
-        Copy(long bytes) {
+        ModelledCopy(long bytes) {
             bytesLeft = (double) bytes;
         }
     }
@@ -46,9 +46,9 @@ final class ModelledCache {
 
     /** For a job that starts. Returns when the input is there. */
     double take(String path, long now) {
-        Copy copy = copies.remove(path);
+        ModelledCopy copy = copies.remove(path);
         if (copy == null || !model.mechanisms().include(DataModel.Mechanisms.CACHE)) {
-            copy = new Copy(model.inputBytes());
+            copy = new ModelledCopy(model.inputBytes());
             var unused = evictFor(other -> !wanted.containsKey(other)) || evictFor(other -> true);
         }
         if (copy.bytesLeft > 0) {
@@ -63,7 +63,7 @@ final class ModelledCache {
     }
 
     void release(String path) {
-        Copy copy = copies.remove(path);
+        ModelledCopy copy = copies.remove(path);
         if (copy != null) {
             copy.users--;
             copies.put(path, copy);
@@ -72,9 +72,9 @@ final class ModelledCache {
 
     /** Whether there is room for one more. */
     private boolean evictFor(Predicate<String> spare) {
-        Iterator<Map.Entry<String, Copy>> oldest = copies.entrySet().iterator();
+        Iterator<Map.Entry<String, ModelledCopy>> oldest = copies.entrySet().iterator();
         while (isFull() && oldest.hasNext()) {
-            Map.Entry<String, Copy> copy = oldest.next();
+            Map.Entry<String, ModelledCopy> copy = oldest.next();
             if (copy.getValue().users <= 0 && spare.test(copy.getKey())) {
                 oldest.remove();
             }
@@ -98,11 +98,11 @@ final class ModelledCache {
         long speed = Math.min(model.copySpeed(), model.prefetchSpeed());
         double time = Math.max((double) from, busyUntil);
         for (Map.Entry<String, Long> input : wanted.entrySet()) {
-            Copy copy = copies.get(input.getKey());
+            ModelledCopy copy = copies.get(input.getKey());
             long due = Wanted.fetchAt(input.getValue(), model.inputBytes() / speed);
             double begin = copy == null ? Math.max(time, (double) due) : time;
             if (begin < to && (copy != null || evictFor(other -> !wanted.containsKey(other)))) {
-                copy = copies.computeIfAbsent(input.getKey(), path -> new Copy(model.inputBytes()));
+                copy = copies.computeIfAbsent(input.getKey(), path -> new ModelledCopy(model.inputBytes()));
                 double bytes = Math.min(copy.bytesLeft, (to - begin) * speed);
                 copy.bytesLeft -= bytes;
                 copiedBytes += bytes;

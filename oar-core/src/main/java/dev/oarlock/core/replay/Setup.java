@@ -27,7 +27,8 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * A site as a replay needs it: all its nodes are up, and stay so. It is part of the history format.
+ * The nodes, queues and settings of the site on which a workload is replayed. All its nodes are up, and stay so. It is
+ * part of the history format.
  *
  * @param tokens the size of each pool of licence tokens
  * @param jobsPerGpu 0 for no limit

@@ -26,23 +26,24 @@ public final class UserOutcomes {
                     (UserOutcome user) -> -Math.round(user.timeOwed()))
             .thenComparingDouble(user -> -user.meanWait())
             .thenComparing(UserOutcome::user);
-    private static final Comparator<User> SOONEST_SATISFIED = Comparator.comparingDouble(user -> user.demandPerWeight);
+    private static final Comparator<UserLedger> SOONEST_SATISFIED =
+            Comparator.comparingDouble(user -> user.demandPerWeight);
 
     /** One job joins (1) or leaves (-1) its user's waiting and running jobs. */
-    private record Change(long time, User user, double size, double weight, int waiting, int running) {}
+    private record DemandChange(long time, UserLedger user, double size, double weight, int waiting, int running) {}
 
     private UserOutcomes() {}
 
     /** Every user of a replay on that setup, the one who is owed most first. */
     public static List<UserOutcome> of(Schedule schedule, Setup setup, Policies policies) {
-        Map<String, User> users = new HashMap<>();
-        List<Change> changes = new ArrayList<>();
+        Map<String, UserLedger> users = new HashMap<>();
+        List<DemandChange> changes = new ArrayList<>();
         ShareWeights weights = setup.fairShare().weights();
-        long[] eligible = Eligibility.times(schedule);
+        long[] eligible = EligibleTimes.times(schedule);
         Map<Request, Amounts> unmet = sizesOfNeverStarted(schedule, setup, policies);
         for (int rank = 0; rank < schedule.size(); rank++) {
             Job job = schedule.job(rank).job();
-            User user = users.computeIfAbsent(job.user(), User::new);
+            UserLedger user = users.computeIfAbsent(job.user(), UserLedger::new);
             user.count(schedule.waited(rank));
             if (job.bestEffort()) {
                 continue;
@@ -55,14 +56,17 @@ public final class UserOutcomes {
             double weight = Math.max(1, (double) weights.ofUser(job.user()) * weights.ofProject(job.project()));
             boolean waited = eligible[rank] < schedule.start(rank);
             if (waited) {
-                changes.add(new Change(eligible[rank], user, size, weight, 1, 0));
+                changes.add(new DemandChange(eligible[rank], user, size, weight, 1, 0));
             }
-            changes.add(new Change(schedule.start(rank), user, size, weight, waited ? -1 : 0, 1));
-            changes.add(new Change(schedule.end(rank), user, size, weight, 0, -1));
+            changes.add(new DemandChange(schedule.start(rank), user, size, weight, waited ? -1 : 0, 1));
+            changes.add(new DemandChange(schedule.end(rank), user, size, weight, 0, -1));
         }
-        changes.sort(Comparator.comparingLong(Change::time));
+        changes.sort(Comparator.comparingLong(DemandChange::time));
         play(changes);
-        return users.values().stream().map(User::outcome).sorted(WORST_FIRST).toList();
+        return users.values().stream()
+                .map(UserLedger::outcome)
+                .sorted(WORST_FIRST)
+                .toList();
     }
 
     /** These jobs have no allocation to measure, and yet their owners asked for something. */
@@ -81,11 +85,11 @@ public final class UserOutcomes {
         return sizes;
     }
 
-    private static void play(List<Change> changes) {
-        List<User> active = new ArrayList<>();
+    private static void play(List<DemandChange> changes) {
+        List<UserLedger> active = new ArrayList<>();
         int waiting = 0;
         long now = 0;
-        for (Change change : changes) {
+        for (DemandChange change : changes) {
             if (waiting > 0 && change.time > now) {
                 divide(active, change.time - now);
             }
@@ -102,16 +106,16 @@ public final class UserOutcomes {
     }
 
     /** Those who ask for less than their part are served first, and what they leave goes to the others. */
-    private static void divide(List<User> active, long seconds) {
+    private static void divide(List<UserLedger> active, long seconds) {
         // The list stays nearly sorted from one instant to the next, so this takes about one pass.
         active.sort(SOONEST_SATISFIED);
         double left = 0;
         double weights = 0;
-        for (User user : active) {
+        for (UserLedger user : active) {
             left += user.held;
             weights += user.weight;
         }
-        for (User user : active) {
+        for (UserLedger user : active) {
             double due = Math.min(user.demand, left * user.weight / weights);
             left -= due;
             weights -= user.weight;
@@ -124,7 +128,7 @@ public final class UserOutcomes {
     }
 
     /** One user's state at the present instant, and their sums so far. Amounts are parts of the cluster. */
-    private static final class User {
+    private static final class UserLedger {
         private final String name;
         private int waiting;
         private int running;
@@ -141,7 +145,7 @@ public final class UserOutcomes {
         private double received;
         private double due;
 
-        User(String name) {
+        UserLedger(String name) {
             this.name = name;
         }
 
@@ -155,7 +159,7 @@ public final class UserOutcomes {
             return waiting + running > 0;
         }
 
-        void apply(Change change) {
+        void apply(DemandChange change) {
             waiting += change.waiting;
             running += change.running;
             double added = (change.waiting + change.running) * change.size;

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** What a shape takes of each host. The first is where the job's command runs, and no host comes twice. */
+/**
+ * The amounts that a request takes of each of its hosts. The first host is where the job's command runs, and none
+ * comes twice.
+ */
 public record Fit(List<Piece> pieces) {
     @SuppressWarnings("ArrayRecordComponent") // Vectors are what planning counts in, and none is changed once here.
     public record Piece(Host host, long[] amounts) {

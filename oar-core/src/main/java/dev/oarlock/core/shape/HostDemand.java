@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * and otherwise a socket, GPU, core or token. Groups that differ only in their number of units share one demand.
  */
 public final class HostDemand implements UnitCounter {
-    private final Slice slice;
+    private final HostSlice slice;
     private final @Nullable Count perHost;
     private final boolean gpus;
     private final BitSet hosts = new BitSet();
@@ -24,7 +24,7 @@ public final class HostDemand implements UnitCounter {
     private final Amounts unit;
 
     /** If the unit is a host, {@code perHost} is how many of the slice's units it gives. */
-    HostDemand(Cluster cluster, BitSet matching, Slice slice, @Nullable Count perHost, boolean gpus) {
+    HostDemand(Cluster cluster, BitSet matching, HostSlice slice, @Nullable Count perHost, boolean gpus) {
         this.slice = slice;
         this.perHost = perHost;
         this.gpus = gpus;
@@ -60,8 +60,8 @@ public final class HostDemand implements UnitCounter {
         return switch (count.kind()) {
             case EXACTLY -> count.amount();
             case SHARE -> 1;
-            case ALL -> Slice.resolve(count, 0, slice.all(host));
-            case BEST, BESTHALF -> Slice.resolve(count, slice.most(host, free), 0);
+            case ALL -> HostSlice.resolve(count, 0, slice.all(host));
+            case BEST, BESTHALF -> HostSlice.resolve(count, slice.most(host, free), 0);
         };
     }
 

@@ -3,7 +3,7 @@ package dev.oarlock.core.shape;
 import dev.oarlock.core.cluster.Host;
 import java.util.function.Supplier;
 
-/** Chooses among the hosts on which a shape fits. */
+/** Scores the hosts on which a request fits, so that the best are taken. */
 public interface Preference {
     /** For when it only matters whether a shape fits. */
     Preference ANY = new Unscored(0);

@@ -4,7 +4,7 @@ import dev.oarlock.core.cluster.Host;
 import java.util.BitSet;
 import java.util.function.BiConsumer;
 
-/** What a shape is fitted into: a vector for each of some hosts. */
+/** The free resources that a request is fitted into: a vector of amounts for each of some hosts. */
 public interface Room {
     /** The hosts that are worth reading. */
     BitSet hosts(HostDemand demand);

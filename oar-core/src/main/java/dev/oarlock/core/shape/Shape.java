@@ -9,20 +9,23 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The groups of a request, bound to a cluster. Immutable but for what it remembers, and shared between threads. */
+/**
+ * A request without its walltime, bound to a cluster's hosts so that it can be fitted quickly. Immutable but for its
+ * caches, and shared between threads.
+ */
 public final class Shape {
     private final Shapes shapes;
     private final List<Group> groups;
-    private final List<Part> parts;
+    private final List<BoundGroup> parts;
     private final Amounts size;
     private final long fewestCores;
     private final boolean elastic;
     private final boolean possible;
-    private volatile @Nullable Verdict inService;
+    private volatile @Nullable InServiceFit inService;
 
-    private record Verdict(BitSet hosts, List<Pool> pools, boolean fits) {}
+    private record InServiceFit(BitSet hosts, List<Pool> pools, boolean fits) {}
 
-    Shape(Shapes shapes, Cluster cluster, List<Group> groups, List<Part> parts) {
+    Shape(Shapes shapes, Cluster cluster, List<Group> groups, List<BoundGroup> parts) {
         this.shapes = shapes;
         this.groups = groups;
         this.parts = parts;
@@ -30,7 +33,7 @@ public final class Shape {
         long cores = 0;
         boolean stretches = false;
         for (int at = 0; at < parts.size(); at++) {
-            Part part = parts.get(at);
+            BoundGroup part = parts.get(at);
             Amounts unit = part.demand().unit();
             long units = part.fewestUnits(cluster.existing());
             Amounts own = part.isElastic() ? new Amounts(Math.min(1, unit.cores()), 0, 0) : unit.times(units);
@@ -42,11 +45,11 @@ public final class Shape {
         fewestCores = Math.max(1, cores);
         elastic = stretches;
         possible = total.cores() > 0
-                && Fitting.fit(parts, cluster, Room.empty(cluster.existing(), false), Preference.ANY) != null;
+                && GroupFitter.fit(parts, cluster, Room.empty(cluster.existing(), false), Preference.ANY) != null;
     }
 
     /** A total for each host counts once for all the units that the host gives. */
-    private static Amounts perHostTotals(Group group, Part part, Amounts own, long units) {
+    private static Amounts perHostTotals(Group group, BoundGroup part, Amounts own, long units) {
         long most = Math.max(1, part.demand().mostUnits());
         long hosts = (units + most - 1) / most;
         Amounts unit = part.demand().unit();
@@ -67,7 +70,7 @@ public final class Shape {
     }
 
     /** One for each group, in their order. */
-    public List<Part> parts() {
+    public List<BoundGroup> parts() {
         return parts;
     }
 
@@ -108,10 +111,10 @@ public final class Shape {
         if (!possible || cluster.isAllInService()) {
             return possible;
         }
-        Verdict known = inService;
+        InServiceFit known = inService;
         if (known == null || known.hosts != cluster.inService() || known.pools != cluster.pools()) {
             Room room = Room.empty(cluster.inService(), cluster.existing(), true);
-            known = new Verdict(cluster.inService(), cluster.pools(), fit(cluster, room, Preference.ANY) != null);
+            known = new InServiceFit(cluster.inService(), cluster.pools(), fit(cluster, room, Preference.ANY) != null);
             inService = known;
         }
         return known.fits;
@@ -124,11 +127,11 @@ public final class Shape {
 
     /** Null if it does not fit. The cluster may differ from the one it was bound to only in which nodes are up. */
     public @Nullable Fit fit(Cluster cluster, Room room, Preference preference) {
-        return possible ? Fitting.fit(parts, cluster, room, preference) : null;
+        return possible ? GroupFitter.fit(parts, cluster, room, preference) : null;
     }
 
     /** What one group would take of a room if it were alone, or null if it does not fit. */
     public @Nullable Fit fitAlone(int group, Cluster cluster, Room room) {
-        return Fitting.fit(parts.subList(group, group + 1), cluster, room, Preference.ANY);
+        return GroupFitter.fit(parts.subList(group, group + 1), cluster, room, Preference.ANY);
     }
 }

@@ -30,7 +30,7 @@ public final class Shapes {
     private final HoldBack holdBack;
     private final Map<List<Group>, Shape> shapes = new ConcurrentHashMap<>();
     private final Map<DemandKey, HostDemand> demands = new ConcurrentHashMap<>();
-    private final Map<MatchKey, Matches> matches = new ConcurrentHashMap<>();
+    private final Map<MatchKey, MatchingHosts> matches = new ConcurrentHashMap<>();
     private volatile Cluster lastServed;
     private volatile @Nullable Shapes withoutHoldBack;
 
@@ -94,7 +94,7 @@ public final class Shapes {
         return value;
     }
 
-    private Part part(Group group) {
+    private BoundGroup part(Group group) {
         int tokenSlot = cluster.tokenSlot(group.levels().get(0).property());
         if (tokenSlot >= 0) {
             return tokens(group.levels().get(0), tokenSlot);
@@ -125,7 +125,7 @@ public final class Shapes {
                 filter, byHost, levels, group.coresPerHost(), group.memoryMbPerHost(), group.gpuMemoryMb());
         boolean elastic =
                 group.levels().stream().anyMatch(level -> level.count().isElastic());
-        return new Part(cluster, remembered(demands, key, this::demand), properties, unit.count(), elastic);
+        return new BoundGroup(cluster, remembered(demands, key, this::demand), properties, unit.count(), elastic);
     }
 
     private void implyHostLevel(List<Level> levels, Filter filter, Group group) {
@@ -147,54 +147,55 @@ public final class Shapes {
     }
 
     private boolean someHostHas(Count gpus, Filter filter) {
-        Matches passing = matches(filter, true);
-        Gpus slice = new Gpus(Pool.WHOLE_GPU, 0, null, 0, 0, passing);
+        MatchingHosts passing = matches(filter, true);
+        GpuSlice slice = new GpuSlice(Pool.WHOLE_GPU, 0, null, 0, 0, passing);
         return gpus.kind() == Count.Kind.EXACTLY
                 && passing.hosts().stream().anyMatch(host -> slice.all(cluster.host(host)) >= gpus.amount());
     }
 
-    private Matches matches(Filter filter, boolean byDevice) {
-        return remembered(matches, new MatchKey(filter, byDevice), unseen -> Matches.of(cluster, filter, byDevice));
+    private MatchingHosts matches(Filter filter, boolean byDevice) {
+        return remembered(
+                matches, new MatchKey(filter, byDevice), unseen -> MatchingHosts.of(cluster, filter, byDevice));
     }
 
-    private Part tokens(Level level, int slot) {
+    private BoundGroup tokens(Level level, int slot) {
         Host tokens = cluster.tokens();
         DemandKey key = new DemandKey(Filter.ALWAYS, false, List.of(new Level(level.property(), ONE)), 0, 0, 0);
         HostDemand demand = remembered(demands, key, unseen -> {
             BitSet only = new BitSet();
             only.set(tokens.index());
-            return new HostDemand(cluster, only, new TokenDemand(slot), null, false);
+            return new HostDemand(cluster, only, new TokenSlice(slot), null, false);
         });
         Count count = level.count().kind() == Count.Kind.ALL
                 ? Count.of((int) Math.max(1, Math.min(Integer.MAX_VALUE, tokens.capacity(slot))))
                 : level.count();
-        return new Part(cluster, demand, List.of(), count, count.isElastic());
+        return new BoundGroup(cluster, demand, List.of(), count, count.isElastic());
     }
 
     private HostDemand demand(DemandKey key) {
         Count sockets = countOf(key, Level.CPU);
         Count devices = countOf(key, Level.GPU);
         Count cores = countOf(key, Level.CORE);
-        Matches passing = matches(key.filter, devices != null);
-        Gpus gpus = null;
+        MatchingHosts passing = matches(key.filter, devices != null);
+        GpuSlice gpus = null;
         if (devices != null) {
             long share = devices.kind() == Count.Kind.SHARE ? devices.amount() : Pool.WHOLE_GPU;
-            gpus = new Gpus(share, key.gpuMemoryMb, cores, key.coresPerHost, key.memoryMb, passing);
+            gpus = new GpuSlice(share, key.gpuMemoryMb, cores, key.coresPerHost, key.memoryMb, passing);
         }
         Count perHost = key.levels.isEmpty()
                 ? Count.of(Math.max(1, key.coresPerHost))
                 : key.levels.get(0).count();
-        Slice slice;
+        HostSlice slice;
         if (sockets != null) {
             Count coresEach = Objects.requireNonNullElse(cores, Count.ALL);
             Count gpusEach = Objects.requireNonNullElse(devices, ONE);
-            slice = new Sockets(coresEach, key.coresPerHost, key.memoryMb, holdBack, gpus, gpusEach);
+            slice = new SocketSlice(coresEach, key.coresPerHost, key.memoryMb, holdBack, gpus, gpusEach);
         } else if (gpus != null) {
             slice = gpus;
         } else if (cores != null || key.coresPerHost > 0) {
-            slice = new Cores(key.memoryMb, holdBack);
+            slice = new CoreSlice(key.memoryMb, holdBack);
         } else {
-            slice = new WholeHost(key.memoryMb);
+            slice = new WholeHostSlice(key.memoryMb);
         }
         return new HostDemand(cluster, passing.hosts(), slice, key.byHost ? perHost : null, gpus != null);
     }

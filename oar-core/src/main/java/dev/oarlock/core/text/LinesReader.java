@@ -3,7 +3,7 @@ package dev.oarlock.core.text;
 import java.io.Reader;
 import java.util.Iterator;
 
-/** Lines as one text, for a parser that wants a reader. */
+/** A {@link Reader} over an iterator of lines, so that a large file is parsed without being held in memory. */
 final class LinesReader extends Reader {
     private final Iterator<String> lines;
     private String line = "";

@@ -26,10 +26,10 @@ public final class SettingsText {
     /** Stands for the line of a value that is not from the file. */
     private static final int COMMAND_LINE = 0;
 
-    private record Entry(int line, String value) {}
+    private record SettingLine(int line, String value) {}
 
     private final String source;
-    private final Map<String, Entry> entries = new LinkedHashMap<>();
+    private final Map<String, SettingLine> entries = new LinkedHashMap<>();
     private final Set<String> asked = new TreeSet<>();
 
     private SettingsText(String source) {
@@ -55,7 +55,7 @@ public final class SettingsText {
 
     /** Sets a key from the command line, whatever the file says. */
     public void override(String key, String value) {
-        entries.put(key, new Entry(COMMAND_LINE, value));
+        entries.put(key, new SettingLine(COMMAND_LINE, value));
     }
 
     /** The keys that are set, in the order of the file. */
@@ -85,7 +85,7 @@ public final class SettingsText {
     /** Empty if the key is missing or has no value. A {@link Refusal} from the reader gets the place added. */
     public <T> Optional<T> get(String key, Function<String, T> reader) {
         asked.add(key);
-        Entry entry = entries.get(key);
+        SettingLine entry = entries.get(key);
         if (entry == null || entry.value().isEmpty()) {
             return Optional.empty();
         }
@@ -150,7 +150,7 @@ public final class SettingsText {
             throw refusal(number, "expected key = value, or # before a comment, but found " + Excerpt.of(line));
         }
         String key = parts.group(1).toLowerCase(Locale.ROOT).replace('-', '_');
-        Entry earlier = entries.put(key, new Entry(number, value(parts.group(2))));
+        SettingLine earlier = entries.put(key, new SettingLine(number, value(parts.group(2))));
         if (earlier != null) {
             throw refusal(number, key + " is already set on line " + earlier.line() + "; keep one");
         }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class FirmTimeline extends Timeline {
     private final Occupancy occupancy;
     private final BitSet hosts;
-    private final List<Closure> closures;
+    private final List<Downtime> closures;
     private final @Nullable Profile[] profiles;
     private final int[] versions;
     private BitSet withCores;
@@ -26,9 +26,9 @@ public final class FirmTimeline extends Timeline {
     private long idleGpu;
 
     /** A time during which some hosts offer nothing. */
-    public record Closure(Predicate<Node> covers, long start, long end) {}
+    public record Downtime(Predicate<Node> covers, long start, long end) {}
 
-    public FirmTimeline(Occupancy occupancy, BitSet hosts, List<Closure> closures, long now) {
+    public FirmTimeline(Occupancy occupancy, BitSet hosts, List<Downtime> closures, long now) {
         super(occupancy.cluster(), now);
         this.occupancy = occupancy;
         this.hosts = hosts;
@@ -72,7 +72,7 @@ public final class FirmTimeline extends Timeline {
             Arrays.setAll(closed, slot -> host.isDrained(slot) ? host.capacity(slot) : 0);
             free.subtract(Profile.ALWAYS, Profile.FOREVER, closed);
         }
-        for (Closure closure : closures) {
+        for (Downtime closure : closures) {
             if (host.isNode() && closure.covers.test(host.node())) {
                 free.subtract(closure.start, closure.end, host.capacity());
             }

@@ -5,7 +5,8 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * For each stretch of time, the longest that so many units can be free from a start within it.
+ * A cache for searches in {@link Gaps}: for each stretch of time, the longest that so many units can be free from a
+ * start within it.
  *
  * <p>Without it, a job that is a little shorter than the last one would go over the same gaps again, and a plan would
  * cost its number of jobs to the power of 1.5. So a search also looks at gaps that are somewhat too short for it, and
@@ -28,7 +29,7 @@ final class FreeStretches {
 
     /** The first time from this one on at which the units are free for so long, or {@link Profile#FOREVER}. */
     long first(long from, long length) {
-        Search search = new Search(from, length);
+        StretchScan search = new StretchScan(from, length);
         int found = Arrays.binarySearch(starts, 0, stretches, from);
         for (int at = found >= 0 ? found : -found - 2; at < stretches; at++) {
             if (longest[at] >= length) {
@@ -77,7 +78,7 @@ final class FreeStretches {
     }
 
     /** Takes in gaps by their start, and keeps just enough of those that end last. */
-    private final class Search {
+    private final class StretchScan {
         private final long length;
         private final long shortest;
         private final PriorityQueue<Gap> kept = new PriorityQueue<>(Gap.BY_END);
@@ -85,7 +86,7 @@ final class FreeStretches {
         private long units;
         long time;
 
-        Search(long from, long length) {
+        StretchScan(long from, long length) {
             this.length = length;
             shortest = Math.max(gaps.shortest(), Long.highestOneBit(length));
             time = from;

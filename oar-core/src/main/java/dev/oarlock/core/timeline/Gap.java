@@ -4,9 +4,9 @@ import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A longest stretch of time in which a host gives more than {@code floor} units, and at least {@code ceiling}. The gaps
- * of a host pile up to its profile, so the heights of those that cover an interval add up to what it gives throughout.
- * A gap is also a node of a treap that is ordered by start.
+ * A rectangle of free resources on one host: a longest interval in which it has at least {@code ceiling} units free,
+ * of which this gap stands for those above {@code floor}. So the heights of the gaps that cover an interval add up to
+ * what the host has free throughout. A gap is also a node of a treap that is ordered by start.
  */
 final class Gap {
     static final Comparator<Gap> BY_END = (one, other) -> Long.compare(one.end, other.end);

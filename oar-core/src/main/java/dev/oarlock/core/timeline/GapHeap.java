@@ -3,7 +3,10 @@ package dev.oarlock.core.timeline;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Gaps by their start. The keys lie side by side, since following a pointer for each comparison misses the cache. */
+/**
+ * A min-heap of {@link Gap}s by their start. The keys lie side by side, since following a pointer for each comparison
+ * misses the cache.
+ */
 final class GapHeap {
     private static final int CHILDREN = 4;
 

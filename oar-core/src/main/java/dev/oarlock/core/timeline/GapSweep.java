@@ -4,7 +4,10 @@ import java.util.BitSet;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
-/** Takes in gaps by their start and lets them go by their end, until enough of them cover one interval. */
+/**
+ * A {@link Sweep} over an index of {@link Gaps}. It takes in gaps by their start and lets them go by their end, until
+ * enough of them cover one interval.
+ */
 final class GapSweep implements Sweep {
     private static final int SPARE_GAPS = 16;
 

@@ -4,7 +4,10 @@ import dev.oarlock.core.cluster.Host;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** What best-effort jobs see: whatever all other jobs leave. What they take, the others do not see. */
+/**
+ * The timeline of best-effort jobs: whatever all other jobs leave free. What is taken here does not show on the
+ * others' timeline.
+ */
 public final class LeftoverTimeline extends Timeline {
     private final FirmTimeline firm;
     private final @Nullable Lent[] lent;

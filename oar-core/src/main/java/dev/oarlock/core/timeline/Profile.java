@@ -3,7 +3,10 @@ package dev.oarlock.core.timeline;
 import java.util.Arrays;
 import java.util.function.Predicate;
 
-/** A vector that changes in steps over time. Intervals are half open, and the first step has always been. */
+/**
+ * Amounts of resources as a step function of time: one vector for each step. Intervals are half open, and the first
+ * step has no beginning.
+ */
 public final class Profile {
     public static final long ALWAYS = Long.MIN_VALUE;
     public static final long FOREVER = Long.MAX_VALUE;

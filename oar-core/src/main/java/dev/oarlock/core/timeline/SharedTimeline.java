@@ -5,15 +5,15 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What the jobs of one timesharing group see: what is free, and what the group has already. */
+/** The timeline of one timesharing group: what is free, together with what the group's jobs hold already. */
 public final class SharedTimeline extends Timeline {
     private final FirmTimeline firm;
     private final String group;
     private final BitSet up;
     private final Map<Integer, Profile> used = new HashMap<>();
-    private final Map<Integer, Seen> seen = new HashMap<>();
+    private final Map<Integer, VersionedProfile> seen = new HashMap<>();
 
-    private record Seen(int version, Profile free) {}
+    private record VersionedProfile(int version, Profile free) {}
 
     public SharedTimeline(FirmTimeline firm, String group) {
         super(firm.cluster(), firm.now());
@@ -29,9 +29,9 @@ public final class SharedTimeline extends Timeline {
 
     @Override
     public Profile free(int host) {
-        Seen last = seen.get(host);
+        VersionedProfile last = seen.get(host);
         if (last == null || last.version != version(host)) {
-            last = new Seen(version(host), firm.free(host).copy());
+            last = new VersionedProfile(version(host), firm.free(host).copy());
             last.free.add(used(host), 1);
             seen.put(host, last);
         }

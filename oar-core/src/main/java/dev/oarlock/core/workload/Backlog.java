@@ -8,25 +8,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The jobs that wait or are on hold. Immutable. */
 public final class Backlog {
-    static final Backlog EMPTY =
-            new Backlog(LongTree.empty(), HashTree.empty(), LongTree.empty(), Counts.EMPTY, Counts.EMPTY, 0, 0);
+    static final Backlog EMPTY = new Backlog(
+            LongTree.empty(), HashTree.empty(), LongTree.empty(), LongMultiset.EMPTY, LongMultiset.EMPTY, 0, 0);
 
-    private final LongTree<Entry> entries;
-    private final HashTree<Cohort.Kind, Cohort> cohorts;
+    private final LongTree<WaitingJob> entries;
+    private final HashTree<Cohort.Likeness, Cohort> cohorts;
     private final LongTree<Cohort> byFirstJob;
-    private final Counts arrays;
-    private final Counts earliestStarts;
+    private final LongMultiset arrays;
+    private final LongMultiset earliestStarts;
     private final int overlapping;
     private final int size;
 
-    private record Entry(Job job, Cohort.@Nullable Kind kind) {}
+    private record WaitingJob(Job job, Cohort.@Nullable Likeness kind) {}
 
     private Backlog(
-            LongTree<Entry> entries,
-            HashTree<Cohort.Kind, Cohort> cohorts,
+            LongTree<WaitingJob> entries,
+            HashTree<Cohort.Likeness, Cohort> cohorts,
             LongTree<Cohort> byFirstJob,
-            Counts arrays,
-            Counts earliestStarts,
+            LongMultiset arrays,
+            LongMultiset earliestStarts,
             int overlapping,
             int size) {
         this.entries = entries;
@@ -40,11 +40,11 @@ public final class Backlog {
 
     /** The job must not be here yet. */
     Backlog with(Job job) {
-        Cohort.Kind kind = null;
-        HashTree<Cohort.Kind, Cohort> changed = cohorts;
+        Cohort.Likeness kind = null;
+        HashTree<Cohort.Likeness, Cohort> changed = cohorts;
         LongTree<Cohort> ranked = byFirstJob;
         if (!job.held()) {
-            kind = new Cohort.Kind(job);
+            kind = new Cohort.Likeness(job);
             Cohort cohort = cohorts.get(kind);
             kind = cohort == null ? kind : cohort.kind();
             LongTree<Job> jobs = cohort == null ? LongTree.empty() : cohort.tree();
@@ -56,7 +56,7 @@ public final class Backlog {
             ranked = ranked.with(grown.first().id(), grown);
         }
         return new Backlog(
-                entries.with(job.id(), new Entry(job, kind)),
+                entries.with(job.id(), new WaitingJob(job, kind)),
                 changed,
                 ranked,
                 arrays.plus(job.array(), 1),
@@ -66,13 +66,13 @@ public final class Backlog {
     }
 
     Backlog without(long id) {
-        Entry entry = entries.get(id);
+        WaitingJob entry = entries.get(id);
         if (entry == null) {
             return this;
         }
-        HashTree<Cohort.Kind, Cohort> changed = cohorts;
+        HashTree<Cohort.Likeness, Cohort> changed = cohorts;
         LongTree<Cohort> ranked = byFirstJob;
-        Cohort.Kind kind = entry.kind;
+        Cohort.Likeness kind = entry.kind;
         if (kind != null) {
             Cohort cohort = Objects.requireNonNull(cohorts.get(kind));
             LongTree<Job> rest = cohort.tree().without(id);
@@ -101,13 +101,13 @@ public final class Backlog {
     }
 
     public @Nullable Job job(long id) {
-        Entry entry = entries.get(id);
+        WaitingJob entry = entries.get(id);
         return entry == null ? null : entry.job;
     }
 
     /** By rank. */
     public List<Job> jobs() {
-        return entries.values().stream().map(Entry::job).toList();
+        return entries.values().stream().map(WaitingJob::job).toList();
     }
 
     /** The jobs that are not on hold, by the rank of the first of each cohort. */
@@ -117,7 +117,7 @@ public final class Backlog {
 
     /** The cohort of a job that waits and is not on hold. */
     public @Nullable Cohort cohortOf(long id) {
-        Entry entry = entries.get(id);
+        WaitingJob entry = entries.get(id);
         return entry == null || entry.kind == null ? null : cohorts.get(entry.kind);
     }
 

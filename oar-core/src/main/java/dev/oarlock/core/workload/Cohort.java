@@ -10,18 +10,18 @@ import org.jspecify.annotations.Nullable;
  * cycle is true of the rest, so a cycle's cost follows the number of cohorts and not of jobs.
  */
 public final class Cohort {
-    private final Kind kind;
+    private final Likeness kind;
     private final LongTree<Job> jobs;
     private final Job first;
     private final int size;
 
     /** What the jobs have in common. It outlives each version of the cohort, and so carries what is worth keeping. */
-    static final class Kind {
+    static final class Likeness {
         private final Job job;
         private final int hash;
         private volatile @Nullable Object note;
 
-        Kind(Job job) {
+        Likeness(Job job) {
             // Only what may differ is blanked, so a new field of a job tells cohorts apart without being named here.
             long array = job.arrayCap() > 0 ? job.array() : 0;
             this.job =
@@ -31,7 +31,7 @@ public final class Cohort {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Kind that && hash == that.hash && job.equals(that.job);
+            return other instanceof Likeness that && hash == that.hash && job.equals(that.job);
         }
 
         @Override
@@ -40,14 +40,14 @@ public final class Cohort {
         }
     }
 
-    Cohort(Kind kind, LongTree<Job> jobs, int size) {
+    Cohort(Likeness kind, LongTree<Job> jobs, int size) {
         this.size = size;
         this.kind = kind;
         this.jobs = jobs;
         this.first = Objects.requireNonNull(jobs.after(0));
     }
 
-    Kind kind() {
+    Likeness kind() {
         return kind;
     }
 

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.OptionalInt;
 
 /**
- * What the recent past suggests to policies. No quota or promise rests on it, so a restart may lose it. Only
- * the runs are read back.
+ * What planning knows of the recent past: run times, long waits, cached inputs and GPU loads. No quota or promise
+ * rests on it, so a restart may lose it. Only the runs are read back.
  *
  * @param runs for each user, their last jobs to end, the latest first
  * @param lastPool the first pool of the job that started last

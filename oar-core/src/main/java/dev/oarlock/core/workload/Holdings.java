@@ -17,7 +17,7 @@ public final class Holdings {
     private LongTree<LongTree<Running>> byParent = LongTree.empty();
     private LongTree<Running> placeholders = LongTree.empty();
     private HashTree<Tally.Owner, Tally> tallies = HashTree.empty();
-    private Counts arrays = Counts.EMPTY;
+    private LongMultiset arrays = LongMultiset.EMPTY;
     private LongTree<LongTree<Running>> byCappedArray = LongTree.empty();
     private Occupancy occupancy;
 

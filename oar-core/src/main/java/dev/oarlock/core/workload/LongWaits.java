@@ -3,12 +3,12 @@ package dev.oarlock.core.workload;
 import dev.oarlock.core.persistent.HashTree;
 
 /** What fair share remembers of how each user has waited, beyond the jobs that wait now. Immutable. */
-public record LongWaits(HashTree<Owner, Spell> spells, HashTree<Owner, Served> served) {
+public record LongWaits(HashTree<Waiter, Spell> spells, HashTree<Waiter, Served> served) {
     static final LongWaits NONE = new LongWaits(HashTree.empty(), HashTree.empty());
 
     /** Queues and best-effort work are planned apart, so a start in one does not count in another. */
-    record Owner(String user, String queue, boolean bestEffort) {
-        Owner(Job job) {
+    record Waiter(String user, String queue, boolean bestEffort) {
+        Waiter(Job job) {
             this(job.user(), job.queue(), job.bestEffort());
         }
     }
@@ -21,7 +21,7 @@ public record LongWaits(HashTree<Owner, Spell> spells, HashTree<Owner, Served> s
 
     LongWaits started(Running running, long ageing) {
         Job job = running.job();
-        Owner owner = new Owner(job);
+        Waiter owner = new Waiter(job);
         Served before = served.get(owner);
         // A later job must not take an earlier one's place, or the jobs between the two would never be overdue.
         boolean counts = running.start() - job.readyTime() >= ageing
@@ -33,13 +33,13 @@ public record LongWaits(HashTree<Owner, Spell> spells, HashTree<Owner, Served> s
 
     /** Whether a job of this one's owner has started after a long wait, at this time or later. */
     public boolean servedSince(Job job, long time) {
-        Served last = served.get(new Owner(job));
+        Served last = served.get(new Waiter(job));
         return last != null && last.start >= time;
     }
 
     /** Since when a waiting job's owner has had work waiting without a break, however little at a time. */
     public long backloggedSince(Job job) {
-        Spell spell = spells.get(new Owner(job));
+        Spell spell = spells.get(new Waiter(job));
         return spell == null || spell.until < job.readyTime() ? job.readyTime() : Math.min(spell.from, job.readyTime());
     }
 
@@ -48,7 +48,7 @@ public record LongWaits(HashTree<Owner, Spell> spells, HashTree<Owner, Served> s
      * older, started. If every old job went first, a backlog would be served by arrival, and shares would mean nothing.
      */
     public long agesFrom(Job job) {
-        Served last = served.get(new Owner(job));
+        Served last = served.get(new Waiter(job));
         return last == null || last.job > job.id() ? job.readyTime() : Math.max(job.readyTime(), last.start);
     }
 }

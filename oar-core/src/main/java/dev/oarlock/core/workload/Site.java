@@ -7,7 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the administrator and the hardware decide.
+ * The part of a snapshot that changes seldom: the cluster, its queues, quotas and maintenance windows, and the
+ * settings of fair share.
  *
  * @param queues in the order in which they are planned
  * @param seed where the random numbers of policies come from

@@ -21,8 +21,8 @@ public record Tally(long jobs, Amounts amounts, long gpuWalltime, Amounts timesS
                     .toList();
         }
 
-        public Scope scopeIn(Quota quota) {
-            return new Scope(
+        public QuotaScope scopeIn(Quota quota) {
+            return new QuotaScope(
                     quota.id(),
                     quota.user().equals(Quota.EACH) ? user : quota.user(),
                     quota.project().equals(Quota.EACH) ? project : quota.project(),
@@ -66,5 +66,5 @@ public record Tally(long jobs, Amounts amounts, long gpuWalltime, Amounts timesS
     }
 
     /** Whose jobs count together against a quota: the quota's own names, with the owner's for {@link Quota#EACH}. */
-    public record Scope(long quota, String user, String project, String queue) {}
+    public record QuotaScope(long quota, String user, String project, String queue) {}
 }

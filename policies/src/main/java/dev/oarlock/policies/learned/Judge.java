@@ -3,8 +3,8 @@ package dev.oarlock.policies.learned;
 import dev.oarlock.core.workload.Job;
 
 /**
- * Scores the legal choices of one decision after another, for one pass. The highest score is taken. A model is a judge,
- * and so is a learner that explores and takes notes.
+ * The scoring function of a {@link LearnedPolicy}, for one pass. It scores each legal choice of a decision, and the
+ * highest is taken. A trained model is a judge, and so is a learner that explores and takes notes.
  */
 @FunctionalInterface
 public interface Judge {

@@ -33,20 +33,20 @@ public record LearnedPolicy(String name, boolean outlook, Supplier<Judge> judges
 
     @Override
     public void schedule(Pass pass) {
-        new Choosing(pass).run();
+        new JudgedPass(pass).run();
     }
 
-    private final class Choosing {
+    private final class JudgedPass {
         private final Pass pass;
         private final Judge judge = judges.get();
-        private final Situation situation;
+        private final PassSummary situation;
         private final JobFeatures features;
         private final Placement placement;
         private final Set<Long> passedOver = new HashSet<>();
 
-        Choosing(Pass pass) {
+        JudgedPass(Pass pass) {
             this.pass = pass;
-            situation = new Situation(pass, judge);
+            situation = new PassSummary(pass, judge);
             features = new JobFeatures(situation, outlook);
             placement = pass.queuePlacement().orElseGet(() -> new NodeFeatures(situation, judge));
         }

@@ -5,23 +5,26 @@ import dev.oarlock.core.policy.Choice;
 import dev.oarlock.core.policy.Placement;
 import java.util.List;
 
-/** Shows a judge each node on which a job fits. A node's load is the mean of the taken parts of its cores and GPUs. */
+/**
+ * The learned placement: it has a {@link Judge} score the features of each node on which a job fits. A node's load is
+ * the mean of the taken parts of its cores and GPUs.
+ */
 final class NodeFeatures implements Placement {
     /** A start on a large idle cluster costs no more than this many scores. */
     private static final int NODES_COMPARED = 64;
 
     /** New ones go last, since a model reads as many as it was trained on. */
-    private static final List<Feature<Seen>> ALL = List.of(
+    private static final List<Feature<NodeFacts>> ALL = List.of(
             new Feature<>("load-before", node -> node.loadBefore),
             new Feature<>("load-after", node -> node.loadAfter),
             new Feature<>("empty", node -> Feature.flag(node.loadBefore == 0)),
-            new Feature<>("imbalance", Seen::imbalance),
+            new Feature<>("imbalance", NodeFacts::imbalance),
             new Feature<>("imbalance-times-walltime", node -> node.imbalance() * node.length),
             new Feature<>("size", node -> node.size),
             new Feature<>("size-times-walltime", node -> node.size * node.length),
             new Feature<>("room", node -> node.before.coreEquivalents() / node.largest),
             new Feature<>("cores-taken", node -> 2 * (node.cores(node.before) - node.cores(node.after))),
-            new Feature<>("skew-after", Seen::skew),
+            new Feature<>("skew-after", NodeFacts::skew),
             new Feature<>("idle-gpus-taken", node -> node.idleGpusTaken),
             new Feature<>("gpus-fragmented", node -> node.after.gpus() - node.before.gpus() + node.idleGpusTaken),
             new Feature<>("gpus-stranded", node -> node.stranded(node.after) - node.stranded(node.before)),
@@ -32,11 +35,11 @@ final class NodeFeatures implements Placement {
 
     static final List<String> NAMES = ALL.stream().map(Feature::name).toList();
 
-    private final Situation situation;
+    private final PassSummary situation;
     private final Judge judge;
     private final float[] row = new float[ALL.size()];
 
-    private static final class Seen {
+    private static final class NodeFacts {
         final Amounts capacity;
         final Amounts before;
         final Amounts after;
@@ -55,15 +58,15 @@ final class NodeFeatures implements Placement {
         /** A job waits that needs most of a large node. */
         final boolean wanted;
 
-        Seen(Choice choice, Situation situation) {
-            Situation.Totals totals = situation.totals();
+        NodeFacts(Choice choice, PassSummary situation) {
+            PassSummary.WorkTotals totals = situation.totals();
             Amounts taken = choice.taken();
             long walltime = choice.job().walltime();
             capacity = choice.capacity();
             before = choice.free();
             after = before.plus(taken.times(-1));
-            loadBefore = 1 - Situation.share(before, capacity);
-            loadAfter = 1 - Situation.share(after, capacity);
+            loadBefore = 1 - PassSummary.share(before, capacity);
+            loadAfter = 1 - PassSummary.share(after, capacity);
             clusterLoad = 1 - totals.free();
             largest = situation.largestNode();
             size = capacity.coreEquivalents() / largest;
@@ -94,7 +97,7 @@ final class NodeFeatures implements Placement {
         }
     }
 
-    NodeFeatures(Situation situation, Judge judge) {
+    NodeFeatures(PassSummary situation, Judge judge) {
         this.situation = situation;
         this.judge = judge;
     }
@@ -111,7 +114,7 @@ final class NodeFeatures implements Placement {
 
     @Override
     public double score(Choice choice) {
-        Feature.read(ALL, new Seen(choice, situation), row);
+        Feature.read(ALL, new NodeFacts(choice, situation), row);
         return -judge.score(Judge.Question.NODE, row);
     }
 }

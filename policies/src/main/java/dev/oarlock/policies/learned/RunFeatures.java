@@ -19,7 +19,7 @@ final class RunFeatures {
 
     private static final double FADING_ALIKE = 0.85;
 
-    private static final List<Feature<Seen>> ALL = List.of(
+    private static final List<Feature<RunFacts>> ALL = List.of(
             new Feature<>("typical-run", job -> job.guess.typical() / SCALE),
             new Feature<>("hopeful-run", job -> job.guess.hopeful() / SCALE),
             new Feature<>("last-run", job -> job.guess.last() / SCALE),
@@ -74,8 +74,8 @@ final class RunFeatures {
         }
     }
 
-    private static final class Seen {
-        final Habits.Guess guess;
+    private static final class RunFacts {
+        final UserHabits.Guess guess;
         final Sums all = new Sums();
         final Sums alike = new Sums();
         final double walltime;
@@ -85,7 +85,7 @@ final class RunFeatures {
         int runningAlike;
         double agesOfAlike;
 
-        Seen(Alike jobs, Habits habits, Situation situation) {
+        RunFacts(Alike jobs, UserHabits habits, PassSummary situation) {
             Job job = jobs.first();
             guess = habits.guess(job);
             walltime = job.walltime() + SHORTEST;
@@ -96,12 +96,12 @@ final class RunFeatures {
                 double part = (run.seconds() + SHORTEST) / (run.request().walltime() + SHORTEST);
                 double log = Math.log(part);
                 all.add(run, part, log, FADING);
-                if (Habits.isAlike(run.request(), job)) {
+                if (UserHabits.isAlike(run.request(), job)) {
                     alike.add(run, part, log, FADING_ALIKE);
                 }
             }
-            for (Situation.Holder holder : habits.running()) {
-                if (Habits.isAlike(holder.job().alternatives().get(0), job)) {
+            for (PassSummary.Occupant holder : habits.running()) {
+                if (UserHabits.isAlike(holder.job().alternatives().get(0), job)) {
                     runningAlike++;
                     agesOfAlike += situation.pass().now() - holder.start() + SHORTEST;
                 }
@@ -113,9 +113,9 @@ final class RunFeatures {
         }
     }
 
-    static float[] of(Alike jobs, Habits habits, Situation situation) {
+    static float[] of(Alike jobs, UserHabits habits, PassSummary situation) {
         float[] row = new float[ALL.size()];
-        Feature.read(ALL, new Seen(jobs, habits, situation), row);
+        Feature.read(ALL, new RunFacts(jobs, habits, situation), row);
         return row;
     }
 

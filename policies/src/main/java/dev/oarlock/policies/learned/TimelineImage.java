@@ -17,12 +17,12 @@ public final class TimelineImage {
     private final double[] times = new double[STEPS];
     private final float[] free = new float[2 * STEPS];
 
-    TimelineImage(Situation situation) {
+    TimelineImage(PassSummary situation) {
         times[STEPS - 1] = situation.totals().longest();
         for (int step = STEPS - 2; step >= 0; step--) {
             times[step] = times[step + 1] / GROWTH;
         }
-        List<Situation.Holder> holders = situation.holders();
+        List<PassSummary.Occupant> holders = situation.holders();
         Amounts capacity = situation.capacity();
         Amounts amounts = situation.pass().free();
         for (int step = 0, ended = 0; step < STEPS; step++) {

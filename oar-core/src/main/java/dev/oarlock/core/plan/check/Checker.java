@@ -45,13 +45,13 @@ public final class Checker {
     private final Shapes shapes;
     private final List<Reservation> reservations;
     private final Set<Long> started = new HashSet<>();
-    private final Map<Place, List<Claim>> claims = new HashMap<>();
+    private final Map<HostWithin, List<PlannedHold>> claims = new HashMap<>();
     private final Map<Long, Occupancy> insides = new HashMap<>();
     private final QuotaCheck quotas;
 
-    private record Place(long parent, int host) {}
+    private record HostWithin(long parent, int host) {}
 
-    private record Claim(long start, Hold hold) {}
+    private record PlannedHold(long start, Hold hold) {}
 
     public Checker(Snapshot snapshot, long now, Shapes shapes, List<Reservation> reservations) {
         this.snapshot = snapshot;
@@ -89,8 +89,8 @@ public final class Checker {
     private void claim(Job job, Allocation allocation, long start, long end) {
         cluster.vectors(allocation)
                 .forEach((host, amounts) -> claims.computeIfAbsent(
-                                new Place(allocation.parent(), host.index()), place -> new ArrayList<>(2))
-                        .add(new Claim(
+                                new HostWithin(allocation.parent(), host.index()), place -> new ArrayList<>(2))
+                        .add(new PlannedHold(
                                 start,
                                 new Hold(job.id(), end, amounts, job.sharing().timesharing(), job.bestEffort()))));
     }
@@ -136,12 +136,12 @@ public final class Checker {
             if (capacity == null || !isAvailable(piece, start)) {
                 return "it uses a node or pool that is not available";
             }
-            List<Claim> planned = claims.getOrDefault(new Place(parentId, host.index()), List.of());
+            List<PlannedHold> planned = claims.getOrDefault(new HostWithin(parentId, host.index()), List.of());
             List<Hold> running = occupancy.holds(host.index());
             if (overbooks(start, piece, capacity, running, planned, now, reserved)) {
                 return "it overbooks a pool";
             }
-            for (Claim claim : planned) {
+            for (PlannedHold claim : planned) {
                 boolean meets = claim.start > now && claim.start < now + start.walltime();
                 if (meets
                         && !start.job().bestEffort()
@@ -184,15 +184,15 @@ public final class Checker {
             Fit.Piece piece,
             long[] capacity,
             List<Hold> running,
-            List<Claim> planned,
+            List<PlannedHold> planned,
             long time,
             boolean reserved) {
         Job job = start.job();
-        Sum sum = new Sum(capacity.length);
+        HoldSum sum = new HoldSum(capacity.length);
         for (Hold hold : running) {
             sum.add(hold, time);
         }
-        for (Claim claim : planned) {
+        for (PlannedHold claim : planned) {
             if (claim.start <= time && !(reserved && yields(claim, job))) {
                 sum.add(claim.hold, time);
             }
@@ -215,16 +215,16 @@ public final class Checker {
     }
 
     /** Between reservations that have come to overlap, the one that starts first has the right. */
-    private boolean yields(Claim claim, Job reserved) {
+    private boolean yields(PlannedHold claim, Job reserved) {
         return claim.hold.job() == reserved.id() || !started.contains(claim.hold.job());
     }
 
     /** Holds added up, where those that share time count for as much as the largest. */
-    private final class Sum {
+    private final class HoldSum {
         private final long[] total;
         private final Map<String, long[]> groups = new HashMap<>();
 
-        Sum(int slots) {
+        HoldSum(int slots) {
             total = new long[slots];
         }
 

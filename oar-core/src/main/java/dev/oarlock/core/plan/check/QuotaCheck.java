@@ -10,11 +10,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The checker's own count of quotas and array caps, at the present. */
+/**
+ * The {@link Checker}'s own count of quotas and array caps, kept apart from the planner's so that it can catch that
+ * one's errors.
+ */
 final class QuotaCheck {
     private final Snapshot snapshot;
     private final Map<Long, Integer> startedInArray = new HashMap<>();
-    private final Map<Tally.Scope, Tally> byScope = new HashMap<>();
+    private final Map<Tally.QuotaScope, Tally> byScope = new HashMap<>();
     private boolean read;
 
     QuotaCheck(Snapshot snapshot) {

@@ -15,13 +15,13 @@ import java.util.Set;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a forecast keeps of its plan: every booking, and the order of the jobs that got none. */
+/** The mode of a forecast, and its record: every booking, and the order of the jobs that got none. */
 public final class ForecastLog implements PlanMode {
     private final Map<Long, Booking> bookings = new HashMap<>();
     private final List<Deferred> deferred = new ArrayList<>();
     private final Map<Long, Reason> limits = new HashMap<>();
     private final Set<String> fairQueues = new HashSet<>();
-    private final @Nullable Watcher watcher;
+    private final @Nullable JobWatcher watcher;
 
     /**
      * A job for which its policy set nothing aside.
@@ -32,10 +32,10 @@ public final class ForecastLog implements PlanMode {
             Candidate candidate, Job job, @Nullable Job after) {}
 
     /** Is shown the plan as one job finds it, and the time from which that job is about to be planned. */
-    public record Watcher(long job, ObjLongConsumer<PlanContext> viewer) {}
+    public record JobWatcher(long job, ObjLongConsumer<PlanContext> viewer) {}
 
     /** With a watcher, the forecast ends at the watched job. */
-    public ForecastLog(@Nullable Watcher watcher) {
+    public ForecastLog(@Nullable JobWatcher watcher) {
         this.watcher = watcher;
     }
 

@@ -32,7 +32,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One plan in the making, for a cycle or a forecast.
+ * The working state of one cycle or forecast: the timelines, quotas and shares, and what has been started so far.
  *
  * <p>Setting resources aside for a blocked job is the dear part of backfilling, and matters only if a job behind it
  * could otherwise start. So it is owed rather than done. The debts are paid, in their order, when such a job turns up,

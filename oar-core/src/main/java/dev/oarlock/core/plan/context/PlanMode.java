@@ -4,14 +4,14 @@ import dev.oarlock.core.plan.search.Booking;
 import dev.oarlock.core.workload.Job;
 
 /** How deep a plan goes: as far as a cycle needs, or on to a start for every job, which a {@link ForecastLog} records. */
-public sealed interface PlanMode permits PlanMode.Present, ForecastLog {
-    PlanMode CYCLE = new Present();
+public sealed interface PlanMode permits PlanMode.CycleOnly, ForecastLog {
+    PlanMode CYCLE = new CycleOnly();
 
     /** Only what starts now matters, so planning stops once nothing more can, and no booking is recorded. */
-    record Present() implements PlanMode {}
+    record CycleOnly() implements PlanMode {}
 
     default boolean stopsEarly() {
-        return this instanceof Present;
+        return this instanceof CycleOnly;
     }
 
     default void aboutToBook(PlanContext context, Job job, long from) {}

@@ -20,7 +20,10 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Whom fair share puts first among one queue's waiting jobs, whatever its policy would prefer. */
+/**
+ * Applies fair share to one pass, whatever its policy would prefer: it finds the overdue jobs, lines jobs up for their
+ * quotas, and rules out those of much heavier users.
+ */
 final class FairPrecedence {
 
     private final PlanContext context;

@@ -22,7 +22,7 @@ record OrderedWalk(QueuePass pass, PlanContext context, QueueBatch batch) {
 
     /** Starts and reserves. Returns the job that nothing may overtake, if there is one. */
     private @Nullable Job serveInOrder(Order order, Backfilling backfilling, Placement placement) {
-        Lineup lineup = new Lineup(batch.candidates(), order, context);
+        CohortLineup lineup = new CohortLineup(batch.candidates(), order, context);
         int depth = batch.bestEffort() ? 0 : backfilling.depth();
         for (Candidate candidate = lineup.poll(); candidate != null; candidate = lineup.poll()) {
             pass.requireOpen();
@@ -61,7 +61,7 @@ record OrderedWalk(QueuePass pass, PlanContext context, QueueBatch batch) {
         if (order.keepsToShares() || order.shareWeight() > 0) {
             log.orderedByShares(batch.queue().name());
         }
-        Lineup lineup = new Lineup(batch.candidates(), order, context);
+        CohortLineup lineup = new CohortLineup(batch.candidates(), order, context);
         Job ahead = head;
         for (Candidate candidate = lineup.poll(); candidate != null; candidate = lineup.poll()) {
             pass.requireOpen();

@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * The cohorts that a policy is shown at once. A queue has a batch of its own for its best-effort jobs and for each
- * container, since those neither wait behind the others nor hold them up.
+ * The cohorts of one queue that its policy is shown in one pass. Best-effort jobs, and the jobs of each container,
+ * have a batch of their own, since they neither wait behind the others nor hold them up.
  */
 record QueueBatch(Queue queue, boolean bestEffort, long container, List<Candidate> candidates) {
     /** The cohorts that may be considered now, with the best-effort batches last and otherwise by the queues' order. */

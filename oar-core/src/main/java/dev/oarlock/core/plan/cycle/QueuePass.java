@@ -36,7 +36,7 @@ import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** One batch of a queue's jobs, as its policy sees and serves it. */
+/** The {@link Pass} that a policy is handed, through which it sees and starts one batch of a queue's jobs. */
 final class QueuePass implements Pass {
     private final PlanContext context;
     private final QueueBatch batch;
@@ -179,7 +179,7 @@ final class QueuePass implements Pass {
                 promoted.addAll(candidate.cohort().jobs());
             }
         }
-        promoted.sort((one, other) -> Lineup.compare(one, 0, other, 0));
+        promoted.sort((one, other) -> CohortLineup.compare(one, 0, other, 0));
         promoted.forEach(job -> startOrReserve(job, placement));
     }
 

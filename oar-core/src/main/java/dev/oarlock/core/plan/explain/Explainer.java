@@ -43,7 +43,7 @@ public final class Explainer {
         Shapes shapes = driver.shapes(snapshot);
         // A plan whose policy fails is made again, so only what was seen last counts.
         AtomicReference<List<Explanation.Suggestion>> seen = new AtomicReference<>(List.of());
-        ForecastLog.Watcher watcher = new ForecastLog.Watcher(
+        ForecastLog.JobWatcher watcher = new ForecastLog.JobWatcher(
                 job.id(), (context, from) -> seen.set(new Suggestions(context, job, from).find()));
         CheckedPlan<ForecastLog> plan = driver.run(snapshot, now, () -> new ForecastLog(watcher));
         Forecaster forecaster = new Forecaster(plan);

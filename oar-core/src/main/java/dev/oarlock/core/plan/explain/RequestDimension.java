@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One number of a request that could be turned down.
+ * One number in a request that could be lowered, such as its count of hosts or its memory.
  *
  * @param level the index of a level of the group, or one of the constants
  */

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * How its owner's recent use holds a job back.
+ * The part of an explanation that says how fair share holds a job back, because of its owner's recent use.
  *
  * @param overtakers the later jobs of lighter users that are planned before it
  * @param overdueAt when the starvation guard puts it first, if that is certain

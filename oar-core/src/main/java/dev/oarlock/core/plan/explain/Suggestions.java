@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongFunction;
 
-/** Tries changes to a job's request against the plan as that job finds it. */
+/** Finds smaller or shorter requests with which a waiting job would start sooner, for its {@link Explanation}. */
 final class Suggestions {
     private static final int MOST_DIMENSIONS = 8;
     private static final long MINUTE = 60;

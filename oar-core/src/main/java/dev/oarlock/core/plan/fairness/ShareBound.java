@@ -5,8 +5,9 @@ import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Snapshot;
 
 /**
- * The highest used share that may still be served before some waiting jobs. It leaves a policy room to shorten waits,
- * and takes the room away as either side builds up a backlog, since only then does the order decide who gets how much.
+ * The highest used share that an account may have and still be served before other accounts' waiting jobs. It leaves a
+ * policy room to shorten waits, and takes the room away as either side builds up a backlog, since only then does the
+ * order decide who gets how much.
  *
  * @param tight what is left of it once there is no room
  * @param forWideJob the looser bound for a wide job of a user who holds nothing else. Without it, light users' narrow

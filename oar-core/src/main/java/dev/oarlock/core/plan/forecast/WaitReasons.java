@@ -64,10 +64,10 @@ public final class WaitReasons {
     private final PlanContext maintained;
     private final PlanContext reserved;
     private final Map<Long, Reason> byCohort = new HashMap<>();
-    private final Map<Probe, Reason> byProbe = new HashMap<>();
+    private final Map<ProbeKey, Reason> byProbe = new HashMap<>();
     private final Map<List<Object>, Reason> shortages = new HashMap<>();
 
-    private record Probe(List<Shape> shapes, List<Long> walltimes, Sharing sharing, boolean bestEffort) {}
+    private record ProbeKey(List<Shape> shapes, List<Long> walltimes, Sharing sharing, boolean bestEffort) {}
 
     WaitReasons(CheckedPlan<ForecastLog> result) {
         log = result.mode();
@@ -181,7 +181,7 @@ public final class WaitReasons {
         List<Long> walltimes =
                 job.alternatives().stream().map(Request::walltime).toList();
         reason = byProbe.computeIfAbsent(
-                new Probe(shapes, walltimes, job.sharing(), job.bestEffort()), unseen -> probe(job, shapes));
+                new ProbeKey(shapes, walltimes, job.sharing(), job.bestEffort()), unseen -> probe(job, shapes));
         Booking trial =
                 reason.kind() == Reason.Kind.PRIORITY && reserved.limits().appliesTo(job)
                         ? reserved.search().anyNow(job, shapes)

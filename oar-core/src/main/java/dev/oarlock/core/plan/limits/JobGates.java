@@ -8,7 +8,7 @@ import dev.oarlock.core.workload.Snapshot;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What keeps a job from being considered at all, whatever is free. */
+/** The conditions that keep a job from being planned, whatever is free: holds, queues, dependencies and dates. */
 public final class JobGates {
     private JobGates() {}
 

@@ -33,14 +33,14 @@ final class QuotaCounter {
     /** The sum of all that runs or is planned, at whatever time. Below it, times need not be looked at. */
     final long[] ceiling = new long[UNITS.length];
 
-    private final Tally.@Nullable Scope scope;
+    private final Tally.@Nullable QuotaScope scope;
     private final Profile planned;
 
     /** Takes the running jobs off the profile. It is put off until times are looked at, which is seldom. */
     private @Nullable Consumer<Profile> subtractRunning;
 
     /** @param scope null for an array's cap */
-    QuotaCounter(Tally.@Nullable Scope scope, long[] limits, Consumer<Profile> subtractRunning) {
+    QuotaCounter(Tally.@Nullable QuotaScope scope, long[] limits, Consumer<Profile> subtractRunning) {
         this.scope = scope;
         this.limits = limits;
         this.subtractRunning = subtractRunning;

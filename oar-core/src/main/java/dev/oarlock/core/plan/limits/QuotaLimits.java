@@ -24,7 +24,7 @@ public final class QuotaLimits {
     private final List<Quota> quotas;
     private final QuotaLine line;
     private final Map<Tally.Owner, List<QuotaCounter>> byOwner = new HashMap<>();
-    private final Map<Tally.Scope, QuotaCounter> byScope = new HashMap<>();
+    private final Map<Tally.QuotaScope, QuotaCounter> byScope = new HashMap<>();
     private final Map<Long, QuotaCounter> byArray = new HashMap<>();
     private final Map<QuotaCounter, List<Tally.Owner>> holders = new HashMap<>();
     private boolean tallied;
@@ -157,7 +157,7 @@ public final class QuotaLimits {
         });
     }
 
-    private List<Running> running(Tally.Scope scope) {
+    private List<Running> running(Tally.QuotaScope scope) {
         if (runningByOwner == null) {
             runningByOwner = snapshot.holdings().jobs().stream()
                     .filter(running -> !running.job().sharing().needsContainer())

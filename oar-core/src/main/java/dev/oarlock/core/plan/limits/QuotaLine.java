@@ -22,13 +22,13 @@ public final class QuotaLine {
     private final QuotaLimits limits;
     private final long now;
     private final Map<Long, Integer> positions = new HashMap<>();
-    private final Map<QuotaCounter, List<Place>> places = new HashMap<>();
+    private final Map<QuotaCounter, List<KeptPlace>> places = new HashMap<>();
 
     /** The quotas that a job has already found full. */
     private final Set<QuotaCounter> awaited = new HashSet<>();
 
     /** Room for a waiting job, from the earliest time at which its quotas could take it. */
-    private record Place(Job job, int position, Amounts amounts, long start) {
+    private record KeptPlace(Job job, int position, Amounts amounts, long start) {
         /** The measure of which too little would be left for it, if another job ran from now until an end. */
         int squeezedBy(long[] use, long end, QuotaCounter counter) {
             long[] own = QuotaCounter.use(amounts, job.walltime());
@@ -67,14 +67,14 @@ public final class QuotaLine {
             }
         }
         if (awaited.addAll(full)) {
-            Place place = new Place(job, position, amounts, limits.earliest(job, amounts, now, job.walltime()));
+            KeptPlace place = new KeptPlace(job, position, amounts, limits.earliest(job, amounts, now, job.walltime()));
             counters.forEach(counter ->
                     places.computeIfAbsent(counter, unseen -> new ArrayList<>()).add(place));
         }
     }
 
     void leave(Job job, QuotaCounter counter) {
-        List<Place> kept = places.get(counter);
+        List<KeptPlace> kept = places.get(counter);
         if (kept != null) {
             kept.removeIf(place -> place.job.id() == job.id());
         }
@@ -94,7 +94,7 @@ public final class QuotaLine {
         }
         int position = positions.getOrDefault(job.id(), Integer.MAX_VALUE);
         for (QuotaCounter counter : limits.quotasOf(job)) {
-            for (Place place : places.getOrDefault(counter, List.of())) {
+            for (KeptPlace place : places.getOrDefault(counter, List.of())) {
                 int measure = place.position < position ? place.squeezedBy(use, end, counter) : QuotaCounter.WITHIN;
                 if (measure != QuotaCounter.WITHIN) {
                     String quota = counter.reason(measure).text();

@@ -11,7 +11,7 @@ import dev.oarlock.core.workload.Running;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** When a busy host's resources are likely to come free, for the jobs that wait for it. It is a guess, and binds nothing. */
+/** Guesses when a busy host's resources will come free, for the jobs that wait for the data on it. It binds nothing. */
 final class HostTurnover {
     private final long now;
     private final TreeMap<Long, Amounts> freed = new TreeMap<>();

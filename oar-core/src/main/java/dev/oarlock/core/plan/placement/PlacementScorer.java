@@ -14,7 +14,9 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a {@link Placement} the hosts on which one job fits. */
+/**
+ * Adapts a policy's {@link Placement} to the fitting code: it shows each host that fits as a {@link Choice} to score.
+ */
 public final class PlacementScorer implements Preference, Choice {
     private final PlanContext context;
     private final Job job;

@@ -16,7 +16,10 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** When waiting jobs started in each of several {@link Playout}s. Immutable. */
+/**
+ * Estimates when waiting jobs will really start, from their starts in several simulated futures ({@link Playout}s).
+ * Immutable.
+ */
 public final class LikelyStarts {
     /** A prime, so that any stride visits every slice of a distribution. */
     static final int PLAYS = 11;
@@ -39,13 +42,13 @@ public final class LikelyStarts {
 
     private final Snapshot snapshot;
     private final Set<Long> wanted;
-    private final List<Outcome> outcomes;
+    private final List<PlayedStarts> outcomes;
     private final double usedPart;
 
     /** The starts in one play, and the time that it had reached. */
-    private record Outcome(Map<Long, Long> starts, long reached) {}
+    private record PlayedStarts(Map<Long, Long> starts, long reached) {}
 
-    private LikelyStarts(Snapshot snapshot, Set<Long> wanted, List<Outcome> outcomes, double usedPart) {
+    private LikelyStarts(Snapshot snapshot, Set<Long> wanted, List<PlayedStarts> outcomes, double usedPart) {
         this.snapshot = snapshot;
         this.wanted = wanted;
         this.outcomes = outcomes;
@@ -72,8 +75,8 @@ public final class LikelyStarts {
                 going.add(play);
             }
         }
-        List<Outcome> outcomes = plays.stream()
-                .map(play -> new Outcome(play.starts(), play.next() == Cycle.NEVER ? now : play.next()))
+        List<PlayedStarts> outcomes = plays.stream()
+                .map(play -> new PlayedStarts(play.starts(), play.next() == Cycle.NEVER ? now : play.next()))
                 .toList();
         return new LikelyStarts(snapshot, wanted, outcomes, runTimes.usedPart());
     }
@@ -99,7 +102,7 @@ public final class LikelyStarts {
         Job job = snapshot.backlog().job(prediction.job());
         long from = job == null ? now : Math.max(now, job.notBefore());
         long planned = Math.max(0, prediction.start().orElseThrow() - from);
-        List<Outcome> played = wanted.contains(prediction.job()) ? outcomes : List.of();
+        List<PlayedStarts> played = wanted.contains(prediction.job()) ? outcomes : List.of();
         boolean byTheClock = BY_THE_CLOCK.contains(prediction.reason().kind());
         double spread = played.isEmpty() ? SPREAD_UNPLAYED : SPREAD_CUT_SHORT;
         long[] waits = new long[PLAYS];

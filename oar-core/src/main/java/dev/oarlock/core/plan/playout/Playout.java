@@ -14,7 +14,10 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One possible future of a snapshot, played through the real cycle, so that it follows any policy, quota and promise. */
+/**
+ * Simulates one possible future of a snapshot through the real cycle, so that it follows any policy, quota and
+ * reservation.
+ */
 final class Playout {
     private record End(long time, long job) {}
 

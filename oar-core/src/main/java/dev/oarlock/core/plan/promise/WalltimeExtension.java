@@ -17,7 +17,7 @@ import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
 import java.util.Arrays;
 
-/** How long a running job could go on. Waiting jobs have no say in it. */
+/** Finds the latest end that a running job may be given. Waiting jobs are not considered. */
 public final class WalltimeExtension {
     private WalltimeExtension() {}
 

@@ -8,7 +8,7 @@ import dev.oarlock.core.workload.Reservation;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** A place and a time for a job. */
+/** The hosts and the interval that a plan gives, or could give, to one job. */
 public record Booking(Job job, int alternative, long start, long end, Fit fit, PlanningSpace space) {
     /** What is left of a reservation from now on. */
     public static Booking of(Reservation reservation, PlanningSpace space) {

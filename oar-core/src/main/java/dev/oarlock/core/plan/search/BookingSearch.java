@@ -182,7 +182,7 @@ public final class BookingSearch {
         Amounts size = shape.size();
         for (int round = 0; round < MOST_ROUNDS_WITH_LIMITS; round++) {
             start = limited ? limits.earliest(job, size, start, walltime) : start;
-            FitFinder.Opening opening = space.finder(job).earliest(space.within(shape), walltime, start, latest);
+            FitFinder.TimedFit opening = space.finder(job).earliest(space.within(shape), walltime, start, latest);
             if (opening == null) {
                 return null;
             }

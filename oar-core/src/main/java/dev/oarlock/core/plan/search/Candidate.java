@@ -8,7 +8,7 @@ import dev.oarlock.core.workload.Job;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A cohort while one plan is made. */
+/** One cohort of waiting jobs, with how far the present plan has got in serving it. */
 public final class Candidate {
     private final Cohort cohort;
     private final List<Shape> shapes;

@@ -2,9 +2,9 @@ package dev.oarlock.core.plan.search;
 
 import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.cluster.Node;
+import dev.oarlock.core.shape.BoundGroup;
 import dev.oarlock.core.shape.Fit;
 import dev.oarlock.core.shape.HostDemand;
-import dev.oarlock.core.shape.Part;
 import dev.oarlock.core.shape.Preference;
 import dev.oarlock.core.shape.Room;
 import dev.oarlock.core.shape.Shape;
@@ -23,7 +23,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds where and when shapes fit on one timeline, and remembers where they did not. */
+/** Finds where and when a request fits on one timeline, and remembers failures so as not to search again. */
 public final class FitFinder {
     /** After so many times that looked right and were not, a search takes growing strides, to bound its cost. */
     private static final int MOST_MISSES = 256;
@@ -39,12 +39,12 @@ public final class FitFinder {
     private final BitSet universe;
     private final @Nullable Occupancy lenders;
     private final Map<Shape, Failures> failures = new HashMap<>();
-    private final Map<Part, Long> fewestUnits = new HashMap<>();
+    private final Map<BoundGroup, Long> fewestUnits = new HashMap<>();
     private final Map<HostDemand, BitSet> open = new HashMap<>();
     private final Map<HostDemand, Gaps> indexes = new LinkedHashMap<>(16, 0.75f, true);
     private @Nullable FitFinder idle;
 
-    record Opening(long start, Fit fit) {}
+    record TimedFit(long start, Fit fit) {}
 
     private static final class Failures {
         /** The shortest walltime that did not fit now. */
@@ -86,7 +86,7 @@ public final class FitFinder {
         if (known != null && length >= known.now) {
             return null;
         }
-        Fit fit = shape.fit(timeline.cluster(), new Present(length), preference);
+        Fit fit = shape.fit(timeline.cluster(), new RoomNow(length), preference);
         if (fit == null) {
             failures(shape).now = length;
         }
@@ -118,14 +118,14 @@ public final class FitFinder {
 
     /** The first fit that starts after the present, from one time up to another. */
     @Nullable
-    Opening earliest(Shape shape, long length, long from, long latest) {
+    TimedFit earliest(Shape shape, long length, long from, long latest) {
         TreeMap<Long, Long> bounds = failures(shape).later;
         Map.Entry<Long, Long> shorter = bounds.floorEntry(length);
         long bound = shorter == null ? timeline.now() + 1 : shorter.getValue();
         if (bound == Profile.FOREVER || Math.max(from, bound) > latest || !shape.isPossible()) {
             return null;
         }
-        Opening opening = search(shape, length, Math.max(from, bound));
+        TimedFit opening = search(shape, length, Math.max(from, bound));
         long start = opening == null ? Profile.FOREVER : opening.start;
         if (from <= bound && start > bound) {
             for (Map.Entry<Long, Long> longer = bounds.higherEntry(length);
@@ -138,7 +138,7 @@ public final class FitFinder {
         return start <= latest ? opening : null;
     }
 
-    private @Nullable Opening search(Shape shape, long length, long from) {
+    private @Nullable TimedFit search(Shape shape, long length, long from) {
         List<Sweep> sweeps = new ArrayList<>(shape.parts().size());
         shape.parts().forEach(part -> sweeps.add(sweep(part, length)));
         int mostMisses = MOST_MISSES / sweeps.size();
@@ -147,7 +147,7 @@ public final class FitFinder {
             Fit fit = misses == 0 && shape.isPlain() ? at(shape, time, length, hosts(sweeps, false)) : null;
             fit = fit != null ? fit : at(shape, time, length, hosts(sweeps, true));
             if (fit != null) {
-                return new Opening(time, fit);
+                return new TimedFit(time, fit);
             }
             long next = Profile.FOREVER;
             for (Sweep sweep : sweeps) {
@@ -175,7 +175,7 @@ public final class FitFinder {
         return hosts;
     }
 
-    private Sweep sweep(Part part, long length) {
+    private Sweep sweep(BoundGroup part, long length) {
         HostDemand demand = part.demand();
         long units = fewestUnits.computeIfAbsent(part, unseen -> part.fewestUnits(universe));
         if (demand.onlyHost().isPresent()) {
@@ -193,10 +193,10 @@ public final class FitFinder {
     }
 
     /** The hosts as they are from now on, for a while. */
-    private final class Present implements Room {
+    private final class RoomNow implements Room {
         private final long length;
 
-        Present(long length) {
+        RoomNow(long length) {
             this.length = length;
         }
 

@@ -78,13 +78,14 @@ public final class PlanningSpace {
         return occupancy;
     }
 
-    private static List<FirmTimeline.Closure> closures(Snapshot snapshot, long now) {
+    private static List<FirmTimeline.Downtime> closures(Snapshot snapshot, long now) {
         if (snapshot.site().maintenance().isEmpty()) {
             return List.of();
         }
         return snapshot.site().maintenance().stream()
                 .filter(window -> window.end() > now)
-                .map(window -> new FirmTimeline.Closure(node -> window.covers(node.id()), window.start(), window.end()))
+                .map(window ->
+                        new FirmTimeline.Downtime(node -> window.covers(node.id()), window.start(), window.end()))
                 .toList();
     }
 

@@ -14,7 +14,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The spaces of one plan, made when a job first needs them. */
+/**
+ * The {@link PlanningSpace}s of one plan: the cluster, and the inside of each container or placeholder that a job
+ * needs.
+ */
 public final class PlanningSpaces {
     private final Snapshot snapshot;
     private final long now;

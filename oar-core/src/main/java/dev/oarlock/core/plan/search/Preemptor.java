@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the best-effort jobs that give way within one space, so that little work is lost. */
+/** Chooses which best-effort jobs to stop so that another job can start, such that little work is lost. */
 public final class Preemptor {
     private final FirmTimeline timeline;
     private final Map<Long, Borrower> borrowers = new HashMap<>();

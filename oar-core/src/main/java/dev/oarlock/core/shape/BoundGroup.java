@@ -11,18 +11,21 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A group, bound to a cluster: a tree of the values of its property levels, with units of a demand at the leaves. */
-public final class Part {
+/**
+ * One group of a request, bound to a cluster. Its property levels, such as racks, make a tree of sets of hosts, and
+ * each leaf must give so many units of a {@link HostDemand}.
+ */
+public final class BoundGroup {
     private final HostDemand demand;
     private final List<Count> counts;
-    private final Branch root;
+    private final HostSubset root;
     private final boolean elastic;
 
     /** The hosts that share a value of each level so far, and how the next level divides them. */
-    record Branch(BitSet hosts, List<Branch> branches) {}
+    record HostSubset(BitSet hosts, List<HostSubset> branches) {}
 
     /** The properties are the levels above the demand's unit, of which each innermost value gives {@code units}. */
-    Part(Cluster cluster, HostDemand demand, List<Level> properties, Count units, boolean elastic) {
+    BoundGroup(Cluster cluster, HostDemand demand, List<Level> properties, Count units, boolean elastic) {
         this.demand = demand;
         this.elastic = elastic;
         counts = Stream.concat(properties.stream().map(Level::count), Stream.of(units))
@@ -30,9 +33,9 @@ public final class Part {
         root = branch(cluster, demand.hosts(), properties);
     }
 
-    private static Branch branch(Cluster cluster, BitSet hosts, List<Level> properties) {
+    private static HostSubset branch(Cluster cluster, BitSet hosts, List<Level> properties) {
         if (properties.isEmpty()) {
-            return new Branch(hosts, List.of());
+            return new HostSubset(hosts, List.of());
         }
         Map<String, BitSet> byValue = new LinkedHashMap<>();
         hosts.stream().forEach(host -> {
@@ -43,7 +46,7 @@ public final class Part {
             }
         });
         List<Level> inner = properties.subList(1, properties.size());
-        return new Branch(
+        return new HostSubset(
                 hosts,
                 byValue.values().stream()
                         .map(own -> branch(cluster, own, inner))
@@ -54,7 +57,7 @@ public final class Part {
         return demand;
     }
 
-    Branch root() {
+    HostSubset root() {
         return root;
     }
 
@@ -81,10 +84,10 @@ public final class Part {
         return fewest(root, 0, universe);
     }
 
-    private long fewest(Branch branch, int depth, BitSet universe) {
+    private long fewest(HostSubset branch, int depth, BitSet universe) {
         Count count = counts.get(depth);
         if (isLeaf(depth)) {
-            return Slice.resolve(count, 1, count.kind() == Count.Kind.ALL ? common(branch.hosts, universe) : 0);
+            return HostSlice.resolve(count, 1, count.kind() == Count.Kind.ALL ? common(branch.hosts, universe) : 0);
         }
         long[] each = branch.branches.stream()
                 .filter(inner -> inner.hosts.intersects(universe))
@@ -93,7 +96,9 @@ public final class Part {
                 .toArray();
         return Math.max(
                 1,
-                Arrays.stream(each).limit(Slice.resolve(count, 1, each.length)).sum());
+                Arrays.stream(each)
+                        .limit(HostSlice.resolve(count, 1, each.length))
+                        .sum());
     }
 
     static long common(BitSet some, BitSet others) {

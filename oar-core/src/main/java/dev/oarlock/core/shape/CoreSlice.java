@@ -3,27 +3,25 @@ package dev.oarlock.core.shape;
 import dev.oarlock.core.cluster.HoldBack;
 import dev.oarlock.core.cluster.Host;
 
-/** Tokens of one pool. */
-final class TokenDemand extends Slice {
-    private final int slot;
-
-    TokenDemand(int slot) {
-        super(0, HoldBack.NONE);
-        this.slot = slot;
+/** Takes cores from a host, on any of its sockets. */
+final class CoreSlice extends HostSlice {
+    CoreSlice(long memoryMb, HoldBack holdBack) {
+        super(memoryMb, holdBack);
     }
 
     @Override
     long most(Host host, long[] free) {
-        return Math.max(0, free[slot]);
+        return coreRoom(host, free);
     }
 
     @Override
     long all(Host host) {
-        return host.capacity(slot);
+        return host.cores();
     }
 
     @Override
     void take(Host host, long[] free, long units, boolean rough, long[] into) {
-        into[slot] = units;
+        takeCores(host, free, units, into);
+        takeMemory(host, into);
     }
 }

@@ -15,29 +15,29 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cohorts of a batch, in an order. Where used shares count, each account has a lane of its own, so that serving one
- * job moves a lane and not each of its cohorts.
+ * A priority queue of a batch's cohorts, in a policy's order. Where used shares count, each account has a lane of its
+ * own, so that serving one job moves a lane and not each of its cohorts.
  */
-final class Lineup {
+final class CohortLineup {
     private final Order order;
     private final PlanContext context;
-    private final List<Lane> lanes = new ArrayList<>(1);
-    private @Nullable Lane current;
+    private final List<AccountLane> lanes = new ArrayList<>(1);
+    private @Nullable AccountLane current;
 
-    private record Entry(Candidate candidate, Job job, double key) implements Comparable<Entry> {
+    private record RankedCohort(Candidate candidate, Job job, double key) implements Comparable<RankedCohort> {
         @Override
-        public int compareTo(Entry other) {
+        public int compareTo(RankedCohort other) {
             return compare(job, key, other.job, other.key);
         }
     }
 
-    private final class Lane {
-        final PriorityQueue<Entry> entries;
+    private final class AccountLane {
+        final PriorityQueue<RankedCohort> entries;
         final AccountBacklog backlog;
         double share;
         ShareBound bound = ShareBound.NONE;
 
-        Lane(List<Entry> entries) {
+        AccountLane(List<RankedCohort> entries) {
             this.entries = new PriorityQueue<>(entries);
             backlog = new AccountBacklog(context.shares(), entries.get(0).job);
             if (order.keepsToShares()) {
@@ -53,9 +53,9 @@ final class Lineup {
             return share != before;
         }
 
-        boolean isBefore(Lane other) {
-            Entry head = entries.element();
-            Entry rival = other.entries.element();
+        boolean isBefore(AccountLane other) {
+            RankedCohort head = entries.element();
+            RankedCohort rival = other.entries.element();
             double weight = order.shareWeight();
             return compare(head.job, head.key + weight * share, rival.job, rival.key + weight * other.share) < 0;
         }
@@ -65,21 +65,21 @@ final class Lineup {
         }
     }
 
-    Lineup(List<Candidate> candidates, Order order, PlanContext context) {
+    CohortLineup(List<Candidate> candidates, Order order, PlanContext context) {
         this.order = order;
         this.context = context;
         boolean byAccount = order.shareWeight() != 0 || order.keepsToShares();
-        Map<Object, List<Entry>> entries = new LinkedHashMap<>();
+        Map<Object, List<RankedCohort>> entries = new LinkedHashMap<>();
         for (Candidate candidate : candidates) {
             Job job = candidate.next;
             if (job != null) {
                 entries.computeIfAbsent(byAccount ? job.account() : order, lane -> new ArrayList<>())
-                        .add(new Entry(candidate, job, order.key(job)));
+                        .add(new RankedCohort(candidate, job, order.key(job)));
             }
         }
-        entries.values().forEach(lane -> lanes.add(new Lane(lane)));
+        entries.values().forEach(lane -> lanes.add(new AccountLane(lane)));
         if (lanes.size() > 1) {
-            lanes.forEach(Lane::refresh);
+            lanes.forEach(AccountLane::refresh);
         }
     }
 
@@ -110,13 +110,13 @@ final class Lineup {
         return current == null ? null : current.entries.remove().candidate;
     }
 
-    private @Nullable Lane first() {
+    private @Nullable AccountLane first() {
         ShareBound tightest = ShareBound.NONE;
-        for (Lane lane : lanes) {
+        for (AccountLane lane : lanes) {
             tightest = tightest.and(lane.bound);
         }
-        Lane first = null;
-        for (Lane lane : lanes) {
+        AccountLane first = null;
+        for (AccountLane lane : lanes) {
             first = (first == null || lane.isBefore(first)) && lane.isWithin(tightest) ? lane : first;
         }
         return first;
@@ -125,7 +125,7 @@ final class Lineup {
     /** Returns the cohort that was polled last, if it has a job left. */
     void putBack(Candidate candidate) {
         if (current != null && candidate.next != null) {
-            current.entries.add(new Entry(candidate, candidate.next, order.key(candidate.next)));
+            current.entries.add(new RankedCohort(candidate, candidate.next, order.key(candidate.next)));
         }
     }
 

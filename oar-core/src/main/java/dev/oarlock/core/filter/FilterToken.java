@@ -12,7 +12,7 @@ import java.util.Set;
  *
  * @param text a keyword in lower case, or a string without its quotes
  */
-record Token(Kind kind, String text, int start, int end) {
+record FilterToken(Kind kind, String text, int start, int end) {
     static final Set<String> KEYWORDS = Set.of("and", "or", "not", "in", "like", "is", "null", "between");
 
     private static final List<String> SYMBOLS = List.of(
@@ -31,8 +31,8 @@ record Token(Kind kind, String text, int start, int end) {
     }
 
     /** The tokens of a text, the last of which is its END. */
-    static List<Token> split(String text) {
-        List<Token> tokens = new ArrayList<>();
+    static List<FilterToken> split(String text) {
+        List<FilterToken> tokens = new ArrayList<>();
         int at = 0;
         while (at < text.length()) {
             char first = text.charAt(at);
@@ -40,13 +40,13 @@ record Token(Kind kind, String text, int start, int end) {
                 at++;
                 continue;
             }
-            Token token = first == '\'' || first == '"'
+            FilterToken token = first == '\'' || first == '"'
                     ? string(text, at)
                     : isWordPart(first) ? word(text, at) : symbol(text, at);
             tokens.add(token);
             at = token.end();
         }
-        tokens.add(new Token(Kind.END, "", at, at));
+        tokens.add(new FilterToken(Kind.END, "", at, at));
         return tokens;
     }
 
@@ -58,7 +58,7 @@ record Token(Kind kind, String text, int start, int end) {
         return Character.isLetterOrDigit(character) || character == '_' || character == '.';
     }
 
-    private static Token word(String text, int start) {
+    private static FilterToken word(String text, int start) {
         int end = start;
         while (end < text.length() && isWordPart(text.charAt(end))) {
             end++;
@@ -68,11 +68,11 @@ record Token(Kind kind, String text, int start, int end) {
         boolean hyphenated = text.startsWith("-", start - 1)
                 || (text.startsWith("-", end) && end + 1 < text.length() && isWordPart(text.charAt(end + 1)));
         return KEYWORDS.contains(lower) && !hyphenated
-                ? new Token(Kind.SYMBOL, lower, start, end)
-                : new Token(Kind.WORD, word, start, end);
+                ? new FilterToken(Kind.SYMBOL, lower, start, end)
+                : new FilterToken(Kind.WORD, word, start, end);
     }
 
-    private static Token string(String text, int start) {
+    private static FilterToken string(String text, int start) {
         String quote = text.substring(start, start + 1);
         int close = text.indexOf(quote, start + 1);
         while (close >= 0 && text.startsWith(quote, close + 1)) {
@@ -81,13 +81,14 @@ record Token(Kind kind, String text, int start, int end) {
         if (close < 0) {
             throw refusal(text, start, "this quote is never closed");
         }
-        return new Token(Kind.STRING, text.substring(start + 1, close).replace(quote + quote, quote), start, close + 1);
+        return new FilterToken(
+                Kind.STRING, text.substring(start + 1, close).replace(quote + quote, quote), start, close + 1);
     }
 
-    private static Token symbol(String text, int start) {
+    private static FilterToken symbol(String text, int start) {
         for (String symbol : SYMBOLS) {
             if (text.startsWith(symbol, start)) {
-                return new Token(Kind.SYMBOL, symbol, start, start + symbol.length());
+                return new FilterToken(Kind.SYMBOL, symbol, start, start + symbol.length());
             }
         }
         String character = Character.toString(text.codePointAt(start));

@@ -4,13 +4,16 @@ import dev.oarlock.core.cluster.HoldBack;
 import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.request.Count;
 
-/** The part of a group that lies within one host. It is counted in units of its outermost level. */
-abstract class Slice {
+/**
+ * How one group of a request takes resources from a single host. It counts in units of the group's outermost level
+ * within the host: sockets, GPUs or cores.
+ */
+abstract class HostSlice {
     private final long memoryMb;
     private final HoldBack holdBack;
 
     /** With no memory given, it follows the cores. */
-    Slice(long memoryMb, HoldBack holdBack) {
+    HostSlice(long memoryMb, HoldBack holdBack) {
         this.memoryMb = memoryMb;
         this.holdBack = holdBack;
     }

@@ -7,8 +7,11 @@ import dev.oarlock.core.workload.PastRun;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What one user's past and present jobs suggest about a waiting one. A log without users suggests nothing. */
-final class Habits {
+/**
+ * One user's past and running jobs, from which a waiting job's run time is guessed. A log without users gives no
+ * guess.
+ */
+final class UserHabits {
     /** As in bounded slowdown, it matters little how far below this a run is. */
     private static final double SHORTEST = 10;
 
@@ -23,7 +26,7 @@ final class Habits {
     private final boolean known;
     private final long now;
     private final List<PastRun> past;
-    private final List<Situation.Holder> running = new ArrayList<>();
+    private final List<PassSummary.Occupant> running = new ArrayList<>();
     private int waiting;
     private double share;
 
@@ -47,7 +50,7 @@ final class Habits {
         static final Guess NONE = new Guess(0, 0, 0, 0, 0, false, false);
     }
 
-    Habits(Pass pass, String user) {
+    UserHabits(Pass pass, String user) {
         known = !user.isEmpty();
         now = pass.now();
         past = pass.recentRuns(user);
@@ -63,7 +66,7 @@ final class Habits {
         waiting += jobs;
     }
 
-    void holds(Situation.Holder holder) {
+    void holds(PassSummary.Occupant holder) {
         running.add(holder);
         share += holder.share();
     }
@@ -77,7 +80,7 @@ final class Habits {
         return past;
     }
 
-    List<Situation.Holder> running() {
+    List<PassSummary.Occupant> running() {
         return running;
     }
 
@@ -117,7 +120,7 @@ final class Habits {
             ranAlike |= alike;
         }
         long age = -1;
-        for (Situation.Holder holder : running) {
+        for (PassSummary.Occupant holder : running) {
             if (now - holder.start() > age
                     && isAlike(holder.job().alternatives().get(0), job)) {
                 age = now - holder.start();

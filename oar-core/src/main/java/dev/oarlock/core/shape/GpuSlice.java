@@ -8,22 +8,28 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Whole GPUs or a share of one, with the cores that go with them. */
-final class Gpus extends Slice {
+/** Takes whole GPUs from a host, or a share of one, with the cores that go with them. */
+final class GpuSlice extends HostSlice {
     private static final int ANY_SOCKET = -1;
 
     private final long share;
     private final long gpuMemoryMb;
     private final @Nullable Count coresEach;
     private final long coresPerHost;
-    private final Matches matches;
+    private final MatchingHosts matches;
 
     /**
      * @param share the thousandths taken of each device
      * @param gpuMemoryMb the least of each device, or 0
      * @param coresEach null for an even share of the host's
      */
-    Gpus(long share, long gpuMemoryMb, @Nullable Count coresEach, long coresPerHost, long memoryMb, Matches matches) {
+    GpuSlice(
+            long share,
+            long gpuMemoryMb,
+            @Nullable Count coresEach,
+            long coresPerHost,
+            long memoryMb,
+            MatchingHosts matches) {
         super(memoryMb, HoldBack.NONE);
         this.share = share;
         this.gpuMemoryMb = gpuMemoryMb;

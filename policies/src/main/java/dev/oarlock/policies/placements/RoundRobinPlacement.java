@@ -4,7 +4,7 @@ import dev.oarlock.core.policy.Choice;
 import dev.oarlock.core.policy.Placement;
 
 /** The first node that fits after the one last used. */
-public final class Rotation implements Placement {
+public final class RoundRobinPlacement implements Placement {
     @Override
     public String name() {
         return "round-robin";

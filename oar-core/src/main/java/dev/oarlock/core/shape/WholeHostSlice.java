@@ -3,11 +3,11 @@ package dev.oarlock.core.shape;
 import dev.oarlock.core.cluster.HoldBack;
 import dev.oarlock.core.cluster.Host;
 
-/** Every core, GPU and byte of a host, or as much of its memory as was asked for. */
-final class WholeHost extends Slice {
+/** Takes a whole host: every core and GPU, and all its memory unless less was asked for. */
+final class WholeHostSlice extends HostSlice {
     private final long memoryMb;
 
-    WholeHost(long memoryMb) {
+    WholeHostSlice(long memoryMb) {
         super(memoryMb, HoldBack.NONE);
         this.memoryMb = memoryMb;
     }

@@ -8,9 +8,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** From when each job of a replay was free to start, as far as its owner's own conditions go. */
-final class Eligibility {
-    private Eligibility() {}
+/** Works out from when each job of a replay could have started, had resources been free. */
+final class EligibleTimes {
+    private EligibleTimes() {}
 
     /** By rank: once the job was ready, its parents had ended and its array's cap had room. Never after its start. */
     static long[] times(Schedule schedule) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The cluster and the queue as they stand within one pass, summed up for the features. Sizes are parts of the cluster.
  * Nothing is worked out before it is asked for, since most passes leave no choice.
  */
-final class Situation {
+final class PassSummary {
     /** No job is passed over for its owner's others for longer than so many of the longest walltime, or two weeks. */
     private static final int PATIENCE_IN_WALLTIMES = 8;
 
@@ -33,13 +33,13 @@ final class Situation {
     private final Judge judge;
     private final long now;
     private final Amounts capacity;
-    private final List<Holder> holders = new ArrayList<>();
-    private final Map<String, Habits> users = new HashMap<>();
+    private final List<Occupant> holders = new ArrayList<>();
+    private final Map<String, UserHabits> users = new HashMap<>();
     private final Map<Long, Double> runTimes = new HashMap<>();
     private List<Alike> waiting = List.of();
     private boolean holdersRead;
     private boolean sorted;
-    private @Nullable Totals totals;
+    private @Nullable WorkTotals totals;
     private @Nullable TimelineImage outlook;
     private double askedBacklog;
     private double predictedBacklog;
@@ -47,7 +47,7 @@ final class Situation {
     private boolean reserved;
 
     /** A job that holds resources until its walltime is over, as far as anyone knows. */
-    record Holder(Job job, long start, long end, Amounts amounts, double share) {}
+    record Occupant(Job job, long start, long end, Amounts amounts, double share) {}
 
     /**
      * Sums over the jobs that run and wait.
@@ -57,9 +57,10 @@ final class Situation {
      * @param widest the largest share that a waiting job asks for
      * @param widestBlocked the largest that does not fit now, in {@link Amounts#coreEquivalents}
      */
-    record Totals(double free, double longest, double backlog, long oldestWait, double widest, double widestBlocked) {}
+    record WorkTotals(
+            double free, double longest, double backlog, long oldestWait, double widest, double widestBlocked) {}
 
-    Situation(Pass pass, Judge judge) {
+    PassSummary(Pass pass, Judge judge) {
         this.pass = pass;
         this.judge = judge;
         now = pass.now();
@@ -105,7 +106,7 @@ final class Situation {
     }
 
     void started(Job job, Amounts size) {
-        holders.add(new Holder(job, now, now + job.walltime(), size, share(size)));
+        holders.add(new Occupant(job, now, now + job.walltime(), size, share(size)));
         sorted = false;
     }
 
@@ -153,19 +154,19 @@ final class Situation {
         return whole.gpuThousandths() == 0 ? cores : (cores + amounts.gpus() / whole.gpus()) / 2;
     }
 
-    Totals totals() {
+    WorkTotals totals() {
         if (totals == null) {
             totals = sum();
         }
         return totals;
     }
 
-    private Totals sum() {
+    private WorkTotals sum() {
         readHolders();
-        users.values().forEach(Habits::clearPresent);
+        users.values().forEach(UserHabits::clearPresent);
         long longest = 1;
         double backlog = MINUTE;
-        for (Holder holder : holders) {
+        for (Occupant holder : holders) {
             longest = Math.max(longest, holder.end - holder.start);
             backlog += holder.share * (holder.end - now);
         }
@@ -180,16 +181,16 @@ final class Situation {
             widest = Math.max(widest, share);
             widestBlocked =
                     Math.max(widestBlocked, jobs.fitsNow() ? 0 : jobs.size().coreEquivalents());
-            users.computeIfAbsent(jobs.first().user(), user -> new Habits(pass, user))
+            users.computeIfAbsent(jobs.first().user(), user -> new UserHabits(pass, user))
                     .waits(jobs.count());
         }
-        for (Holder holder : holders) {
-            Habits habits = users.get(holder.job.user());
+        for (Occupant holder : holders) {
+            UserHabits habits = users.get(holder.job.user());
             if (habits != null) {
                 habits.holds(holder);
             }
         }
-        return new Totals(share(pass.free()), (double) longest, backlog, oldest, widest, widestBlocked);
+        return new WorkTotals(share(pass.free()), (double) longest, backlog, oldest, widest, widestBlocked);
     }
 
     private void readHolders() {
@@ -203,14 +204,14 @@ final class Situation {
                 if (!running.job().bestEffort() && running.allocation().parent() == Allocation.NO_PARENT) {
                     Amounts held =
                             pass.cluster().amountsOf(running.allocation()).times(step);
-                    holders.add(new Holder(running.job(), running.start(), running.endAsOf(now), held, share(held)));
+                    holders.add(new Occupant(running.job(), running.start(), running.endAsOf(now), held, share(held)));
                 }
             }
         }
     }
 
     /** By their expected ends. */
-    List<Holder> holders() {
+    List<Occupant> holders() {
         totals();
         if (!sorted) {
             sorted = true;
@@ -220,14 +221,14 @@ final class Situation {
     }
 
     /** For the owner of a waiting job. */
-    Habits habits(Job job) {
+    UserHabits habits(Job job) {
         totals();
         return Objects.requireNonNull(users.get(job.user()));
     }
 
     /** The logarithm of a waiting job's expected run time over its walltime. It is predicted once in a pass. */
     double runTime(Alike jobs) {
-        Habits habits = habits(jobs.first());
+        UserHabits habits = habits(jobs.first());
         return runTimes.computeIfAbsent(
                 jobs.first().id(),
                 unseen -> habits.isKnown()
@@ -267,7 +268,7 @@ final class Situation {
     long untilFree(double share) {
         double free = totals().free;
         long time = now;
-        List<Holder> byEnd = holders();
+        List<Occupant> byEnd = holders();
         for (int at = 0; at < byEnd.size() && free < share - 1e-9; at++) {
             free += byEnd.get(at).share;
             time = byEnd.get(at).end;

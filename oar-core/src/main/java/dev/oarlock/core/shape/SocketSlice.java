@@ -7,15 +7,21 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Sockets, each taken whole or for some of its cores and GPUs. */
-final class Sockets extends Slice {
+/** Takes sockets from a host, each whole or for some of its cores and GPUs. */
+final class SocketSlice extends HostSlice {
     private final Count coresEach;
     private final long coresPerHost;
-    private final @Nullable Gpus gpus;
+    private final @Nullable GpuSlice gpus;
     private final Count gpusEach;
 
     /** With {@code gpus}, which then decides the cores, each socket gives {@code gpusEach} of its own devices. */
-    Sockets(Count coresEach, long coresPerHost, long memoryMb, HoldBack holdBack, @Nullable Gpus gpus, Count gpusEach) {
+    SocketSlice(
+            Count coresEach,
+            long coresPerHost,
+            long memoryMb,
+            HoldBack holdBack,
+            @Nullable GpuSlice gpus,
+            Count gpusEach) {
         super(memoryMb, gpus == null ? holdBack : HoldBack.NONE);
         this.coresEach = coresEach;
         this.coresPerHost = coresPerHost;

@@ -4,7 +4,7 @@ import dev.oarlock.core.policy.Choice;
 import dev.oarlock.core.policy.Placement;
 
 /** Any node that fits, each as likely as another. */
-public final class Chance implements Placement {
+public final class RandomPlacement implements Placement {
     @Override
     public String name() {
         return "random";

@@ -2,19 +2,19 @@ package dev.oarlock.core.workload;
 
 import dev.oarlock.core.persistent.LongTree;
 
-/** How often each number has been added. Immutable. */
-record Counts(LongTree<Counted> tree) {
-    static final Counts EMPTY = new Counts(LongTree.empty());
+/** An immutable multiset of numbers, such as array ids or times. */
+record LongMultiset(LongTree<Counted> tree) {
+    static final LongMultiset EMPTY = new LongMultiset(LongTree.empty());
 
     record Counted(long number, int times) {}
 
     /** Zero stands for no number, and is not counted. */
-    Counts plus(long number, int change) {
+    LongMultiset plus(long number, int change) {
         if (number == 0) {
             return this;
         }
         int times = of(number) + change;
-        return new Counts(times == 0 ? tree.without(number) : tree.with(number, new Counted(number, times)));
+        return new LongMultiset(times == 0 ? tree.without(number) : tree.with(number, new Counted(number, times)));
     }
 
     int of(long number) {

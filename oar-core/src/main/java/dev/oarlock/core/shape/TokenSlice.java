@@ -3,25 +3,27 @@ package dev.oarlock.core.shape;
 import dev.oarlock.core.cluster.HoldBack;
 import dev.oarlock.core.cluster.Host;
 
-/** Cores on any socket. */
-final class Cores extends Slice {
-    Cores(long memoryMb, HoldBack holdBack) {
-        super(memoryMb, holdBack);
+/** Takes licence tokens from one pool. */
+final class TokenSlice extends HostSlice {
+    private final int slot;
+
+    TokenSlice(int slot) {
+        super(0, HoldBack.NONE);
+        this.slot = slot;
     }
 
     @Override
     long most(Host host, long[] free) {
-        return coreRoom(host, free);
+        return Math.max(0, free[slot]);
     }
 
     @Override
     long all(Host host) {
-        return host.cores();
+        return host.capacity(slot);
     }
 
     @Override
     void take(Host host, long[] free, long units, boolean rough, long[] into) {
-        takeCores(host, free, units, into);
-        takeMemory(host, into);
+        into[slot] = units;
     }
 }

@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param barredGpus for each host whose devices are not all alike, those that fail it
  */
-record Matches(BitSet hosts, Map<Integer, BitSet> barredGpus) {
+record MatchingHosts(BitSet hosts, Map<Integer, BitSet> barredGpus) {
     /** With {@code byDevice}, a host passes if one of its GPUs does. */
-    static Matches of(Cluster cluster, Filter filter, boolean byDevice) {
+    static MatchingHosts of(Cluster cluster, Filter filter, boolean byDevice) {
         Set<String> read = filter.properties();
         boolean differs = byDevice && (read.contains("gpu_model") || read.contains("gpu_mem"));
-        Matches matches = new Matches(new BitSet(), new HashMap<>());
+        MatchingHosts matches = new MatchingHosts(new BitSet(), new HashMap<>());
         // Most hosts are alike in what a filter reads, so even a very long one is worked out only a few times.
         Map<List<@Nullable String>, Boolean> verdicts = new HashMap<>();
         Predicate<Function<String, @Nullable String>> passes = values -> {

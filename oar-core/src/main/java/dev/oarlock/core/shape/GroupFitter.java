@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * Fits the groups of one request into a room. One group is fitted exactly. Several are fitted one after another, the
  * choosiest first, each keeping off the hosts that later ones could use; one that fails is tried first next time.
  */
-final class Fitting {
+final class GroupFitter {
     private static final int MOST_ORDERS = 4;
     /** How far to look for a host that has all the units, when they could also be spread. */
     private static final int HOSTS_TRIED_FOR_ONE = 64;
 
-    private static final Comparator<Offer> BEST_FIRST = (one, other) -> one.contested != other.contested
+    private static final Comparator<HostOffer> BEST_FIRST = (one, other) -> one.contested != other.contested
             ? Boolean.compare(one.contested, other.contested)
             : one.units != other.units ? Long.compare(other.units, one.units) : Double.compare(one.score, other.score);
 
@@ -35,14 +35,14 @@ final class Fitting {
     private Map<Host, long[]> used = Map.of();
     private @Nullable BitSet contested;
 
-    private static final class Offer {
+    private static final class HostOffer {
         final Host host;
         final long[] free;
         final boolean contested;
         long units;
         double score;
 
-        Offer(Host host, long[] free, long units, boolean contested) {
+        HostOffer(Host host, long[] free, long units, boolean contested) {
             this.host = host;
             this.free = free;
             this.units = units;
@@ -50,15 +50,15 @@ final class Fitting {
         }
     }
 
-    private Fitting(Cluster cluster, Room room, Preference preference) {
+    private GroupFitter(Cluster cluster, Room room, Preference preference) {
         this.cluster = cluster;
         this.room = room;
         this.preference = preference;
         free = new long[cluster.mostSlots()];
     }
 
-    static @Nullable Fit fit(List<Part> parts, Cluster cluster, Room room, Preference preference) {
-        Fitting fitting = new Fitting(cluster, room, preference);
+    static @Nullable Fit fit(List<BoundGroup> parts, Cluster cluster, Room room, Preference preference) {
+        GroupFitter fitting = new GroupFitter(cluster, room, preference);
         if (parts.size() == 1) {
             return fitting.select(parts.get(0), parts.get(0).root(), 0) ? new Fit(fitting.pieces) : null;
         }
@@ -67,13 +67,13 @@ final class Fitting {
         return fit != null || preference.sample() == 0 ? fit : fit(parts, cluster, room, Preference.ANY);
     }
 
-    private @Nullable Fit several(List<Part> parts) {
-        List<Part> order = new ArrayList<>(parts);
-        order.sort(Comparator.comparing(Part::isElastic)
+    private @Nullable Fit several(List<BoundGroup> parts) {
+        List<BoundGroup> order = new ArrayList<>(parts);
+        order.sort(Comparator.comparing(BoundGroup::isElastic)
                 .thenComparingInt(part -> part.demand().hosts().cardinality())
                 .thenComparingLong(part -> -part.demand().unit().cores()));
         for (int attempt = 0; attempt < MOST_ORDERS; attempt++) {
-            IdentityHashMap<Part, List<Fit.Piece>> taken = new IdentityHashMap<>();
+            IdentityHashMap<BoundGroup, List<Fit.Piece>> taken = new IdentityHashMap<>();
             int failed = inOrder(order, taken);
             if (failed < 0) {
                 return merged(parts, taken);
@@ -87,7 +87,7 @@ final class Fitting {
     }
 
     /** Returns the place of the first part that does not fit, or -1. */
-    private int inOrder(List<Part> order, Map<Part, List<Fit.Piece>> taken) {
+    private int inOrder(List<BoundGroup> order, Map<BoundGroup, List<Fit.Piece>> taken) {
         used = new HashMap<>();
         BitSet[] wantedLater = new BitSet[order.size()];
         BitSet wanted = new BitSet();
@@ -96,7 +96,7 @@ final class Fitting {
             wanted.or(order.get(at).demand().hosts());
         }
         for (int at = 0; at < order.size(); at++) {
-            Part part = order.get(at);
+            BoundGroup part = order.get(at);
             pieces = new ArrayList<>();
             BitSet spare = BitSet.valueOf(part.demand().hosts().toLongArray());
             spare.andNot(wantedLater[at]);
@@ -105,12 +105,12 @@ final class Fitting {
                 return at;
             }
             taken.put(part, pieces);
-            pieces.forEach(piece -> used.merge(piece.host(), piece.amounts(), Fitting::sum));
+            pieces.forEach(piece -> used.merge(piece.host(), piece.amounts(), GroupFitter::sum));
         }
         return -1;
     }
 
-    private Fit merged(List<Part> parts, Map<Part, List<Fit.Piece>> taken) {
+    private Fit merged(List<BoundGroup> parts, Map<BoundGroup, List<Fit.Piece>> taken) {
         return new Fit(parts.stream()
                 .flatMap(part -> taken.getOrDefault(part, List.of()).stream())
                 .map(Fit.Piece::host)
@@ -127,14 +127,14 @@ final class Fitting {
     }
 
     /** Adds the pieces of a branch, or none if it does not fit. */
-    private boolean select(Part part, Part.Branch branch, int depth) {
+    private boolean select(BoundGroup part, BoundGroup.HostSubset branch, int depth) {
         Count count = part.count(depth);
         if (part.isLeaf(depth)) {
             return selectHosts(part.demand(), branch.hosts(), count);
         }
         List<Integer> ends = new ArrayList<>(List.of(pieces.size()));
         int all = 0;
-        for (Part.Branch inner : branch.branches()) {
+        for (BoundGroup.HostSubset inner : branch.branches()) {
             if (count.kind() == Count.Kind.EXACTLY && ends.size() > count.amount()) {
                 break;
             }
@@ -143,17 +143,17 @@ final class Fitting {
                 ends.add(pieces.size());
             }
         }
-        long wanted = Slice.resolve(count, ends.size() - 1, all);
+        long wanted = HostSlice.resolve(count, ends.size() - 1, all);
         boolean enough = wanted < ends.size();
         pieces.subList(ends.get(enough ? (int) wanted : 0), pieces.size()).clear();
         return enough;
     }
 
     private boolean selectHosts(HostDemand demand, BitSet hosts, Count count) {
-        long all = count.kind() == Count.Kind.ALL ? Part.common(hosts, room.universe()) : 0;
-        List<Offer> offers = new ArrayList<>(2);
-        long available = gather(demand, hosts, Slice.resolve(count, Long.MAX_VALUE, all), offers);
-        long left = Slice.resolve(count, available, all);
+        long all = count.kind() == Count.Kind.ALL ? BoundGroup.common(hosts, room.universe()) : 0;
+        List<HostOffer> offers = new ArrayList<>(2);
+        long available = gather(demand, hosts, HostSlice.resolve(count, Long.MAX_VALUE, all), offers);
+        long left = HostSlice.resolve(count, available, all);
         if (left > available) {
             return false;
         }
@@ -161,7 +161,7 @@ final class Fitting {
             rank(demand, offers, left, available);
         }
         for (int at = 0; left > 0; at++) {
-            Offer offer = offers.get(at);
+            HostOffer offer = offers.get(at);
             long units = Math.min(left, offer.units);
             pieces.add(new Fit.Piece(offer.host, demand.take(offer.host, offer.free, units, preference.sample() == 0)));
             left -= units;
@@ -170,7 +170,7 @@ final class Fitting {
     }
 
     /** Looks at hosts until there is enough to choose from, and returns the units that they offer. */
-    private long gather(HostDemand demand, BitSet hosts, long needed, List<Offer> offers) {
+    private long gather(HostDemand demand, BitSet hosts, long needed, List<HostOffer> offers) {
         BitSet open = room.hosts(demand);
         int sample = preference.sample();
         boolean oneMayDo = sample > 0 && needed <= demand.mostUnits();
@@ -183,7 +183,7 @@ final class Fitting {
             for (int at = next(hosts, open, lap == 0 ? first : 0);
                     at >= 0 && at < end;
                     at = next(hosts, open, at + 1)) {
-                Offer offer = offer(demand, cluster.host(at));
+                HostOffer offer = offer(demand, cluster.host(at));
                 if (offer == null) {
                     continue;
                 }
@@ -211,7 +211,7 @@ final class Fitting {
         return at;
     }
 
-    private @Nullable Offer offer(HostDemand demand, Host host) {
+    private @Nullable HostOffer offer(HostDemand demand, Host host) {
         room.read(host, free);
         long[] taken = used.isEmpty() ? null : used.get(host);
         for (int slot = 0; taken != null && slot < taken.length; slot++) {
@@ -222,15 +222,15 @@ final class Fitting {
             room.gaveNothing(demand, host);
             return null;
         }
-        return new Offer(
+        return new HostOffer(
                 host, Arrays.copyOf(free, host.slots()), units, contested != null && contested.get(host.index()));
     }
 
     /** As few hosts as will do, and among those the ones that are preferred. */
-    private void rank(HostDemand demand, List<Offer> offers, long needed, long available) {
+    private void rank(HostDemand demand, List<HostOffer> offers, long needed, long available) {
         boolean scored = preference.sample() > 1 && available > needed;
-        Offer best = offers.get(0);
-        for (Offer offer : offers) {
+        HostOffer best = offers.get(0);
+        for (HostOffer offer : offers) {
             offer.units = Math.min(offer.units, needed);
             if (scored) {
                 offer.score = preference.score(

@@ -8,7 +8,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a filter with SQL's three truth values. Text is compared without regard to case. */
-final class Evaluation {
+final class FilterEvaluator {
     enum Truth {
         TRUE,
         FALSE,
@@ -23,7 +23,7 @@ final class Evaluation {
         }
     }
 
-    private Evaluation() {}
+    private FilterEvaluator() {}
 
     static Truth of(Filter filter, Function<String, @Nullable String> values) {
         if (filter instanceof Filter.And and) {
