@@ -94,7 +94,7 @@ class FallbackTest {
         assertThat(cycle.starts()).hasSize(1);
     }
 
-    /** The planner overlooks a best-effort reservation that starts in the same cycle, and the checker does not. */
+    /** Admission allows no best-effort reservation, so the planner overlooks one that is due. The checker does not. */
     @Test
     void aRefusedFallbackStartIsReportedAndHoldsNothing() {
         Lab lab = new Lab("easy");

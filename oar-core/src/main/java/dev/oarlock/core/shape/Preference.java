@@ -6,17 +6,24 @@ import java.util.function.Supplier;
 /** Scores the hosts on which a request fits, so that the best are taken. */
 public interface Preference {
     /** For when it only matters whether a shape fits. */
-    Preference ANY = new Unscored(0);
+    Preference ANY = unscored(0);
 
     /** The hosts in their order. */
-    Preference FIRST = new Unscored(1);
+    Preference FIRST = unscored(1);
 
     /** Finds every host as good as another. */
-    record Unscored(int sample) implements Preference {
-        @Override
-        public double score(Host host, long[] free, Supplier<long[]> taken) {
-            return 0;
-        }
+    private static Preference unscored(int sample) {
+        return new Preference() {
+            @Override
+            public double score(Host host, long[] free, Supplier<long[]> taken) {
+                return 0;
+            }
+
+            @Override
+            public int sample() {
+                return sample;
+            }
+        };
     }
 
     /** The least wins. */

@@ -63,7 +63,7 @@ public final class PolicyDriver {
         return attempts.run(() -> PlanMode.CYCLE).cycle(List.copyOf(attempts.fallbacks.values()));
     }
 
-    /** @param modes asked afresh each time that the plan is made */
+    /** Makes a plan. Each attempt at it asks for a fresh mode, since a mode may record what was planned. */
     public <M extends PlanMode> CheckedPlan<M> run(Snapshot snapshot, long now, Supplier<M> modes) {
         return new Attempts(snapshot, now).run(modes);
     }

@@ -39,7 +39,7 @@ final class QuotaCounter {
     /** Takes the running jobs off the profile. It is put off until times are looked at, which is seldom. */
     private @Nullable Consumer<Profile> subtractRunning;
 
-    /** @param scope null for an array's cap */
+    /** The scope is null for an array's cap. */
     QuotaCounter(Tally.@Nullable QuotaScope scope, long[] limits, Consumer<Profile> subtractRunning) {
         this.scope = scope;
         this.limits = limits;

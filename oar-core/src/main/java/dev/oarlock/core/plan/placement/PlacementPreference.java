@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * offers, with other host scores if it likes, and may then move the booking or advise a wait. One serves one plan.
  */
 public interface PlacementPreference {
-    /** @param waitInstead set if the job had better let this booking pass */
+    /** A place for a job now and, if the job had better let it pass, what to wait for instead. */
     record Offer(Booking booking, Cycle.@Nullable Wait waitInstead) {}
 
     /**
