@@ -49,10 +49,10 @@ class MoveDatabaseTest {
         }
     }
 
-    /** All but what each job used, which its node reports some time after the end. */
+    /** All but what changes in the background: the node's report of what was used, and the latest forecast. */
     private static List<JsonNode> describe(Shell shell, List<Long> jobs) {
         return jobs.stream()
-                .<JsonNode>map(id -> ((ObjectNode) shell.job(id)).without("usage"))
+                .<JsonNode>map(id -> ((ObjectNode) shell.job(id)).without(List.of("usage", "reason", "scheduledStart")))
                 .toList();
     }
 
