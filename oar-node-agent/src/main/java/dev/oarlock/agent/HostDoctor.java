@@ -25,17 +25,9 @@ import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
 /** The agent's half of {@code oar doctor}. It changes nothing, so it can run beside the agent. */
-final class HostDoctor {
+record HostDoctor(Findings findings, KernelFiles kernel) {
     private static final String NVIDIA_VENDOR = "0x10de";
     private static final String DISPLAY_CLASS = "0x03";
-
-    private final Findings findings;
-    private final KernelFiles kernel;
-
-    HostDoctor(Findings findings, KernelFiles kernel) {
-        this.findings = findings;
-        this.kernel = kernel;
-    }
 
     int examine(AgentOptions options) {
         findings.check("agent.conf", () -> {

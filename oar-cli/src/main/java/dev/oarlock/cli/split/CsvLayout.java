@@ -25,7 +25,7 @@ record CsvLayout(char separator, CsvSample.SampledRow header, OptionalInt keyCol
     private static final String SEPARATORS = "\t;|,";
 
     private static final int TITLE_LINES = 100;
-    private static final CsvSample.SampledRow NO_HEADER = new CsvSample.SampledRow(List.of(), 0, 0, 0, 1);
+    static final CsvSample.SampledRow NO_HEADER = new CsvSample.SampledRow(List.of(), 0, 0, 0, 1);
     private static final Pattern NUMBER = Pattern.compile("[-+]?[\\d.,]*\\d");
     private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
     private static final Pattern PATH_OR_URL = Pattern.compile("(\\.{0,2}|\\w+:/)/\\S+");

@@ -157,15 +157,15 @@ public final class Oarsplit implements RelayCommand, Callable<Integer> {
             throw Refusal.malformed("--link is for a folder, and " + input + " is a file");
         }
         TextFile file = TextFile.open(input);
-        if (JsonRows.suits(file)) {
+        if (JsonLinesSource.suits(file)) {
             refuseCsvOptions("JSON Lines");
-            return new TextSource(file, new JsonRows(file, key), notices);
+            return new JsonLinesSource(file, key, notices);
         }
         CsvLayout layout = CsvLayout.of(file, new CsvLayout.UserChoices(separator(), header, key));
         if (layout.header().line() > 1 && header == null) {
             notices.accept("the header is line " + layout.header().line() + ", and what is above it is left out");
         }
-        return new TextSource(file, new CsvRows(file, layout), notices);
+        return new CsvFileSource(file, layout, notices);
     }
 
     private void refuseCsvOptions(String what) {

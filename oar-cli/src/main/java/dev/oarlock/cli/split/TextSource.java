@@ -15,25 +15,38 @@ import java.nio.file.attribute.FileTime;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a file. The first reading parses them, and notes each one's length and key in a file of its own. The
+ * Splits the rows of a text file. The first reading parses them, and notes each one's length and key in a file of its own. The
  * second only copies those stretches of bytes, so it cannot change a row.
  */
-final class TextSource implements SplitSource {
+abstract class TextSource implements SplitSource {
     private static final int BUFFER = 1 << 16;
 
-    private final TextFile file;
-    private final RowScanner rows;
+    final TextFile file;
     private final Consumer<String> notices;
     private final FileTime modified;
     private long stretches;
 
-    TextSource(TextFile file, RowScanner rows, Consumer<String> notices) throws IOException {
+    TextSource(TextFile file, Consumer<String> notices) throws IOException {
         this.file = file;
-        this.rows = rows;
+
         this.notices = notices;
         modified = Files.getLastModifiedTime(file.path());
+    }
+
+    interface RowReceiver {
+        /** The next stretch of the text, with its line end. One that holds nothing has no key. */
+        void accept(long length, @Nullable String key) throws IOException;
+    }
+
+    /** Hands over all that follows the header. Places and lengths are in the characters of the {@link TextFile}. */
+    abstract void scan(RowReceiver receiver) throws IOException;
+
+    /** Whatever comes before the header is left out. */
+    CsvSample.SampledRow headerRow() {
+        return CsvLayout.NO_HEADER;
     }
 
     @Override
@@ -42,26 +55,17 @@ final class TextSource implements SplitSource {
     }
 
     @Override
-    public String extension() {
-        return rows.extension();
-    }
-
-    @Override
     public String header() {
-        return file.decoded(file.opening().substring(rows.headerStart(), rows.headerEnd()))
+        return file.decoded(file.opening()
+                        .substring(headerRow().start(), headerRow().end()))
                 .strip();
-    }
-
-    @Override
-    public String shown(String key) {
-        return rows.shown(key);
     }
 
     @Override
     public void count(KeyWeights keyWeights, PendingOutput output) throws IOException {
         try (DataOutputStream notes =
                 new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(output.notes()), BUFFER))) {
-            rows.scan((length, key) -> {
+            scan((length, key) -> {
                 output.checkNotStopped();
                 long size = file.bytes(length);
                 // A stretch to leave out is noted with a negative size.
@@ -109,8 +113,9 @@ final class TextSource implements SplitSource {
     private byte[] readHeader(InputStream in) throws IOException {
         ByteArrayOutputStream header = new ByteArrayOutputStream();
         header.write(in.readNBytes(file.mark()));
-        IOUtils.skip(in, file.bytes(rows.headerStart()));
-        header.write(in.readNBytes((int) file.bytes((long) rows.headerEnd() - rows.headerStart())));
+        IOUtils.skip(in, file.bytes(headerRow().start()));
+        header.write(in.readNBytes(
+                (int) file.bytes((long) headerRow().end() - headerRow().start())));
         return header.toByteArray();
     }
 

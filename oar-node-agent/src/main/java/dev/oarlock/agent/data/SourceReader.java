@@ -21,14 +21,11 @@ import org.apache.commons.codec.digest.DigestUtils;
  * Lists and reads an input on shared storage with the rights of the job's owner, and gives owners access to cached
  * copies. The supervisor program does both: see {@code source.c}.
  */
-public final class SourceReader {
+public record SourceReader(Path supervisor, boolean acceptsRoot) {
     /** What a file or folder takes of a disk at least. */
     private static final int BLOCK = 4096;
 
     private static final int LONGEST_ENTRY = 8192;
-
-    private final Path supervisor;
-    private final boolean acceptsRoot;
 
     /**
      * A source at one moment.
@@ -47,11 +44,6 @@ public final class SourceReader {
     /** Takes exactly an entry's size from the stream. */
     interface FileReceiver {
         void receive(SourceFile entry, InputStream contents) throws IOException, InterruptedException;
-    }
-
-    public SourceReader(Path supervisor, boolean acceptsRoot) {
-        this.supervisor = supervisor;
-        this.acceptsRoot = acceptsRoot;
     }
 
     /** Fails unless the user can read all of it. It stops early, with more bytes than the most, at a larger one. */

@@ -10,6 +10,7 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** Finds the cores that this process may use. */
 final class CoreFinder {
@@ -51,11 +52,8 @@ final class CoreFinder {
                 kernel.read("sys/bus/pci/devices/" + bus + "/local_cpulist").orElse(""));
         int[] votes = new int[cores.get(cores.size() - 1).socket() + 1];
         cores.stream().filter(core -> near.contains(core.cpus().get(0))).forEach(core -> votes[core.socket()]++);
-        int best = 0;
-        for (int socket = 1; socket < votes.length; socket++) {
-            best = votes[socket] > votes[best] ? socket : best;
-        }
-        return best;
+        return IntStream.range(0, votes.length)
+                .reduce(0, (best, socket) -> votes[socket] > votes[best] ? socket : best);
     }
 
     private static Map<Integer, Integer> numaNodeOfEachCpu(KernelFiles kernel) {

@@ -5,15 +5,9 @@ import java.util.List;
 import java.util.Optional;
 
 /** The device files of NVIDIA's driver. They go by minor numbers, which need not follow the GPUs' indexes. */
-final class DriverFiles {
+record DriverFiles(KernelFiles kernel) {
     private static final String CARDS = "proc/driver/nvidia/gpus/";
     private static final int CARD_MAJOR = 195;
-
-    private final KernelFiles kernel;
-
-    DriverFiles(KernelFiles kernel) {
-        this.kernel = kernel;
-    }
 
     /** The PCI addresses of the cards that the driver has taken. */
     List<String> buses() {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,12 +91,8 @@ public final class ExternalProgram {
 
     private static void copy(Process process, ByteArrayOutputStream output, CountDownLatch done) {
         try (InputStream in = process.getInputStream()) {
-            byte[] buffer = new byte[4096];
-            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-                if (output.size() < LONGEST_OUTPUT) {
-                    output.write(buffer, 0, count);
-                }
-            }
+            IOUtils.copyLarge(in, output, 0, LONGEST_OUTPUT);
+            IOUtils.consume(in);
         } catch (IOException e) {
             // The process is gone, and what it wrote so far is its answer.
         } finally {

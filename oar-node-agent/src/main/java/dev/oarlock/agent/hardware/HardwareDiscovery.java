@@ -12,18 +12,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Finds what this host offers to jobs. A GPU driver that fails or hangs delays it, but does not fail it. */
-public final class HardwareDiscovery {
+public record HardwareDiscovery(KernelFiles kernel, NvidiaSmi smi) {
     private static final long MOST_RESERVED_MB = 4096;
     /** The kernel's total changes a little from one boot to the next, which should not change the node. */
     private static final long MEMORY_STEP_MB = 64;
-
-    private final KernelFiles kernel;
-    private final NvidiaSmi smi;
-
-    public HardwareDiscovery(KernelFiles kernel, NvidiaSmi smi) {
-        this.kernel = kernel;
-        this.smi = smi;
-    }
 
     /**
      * Looks at the host.

@@ -10,12 +10,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Reads the files under {@code /proc} and {@code /sys}, any of which a container may hide. */
-public final class KernelFiles {
-    private final Path root;
-
-    public KernelFiles(Path root) {
-        this.root = root;
-    }
+public record KernelFiles(Path root) {
 
     public static KernelFiles running() {
         return new KernelFiles(Path.of("/"));

@@ -9,23 +9,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Checks that each GPU answers, is still cut up as it was found, and has had no memory error that ECC let through. */
-final class GpuChecks {
+record GpuChecks(Machine machine, NvidiaSmi smi, boolean presence, boolean memory) {
     private static final List<String> FIELDS =
             List.of("mig.mode.current", "ecc.errors.uncorrected.volatile.total", "memory.used");
     /** What nvidia-smi puts in place of a value. Others, such as {@code [N/A]}, are what a healthy card may say. */
     private static final List<String> BROKEN = List.of("[GPU is lost]", "[GPU requires reset]", "[Unknown Error]");
-
-    private final Machine machine;
-    private final NvidiaSmi smi;
-    private final boolean presence;
-    private final boolean memory;
-
-    GpuChecks(Machine machine, NvidiaSmi smi, boolean presence, boolean memory) {
-        this.machine = machine;
-        this.smi = smi;
-        this.presence = presence;
-        this.memory = memory;
-    }
 
     List<Fault> run() {
         if (machine.gpus().isEmpty() || !(presence || memory)) {

@@ -15,18 +15,10 @@ import java.util.Optional;
  * Finds and enters jobs for an agent's {@code oarsh} and {@code oarconnect}. For the agent's own runs it needs neither
  * the server nor the network.
  */
-public final class AgentJobShells implements JobShells {
+public record AgentJobShells(NodeRuns runs, JobLocator server) implements JobShells {
     /** Asks the server about a job that has no node here. */
     public interface JobLocator {
         JobLocation locate(String user, long job) throws IOException;
-    }
-
-    private final NodeRuns runs;
-    private final JobLocator directory;
-
-    public AgentJobShells(NodeRuns runs, JobLocator directory) {
-        this.runs = runs;
-        this.directory = directory;
     }
 
     @Override
@@ -38,7 +30,7 @@ public final class AgentJobShells implements JobShells {
             }
         }
         try {
-            return directory.locate(user, job);
+            return server.locate(user, job);
         } catch (IOException e) {
             throw new Refusal(
                     Refusal.Kind.NOT_FOUND,

@@ -29,19 +29,14 @@ import java.util.stream.LongStream;
  * The study of what matters in learning: one recipe, changed in one respect at a time, each trained with several seeds
  * and replayed on the same held-out batches. Every finished training is a file, so the study goes on where it stopped.
  */
-public final class AblationStudy {
+public record AblationStudy(
+        List<TrainingSource> sources, Path folder, int seeds, int rounds, Consumer<String> progress) {
     public static final String BASELINE = Episode.BASELINE.text();
     public static final String HEURISTICS = "Heuristics";
     public static final String IMITATION = "After imitation";
 
     private static final Reward ALL_OBJECTIVES = Reward.parse("wait=1,gpu=4,cpu=0.5,balance=0.15,longest-wait=0.7");
     private static final List<Integer> USUAL_LAYERS = List.of(32, 16);
-
-    private final List<TrainingSource> sources;
-    private final Path folder;
-    private final int seeds;
-    private final int rounds;
-    private final Consumer<String> progress;
 
     /**
      * One policy on the held-out batches.
@@ -56,14 +51,6 @@ public final class AblationStudy {
     public record Arm(String group, String name, List<Trial> trials) {}
 
     private record ArmPlan(String group, String name, Recipe recipe) {}
-
-    public AblationStudy(List<TrainingSource> sources, Path folder, int seeds, int rounds, Consumer<String> progress) {
-        this.sources = sources;
-        this.folder = folder;
-        this.seeds = seeds;
-        this.rounds = rounds;
-        this.progress = progress;
-    }
 
     /** The arms but the last three start from chance, since a good teacher would hide their differences. */
     private List<ArmPlan> plans() {

@@ -16,13 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Scans the lines of a JSON Lines file, for their lengths and keys. Each is parsed even without a key, so that other
- * JSON is refused and not cut apart.
- */
-final class JsonRows implements RowScanner {
+/** Splits a JSON Lines file. Each line is parsed even without a key, so that other JSON is refused, not cut apart. */
+final class JsonLinesSource extends TextSource {
     /** Python writes NaN and Infinity. */
     private static final ObjectReader JSON = Json.reader()
             .with(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature())
@@ -31,7 +29,6 @@ final class JsonRows implements RowScanner {
     /** A key that none of so many rows has is a slip, which should not take the whole file to find. */
     private static final int PATIENCE = 100_000;
 
-    private final TextFile file;
     private final @Nullable String key;
     private final List<String> fields = new ArrayList<>();
     private long line = 1;
@@ -39,8 +36,8 @@ final class JsonRows implements RowScanner {
     private boolean keyFound;
     private boolean beginsWithArray;
 
-    JsonRows(TextFile file, @Nullable String key) {
-        this.file = file;
+    JsonLinesSource(TextFile file, @Nullable String key, Consumer<String> notices) throws IOException {
+        super(file, notices);
         this.key = key;
     }
 
@@ -56,14 +53,9 @@ final class JsonRows implements RowScanner {
         return ".jsonl";
     }
 
-    @Override
-    public String shown(String value) {
-        return value;
-    }
-
     /** A reader's own lines would not tell how long their ends are. */
     @Override
-    public void scan(RowReceiver receiver) throws IOException {
+    void scan(RowReceiver receiver) throws IOException {
         StringBuilder text = new StringBuilder();
         char[] chunk = new char[1 << 16];
         try (Reader in = file.from(0)) {

@@ -5,16 +5,24 @@ import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.io.input.ProxyReader;
 import org.jspecify.annotations.Nullable;
 
-/** Scans the rows under the header of a CSV file, for their lengths and keys. */
-record CsvRows(TextFile file, CsvLayout layout) implements RowScanner {
+/** Splits the rows under the header of a CSV file. */
+final class CsvFileSource extends TextSource {
     /** More than the parser reads ahead. */
     private static final int READ_AHEAD = 1 << 16;
+
+    private final CsvLayout layout;
+
+    CsvFileSource(TextFile file, CsvLayout layout, Consumer<String> notices) throws IOException {
+        super(file, notices);
+        this.layout = layout;
+    }
 
     @Override
     public String extension() {
@@ -22,13 +30,8 @@ record CsvRows(TextFile file, CsvLayout layout) implements RowScanner {
     }
 
     @Override
-    public int headerStart() {
-        return layout.header().start();
-    }
-
-    @Override
-    public int headerEnd() {
-        return layout.header().end();
+    CsvSample.SampledRow headerRow() {
+        return layout.header();
     }
 
     @Override
@@ -38,8 +41,8 @@ record CsvRows(TextFile file, CsvLayout layout) implements RowScanner {
 
     /** The parser tells only where a row begins, so each is handed over once the next is found. */
     @Override
-    public void scan(RowReceiver receiver) throws IOException {
-        Limited text = new Limited(file.from(headerEnd()));
+    void scan(RowReceiver receiver) throws IOException {
+        Limited text = new Limited(file.from(headerRow().end()));
         try (CSVParser parser =
                 CSVParser.parse(text, CsvSample.format(layout.separator()).get())) {
             long start = 0;
