@@ -432,6 +432,7 @@ components:
               reservation: {type: [integer, string], description: "A time, or a date in the accounting time zone."}
               checkpoint: {type: integer}
               signal: {type: [string, integer]}
+              notify: {type: string, description: "As --notify takes it, such as mail:ann@example.org."}
   responses:
     Failure:
       description: >-

@@ -44,7 +44,7 @@ public final class ListAudit implements RelayCommand {
                     session,
                     List.of("DATE", "TYPE", "DESCRIPTION"),
                     service.history().siteEvents(from).stream()
-                            .filter(event -> event.node() == 0)
+                            .filter(event -> event.node() == null)
                             .map(event -> List.of(Dates.text(event.time(), zone), event.type(), event.description())),
                     "nothing has happened since then; oarnodes -e has the nodes' events");
         }

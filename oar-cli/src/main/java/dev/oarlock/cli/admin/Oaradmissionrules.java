@@ -172,7 +172,7 @@ public final class Oaradmissionrules implements RelayCommand {
                                 rule.id(),
                                 rule.priority(),
                                 rule.enabled() ? "yes" : "no",
-                                rule.text() + (rule.message().isEmpty() ? "" : ": " + rule.message()))),
+                                rule.text() + (rule.message() == null ? "" : ": " + rule.message()))),
                 "there are no rules");
     }
 }

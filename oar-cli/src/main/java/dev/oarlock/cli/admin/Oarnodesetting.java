@@ -202,7 +202,7 @@ public final class Oarnodesetting implements RelayCommand {
                         .filter(pool -> pool.drain().isOn())
                         .forEach(gpu -> session.notice(old.name() + " GPU " + gpu.index() + " stays drained: "
                                 + gpu.drain().reason()
-                                + (gpu.drain().byHealth().isEmpty()
+                                + (gpu.drain().byHealth() == null
                                         ? "; lift that with -d off --gpu " + gpu.index()
                                         : "")));
             }

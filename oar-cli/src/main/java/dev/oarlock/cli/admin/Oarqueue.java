@@ -164,7 +164,7 @@ public class Oarqueue implements RelayCommand {
     private static String text(QueueRow queue) {
         return queue.name() + "\n\tpriority = " + queue.priority() + "\n\tscheduler = " + queue.policy()
                 + "\n\tstate = " + (queue.enabled() ? "Active" : "notActive") + "\n"
-                + (queue.placement().isEmpty() ? "" : "\tplacement = " + queue.placement() + "\n")
-                + (queue.maxWalltime() == 0 ? "" : "\tmax_walltime = " + Walltime.text(queue.maxWalltime()) + "\n");
+                + (queue.placement() == null ? "" : "\tplacement = " + queue.placement() + "\n")
+                + (queue.maxWalltime() == null ? "" : "\tmax_walltime = " + Walltime.text(queue.maxWalltime()) + "\n");
     }
 }

@@ -2,6 +2,7 @@ package dev.oarlock.cli.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.SettingsText;
 import dev.oarlock.server.admin.AdmissionRules;
@@ -42,8 +43,9 @@ final class RuleFile {
     }
 
     static String text(AdmissionRule rule) {
-        return line("if", rule.condition()) + line("then", rule.action()) + line("message", rule.message())
-                + "priority = " + rule.priority() + "\nenabled = " + (rule.enabled() ? "yes" : "no") + "\n";
+        return line("if", Absence.orEmpty(rule.condition())) + line("then", rule.action())
+                + line("message", Absence.orEmpty(rule.message())) + "priority = " + rule.priority() + "\nenabled = "
+                + (rule.enabled() ? "yes" : "no") + "\n";
     }
 
     /** Quotes keep a {@code #} from starting a comment, and a value's own quotes from being taken off. */

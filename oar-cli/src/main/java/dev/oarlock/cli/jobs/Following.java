@@ -9,7 +9,6 @@ import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Futures;
 import dev.oarlock.wire.relay.Session;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -70,7 +69,7 @@ public final class Following {
     }
 
     private CompletableFuture<Void> show(JobRecord job) {
-        if (job.run() == null || job.run().timing().startedAt() == 0) {
+        if (job.run() == null || job.run().timing().startedAt() == null) {
             return CompletableFuture.completedFuture(null);
         }
         CompletableFuture<Void> stdout = show(job, job.stdout(), false);
@@ -80,7 +79,8 @@ public final class Following {
     private CompletableFuture<Void> show(JobRecord job, String name, boolean stderr) {
         String path = name.startsWith("/") ? name : job.spec().program().directory() + "/" + name;
         return session.showGrowth(path, stderr).exceptionally(failure -> {
-            boolean overdue = job.state().isEnded() || backend.service().now() > job.startTime() + SECONDS_TO_APPEAR;
+            boolean overdue = job.state().isEnded()
+                    || backend.service().now() > job.requireRun().timing().start() + SECONDS_TO_APPEAR;
             if (overdue && missed.add(path)) {
                 session.notice(Futures.cause(failure).getMessage() + "; this host may not share the job's directory");
                 session.flush();
@@ -90,7 +90,7 @@ public final class Following {
     }
 
     private void end(JobRecord job) {
-        Ending ending = Objects.requireNonNull(job.ending());
+        Ending ending = job.requireEnding();
         if (ending.cause() != Ending.Cause.EXITED) {
             session.notice("job " + job.id() + ": " + ending.summary());
         }

@@ -2,10 +2,10 @@ package dev.oarlock.cli.jobs;
 
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Columns;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.server.calendar.Cron;
-import dev.oarlock.server.service.Template;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -65,7 +65,7 @@ public final class ListRecurrences implements RelayCommand {
                 row.zone(),
                 next == Cron.NEVER ? "never" : Dates.text(next, zone),
                 jobs.isEmpty() ? "-" : jobs.get(jobs.size() - 1),
-                Excerpt.of(Template.of(row).program().command()),
-                row.progress().problem());
+                Excerpt.of(row.request().program().command()),
+                Absence.orEmpty(row.progress().problem()));
     }
 }

@@ -51,7 +51,7 @@ final class NodeSummary {
         // An inner job's share is already counted in its container's.
         Map<Integer, Long> held = jobs.stream()
                 .map(JobRecord::requireRun)
-                .filter(run -> run.parent() == 0)
+                .filter(run -> run.parent() == null)
                 .flatMap(run -> run.grants().stream())
                 .collect(Collectors.groupingBy(Run.Grant::pool, Collectors.summingLong(Run.Grant::amount)));
         List<PoolRow> pools = state.nodes().poolsOf(node.id());

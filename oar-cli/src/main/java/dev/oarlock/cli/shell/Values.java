@@ -11,6 +11,7 @@ import dev.oarlock.server.state.State;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -91,7 +92,7 @@ record Values(@Nullable SchedulerService service, String user) {
     }
 
     private static String about(JobRecord job) {
-        String what = job.spec().name().isEmpty() ? job.command() : job.spec().name();
+        String what = Objects.requireNonNullElse(job.spec().name(), job.command());
         return job.state().text() + " " + job.user() + " " + what.substring(0, Math.min(40, what.length()));
     }
 

@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -70,8 +71,8 @@ final class GanttListing {
         if (run != null) {
             return Optional.of(new Bar(
                     view,
-                    job.startTime(),
-                    job.stopTime() > 0 ? job.stopTime() : run.timing().end(),
+                    run.timing().start(),
+                    Objects.requireNonNullElse(job.stopTime(), run.timing().end()),
                     view.hostNames(),
                     view.resourceIds()));
         }
@@ -102,14 +103,14 @@ final class GanttListing {
     private Map<Integer, List<List<Object>>> outages() {
         Map<Integer, List<List<Object>>> outages = new HashMap<>();
         BiConsumer<SiteEvent, Long> close = (began, end) -> {
-            if (!began.state().equals("Alive") && began.time() <= to && end > Math.max(from, began.time())) {
+            if (!"Alive".equals(began.state()) && began.time() <= to && end > Math.max(from, began.time())) {
                 outages.computeIfAbsent(began.node(), node -> new ArrayList<>())
                         .add(List.of(began.time(), end, began.state()));
             }
         };
         Map<Integer, SiteEvent> open = new HashMap<>();
         for (SiteEvent event : service.history().siteEvents(0)) {
-            SiteEvent before = event.state().isEmpty() ? null : open.put(event.node(), event);
+            SiteEvent before = event.state() == null ? null : open.put(event.node(), event);
             if (before != null) {
                 close.accept(before, event.time());
             }

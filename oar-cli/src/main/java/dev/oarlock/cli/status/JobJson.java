@@ -2,6 +2,7 @@ package dev.oarlock.cli.status;
 
 import dev.oarlock.cli.usage.JobUse;
 import dev.oarlock.core.data.Input;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.view.JobView;
@@ -37,8 +38,8 @@ final class JobJson {
         keys.put("dependencies", view.dependencies());
         keys.put("message", view.message());
         keys.put("submissionTime", job.submitTime());
-        keys.put("startTime", job.startTime());
-        keys.put("resubmit_job_id", job.resubmitOf());
+        keys.put("startTime", Absence.orZero(job.startTime()));
+        keys.put("resubmit_job_id", Absence.orZero(job.resubmitOf()));
         keys.put("cpuset_name", job.run() == null ? null : job.user() + "_" + job.id());
         keys.put("assigned_network_address", view.hostNames());
         keys.put("assigned_resources", view.resourceIds());
@@ -53,7 +54,7 @@ final class JobJson {
         keys.put("wanted_resources", view.wantedResources());
         keys.put("initial_request", detail.initialRequest());
         keys.put("walltime", job.walltime());
-        keys.put("stopTime", job.stopTime());
+        keys.put("stopTime", Absence.orZero(job.stopTime()));
         keys.put("exit_code", view.waitStatus());
         keys.put("scheduledStart", view.scheduledStart());
         keys.put(
@@ -89,6 +90,6 @@ final class JobJson {
     }
 
     private static @Nullable String name(JobRecord job) {
-        return job.spec().name().isEmpty() ? null : job.spec().name();
+        return job.spec().name();
     }
 }

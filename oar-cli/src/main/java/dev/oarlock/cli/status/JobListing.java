@@ -147,7 +147,8 @@ final class JobListing {
         return Printable.line(
                 ending != null
                         ? "It ended at " + Dates.text(ending.time(), zone) + ": " + ending.summary() + "."
-                        : "It started at " + Dates.text(view.job().startTime(), zone) + " on "
+                        : "It started at "
+                                + Dates.text(view.job().requireRun().timing().start(), zone) + " on "
                                 + String.join(", ", view.hostNames()) + ".");
     }
 
@@ -166,8 +167,7 @@ final class JobListing {
                                                     ? job.spec().commandLine()
                                                     : "",
                                             events.getOrDefault(job.id(), List.of()).stream()
-                                                    .filter(event ->
-                                                            !event.type().isEmpty())
+                                                    .filter(event -> event.type() != null)
                                                     .toList())));
                 });
     }

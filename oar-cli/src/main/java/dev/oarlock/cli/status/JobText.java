@@ -2,6 +2,7 @@ package dev.oarlock.cli.status;
 
 import dev.oarlock.cli.usage.JobUse;
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
@@ -35,7 +36,7 @@ final class JobText {
         text.append("Job_Id: ").append(job.id()).append('\n');
         add("job_array_id", job.member().array());
         add("job_array_index", job.member().index());
-        add("name", job.spec().name());
+        add("name", Absence.orEmpty(job.spec().name()));
         add("project", job.spec().project());
         add("owner", job.user());
         add("state", job.state().text());
@@ -58,13 +59,13 @@ final class JobText {
         add("reservation", view.reservation());
         add("walltime", Walltime.text(job.walltime()));
         addDate("submissionTime", job.submitTime());
-        addDate("startTime", job.startTime());
-        addDate("stopTime", job.stopTime());
+        addDate("startTime", Absence.orZero(job.startTime()));
+        addDate("stopTime", Absence.orZero(job.stopTime()));
         add("initial_request", detail.initialRequest());
         add("message", view.message());
         Long start = view.scheduledStart();
         add("scheduledStart", start == null ? "no prediction" : Dates.text(start, zone));
-        add("resubmit_job_id", job.resubmitOf());
+        add("resubmit_job_id", Absence.orZero(job.resubmitOf()));
         add(
                 "events",
                 joined(

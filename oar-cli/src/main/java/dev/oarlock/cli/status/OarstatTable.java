@@ -1,6 +1,7 @@
 package dev.oarlock.cli.status;
 
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.view.JobView;
@@ -17,7 +18,7 @@ record OarstatTable(int format, boolean arrays, ZoneId zone, long now) {
     String header() {
         return format == 1
                 ? "Job id     " + (arrays ? "A. id     index " : "")
-                        + "Name           User           Submission Date     S Queue\n" + "---------- "
+                        + "Name           User           JobRequest Date     S Queue\n" + "---------- "
                         + (arrays ? "--------- ----- " : "")
                         + "-------------- -------------- ------------------- - ----------\n"
                 : "Job id    " + (arrays ? "A. id     index " : "") + "S User     Duration   System message\n"
@@ -35,7 +36,7 @@ record OarstatTable(int format, boolean arrays, ZoneId zone, long now) {
             cell(line, Integer.toString(job.member().index()), 5);
         }
         if (format == 1) {
-            String name = job.spec().name();
+            String name = Absence.orEmpty(job.spec().name());
             cell(
                     line,
                     name.substring(0, name.offsetByCodePoints(0, Math.min(14, name.codePointCount(0, name.length())))),

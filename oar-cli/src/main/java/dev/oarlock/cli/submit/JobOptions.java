@@ -104,7 +104,7 @@ final class JobOptions {
 
     @Option(names = "--array-cap", paramLabel = "N", description = "Run at most N jobs of the array at once.")
     @Nullable
-    Integer arrayCap;
+    Long arrayCap;
 
     @Option(
             names = {"-a", "--anterior", "--after"},

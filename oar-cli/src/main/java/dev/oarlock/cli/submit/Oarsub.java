@@ -8,7 +8,7 @@ import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.LimitSettings;
-import dev.oarlock.server.service.Submission;
+import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.service.Submissions;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.JobRecord;
@@ -154,14 +154,14 @@ public final class Oarsub implements RelayCommand {
                 : original != null ? OarsubStatus.RESUBMISSION : OarsubStatus.of(refusal);
     }
 
-    private CompletableFuture<Submission> submission(Session session) {
+    private CompletableFuture<JobRequest> submission(Session session) {
         LimitSettings limits = backend.service().settings().limits();
         CallerFiles files = new CallerFiles(session);
         Script script = new Script(session, files, Objects.requireNonNull(spec), options, command());
         return (scan ? script.apply(limits) : script.advise())
                 .thenCompose(scanned -> files.parameters(options.parameterFile, limits)
                         .thenCompose(parameters -> Shards.largestFirst(files, options.shards)
-                                .thenApply(shards -> new JobForm(session, files, options)
+                                .thenApply(shards -> new OarsubRequest(session, files, options)
                                         .filledIn(
                                                 scanned,
                                                 parameters,
@@ -172,17 +172,18 @@ public final class Oarsub implements RelayCommand {
                 .thenApply(job -> checked(session, job));
     }
 
-    private Submission checked(Session session, Submission job) {
-        String notification = job.program().notification();
-        if (!notification.isEmpty()
-                && Notification.parse(notification).method() == Notification.Method.MAIL
+    private JobRequest checked(Session session, JobRequest job) {
+        if (job.program()
+                        .parsedNotification()
+                        .filter(how -> how.method() == Notification.Method.MAIL)
+                        .isPresent()
                 && backend.service().settings().notices().mailServer() == null) {
             session.notice("no mail will come, since this cluster has no mail_server");
         }
         if (interactive && job.types().contains("noop")) {
             throw new Failure(OarsubStatus.NOOP, "a noop job has no shell; leave out -I or -t noop");
         }
-        if (follow && job.array().size() > 0) {
+        if (follow && job.array().size() != null) {
             throw new Failure(
                     OarsubStatus.USAGE,
                     "--follow shows one job; use --wait for the array, or oarstat --follow for a job of it");

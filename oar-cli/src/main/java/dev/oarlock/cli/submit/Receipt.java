@@ -10,7 +10,6 @@ import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.wire.relay.Session;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -59,7 +58,7 @@ record Receipt(Session session, @Nullable Export export) {
 
     /** The status of {@code --wait}, with the cause unless a lone job's own status tells it. */
     int failure(JobRecord job, boolean inArray) {
-        Ending ending = Objects.requireNonNull(job.ending());
+        Ending ending = job.requireEnding();
         if (inArray || ending.cause() != Ending.Cause.EXITED || ending.neverRan()) {
             session.notice("job " + job.id() + ": " + ending.summary());
         }

@@ -5,10 +5,11 @@ import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.calendar.Cron;
-import dev.oarlock.server.service.Submission;
+import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.wire.relay.Session;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -39,7 +40,7 @@ final class Recurring {
         return reservationTimes != null;
     }
 
-    CompletableFuture<Integer> add(Backend backend, Session session, Export export, Submission job) {
+    CompletableFuture<Integer> add(Backend backend, Session session, Export export, JobRequest job) {
         if (jobTimes != null && reserves()) {
             throw Refusal.malformed("give --cron or --cron-reservation, not both");
         }
@@ -56,9 +57,7 @@ final class Recurring {
                                     .mapToObj(time -> Dates.text(time, added.zone()))
                                     .collect(Collectors.joining(", "))
                             + "; oar cron --remove " + added.id() + " stops it");
-                    if (!added.progress().problem().isEmpty()) {
-                        session.notice(added.progress().problem());
-                    }
+                    Optional.ofNullable(added.progress().problem()).ifPresent(session::notice);
                     session.print(
                             export.isWanted()
                                     ? export.text(Map.of("recurrence_id", added.id()))

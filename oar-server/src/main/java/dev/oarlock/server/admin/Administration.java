@@ -2,21 +2,16 @@ package dev.oarlock.server.admin;
 
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.state.Recurrence;
-import java.util.function.Function;
 
 /** What only an administrator may change. Whatever is wrong is refused at once, and each change leaves an audit row. */
 public final class Administration {
     private final AuditedChanges changes;
     private final Policies policies;
-    private final Function<Recurrence, String> queueOf;
 
     /** The caller has checked that this user is an administrator. */
-    public Administration(
-            Controller controller, Policies policies, Function<Recurrence, String> queueOf, String administrator) {
+    public Administration(Controller controller, Policies policies, String administrator) {
         this.changes = new AuditedChanges(controller, administrator);
         this.policies = policies;
-        this.queueOf = queueOf;
     }
 
     public NodeSettings nodes() {
@@ -28,7 +23,7 @@ public final class Administration {
     }
 
     public Queues queues() {
-        return new Queues(changes, policies, queueOf);
+        return new Queues(changes, policies);
     }
 
     public Quotas quotas() {

@@ -1,5 +1,6 @@
 package dev.oarlock.server.admin;
 
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.admission.Setting;
@@ -48,7 +49,7 @@ public final class AdmissionRules {
             return put(
                     tx,
                     "add admission rule",
-                    new AdmissionRule(tx.nextId(Counters.Kind.RULE), 0, true, "", "", ""),
+                    new AdmissionRule(tx.nextId(Counters.Kind.RULE), 0, true, null, "", null),
                     change);
         });
     }
@@ -91,7 +92,7 @@ public final class AdmissionRules {
                 change.enabled().orElse(was.enabled()),
                 change.condition().orElse(was.condition()),
                 change.action().orElse(was.action()).replaceAll("\\R", " "),
-                AuditedChanges.line("the message", change.message().orElse(was.message())));
+                AuditedChanges.line("the message", change.message().orElse(Absence.orEmpty(was.message()))));
         if (typed.action().length() > LONGEST_ACTION) {
             throw new Refusal(Refusal.Kind.LIMIT, "the action is longer than the limit of 64 KiB");
         }

@@ -6,7 +6,6 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
 import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
-import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
@@ -106,9 +105,8 @@ public final class NodeSettings {
     private void drain(Transaction tx, NodeRow node, String reason, Set<Integer> gpus) {
         String action = reason.isEmpty() ? "undrain" : "drain";
         if (gpus.isEmpty()) {
-            NodeStatus status =
-                    node.status().with(new Drain(reason, node.status().drain().byHealth()));
-            tx.put(node.with(reason.isEmpty() ? status.with(NodeStatus.Launches.SOUND) : status));
+            NodeStatus status = node.status().withDrain(node.status().drain().withByAdministrator(reason));
+            tx.put(node.withStatus(reason.isEmpty() ? status.withLaunches(NodeStatus.Launches.SOUND) : status));
             changes.audit(tx, action + " node", node.name(), reason);
         }
         for (int index : new TreeSet<>(gpus)) {
@@ -118,7 +116,7 @@ public final class NodeSettings {
                     .orElseThrow(() -> new Refusal(
                             Refusal.Kind.NOT_FOUND,
                             node.name() + " has no GPU " + index + "; oarnodes --gpus lists them"));
-            tx.put(gpu.with(new Drain(reason, gpu.drain().byHealth())));
+            tx.put(gpu.withDrain(gpu.drain().withByAdministrator(reason)));
             changes.audit(tx, action + " GPU", node.name() + " GPU " + index, reason);
         }
     }

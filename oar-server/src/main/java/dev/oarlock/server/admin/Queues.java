@@ -6,13 +6,13 @@ import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.QueueRow;
+import dev.oarlock.server.state.QueueRowBuilder;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 
 /** Queues, which can change while their jobs wait and run. */
 public final class Queues {
@@ -21,7 +21,6 @@ public final class Queues {
 
     private final AuditedChanges changes;
     private final Policies policies;
-    private final Function<Recurrence, String> queueOf;
 
     /**
      * What to set. Whatever is absent stays, or for a new queue is as in the default one.
@@ -35,10 +34,9 @@ public final class Queues {
             Optional<String> placement,
             Optional<Long> maxWalltime) {}
 
-    Queues(AuditedChanges changes, Policies policies, Function<Recurrence, String> queueOf) {
+    Queues(AuditedChanges changes, Policies policies) {
         this.changes = changes;
         this.policies = policies;
-        this.queueOf = queueOf;
     }
 
     public CompletableFuture<QueueRow> add(String name, Change change) {
@@ -53,7 +51,7 @@ public final class Queues {
                         Refusal.Kind.CONFLICT, "the queue " + name + " exists already; oarqueue --change changes it");
             }
             QueueRow usual = rules.queue("default");
-            return put(tx, "add queue", new QueueRow(name, usual.priority(), usual.policy(), "", true, 0), change);
+            return put(tx, "add queue", new QueueRow(name, usual.priority(), usual.policy(), null, true, null), change);
         });
     }
 
@@ -65,8 +63,7 @@ public final class Queues {
     /** A disabled queue takes jobs, and starts none. */
     public CompletableFuture<Void> enable(List<String> names, boolean enabled) {
         return changes.change(tx -> names.forEach(name -> {
-            QueueRow was = tx.state().rules().queue(name);
-            put(tx, new QueueRow(name, was.priority(), was.policy(), was.placement(), enabled, was.maxWalltime()));
+            put(tx, tx.state().rules().queue(name).withEnabled(enabled));
             changes.audit(tx, enabled ? "enable queue" : "disable queue", name, "");
         }));
     }
@@ -85,7 +82,7 @@ public final class Queues {
                     "is in the queue " + name,
                     "let it end, delete it, or move it with oaralter -q");
             for (Recurrence recurrence : rules.recurrences()) {
-                if (queueOf.apply(recurrence).equals(name)) {
+                if (name.equals(recurrence.request().queue())) {
                     throw new Refusal(
                             Refusal.Kind.WRONG_STATE,
                             "the recurrence " + recurrence.id() + " of " + recurrence.user() + " submits to the queue "
@@ -101,16 +98,14 @@ public final class Queues {
     }
 
     private QueueRow put(Transaction tx, String action, QueueRow was, Change change) {
-        QueueRow queue = new QueueRow(
-                was.name(),
-                change.priority().orElse(was.priority()),
-                change.policy().map(this::policy).orElse(was.policy()),
-                change.placement()
-                        .map(name ->
-                                name.isEmpty() ? "" : policies.placement(name).name())
-                        .orElse(was.placement()),
-                was.enabled(),
-                change.maxWalltime().orElse(was.maxWalltime()));
+        QueueRowBuilder changed = was.with();
+        change.priority().ifPresent(changed::priority);
+        change.policy().map(this::policy).ifPresent(changed::policy);
+        change.placement()
+                .map(name -> name.isEmpty() ? name : policies.placement(name).name())
+                .ifPresent(changed::placement);
+        change.maxWalltime().ifPresent(changed::maxWalltime);
+        QueueRow queue = changed.build();
         put(tx, queue);
         changes.audit(tx, action, queue.name(), queue.text());
         return queue;

@@ -10,6 +10,7 @@ import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.PoolRow;
 import java.util.List;
 import java.util.Locale;
@@ -243,7 +244,7 @@ public final class SiteNames {
     }
 
     private static Optional<PoolRow> tokens(Transaction tx, String name) {
-        return tx.nodes().poolsOf(0).stream()
+        return tx.nodes().poolsOf(Nodes.TOKEN_HOLDER).stream()
                 .filter(pool -> pool.name().equals(name))
                 .findFirst();
     }

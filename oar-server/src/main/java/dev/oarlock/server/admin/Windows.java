@@ -84,7 +84,7 @@ public final class Windows {
 
     private static boolean isReservedIn(Transaction tx, JobRecord job, Maintenance window) {
         JobRecord.Booking booking = job.booking();
-        long start = job.demand().reservedFor();
+        long start = job.demand().reservedStart();
         return booking != null
                 && !job.state().holdsResources()
                 && start < window.end()

@@ -11,6 +11,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** What a declarative rule does to a job. */
 interface Action {
@@ -52,7 +53,7 @@ interface Action {
     }
 
     private static String message(AdmissionRule rule) {
-        if (rule.message().isBlank()) {
+        if (rule.message() == null || rule.message().isBlank()) {
             throw Refusal.malformed("the rule needs a message, which tells the job's owner why and what to do");
         }
         return rule.message();
@@ -62,7 +63,7 @@ interface Action {
     private static Action told(AdmissionRule rule, Action action) {
         return (job, setting) -> {
             Application changed = action.on(job, setting);
-            if (!rule.message().isEmpty() && !changed.equals(job)) {
+            if (rule.message() != null && !changed.equals(job)) {
                 setting.notices().accept(rule.message());
             }
             return changed;
@@ -104,13 +105,13 @@ interface Action {
         return (job, setting) -> setting.defaulted(job, usual);
     }
 
-    private static Action cap(long longest, String message) {
+    private static Action cap(long longest, @Nullable String message) {
         return (job, setting) -> {
             List<Request> whole = setting.completed(job).alternatives();
             if (job.alternatives().stream().anyMatch(request -> request.walltime() > longest)) {
                 setting.notices()
                         .accept("the walltime is cut to " + Walltime.text(longest)
-                                + (message.isEmpty() ? "" : ": " + message));
+                                + (message == null ? "" : ": " + message));
             }
             List<Request> capped = new ArrayList<>(job.alternatives());
             for (int at = 0; at < capped.size(); at++) {

@@ -5,6 +5,7 @@ import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.View;
@@ -33,16 +34,10 @@ public final class Admission {
     /** The rule with its condition in canonical form. Refuses one that could not act on this site as it is now. */
     public static AdmissionRule checked(AdmissionRule rule, Setting site) {
         Action.of(rule, site);
-        String condition = rule.condition().isBlank()
-                ? ""
-                : Facts.condition(rule.condition(), site).text();
-        return new AdmissionRule(
-                rule.id(),
-                rule.priority(),
-                rule.enabled(),
-                condition,
-                rule.action().strip(),
-                rule.message());
+        String typed = Absence.orEmpty(rule.condition());
+        return rule.withCondition(
+                        typed.isBlank() ? null : Facts.condition(typed, site).text())
+                .withAction(rule.action().strip());
     }
 
     /** The result has a queue that exists, and groups and a walltime in each alternative. */
@@ -69,7 +64,7 @@ public final class Admission {
     }
 
     private boolean holds(AdmissionRule rule, Facts facts) {
-        return rule.condition().isEmpty()
+        return rule.condition() == null
                 || conditions.computeIfAbsent(rule.condition(), Filter::stored).matches(facts::of);
     }
 
@@ -95,8 +90,8 @@ public final class Admission {
         if (job.types().besteffort() && job.reservedFor() > 0) {
             throw refusal("a best-effort job cannot be a reservation; leave out -r or -t besteffort");
         }
-        long longest = queue.maxWalltime();
-        if (longest > 0 && job.alternatives().stream().anyMatch(request -> request.walltime() > longest)) {
+        Long longest = queue.maxWalltime();
+        if (longest != null && job.alternatives().stream().anyMatch(request -> request.walltime() > longest)) {
             throw refusal("the queue " + queue.name() + " allows a walltime of " + Walltime.text(longest)
                     + " at most; ask for less, or use another queue");
         }

@@ -44,9 +44,9 @@ public record Setting(State state, Vocabulary vocabulary, JobSettings jobs, Cons
 
     /** With the site's default resources and walltime wherever it gives none. */
     Application completed(Application job) {
-        long longest = state.rules().queue(job.queue()).maxWalltime();
+        Long longest = state.rules().queue(job.queue()).maxWalltime();
         Request usual = jobs.defaultRequest();
-        long walltime = longest > 0 ? Math.min(longest, usual.walltime()) : usual.walltime();
+        long walltime = longest != null ? Math.min(longest, usual.walltime()) : usual.walltime();
         return defaulted(job, usual.withWalltime(walltime));
     }
 

@@ -40,8 +40,11 @@ public final class PlanningFeed {
     /** For a start: tells the planner of runs that ended before it. */
     void recall(List<JobRecord> ended) {
         ended.stream()
-                .sorted(Comparator.comparingLong(JobRecord::stopTime))
-                .forEach(job -> workload.ran(Planned.job(job), job.startTime(), job.stopTime()));
+                .sorted(Comparator.comparingLong(job -> job.requireEnding().time()))
+                .forEach(job -> workload.ran(
+                        Planned.job(job),
+                        job.requireRun().timing().start(),
+                        job.requireEnding().time()));
     }
 
     public Snapshot snapshot() {
@@ -85,8 +88,11 @@ public final class PlanningFeed {
             // The row of an ended job can change again, and its run must count once.
             Running ended = workload.snapshot().holdings().job(job.id());
             workload.remove(job.id());
-            if (ended != null && job.startTime() > 0) {
-                workload.ran(ended.job(), job.startTime(), job.stopTime());
+            if (ended != null && job.run() != null) {
+                workload.ran(
+                        ended.job(),
+                        job.requireRun().timing().start(),
+                        job.requireEnding().time());
             }
         } else if (job.state().holdsResources()) {
             Running running = Planned.running(job);

@@ -1,6 +1,7 @@
 package dev.oarlock.server.data;
 
 import dev.oarlock.core.agent.CacheReport;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Sql;
@@ -100,7 +101,7 @@ public final class CacheReports implements AutoCloseable {
             List<?> totals = Sql.row(
                     node,
                     report.limitBytes(),
-                    Sql.unlessZero(report.bytesPerSecond()),
+                    Absence.unlessZero(report.bytesPerSecond()),
                     report.copiedBytes(),
                     report.reusedBytes());
             List<List<?>> copies = new ArrayList<>();

@@ -29,8 +29,8 @@ public final class Connections {
         reports.forEach(report -> byRun.put(report.run(), report));
         Set<UUID> strays = new HashSet<>(known.status().strays());
         strays.retainAll(byRun.keySet());
-        NodeRow node =
-                tx.put(known.with(known.status().silent(0).sleeping(false).withStrays(strays)));
+        NodeRow node = tx.put(known.withStatus(
+                known.status().withSilentSince(null).withAsleep(false).withStrays(strays)));
         HealthDrains.take(tx, node.name(), described.faults());
         List<JobRecord> expected = tx.jobs().onNode(node.id());
         reports.forEach(report -> RunReports.take(tx, report));
@@ -58,7 +58,7 @@ public final class Connections {
                 RunReports.ended(tx, job, place, new Outcome(Outcome.Cause.LOST, null, message, tx.now() * 1000, 0));
             }
         } else if (job.state() == JobState.FINISHING) {
-            if (run.stopAt() == 0) {
+            if (run.stopAt() == null) {
                 tx.send(node, new ToAgent.Stop(run.uuid(), node));
             }
         } else {
@@ -73,7 +73,7 @@ public final class Connections {
     /** The node keeps its allocations, since its jobs may well be running. */
     public static void lost(Transaction tx, String name) {
         tx.nodes().named(name).ifPresent(node -> {
-            NodeRow silent = tx.put(node.with(node.status().silent(tx.now())));
+            NodeRow silent = tx.put(node.withStatus(node.status().withSilentSince(tx.now())));
             if (silent.status().mode() != NodeStatus.Mode.ALIVE) {
                 Inventory.endJobs(tx, silent);
             }
@@ -82,6 +82,6 @@ public final class Connections {
 
     /** A server that has just started has heard from no node, and its own absence counts against none. */
     public static void allLost(Transaction tx) {
-        tx.nodes().all().forEach(node -> tx.put(node.with(node.status().silent(tx.now()))));
+        tx.nodes().all().forEach(node -> tx.put(node.withStatus(node.status().withSilentSince(tx.now()))));
     }
 }

@@ -2,6 +2,7 @@ package dev.oarlock.server.decision;
 
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.PoolRow;
@@ -11,7 +12,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the planner's counts into numbered cores. */
 final class CoreBinding {
@@ -27,7 +31,8 @@ final class CoreBinding {
                 grants.add(new Run.Grant(pool.node(), pool.id(), part.amount(), 0, part.gpuMemoryMb()));
                 continue;
             }
-            BitSet cores = choose(sharers(state.jobs(), job, pool, allocation.parent()), (int) part.amount());
+            BitSet cores = choose(
+                    sharers(state.jobs(), job, pool, Absence.unlessZero(allocation.parent())), (int) part.amount());
             for (int first = cores.nextSetBit(0); first >= 0; first = cores.nextSetBit(cores.nextClearBit(first))) {
                 grants.add(new Run.Grant(pool.node(), pool.id(), cores.nextClearBit(first) - first, first));
             }
@@ -36,16 +41,16 @@ final class CoreBinding {
     }
 
     /** For each core of a socket: how many jobs that this one may timeshare with have it, or that it is taken. */
-    private static int[] sharers(Jobs jobs, JobRecord job, PoolRow socket, long parent) {
+    private static int[] sharers(Jobs jobs, JobRecord job, PoolRow socket, @Nullable Long parent) {
         int[] sharers = new int[(int) socket.capacity()];
-        if (parent != 0) {
+        if (parent != null) {
             Arrays.fill(sharers, TAKEN);
             coresOf(jobs.get(parent).orElseThrow().requireRun(), socket).forEach(core -> sharers[core] = 0);
         }
         String group = Planned.sharing(job.spec()).timesharing();
         for (JobRecord other : jobs.onNode(socket.node())) {
             Run run = other.requireRun();
-            if (levelOf(jobs, run) == parent) {
+            if (Objects.equals(levelOf(jobs, run), parent)) {
                 boolean shares = !group.isEmpty()
                         && group.equals(Planned.sharing(other.spec()).timesharing());
                 coresOf(run, socket)
@@ -56,12 +61,12 @@ final class CoreBinding {
     }
 
     /** A job that outlives its placeholder holds its cores directly. */
-    private static long levelOf(Jobs jobs, Run run) {
-        return jobs.get(run.parent())
-                        .filter(parent -> parent.state().holdsResources())
-                        .isPresent()
-                ? run.parent()
-                : 0;
+    private static @Nullable Long levelOf(Jobs jobs, Run run) {
+        return Optional.ofNullable(run.parent())
+                .flatMap(jobs::get)
+                .filter(parent -> parent.state().holdsResources())
+                .map(JobRecord::id)
+                .orElse(null);
     }
 
     private static IntStream coresOf(Run run, PoolRow socket) {

@@ -16,7 +16,7 @@ public final class GpuLoads {
             Map<Integer, Long> held = new HashMap<>();
             for (JobRecord job : tx.jobs().onNode(node.id())) {
                 // A container's share is held already.
-                if (job.requireRun().parent() == 0) {
+                if (job.requireRun().parent() == null) {
                     job.requireRun().grants().forEach(grant -> held.merge(grant.pool(), grant.amount(), Long::sum));
                 }
             }

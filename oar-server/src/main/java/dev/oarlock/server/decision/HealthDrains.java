@@ -20,7 +20,7 @@ public final class HealthDrains {
         tx.nodes().named(name).ifPresent(node -> {
             Drain drain = with(node.status().drain(), faults, "");
             if (!drain.equals(node.status().drain())) {
-                tx.put(node.with(node.status().with(drain)));
+                tx.put(node.withStatus(node.status().withDrain(drain)));
             }
             tx.nodes().poolsOf(node.id()).stream()
                     .filter(pool -> pool.kind() == Pool.Kind.GPU)
@@ -32,9 +32,9 @@ public final class HealthDrains {
         if (drain.equals(gpu.drain())) {
             return;
         }
-        tx.put(gpu.with(drain));
+        tx.put(gpu.withDrain(drain));
         String label = "GPU " + gpu.index() + " of " + node.name();
-        if (drain.byHealth().isEmpty()) {
+        if (drain.byHealth() == null) {
             tx.event(node, "GPU_RECOVERED", label + " passes its health checks again");
             return;
         }
@@ -49,12 +49,10 @@ public final class HealthDrains {
     }
 
     private static Drain with(Drain drain, List<Fault> faults, String gpu) {
-        return new Drain(
-                drain.byAdministrator(),
-                faults.stream()
-                        .filter(fault -> fault.gpu().equals(gpu))
-                        .map(Fault::reason)
-                        .limit(MOST_REASONS)
-                        .collect(Collectors.joining("; ")));
+        return drain.withByHealth(faults.stream()
+                .filter(fault -> fault.gpu().equals(gpu))
+                .map(Fault::reason)
+                .limit(MOST_REASONS)
+                .collect(Collectors.joining("; ")));
     }
 }

@@ -10,6 +10,7 @@ import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
+import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.PoolRow;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +62,7 @@ public final class Inventory {
             }
             coresBefore += pool.kind() == Pool.Kind.CORES ? (int) pool.capacity() : 0;
         }
-        unmatched.stream().filter(gone -> !gone.retired()).forEach(gone -> tx.put(gone.retire()));
+        unmatched.stream().filter(gone -> !gone.retired()).forEach(gone -> tx.put(gone.withRetired(true)));
     }
 
     private static PoolRow create(Transaction tx, Pool pool, String name, int firstCore) {
@@ -76,24 +77,24 @@ public final class Inventory {
 
     /** Adds, resizes or, with a count of 0, removes a pool of licence tokens. */
     public static void setTokens(Transaction tx, String name, long count) {
-        PoolRow pool = tx.nodes().everPoolsOf(0).stream()
+        PoolRow pool = tx.nodes().everPoolsOf(Nodes.TOKEN_HOLDER).stream()
                 .filter(old -> old.name().equals(name))
                 .findFirst()
                 .orElseGet(() -> create(tx, Pool.tokens(0, name, count), name, 0));
-        tx.put(count == 0 ? pool.retire() : pool.present(0, count));
+        tx.put(count == 0 ? pool.withRetired(true) : pool.present(0, count));
     }
 
     /** Alive also forgives failed launches and unknown runs. Anything else ends the node's jobs. */
     public static void declare(Transaction tx, NodeRow node, NodeStatus.Mode mode) {
-        NodeStatus status = node.status().with(mode);
+        NodeStatus status = node.status().withMode(mode);
         if (mode == NodeStatus.Mode.ALIVE) {
-            NodeStatus fresh = status.connected() ? status : status.silent(tx.now());
-            tx.put(node.with(fresh.with(NodeStatus.Launches.SOUND).withStrays(Set.of())));
+            NodeStatus fresh = status.connected() ? status : status.withSilentSince(tx.now());
+            tx.put(node.withStatus(fresh.withLaunches(NodeStatus.Launches.SOUND).withStrays(Set.of())));
             return;
         }
-        endJobs(tx, tx.put(node.with(status)));
+        endJobs(tx, tx.put(node.withStatus(status)));
         if (mode == NodeStatus.Mode.REMOVED) {
-            tx.nodes().poolsOf(node.id()).forEach(pool -> tx.put(pool.retire()));
+            tx.nodes().poolsOf(node.id()).forEach(pool -> tx.put(pool.withRetired(true)));
         }
     }
 

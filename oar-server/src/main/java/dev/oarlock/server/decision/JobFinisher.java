@@ -4,8 +4,8 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Usage;
+import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
@@ -35,15 +35,15 @@ public final class JobFinisher {
 
     static void stop(Transaction tx, JobRecord job, Ending ending) {
         if (!job.state().holdsResources()) {
-            finish(tx, job.with(ending));
+            finish(tx, job.withEnding(ending));
         } else if (job.state() != JobState.FINISHING) {
-            begin(tx, job, ending, 0);
+            stopNodes(tx, begin(tx, job, ending));
         } else {
             boolean overrides = mayComeBack(job) && ending.cause() == Ending.Cause.DELETED;
             if (overrides) {
                 tx.event(job, ending.cause().event(), ending.message());
             }
-            stopNodes(tx, overrides ? job.with(ending) : job);
+            stopNodes(tx, overrides ? job.withEnding(ending) : job);
         }
     }
 
@@ -53,21 +53,30 @@ public final class JobFinisher {
             return;
         }
         JobProgram program = job.spec().program();
+        Ending ending = new Ending(Ending.Cause.PREEMPTED, null, message, tx.now());
         long grace = tx.settings().jobs().preemptionGrace();
-        long stopAt = 0;
-        if (job.state() == JobState.RUNNING && job.runsCommand() && program.checkpoints()) {
+        boolean saves = job.state() == JobState.RUNNING && job.runsCommand() && program.checkpoints();
+        if (saves) {
             Signals.checkpoint(tx, job, "before its preemption");
-            stopAt =
-                    tx.now() + (program.checkpointSeconds() > 0 ? Math.min(grace, program.checkpointSeconds()) : grace);
         }
-        begin(tx, job, new Ending(Ending.Cause.PREEMPTED, null, message, tx.now()), stopAt);
+        JobRecord finishing = begin(tx, job, ending);
+        if (saves && grace > 0) {
+            long stopAt = tx.now() + Math.min(grace, Objects.requireNonNullElse(program.checkpointSeconds(), grace));
+            tx.put(finishing.withRun(finishing.requireRun().withStopAt(stopAt)));
+        } else {
+            stopNodes(tx, finishing);
+        }
     }
 
-    private static void begin(Transaction tx, JobRecord job, Ending ending, long stopAt) {
+    /** Makes a job Finishing, and stops the jobs inside it. */
+    private static JobRecord begin(Transaction tx, JobRecord job, Ending ending) {
         Run run = job.requireRun();
-        Run ended = run.timing().suspendedAt() > 0 ? run.with(run.timing().resumed(tx.now())) : run;
+        Run ended = run.withTiming(run.timing().resumed(tx.now()));
         JobRecord finishing = tx.move(
-                job.with(ended).with(ending), JobState.FINISHING, ending.cause().event(), ending.message());
+                job.withRun(ended).withEnding(ending),
+                JobState.FINISHING,
+                ending.cause().event(),
+                ending.message());
         if (job.types().container()) {
             for (JobRecord inner : tx.jobs().following(job.id())) {
                 if (inner.state().holdsResources() && inner.types().inner().orElse(0) == job.id()) {
@@ -78,18 +87,14 @@ public final class JobFinisher {
                 }
             }
         }
-        if (stopAt > tx.now()) {
-            tx.put(finishing.with(ended.stoppingAt(stopAt)));
-        } else {
-            stopNodes(tx, finishing);
-        }
+        return finishing;
     }
 
     /** Tells the nodes of a Finishing job to stop it. */
     static void stopNodes(Transaction tx, JobRecord job) {
         Run run = job.requireRun();
         tx.sendToNodes(run, node -> new ToAgent.Stop(run.uuid(), node));
-        settle(tx, job.with(run.stoppingAt(0).with(run.progress().withoutUnsent())));
+        settle(tx, job.withRun(run.withStopAt(null).withProgress(run.progress().withoutUnsent())));
     }
 
     /** Stops waiting for some nodes of a Finishing job. If they still run it when they return, it is stopped then. */
@@ -100,7 +105,7 @@ public final class JobFinisher {
         for (int place = 0; place < nodes.size(); place++) {
             progress = node.test(nodes.get(place)) ? progress.with(place, Progress.Step.ENDED) : progress;
         }
-        settle(tx, job.with(run.with(progress)));
+        settle(tx, job.withRun(run.withProgress(progress)));
     }
 
     /** Stores a Finishing job, and frees its resources if no node has anything left of it. */
@@ -110,14 +115,16 @@ public final class JobFinisher {
             tx.put(job);
             return;
         }
-        Ending ending = Objects.requireNonNull(job.ending());
-        JobRecord released = job.with(run.with(new Run.Release(tx.now(), ending.cause())));
+        Ending ending = job.requireEnding();
+        JobRecord released = job.withRun(
+                run.withRelease(new Run.Release(tx.now(), ending.cause())).withStopAt(null));
         charge(tx, released);
         if (requeues(released, ending) && containerLives(tx, job)) {
             tx.put(released);
             JobRecord.Standing was = job.standing();
             int failed = was.failedLaunches() + (ending.cause() == Ending.Cause.LAUNCH_FAILURE ? 1 : 0);
-            JobRecord waiting = released.unstarted().with(new JobRecord.Standing(was.promotion(), false, failed));
+            JobRecord waiting =
+                    released.unstarted().withStanding(new JobRecord.Standing(was.promotion(), false, failed));
             tx.move(waiting, JobState.WAITING, "REQUEUE", "Back in the queue. " + ending.message());
         } else {
             finish(
@@ -129,7 +136,7 @@ public final class JobFinisher {
     }
 
     private static boolean mayComeBack(JobRecord job) {
-        Ending ending = Objects.requireNonNull(job.ending());
+        Ending ending = job.requireEnding();
         return requeues(job, ending) || resubmits(job, ending);
     }
 
@@ -150,7 +157,7 @@ public final class JobFinisher {
         return ending.cause() == Ending.Cause.PREEMPTED
                 || (ending.cause() == Ending.Cause.EXITED
                         && ending.exitStatus() == RESUBMIT_STATUS
-                        && ending.time() - job.startTime() > SHORTEST_RUN_TO_RESUBMIT);
+                        && ending.time() - job.requireRun().timing().start() > SHORTEST_RUN_TO_RESUBMIT);
     }
 
     private static boolean containerLives(Transaction tx, JobRecord job) {
@@ -162,13 +169,19 @@ public final class JobFinisher {
     private static void charge(Transaction tx, JobRecord job) {
         if (job.types().besteffort()
                 || job.types().inner().isPresent()
-                || job.requireRun().timing().startedAt() == 0) {
+                || job.requireRun().timing().startedAt() == null) {
             return;
         }
         Account account = new Account(job.user(), job.spec().project());
         long halfLife = tx.settings().planning().fairShare().halfLife();
         Usage before = tx.state().usage().getOrDefault(account, Usage.NONE);
-        tx.put(account, before.plus(tx.nodes().amountsOf(job.requireRun()), job.startTime(), tx.now(), halfLife));
+        tx.put(
+                account,
+                before.plus(
+                        tx.nodes().amountsOf(job.requireRun()),
+                        job.requireRun().timing().start(),
+                        tx.now(),
+                        halfLife));
     }
 
     /** Gives a job that has its ending its last state, and likewise all that cannot start without it. */
@@ -180,7 +193,7 @@ public final class JobFinisher {
             if (tx.jobs().get(job.id()).isEmpty()) {
                 continue;
             }
-            Ending ending = Objects.requireNonNull(job.ending());
+            Ending ending = job.requireEnding();
             if (job.state() != JobState.FINISHING) {
                 tx.event(job, ending.cause().event(), ending.message());
             }

@@ -9,80 +9,73 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
+import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
 import java.time.ZoneId;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Stores new jobs. */
 public final class JobSubmitter {
     private JobSubmitter() {}
 
-    /**
-     * An admitted submission.
-     *
-     * @param spec with no ids yet, and dependencies that name only a job
-     * @param parameters one for each job, or none
-     * @param original the job that it is a copy of
-     */
-    public record Draft(
-            Spec spec,
-            List<String> parameters,
-            boolean held,
-            @Nullable JobRecord original) {
-        int count() {
-            return Math.max(1, spec.arraySize());
-        }
-    }
-
     /** Returns the spec as it was stored, which tells the ids. */
-    public static Spec submit(Transaction tx, Draft draft, ZoneId zone) {
-        return submit(tx, draft, draft.count(), zone);
+    public static Spec submit(Transaction tx, Spec admitted, JobRequest request, ZoneId zone) {
+        return store(tx, admitted, zone, spec -> members(spec, request, tx.now()));
     }
 
-    private static Spec submit(Transaction tx, Draft draft, int count, ZoneId zone) {
-        Spec asked = draft.spec();
+    /** Stores a copy of a finished job, with its parameters and its index. */
+    public static Spec copy(Transaction tx, Spec admitted, JobRecord original, ZoneId zone) {
+        return store(tx, admitted, zone, spec -> {
+            JobRecord.Member member = new JobRecord.Member(
+                    spec.firstJob(),
+                    original.member().index(),
+                    original.member().parameters());
+            return Stream.of(
+                    JobRecord.waiting(spec.firstJob(), spec, member, tx.now()).withResubmitOf(original.id()));
+        });
+    }
+
+    private static Stream<JobRecord> members(Spec spec, JobRequest request, long now) {
+        return IntStream.range(0, spec.jobCount()).mapToObj(at -> {
+            JobRecord.Member member = new JobRecord.Member(
+                    spec.firstJob(), at + 1, request.array().parametersAt(at));
+            JobRecord job = JobRecord.waiting(spec.firstJob() + at, spec, member, now);
+            return request.held() ? job.withState(JobState.HOLD) : job;
+        });
+    }
+
+    private static Spec store(Transaction tx, Spec asked, ZoneId zone, Function<Spec, Stream<JobRecord>> jobs) {
         tx.state().rules().queue(asked.demand().queue());
         int most = tx.settings().limits().jobsPerUser();
-        if (tx.jobs().countOf(asked.user()) + (long) draft.count() > most) {
+        if (tx.jobs().countOf(asked.user()) + (long) asked.jobCount() > most) {
             throw new Refusal(
                     Refusal.Kind.LIMIT,
                     asked.user() + " would have more unfinished jobs than the limit of " + most
                             + " (max_jobs_per_user); wait for some to end, or delete some");
         }
-        JobDemand demand =
-                asked.demand().after(Parents.resolve(tx, asked.demand().dependencies()));
+        JobDemand demand = asked.demand()
+                .withDependencies(Parents.resolve(tx, asked.demand().dependencies()));
         checkContainer(tx, asked);
         Optional<JobRecord> failedParent = Parents.alreadyFailed(tx, demand.dependencies());
-        long first = tx.nextIds(Counters.Kind.JOB, draft.count());
-        Spec spec = new Spec(
-                tx.nextId(Counters.Kind.SPEC),
-                asked.user(),
-                asked.name(),
-                asked.project(),
-                demand,
-                asked.program(),
-                first,
-                asked.arraySize(),
-                asked.commandLine(),
-                asked.key());
-        for (int at = 0; at < count; at++) {
-            JobRecord job = job(draft, spec, at, tx.now());
-            if (demand.isReservation()) {
-                job = reserve(tx, job, zone);
-            } else {
-                job = tx.add(draft.held() ? job.with(JobState.HOLD) : job, "Submitted by " + spec.user());
-            }
-            if (failedParent.isPresent()) {
-                JobFinisher.stop(tx, job, Ending.Cause.DEPENDENCY, Parents.failure(failedParent.get()));
-            }
-        }
+        Spec spec = asked.with()
+                .id(tx.nextId(Counters.Kind.SPEC))
+                .firstJob(tx.nextIds(Counters.Kind.JOB, asked.jobCount()))
+                .demand(demand)
+                .build();
+        jobs.apply(spec).forEach(job -> {
+            JobRecord stored =
+                    demand.isReservation() ? reserve(tx, job, zone) : tx.add(job, "Submitted by " + spec.user());
+            failedParent.ifPresent(
+                    parent -> JobFinisher.stop(tx, stored, Ending.Cause.DEPENDENCY, Parents.failure(parent)));
+        });
         return spec;
     }
 
@@ -108,28 +101,20 @@ public final class JobSubmitter {
         }
     }
 
-    /** Submits the first job of a draft to a transaction that is thrown away. */
-    public static Rehearsal rehearse(Transaction tx, Draft draft, ZoneId zone) {
+    /** Submits the first job of a request to a transaction that is thrown away. */
+    public static Rehearsal rehearse(Transaction tx, Spec admitted, JobRequest request, ZoneId zone) {
         Transaction scratch = new Transaction(tx.state(), tx.now(), tx.context());
-        JobRecord job = scratch.job(submit(scratch, draft, 1, zone).firstJob());
+        JobRecord job = scratch.job(store(
+                        scratch,
+                        admitted,
+                        zone,
+                        spec -> members(spec, request, tx.now()).limit(1))
+                .firstJob());
         Ending ending = job.ending();
         if (ending != null) {
             throw new Refusal(Refusal.Kind.IMPOSSIBLE, "the job would fail at once. " + ending.message());
         }
         return new Rehearsal(job, tx.context().snapshot(), tx.now());
-    }
-
-    private static JobRecord job(Draft draft, Spec spec, int at, long now) {
-        JobRecord original = draft.original();
-        String parameters =
-                draft.parameters().isEmpty() ? "" : draft.parameters().get(at);
-        int index = original == null ? at + 1 : original.member().index();
-        return JobRecord.waiting(
-                spec.firstJob() + at,
-                spec,
-                new JobRecord.Member(spec.firstJob(), index, parameters),
-                now,
-                original == null ? 0 : original.id());
     }
 
     private static void checkContainer(Transaction tx, Spec spec) {
@@ -161,8 +146,8 @@ public final class JobSubmitter {
                         around.snapshot(),
                         tx.now(),
                         Planned.job(job),
-                        job.demand().reservedFor());
-        JobRecord booked = tx.add(job.with(booking(answer, zone)), "Submitted by " + job.user());
+                        job.demand().reservedStart());
+        JobRecord booked = tx.add(job.withBooking(booking(answer, zone)), "Submitted by " + job.user());
         JobRecord checked = tx.move(booked, JobState.TO_ACK_RESERVATION, "The reservation fits");
         return tx.move(checked, JobState.WAITING, "The reservation is accepted");
     }
@@ -182,10 +167,11 @@ public final class JobSubmitter {
 
     /** Submits an idempotent job again. The copy takes its place in its array, and as a parent. */
     static JobRecord replace(Transaction tx, JobRecord job) {
-        JobRecord copy = JobRecord.waiting(tx.nextId(Counters.Kind.JOB), job.spec(), job.member(), tx.now(), job.id());
+        JobRecord copy = JobRecord.waiting(tx.nextId(Counters.Kind.JOB), job.spec(), job.member(), tx.now())
+                .withResubmitOf(job.id());
         tx.add(copy, "Submitted again in the place of job " + job.id());
         tx.event(job, "RESUBMIT_JOB_AUTOMATICALLY", "Submitted again as job " + copy.id());
         Parents.redirect(tx, job.id(), copy.id());
-        return job.withReplacement(copy.id());
+        return job.withReplacedBy(copy.id());
     }
 }

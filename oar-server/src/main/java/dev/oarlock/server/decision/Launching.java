@@ -3,7 +3,8 @@ package dev.oarlock.server.decision;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.server.state.JobProgram;
+import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
@@ -24,11 +25,11 @@ public final class Launching {
                 progress = progress.with(place, Progress.Step.SENT);
                 send(tx, spec, place);
             }
-            tx.put(job.with(run.with(progress)));
+            tx.put(job.withRun(run.withProgress(progress)));
         } else if (progress.othersArePrepared()) {
             RunSpec spec = spec(tx, job);
             send(tx, spec, 0);
-            JobRecord sent = job.with(run.with(progress.with(0, Progress.Step.SENT)));
+            JobRecord sent = job.withRun(run.withProgress(progress.with(0, Progress.Step.SENT)));
             tx.move(sent, JobState.LAUNCHING, "Sent to " + spec.places().get(0));
         }
     }
@@ -53,7 +54,7 @@ public final class Launching {
                 job.member().array(),
                 job.member().index(),
                 spec.user(),
-                spec.name(),
+                Absence.orEmpty(spec.name()),
                 spec.project(),
                 job.types().texts());
     }
@@ -76,9 +77,9 @@ public final class Launching {
                 new RunSpec.Timing(
                         run.timing().walltime(),
                         tx.settings().jobs().killGrace(),
-                        program.checkpointSeconds(),
+                        Absence.orZero(program.checkpointSeconds()),
                         program.signal().number()),
                 tx.nodes().hostsOf(run),
-                run.front() == 0 ? "" : tx.nodes().node(run.front()).name());
+                run.front() == null ? "" : tx.nodes().node(run.front()).name());
     }
 }

@@ -23,7 +23,7 @@ public final class Parents {
         for (Dependency dependency : typed) {
             JobRecord parent = tx.job(dependency.parent());
             boolean wholeArray = parent.spec().isArray() && parent.member().array() == parent.id();
-            while (!wholeArray && parent.replacedBy() != 0) {
+            while (!wholeArray && parent.replacedBy() != null) {
                 parent = tx.job(parent.replacedBy());
             }
             resolved.add(new Dependency(parent.id(), wholeArray, dependency.needsSuccess()));
@@ -48,7 +48,7 @@ public final class Parents {
 
     /** The jobs that can no longer start, now that this one has ended, each with its ending. */
     static List<JobRecord> doomedBy(Transaction tx, JobRecord ended) {
-        boolean failed = !ended.succeeded() && ended.replacedBy() == 0;
+        boolean failed = !ended.succeeded() && ended.replacedBy() == null;
         Set<Spec> specs = new LinkedHashSet<>(tx.jobs().specsFollowing(ended.id()));
         if (failed) {
             specs.addAll(tx.jobs().specsFollowing(ended.member().array()));
@@ -66,7 +66,7 @@ public final class Parents {
             }
             tx.jobs().withSpec(spec.id()).stream()
                     .filter(job -> !job.state().holdsResources())
-                    .forEach(job -> doomed.add(job.with(ending)));
+                    .forEach(job -> doomed.add(job.withEnding(ending)));
         }
         return doomed;
     }
@@ -86,8 +86,8 @@ public final class Parents {
                     .toList();
             if (!after.equals(before)) {
                 Spec amended = spec.amended(
-                        tx.nextId(Counters.Kind.SPEC), spec.demand().after(after));
-                tx.jobs().withSpec(spec.id()).forEach(child -> tx.put(child.with(amended)));
+                        tx.nextId(Counters.Kind.SPEC), spec.demand().withDependencies(after));
+                tx.jobs().withSpec(spec.id()).forEach(child -> tx.put(child.withSpec(amended)));
             }
         }
     }

@@ -5,6 +5,7 @@ import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Running;
@@ -38,7 +39,7 @@ public final class Planned {
                 .deadline(types.deadline().orElse(Job.NO_DEADLINE))
                 .parents(parents(demand, false))
                 .parentArrays(parents(demand, true))
-                .array(spec.isArray() ? row.member().array() : 0, demand.arrayCap())
+                .array(spec.isArray() ? row.member().array() : 0, Absence.orZero(demand.arrayCap()))
                 .promotion(row.standing().promotion())
                 .claimant(row.standing().claimant())
                 .inputs(spec.program().inputs().pathsOf(row.member().index()))
@@ -46,7 +47,7 @@ public final class Planned {
     }
 
     static Sharing sharing(Spec spec) {
-        return Sharing.of(spec.demand().types(), spec.user(), spec.name());
+        return Sharing.of(spec.demand().types(), spec.user(), Absence.orEmpty(spec.name()));
     }
 
     private static List<Long> parents(JobDemand demand, boolean arrays) {
@@ -70,13 +71,13 @@ public final class Planned {
     }
 
     public static Reservation reservation(JobRecord row, JobRecord.Booking booking) {
-        return new Reservation(job(row), row.demand().reservedFor(), booking.alternative(), booking.allocation());
+        return new Reservation(job(row), row.demand().reservedStart(), booking.alternative(), booking.allocation());
     }
 
     public static Cluster cluster(Nodes nodes, PlanningSettings settings) {
         List<Node> planned = new ArrayList<>();
         List<Pool> pools = new ArrayList<>();
-        nodes.poolsOf(0).forEach(tokens -> pools.add(tokens.planned()));
+        nodes.poolsOf(Nodes.TOKEN_HOLDER).forEach(tokens -> pools.add(tokens.planned()));
         for (NodeRow node : nodes.all()) {
             planned.add(node.planned(settings.wakeSeconds()));
             nodes.poolsOf(node.id()).forEach(pool -> pools.add(pool.planned()));

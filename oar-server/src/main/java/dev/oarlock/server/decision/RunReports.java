@@ -50,17 +50,17 @@ public final class RunReports {
         JobRecord job = reported;
         Run run = job.requireRun();
         boolean started = report.startedAtMillis() > 0 || report.phase() == RunReport.Phase.RUNNING;
-        if (place == 0 && started && run.timing().startedAt() == 0) {
+        if (place == 0 && started && run.timing().startedAt() == null) {
             long time = byOurClock(report.startedAtMillis(), run.timing().allocatedAt(), tx.now());
-            run = run.with(run.timing().started(time)).with(run.progress().with(0, Progress.Step.RUNNING));
+            run = run.withTiming(run.timing().withStartedAt(time)).at(0, Progress.Step.RUNNING);
             job = job.state() == JobState.LAUNCHING
-                    ? tx.move(job.with(run), JobState.RUNNING, "Started on " + report.node())
-                    : tx.put(job.with(run));
+                    ? tx.move(job.withRun(run), JobState.RUNNING, "Started on " + report.node())
+                    : tx.put(job.withRun(run));
             run.places().forEach(node -> launchWorked(tx, tx.nodes().node(node)));
         }
         if (report.checkpointed() && !run.checkpointed()) {
             tx.event(job, "CHECKPOINT_SUCCESSFULL", "The checkpoint signal was sent before the walltime");
-            job = tx.put(job.with(run.afterCheckpoint()));
+            job = tx.put(job.withRun(run.withCheckpointed(true)));
         }
         return job;
     }
@@ -73,7 +73,7 @@ public final class RunReports {
     private static void alive(Transaction tx, JobRecord job, int place, RunReport.Phase phase) {
         Run run = job.requireRun();
         if (place > 0 && phase != RunReport.Phase.PREPARING && run.progress().of(place) == Progress.Step.SENT) {
-            JobRecord prepared = tx.put(job.with(run.with(run.progress().with(place, Progress.Step.PREPARED))));
+            JobRecord prepared = tx.put(job.withRun(run.at(place, Progress.Step.PREPARED)));
             if (job.state() == JobState.TO_LAUNCH) {
                 Launching.advance(tx, prepared);
             }
@@ -86,8 +86,8 @@ public final class RunReports {
     static void ended(Transaction tx, JobRecord job, int place, Outcome outcome) {
         Run run = job.requireRun();
         NodeRow node = tx.nodes().node(run.places().get(place));
-        JobRecord clean = job.with(
-                run.with(run.progress().with(place, Progress.Step.ENDED)).peaking(outcome.peakMemoryMb()));
+        JobRecord clean = job.withRun(run.at(place, Progress.Step.ENDED)
+                .withPeakMemoryMb(Math.max(run.peakMemoryMb(), outcome.peakMemoryMb())));
         if (!outcome.epilogueError().isEmpty()) {
             node = epilogueFailed(tx, job, node, outcome.epilogueError());
         }
@@ -104,8 +104,12 @@ public final class RunReports {
             JobFinisher.stop(
                     tx,
                     clean,
-                    ending(job, node.name(), outcome, byOurClock(outcome.endedAtMillis(), job.startTime(), tx.now())));
-        } else if (run.stopAt() > 0 && place == 0) {
+                    ending(
+                            job,
+                            node.name(),
+                            outcome,
+                            byOurClock(outcome.endedAtMillis(), run.timing().start(), tx.now())));
+        } else if (run.stopAt() != null && place == 0) {
             JobFinisher.stopNodes(tx, clean);
         } else {
             JobFinisher.settle(tx, clean);
@@ -129,7 +133,7 @@ public final class RunReports {
             case ABANDONED -> Ending.Cause.DELETED;
             case PROLOGUE_REFUSAL -> Ending.Cause.PROLOGUE;
             case LAUNCH_FAILURE, SPOOL_FAILURE, PROLOGUE_FAILURE ->
-                job.requireRun().timing().startedAt() == 0 ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;
+                job.requireRun().timing().startedAt() == null ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;
             case STOPPED, LOST -> mayHaveRun ? Ending.Cause.NODE_FAILURE : Ending.Cause.LAUNCH_FAILURE;
         };
         String message = switch (cause) {
@@ -168,20 +172,21 @@ public final class RunReports {
     private static NodeRow epilogueFailed(Transaction tx, JobRecord job, NodeRow node, String error) {
         tx.event(job, "EPILOGUE_ERROR", "The epilogue failed on " + node.name() + ": " + error);
         Drain drain = node.status().drain();
-        return drain.byAdministrator().isEmpty()
-                ? tx.put(node.with(node.status()
-                        .with(new Drain("the epilogue of job " + job.id() + " failed: " + error, drain.byHealth()))))
+        return drain.byAdministrator() == null
+                ? tx.put(node.withStatus(node.status()
+                        .withDrain(drain.withByAdministrator("the epilogue of job " + job.id() + " failed: " + error))))
                 : node;
     }
 
     private static void pause(Transaction tx, NodeRow node, int failures, String error) {
-        tx.put(node.with(node.status().with(new NodeStatus.Launches(failures, error, tx.now() + PAUSE_AFTER_FAILURE))));
+        tx.put(node.withStatus(
+                node.status().withLaunches(new NodeStatus.Launches(failures, error, tx.now() + PAUSE_AFTER_FAILURE))));
     }
 
     private static void launchWorked(Transaction tx, NodeRow node) {
         NodeStatus.Launches launches = node.status().launches();
         if (launches.failures() > 0 && !launches.drain()) {
-            tx.put(node.with(node.status().with(NodeStatus.Launches.SOUND)));
+            tx.put(node.withStatus(node.status().withLaunches(NodeStatus.Launches.SOUND)));
         }
     }
 }

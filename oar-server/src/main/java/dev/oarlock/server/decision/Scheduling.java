@@ -3,13 +3,13 @@ package dev.oarlock.server.decision;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.plan.result.Cycle;
 import dev.oarlock.core.plan.result.Start;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
-import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Timing;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ public final class Scheduling {
         JobRecord.Booking booking = new JobRecord.Booking(moved.alternative(), moved.allocation());
         if (!booking.equals(job.booking()) && !moved.allocation().parts().isEmpty()) {
             tx.event(job, "RESERVATION_MOVED", "The reservation was placed on other resources");
-            tx.put(job.with(booking));
+            tx.put(job.withBooking(booking));
         }
     }
 
@@ -51,7 +51,7 @@ public final class Scheduling {
                 .filter(job -> job.state() == JobState.WAITING
                         && job.booking() == null
                         && !job.standing().claimant())
-                .ifPresent(job -> tx.put(job.with(job.standing().claiming(true))));
+                .ifPresent(job -> tx.put(job.withStanding(job.standing().withClaimant(true))));
         tx.jobs()
                 .get(preemption.victim())
                 .ifPresent(victim -> JobFinisher.preempt(
@@ -63,12 +63,12 @@ public final class Scheduling {
     private static void start(Transaction tx, Start start) {
         JobRecord job = tx.job(start.job().id());
         String frontName = tx.settings().jobs().frontOf(job.types());
-        int front = tx.nodes()
+        Integer front = tx.nodes()
                 .named(frontName)
                 .filter(node -> node.status().mode() == NodeStatus.Mode.ALIVE)
                 .map(NodeRow::id)
-                .orElse(0);
-        if (front == 0 && !frontName.isEmpty()) {
+                .orElse(null);
+        if (front == null && !frontName.isEmpty()) {
             JobFinisher.stop(
                     tx,
                     job,
@@ -77,29 +77,17 @@ public final class Scheduling {
             return;
         }
         List<Run.Grant> grants = CoreBinding.bind(tx.state(), job, start.allocation());
-        long nodes = grants.stream()
-                .mapToInt(Run.Grant::node)
-                .filter(node -> node != 0)
-                .distinct()
-                .count();
-        Run run = new Run(
-                tx.nextId(Counters.Kind.RUN),
-                new UUID(tx.context().nonce(), job.id()),
-                start.alternative(),
-                grants,
-                start.allocation().parent(),
-                front,
-                Timing.from(tx.now(), start.walltime()),
-                Progress.unsent(front == 0 ? (int) nodes : 1),
-                0,
-                false,
-                0,
-                null);
+        Run run = Run.allocated(
+                        tx.nextId(Counters.Kind.RUN), new UUID(tx.context().nonce(), job.id()), grants, front)
+                .alternative(start.alternative())
+                .parent(Absence.unlessZero(start.allocation().parent()))
+                .timing(Timing.from(tx.now(), start.walltime()))
+                .build();
         long late = job.demand().planned().get(start.alternative()).walltime() - start.walltime();
         if (late > 0) {
             tx.event(job, "REDUCE_RESERVATION_WALLTIME", "It starts " + late + " s late, and keeps its end");
         }
-        JobRecord allocated = job.with(run).with(job.standing().claiming(false));
+        JobRecord allocated = job.withRun(run).withStanding(job.standing().withClaimant(false));
         Launching.advance(
                 tx,
                 tx.move(

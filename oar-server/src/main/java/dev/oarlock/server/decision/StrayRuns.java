@@ -25,6 +25,6 @@ final class StrayRuns {
         } else if (strays.add(report.run())) {
             tx.event(node, "UNKNOWN_RUN", "It runs " + report.run() + ", which this database never started");
         }
-        tx.put(node.with(node.status().withStrays(strays)));
+        tx.put(node.withStatus(node.status().withStrays(strays)));
     }
 }

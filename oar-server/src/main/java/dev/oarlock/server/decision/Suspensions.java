@@ -20,7 +20,7 @@ public final class Suspensions {
         Run run = job.requireRun();
         tx.sendToNodes(run, node -> new ToAgent.Suspend(run.uuid(), node));
         tx.move(
-                job.with(run.with(run.timing().suspended(tx.now()))),
+                job.withRun(run.withTiming(run.timing().withSuspendedAt(tx.now()))),
                 JobState.SUSPENDED,
                 "HOLD_RUNNING_JOB",
                 "Suspended by " + by);
@@ -29,13 +29,14 @@ public final class Suspensions {
     public static void resume(Transaction tx, JobRecord job, String by) {
         credit(tx, job).ifPresent(run -> {
             tx.sendToNodes(run, node -> new ToAgent.Resume(run.uuid(), node));
-            tx.move(job.with(run), JobState.RESUMING, "RESUME_JOB", "Resumed by " + by);
+            tx.move(job.withRun(run), JobState.RESUMING, "RESUME_JOB", "Resumed by " + by);
         });
     }
 
     /** For a job that is still suspended at its planned end. */
     static void prolong(Transaction tx, JobRecord job) {
-        credit(tx, job).ifPresent(run -> tx.put(job.with(run.with(run.timing().suspended(tx.now())))));
+        credit(tx, job)
+                .ifPresent(run -> tx.put(job.withRun(run.withTiming(run.timing().withSuspendedAt(tx.now())))));
     }
 
     /** The run with its suspension so far made up for. If that leaves it no time, the job is ended. */
@@ -49,7 +50,7 @@ public final class Suspensions {
             return Optional.empty();
         }
         if (timing.end() <= latest) {
-            return Optional.of(run.with(timing));
+            return Optional.of(run.withTiming(timing));
         }
         long walltime = timing.walltime() - (timing.end() - latest);
         tx.event(
@@ -57,6 +58,6 @@ public final class Suspensions {
                 "WALLTIME_CHANGE",
                 "Cut to " + Walltime.text(walltime) + ", since its resources are promised after that");
         tx.sendToNodes(run, node -> new ToAgent.SetWalltime(run.uuid(), node, walltime));
-        return Optional.of(run.with(timing.withWalltime(walltime)));
+        return Optional.of(run.withTiming(timing.withWalltime(walltime)));
     }
 }

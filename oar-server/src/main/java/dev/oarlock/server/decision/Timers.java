@@ -60,7 +60,7 @@ public final class Timers {
     private static void giveUp(Transaction tx, NodeRow node) {
         if (tx.jobs().onNode(node.id()).stream()
                 .anyMatch(job -> !job.requireRun().places().contains(node.id()))) {
-            tx.put(node.with(node.status().silent(tx.now())));
+            tx.put(node.withStatus(node.status().withSilentSince(tx.now())));
         } else {
             Inventory.declare(tx, node, NodeStatus.Mode.DEAD);
         }
@@ -68,6 +68,6 @@ public final class Timers {
 
     private static void endPause(Transaction tx, NodeRow node) {
         NodeStatus.Launches launches = node.status().launches();
-        tx.put(node.with(node.status().with(new NodeStatus.Launches(launches.failures(), launches.lastError(), 0))));
+        tx.put(node.withStatus(node.status().withLaunches(launches.withPausedUntil(null))));
     }
 }

@@ -95,7 +95,7 @@ public final class Transaction {
     /** The first of so many ids in a row. */
     public long nextIds(Counters.Kind kind, long count) {
         long first = state.counters().last(kind) + 1;
-        state = state.with(state.counters().plus(kind, count));
+        state = state.withCounters(state.counters().plus(kind, count));
         return first;
     }
 
@@ -108,29 +108,29 @@ public final class Transaction {
 
     /** Stores a new job, in its first state. */
     public JobRecord add(JobRecord job, String why) {
-        log(job, job.state(), "", why);
+        log(job, job.state(), null, why);
         return put(job);
     }
 
     public JobRecord move(JobRecord job, JobState next, String why) {
-        return move(job, next, "", why);
+        return move(job, next, null, why);
     }
 
-    /** Stores the job in another state, with an event of this type unless that is empty. */
-    public JobRecord move(JobRecord job, JobState next, String type, String why) {
+    /** Stores the job in another state, with an event of this type  if there is one. */
+    public JobRecord move(JobRecord job, JobState next, @Nullable String type, String why) {
         if (!job.state().mayBecome(next)) {
             throw new IllegalStateException("job " + job.id() + " cannot go from " + job.state() + " to " + next);
         }
-        JobRecord moved = put(job.with(next));
+        JobRecord moved = put(job.withState(next));
         log(job, next, type, why);
         return moved;
     }
 
-    public void event(JobRecord job, String type, String description) {
+    public void event(JobRecord job, @Nullable String type, String description) {
         log(job, null, type, description);
     }
 
-    private void log(JobRecord job, @Nullable JobState entered, String type, String description) {
+    private void log(JobRecord job, @Nullable JobState entered, @Nullable String type, String description) {
         Event event = new Event(nextId(Counters.Kind.EVENT), job.id(), now, entered, type, description);
         rows.add(event);
         Notice.of(event, job, jobs()).ifPresent(rows::add);
@@ -161,7 +161,7 @@ public final class Transaction {
 
     public void put(Rules rules) {
         rows.add(rules);
-        state = state.with(rules);
+        state = state.withRules(rules);
     }
 
     public void put(Account account, Usage usage) {
@@ -176,7 +176,7 @@ public final class Transaction {
 
     /** Something that concerns neither a job nor a node. */
     public void siteEvent(String type, String description) {
-        rows.add(new SiteEvent(nextId(Counters.Kind.EVENT), 0, now, type, "", description));
+        rows.add(new SiteEvent(nextId(Counters.Kind.EVENT), null, now, type, null, description));
     }
 
     public void audit(String administrator, String action, String subject, String detail) {

@@ -51,7 +51,7 @@ public final class PowerSaver {
             // Nothing would wake them, so no job may count on them.
             controller.change(tx -> tx.nodes()
                     .all()
-                    .forEach(node -> tx.put(node.with(node.status().sleeping(false)))));
+                    .forEach(node -> tx.put(node.withStatus(node.status().withAsleep(false)))));
         }
     }
 
@@ -95,18 +95,18 @@ public final class PowerSaver {
                 .map(node -> tx.nodes().node(node.id()))
                 .filter(node -> PowerPlan.isIdle(tx.state(), node))
                 .toList();
-        idle.forEach(
-                node -> tx.event(tx.put(node.with(node.status().sleeping(true))), "HALT_NODE", "is being powered off"));
+        idle.forEach(node ->
+                tx.event(tx.put(node.withStatus(node.status().withAsleep(true))), "HALT_NODE", "is being powered off"));
         return idle.stream().map(NodeRow::name).toList();
     }
 
     /** One that stayed on takes jobs again. One that stayed off is Suspected, and the plan goes round it. */
     private static void giveUp(Transaction tx, NodeRow node) {
-        NodeStatus status = node.status().sleeping(false);
+        NodeStatus status = node.status().withAsleep(false);
         if (node.status().asleep() && status.connected()) {
-            tx.event(tx.put(node.with(status)), "HALT_FAILED", "did not power off");
+            tx.event(tx.put(node.withStatus(status)), "HALT_FAILED", "did not power off");
         } else if (node.status().asleep()) {
-            tx.event(tx.put(node.with(status.silent(tx.now()))), "WAKEUP_FAILED", "did not come up");
+            tx.event(tx.put(node.withStatus(status.withSilentSince(tx.now()))), "WAKEUP_FAILED", "did not come up");
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.oarlock.core.replay.HistoryFormat;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Planned;
 import dev.oarlock.server.state.JobRecord;
@@ -78,20 +79,22 @@ public final class PastWork {
     private static HistoryFormat.Entry entry(JobRecord job) {
         Run run = job.run();
         Request request = job.demand().planned().get(run == null ? 0 : run.alternative());
-        long ran = run == null ? 0 : Math.max(1, job.stopTime() - job.startTime());
+        long ran = run == null
+                ? 0
+                : Math.max(1, job.requireEnding().time() - run.timing().start());
         // A job that was extended or suspended held its resources for longer than it first asked.
         long walltime = run == null
                 ? request.walltime()
                 : Math.max(request.walltime(), run.timing().end() - run.timing().start());
         var planned = Planned.job(job).toBuilder().alternatives(List.of(request.withWalltime(walltime)));
         if (job.demand().isReservation()) {
-            planned.notBefore(job.demand().reservedFor());
+            planned.notBefore(job.demand().reservedStart());
         }
         return HistoryFormat.Entry.of(
                 planned.build(),
-                job.startTime(),
+                Absence.orZero(job.startTime()),
                 Math.min(ran, walltime),
-                run != null && run.parent() != 0,
+                run != null && run.parent() != null,
                 job.demand().isReservation());
     }
 

@@ -9,9 +9,8 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
-import dev.oarlock.server.service.Submission;
+import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.state.Counters;
-import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
@@ -32,7 +31,7 @@ final class JobImport {
     private final Importer.Options options;
     private final ImportReport report;
     private final NodeImport nodes;
-    private final Finished finished;
+    private final FinishedJobImport finished;
     private final Vocabulary vocabulary;
     private final Map<Long, Integer> arraySizes;
     private final long purgedBefore;
@@ -53,7 +52,7 @@ final class JobImport {
         this.options = options;
         this.report = report;
         this.nodes = nodes;
-        this.finished = new Finished(nodes, report);
+        this.finished = new FinishedJobImport(nodes, report);
         this.vocabulary = vocabulary;
         this.arraySizes = arraySizes;
         this.purgedBefore = target.service().accounting().purgedBefore();
@@ -85,10 +84,10 @@ final class JobImport {
                 follow(old, here, history);
             } else if (!old.state().isEnded()) {
                 unfinished.add(old);
-            } else if (Finished.endOf(old) < purgedBefore) {
+            } else if (FinishedJobImport.endOf(old) < purgedBefore) {
                 report.omit("job", old.id(), "jobs of that age have been purged here, and it might be counted twice");
             } else {
-                Spec spec = finished.spec(old, arraySizes.getOrDefault(old.arrayId(), 0));
+                Spec spec = finished.spec(old, arraySizes.get(old.arrayId()));
                 report.count("finished jobs", 1);
                 history.add(tx -> {
                     tx.rows().imported(old.id());
@@ -144,7 +143,7 @@ final class JobImport {
     }
 
     private void addUnfinished(OarJob old) {
-        Optional<Long> missing = Stream.concat(old.parents().stream(), Stream.of(Finished.container(old)))
+        Optional<Long> missing = Stream.concat(old.parents().stream(), old.container().stream())
                 .filter(absent::contains)
                 .findFirst();
         if (!waits(old)) {
@@ -168,7 +167,7 @@ final class JobImport {
     /** It goes through admission, as its owner's. A dry run has no nodes to try it on, and checks only its names. */
     private void submit(OarJob old) {
         Row row = old.row();
-        Submission asked = Submission.of(old.program())
+        JobRequest asked = JobRequest.of(old.program())
                 .name(row.text("job_name"))
                 .project(row.text("project"))
                 .queue(row.text("queue_name"))
@@ -187,29 +186,20 @@ final class JobImport {
         // OAR has already decided that the owner may use the job's queue.
         Caller owner = new Caller(row.text("job_user"), row.text("queue_name").equals("admin"), options.zone());
         Spec admitted = target.service().submissions().admitted(owner, asked);
-        JobDemand demand = admitted.demand()
-                .after(old.parents().stream()
-                        .map(parent -> new Dependency(parent, false, false))
-                        .toList());
+        JobDemand demand = admitted.demand().withDependencies(old.dependencies());
         decide(tx -> {
-            Spec spec = new Spec(
-                    tx.nextId(Counters.Kind.SPEC),
-                    admitted.user(),
-                    admitted.name(),
-                    admitted.project(),
-                    demand,
-                    admitted.program(),
-                    old.arrayId(),
-                    arraySizes.getOrDefault(old.arrayId(), 0),
-                    row.text("initial_request"),
-                    "");
-            JobRecord job = JobRecord.waiting(
-                    old.id(), spec, old.member(), row.number("submission_time"), row.number("resubmit_job_id"));
+            JobRecord job = old.waiting(admitted.with()
+                    .id(tx.nextId(Counters.Kind.SPEC))
+                    .demand(demand)
+                    .firstJob(old.arrayId())
+                    .arraySize(arraySizes.get(old.arrayId()))
+                    .commandLine(row.text("initial_request"))
+                    .build());
             tx.rows().imported(job.id());
             if (demand.isReservation()) {
                 JobSubmitter.reserve(tx, job, options.zone());
             } else {
-                tx.add(old.state() == JobState.HOLD ? job.with(JobState.HOLD) : job, "Imported from OAR");
+                tx.add(old.state() == JobState.HOLD ? job.withState(JobState.HOLD) : job, "Imported from OAR");
             }
         });
     }

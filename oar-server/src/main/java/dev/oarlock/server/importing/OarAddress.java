@@ -1,8 +1,8 @@
 package dev.oarlock.server.importing;
 
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.store.Sql;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,7 +26,7 @@ public record OarAddress(String url, String user, String password) {
                             + " or the same with jdbc:postgresql:");
         }
         Map<String, String> options = new HashMap<>();
-        for (String option : Sql.orEmpty(url.group(3)).split("&", -1)) {
+        for (String option : Absence.orEmpty(url.group(3)).split("&", -1)) {
             String[] pair = option.split("=", 2);
             if (!option.matches("|(?i)(user|password)=.*|sslmode=[\\w-]+")) {
                 throw Refusal.malformed("the URL takes user, password and sslMode, not " + Excerpt.of(pair[0]));
@@ -48,7 +48,9 @@ public record OarAddress(String url, String user, String password) {
                 .results()
                 .forEach(setting -> keys.put(
                         setting.group(1),
-                        Sql.orEmpty(setting.group(2)) + Sql.orEmpty(setting.group(3)) + Sql.orEmpty(setting.group(4))));
+                        Absence.orEmpty(setting.group(2))
+                                + Absence.orEmpty(setting.group(3))
+                                + Absence.orEmpty(setting.group(4))));
         keys.values().removeIf(String::isEmpty);
         for (String key : List.of("DB_TYPE", "DB_HOSTNAME", "DB_BASE_NAME")) {
             if (!keys.containsKey(key)) {

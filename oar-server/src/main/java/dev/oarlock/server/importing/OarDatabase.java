@@ -1,5 +1,6 @@
 package dev.oarlock.server.importing;
 
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.store.Sql;
 import java.sql.ResultSetMetaData;
@@ -55,7 +56,7 @@ final class OarDatabase implements AutoCloseable {
                 }
                 Map<String, String> row = new HashMap<>();
                 for (int column = 1; column <= names.size(); column++) {
-                    row.put(names.get(column - 1), Sql.orEmpty(result.getString(column)));
+                    row.put(names.get(column - 1), Absence.orEmpty(result.getString(column)));
                 }
                 rows.add(new Row(row));
             });

@@ -85,13 +85,13 @@ record OarHost(String name, List<Row> cores, List<List<Row>> sockets, List<List<
 
     /** An Absent host that OAR could wake is only asleep. */
     NodeStatus status(long now) {
-        NodeStatus status = NodeStatus.NEW.silent(now);
+        NodeStatus status = NodeStatus.NEW.withSilentSince(now);
         long wakeable = cores.get(0).number("available_upto");
         if (values("state").equals(List.of("Dead"))) {
-            status = status.with(NodeStatus.Mode.DEAD);
+            status = status.withMode(NodeStatus.Mode.DEAD);
         } else if (values("state").equals(List.of("Absent")) && (wakeable <= now || wakeable == Integer.MAX_VALUE)) {
-            status = status.with(NodeStatus.Mode.ABSENT);
+            status = status.withMode(NodeStatus.Mode.ABSENT);
         }
-        return values("drain").contains("YES") ? status.with(new Drain("it was drained in OAR", "")) : status;
+        return values("drain").contains("YES") ? status.withDrain(new Drain("it was drained in OAR", null)) : status;
     }
 }

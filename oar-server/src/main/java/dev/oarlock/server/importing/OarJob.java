@@ -2,16 +2,20 @@ package dev.oarlock.server.importing;
 
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
-import dev.oarlock.server.state.JobProgram;
+import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.request.JobProgram;
+import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.store.Sql;
+import dev.oarlock.server.state.Spec;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job as OAR's tables have it.
@@ -43,10 +47,6 @@ record OarJob(
         return row.number("array_id") > 0 ? row.number("array_id") : id();
     }
 
-    JobRecord.Member member() {
-        return new JobRecord.Member(arrayId(), (int) Math.max(1, row.number("array_index")), "");
-    }
-
     JobState state() {
         return JobState.parse(row.text("state"));
     }
@@ -58,31 +58,50 @@ record OarJob(
                 && !resources.isEmpty();
     }
 
-    long reservedFor() {
-        return row.text("reservation").equals("None") ? 0 : row.number("start_time");
+    @Nullable
+    Long reservedFor() {
+        return row.text("reservation").equals("None") ? null : Absence.unlessZero(row.number("start_time"));
+    }
+
+    Optional<Long> container() {
+        return types.stream()
+                .filter(type -> type.matches("inner=\\d{1,18}"))
+                .map(type -> Long.valueOf(type.substring("inner=".length())))
+                .findFirst();
+    }
+
+    List<Dependency> dependencies() {
+        return parents.stream()
+                .map(parent -> new Dependency(parent, false, false))
+                .toList();
+    }
+
+    /** The job as it was when it was submitted. */
+    JobRecord waiting(Spec spec) {
+        JobRecord.Member member = new JobRecord.Member(arrayId(), (int) Math.max(1, row.number("array_index")), "");
+        return JobRecord.waiting(id(), spec, member, row.number("submission_time"))
+                .withResubmitOf(Absence.unlessZero(row.number("resubmit_job_id")));
     }
 
     String condition() {
         String condition = row.text("properties");
         for (Matcher stock = STOCK.matcher(condition); stock.matches(); stock = STOCK.matcher(condition)) {
-            condition = Sql.orEmpty(stock.group(1));
+            condition = Absence.orEmpty(stock.group(1));
         }
         return condition;
     }
 
     JobProgram program() {
         int signal = (int) row.number("checkpoint_signal");
-        return new JobProgram(
-                row.text("job_type").equals("INTERACTIVE") && reservedFor() == 0,
-                row.text("command"),
-                row.text("launching_directory"),
-                row.text("stdout_file"),
-                row.text("stderr_file"),
-                Map.of(),
-                row.number("checkpoint"),
+        return JobProgram.of(row.text("command"), row.text("launching_directory"))
+                .interactive(row.text("job_type").equals("INTERACTIVE") && reservedFor() == null)
+                .stdout(row.text("stdout_file"))
+                .stderr(row.text("stderr_file"))
+                .checkpointSeconds(row.number("checkpoint"))
                 // OAR fills this in for every job, and here it would say that the job is ready for the signal.
-                signal == Signal.CHECKPOINT.number() ? 0 : signal,
-                row.text("notify"));
+                .checkpointSignal(signal == Signal.CHECKPOINT.number() ? null : signal)
+                .notification(row.text("notify"))
+                .build();
     }
 
     /** One alternative, with its resources as {@code -l} takes them. */

@@ -4,6 +4,7 @@ import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.Rules;
 import java.util.HashMap;
@@ -114,7 +115,8 @@ record RuleImport(Transaction tx, ImportReport report) {
     }
 
     private void tokens(String name, long count) {
-        if (tx.nodes().everPoolsOf(0).stream().anyMatch(pool -> pool.name().equals(name))) {
+        if (tx.nodes().everPoolsOf(Nodes.TOKEN_HOLDER).stream()
+                .anyMatch(pool -> pool.name().equals(name))) {
             return;
         }
         if (!name.matches("[a-z_][a-z0-9_]{0,63}")
@@ -137,14 +139,8 @@ record RuleImport(Transaction tx, ImportReport report) {
             String name = row.text("queue_name");
             String policy = row.text("scheduler_policy").contains("fairsharing") ? "fairshare" : "conservative";
             QueueRow old = queues.getOrDefault(
-                    name, new QueueRow(name, 0, policy, "", row.text("state").equals("Active"), 0));
-            QueueRow queue = new QueueRow(
-                    name,
-                    (int) row.number("priority"),
-                    old.policy(),
-                    old.placement(),
-                    old.enabled(),
-                    old.maxWalltime());
+                    name, new QueueRow(name, 0, policy, null, row.text("state").equals("Active"), null));
+            QueueRow queue = old.withPriority((int) row.number("priority"));
             if (!queue.equals(queues.put(name, queue))) {
                 report.count("queues", 1);
             }

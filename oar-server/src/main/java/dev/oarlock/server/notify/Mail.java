@@ -46,7 +46,7 @@ record Mail(NoticeSettings settings, JobHistory history) implements Courier {
         Optional<JobRecord> failure = history.firstFailure(job.member().array());
         Tag tag = failure.isPresent() ? Tag.ERROR : Tag.END;
         String summary = failure.map(first -> "The first job that failed is " + first.id() + ": "
-                        + Objects.requireNonNull(first.ending()).summary())
+                        + first.requireEnding().summary())
                 .orElse("All " + job.spec().arraySize() + " jobs succeeded");
         return wish.tags().contains(tag)
                 ? send(server, wish, tag, "array " + job.member().array(), failure.orElse(job), summary)
@@ -55,7 +55,7 @@ record Mail(NoticeSettings settings, JobHistory history) implements Courier {
 
     private String send(Address server, Notification wish, Tag tag, String subject, JobRecord job, String news)
             throws IOException {
-        String name = job.spec().name().isEmpty()
+        String name = job.spec().name() == null
                 ? ""
                 : " (" + Printable.line(job.spec().name()) + ")";
         String recipients = String.join(", ", wish.addresses());

@@ -146,7 +146,7 @@ public final class Notifier implements AutoCloseable {
     }
 
     private static Notification wish(JobRecord job) {
-        return Notification.parse(job.spec().program().notification());
+        return job.spec().program().parsedNotification().orElseThrow();
     }
 
     /** What is not delivered stays in the table. No thread is interrupted, since that would close an embedded database. */

@@ -5,7 +5,6 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
@@ -78,7 +77,7 @@ public final class Amendments {
                         + " -q " + demand.queue();
         tx.event(job, "AMEND_JOB", caller.user() + " changed it to " + text);
         JobControl.auditIfAnothers(tx, caller, job, "amend job", text);
-        return tx.put(job.with(spec).with(job.standing().claiming(false)));
+        return tx.put(job.withSpec(spec).withStanding(job.standing().withClaimant(false)));
     }
 
     private static void check(Caller caller, JobRecord job) {
@@ -97,12 +96,13 @@ public final class Amendments {
         JobDemand was = job.demand();
         String queue = change.queue().orElse(was.queue());
         JobTypes types = queue.equals(was.queue()) ? was.types() : was.types().without(JobTypes.BESTEFFORT);
-        Application changed = application(job.spec(), caller)
-                .in(queue, types)
-                .asking(
-                        alternatives(was.alternatives(), change.alternatives()),
-                        change.filter().orElse(was.filter()));
-        return intake.admit(changed, was.dependencies(), was.arrayCap(), notices)
+        JobDemand changed = was.with()
+                .queue(queue)
+                .types(types)
+                .alternatives(alternatives(was.alternatives(), change.alternatives()))
+                .filter(change.filter().orElse(was.filter()))
+                .build();
+        return intake.admitAgain(caller, job.spec().withDemand(changed), notices)
                 .demand();
     }
 
@@ -119,24 +119,5 @@ public final class Amendments {
                         ? request
                         : request.withWalltime(old.get(0).walltime()))
                 .toList();
-    }
-
-    /** A stored job, ready for admission again. */
-    static Application application(Spec spec, Caller caller) {
-        JobDemand demand = spec.demand();
-        return new Application(
-                spec.user(),
-                caller.administrator(),
-                spec.name(),
-                spec.project(),
-                demand.queue(),
-                demand.alternatives(),
-                demand.filter(),
-                Filter.ALWAYS,
-                demand.types(),
-                spec.program().interactive(),
-                demand.reservedFor(),
-                spec.arraySize(),
-                0);
     }
 }

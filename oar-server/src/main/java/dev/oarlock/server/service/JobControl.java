@@ -71,7 +71,7 @@ public final class JobControl {
                         "job " + job.id() + " is a reservation, which cannot be held; delete it instead");
             } else {
                 tx.move(
-                        job.with(job.standing().claiming(false)),
+                        job.withStanding(job.standing().withClaimant(false)),
                         JobState.HOLD,
                         "HOLD_WAITING_JOB",
                         "Held by " + caller.user());
@@ -138,10 +138,8 @@ public final class JobControl {
                     || job.demand().isReservation()) {
                 throw wrongState(job, "only a job that waits its turn can be moved to the front");
             }
-            JobRecord.Standing was = job.standing();
             tx.event(job, "PROMOTE_JOB", "Moved to the front by " + caller.user());
-            tx.put(job.with(
-                    new JobRecord.Standing(tx.nextId(Counters.Kind.EVENT), was.claimant(), was.failedLaunches())));
+            tx.put(job.withStanding(job.standing().withPromotion(tx.nextId(Counters.Kind.EVENT))));
             return "";
         });
     }
@@ -157,10 +155,8 @@ public final class JobControl {
                     was ? job.types().without(JobTypes.BESTEFFORT) : job.types().with(JobTypes.BESTEFFORT);
             String now = was ? "no longer best-effort" : "now best-effort";
             tx.event(job, was ? "DELETE_BESTEFFORT_JOB_TYPE" : "ADD_BESTEFFORT_JOB_TYPE", "It is " + now);
-            tx.put(job.with(job.spec()
-                    .amended(
-                            tx.nextId(Counters.Kind.SPEC),
-                            job.demand().in(job.demand().queue(), types))));
+            tx.put(job.withSpec(job.spec()
+                    .amended(tx.nextId(Counters.Kind.SPEC), job.demand().withTypes(types))));
             return now;
         });
     }

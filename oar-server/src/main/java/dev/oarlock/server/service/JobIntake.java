@@ -1,5 +1,6 @@
 package dev.oarlock.server.service;
 
+import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.plan.Planner;
@@ -7,36 +8,50 @@ import dev.oarlock.core.plan.explain.Misfit;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.RequestBinder;
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.admission.Deployment;
+import dev.oarlock.server.config.LimitSettings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.View;
+import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.request.RequestChecks;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobDemand;
+import dev.oarlock.server.state.JobDemandBuilder;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Rules;
+import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.SpecBuilder;
 import dev.oarlock.server.state.State;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Binds, admits and sizes up what a user asks for. It runs on the caller's thread, against the last commit. */
+/**
+ * Turns a request into the spec that is stored: checks it, binds its names, applies the site's rules, and refuses what can
+ * never fit. It runs on the caller's thread, against the last commit.
+ */
 final class JobIntake {
+    private static final String DEFAULT_PROJECT = "default";
+
     private final Controller controller;
     private final Planner planner;
     private final Admission admission;
+    private final LimitSettings limits;
     private volatile @Nullable Names names;
 
     private record Names(Nodes nodes, Rules rules, Vocabulary vocabulary) {}
 
-    /** What admission made of an application. */
-    record Admitted(String project, JobDemand demand) {}
-
-    JobIntake(Controller controller, Planner planner, Admission admission) {
+    JobIntake(Controller controller, Planner planner, Admission admission, LimitSettings limits) {
+        this.limits = limits;
         this.controller = controller;
         this.planner = planner;
         this.admission = admission;
@@ -52,8 +67,68 @@ final class JobIntake {
         return known.vocabulary();
     }
 
-    /** The application's names need not be bound yet. */
-    Admitted admit(Application typed, List<Dependency> dependencies, int arrayCap, Consumer<String> notices) {
+    /** The spec has no ids yet. The recurrence is as in {@link Application}. */
+    Spec admit(Caller caller, JobRequest request, @Nullable Long recurrence, Consumer<String> notices) {
+        long now = controller.now();
+        RequestChecks.check(request, limits, now, caller.zone());
+        Long reservedFor = request.reservedFor();
+        JobDemand demand = JobDemandBuilder.builder()
+                .queue(Absence.orEmpty(request.queue()))
+                .alternatives(request.alternatives())
+                .planned(List.of())
+                .filter(request.filter())
+                .types(JobTypes.parse(request.types(), caller.zone(), now))
+                .dependencies(Stream.concat(
+                                request.after().stream().map(id -> new Dependency(id, false, false)),
+                                request.afterOk().stream().map(id -> new Dependency(id, false, true)))
+                        .toList())
+                .arrayCap(request.array().cap())
+                .reservedFor(reservedFor == null ? null : Math.max(now, reservedFor))
+                .build();
+        Spec asked = SpecBuilder.builder()
+                .user(caller.user())
+                .name(request.name())
+                .project(Objects.requireNonNullElse(request.project(), DEFAULT_PROJECT))
+                .demand(demand)
+                .program(request.program())
+                .arraySize(request.array().size())
+                .commandLine(request.commandLine())
+                .key(request.key())
+                .build();
+        Spec spec = admit(asked, application(asked, caller, recurrence), notices);
+        long checkpoint = Absence.orZero(spec.program().checkpointSeconds());
+        long walltime = spec.demand().shortestWalltime();
+        if (checkpoint >= walltime) {
+            notices.accept("--checkpoint " + checkpoint + " is no shorter than the walltime of "
+                    + Walltime.text(walltime) + ", so the signal comes as the job starts, and may end it");
+        }
+        return spec;
+    }
+
+    /** For a stored job that is changed or copied, and must meet today's rules. */
+    Spec admitAgain(Caller caller, Spec spec, Consumer<String> notices) {
+        return admit(spec, application(spec, caller, null), notices);
+    }
+
+    private static Application application(Spec spec, Caller caller, @Nullable Long recurrence) {
+        JobDemand demand = spec.demand();
+        return new Application(
+                spec.user(),
+                caller.administrator(),
+                Absence.orEmpty(spec.name()),
+                spec.project(),
+                demand.queue(),
+                demand.alternatives(),
+                demand.filter(),
+                Filter.ALWAYS,
+                demand.types(),
+                spec.program().interactive(),
+                Absence.orZero(demand.reservedFor()),
+                Absence.orZero(spec.arraySize()),
+                Absence.orZero(recurrence));
+    }
+
+    private Spec admit(Spec asked, Application typed, Consumer<String> notices) {
         View view = controller.view();
         Vocabulary vocabulary = vocabulary(view.state());
         RequestBinder binder = new RequestBinder(vocabulary, notices);
@@ -80,17 +155,23 @@ final class JobIntake {
             throw new Refusal(Refusal.Kind.IMPOSSIBLE, String.join("\n", dropped));
         }
         dropped.forEach(why -> notices.accept("an alternative is dropped, since it can never fit: " + why));
-        JobDemand demand = new JobDemand(
-                job.queue(), kept, job.filter(), planned, job.types(), dependencies, arrayCap, job.reservedFor());
+        JobDemand demand = asked.demand()
+                .with()
+                .queue(job.queue())
+                .alternatives(kept)
+                .filter(job.filter())
+                .planned(planned)
+                .types(job.types())
+                .build();
         checkDates(demand);
         WaitNotices.warning(job, demand, view, planner, controller.now()).ifPresent(notices);
-        return new Admitted(job.project(), demand);
+        return asked.withProject(job.project()).withDemand(demand);
     }
 
     private void checkDates(JobDemand demand) {
         JobTypes types = demand.types();
         long earliest = Math.max(
-                Math.max(controller.now(), demand.reservedFor()),
+                Math.max(controller.now(), Absence.orZero(demand.reservedFor())),
                 types.postpone().orElse(0));
         if (types.expire().orElse(Long.MAX_VALUE) <= earliest) {
             throw new Refusal(

@@ -11,6 +11,7 @@ import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
+import dev.oarlock.server.state.Spec;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -37,13 +38,13 @@ public final class Occurrences {
     private static final long LONGEST_REST = 60;
 
     private final Controller controller;
-    private final Submissions submissions;
+    private final JobIntake intake;
     private final BiFunction<String, ZoneId, Caller> callers;
     private volatile @Nullable Routines routines;
 
-    Occurrences(Controller controller, Submissions submissions, BiFunction<String, ZoneId, Caller> callers) {
+    Occurrences(Controller controller, JobIntake intake, BiFunction<String, ZoneId, Caller> callers) {
         this.controller = controller;
-        this.submissions = submissions;
+        this.intake = intake;
         this.callers = callers;
     }
 
@@ -94,9 +95,8 @@ public final class Occurrences {
     private void submit(Recurrence row, long time, long doneUntil) {
         try {
             Caller owner = callers.apply(row.user(), row.zone());
-            JobSubmitter.Draft draft = submissions.draft(
-                    owner, Template.of(row).submission(row.reserves() ? time : 0), row.id(), notice -> {});
-            advance(row.id(), time, (tx, progress) -> submitted(tx, row, progress, draft, doneUntil));
+            Spec spec = intake.admit(owner, row.occurrence(time), row.id(), notice -> {});
+            advance(row.id(), time, (tx, progress) -> submitted(tx, row, progress, spec, doneUntil));
         } catch (Refusal refusal) {
             if (refusal.kind() == Refusal.Kind.UNAVAILABLE) {
                 throw refusal;
@@ -110,13 +110,14 @@ public final class Occurrences {
     }
 
     private static Recurrence.Progress submitted(
-            Transaction tx, Recurrence row, Recurrence.Progress progress, JobSubmitter.Draft draft, long doneUntil) {
+            Transaction tx, Recurrence row, Recurrence.Progress progress, Spec spec, long doneUntil) {
         List<Long> jobs = new ArrayList<>(
                 progress.jobs().stream().filter(tx.jobs()::anyInArray).toList());
         if (!row.reserves() && !jobs.isEmpty()) {
             throw new Refusal(Refusal.Kind.CONFLICT, "job " + jobs.get(0) + " from the time before had not ended");
         }
-        JobRecord job = tx.job(JobSubmitter.submit(tx, draft, row.zone()).firstJob());
+        JobRecord job =
+                tx.job(JobSubmitter.submit(tx, spec, row.request(), row.zone()).firstJob());
         tx.event(job, "RECURRENCE", "Submitted by recurrence " + row.id());
         jobs.add(job.id());
         return new Recurrence.Progress(doneUntil, jobs, progress.problem());
@@ -131,7 +132,7 @@ public final class Occurrences {
                         Recurrences.find(rules, id)
                                 .filter(row -> row.progress().doneUntil() < time)
                                 .ifPresent(row -> {
-                                    Recurrence moved = row.with(step.apply(tx, row.progress()));
+                                    Recurrence moved = row.withProgress(step.apply(tx, row.progress()));
                                     tx.put(rules.withRecurrences(rules.recurrences().stream()
                                             .map(other -> other.id() == id ? moved : other)
                                             .toList()));

@@ -10,11 +10,14 @@ import dev.oarlock.server.decision.JobFinisher;
 import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.request.RequestJson;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
+import dev.oarlock.server.state.Spec;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -22,21 +25,22 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Jobs and reservations that come back at the times of a cron expression. */
 public final class Recurrences implements AutoCloseable {
     private static final int MOST_PER_USER = 20;
-    private static final int LONGEST_TEMPLATE = 64 << 10;
+    private static final int LONGEST_REQUEST = 64 << 10;
     private static final List<String> ONE_OFF_TYPES = List.of("postpone", "deadline", "expire", "inner");
 
     private final Controller controller;
-    private final Submissions submissions;
+    private final JobIntake intake;
     private final Occurrences occurrences;
     private final ExecutorService worker = Executors.newSingleThreadExecutor(Threads.named("recurrences"));
 
-    Recurrences(Controller controller, Submissions submissions, Occurrences occurrences) {
+    Recurrences(Controller controller, JobIntake intake, Occurrences occurrences) {
         this.controller = controller;
-        this.submissions = submissions;
+        this.intake = intake;
         this.occurrences = occurrences;
     }
 
@@ -51,20 +55,19 @@ public final class Recurrences implements AutoCloseable {
      * @param reserves whether each occurrence is an advance reservation, or else a job that is submitted at its time
      */
     public CompletableFuture<Recurrence> add(
-            Caller caller, Submission job, String cron, boolean reserves, Consumer<String> notices) {
+            Caller caller, JobRequest job, String cron, boolean reserves, Consumer<String> notices) {
         Optional<Recurrence> earlier = withKey(controller.view().state().rules(), caller, job.key());
         if (earlier.isPresent()) {
             return CompletableFuture.completedFuture(earlier.get());
         }
         long now = controller.now();
         long first = Cron.parse(cron, caller.zone()).next(now);
-        String template = Template.of(job).json();
-        check(caller, job, first, template, now);
-        JobSubmitter.Draft draft = submissions.draft(
-                caller, Template.of(job).submission(reserves ? first : 0), Application.NEW_RECURRENCE, notices);
+        check(caller, job, first, now);
+        Spec spec =
+                intake.admit(caller, job.withReservedFor(reserves ? first : null), Application.NEW_RECURRENCE, notices);
         return controller
                 .decide(tx -> withKey(tx.state().rules(), caller, job.key()).orElseGet(() -> {
-                    JobSubmitter.rehearse(tx, draft, caller.zone());
+                    JobSubmitter.rehearse(tx, spec, job, caller.zone());
                     return store(
                             tx,
                             new Recurrence(
@@ -73,8 +76,8 @@ public final class Recurrences implements AutoCloseable {
                                     cron.strip(),
                                     caller.zone(),
                                     reserves,
-                                    template,
-                                    new Recurrence.Progress(now, List.of(), "")));
+                                    job,
+                                    new Recurrence.Progress(now, List.of(), null)));
                 }))
                 .thenApplyAsync(
                         added -> {
@@ -113,28 +116,28 @@ public final class Recurrences implements AutoCloseable {
         return rules.recurrences().stream().filter(row -> row.id() == id).findFirst();
     }
 
-    private static Optional<Recurrence> withKey(Rules rules, Caller caller, String key) {
+    private static Optional<Recurrence> withKey(Rules rules, Caller caller, @Nullable String key) {
         return rules.recurrences().stream()
-                .filter(row -> !key.isEmpty()
+                .filter(row -> key != null
                         && row.user().equals(caller.user())
-                        && Template.of(row).key().equals(key))
+                        && key.equals(row.request().key()))
                 .findFirst();
     }
 
-    private static void check(Caller caller, Submission job, long first, String template, long now) {
+    private static void check(Caller caller, JobRequest job, long first, long now) {
         if (first == Cron.NEVER) {
             throw Refusal.malformed("the cron expression names no time that is still to come");
         }
         JobTypes types = JobTypes.parse(job.types(), caller.zone(), now);
         if (job.held()
-                || job.reservedFor() != 0
+                || job.reservedFor() != null
                 || job.program().interactive()
-                || !job.dependencies().isEmpty()
+                || job.parentCount() > 0
                 || ONE_OFF_TYPES.stream().anyMatch(types::has)) {
             throw Refusal.malformed("a recurring job cannot be held or interactive, or name a date or another job;"
                     + " leave out --hold, -I, -r, -a, --after-ok and the types " + String.join(", ", ONE_OFF_TYPES));
         }
-        if (template.length() > LONGEST_TEMPLATE) {
+        if (RequestJson.of(job).length() > LONGEST_REQUEST) {
             throw new Refusal(
                     Refusal.Kind.LIMIT,
                     "a recurring job's command, parameters and variables are longer than the limit of 64 KiB; put them in a script");

@@ -58,12 +58,11 @@ public final class SchedulerService implements AutoCloseable {
         this.utilisation = utilisation;
         this.caches = caches;
         this.history = new JobHistory(database);
-        this.intake = new JobIntake(controller, planner, admission);
+        this.intake = new JobIntake(controller, planner, admission, settings.limits());
         StartEstimator estimator = new StartEstimator(controller, planner);
         this.jobs = new JobQueries(controller, planner, history, forecaster, estimator);
-        this.submissions = new Submissions(controller, planner, history, intake, settings, estimator);
-        this.recurrences =
-                new Recurrences(controller, submissions, new Occurrences(controller, submissions, this::caller));
+        this.submissions = new Submissions(controller, planner, history, intake, estimator);
+        this.recurrences = new Recurrences(controller, intake, new Occurrences(controller, intake, this::caller));
         this.waiters = new Waiters(controller, jobs, history);
         this.accounting = new Accounting(database, controller, settings.accounting());
         this.queries = new Queries(database, settings.accounting(), accounting::freshen);
@@ -99,7 +98,7 @@ public final class SchedulerService implements AutoCloseable {
         return intake.vocabulary(state());
     }
 
-    /** Finished jobs, arrays, events and the audit log. */
+    /** FinishedJobImport jobs, arrays, events and the audit log. */
     public JobHistory history() {
         return history;
     }
@@ -132,7 +131,7 @@ public final class SchedulerService implements AutoCloseable {
     /** Refuses anyone but an administrator. */
     public Administration administration(Caller caller) {
         caller.checkAdministrator("manage the cluster's nodes, queues and rules");
-        return new Administration(controller, policies, row -> Template.of(row).queue(), caller.user());
+        return new Administration(controller, policies, caller.user());
     }
 
     public Walltimes walltimes() {

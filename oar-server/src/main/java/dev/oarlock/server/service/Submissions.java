@@ -1,17 +1,14 @@
 package dev.oarlock.server.service;
 
-import dev.oarlock.core.filter.Filter;
-import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.explain.Explanation;
-import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.admission.Application;
-import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.forecast.StartEstimator;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
 import dev.oarlock.server.store.JobHistory;
@@ -21,58 +18,55 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** New jobs. A refusal is thrown, or is what the future fails with, and either way nothing is stored. */
 public final class Submissions {
-    private static final String DEFAULT_PROJECT = "default";
 
     private final Controller controller;
     private final Planner planner;
     private final JobHistory history;
     private final JobIntake intake;
-    private final Settings settings;
+
     private final StartEstimator estimator;
     private final Map<List<String>, CompletableFuture<Submitted>> underWay = new ConcurrentHashMap<>();
 
     Submissions(
-            Controller controller,
-            Planner planner,
-            JobHistory history,
-            JobIntake intake,
-            Settings settings,
-            StartEstimator estimator) {
+            Controller controller, Planner planner, JobHistory history, JobIntake intake, StartEstimator estimator) {
+
         this.controller = controller;
         this.planner = planner;
         this.history = history;
         this.intake = intake;
-        this.settings = settings;
+
         this.estimator = estimator;
     }
 
     /** A submission with the key of an earlier one gets that one's answer. */
-    public CompletableFuture<Submitted> submit(Caller caller, Submission job, Consumer<String> notices) {
-        return once(caller, job.key(), () -> draft(caller, job, notices));
+    public CompletableFuture<Submitted> submit(Caller caller, JobRequest job, Consumer<String> notices) {
+        return once(caller, job.key(), () -> {
+            Spec spec = intake.admit(caller, job, null, notices);
+            return controller.decide(tx -> Submitted.of(JobSubmitter.submit(tx, spec, job, caller.zone())));
+        });
     }
 
     /** Submits a copy of the caller's own finished job, which goes through admission again. */
-    public CompletableFuture<Submitted> resubmit(Caller caller, long id, String key, Consumer<String> notices) {
+    public CompletableFuture<Submitted> resubmit(
+            Caller caller, long id, @Nullable String key, Consumer<String> notices) {
         return once(caller, key, () -> {
             JobRecord original = history.job(id).orElseThrow(() -> JobQueries.unknown(id));
-            Spec spec = original.spec();
             checkCopyable(caller, original);
-            JobIntake.Admitted admitted = intake.admit(Amendments.application(spec, caller), List.of(), 0, notices);
-            Spec copy = new Spec(
-                    0,
-                    spec.user(),
-                    spec.name(),
-                    admitted.project(),
-                    admitted.demand(),
-                    spec.program(),
-                    0,
-                    0,
-                    spec.commandLine(),
-                    key);
-            return new JobSubmitter.Draft(copy, List.of(original.member().parameters()), false, original);
+            JobDemand alone = original.demand().withDependencies(List.of()).withArrayCap(null);
+            Spec spec = intake.admitAgain(
+                    caller,
+                    original.spec()
+                            .with()
+                            .demand(alone)
+                            .arraySize(null)
+                            .key(key)
+                            .build(),
+                    notices);
+            return controller.decide(tx -> Submitted.of(JobSubmitter.copy(tx, spec, original, caller.zone())));
         });
     }
 
@@ -92,65 +86,24 @@ public final class Submissions {
     }
 
     /** Where and when the job would run, or its first if it is an array. It is refused as a submission would be. */
-    public CompletableFuture<Explanation> dryRun(Caller caller, Submission job, Consumer<String> notices) {
-        JobSubmitter.Draft draft = draft(caller, job, notices);
+    public CompletableFuture<Explanation> dryRun(Caller caller, JobRequest job, Consumer<String> notices) {
+        Spec spec = intake.admit(caller, job, null, notices);
         return controller
-                .decide(tx -> JobSubmitter.rehearse(tx, draft, caller.zone()))
+                .decide(tx -> JobSubmitter.rehearse(tx, spec, job, caller.zone()))
                 .thenApplyAsync(rehearsal ->
                         estimator.complete(rehearsal.explain(planner), rehearsal.withJob(), rehearsal.now()));
     }
 
     /** What admission makes of a job, for a caller that stores it by itself. */
-    public Spec admitted(Caller caller, Submission job) {
-        return draft(caller, job, notice -> {}).spec();
-    }
-
-    private JobSubmitter.Draft draft(Caller caller, Submission job, Consumer<String> notices) {
-        return draft(caller, job, 0, notices);
-    }
-
-    JobSubmitter.Draft draft(Caller caller, Submission job, long recurrence, Consumer<String> notices) {
-        long now = controller.now();
-        SubmissionLimits.check(job, settings.limits(), now, caller.zone());
-        Application application = new Application(
-                caller.user(),
-                caller.administrator(),
-                job.name(),
-                job.project().isEmpty() ? DEFAULT_PROJECT : job.project(),
-                job.queue(),
-                job.alternatives(),
-                job.filter(),
-                Filter.ALWAYS,
-                JobTypes.parse(job.types(), caller.zone(), now),
-                job.program().interactive(),
-                job.reservedFor() == 0 ? 0 : Math.max(now, job.reservedFor()),
-                job.array().size(),
-                recurrence);
-        JobIntake.Admitted admitted =
-                intake.admit(application, job.dependencies(), job.array().cap(), notices);
-        long walltime = admitted.demand().shortestWalltime();
-        if (job.program().checkpointSeconds() >= walltime) {
-            notices.accept("--checkpoint " + job.program().checkpointSeconds() + " is no shorter than the walltime of "
-                    + Walltime.text(walltime) + ", so the signal comes as the job starts, and may end it");
-        }
-        Spec spec = new Spec(
-                0,
-                caller.user(),
-                job.name(),
-                admitted.project(),
-                admitted.demand(),
-                job.program(),
-                0,
-                job.array().size(),
-                job.commandLine(),
-                job.key());
-        return new JobSubmitter.Draft(spec, job.array().parameters(), job.held(), null);
+    public Spec admitted(Caller caller, JobRequest job) {
+        return intake.admit(caller, job, null, notice -> {});
     }
 
     /** The key is claimed before the table is asked, and kept until the commit, so no retry slips between the two. */
-    private CompletableFuture<Submitted> once(Caller caller, String key, Supplier<JobSubmitter.Draft> draft) {
-        if (key.isEmpty()) {
-            return store(caller, draft.get());
+    private CompletableFuture<Submitted> once(
+            Caller caller, @Nullable String key, Supplier<CompletableFuture<Submitted>> store) {
+        if (key == null) {
+            return store.get();
         }
         List<String> claim = List.of(caller.user(), key);
         CompletableFuture<Submitted> answer = new CompletableFuture<>();
@@ -162,7 +115,7 @@ public final class Submissions {
         return CompletableFuture.completedFuture(key)
                 .thenCompose(sought -> history.submittedWith(caller.user(), sought)
                         .map(first -> CompletableFuture.completedFuture(Submitted.of(first.spec())))
-                        .orElseGet(() -> store(caller, draft.get())))
+                        .orElseGet(store))
                 .whenComplete((submitted, failure) -> {
                     underWay.remove(claim);
                     if (failure == null) {
@@ -172,9 +125,5 @@ public final class Submissions {
                     }
                 })
                 .copy();
-    }
-
-    private CompletableFuture<Submitted> store(Caller caller, JobSubmitter.Draft draft) {
-        return controller.decide(tx -> Submitted.of(JobSubmitter.submit(tx, draft, caller.zone())));
     }
 }

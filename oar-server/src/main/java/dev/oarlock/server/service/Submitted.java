@@ -10,7 +10,7 @@ import java.util.stream.LongStream;
  */
 public record Submitted(long firstJob, int count, boolean array) {
     static Submitted of(Spec spec) {
-        return new Submitted(spec.firstJob(), Math.max(1, spec.arraySize()), spec.isArray());
+        return new Submitted(spec.firstJob(), spec.jobCount(), spec.isArray());
     }
 
     public LongStream ids() {

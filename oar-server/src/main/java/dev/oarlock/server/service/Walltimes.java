@@ -9,14 +9,15 @@ import dev.oarlock.server.decision.DecisionContext;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Timing;
 import java.util.EnumSet;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
 
 /** The walltime of running jobs. A change is granted at once or refused; none is left pending. */
 public final class Walltimes {
@@ -58,7 +59,7 @@ public final class Walltimes {
             tx.event(job, "WALLTIME_CHANGE", caller.user() + " changed the walltime from " + text);
             JobControl.auditIfAnothers(tx, caller, job, "change walltime", text);
             tx.sendToNodes(run, node -> new ToAgent.SetWalltime(run.uuid(), node, walltime));
-            return status(tx, tx.put(job.with(run.with(run.timing().withWalltime(walltime)))), free);
+            return status(tx, tx.put(job.withRun(run.withTiming(run.timing().withWalltime(walltime)))), free);
         });
     }
 
@@ -88,7 +89,10 @@ public final class Walltimes {
         long end = timing.withWalltime(walltime).end();
         for (JobRecord inner : tx.jobs().following(job.id())) {
             Run run = inner.run();
-            if (run != null && run.parent() == job.id() && run.timing().end() > end && walltime < job.walltime()) {
+            if (run != null
+                    && Objects.equals(run.parent(), job.id())
+                    && run.timing().end() > end
+                    && walltime < job.walltime()) {
                 throw new Refusal(
                         Refusal.Kind.CONFLICT,
                         "job " + inner.id() + " runs inside it until later than that; delete it first");
@@ -137,8 +141,8 @@ public final class Walltimes {
 
     private static long allowedWalltime(Transaction tx, JobRecord job) {
         return tx.state().rules().queues().stream()
-                .filter(queue -> queue.name().equals(job.demand().queue()) && queue.maxWalltime() > 0)
-                .mapToLong(QueueRow::maxWalltime)
+                .filter(queue -> queue.name().equals(job.demand().queue()))
+                .flatMap(queue -> Stream.ofNullable(queue.maxWalltime()))
                 .findFirst()
                 .orElse(Long.MAX_VALUE);
     }

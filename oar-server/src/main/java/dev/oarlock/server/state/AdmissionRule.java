@@ -1,15 +1,31 @@
 package dev.oarlock.server.state;
 
+import dev.oarlock.core.text.Absence;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A declarative admission rule, as it is stored.
  *
  * @param priority the highest acts first
- * @param condition on the facts about a job, or empty for every job
+ * @param condition on the facts about a job, or null for every job
  * @param action such as {@code cap walltime=12h}
- * @param message for the job's owner, or empty
+ * @param message for the job's owner
  */
-public record AdmissionRule(long id, int priority, boolean enabled, String condition, String action, String message) {
+@RecordBuilder
+public record AdmissionRule(
+        long id,
+        int priority,
+        boolean enabled,
+        @Nullable String condition,
+        String action,
+        @Nullable String message) implements AdmissionRuleBuilder.With {
+    public AdmissionRule {
+        condition = Absence.unlessEmpty(condition);
+        message = Absence.unlessEmpty(message);
+    }
+
     public String text() {
-        return (condition.isEmpty() ? "always " : "if " + condition + " then ") + action;
+        return (condition == null ? "always " : "if " + condition + " then ") + action;
     }
 }

@@ -93,7 +93,7 @@ public final class ChangedRows {
 
     /** A state with these rows in it. */
     public State over(State before) {
-        State state = rules().map(before::with).orElse(before);
+        State state = rules().map(before::withRules).orElse(before);
         for (NodeRow node : nodes.values()) {
             state = state.with(node);
         }

@@ -1,19 +1,33 @@
 package dev.oarlock.server.state;
 
+import dev.oarlock.core.text.Absence;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Why a node or a GPU takes no new jobs. Each party lifts only its own drain, by setting its reason to empty.
+ * Why a node or a GPU takes no new jobs. Each party lifts only its own drain.
  *
  * @param byAdministrator their reason
  * @param byHealth what a health check found
  */
-public record Drain(String byAdministrator, String byHealth) {
-    public static final Drain NONE = new Drain("", "");
+@RecordBuilder
+public record Drain(
+        @Nullable String byAdministrator, @Nullable String byHealth) implements DrainBuilder.With {
+    public static final Drain NONE = new Drain(null, null);
+
+    public Drain {
+        byAdministrator = Absence.unlessEmpty(byAdministrator);
+        byHealth = Absence.unlessEmpty(byHealth);
+    }
 
     public boolean isOn() {
         return !equals(NONE);
     }
 
     public String reason() {
-        return byAdministrator + (byAdministrator.isEmpty() || byHealth.isEmpty() ? "" : "; ") + byHealth;
+        return Stream.of(byAdministrator, byHealth).filter(Objects::nonNull).collect(Collectors.joining("; "));
     }
 }

@@ -13,9 +13,9 @@ public record Ending(Cause cause, @Nullable Integer waitStatus, String message, 
     /** Each has the type of the event that it leaves, which is OAR's where OAR has one. */
     public enum Cause {
         /** The command ended by itself, with any status. */
-        EXITED(""),
+        EXITED(null),
         /** A job with no command reached its walltime, or an interactive one was left. */
-        COMPLETED(""),
+        COMPLETED(null),
         DELETED("FRAG_JOB_REQUEST"),
         WALLTIME("WALLTIME"),
         PREEMPTED("BESTEFFORT_KILL"),
@@ -35,19 +35,19 @@ public record Ending(Cause cause, @Nullable Integer waitStatus, String message, 
         IDLE_GPU("IDLE_GPU_KILL"),
         SHUTDOWN("SHUTDOWN");
 
-        private final String event;
+        private final @Nullable String event;
 
-        Cause(String event) {
+        Cause(@Nullable String event) {
             this.event = event;
         }
 
-        /** Empty for the natural ends. */
-        public String event() {
+        /** Null for the natural ends. */
+        public @Nullable String event() {
             return event;
         }
 
         public JobState finalState() {
-            return event.isEmpty() ? JobState.TERMINATED : JobState.ERROR;
+            return event == null ? JobState.TERMINATED : JobState.ERROR;
         }
     }
 

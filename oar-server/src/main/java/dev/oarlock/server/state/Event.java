@@ -1,6 +1,7 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.job.JobState;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -9,9 +10,16 @@ import org.jspecify.annotations.Nullable;
  * A line of a job's history: a change of state, something else that happened, or both.
  *
  * @param state the state that the job entered, if it did
- * @param type OAR's event type, or empty for a change of state that OAR has no event for
+ * @param type OAR's event type, or null for a change of state that OAR has no event for
  */
-public record Event(long id, long job, long time, @Nullable JobState state, String type, String description) {
+@RecordBuilder
+public record Event(
+        long id,
+        long job,
+        long time,
+        @Nullable JobState state,
+        @Nullable String type,
+        String description) implements EventBuilder.With {
     /** As oarstat and OAR's REST routes show it. */
     public Map<String, Object> inOarsKeys() {
         Map<String, Object> keys = new LinkedHashMap<>();

@@ -3,8 +3,12 @@ package dev.oarlock.server.state;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Absence;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job asks of the scheduler.
@@ -12,9 +16,11 @@ import java.util.stream.LongStream;
  * @param alternatives its {@code -l} values, bound and with a walltime each
  * @param filter its {@code -p}, bound
  * @param planned the alternatives with the filter and the licence tokens folded in, which is what gets allocated
- * @param arrayCap how many jobs of its array may run at once, or 0 for any number
- * @param reservedFor the start of an advance reservation, or 0
+ * @param arrayCap how many jobs of its array may run at once
+ * @param reservedFor the start of an advance reservation
+ *
  */
+@RecordBuilder
 public record JobDemand(
         String queue,
         List<Request> alternatives,
@@ -22,25 +28,22 @@ public record JobDemand(
         List<Request> planned,
         JobTypes types,
         List<Dependency> dependencies,
-        int arrayCap,
-        long reservedFor) {
+        @Nullable Integer arrayCap,
+        @Nullable Long reservedFor)
+        implements JobDemandBuilder.With {
     public JobDemand {
         alternatives = List.copyOf(alternatives);
         planned = List.copyOf(planned);
         dependencies = List.copyOf(dependencies);
-    }
-
-    public JobDemand after(List<Dependency> parents) {
-        return new JobDemand(queue, alternatives, filter, planned, types, parents, arrayCap, reservedFor);
-    }
-
-    public JobDemand in(String otherQueue, JobTypes otherTypes) {
-        return new JobDemand(
-                otherQueue, alternatives, filter, planned, otherTypes, dependencies, arrayCap, reservedFor);
+        arrayCap = Absence.unlessZero(arrayCap);
     }
 
     public boolean isReservation() {
-        return reservedFor > 0;
+        return reservedFor != null;
+    }
+
+    public long reservedStart() {
+        return Objects.requireNonNull(reservedFor, "the job is no reservation");
     }
 
     public long shortestWalltime() {

@@ -4,6 +4,7 @@ import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.data.Input;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -12,24 +13,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * One job, finished or not.
  *
- * @param resubmitOf the job that this is a copy of, or 0
+ * @param resubmitOf the job that this is a copy of
  * @param booking where its advance reservation lies
  * @param run null unless it has started
  * @param ending known from Finishing on
- * @param replacedBy the copy that the server submitted in its place, or 0
+ * @param replacedBy the copy that the server submitted in its place
  */
+@RecordBuilder
 public record JobRecord(
         long id,
         Spec spec,
         Member member,
         long submitTime,
-        long resubmitOf,
+        @Nullable Long resubmitOf,
         JobState state,
         Standing standing,
         @Nullable Booking booking,
         @Nullable Run run,
         @Nullable Ending ending,
-        long replacedBy) {
+        @Nullable Long replacedBy)
+        implements JobRecordBuilder.With {
     public static final long NEVER = Long.MAX_VALUE;
 
     /**
@@ -45,19 +48,24 @@ public record JobRecord(
      * @param promotion above 0 once moved to the front. The highest goes first
      * @param claimant best-effort jobs were preempted for it
      */
-    public record Standing(long promotion, boolean claimant, int failedLaunches) {
+    @RecordBuilder
+    public record Standing(long promotion, boolean claimant, int failedLaunches)
+            implements JobRecordStandingBuilder.With {
         public static final Standing PLAIN = new Standing(0, false, 0);
-
-        public Standing claiming(boolean claims) {
-            return new Standing(promotion, claims, failedLaunches);
-        }
     }
 
     /** The alternative that a reservation was promised, and the pools that are kept for it. */
     public record Booking(int alternative, Allocation allocation) {}
 
-    public static JobRecord waiting(long id, Spec spec, Member member, long now, long resubmitOf) {
-        return new JobRecord(id, spec, member, now, resubmitOf, JobState.WAITING, Standing.PLAIN, null, null, null, 0);
+    public static JobRecord waiting(long id, Spec spec, Member member, long now) {
+        return JobRecordBuilder.builder()
+                .id(id)
+                .spec(spec)
+                .member(member)
+                .submitTime(now)
+                .state(JobState.WAITING)
+                .standing(Standing.PLAIN)
+                .build();
     }
 
     public String user() {
@@ -104,14 +112,19 @@ public record JobRecord(
                         .walltime();
     }
 
-    /** 0 if it has not started. */
-    public long startTime() {
-        return run == null ? 0 : run.timing().start();
+    /** Null if it has not started. */
+    public @Nullable Long startTime() {
+        return run == null ? null : run.timing().start();
     }
 
-    /** 0 if it has not ended. */
-    public long stopTime() {
-        return state.isEnded() && ending != null ? ending.time() : 0;
+    /** Null if it has not ended. */
+    public @Nullable Long stopTime() {
+        return state.isEnded() && ending != null ? ending.time() : null;
+    }
+
+    /** For a job that has ended. */
+    public Ending requireEnding() {
+        return Objects.requireNonNull(ending, "the job has not ended");
     }
 
     public boolean succeeded() {
@@ -128,52 +141,18 @@ public record JobRecord(
         if (state.holdsResources()) {
             return state == JobState.SUSPENDED
                     ? requireRun().timing().end()
-                    : requireRun().stopAt() > 0 ? requireRun().stopAt() : NEVER;
+                    : Objects.requireNonNullElse(requireRun().stopAt(), NEVER);
         }
         if (booking != null) {
-            return demand().reservedFor() + walltime();
+            return demand().reservedStart() + walltime();
         }
         OptionalLong deadline = types().deadline();
         long tooLate = deadline.isPresent() ? deadline.getAsLong() - demand().shortestWalltime() + 1 : NEVER;
         return Math.min(tooLate, types().expire().orElse(NEVER));
     }
 
-    public JobRecord with(Spec changed) {
-        return new JobRecord(
-                id, changed, member, submitTime, resubmitOf, state, standing, booking, run, ending, replacedBy);
-    }
-
-    public JobRecord with(JobState changed) {
-        return new JobRecord(
-                id, spec, member, submitTime, resubmitOf, changed, standing, booking, run, ending, replacedBy);
-    }
-
-    public JobRecord with(Standing changed) {
-        return new JobRecord(
-                id, spec, member, submitTime, resubmitOf, state, changed, booking, run, ending, replacedBy);
-    }
-
-    public JobRecord with(Booking changed) {
-        return new JobRecord(
-                id, spec, member, submitTime, resubmitOf, state, standing, changed, run, ending, replacedBy);
-    }
-
-    public JobRecord with(Run changed) {
-        return new JobRecord(
-                id, spec, member, submitTime, resubmitOf, state, standing, booking, changed, ending, replacedBy);
-    }
-
-    public JobRecord with(Ending changed) {
-        return new JobRecord(
-                id, spec, member, submitTime, resubmitOf, state, standing, booking, run, changed, replacedBy);
-    }
-
-    public JobRecord withReplacement(long copy) {
-        return new JobRecord(id, spec, member, submitTime, resubmitOf, state, standing, booking, run, ending, copy);
-    }
-
     /** As it was before it started. */
     public JobRecord unstarted() {
-        return new JobRecord(id, spec, member, submitTime, resubmitOf, state, standing, booking, null, null, 0);
+        return with().run(null).ending(null).replacedBy(null).build();
     }
 }

@@ -74,11 +74,9 @@ public final class Jobs {
             return List.of();
         }
         Run run = job.requireRun();
-        return run.front() == 0
-                ? run.nodes()
-                : Stream.concat(run.nodes().stream(), Stream.of(run.front()))
-                        .distinct()
-                        .toList();
+        return Stream.concat(run.nodes().stream(), Stream.ofNullable(run.front()))
+                .distinct()
+                .toList();
     }
 
     private static List<Long> dueKeys(JobRecord job) {

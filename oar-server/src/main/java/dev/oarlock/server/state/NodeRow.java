@@ -2,6 +2,7 @@ package dev.oarlock.server.state;
 
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.Node;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -15,13 +16,15 @@ import java.util.TreeMap;
  * @param unenforced the limits that a job here can overstep
  * @param properties set by the administrator. They override the hardware's own
  */
+@RecordBuilder
 public record NodeRow(
         int id,
         Hardware hardware,
         boolean virtual,
         List<String> unenforced,
         Map<String, String> properties,
-        NodeStatus status) {
+        NodeStatus status)
+        implements NodeRowBuilder.With {
     private static final List<String> BUILT_IN =
             List.of("host", "core_count", "memnode", "memcore", "gpu_count", "gpu_model", "gpu_mem");
 
@@ -32,14 +35,6 @@ public record NodeRow(
 
     public String name() {
         return hardware.name();
-    }
-
-    public NodeRow with(NodeStatus changed) {
-        return new NodeRow(id, hardware, virtual, unenforced, properties, changed);
-    }
-
-    public NodeRow withProperties(Map<String, String> changed) {
-        return new NodeRow(id, hardware, virtual, unenforced, changed, status);
     }
 
     public Node planned(long wakeSeconds) {

@@ -1,23 +1,27 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.cluster.Node;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whether a node can take jobs, and if not, why.
  *
- * @param silentSince when its agent was lost, or 0 while it is connected
+ * @param silentSince when its agent was lost, or null while it is connected
  * @param asleep powered off to save energy
  * @param strays runs on it that hold no allocation, so that its resources may be in use
  */
+@RecordBuilder
 public record NodeStatus(
-        Mode mode, long silentSince, boolean asleep, Drain drain, Launches launches, Set<UUID> strays) {
-    public static final NodeStatus NEW = new NodeStatus(Mode.ALIVE, 0, false, Drain.NONE, Launches.SOUND, Set.of());
+        Mode mode, @Nullable Long silentSince, boolean asleep, Drain drain, Launches launches, Set<UUID> strays)
+        implements NodeStatusBuilder.With {
+    public static final NodeStatus NEW = new NodeStatus(Mode.ALIVE, null, false, Drain.NONE, Launches.SOUND, Set.of());
 
     /** What the administrator has declared. A removed node is kept only for the history of its jobs. */
     public enum Mode {
@@ -30,10 +34,12 @@ public record NodeStatus(
     /**
      * The launches that have failed in a row.
      *
-     * @param pausedUntil after a failure the node rests, so that the job is tried elsewhere; otherwise 0
+     * @param pausedUntil after a failure the node rests, so that the job is tried elsewhere
      */
-    public record Launches(int failures, String lastError, long pausedUntil) {
-        public static final Launches SOUND = new Launches(0, "", 0);
+    @RecordBuilder
+    public record Launches(
+            int failures, String lastError, @Nullable Long pausedUntil) implements NodeStatusLaunchesBuilder.With {
+        public static final Launches SOUND = new Launches(0, "", null);
         private static final int FAILURES_TO_DRAIN = 3;
 
         public boolean drain() {
@@ -46,7 +52,7 @@ public record NodeStatus(
     }
 
     public boolean connected() {
-        return silentSince == 0;
+        return silentSince == null;
     }
 
     public boolean drained() {
@@ -78,7 +84,7 @@ public record NodeStatus(
         if (drain.isOn()) {
             reasons.add("drained: " + drain.reason());
         }
-        if (launches.drain() || launches.pausedUntil() > 0) {
+        if (launches.drain() || launches.pausedUntil() != null) {
             reasons.add(Math.max(1, launches.failures()) + " failed launch(es) in a row: " + launches.lastError());
         }
         return String.join("; ", reasons);
@@ -88,33 +94,9 @@ public record NodeStatus(
         if (mode == Mode.DEAD || mode == Mode.REMOVED) {
             return Node.Availability.DEAD;
         }
-        if (mode == Mode.ABSENT || drained() || launches.pausedUntil() > 0 || !strays.isEmpty()) {
+        if (mode == Mode.ABSENT || drained() || launches.pausedUntil() != null || !strays.isEmpty()) {
             return Node.Availability.DOWN;
         }
         return asleep ? Node.Availability.ASLEEP : connected() ? Node.Availability.UP : Node.Availability.DOWN;
-    }
-
-    public NodeStatus with(Mode changed) {
-        return new NodeStatus(changed, silentSince, asleep, drain, launches, strays);
-    }
-
-    public NodeStatus with(Drain changed) {
-        return new NodeStatus(mode, silentSince, asleep, changed, launches, strays);
-    }
-
-    public NodeStatus with(Launches changed) {
-        return new NodeStatus(mode, silentSince, asleep, drain, changed, strays);
-    }
-
-    public NodeStatus withStrays(Set<UUID> changed) {
-        return new NodeStatus(mode, silentSince, asleep, drain, launches, changed);
-    }
-
-    public NodeStatus silent(long since) {
-        return new NodeStatus(mode, since, asleep, drain, launches, strays);
-    }
-
-    public NodeStatus sleeping(boolean sleeps) {
-        return new NodeStatus(mode, silentSince, sleeps, drain, launches, strays);
     }
 }

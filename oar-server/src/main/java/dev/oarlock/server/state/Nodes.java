@@ -15,11 +15,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every node and pool that there has been, since old jobs refer to them. Immutable. */
 public final class Nodes {
     public static final Nodes NONE = new Nodes();
+
+    /** The node id of the pools of licence tokens, which no node has. */
+    public static final int TOKEN_HOLDER = 0;
 
     private LongTree<NodeRow> byId = LongTree.empty();
     private HashTree<String, Integer> byName = HashTree.empty();
@@ -58,12 +62,12 @@ public final class Nodes {
     }
 
     private static List<Long> pauseKeys(NodeStatus status) {
-        return status.launches().pausedUntil() > 0 ? List.of(status.launches().pausedUntil()) : List.of();
+        return Stream.ofNullable(status.launches().pausedUntil()).toList();
     }
 
     private static List<Long> silenceKeys(NodeStatus status) {
-        boolean silent = status.mode() == NodeStatus.Mode.ALIVE && !status.connected() && !status.asleep();
-        return silent ? List.of(status.silentSince()) : List.of();
+        boolean watched = status.mode() == NodeStatus.Mode.ALIVE && !status.asleep();
+        return watched ? Stream.ofNullable(status.silentSince()).toList() : List.of();
     }
 
     /** By id, without those that were removed. */
@@ -116,7 +120,7 @@ public final class Nodes {
         return Objects.requireNonNull(pools.get(id), "no such pool");
     }
 
-    /** The present pools of a node, by id. Those of node 0 are the tokens. */
+    /** The present pools of a node, by id.  */
     public List<PoolRow> poolsOf(int node) {
         return everPoolsOf(node).stream().filter(pool -> !pool.retired()).toList();
     }
@@ -164,7 +168,7 @@ public final class Nodes {
     /** What a run has on each of its nodes, by name and number. */
     public List<RunSpec.Host> hostsOf(Run run) {
         Map<Integer, List<Run.Grant>> byNode = run.grants().stream()
-                .filter(grant -> grant.node() != 0)
+                .filter(grant -> grant.node() != TOKEN_HOLDER)
                 .collect(Collectors.groupingBy(Run.Grant::node, LinkedHashMap::new, Collectors.toList()));
         List<RunSpec.Host> hosts = new ArrayList<>();
         byNode.forEach((node, grants) -> hosts.add(host(node(node), grants)));

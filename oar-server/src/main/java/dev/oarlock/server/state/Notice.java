@@ -16,12 +16,11 @@ public record Notice(long id, long job, long time, Tag tag, String description) 
      * when its last has ended.
      */
     public static Optional<Notice> of(Event event, JobRecord job, Jobs after) {
-        String wish = job.spec().program().notification();
-        Tag tag = wish.isEmpty() ? null : tag(event, job.state());
-        if (tag == null) {
+        Notification notification = job.spec().program().parsedNotification().orElse(null);
+        Tag tag = notification == null ? null : tag(event, job.state());
+        if (notification == null || tag == null) {
             return Optional.empty();
         }
-        Notification notification = Notification.parse(wish);
         boolean wanted = notification.tags().contains(tag);
         if (speaksForArray(job, notification) && tag == Tag.RUNNING) {
             wanted &= job.id() == job.member().array();
@@ -40,7 +39,7 @@ public record Notice(long id, long job, long time, Tag tag, String description) 
 
     private static @Nullable Tag tag(Event event, JobState before) {
         JobState entered = event.state();
-        if (WORTH_TELLING.contains(event.type())) {
+        if (event.type() != null && WORTH_TELLING.contains(event.type())) {
             return Tag.INFO;
         }
         return entered == null

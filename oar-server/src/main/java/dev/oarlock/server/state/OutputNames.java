@@ -2,8 +2,10 @@ package dev.oarlock.server.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.core.text.Absence;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The names of a job's output files. */
 final class OutputNames {
@@ -14,8 +16,8 @@ final class OutputNames {
 
     private OutputNames() {}
 
-    static String expand(String typed, String stream, JobRecord job) {
-        if (typed.isEmpty()) {
+    static String expand(@Nullable String typed, String stream, JobRecord job) {
+        if (typed == null) {
             String name = forFile(job.spec().name());
             return "OAR." + (name.isEmpty() ? "" : name + ".") + job.id() + "." + stream;
         }
@@ -31,8 +33,8 @@ final class OutputNames {
         };
     }
 
-    private static String forFile(String name) {
-        String flat = name.replaceAll("[/\\p{Cntrl}]", "_");
+    private static String forFile(@Nullable String name) {
+        String flat = Absence.orEmpty(name).replaceAll("[/\\p{Cntrl}]", "_");
         boolean fits = flat.getBytes(UTF_8).length <= 4 * NAME_CHARACTERS;
         return fits ? flat : flat.substring(0, flat.offsetByCodePoints(0, NAME_CHARACTERS));
     }

@@ -2,15 +2,17 @@ package dev.oarlock.server.state;
 
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.Pool;
+import io.soabase.recordbuilder.core.RecordBuilder;
 
 /**
  * A pool, past or present.
  *
- * @param node 0 for tokens
+ * @param node {@link Nodes#TOKEN_HOLDER} for tokens
  * @param name a GPU's UUID, or what requests call the tokens; otherwise empty
  * @param numbering for a socket; otherwise all 0
  * @param retired the hardware is gone, and the row is kept for the history of jobs
  */
+@RecordBuilder
 public record PoolRow(
         int id,
         Pool.Kind kind,
@@ -20,7 +22,8 @@ public record PoolRow(
         String name,
         Numbering numbering,
         Drain drain,
-        boolean retired) {
+        boolean retired)
+        implements PoolRowBuilder.With {
     /**
      * The numbers of a socket and of its first core. Those of its other cores follow.
      *
@@ -41,15 +44,7 @@ public record PoolRow(
         return new RunSpec.Core(numbering.onHost() + place, numbering.resource() + place, numbering.cpu());
     }
 
-    public PoolRow with(Drain changed) {
-        return new PoolRow(id, kind, node, index, capacity, name, numbering, changed, retired);
-    }
-
     public PoolRow present(int newIndex, long newCapacity) {
-        return new PoolRow(id, kind, node, newIndex, newCapacity, name, numbering, drain, false);
-    }
-
-    public PoolRow retire() {
-        return new PoolRow(id, kind, node, index, capacity, name, numbering, drain, true);
+        return with().index(newIndex).capacity(newCapacity).retired(false).build();
     }
 }

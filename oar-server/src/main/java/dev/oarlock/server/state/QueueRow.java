@@ -1,20 +1,36 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Absence;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue.
  *
- * @param placement empty for the one that the policy prefers
- * @param maxWalltime in seconds, or 0 for no limit
+ * @param placement null for the one that the policy prefers
+ * @param maxWalltime in seconds
  */
-public record QueueRow(String name, int priority, String policy, String placement, boolean enabled, long maxWalltime) {
+@RecordBuilder
+public record QueueRow(
+        String name,
+        int priority,
+        String policy,
+        @Nullable String placement,
+        boolean enabled,
+        @Nullable Long maxWalltime)
+        implements QueueRowBuilder.With {
+    public QueueRow {
+        placement = Absence.unlessEmpty(placement);
+        maxWalltime = Absence.unlessZero(maxWalltime);
+    }
+
     public String text() {
-        return "priority " + priority + ", policy " + policy + (placement.isEmpty() ? "" : ", placement " + placement)
-                + (maxWalltime == 0 ? "" : ", walltime at most " + Walltime.text(maxWalltime));
+        return "priority " + priority + ", policy " + policy + (placement == null ? "" : ", placement " + placement)
+                + (maxWalltime == null ? "" : ", walltime at most " + Walltime.text(maxWalltime));
     }
 
     public dev.oarlock.core.workload.Queue planned() {
-        return new dev.oarlock.core.workload.Queue(name, priority, policy, placement, enabled);
+        return new dev.oarlock.core.workload.Queue(name, priority, policy, Absence.orEmpty(placement), enabled);
     }
 }

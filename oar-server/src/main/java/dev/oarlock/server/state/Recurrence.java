@@ -1,30 +1,39 @@
 package dev.oarlock.server.state;
 
+import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.request.JobRequest;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.ZoneId;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job or a reservation that is submitted again and again.
  *
  * @param zone in which the cron expression is read
- * @param template what is submitted, which only its owner may see
+ * @param request as it was typed, so that each occurrence meets the rules of its day, and which only its owner may see
  */
+@RecordBuilder
 public record Recurrence(
-        long id, String user, String cron, ZoneId zone, boolean reserves, String template, Progress progress) {
+        long id, String user, String cron, ZoneId zone, boolean reserves, JobRequest request, Progress progress)
+        implements RecurrenceBuilder.With {
     /**
      * How far it has come.
      *
      * @param doneUntil every occurrence up to this time has been submitted or left out
      * @param jobs the first job of its latest occurrence, last, and of those that were unfinished then
-     * @param problem why an occurrence was last left out, or empty
+     * @param problem why an occurrence was last left out
      */
-    public record Progress(long doneUntil, List<Long> jobs, String problem) {
+    public record Progress(
+            long doneUntil, List<Long> jobs, @Nullable String problem) {
         public Progress {
             jobs = List.copyOf(jobs);
+            problem = Absence.unlessEmpty(problem);
         }
     }
 
-    public Recurrence with(Progress changed) {
-        return new Recurrence(id, user, cron, zone, reserves, template, changed);
+    /** The key answered the command that set the recurrence up, and is no occurrence's own. */
+    public JobRequest occurrence(long time) {
+        return request.withReservedFor(reserves ? time : null).withKey(null);
     }
 }

@@ -6,6 +6,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.ShareWeights;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.TreeMap;
  * @param aliases each stands for another name, or for a condition
  * @param admission in the order in which they act
  */
+@RecordBuilder
 public record Rules(
         List<QueueRow> queues,
         List<Quota> quotas,
@@ -27,7 +29,8 @@ public record Rules(
         Map<String, String> aliases,
         List<AdmissionRule> admission,
         ShareWeights weights,
-        List<Recurrence> recurrences) {
+        List<Recurrence> recurrences)
+        implements RulesBuilder.With {
     public static final Rules NONE =
             new Rules(List.of(), List.of(), List.of(), Map.of(), Map.of(), List.of(), ShareWeights.EQUAL, List.of());
 
@@ -60,37 +63,5 @@ public record Rules(
                                 + Spelling.hint(
                                         name,
                                         queues.stream().map(QueueRow::name).toList())));
-    }
-
-    public Rules withQueues(List<QueueRow> changed) {
-        return new Rules(changed, quotas, maintenance, properties, aliases, admission, weights, recurrences);
-    }
-
-    public Rules withQuotas(List<Quota> changed) {
-        return new Rules(queues, changed, maintenance, properties, aliases, admission, weights, recurrences);
-    }
-
-    public Rules withMaintenance(List<MaintenanceRow> changed) {
-        return new Rules(queues, quotas, changed, properties, aliases, admission, weights, recurrences);
-    }
-
-    public Rules withProperties(Map<String, Vocabulary.Type> changed) {
-        return new Rules(queues, quotas, maintenance, changed, aliases, admission, weights, recurrences);
-    }
-
-    public Rules withAliases(Map<String, String> changed) {
-        return new Rules(queues, quotas, maintenance, properties, changed, admission, weights, recurrences);
-    }
-
-    public Rules withAdmission(List<AdmissionRule> changed) {
-        return new Rules(queues, quotas, maintenance, properties, aliases, changed, weights, recurrences);
-    }
-
-    public Rules withWeights(ShareWeights changed) {
-        return new Rules(queues, quotas, maintenance, properties, aliases, admission, changed, recurrences);
-    }
-
-    public Rules withRecurrences(List<Recurrence> changed) {
-        return new Rules(queues, quotas, maintenance, properties, aliases, admission, weights, changed);
     }
 }

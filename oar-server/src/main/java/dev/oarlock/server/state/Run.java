@@ -1,6 +1,8 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.text.Absence;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,26 +16,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param uuid what agents know it by: random bits, then the job's id
  * @param alternative the index of the request that it got
- * @param parent the container or placeholder job that it lies within, or 0
- * @param front the node that runs a deploy or cosystem job in the place of its own nodes, or 0
- * @param stopAt when a job that is saving its work gets stopped, or 0
+ * @param parent the container or placeholder job that it lies within
+ * @param front the node that runs a deploy or cosystem job in the place of its own nodes
+ * @param stopAt when a job that is saving its work gets stopped
  * @param checkpointed whether the timed checkpoint signal has been sent
- * @param peakMemoryMb the highest of any of its nodes, or 0 if unknown
+ * @param peakMemoryMb the highest that any of its nodes has reported
  * @param release null while it holds its resources
  */
+@RecordBuilder
 public record Run(
         long id,
         UUID uuid,
         int alternative,
         List<Grant> grants,
-        long parent,
-        int front,
+        @Nullable Long parent,
+        @Nullable Integer front,
         Timing timing,
         Progress progress,
-        long stopAt,
+        @Nullable Long stopAt,
         boolean checkpointed,
         long peakMemoryMb,
-        @Nullable Release release) {
+        @Nullable Release release)
+        implements RunBuilder.With {
     public Run {
         grants = List.copyOf(grants);
     }
@@ -41,7 +45,7 @@ public record Run(
     /**
      * A part of one pool. Cores that are not adjacent take a grant for each stretch.
      *
-     * @param node 0 for tokens
+     * @param node {@link Nodes#TOKEN_HOLDER} for tokens
      * @param firstCore the place of its first core on the socket, from 0
      * @param gpuMemoryMb what goes with a share of a GPU, or 0 if that is in proportion
      */
@@ -54,6 +58,25 @@ public record Run(
     /** When the resources came back, and why. */
     public record Release(long time, Ending.Cause cause) {}
 
+    /** As it is when it gets its resources, before any node has heard of it. */
+    public static RunBuilder allocated(long id, UUID uuid, List<Grant> grants, @Nullable Integer front) {
+        long nodes = grants.stream()
+                .mapToInt(Grant::node)
+                .filter(node -> node != Nodes.TOKEN_HOLDER)
+                .distinct()
+                .count();
+        return RunBuilder.builder()
+                .id(id)
+                .uuid(uuid)
+                .grants(grants)
+                .front(front)
+                .progress(Progress.unsent(front == null ? (int) nodes : 1));
+    }
+
+    public Run at(int place, Progress.Step step) {
+        return withProgress(progress.with(place, step));
+    }
+
     public static long jobOf(UUID run) {
         return run.getLeastSignificantBits();
     }
@@ -64,14 +87,14 @@ public record Run(
 
     /** The ids of the nodes whose agents have the run. The command runs on the first. */
     public List<Integer> places() {
-        return front == 0 ? nodes() : List.of(front);
+        return front == null ? nodes() : List.of(front);
     }
 
     /** The ids of the nodes that it has resources of. */
     public List<Integer> nodes() {
         Set<Integer> nodes = new LinkedHashSet<>();
         for (Grant grant : grants) {
-            if (grant.node() != 0) {
+            if (grant.node() != Nodes.TOKEN_HOLDER) {
                 nodes.add(grant.node());
             }
         }
@@ -86,70 +109,6 @@ public record Run(
                     new Allocation.Part(grant.pool(), grant.amount(), grant.gpuMemoryMb()),
                     (one, other) -> new Allocation.Part(one.pool(), one.amount() + other.amount()));
         }
-        return new Allocation(List.copyOf(parts.values()), parent);
-    }
-
-    public Run with(Timing changed) {
-        return new Run(
-                id,
-                uuid,
-                alternative,
-                grants,
-                parent,
-                front,
-                changed,
-                progress,
-                stopAt,
-                checkpointed,
-                peakMemoryMb,
-                release);
-    }
-
-    public Run with(Progress changed) {
-        return new Run(
-                id,
-                uuid,
-                alternative,
-                grants,
-                parent,
-                front,
-                timing,
-                changed,
-                stopAt,
-                checkpointed,
-                peakMemoryMb,
-                release);
-    }
-
-    public Run with(Release done) {
-        return new Run(
-                id, uuid, alternative, grants, parent, front, timing, progress, 0, checkpointed, peakMemoryMb, done);
-    }
-
-    public Run stoppingAt(long time) {
-        return new Run(
-                id,
-                uuid,
-                alternative,
-                grants,
-                parent,
-                front,
-                timing,
-                progress,
-                time,
-                checkpointed,
-                peakMemoryMb,
-                release);
-    }
-
-    public Run afterCheckpoint() {
-        return new Run(
-                id, uuid, alternative, grants, parent, front, timing, progress, stopAt, true, peakMemoryMb, release);
-    }
-
-    public Run peaking(long memoryMb) {
-        long peak = Math.max(peakMemoryMb, memoryMb);
-        return new Run(
-                id, uuid, alternative, grants, parent, front, timing, progress, stopAt, checkpointed, peak, release);
+        return new Allocation(List.copyOf(parts.values()), Absence.orZero(parent));
     }
 }

@@ -1,9 +1,17 @@
 package dev.oarlock.server.state;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Something that happened to a node or a queue.
  *
- * @param node 0 if it concerns no node
- * @param state the node's state afterwards, or empty
+ * @param node null if it concerns no node
+ * @param state the node's state afterwards
  */
-public record SiteEvent(long id, int node, long time, String type, String state, String description) {}
+public record SiteEvent(
+        long id,
+        @Nullable Integer node,
+        long time,
+        String type,
+        @Nullable String state,
+        String description) {}

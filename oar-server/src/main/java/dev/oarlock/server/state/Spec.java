@@ -1,30 +1,48 @@
 package dev.oarlock.server.state;
 
+import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.request.JobProgram;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import org.jspecify.annotations.Nullable;
+
 /**
- * What was submitted. The jobs of an array share one, and it never changes: an amended job gets a new one.
+ * An admitted request, as it is stored. The jobs of an array share one, and it never changes: an amended job gets a new one.
  *
- * @param name empty if the job has none
+ * @param id given out when it is stored, like {@code firstJob}
  * @param firstJob the id of the first job that was submitted with it
- * @param arraySize how many jobs were submitted with it, or 0 for a job that is no array
+ * @param arraySize how many jobs were submitted with it, or null for a job that is no array
  * @param commandLine the submission as it was typed, which only its owner may see
- * @param key lets a repeated submission find the first, or is empty
+ * @param key lets a repeated submission find the first
  */
+@RecordBuilder
 public record Spec(
         long id,
         String user,
-        String name,
+        @Nullable String name,
         String project,
         JobDemand demand,
         JobProgram program,
         long firstJob,
-        int arraySize,
+        @Nullable Integer arraySize,
         String commandLine,
-        String key) {
+        @Nullable String key)
+        implements SpecBuilder.With {
+
+    public Spec {
+        name = Absence.unlessEmpty(name);
+        arraySize = Absence.unlessZero(arraySize);
+    }
+
+    /** The key stays with the first spec, by which a retry is answered. */
     public Spec amended(long newId, JobDemand changed) {
-        return new Spec(newId, user, name, project, changed, program, firstJob, arraySize, commandLine, "");
+        return with().id(newId).demand(changed).key(null).build();
     }
 
     public boolean isArray() {
-        return arraySize > 0;
+        return arraySize != null;
+    }
+
+    public int jobCount() {
+        return arraySize == null ? 1 : arraySize;
     }
 }

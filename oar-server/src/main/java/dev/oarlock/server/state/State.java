@@ -4,6 +4,7 @@ import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Usage;
+import io.soabase.recordbuilder.core.RecordBuilder;
 
 /**
  * The live part of the tables at one moment. Immutable, so any thread may read it, and a changed copy shares nearly
@@ -11,31 +12,25 @@ import dev.oarlock.core.workload.Usage;
  *
  * @param usage what each account's ended jobs have used, for fair share
  */
-public record State(Jobs jobs, Nodes nodes, Rules rules, HashTree<Account, Usage> usage, Counters counters) {
+@RecordBuilder
+public record State(Jobs jobs, Nodes nodes, Rules rules, HashTree<Account, Usage> usage, Counters counters)
+        implements StateBuilder.With {
     public static final State EMPTY = new State(Jobs.NONE, Nodes.NONE, Rules.NONE, HashTree.empty(), Counters.ZERO);
 
     public State with(JobRecord job) {
-        return new State(jobs.with(job), nodes, rules, usage, counters);
+        return withJobs(jobs.with(job));
     }
 
     public State with(NodeRow node) {
-        return new State(jobs, nodes.with(node), rules, usage, counters);
+        return withNodes(nodes.with(node));
     }
 
     public State with(PoolRow pool) {
-        return new State(jobs, nodes.with(pool), rules, usage, counters);
-    }
-
-    public State with(Rules changed) {
-        return new State(jobs, nodes, changed, usage, counters);
+        return withNodes(nodes.with(pool));
     }
 
     public State with(Account account, Usage used) {
-        return new State(jobs, nodes, rules, usage.with(account, used), counters);
-    }
-
-    public State with(Counters changed) {
-        return new State(jobs, nodes, rules, usage, changed);
+        return withUsage(usage.with(account, used));
     }
 
     /** The names that requests and filters may use. It costs O(nodes). */
@@ -43,7 +38,7 @@ public record State(Jobs jobs, Nodes nodes, Rules rules, HashTree<Account, Usage
         return Vocabulary.ofCluster(
                 rules.properties(),
                 rules.aliases(),
-                nodes.poolsOf(0).stream().map(PoolRow::name).toList(),
+                nodes.poolsOf(Nodes.TOKEN_HOLDER).stream().map(PoolRow::name).toList(),
                 nodes.all().stream().map(NodeRow::allProperties).toList());
     }
 }

@@ -1,20 +1,29 @@
 package dev.oarlock.server.state;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A run's clock, which stands still during a suspension.
  *
  * @param allocatedAt when it got its resources
- * @param startedAt when its command started, or 0
+ * @param startedAt when its command started
  * @param suspendedSeconds not counting a suspension that still lasts
- * @param suspendedAt 0 unless it is suspended
+ * @param suspendedAt null unless it is suspended
  */
-public record Timing(long allocatedAt, long startedAt, long walltime, long suspendedSeconds, long suspendedAt) {
+@RecordBuilder
+public record Timing(
+        long allocatedAt,
+        @Nullable Long startedAt,
+        long walltime,
+        long suspendedSeconds,
+        @Nullable Long suspendedAt) implements TimingBuilder.With {
     public static Timing from(long now, long walltime) {
-        return new Timing(now, 0, walltime, 0, 0);
+        return new Timing(now, null, walltime, 0, null);
     }
 
     public long start() {
-        return startedAt > 0 ? startedAt : allocatedAt;
+        return startedAt != null ? startedAt : allocatedAt;
     }
 
     /** When the walltime is over, unless it is suspended. */
@@ -24,22 +33,15 @@ public record Timing(long allocatedAt, long startedAt, long walltime, long suspe
 
     /** The seconds of its walltime that are gone. */
     public long used(long now) {
-        return (suspendedAt > 0 ? suspendedAt : now) - start() - suspendedSeconds;
+        return (suspendedAt != null ? suspendedAt : now) - start() - suspendedSeconds;
     }
 
-    public Timing started(long time) {
-        return new Timing(allocatedAt, time, walltime, suspendedSeconds, suspendedAt);
-    }
-
-    public Timing withWalltime(long seconds) {
-        return new Timing(allocatedAt, startedAt, seconds, suspendedSeconds, suspendedAt);
-    }
-
-    public Timing suspended(long now) {
-        return new Timing(allocatedAt, startedAt, walltime, suspendedSeconds, now);
-    }
-
+    /** With its suspension, if it is in one, ended and counted. */
     public Timing resumed(long now) {
-        return new Timing(allocatedAt, startedAt, walltime, suspendedSeconds + Math.max(0, now - suspendedAt), 0);
+        return suspendedAt == null
+                ? this
+                : with().suspendedSeconds(suspendedSeconds + Math.max(0, now - suspendedAt))
+                        .suspendedAt(null)
+                        .build();
     }
 }

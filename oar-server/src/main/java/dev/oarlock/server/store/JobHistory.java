@@ -88,7 +88,7 @@ public final class JobHistory {
     /** The last so many jobs to end, less those that never ran. */
     public List<JobRecord> lastRuns(int limit) {
         return where("stopped_at > 0 ORDER BY stopped_at DESC LIMIT ?", List.of(limit)).stream()
-                .filter(job -> job.startTime() > 0)
+                .filter(job -> job.run() != null)
                 .toList();
     }
 

@@ -1,6 +1,7 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
@@ -58,7 +59,7 @@ final class JobTable {
                                 job.member().index(),
                                 job.member().parameters(),
                                 job.submitTime(),
-                                Sql.unlessZero(job.resubmitOf()),
+                                job.resubmitOf(),
                                 job.stdout(),
                                 job.stderr())));
         Sql.batch(handle, UPDATE, changed, job -> changing(job, revision));
@@ -79,8 +80,8 @@ final class JobTable {
                 ending == null ? null : ending.waitStatus(),
                 ending == null ? null : ending.message(),
                 ending == null ? null : ending.time(),
-                job.stopTime(),
-                Sql.unlessZero(job.replacedBy()),
+                Absence.orZero(job.stopTime()),
+                job.replacedBy(),
                 revision,
                 job.id());
     }
@@ -91,12 +92,12 @@ final class JobTable {
             long spec,
             JobRecord.Member member,
             long submitTime,
-            long resubmitOf,
+            @Nullable Long resubmitOf,
             JobState state,
             JobRecord.Standing standing,
             long run,
             @Nullable Ending ending,
-            long replacedBy) {}
+            @Nullable Long replacedBy) {}
 
     /**
      * The jobs that a condition selects, by id.
@@ -180,12 +181,12 @@ final class JobTable {
                 row.getLong("spec_id"),
                 new JobRecord.Member(row.getLong("array_id"), row.getInt("array_index"), row.getString("parameters")),
                 row.getLong("submitted_at"),
-                row.getLong("resubmit_of"),
+                row.getObject("resubmit_of", Long.class),
                 JobState.parse(row.getString("state")),
                 new JobRecord.Standing(
                         row.getLong("promotion"), row.getBoolean("claimant"), row.getInt("failed_launches")),
                 row.getLong("run_id"),
                 ending,
-                row.getLong("replaced_by"));
+                row.getObject("replaced_by", Long.class));
     }
 }

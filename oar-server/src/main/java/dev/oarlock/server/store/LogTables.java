@@ -31,7 +31,7 @@ final class LogTables {
                     event.job(),
                     event.time(),
                     state == null ? null : state.text(),
-                    Sql.unlessEmpty(event.type()),
+                    event.type(),
                     event.description());
         });
         Sql.batch(
@@ -39,12 +39,7 @@ final class LogTables {
                 INSERT_SITE_EVENT,
                 rows.siteEvents(),
                 event -> Sql.row(
-                        event.id(),
-                        Sql.unlessZero(event.node()),
-                        event.time(),
-                        event.type(),
-                        Sql.unlessEmpty(event.state()),
-                        event.description()));
+                        event.id(), event.node(), event.time(), event.type(), event.state(), event.description()));
         Sql.batch(
                 handle,
                 INSERT_AUDIT,
@@ -70,7 +65,7 @@ final class LogTables {
                         row.getLong("job_id"),
                         row.getLong("logged_at"),
                         state == null ? null : JobState.parse(state),
-                        Sql.orEmpty(row.getString("type")),
+                        row.getString("type"),
                         row.getString("description")));
             }
         });
@@ -81,10 +76,10 @@ final class LogTables {
         return handle.select("SELECT * FROM site_event WHERE logged_at >= ? ORDER BY id", since)
                 .map((row, context) -> new SiteEvent(
                         row.getLong("id"),
-                        row.getInt("node_id"),
+                        row.getObject("node_id", Integer.class),
                         row.getLong("logged_at"),
                         row.getString("type"),
-                        Sql.orEmpty(row.getString("state")),
+                        row.getString("state"),
                         row.getString("description")))
                 .list();
     }

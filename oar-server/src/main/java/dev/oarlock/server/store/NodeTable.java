@@ -2,6 +2,7 @@ package dev.oarlock.server.store;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.NodeRow;
@@ -46,7 +47,7 @@ final class NodeTable {
             } else {
                 changed.add(changing(node, revision));
             }
-            if (before.filter(old -> old.with(node.status()).equals(node)).isEmpty()) {
+            if (before.filter(old -> old.withStatus(node.status()).equals(node)).isEmpty()) {
                 described.add(List.of(node.id()));
                 node.allProperties()
                         .forEach((name, content) -> properties.add(List.of(
@@ -68,13 +69,13 @@ final class NodeTable {
                 node.virtual(),
                 String.join(",", node.unenforced()),
                 status.mode().name(),
-                Sql.unlessZero(status.silentSince()),
+                status.silentSince(),
                 status.asleep(),
-                status.drain().byAdministrator(),
-                status.drain().byHealth(),
+                Absence.orEmpty(status.drain().byAdministrator()),
+                Absence.orEmpty(status.drain().byHealth()),
                 launches.failures(),
                 launches.lastError(),
-                Sql.unlessZero(launches.pausedUntil()),
+                launches.pausedUntil(),
                 status.strays().stream().map(UUID::toString).collect(Collectors.joining(",")),
                 revision,
                 node.id());
@@ -106,11 +107,13 @@ final class NodeTable {
     private static NodeStatus status(ResultSet row) throws SQLException {
         return new NodeStatus(
                 NodeStatus.Mode.valueOf(row.getString("declared_as")),
-                row.getLong("silent_since"),
+                row.getObject("silent_since", Long.class),
                 row.getBoolean("asleep"),
                 drain(row),
                 new NodeStatus.Launches(
-                        row.getInt("launch_failures"), row.getString("launch_error"), row.getLong("paused_until")),
+                        row.getInt("launch_failures"),
+                        row.getString("launch_error"),
+                        row.getObject("paused_until", Long.class)),
                 words(row.getString("stray_runs")).map(UUID::fromString).collect(Collectors.toSet()));
     }
 

@@ -1,6 +1,7 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.PoolRow;
 import java.util.ArrayList;
@@ -27,8 +28,8 @@ final class PoolTable {
             List<?> changing = List.of(
                     pool.index(),
                     pool.capacity(),
-                    pool.drain().byAdministrator(),
-                    pool.drain().byHealth(),
+                    Absence.orEmpty(pool.drain().byAdministrator()),
+                    Absence.orEmpty(pool.drain().byHealth()),
                     pool.retired(),
                     revision,
                     pool.id());
@@ -41,10 +42,10 @@ final class PoolTable {
                     changing,
                     Sql.row(
                             pool.kind().name(),
-                            Sql.unlessZero(pool.node()),
+                            Absence.unlessZero(pool.node()),
                             pool.name(),
-                            Sql.unlessZero(first.cpu()),
-                            Sql.unlessZero(first.resource()),
+                            Absence.unlessZero(first.cpu()),
+                            Absence.unlessZero(first.resource()),
                             first.onHost())));
             for (int place = 0; pool.kind() == Pool.Kind.CORES && place < pool.capacity(); place++) {
                 cores.add(List.of(first.resource() + place, pool.id(), place));

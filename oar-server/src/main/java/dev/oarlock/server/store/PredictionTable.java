@@ -1,6 +1,7 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.plan.forecast.Prediction;
+import dev.oarlock.core.text.Absence;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +28,7 @@ public final class PredictionTable {
                     one.job(),
                     Sql.row(
                             one.job(),
-                            Sql.unlessZero(one.start().orElse(0)),
+                            Absence.unlessZero(one.start().orElse(0)),
                             one.alternative(),
                             one.reason().kind().name(),
                             one.reason().text()));

@@ -1,5 +1,7 @@
 package dev.oarlock.server.store;
 
+import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.request.RequestJson;
 import dev.oarlock.server.state.Recurrence;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -28,16 +30,23 @@ final class RecurrenceTables {
                         INSERT,
                         progress.doneUntil(),
                         jobs,
-                        progress.problem(),
+                        Absence.orEmpty(progress.problem()),
                         row.id(),
                         row.user(),
                         row.cron(),
                         row.zone().getId(),
                         row.reserves());
-                handle.execute(Sql.insert("recurrence_private", "recurrence_id, template"), row.id(), row.template());
+                handle.execute(
+                        Sql.insert("recurrence_private", "recurrence_id, template"),
+                        row.id(),
+                        RequestJson.of(row.request()));
             } else if (!old.progress().equals(progress)) {
                 handle.execute(
-                        Sql.update("recurrence", CHANGING), progress.doneUntil(), jobs, progress.problem(), row.id());
+                        Sql.update("recurrence", CHANGING),
+                        progress.doneUntil(),
+                        jobs,
+                        Absence.orEmpty(progress.problem()),
+                        row.id());
             }
         }
         Sql.batch(handle, "DELETE FROM recurrence WHERE id = ?", gone.keySet(), List::of);
@@ -52,7 +61,7 @@ final class RecurrenceTables {
                         row.getString("cron"),
                         ZoneId.of(row.getString("time_zone")),
                         row.getBoolean("reserves"),
-                        row.getString("template"),
+                        RequestJson.read(row.getString("template")),
                         new Recurrence.Progress(
                                 row.getLong("done_until"),
                                 NodeTable.words(row.getString("job_ids"))

@@ -1,6 +1,7 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.cluster.Allocation;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
 import java.util.ArrayList;
@@ -34,10 +35,10 @@ final class ReservationTable {
                         job.id(),
                         at,
                         booking.alternative(),
-                        Sql.unlessZero(allocation.parent()),
+                        Absence.unlessZero(allocation.parent()),
                         part.pool(),
                         part.amount(),
-                        Sql.unlessZero(part.gpuMemoryMb())));
+                        Absence.unlessZero(part.gpuMemoryMb())));
             }
         }
         Sql.batch(handle, "DELETE FROM reservation WHERE job_id = ?", moved);

@@ -1,6 +1,7 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.filter.Vocabulary;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.ShareWeights;
@@ -43,9 +44,9 @@ final class RuleTables {
                                 queue.name(),
                                 queue.priority(),
                                 queue.policy(),
-                                queue.placement(),
+                                Absence.orEmpty(queue.placement()),
                                 queue.enabled(),
-                                Sql.unlessZero(queue.maxWalltime()))));
+                                queue.maxWalltime())));
         replace.accept(
                 Sql.insert("quota", "id, user_name, project, queue_name, max_jobs, max_cores, max_gpus, max_gpu_hours"),
                 rules -> rows(
@@ -90,9 +91,9 @@ final class RuleTables {
                                 rule.id(),
                                 rule.priority(),
                                 rule.enabled(),
-                                rule.condition(),
+                                Absence.orEmpty(rule.condition()),
                                 rule.action(),
-                                rule.message())));
+                                Absence.orEmpty(rule.message()))));
         replace.accept(
                 Sql.insert("fairshare_weight", "kind, name, weight"),
                 rules -> Stream.concat(

@@ -1,6 +1,7 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Progress;
@@ -48,8 +49,8 @@ final class RunTable {
                             run.uuid().toString(),
                             run.job(),
                             run.alternative(),
-                            Sql.unlessZero(run.parent()),
-                            Sql.unlessZero(run.front()),
+                            run.parent(),
+                            run.front(),
                             held.cores(),
                             held.gpuThousandths(),
                             held.memoryMb(),
@@ -59,11 +60,11 @@ final class RunTable {
                 grants.add(Sql.row(
                         run.id(),
                         at,
-                        Sql.unlessZero(grant.node()),
+                        Absence.unlessZero(grant.node()),
                         grant.pool(),
                         grant.amount(),
                         grant.firstCore(),
-                        Sql.unlessZero(grant.gpuMemoryMb())));
+                        Absence.unlessZero(grant.gpuMemoryMb())));
             }
         }
         Sql.batch(handle, INSERT, added);
@@ -75,14 +76,14 @@ final class RunTable {
         Timing timing = run.timing();
         Run.Release release = run.release();
         return Sql.row(
-                Sql.unlessZero(timing.startedAt()),
+                timing.startedAt(),
                 timing.walltime(),
                 timing.suspendedSeconds(),
-                Sql.unlessZero(timing.suspendedAt()),
+                timing.suspendedAt(),
                 run.progress().letters(),
-                Sql.unlessZero(run.stopAt()),
+                run.stopAt(),
                 run.checkpointed(),
-                Sql.unlessZero(run.peakMemoryMb()),
+                Absence.unlessZero(run.peakMemoryMb()),
                 release == null ? null : release.time(),
                 release == null ? null : release.cause().name(),
                 run.id());
@@ -121,16 +122,16 @@ final class RunTable {
                 UUID.fromString(row.getString("uuid")),
                 row.getInt("alternative"),
                 grants,
-                row.getLong("parent_job_id"),
-                row.getInt("front_node_id"),
+                row.getObject("parent_job_id", Long.class),
+                row.getObject("front_node_id", Integer.class),
                 new Timing(
                         row.getLong("allocated_at"),
-                        row.getLong("started_at"),
+                        row.getObject("started_at", Long.class),
                         row.getLong("walltime"),
                         row.getLong("suspended_seconds"),
-                        row.getLong("suspended_at")),
+                        row.getObject("suspended_at", Long.class)),
                 new Progress(row.getString("progress")),
-                row.getLong("stop_at"),
+                row.getObject("stop_at", Long.class),
                 row.getBoolean("checkpointed"),
                 row.getLong("peak_memory_mb"),
                 cause == null ? null : new Run.Release(row.getLong("released_at"), Ending.Cause.valueOf(cause)));

@@ -5,9 +5,10 @@ import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobDemand;
-import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.Spec;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -63,10 +64,7 @@ final class SpecTable {
                 INSERT_PRIVATE,
                 specs,
                 spec -> Sql.row(
-                        spec.id(),
-                        spec.commandLine(),
-                        Sql.toJson(spec.program().variables()),
-                        Sql.unlessEmpty(spec.key())));
+                        spec.id(), spec.commandLine(), Sql.toJson(spec.program().variables()), spec.key()));
         Sql.batch(handle, INSERT_REQUEST, requests);
         Sql.batch(handle, INSERT_TYPE, types);
         Sql.batch(handle, INSERT_DEPENDENCY, dependencies);
@@ -78,22 +76,22 @@ final class SpecTable {
         return Sql.row(
                 spec.id(),
                 spec.user(),
-                spec.name(),
+                Absence.orEmpty(spec.name()),
                 spec.project(),
                 demand.queue(),
                 spec.firstJob(),
-                spec.arraySize(),
-                demand.arrayCap(),
+                Absence.orZero(spec.arraySize()),
+                Absence.orZero(demand.arrayCap()),
                 demand.filter().equals(Filter.ALWAYS) ? "" : demand.filter().text(),
-                Sql.unlessZero(demand.reservedFor()),
+                demand.reservedFor(),
                 program.interactive(),
                 program.command(),
                 program.directory(),
-                program.stdout(),
-                program.stderr(),
-                program.checkpointSeconds(),
-                Sql.unlessZero(program.checkpointSignal()),
-                program.notification(),
+                Absence.orEmpty(program.stdout()),
+                Absence.orEmpty(program.stderr()),
+                Absence.orZero(program.checkpointSeconds()),
+                program.checkpointSignal(),
+                Absence.orEmpty(program.notification()),
                 program.inputs().any() ? Sql.toJson(program.inputs()) : null);
     }
 
@@ -147,7 +145,7 @@ final class SpecTable {
                 new JobTypes(parts.types()),
                 parts.parents(),
                 row.getInt("array_cap"),
-                row.getLong("reserved_for"));
+                row.getObject("reserved_for", Long.class));
         String inputs = row.getString("inputs");
         JobProgram program = new JobProgram(
                 row.getBoolean("interactive"),
@@ -170,6 +168,6 @@ final class SpecTable {
                 row.getLong("first_job_id"),
                 row.getInt("array_size"),
                 row.getString("command_line"),
-                Sql.orEmpty(row.getString("submission_key")));
+                row.getString("submission_key"));
     }
 }

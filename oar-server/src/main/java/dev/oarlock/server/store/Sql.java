@@ -105,19 +105,6 @@ public final class Sql {
         return Arrays.asList(values);
     }
 
-    /** NULL for 0, which is also what JDBC reads a NULL as. */
-    public static @Nullable Long unlessZero(long value) {
-        return value == 0 ? null : value;
-    }
-
-    public static @Nullable String unlessEmpty(String text) {
-        return text.isEmpty() ? null : text;
-    }
-
-    public static String orEmpty(@Nullable String text) {
-        return text == null ? "" : text;
-    }
-
     /** An INSERT with a question mark for each column. */
     public static String insert(String table, String columns) {
         return "INSERT INTO " + table + " (" + columns + ") VALUES (" + columns.replaceAll("\\w+", "?") + ")";

@@ -81,7 +81,7 @@ public final class Store implements AutoCloseable {
         PoolTable.read(handle, 0, rows);
         UsageTable.read(handle, 0, rows);
         JobTable.read(handle, "stopped_at = 0", List.of(), Jobs.NONE).forEach(rows::add);
-        state = rows.over(State.EMPTY).with(new Counters(counters));
+        state = rows.over(State.EMPTY).withCounters(new Counters(counters));
         return rows;
     }
 
@@ -106,7 +106,7 @@ public final class Store implements AutoCloseable {
         UsageTable.write(handle, rows.usage(), state, next);
         LogTables.append(handle, rows);
         NoticeTable.add(handle, rows.notices());
-        state = state.with(decided.counters());
+        state = state.withCounters(decided.counters());
     }
 
     /**

@@ -4,6 +4,7 @@ import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
@@ -78,7 +79,12 @@ public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean trunc
         Run run = job.run();
         if (run != null) {
             return bar(
-                    job, "running", job.startTime(), Math.max(now, run.timing().end()), run.allocation(), nodes);
+                    job,
+                    "running",
+                    run.timing().start(),
+                    Math.max(now, run.timing().end()),
+                    run.allocation(),
+                    nodes);
         }
         if (prediction == null || prediction.start().isEmpty()) {
             return null;
@@ -95,7 +101,7 @@ public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean trunc
                 job.id(),
                 phase,
                 job.user(),
-                shortened(job.spec().name()),
+                shortened(Absence.orEmpty(job.spec().name())),
                 start,
                 end,
                 parts(allocation.parts(), nodes));
@@ -112,8 +118,8 @@ public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean trunc
                         new Bar(
                                 row.getLong(1),
                                 row.getString(2).equals("Terminated") && row.getInt(3) == 0 ? "done" : "failed",
-                                Sql.orEmpty(row.getString(6)),
-                                shortened(Sql.orEmpty(row.getString(7))),
+                                Absence.orEmpty(row.getString(6)),
+                                shortened(Absence.orEmpty(row.getString(7))),
                                 row.getLong(8),
                                 row.getLong(4),
                                 List.of())));

@@ -3,9 +3,9 @@ package dev.oarlock.server.view;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.store.Sql;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ public record JobSummary(
                 job.id(),
                 job.member().array(),
                 job.member().index(),
-                job.spec().name(),
+                Absence.orEmpty(job.spec().name()),
                 job.user(),
                 job.spec().project(),
                 job.demand().queue(),
@@ -64,8 +64,8 @@ public record JobSummary(
                 job.submitTime(),
                 started ? null : view.scheduledStart(),
                 likely.orElse(null),
-                Sql.unlessZero(job.startTime()),
-                Sql.unlessZero(job.stopTime()),
+                job.startTime(),
+                job.stopTime(),
                 ending == null ? null : ending.exitStatus());
     }
 }

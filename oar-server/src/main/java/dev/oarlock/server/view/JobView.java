@@ -11,6 +11,7 @@ import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Level;
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
@@ -20,6 +21,7 @@ import dev.oarlock.server.usage.IdleGpu;
 import dev.oarlock.server.usage.JobConsumption;
 import dev.oarlock.server.usage.Utilisation;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -116,7 +118,7 @@ public final class JobView {
             return job.startTime();
         }
         if (job.demand().isReservation() && !job.state().isEnded()) {
-            return job.demand().reservedFor();
+            return job.demand().reservedStart();
         }
         return prediction != null && prediction.start().isPresent()
                 ? prediction.start().getAsLong()
@@ -177,7 +179,8 @@ public final class JobView {
 
     /** The seconds that it has run. */
     public long duration(long now) {
-        return job.startTime() == 0 ? 0 : Math.max(0, (job.stopTime() > 0 ? job.stopTime() : now) - job.startTime());
+        Long start = job.startTime();
+        return start == null ? 0 : Math.max(0, Objects.requireNonNullElse(job.stopTime(), now) - start);
     }
 
     /** Such as {@code R=2,W=0:10:0,J=B,N=demo}. Clients split it at commas, and each part at its one equals sign. */
@@ -187,7 +190,7 @@ public final class JobView {
         parts.add("R=" + amounts.cores()).add("W=" + Walltime.text(job.walltime()));
         parts.add("J="
                 + (job.demand().isReservation() ? 'R' : job.spec().program().interactive() ? 'I' : 'B'));
-        addUnless(parts, "N", job.spec().name(), "");
+        addUnless(parts, "N", Absence.orEmpty(job.spec().name()), "");
         addUnless(parts, "Q", job.demand().queue(), "default");
         addUnless(parts, "P", job.spec().project(), "default");
         addUnless(parts, "T", String.join("|", job.types().texts()), "");

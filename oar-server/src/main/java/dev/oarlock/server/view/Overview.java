@@ -97,7 +97,7 @@ public record Overview(long now, Totals totals, List<NodeUse> nodes, List<QueueU
             for (Run.Grant grant : run.grants()) {
                 if (grant.node() == node.id()) {
                     // An inner job lies within what its container holds.
-                    held.merge(grant.pool(), run.parent() == 0 ? grant.amount() : 0, Long::sum);
+                    held.merge(grant.pool(), run.parent() == null ? grant.amount() : 0, Long::sum);
                     holders.computeIfAbsent(grant.pool(), pool -> new ArrayList<>())
                             .add(job.id());
                 }

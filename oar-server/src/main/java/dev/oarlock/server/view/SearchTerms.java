@@ -1,5 +1,6 @@
 package dev.oarlock.server.view;
 
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.JobRecord;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +25,7 @@ public final class SearchTerms implements Predicate<JobRecord> {
         String text = String.join(
                         " ",
                         job.user(),
-                        job.spec().name(),
+                        Absence.orEmpty(job.spec().name()),
                         job.spec().project(),
                         job.demand().queue())
                 .toLowerCase(Locale.ROOT);

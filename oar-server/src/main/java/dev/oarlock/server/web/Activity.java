@@ -32,7 +32,7 @@ final class Activity implements Consumer<Commit> {
                     waitedSeconds.add(Math.max(
                             0,
                             event.time()
-                                    - Math.max(job.submitTime(), job.demand().reservedFor())));
+                                    - Math.max(job.submitTime(), job.demand().reservedStart())));
                 });
             } else if (state != null && state.isEnded()) {
                 commit.rows()

@@ -6,12 +6,12 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.sun.net.httpserver.HttpExchange;
 import dev.oarlock.core.json.Json;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
 import dev.oarlock.server.identity.Caller;
-import dev.oarlock.server.store.Sql;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -44,7 +44,8 @@ final class Call {
         this.exchange = exchange;
         this.path = path;
         this.caller = caller;
-        for (String pair : Sql.orEmpty(exchange.getRequestURI().getRawQuery()).split("&", -1)) {
+        for (String pair :
+                Absence.orEmpty(exchange.getRequestURI().getRawQuery()).split("&", -1)) {
             String[] parts = pair.split("=", 2);
             String name = URLDecoder.decode(parts[0], UTF_8);
             if (route.parameters().contains(name)) {
@@ -76,7 +77,7 @@ final class Call {
 
     /** Empty if there is none. */
     String header(String name) {
-        return Sql.orEmpty(exchange.getRequestHeaders().getFirst(name));
+        return Absence.orEmpty(exchange.getRequestHeaders().getFirst(name));
     }
 
     /** Empty if there is none. */

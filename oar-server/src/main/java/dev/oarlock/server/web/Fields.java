@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of a request's body. One that is missing or null has its empty value. */
 final class Fields {
@@ -47,8 +48,15 @@ final class Fields {
         return text(key).isEmpty() ? List.of() : List.of(text(key));
     }
 
-    int count(String key) {
-        return text(key).isEmpty() ? 0 : (int) Call.number(key, text(key), 1, Integer.MAX_VALUE);
+    @Nullable
+    Long count(String key) {
+        return text(key).isEmpty() ? null : Call.number(key, text(key), 1, Integer.MAX_VALUE);
+    }
+
+    List<Long> ids(String key) {
+        return texts(key).stream()
+                .map(id -> Call.number(key, id, 1, Long.MAX_VALUE))
+                .toList();
     }
 
     boolean flag(String key) {

@@ -3,11 +3,11 @@ package dev.oarlock.server.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.store.Sql;
 import java.time.ZoneId;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -60,7 +60,7 @@ final class HttpRouter {
     }
 
     private Reply route(HttpExchange exchange) {
-        String path = Sql.orEmpty(exchange.getRequestURI().getPath()).replaceAll("/{2,}", "/");
+        String path = Absence.orEmpty(exchange.getRequestURI().getPath()).replaceAll("/{2,}", "/");
         String method = exchange.getRequestMethod().equals("HEAD") ? "GET" : exchange.getRequestMethod();
         Set<String> allowed = new TreeSet<>();
         for (Map.Entry<Route, Pattern> candidate : routes.entrySet()) {

@@ -5,18 +5,18 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.plan.playout.LikelyStart;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.service.JobControl;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobPage;
-import dev.oarlock.server.store.Sql;
 import dev.oarlock.server.usage.UsageCurves;
 import dev.oarlock.server.view.JobSummary;
 import dev.oarlock.server.view.JobView;
@@ -141,11 +141,11 @@ final class JobRoutes {
 
     private Reply submit(Call call) {
         List<String> notices = new CopyOnWriteArrayList<>();
-        Submission job = JobOrder.read(call, service, notices::add);
+        JobRequest job = RestRequest.read(call, service, notices::add);
         if (call.flag("dry_run")) {
             Explanation plan = Call.await(service.submissions().dryRun(call.caller(), job, notices::add));
             return Reply.json(new Rehearsal(
-                    Sql.unlessZero(plan.prediction().start().orElse(0)),
+                    Absence.unlessZero(plan.prediction().start().orElse(0)),
                     plan.likelyStart().orElse(null),
                     plan.hosts(),
                     plan.text(call.caller().zone(), service.now()),
@@ -177,7 +177,8 @@ final class JobRoutes {
 
     private static EventView eventView(Event event) {
         JobState state = event.state();
-        return new EventView(event.time(), state == null ? null : state.text(), event.type(), event.description());
+        return new EventView(
+                event.time(), state == null ? null : state.text(), Absence.orEmpty(event.type()), event.description());
     }
 
     private Reply signal(Call call) {

@@ -1,5 +1,6 @@
 package dev.oarlock.server.web;
 
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.service.SchedulerService;
@@ -7,7 +8,6 @@ import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
-import dev.oarlock.server.store.Sql;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.JobViews;
 import dev.oarlock.server.view.Resource;
@@ -69,7 +69,7 @@ final class OarRoutes {
         Submitted jobs;
         try {
             jobs = Call.await(service.submissions()
-                    .submit(call.caller(), JobOrder.read(call, service, notice -> {}), notice -> {}));
+                    .submit(call.caller(), RestRequest.read(call, service, notice -> {}), notice -> {}));
         } catch (Refusal refusal) {
             // CiGri holds a 400 against one campaign, and a status that it does not know against the whole cluster.
             HttpFailure failure = HttpFailure.of(refusal);
@@ -160,7 +160,7 @@ final class OarRoutes {
         keys.put("id", job.id());
         keys.put("array_id", job.member().array());
         keys.put("array_index", job.member().index());
-        keys.put("name", Sql.unlessEmpty(job.spec().name()));
+        keys.put("name", job.spec().name());
         keys.put("owner", job.user());
         keys.put("project", job.spec().project());
         keys.put("queue", job.demand().queue());
@@ -177,10 +177,10 @@ final class OarRoutes {
         keys.put("walltime", job.walltime());
         keys.put("submission_time", job.submitTime());
         keys.put("scheduled_start", view.scheduledStart());
-        keys.put("start_time", job.startTime());
-        keys.put("stop_time", job.stopTime());
+        keys.put("start_time", Absence.orZero(job.startTime()));
+        keys.put("stop_time", Absence.orZero(job.stopTime()));
         keys.put("exit_code", view.waitStatus());
-        keys.put("resubmit_job_id", job.resubmitOf());
+        keys.put("resubmit_job_id", Absence.orZero(job.resubmitOf()));
         keys.put(
                 "resources",
                 view.resourceIds().stream().map(id -> Map.of("id", id)).toList());
@@ -192,7 +192,7 @@ final class OarRoutes {
         keys.put(
                 "events",
                 events.stream()
-                        .filter(event -> !event.type().isEmpty())
+                        .filter(event -> event.type() != null)
                         .map(Event::inOarsKeys)
                         .toList());
         return keys;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import dev.oarlock.core.json.Json;
-import dev.oarlock.server.store.Sql;
+import dev.oarlock.core.text.Absence;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -63,7 +63,7 @@ final class Reply {
             exchange.sendResponseHeaders(status, -1);
             return;
         }
-        String accepted = Sql.orEmpty(exchange.getRequestHeaders().getFirst("Accept-Encoding"));
+        String accepted = Absence.orEmpty(exchange.getRequestHeaders().getFirst("Accept-Encoding"));
         boolean compressed = body.length >= WORTH_COMPRESSING && accepted.contains("gzip");
         if (compressed) {
             out.set("Content-Encoding", "gzip");

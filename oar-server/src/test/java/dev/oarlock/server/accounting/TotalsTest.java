@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.JobRequestBuilder;
 import dev.oarlock.server.rig.Ask;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.service.Submission;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -73,7 +73,7 @@ class TotalsTest {
         }
     }
 
-    private static Submission.Builder anyJob(Random random) {
+    private static JobRequestBuilder anyJob(Random random) {
         List<String> requests = List.of("core=1", "core=3", "gpu=1", "gpu=0.25", "host=1", "host=2/gpu=1");
         String request = requests.get(random.nextInt(requests.size())) + ",walltime=" + (2 + random.nextInt(3));
         return Rig.job(request, "sleep " + TICK * (1 + random.nextInt(12)) + "; exit " + random.nextInt(2))

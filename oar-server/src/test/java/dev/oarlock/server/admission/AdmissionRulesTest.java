@@ -9,16 +9,15 @@ import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admin.AdmissionRules;
 import dev.oarlock.server.admin.Queues;
+import dev.oarlock.server.request.JobProgram;
+import dev.oarlock.server.request.JobRequestBuilder;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.service.Amendments;
-import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.AdmissionRule;
-import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -135,11 +134,11 @@ class AdmissionRulesTest {
     void aNewSiteHasOarsDefaults() {
         assertThatThrownBy(() -> rig.submit(job("core=1", "true").queue("admin")))
                 .hasMessageContaining("for administrators");
-        JobProgram shell = new JobProgram(true, "", "/work", "", "", Map.of(), 0, 0, "");
+        JobProgram shell = Rig.program("").interactive(true).build();
         assertThat(rig.stored(rig.submit(job("core=1,walltime=20", shell))).walltime())
                 .isEqualTo(12 * 3600);
         assertThat(rig.notices).singleElement().asString().contains("cut to 12:0:0");
-        Submission.Builder reservation = job("core=1", "true").reservedFor(rig.now() + 3600);
+        JobRequestBuilder reservation = job("core=1", "true").reservedFor(rig.now() + 3600);
         rig.submit(reservation);
         rig.submit(reservation);
         assertThatThrownBy(() -> rig.submit(reservation)).hasMessageContaining("two reservations");

@@ -21,23 +21,23 @@ import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.request.JobArray;
+import dev.oarlock.server.request.JobProgram;
+import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.service.Amendments;
 import dev.oarlock.server.service.JobControl;
-import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.service.Walltimes;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -111,10 +111,10 @@ class JobLifeTest {
     @Test
     void aRefusedJobUsesNoId() {
         assertThatThrownBy(() -> rig.submit("host=3", "true")).isInstanceOf(Refusal.class);
-        assertThatThrownBy(() -> rig.submit(job("core=1", "true").after(7, false)))
+        assertThatThrownBy(() -> rig.submit(job("core=1", "true").after(List.of(7L))))
                 .hasMessageContaining("no job 7");
         assertThatThrownBy(() -> rig.submit("core=1", "a\0b")).hasMessageContaining("NUL");
-        assertThatThrownBy(() -> rig.submit(job("core=1", "true").array(Submission.Array.of(100_001, 0))))
+        assertThatThrownBy(() -> rig.submit(job("core=1", "true").array(Rig.array(100_001))))
                 .hasMessageContaining("100000");
         rig.get(rig.service()
                 .submissions()
@@ -129,10 +129,13 @@ class JobLifeTest {
         List<CompletableFuture<Submitted>> chain = LongStream.range(first, first + 3000)
                 .mapToObj(parent -> rig.service()
                         .submissions()
-                        .submit(ANN, job("core=1", "true").after(parent, true).build(), notice -> {}))
+                        .submit(
+                                ANN,
+                                job("core=1", "true").afterOk(List.of(parent)).build(),
+                                notice -> {}))
                 .toList();
         long last = rig.get(chain.get(chain.size() - 1)).firstJob();
-        long cleanUp = rig.submit(job("core=1", "true").after(last, false));
+        long cleanUp = rig.submit(job("core=1", "true").after(List.of(last)));
 
         rig.advance(5);
 
@@ -142,25 +145,24 @@ class JobLifeTest {
 
     @Test
     void anArraysIdStandsForAllOfIt() {
-        long array =
-                rig.submit(job("core=1", "true;").array(Submission.Array.of(List.of("sleep 1", "sleep 9; exit 1"), 0)));
-        long after = rig.submit(job("core=1", "true").after(array, false));
-        long afterOk = rig.submit(job("core=1", "true").after(array, true));
+        long array = rig.submit(job("core=1", "true;")
+                .array(JobArray.of(null, List.of("sleep 1", "sleep 9; exit 1"), List.of(), null)));
+        long after = rig.submit(job("core=1", "true").after(List.of(array)));
+        long afterOk = rig.submit(job("core=1", "true").afterOk(List.of(array)));
 
         rig.advance(8);
         assertThat(List.of(rig.state(after), rig.state(afterOk))).containsExactly(WAITING, WAITING);
         rig.advance(1);
         assertThat(List.of(rig.state(after), rig.state(afterOk))).containsExactly(TERMINATED, ERROR);
-        assertThat(rig.state(rig.submit(job("core=1", "true").after(array, true))))
+        assertThat(rig.state(rig.submit(job("core=1", "true").afterOk(List.of(array)))))
                 .isEqualTo(ERROR);
     }
 
     @Test
     void aJobThatStagesItsInputsCannotBeSignalledYet() {
         Inputs inputs = new Inputs(List.of(new Input("d", "/data")), List.of());
-        Submission staging = job(
-                        "core=1", new JobProgram(false, "sleep 100", "/work", "", "", Map.of(), 0, 0, "", inputs))
-                .build();
+        JobRequest staging =
+                job("core=1", Rig.program("sleep 100").inputs(inputs).build()).build();
         // The nodes hear nothing until the rig settles.
         List<Long> ids = List.of(rig.service()
                 .submissions()
@@ -178,9 +180,9 @@ class JobLifeTest {
 
     @Test
     void aPreemptedJobSavesItsWorkAndItsCopyTakesItsPlace() {
-        JobProgram saving = new JobProgram(false, "sleep 100", "/work", "", "", Map.of(), 20, 0, "");
+        JobProgram saving = Rig.program("sleep 100").checkpointSeconds(20L).build();
         long victim = rig.submit(job("host=2", saving).types(List.of("besteffort", "idempotent")));
-        long child = rig.submit(job("core=1", "true").after(victim, true));
+        long child = rig.submit(job("core=1", "true").afterOk(List.of(victim)));
         CompletableFuture<Optional<JobRecord>> failure = rig.service().waiters().ended(victim);
 
         long urgent = rig.submit("core=1", "sleep 5");
@@ -217,7 +219,7 @@ class JobLifeTest {
 
         rig.advance(61);
 
-        assertThat(rig.stored(quick).replacedBy()).isZero();
+        assertThat(rig.stored(quick).replacedBy()).isNull();
         assertThat(rig.stored(rig.stored(slow).replacedBy()).resubmitOf()).isEqualTo(slow);
     }
 

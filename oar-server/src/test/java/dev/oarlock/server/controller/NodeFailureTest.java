@@ -18,7 +18,6 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.NodeStatus;
@@ -137,7 +136,7 @@ class NodeFailureTest {
     void aNodeThatKeepsFailingLaunchesIsDrainedAndEatsNoJob() {
         rig.nodes.failLaunches("node1", 1000);
 
-        long array = rig.submit(job("host=1", "sleep 20").array(Submission.Array.of(6, 0)));
+        long array = rig.submit(job("host=1", "sleep 20").array(Rig.array(6)));
         rig.advance(200);
 
         assertThat(rig.service().waiters().ended(array).join()).isEmpty();
@@ -149,7 +148,7 @@ class NodeFailureTest {
     void aNodeWhoseDiskWasFullTakesJobsAgainByItself() {
         rig.nodes.failLaunches("node1", 3, Outcome.Cause.SPOOL_FAILURE);
 
-        long array = rig.submit(job("host=1", "sleep 20").array(Submission.Array.of(6, 0)));
+        long array = rig.submit(job("host=1", "sleep 20").array(Rig.array(6)));
         rig.advance(200);
         long whole = rig.submit(job("host=2", "true"));
         rig.advance(10);
@@ -175,7 +174,7 @@ class NodeFailureTest {
         Hardware was = rig.service().state().nodes().node(1).hardware();
         Hardware.Gpu second = was.gpus().get(1);
         PoolRow pool = gpus().get(1);
-        rig.change(tx -> tx.put(pool.with(new Drain("flaky", ""))));
+        rig.change(tx -> tx.put(pool.withDrain(new Drain("flaky", ""))));
 
         Hardware.Gpu alone = new Hardware.Gpu(0, second.uuid(), second.model(), second.memoryMb(), 0, List.of());
         rig.nodes.install(new Hardware("node1", was.coresPerSocket(), was.memoryMb(), List.of(alone), Map.of()));

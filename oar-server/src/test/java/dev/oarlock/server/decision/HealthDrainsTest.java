@@ -68,8 +68,8 @@ class HealthDrainsTest {
         assertThat(rig.node("node1").reason()).isEqualTo("drained: disk full; no scratch");
         rig.change(tx -> {
             NodeRow node = tx.nodes().node(1);
-            tx.put(node.with(node.status()
-                    .with(new Drain("new fans", node.status().drain().byHealth()))));
+            tx.put(node.withStatus(node.status()
+                    .withDrain(new Drain("new fans", node.status().drain().byHealth()))));
         });
         find();
         assertThat(rig.node("node1").reason()).isEqualTo("drained: new fans");

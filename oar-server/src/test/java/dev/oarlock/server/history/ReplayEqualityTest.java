@@ -29,7 +29,7 @@ class ReplayEqualityTest {
     void everyJobStartsAtTheSameSecondOnTheSameHosts(String policy, long seed) throws IOException {
         try (Rig rig = Rig.of(folder, 3, 8, 2)) {
             rig.change(tx ->
-                    tx.put(tx.state().rules().withQueues(List.of(new QueueRow("default", 2, policy, "", true, 0)))));
+                    tx.put(tx.state().rules().withQueues(List.of(new QueueRow("default", 2, policy, "", true, null)))));
             Random random = new Random(seed);
             for (int job = 0; job < JOBS; job++) {
                 int run = 50 + random.nextInt(9000);

@@ -101,7 +101,7 @@ final class Invariants {
         Timing timing = job.run().timing();
         long start = timing.allocatedAt();
         require(
-                start >= Math.max(job.types().postpone().orElse(0), job.demand().reservedFor()),
+                start >= Math.max(job.types().postpone().orElse(0), job.demand().reservedStart()),
                 "job %d starts early",
                 job.id());
         require(timing.end() <= job.types().deadline().orElse(Long.MAX_VALUE), "job %d misses its deadline", job.id());

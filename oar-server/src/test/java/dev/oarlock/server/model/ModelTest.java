@@ -150,7 +150,7 @@ class ModelTest {
                         POLICIES.get(random.nextInt(POLICIES.size())),
                         placements.get(random.nextInt(placements.size())),
                         true,
-                        0))
+                        null))
                 .toList();
     }
 
@@ -228,7 +228,7 @@ class ModelTest {
         assertThat(invariants.jobs().stream().filter(job -> job.demand().isReservation()))
                 .isNotEmpty()
                 .allSatisfy(job -> {
-                    long due = job.demand().reservedFor() + CHECKPOINT + CLEAN_UP + LONGEST_RESTART;
+                    long due = job.demand().reservedStart() + CHECKPOINT + CLEAN_UP + LONGEST_RESTART;
                     long over = job.run() == null ? job.stopTime() : job.startTime();
                     assertThat(over).as("reservation %d", job.id()).isLessThanOrEqualTo(due);
                 });

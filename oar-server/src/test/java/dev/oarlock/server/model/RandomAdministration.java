@@ -6,8 +6,8 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.server.admin.Administration;
 import dev.oarlock.server.admin.AdmissionRules;
+import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.service.Submission;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,7 +60,7 @@ final class RandomAdministration {
 
     private CompletableFuture<?> recur() {
         boolean reserves = random.nextBoolean();
-        Submission job = Rig.job(
+        JobRequest job = Rig.job(
                         random.nextBoolean() ? "core=2,walltime=60s" : "gpu=1,walltime=90s",
                         "sleep " + random.nextInt(100))
                 .build();

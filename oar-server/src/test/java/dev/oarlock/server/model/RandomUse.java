@@ -6,17 +6,18 @@ import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.JobArray;
+import dev.oarlock.server.request.JobProgram;
+import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.request.JobRequestBuilder;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.service.Amendments;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.Counters;
-import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -94,10 +95,11 @@ final class RandomUse {
         rig.get(answer);
     }
 
-    private Submission.Builder submission() {
+    private JobRequestBuilder submission() {
         String command = "sleep " + random.nextInt(250) + "; exit " + (chance(15) ? 1 : 0);
-        JobProgram program = new JobProgram(false, command, "/work", "", "", Map.of(), chance(30) ? 5 : 0, 0, "");
-        Submission.Builder job = Submission.of(program)
+        JobProgram program =
+                Rig.program(command).checkpointSeconds(chance(30) ? 5L : null).build();
+        JobRequestBuilder job = JobRequest.of(program)
                 .alternatives(chance(15) ? List.of(request(), request()) : List.of(request()))
                 .project(pick(List.of("vision", "speech")))
                 .queue(chance(25) ? "fast" : "");
@@ -107,14 +109,12 @@ final class RandomUse {
         }
         long last = rig.service().state().counters().last(Counters.Kind.JOB);
         if (chance(20) && last > 0) {
-            job.after(Math.max(1, last - random.nextInt(8)), random.nextBoolean());
+            List<Long> parent = List.of(Math.max(1, last - random.nextInt(8)));
+            job = random.nextBoolean() ? job.afterOk(parent) : job.after(parent);
         }
         return job.types(types())
                 .held(chance(4))
-                .array(
-                        chance(12)
-                                ? Submission.Array.of(2 + random.nextInt(5), random.nextInt(3))
-                                : Submission.Array.NONE);
+                .array(chance(12) ? new JobArray(2 + random.nextInt(5), List.of(), random.nextInt(3)) : JobArray.NONE);
     }
 
     private List<String> types() {

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 import com.icegreen.greenmail.util.GreenMail;
 import com.icegreen.greenmail.util.ServerSetup;
 import dev.oarlock.core.cluster.ClusterFile;
+import dev.oarlock.server.request.JobArray;
+import dev.oarlock.server.request.JobRequestBuilder;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.service.Submission;
-import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.store.NoticeTable;
 import jakarta.mail.MessagingException;
 import jakarta.mail.internet.MimeMessage;
@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -59,8 +58,10 @@ class MailTest {
         smtp.stop();
     }
 
-    private static Submission.Builder job(String command, String notify) {
-        return Rig.job("core=1,walltime=0:01", new JobProgram(false, command, "/work", "", "", Map.of(), 0, 0, notify));
+    private static JobRequestBuilder job(String command, String notify) {
+        return Rig.job(
+                "core=1,walltime=0:01",
+                Rig.program(command).notification(notify).build());
     }
 
     /** Once nothing is left to deliver. */
@@ -98,7 +99,7 @@ class MailTest {
     @Test
     void anArraySendsOneMailAtItsStartAndOneAtItsEnd() throws Exception {
         rig.submit(job("sleep 5; exit", "mail:ann@example.org")
-                .array(Submission.Array.of(List.of("0", "0", "7", "0", "0", "0"), 0)));
+                .array(JobArray.of(null, List.of("0", "0", "7", "0", "0", "0"), List.of(), null)));
         rig.advance(30);
 
         assertThat(subjects()).containsExactly("[OAR] RUNNING: job 1", "[OAR] ERROR: array 1");

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oarlock.core.agent.UsageReport;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.rig.Ask;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.NodeStatus;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,9 +52,10 @@ class ViewsTest {
                 folder.resolve(backend.name()),
                 backend.setting() + "max_query_seconds = 2\n",
                 ClusterFile.parse("nodes.csv", NODES));
-        JobProgram train = new JobProgram(false, "sleep 7200", "/work", "", "", Map.of("KEY", "hunter2"), 0, 0, "");
+        JobProgram train =
+                Rig.program("sleep 7200").variables(Map.of("KEY", "hunter2")).build();
         long first = rig.submit(Rig.job("gpu=2,walltime=4", train).name("train").project("vision"));
-        rig.submit(Rig.BOB, Rig.job("gpu=1,walltime=1", "sleep 9999").after(first, false));
+        rig.submit(Rig.BOB, Rig.job("gpu=1,walltime=1", "sleep 9999").after(List.of(first)));
         rig.submit(Rig.BOB, Rig.job("core=1,walltime=1", "sleep 1800; exit 3").types(List.of("besteffort")));
         rig.advance(7000);
         UUID run = rig.stored(first).requireRun().uuid();

@@ -18,10 +18,13 @@ import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.plugins.PluginFolder;
+import dev.oarlock.server.request.JobArray;
+import dev.oarlock.server.request.JobProgram;
+import dev.oarlock.server.request.JobProgramBuilder;
+import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.request.JobRequestBuilder;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.store.Database;
@@ -31,6 +34,7 @@ import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -164,22 +168,30 @@ public final class Rig implements AutoCloseable {
         }));
     }
 
-    /** A job with one {@code -l} value. */
-    public static Submission.Builder job(String request, String command) {
-        return job(request, JobProgram.of(command, "/work"));
+    public static JobProgramBuilder program(String command) {
+        return JobProgram.of(command, "/work");
     }
 
-    public static Submission.Builder job(String request, JobProgram program) {
-        return Submission.of(program).alternatives(List.of(Request.parse(request, notice -> {})));
+    public static JobArray array(int size) {
+        return new JobArray(size, List.of(), null);
+    }
+
+    /** A job with one {@code -l} value. */
+    public static JobRequestBuilder job(String request, String command) {
+        return job(request, program(command).build());
+    }
+
+    public static JobRequestBuilder job(String request, JobProgram program) {
+        return JobRequest.of(program).alternatives(List.of(Request.parse(request, notice -> {})));
     }
 
     /** Returns the first job's id. */
-    public long submit(Caller caller, Submission.Builder job) {
+    public long submit(Caller caller, JobRequestBuilder job) {
         return get(service().submissions().submit(caller, job.build(), notices::add))
                 .firstJob();
     }
 
-    public long submit(Submission.Builder job) {
+    public long submit(JobRequestBuilder job) {
         return submit(ANN, job);
     }
 
@@ -218,7 +230,7 @@ public final class Rig implements AutoCloseable {
     public List<String> eventTypes(long id) {
         return service().history().events(List.of(id)).get(id).stream()
                 .map(Event::type)
-                .filter(type -> !type.isEmpty())
+                .filter(Objects::nonNull)
                 .toList();
     }
 

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.admin.Queues;
+import dev.oarlock.server.request.JobArray;
+import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.request.JobRequestBuilder;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Recurrence;
 import java.io.IOException;
@@ -37,7 +39,7 @@ class RecurrencesTest {
         rig.close();
     }
 
-    private Recurrence add(Submission.Builder job, String cron, boolean reserves) {
+    private Recurrence add(JobRequestBuilder job, String cron, boolean reserves) {
         return rig.get(rig.service().recurrences().add(Rig.ANN, job.build(), cron, reserves, rig.notices::add));
     }
 
@@ -67,7 +69,9 @@ class RecurrencesTest {
     @Test
     void aJobComesOnceAtEachTimeWhateverTheServerDoes() {
         add(
-                job("{host='node2'}/core=2", "sleep 5").name("nightly").array(Submission.Array.of(List.of("a"), 0)),
+                job("{host='node2'}/core=2", "sleep 5")
+                        .name("nightly")
+                        .array(JobArray.of(null, List.of("a"), List.of(), null)),
                 "0 * * * *",
                 false);
         jump(HOUR - 1);
@@ -125,7 +129,8 @@ class RecurrencesTest {
                 .hasMessageContaining("no time");
         assertThatThrownBy(() -> add(job("core=1", "true").held(true), "@daily", false))
                 .hasMessageContaining("--hold");
-        Submission.Builder bare = Submission.of(JobProgram.of("true", "/work")).origin("oarsub", "key");
+        JobRequestBuilder bare =
+                JobRequest.of(Rig.program("true").build()).commandLine("oarsub").key("key");
         assertThat(add(bare, "@daily", false).id())
                 .isEqualTo(add(bare, "@daily", false).id());
         assertThat(rig.service().state().rules().recurrences()).hasSize(1);

@@ -14,13 +14,14 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.server.decision.Inventory;
+import dev.oarlock.server.request.JobArray;
+import dev.oarlock.server.request.JobProgram;
+import dev.oarlock.server.request.JobRequestBuilder;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.service.Submission;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.Drain;
-import dev.oarlock.server.state.JobProgram;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.NodeRow;
@@ -76,15 +77,23 @@ class StoreTest {
     void whatIsReadBackIsWhatWasDecided() {
         List<JobRecord> decided = new CopyOnWriteArrayList<>();
         rig.controller().onCommit(commit -> decided.addAll(commit.rows().jobs()));
-        JobProgram program = new JobProgram(
-                false, "sleep 50 #" + AWKWARD, "/" + AWKWARD, AWKWARD, "", Map.of("X", AWKWARD), 5, 10, "mail:a@b");
+        JobProgram program = JobProgram.of("sleep 50 #" + AWKWARD, "/" + AWKWARD)
+                .stdout(AWKWARD)
+                .variables(Map.of("X", AWKWARD))
+                .checkpointSeconds(5L)
+                .checkpointSignal(10)
+                .notification("mail:a@b")
+                .build();
         long parent = rig.submit(job("host=2/gpu=1/core=1,walltime=0:5", program)
                 .name(AWKWARD)
                 .project(AWKWARD)
                 .filter(Filter.parse("host != 'it''s'"))
                 .types(List.of("idempotent", "timesharing=user,*"))
-                .origin(AWKWARD, "k"));
-        rig.submit(job("core=1", "true").after(parent, true).array(Submission.Array.of(List.of("a b", AWKWARD), 1)));
+                .commandLine(AWKWARD)
+                .key("k"));
+        rig.submit(job("core=1", "true")
+                .afterOk(List.of(parent))
+                .array(JobArray.of(null, List.of("a b", AWKWARD), List.of(), 1L)));
         rig.submit(job("host=1,walltime=0:1", "").reservedFor(rig.now() + 1000));
 
         for (long seconds : List.of(0L, 60L, 2000L)) {
@@ -103,7 +112,7 @@ class StoreTest {
         Rules rules = rig.service()
                 .state()
                 .rules()
-                .withQueues(List.of(new QueueRow("default", 3, "easy", "best", false, 60)))
+                .withQueues(List.of(new QueueRow("default", 3, "easy", "best", false, 60L)))
                 .withQuotas(List.of(new Quota(1, "/", "*", "default", 0, Quota.NONE, 4, 100)))
                 .withMaintenance(List.of(
                         new MaintenanceRow(new Maintenance(2, Set.of(1, 2), 10, 20), AWKWARD),
@@ -112,12 +121,12 @@ class StoreTest {
                 .withAliases(Map.of("big", "memnode > 1"));
         NodeRow before = rig.service().state().nodes().node(1);
         NodeRow node = before.withProperties(Map.of("rack", AWKWARD))
-                .with(new NodeStatus(
+                .withStatus(new NodeStatus(
                         NodeStatus.Mode.ABSENT,
-                        0,
+                        null,
                         true,
                         new Drain(AWKWARD, "hot"),
-                        new NodeStatus.Launches(2, "no", 0),
+                        new NodeStatus.Launches(2, "no", null),
                         Set.of(new UUID(1, 2))));
 
         rig.change(tx -> {
@@ -153,8 +162,8 @@ class StoreTest {
 
     @Test
     void aRetryFindsTheFirstSubmissionEvenAfterARestart() {
-        Submission.Builder job =
-                job("core=1", "true").array(Submission.Array.of(3, 0)).origin("", "key");
+        JobRequestBuilder job =
+                job("core=1", "true").array(Rig.array(3)).commandLine("").key("key");
         List<CompletableFuture<Submitted>> racing = Stream.generate(
                         () -> rig.service().submissions().submit(ANN, job.build(), notice -> {}))
                 .limit(20)

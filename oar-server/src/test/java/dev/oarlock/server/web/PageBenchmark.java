@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.service.Submission;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,7 +41,7 @@ class PageBenchmark {
                 site.rig.submit(
                         new Caller("user" + user, false, ZoneOffset.UTC),
                         Rig.job("gpu=" + (1 << user % 4) + ",walltime=2", "sleep " + (1 + user % 3) * 1800)
-                                .array(Submission.Array.of(100, 0)));
+                                .array(Rig.array(100)));
             }
             site.rig.advance(5000);
             site.measure(60, job -> job.id() % 10 / 10.0);

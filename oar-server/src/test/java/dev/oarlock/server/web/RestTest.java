@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.data.Input;
+import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.web.ApiTokens.Scope;
@@ -71,14 +72,14 @@ class RestTest {
                         .at("/components/requestBodies/Order/content/application~1json/schema/properties")
                         .fieldNames())
                 .toIterable()
-                .containsExactlyInAnyOrderElementsOf(JobOrder.KEYS);
+                .containsExactlyInAnyOrderElementsOf(RestRequest.KEYS);
     }
 
     @Test
     void aJobIsSubmittedHeldResumedSignalledAndDeleted() {
         String job = JOBS + "/" + submit("""
                 {"command": "sleep 600", "resources": "gpu=0.5,walltime=1h", "name": "a\\"<b>", "hold": true,
-                 "directory": "~/runs", "environment": {"RATE": 0.1}}""");
+                 "directory": "~/runs", "environment": {"RATE": 0.1}, "notify": "[END]mail:ann@example.org"}""");
         assertThat(site.get(bob, job).get("state").asText()).isEqualTo("Hold");
         site.ask(bob, "POST", job + "/resume", "").refused(403, "belongs to ann");
         site.ask(ann, "POST", job + "/checkpoint", "").expect(409);
@@ -90,8 +91,9 @@ class RestTest {
         assertThat(running.get("directory").asText()).isEqualTo("/home/ann/runs");
         assertThat(running.at("/assigned_gpus/0/share").asDouble()).isEqualTo(0.5);
         assertThat(running.toString()).doesNotContain("RATE");
-        assertThat(rig.stored(running.get("id").asLong()).spec().program().variables())
-                .containsEntry("RATE", "0.1");
+        JobProgram stored = rig.stored(running.get("id").asLong()).spec().program();
+        assertThat(stored.variables()).containsEntry("RATE", "0.1");
+        assertThat(stored.notification()).isEqualTo("[END]mail:ann@example.org");
         site.ask(ann, "POST", job + "/hold", "").expect(409);
         site.ask(ann, "POST", job + "/signal", "{\"signal\": \"USR1\"}").expect(200);
         site.ask(ann, "DELETE", job, "").expect(200);

@@ -1,18 +1,18 @@
-package dev.oarlock.server.service;
+package dev.oarlock.server.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.oarlock.core.job.Notification;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.LimitSettings;
-import dev.oarlock.server.state.JobProgram;
 import java.time.ZoneId;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Refuses what could not be stored or launched, before it gets near a transaction that others share. */
-final class SubmissionLimits {
+/** Refuses a request that could not be stored or launched, before it gets near a transaction that others share. */
+public final class RequestChecks {
     private static final int NAME_LENGTH = 1000;
     private static final int WORD_LENGTH = 255;
     private static final int PATH_LENGTH = 4000;
@@ -23,9 +23,9 @@ final class SubmissionLimits {
     /** A reservation for "now" takes a moment to get here. */
     private static final long RESERVATION_LEEWAY = 60;
 
-    private SubmissionLimits() {}
+    private RequestChecks() {}
 
-    static void check(Submission job, LimitSettings limits, long now, ZoneId zone) {
+    public static void check(JobRequest job, LimitSettings limits, long now, ZoneId zone) {
         JobProgram program = job.program();
         text("the name", job.name(), NAME_LENGTH);
         text("the project", job.project(), WORD_LENGTH);
@@ -35,18 +35,25 @@ final class SubmissionLimits {
         text("the name of the error file", program.stderr(), PATH_LENGTH);
         text("the notification", program.notification(), PATH_LENGTH);
         text("the command line", job.commandLine(), 4 * limits.commandBytes());
-        if (!program.notification().isEmpty()) {
-            var unused = Notification.parse(program.notification());
+        var unused = program.parsedNotification();
+        if (Absence.orZero(program.checkpointSeconds()) < 0) {
+            throw Refusal.malformed("a checkpoint is given in seconds before the walltime, which cannot be negative");
         }
+        job.types().forEach(type -> storable("a type", type));
+        storable("the condition", job.filter().text());
+        job.alternatives().forEach(request -> storable("the resources", request.text()));
+        program.inputs().common().forEach(input -> storable("an input's path", input.path()));
+        program.inputs().shards().forEach(path -> storable("a shard's path", path));
         command(job, limits);
         environment(program.variables());
-        atMost(job.dependencies().size(), MOST_DEPENDENCIES, "the job has more dependencies", "depend on an array");
+        atMost(job.parentCount(), MOST_DEPENDENCIES, "the job has more dependencies", "depend on an array");
         array(job, limits);
         if (!program.directory().startsWith("/")) {
             throw Refusal.malformed("the directory " + Excerpt.of(program.directory()) + " must be absolute");
         }
-        if (job.reservedFor() != 0) {
-            reservation(job, now, zone);
+        Long start = job.reservedFor();
+        if (start != null) {
+            reservation(job, start, now, zone);
         } else if (program.command().isBlank()
                 && !program.interactive()
                 && !job.types().contains("noop")) {
@@ -54,11 +61,11 @@ final class SubmissionLimits {
         }
     }
 
-    private static void command(Submission job, LimitSettings limits) {
-        noNul("the command", job.program().command());
+    private static void command(JobRequest job, LimitSettings limits) {
+        storable("the command", job.program().command());
         int longest = 0;
         for (String line : job.array().parameters()) {
-            noNul("a line of parameters", line);
+            storable("a line of parameters", line);
             longest = Math.max(longest, 1 + line.getBytes(UTF_8).length);
         }
         if (job.program().command().getBytes(UTF_8).length + longest > limits.commandBytes()) {
@@ -76,7 +83,7 @@ final class SubmissionLimits {
             if (name.isEmpty() || name.contains("=")) {
                 throw Refusal.malformed(Excerpt.of(name) + " cannot be the name of a variable");
             }
-            noNul("an exported variable", name + variable.getValue());
+            storable("an exported variable", name + variable.getValue());
             int bytes = (name + variable.getValue()).getBytes(UTF_8).length;
             atMost(bytes, VARIABLE_BYTES, "the variable " + Excerpt.of(name) + " has more bytes", "pass it in a file");
             total += bytes;
@@ -84,43 +91,38 @@ final class SubmissionLimits {
         atMost(total, ENVIRONMENT_BYTES, "the exported variables have more bytes", "name the ones that the job needs");
     }
 
-    private static void array(Submission job, LimitSettings limits) {
-        Submission.Array array = job.array();
-        if (array.size() < 0 || array.cap() < 0) {
-            throw Refusal.malformed("an array's size and cap must be 1 or more");
-        }
-        atMost(array.size(), limits.arraySize(), "the array has more jobs", "split it, or have max_array_size raised");
-        int shards = job.program().inputs().shards().size();
-        if (shards > 0 && shards != array.size()) {
-            throw Refusal.malformed("there are " + shards + " shards for an array of " + array.size()
-                    + " jobs; the shards alone make the array");
-        }
-        if (array.size() > 0 && job.program().interactive()) {
+    private static void array(JobRequest job, LimitSettings limits) {
+        int size = Absence.orZero(job.array().size());
+        atMost(size, limits.arraySize(), "the array has more jobs", "split it, or have max_array_size raised");
+        if (size > 0 && job.program().interactive()) {
             throw Refusal.malformed("an interactive job cannot be an array; leave out one of the two");
         }
     }
 
-    private static void reservation(Submission job, long now, ZoneId zone) {
-        if (job.reservedFor() < now - RESERVATION_LEEWAY) {
+    private static void reservation(JobRequest job, long start, long now, ZoneId zone) {
+        if (start < now - RESERVATION_LEEWAY) {
             throw new Refusal(
-                    Refusal.Kind.CONFLICT,
-                    Dates.text(job.reservedFor(), zone) + " is in the past; give a later date, or now");
+                    Refusal.Kind.CONFLICT, Dates.text(start, zone) + " is in the past; give a later date, or now");
         }
-        if (job.array().size() > 0 || job.held() || !job.dependencies().isEmpty()) {
+        if (job.array().size() != null || job.held() || job.parentCount() > 0) {
             throw Refusal.malformed(
                     "a reservation starts at its time, so it cannot be an array, be held or depend on a job;"
                             + " use -t postpone=DATE for an earliest start");
         }
     }
 
-    private static void text(String what, String text, int longest) {
-        noNul(what, text);
-        atMost(text.length(), longest, what + " has more characters", "shorten it");
+    private static void text(String what, @Nullable String text, int longest) {
+        storable(what, Absence.orEmpty(text));
+        atMost(Absence.orEmpty(text).length(), longest, what + " has more characters", "shorten it");
     }
 
-    private static void noNul(String what, String text) {
+    private static void storable(String what, String text) {
         if (text.indexOf('\0') >= 0) {
             throw Refusal.malformed(what + " has a NUL character, which no program can be given; remove it");
+        }
+        // JSON can spell one, but UTF-8 cannot, so it would be stored and launched as a question mark.
+        if (text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
+            throw Refusal.malformed(what + " has half of a surrogate pair, which is no character; send the whole one");
         }
     }
 

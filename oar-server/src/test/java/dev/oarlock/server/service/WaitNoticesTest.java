@@ -5,19 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.JobProgram;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a submitter is told of a job that will not do what they expect. */
-class ProspectsTest {
+class WaitNoticesTest {
     private Rig rig;
 
     @BeforeEach
@@ -48,7 +47,7 @@ class ProspectsTest {
 
     @Test
     void aCheckpointThatWouldComeAtTheStart() {
-        JobProgram program = new JobProgram(false, "true", "/", "", "", Map.of(), 600, 0, "");
+        JobProgram program = Rig.program("true").checkpointSeconds(600L).build();
         rig.submit(job("core=1,walltime=0:11", program));
         assertThat(rig.notices).isEmpty();
         rig.submit(job("core=1,walltime=0:10", program));

@@ -7,14 +7,13 @@ import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.Counters;
-import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobDemand;
-import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Progress;
+import dev.oarlock.server.state.JobDemandBuilder;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.SpecBuilder;
 import dev.oarlock.server.state.Timing;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,9 +23,10 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Stores the jobs that ended in OAR. What cannot be read of a request is simplified, so that no job is lost to it. */
-final class Finished {
+final class FinishedJobImport {
     private static final Request ONE_CORE = Request.parse("core=1", notice -> {});
 
     /** The first of these that a job has an event of is why it ended. A walltime or a preemption also leaves a deletion. */
@@ -41,41 +41,38 @@ final class Finished {
     private final NodeImport nodes;
     private final ImportReport report;
 
-    Finished(NodeImport nodes, ImportReport report) {
+    FinishedJobImport(NodeImport nodes, ImportReport report) {
         this.nodes = nodes;
         this.report = report;
     }
 
     /** With no id yet. */
-    Spec spec(OarJob old, int arraySize) {
+    Spec spec(OarJob old, @Nullable Integer arraySize) {
         List<Request> requests = old.alternatives().stream()
                 .map(one -> readable(old, () -> Request.parse(one.resources(), notice -> {}), ONE_CORE)
                         .withWalltime(Math.max(1, one.walltime())))
                 .toList();
         List<Request> asked = requests.isEmpty() ? List.of(ONE_CORE.withWalltime(1)) : requests;
-        JobDemand demand = new JobDemand(
-                old.row().text("queue_name"),
-                asked,
-                readable(old, () -> Filter.parse(old.condition()), Filter.ALWAYS),
-                asked,
-                new JobTypes(old.types()),
-                old.parents().stream()
-                        .map(parent -> new Dependency(parent, false, false))
-                        .toList(),
-                0,
-                old.reservedFor());
+        JobDemand demand = JobDemandBuilder.builder()
+                .queue(old.row().text("queue_name"))
+                .alternatives(asked)
+                .planned(asked)
+                .filter(readable(old, () -> Filter.parse(old.condition()), Filter.ALWAYS))
+                .types(new JobTypes(old.types()))
+                .dependencies(old.dependencies())
+                .reservedFor(old.reservedFor())
+                .build();
         Row row = old.row();
-        return new Spec(
-                0,
-                row.text("job_user"),
-                row.text("job_name"),
-                row.text("project"),
-                demand,
-                old.program(),
-                old.arrayId(),
-                arraySize,
-                row.text("initial_request"),
-                "");
+        return SpecBuilder.builder()
+                .user(row.text("job_user"))
+                .name(row.text("job_name"))
+                .project(row.text("project"))
+                .demand(demand)
+                .program(old.program())
+                .firstJob(old.arrayId())
+                .arraySize(arraySize)
+                .commandLine(row.text("initial_request"))
+                .build();
     }
 
     private <T> T readable(OarJob old, Supplier<T> parse, T simple) {
@@ -89,39 +86,26 @@ final class Finished {
 
     void store(Transaction tx, OarJob old, Spec spec) {
         Ending ending = ending(old);
-        tx.put(new JobRecord(
-                old.id(),
-                spec.amended(tx.nextId(Counters.Kind.SPEC), spec.demand()),
-                old.member(),
-                old.row().number("submission_time"),
-                old.row().number("resubmit_job_id"),
-                old.state(),
-                JobRecord.Standing.PLAIN,
-                null,
-                old.ran() ? run(tx, old, ending) : null,
-                ending,
-                0));
+        tx.put(old.waiting(spec.withId(tx.nextId(Counters.Kind.SPEC)))
+                .with()
+                .state(old.state())
+                .run(old.ran() ? run(tx, old, ending) : null)
+                .ending(ending)
+                .build());
         List<Event> events = new ArrayList<>();
         for (Row change : old.states()) {
             JobState state = JobState.parse(change.text("job_state"));
             if (!state.isEnded()) {
-                events.add(new Event(0, old.id(), change.number("date_start"), state, "", ""));
+                events.add(new Event(0, old.id(), change.number("date_start"), state, null, ""));
             }
         }
         old.events()
                 .forEach(event -> events.add(new Event(
                         0, old.id(), event.number("date"), null, event.text("type"), event.text("description"))));
         // The totals take a job in at the event of its ending, so there is exactly one.
-        events.add(new Event(0, old.id(), ending.time(), old.state(), "", "Imported from OAR"));
+        events.add(new Event(0, old.id(), ending.time(), old.state(), null, "Imported from OAR"));
         events.sort(Comparator.comparingLong(Event::time));
-        events.forEach(event -> tx.rows()
-                .add(new Event(
-                        tx.nextId(Counters.Kind.EVENT),
-                        event.job(),
-                        event.time(),
-                        event.state(),
-                        event.type(),
-                        event.description())));
+        events.forEach(event -> tx.rows().add(event.withId(tx.nextId(Counters.Kind.EVENT))));
     }
 
     /** OAR leaves the stop time at 0 for a job that never started. */
@@ -162,33 +146,17 @@ final class Finished {
                         .indexOf(old.row().number("assigned_moldable_job")));
         List<Run.Grant> grants = nodes.grants(old.resources());
         long start = old.row().number("start_time");
-        return new Run(
-                tx.nextId(Counters.Kind.RUN),
-                new UUID(0, old.id()),
-                got,
-                grants,
-                container(old),
-                0,
-                Timing.from(
+        Run run = Run.allocated(tx.nextId(Counters.Kind.RUN), new UUID(0, old.id()), grants, null)
+                .alternative(got)
+                .parent(old.container().orElse(null))
+                .timing(Timing.from(
                                 start,
                                 alternatives.isEmpty()
                                         ? 0
                                         : alternatives.get(got).walltime())
-                        .started(start),
-                Progress.unsent((int)
-                                grants.stream().map(Run.Grant::node).distinct().count())
-                        .withoutUnsent(),
-                0,
-                false,
-                0,
-                new Run.Release(ending.time(), ending.cause()));
-    }
-
-    static long container(OarJob old) {
-        return old.types().stream()
-                .filter(type -> type.matches("inner=\\d{1,18}"))
-                .mapToLong(type -> Long.parseLong(type.substring("inner=".length())))
-                .findFirst()
-                .orElse(0);
+                        .withStartedAt(start))
+                .release(new Run.Release(ending.time(), ending.cause()))
+                .build();
+        return run.withProgress(run.progress().withoutUnsent());
     }
 }

@@ -1,0 +1,106 @@
+package dev.oarlock.server.web;
+
+import dev.oarlock.core.data.Input;
+import dev.oarlock.core.data.Inputs;
+import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.job.Signal;
+import dev.oarlock.core.request.Alternatives;
+import dev.oarlock.server.request.JobArray;
+import dev.oarlock.server.request.JobProgram;
+import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.service.SchedulerService;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Turns the body of a POST into a request. Its keys are oarsub's options. */
+public final class RestRequest {
+    public static final Set<String> KEYS = Set.of(
+            "command",
+            "directory",
+            "resources",
+            "property",
+            "queue",
+            "type",
+            "name",
+            "project",
+            "stdout",
+            "stderr",
+            "environment",
+            "input",
+            "shards",
+            "array",
+            "parameters",
+            "param_file",
+            "array_cap",
+            "after",
+            "after_ok",
+            "hold",
+            "reservation",
+            "checkpoint",
+            "signal",
+            "notify");
+
+    private static final Pattern HOME = Pattern.compile("^(~|\\$HOME|\\$\\{HOME})(?=/|$)");
+
+    private RestRequest() {}
+
+    static JobRequest read(Call call, SchedulerService service, Consumer<String> notices) {
+        Fields body = call.body(KEYS);
+        String home = service.settings().web().homeOf(call.caller().user());
+        String directory = expanded(body.text("directory"), home);
+        String signal = body.text("signal");
+        String reservation = body.text("reservation");
+        List<String> shards =
+                body.texts("shards").stream().map(path -> expanded(path, home)).toList();
+        JobProgram program = JobProgram.of(
+                        body.text("command"),
+                        directory.startsWith("/") ? directory : directory.isEmpty() ? home : home + "/" + directory)
+                .stdout(expanded(body.text("stdout"), home))
+                .stderr(expanded(body.text("stderr"), home))
+                .variables(body.pairs("environment"))
+                .checkpointSeconds(body.count("checkpoint"))
+                .checkpointSignal(signal.isEmpty() ? null : Signal.parse(signal).number())
+                .notification(body.text("notify"))
+                .inputs(Inputs.checked(inputs(body, home), shards))
+                .build();
+        return JobRequest.of(program)
+                .name(body.text("name"))
+                .project(body.text("project"))
+                .queue(body.text("queue"))
+                .alternatives(Alternatives.parse(List.of(), body.texts("resources"), notices))
+                .filter(Filter.parse(body.text("property")))
+                .types(body.texts("type"))
+                .after(body.ids("after"))
+                .afterOk(body.ids("after_ok"))
+                .array(JobArray.of(body.count("array"), parameters(body), shards, body.count("array_cap")))
+                .held(body.flag("hold"))
+                .reservedFor(reservation.isEmpty() ? null : Call.time(reservation, call.caller(), service.now()))
+                .commandLine("POST " + call.path())
+                .key(call.header("Idempotency-Key"))
+                .build();
+    }
+
+    private static List<Input> inputs(Fields body, String home) {
+        return new TreeMap<>(body.pairs("input"))
+                .entrySet().stream()
+                        .map(input -> new Input(input.getKey(), expanded(input.getValue(), home)))
+                        .toList();
+    }
+
+    private static List<String> parameters(Fields body) {
+        Stream<String> lines = body.text("param_file")
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty() && !line.startsWith("#"));
+        return Stream.concat(body.texts("parameters").stream(), lines).toList();
+    }
+
+    private static String expanded(String path, String home) {
+        return HOME.matcher(path).replaceFirst(Matcher.quoteReplacement(home));
+    }
+}

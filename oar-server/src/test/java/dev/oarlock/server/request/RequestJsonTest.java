@@ -1,0 +1,46 @@
+package dev.oarlock.server.request;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oarlock.core.filter.Filter;
+import dev.oarlock.server.rig.Rig;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class RequestJsonTest {
+    @Test
+    void readsWhatTheFirstReleaseStored() {
+        String stored = """
+                {"program":{"interactive":false,"command":"./nightly.sh","directory":"/work","stdout":"","stderr":"err",
+                "variables":{"A":""},"checkpointSeconds":0,"checkpointSignal":0,"notification":"",
+                "inputs":{"common":[],"shards":[]}},"name":"","project":"vision","queue":"","alternatives":[""],
+                "filter":"TRUE","types":["idempotent"],"array":{"size":0,"parameters":[],"cap":0},
+                "commandLine":"oarsub","key":"k"}""";
+        JobProgram program = Rig.program("./nightly.sh")
+                .stderr("err")
+                .variables(Map.of("A", ""))
+                .build();
+
+        assertThat(RequestJson.read(stored))
+                .isEqualTo(JobRequest.of(program)
+                        .project("vision")
+                        .types(List.of("idempotent"))
+                        .commandLine("oarsub")
+                        .key("k")
+                        .build());
+    }
+
+    @Test
+    void readsBackWhatItWrote() {
+        JobRequest request = Rig.job(
+                        "{host='a'}/gpu=0.5,walltime=2h",
+                        Rig.program("train").checkpointSeconds(60L).build())
+                .filter(Filter.parse("gpu_model LIKE 'A%'"))
+                .array(new JobArray(2, List.of("a", "b"), 1))
+                .afterOk(List.of(3L))
+                .build();
+
+        assertThat(RequestJson.read(RequestJson.of(request))).isEqualTo(request);
+    }
+}
