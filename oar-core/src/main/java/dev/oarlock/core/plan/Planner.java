@@ -117,7 +117,7 @@ public final class Planner {
 
     /** Whether a job can be promised this start. It goes ahead of waiting jobs, and around everything else. */
     public Acceptance reserve(Snapshot snapshot, long now, Job job, long start) {
-        return Reservations.enter(new PlanContext(snapshot, now, driver.shapes(snapshot), PlanMode.CYCLE))
+        return Reservations.enter(new PlanContext(snapshot, now, driver.shapes(snapshot), PlanMode.cycle()))
                 .request(job, start);
     }
 

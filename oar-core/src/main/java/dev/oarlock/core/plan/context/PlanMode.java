@@ -5,7 +5,9 @@ import dev.oarlock.core.workload.Job;
 
 /** How deep a plan goes: as far as a cycle needs, or on to a start for every job, which a {@link ForecastLog} records. */
 public sealed interface PlanMode permits PlanMode.CycleOnly, ForecastLog {
-    PlanMode CYCLE = new CycleOnly();
+    static PlanMode cycle() {
+        return new CycleOnly();
+    }
 
     /** Only what starts now matters, so planning stops once nothing more can, and no booking is recorded. */
     record CycleOnly() implements PlanMode {}

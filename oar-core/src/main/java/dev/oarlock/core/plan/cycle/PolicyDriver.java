@@ -60,7 +60,7 @@ public final class PolicyDriver {
             return Cycle.NOTHING;
         }
         Attempts attempts = new Attempts(snapshot, now);
-        return attempts.run(() -> PlanMode.CYCLE).cycle(List.copyOf(attempts.fallbacks.values()));
+        return attempts.run(PlanMode::cycle).cycle(List.copyOf(attempts.fallbacks.values()));
     }
 
     /** Makes a plan. Each attempt at it asks for a fresh mode, since a mode may record what was planned. */

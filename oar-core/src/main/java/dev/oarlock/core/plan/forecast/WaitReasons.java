@@ -82,11 +82,11 @@ public final class WaitReasons {
             workload.put(start.running(now));
         }
         afterStarts = workload.snapshot();
-        maintained = new PlanContext(afterStarts, now, context.shapes(), PlanMode.CYCLE);
-        reserved = new PlanContext(afterStarts, now, context.shapes(), PlanMode.CYCLE);
+        maintained = new PlanContext(afterStarts, now, context.shapes(), PlanMode.cycle());
+        reserved = new PlanContext(afterStarts, now, context.shapes(), PlanMode.cycle());
         Reservations.enter(reserved);
         workload.setMaintenance(List.of());
-        running = new PlanContext(workload.snapshot(), now, context.shapes(), PlanMode.CYCLE);
+        running = new PlanContext(workload.snapshot(), now, context.shapes(), PlanMode.cycle());
     }
 
     /** With the starts of this cycle as running jobs. */

@@ -52,11 +52,14 @@ final class QuotaCounter {
     }
 
     static long[] limits(Quota quota, List<Quota> covering) {
-        long[] limits = new long[UNITS.length];
-        Arrays.setAll(limits, at -> {
-            long limit = quota.limitAmong(covering, Quota.Measure.values()[at]);
-            return limit == Quota.NONE || limit > UNLIMITED / UNITS[at] ? UNLIMITED : limit * UNITS[at];
-        });
+        long[] limits = Stream.of(Quota.Measure.values())
+                .mapToLong(measure -> quota.limitAmong(covering, measure))
+                .toArray();
+        Arrays.setAll(
+                limits,
+                at -> limits[at] == Quota.NONE || limits[at] > UNLIMITED / UNITS[at]
+                        ? UNLIMITED
+                        : limits[at] * UNITS[at]);
         return limits;
     }
 

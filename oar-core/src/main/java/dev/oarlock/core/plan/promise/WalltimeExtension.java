@@ -31,7 +31,7 @@ public final class WalltimeExtension {
         Workload others = new Workload(snapshot);
         snapshot.holdings().inside(job.id()).forEach(child -> others.remove(child.id()));
         others.remove(job.id());
-        PlanContext context = new PlanContext(others.snapshot(), now, shapes, PlanMode.CYCLE);
+        PlanContext context = new PlanContext(others.snapshot(), now, shapes, PlanMode.cycle());
         snapshot.reservations().values().forEach(reservation -> hold(context, reservation));
         PlanningSpace space =
                 parent == null ? context.spaces().cluster() : context.spaces().inside(parent.id());
