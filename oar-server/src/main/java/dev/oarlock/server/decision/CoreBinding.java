@@ -34,7 +34,7 @@ final class CoreBinding {
             BitSet cores = choose(
                     sharers(state.jobs(), job, pool, Absence.unlessZero(allocation.parent())), (int) part.amount());
             for (int first = cores.nextSetBit(0); first >= 0; first = cores.nextSetBit(cores.nextClearBit(first))) {
-                grants.add(new Run.Grant(pool.node(), pool.id(), cores.nextClearBit(first) - first, first));
+                grants.add(new Run.Grant(pool.node(), pool.id(), cores.nextClearBit(first) - first, first, 0));
             }
         }
         return grants;

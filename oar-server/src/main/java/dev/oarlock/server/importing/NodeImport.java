@@ -169,15 +169,15 @@ final class NodeImport {
             if (last != null && last.pool() == core.socket().id() && last.firstCore() + last.amount() == core.place()) {
                 grants.set(
                         grants.size() - 1,
-                        new Run.Grant(last.node(), last.pool(), last.amount() + 1, last.firstCore()));
+                        new Run.Grant(last.node(), last.pool(), last.amount() + 1, last.firstCore(), 0));
             } else {
-                grants.add(new Run.Grant(core.socket().node(), core.socket().id(), 1, core.place()));
+                grants.add(new Run.Grant(core.socket().node(), core.socket().id(), 1, core.place(), 0));
             }
             if (core.gpu() != null) {
                 gpus.merge(core.gpu(), (double) Pool.WHOLE_GPU / core.sharers(), Double::sum);
             }
         }
-        gpus.forEach((gpu, part) -> grants.add(new Run.Grant(gpu.node(), gpu.id(), Math.round(part), 0)));
+        gpus.forEach((gpu, part) -> grants.add(new Run.Grant(gpu.node(), gpu.id(), Math.round(part), 0, 0)));
         return grants;
     }
 }

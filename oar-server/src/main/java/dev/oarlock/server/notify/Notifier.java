@@ -63,7 +63,7 @@ public final class Notifier implements AutoCloseable {
     /** Call it before the controller starts, so that each notice is either in the table or in a commit. */
     public void start(Agents agents) {
         programs.complete(new Programs(controller, agents, settings.execHost()));
-        List<Notice> left = database.jdbi().withHandle(NoticeTable::all);
+        List<Notice> left = NoticeTable.all(database);
         Map<Long, JobRecord> jobs = new HashMap<>();
         history.jobs(left.stream().map(Notice::job).distinct().toList()).forEach(job -> jobs.put(job.id(), job));
         left.forEach(notice -> add(notice, Optional.ofNullable(jobs.get(notice.job()))));
@@ -139,7 +139,7 @@ public final class Notifier implements AutoCloseable {
     }
 
     private void record(Notice notice, Courier courier, String result) {
-        database.jdbi().useTransaction(handle -> NoticeTable.remove(handle, notice));
+        NoticeTable.remove(database, notice);
         if (!result.isEmpty()) {
             controller.change(tx -> tx.event(tx.job(notice.job()), courier.eventType(), result));
         }

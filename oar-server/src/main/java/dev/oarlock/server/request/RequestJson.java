@@ -2,26 +2,11 @@ package dev.oarlock.server.request;
 
 import com.fasterxml.jackson.databind.util.StdConverter;
 import dev.oarlock.core.filter.Filter;
-import dev.oarlock.core.json.Json;
 import dev.oarlock.core.request.Request;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 
-/** The JSON in which a recurrence keeps its request. Resources and conditions stand in it as their text. */
-public final class RequestJson {
+/** In the JSON of a stored request, resources and conditions stand as their text. */
+final class RequestJson {
     private RequestJson() {}
-
-    public static String of(JobRequest request) {
-        return Json.text(request);
-    }
-
-    public static JobRequest read(String json) {
-        try {
-            return Json.reader().readValue(json, JobRequest.class);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
 
     static final class WriteAlternative extends StdConverter<Request, String> {
         @Override

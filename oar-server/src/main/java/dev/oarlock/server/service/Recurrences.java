@@ -1,6 +1,7 @@
 package dev.oarlock.server.service;
 
 import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.calendar.Cron;
@@ -11,7 +12,6 @@ import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobRequest;
-import dev.oarlock.server.request.RequestJson;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
@@ -137,7 +137,7 @@ public final class Recurrences implements AutoCloseable {
             throw Refusal.malformed("a recurring job cannot be held or interactive, or name a date or another job;"
                     + " leave out --hold, -I, -r, -a, --after-ok and the types " + String.join(", ", ONE_OFF_TYPES));
         }
-        if (RequestJson.of(job).length() > LONGEST_REQUEST) {
+        if (Json.text(job).length() > LONGEST_REQUEST) {
             throw new Refusal(
                     Refusal.Kind.LIMIT,
                     "a recurring job's command, parameters and variables are longer than the limit of 64 KiB; put them in a script");

@@ -2,6 +2,7 @@ package dev.oarlock.server.state;
 
 import dev.oarlock.core.text.Absence;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +18,10 @@ public record AdmissionRule(
         long id,
         int priority,
         boolean enabled,
-        @Nullable String condition,
+        @ColumnName("applies_if") @Nullable String condition,
         String action,
-        @Nullable String message) implements AdmissionRuleBuilder.With {
+        @Nullable String message)
+        implements AdmissionRuleBuilder.With {
     public AdmissionRule {
         condition = Absence.unlessEmpty(condition);
         message = Absence.unlessEmpty(message);

@@ -5,6 +5,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 @RecordBuilder
 public record Drain(
-        @Nullable String byAdministrator, @Nullable String byHealth) implements DrainBuilder.With {
+        @ColumnName("drained_by_administrator") @Nullable String byAdministrator,
+        @ColumnName("drained_by_health") @Nullable String byHealth)
+        implements DrainBuilder.With {
     public static final Drain NONE = new Drain(null, null);
 
     public Drain {

@@ -1,6 +1,8 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.job.JobState;
+import org.jdbi.v3.core.mapper.PropagateNull;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param waitStatus the command's raw wait status; null if it never ran, or Oarlock killed it
  * @param message a sentence for the owner
  */
-public record Ending(Cause cause, @Nullable Integer waitStatus, String message, long time) {
+public record Ending(
+        @PropagateNull @ColumnName("end_cause") Cause cause,
+        @Nullable Integer waitStatus,
+        @ColumnName("end_message") String message,
+        @ColumnName("ending_at") long time) {
     /** Each has the type of the event that it leaves, which is OAR's where OAR has one. */
     public enum Cause {
         /** The command ended by itself, with any status. */

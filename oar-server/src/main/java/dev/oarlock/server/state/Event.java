@@ -4,6 +4,7 @@ import dev.oarlock.core.job.JobState;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +16,12 @@ import org.jspecify.annotations.Nullable;
 @RecordBuilder
 public record Event(
         long id,
-        long job,
-        long time,
+        @ColumnName("job_id") long job,
+        @ColumnName("logged_at") long time,
         @Nullable JobState state,
         @Nullable String type,
-        String description) implements EventBuilder.With {
+        String description)
+        implements EventBuilder.With {
     /** As oarstat and OAR's REST routes show it. */
     public Map<String, Object> inOarsKeys() {
         Map<String, Object> keys = new LinkedHashMap<>();

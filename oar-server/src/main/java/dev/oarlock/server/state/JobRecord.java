@@ -8,6 +8,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,10 @@ public record JobRecord(
      *
      * @param parameters its line of the parameter file, or empty
      */
-    public record Member(long array, int index, String parameters) {}
+    public record Member(
+            @ColumnName("array_id") long array,
+            @ColumnName("array_index") int index,
+            String parameters) {}
 
     /**
      * What has happened to a job's place in the queue.

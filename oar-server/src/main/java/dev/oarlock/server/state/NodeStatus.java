@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import org.jdbi.v3.core.mapper.Nested;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,12 @@ import org.jspecify.annotations.Nullable;
  */
 @RecordBuilder
 public record NodeStatus(
-        Mode mode, @Nullable Long silentSince, boolean asleep, Drain drain, Launches launches, Set<UUID> strays)
+        @ColumnName("declared_as") Mode mode,
+        @Nullable Long silentSince,
+        boolean asleep,
+        @Nested Drain drain,
+        @Nested Launches launches,
+        @ColumnName("stray_runs") Set<UUID> strays)
         implements NodeStatusBuilder.With {
     public static final NodeStatus NEW = new NodeStatus(Mode.ALIVE, null, false, Drain.NONE, Launches.SOUND, Set.of());
 
@@ -38,7 +45,10 @@ public record NodeStatus(
      */
     @RecordBuilder
     public record Launches(
-            int failures, String lastError, @Nullable Long pausedUntil) implements NodeStatusLaunchesBuilder.With {
+            @ColumnName("launch_failures") int failures,
+            @ColumnName("launch_error") String lastError,
+            @Nullable Long pausedUntil)
+            implements NodeStatusLaunchesBuilder.With {
         public static final Launches SOUND = new Launches(0, "", null);
         private static final int FAILURES_TO_DRAIN = 3;
 

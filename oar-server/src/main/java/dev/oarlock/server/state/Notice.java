@@ -5,10 +5,16 @@ import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.job.Notification.Tag;
 import java.util.Optional;
 import java.util.Set;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
 /** Something that a job's owner is still to be told. It has the id of its event. */
-public record Notice(long id, long job, long time, Tag tag, String description) {
+public record Notice(
+        long id,
+        @ColumnName("job_id") long job,
+        @ColumnName("raised_at") long time,
+        Tag tag,
+        String description) {
     private static final Set<String> WORTH_TELLING = Set.of("IDLE_GPU", "GPU_FAULT", "REQUEUE");
 
     /**

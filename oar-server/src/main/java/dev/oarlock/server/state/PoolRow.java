@@ -3,6 +3,8 @@ package dev.oarlock.server.state;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.Pool;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import org.jdbi.v3.core.mapper.Nested;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 
 /**
  * A pool, past or present.
@@ -16,12 +18,12 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 public record PoolRow(
         int id,
         Pool.Kind kind,
-        int node,
-        int index,
+        @ColumnName("node_id") int node,
+        @ColumnName("place") int index,
         long capacity,
         String name,
-        Numbering numbering,
-        Drain drain,
+        @Nested Numbering numbering,
+        @Nested Drain drain,
         boolean retired)
         implements PoolRowBuilder.With {
     /**
@@ -31,7 +33,10 @@ public record PoolRow(
      * @param resource OAR's {@code resource_id}, unique in the cluster
      * @param onHost the core's place on its host, from 0
      */
-    public record Numbering(long cpu, long resource, int onHost) {
+    public record Numbering(
+            @ColumnName("cpu_id") long cpu,
+            @ColumnName("first_resource_id") long resource,
+            @ColumnName("first_core") int onHost) {
         public static final Numbering NONE = new Numbering(0, 0, 0);
     }
 

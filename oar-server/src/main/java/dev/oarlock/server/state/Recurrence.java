@@ -5,6 +5,8 @@ import dev.oarlock.server.request.JobRequest;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.ZoneId;
 import java.util.List;
+import org.jdbi.v3.core.mapper.Nested;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +17,13 @@ import org.jspecify.annotations.Nullable;
  */
 @RecordBuilder
 public record Recurrence(
-        long id, String user, String cron, ZoneId zone, boolean reserves, JobRequest request, Progress progress)
+        long id,
+        @ColumnName("user_name") String user,
+        String cron,
+        @ColumnName("time_zone") ZoneId zone,
+        boolean reserves,
+        @ColumnName("template") JobRequest request,
+        @Nested Progress progress)
         implements RecurrenceBuilder.With {
     /**
      * How far it has come.
@@ -25,7 +33,9 @@ public record Recurrence(
      * @param problem why an occurrence was last left out
      */
     public record Progress(
-            long doneUntil, List<Long> jobs, @Nullable String problem) {
+            long doneUntil,
+            @ColumnName("job_ids") List<Long> jobs,
+            @Nullable String problem) {
         public Progress {
             jobs = List.copyOf(jobs);
             problem = Absence.unlessEmpty(problem);

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import org.jdbi.v3.core.mapper.PropagateNull;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,14 +51,17 @@ public record Run(
      * @param firstCore the place of its first core on the socket, from 0
      * @param gpuMemoryMb what goes with a share of a GPU, or 0 if that is in proportion
      */
-    public record Grant(int node, int pool, long amount, int firstCore, long gpuMemoryMb) {
-        public Grant(int node, int pool, long amount, int firstCore) {
-            this(node, pool, amount, firstCore, 0);
-        }
-    }
+    public record Grant(
+            @ColumnName("node_id") int node,
+            @ColumnName("pool_id") int pool,
+            long amount,
+            int firstCore,
+            long gpuMemoryMb) {}
 
     /** When the resources came back, and why. */
-    public record Release(long time, Ending.Cause cause) {}
+    public record Release(
+            @ColumnName("released_at") long time,
+            @PropagateNull @ColumnName("end_cause") Ending.Cause cause) {}
 
     /** As it is when it gets its resources, before any node has heard of it. */
     public static RunBuilder allocated(long id, UUID uuid, List<Grant> grants, @Nullable Integer front) {

@@ -1,5 +1,6 @@
 package dev.oarlock.server.state;
 
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record SiteEvent(
         long id,
-        @Nullable Integer node,
-        long time,
+        @ColumnName("node_id") @Nullable Integer node,
+        @ColumnName("logged_at") long time,
         String type,
         @Nullable String state,
         String description) {}

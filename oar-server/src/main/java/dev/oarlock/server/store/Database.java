@@ -10,7 +10,6 @@ import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -44,7 +43,7 @@ public final class Database implements AutoCloseable {
 
     private Database(HikariDataSource source, boolean embedded, String visitor) {
         this.source = source;
-        this.jdbi = Jdbi.create(source);
+        this.jdbi = ColumnTypes.install(Jdbi.create(source));
         this.embedded = embedded;
         this.visitor = visitor;
     }
@@ -209,7 +208,7 @@ public final class Database implements AutoCloseable {
     /** Returns when what was committed is on disk. MariaDB sees to that by itself, and H2 only when told. */
     public void sync(Handle handle) {
         if (embedded) {
-            Sql.execute(handle, "CHECKPOINT SYNC", List.of());
+            handle.execute("CHECKPOINT SYNC");
         }
     }
 

@@ -94,16 +94,13 @@ public final class JobHistory {
 
     /** The first job of the submission that had this key. */
     public Optional<JobRecord> submittedWith(String user, String key) {
-        List<Long> first = new ArrayList<>();
-        query(handle -> {
-            Sql.each(
-                    handle,
-                    "SELECT s.first_job_id FROM spec_private p JOIN spec s ON s.id = p.spec_id"
-                            + " WHERE p.submission_key = ? AND s.user_name = ?",
-                    List.of(key, user),
-                    row -> first.add(row.getLong(1)));
-            return first;
-        });
+        List<Long> first = query(handle -> handle.select(
+                        "SELECT s.first_job_id FROM spec_private p JOIN spec s ON s.id = p.spec_id"
+                                + " WHERE p.submission_key = ? AND s.user_name = ?",
+                        key,
+                        user)
+                .mapTo(Long.class)
+                .list());
         return jobs(first).stream().findFirst();
     }
 
@@ -128,15 +125,18 @@ public final class JobHistory {
 
     /** Each job's, oldest first. */
     public Map<Long, List<Event>> events(Collection<Long> jobs) {
-        return query(handle -> LogTables.events(handle, jobs));
+        Map<Long, List<Event>> events =
+                query(handle -> LogTables.EVENTS.byId(handle, "job_id", Set.copyOf(jobs), "id"));
+        jobs.forEach(job -> events.putIfAbsent(job, List.of()));
+        return events;
     }
 
     public List<SiteEvent> siteEvents(long since) {
-        return query(handle -> LogTables.siteEvents(handle, since));
+        return query(handle -> LogTables.SITE_EVENTS.where(handle, "logged_at >= ? ORDER BY id", since));
     }
 
     public List<AuditEntry> audit(long since) {
-        return query(handle -> LogTables.audit(handle, since));
+        return query(handle -> LogTables.AUDIT.where(handle, "logged_at >= ? ORDER BY id", since));
     }
 
     private List<JobRecord> where(String condition, List<?> values) {

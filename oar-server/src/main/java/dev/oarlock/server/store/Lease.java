@@ -26,7 +26,7 @@ public final class Lease implements AutoCloseable {
     private final CompletableFuture<Boolean> lost = new CompletableFuture<>();
     private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor(Threads.named("lease"));
 
-    private record Row(String holder, long beats) {}
+    private record LeaseRow(String holder, long beats) {}
 
     private Lease(Database database) {
         this.database = database;
@@ -60,11 +60,11 @@ public final class Lease implements AutoCloseable {
 
     /** Returns the holder before. */
     private String claim() throws InterruptedException {
-        Row seen = new Row("", -1);
+        LeaseRow seen = new LeaseRow("", -1);
         int still = 0;
         for (int look = 0; ; look++) {
             try {
-                Row row = read();
+                LeaseRow row = read();
                 still = row.equals(seen) ? still + 1 : 0;
                 seen = row;
                 if ((still >= STILL_LOOKS || connectionsOf(row.holder()).isEmpty()) && take(row)) {
@@ -81,14 +81,14 @@ public final class Lease implements AutoCloseable {
         }
     }
 
-    private Row read() {
+    private LeaseRow read() {
         return database.jdbi()
                 .withHandle(handle -> handle.select("SELECT holder, beats FROM lease")
-                        .map((row, context) -> new Row(row.getString(1), row.getLong(2)))
+                        .mapTo(LeaseRow.class)
                         .one());
     }
 
-    private boolean take(Row seen) {
+    private boolean take(LeaseRow seen) {
         return update("holder = ? WHERE holder = ? AND beats = ?", database.visitor(), seen.holder(), seen.beats());
     }
 

@@ -1,20 +1,20 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.plan.forecast.Prediction;
-import dev.oarlock.core.text.Absence;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The last forecast, for those who read SQL. */
 public final class PredictionTable {
-    private static final String INSERT =
-            Sql.insert("prediction", "job_id, start_time, alternative, reason, description");
+    private static final RecordTable<PredictionRow> TABLE =
+            RecordTable.of("prediction", PredictionRow.class).nullForZero("start_time");
 
     private final Database database;
-    private @Nullable Map<Long, List<?>> stored;
+    private @Nullable Set<PredictionRow> stored;
+
+    record PredictionRow(long jobId, long startTime, int alternative, String reason, String description) {}
 
     public PredictionTable(Database database) {
         this.database = database;
@@ -22,18 +22,15 @@ public final class PredictionTable {
 
     /** Writes what differs from the last call. */
     public void replace(Collection<Prediction> predictions) {
-        Map<Long, List<?>> wanted = new HashMap<>();
-        for (Prediction one : predictions) {
-            wanted.put(
-                    one.job(),
-                    Sql.row(
-                            one.job(),
-                            Absence.unlessZero(one.start().orElse(0)),
-                            one.alternative(),
-                            one.reason().kind().name(),
-                            one.reason().text()));
-        }
-        Map<Long, List<?>> before = stored;
+        Set<PredictionRow> wanted = predictions.stream()
+                .map(one -> new PredictionRow(
+                        one.job(),
+                        one.start().orElse(0),
+                        one.alternative(),
+                        one.reason().kind().name(),
+                        one.reason().text()))
+                .collect(Collectors.toSet());
+        Set<PredictionRow> before = stored;
         if (wanted.equals(before)) {
             return;
         }
@@ -41,23 +38,20 @@ public final class PredictionTable {
         stored = null;
         database.jdbi().useTransaction(handle -> {
             if (before == null) {
-                handle.execute("DELETE FROM prediction");
+                TABLE.replaceAll(handle, wanted);
             } else {
-                Sql.batch(
+                TABLE.delete(
                         handle,
-                        "DELETE FROM prediction WHERE job_id = ?",
-                        differing(before, wanted),
-                        row -> row.subList(0, 1));
+                        "job_id",
+                        before.stream()
+                                .filter(row -> !wanted.contains(row))
+                                .map(PredictionRow::jobId)
+                                .toList());
+                TABLE.insert(
+                        handle,
+                        wanted.stream().filter(row -> !before.contains(row)).toList());
             }
-            Sql.batch(handle, INSERT, differing(wanted, before == null ? Map.of() : before));
         });
         stored = wanted;
-    }
-
-    private static List<List<?>> differing(Map<Long, List<?>> rows, Map<Long, List<?>> others) {
-        return rows.entrySet().stream()
-                .filter(row -> !row.getValue().equals(others.get(row.getKey())))
-                .<List<?>>map(Map.Entry::getValue)
-                .toList();
     }
 }

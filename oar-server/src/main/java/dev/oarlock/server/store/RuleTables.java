@@ -1,212 +1,167 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.filter.Vocabulary;
-import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.ShareWeights;
+import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.QueueRow;
+import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
+import dev.oarlock.server.state.RulesBuilder;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** The tables of {@link Rules}. They are small and seldom change, so one that does is written anew. */
 final class RuleTables {
+    private static final RecordTable<QueueRow> QUEUES =
+            RecordTable.of("queue", QueueRow.class).blankForNull("placement");
+    private static final RecordTable<QuotaRow> QUOTAS = RecordTable.of("quota", QuotaRow.class);
+    private static final RecordTable<WindowRow> WINDOWS = RecordTable.of("maintenance", WindowRow.class);
+    private static final RecordTable<WindowNode> WINDOW_NODES = RecordTable.of("maintenance_node", WindowNode.class);
+    private static final RecordTable<SiteProperty> PROPERTIES = RecordTable.of("site_property", SiteProperty.class);
+    private static final RecordTable<SiteAlias> ALIASES = RecordTable.of("site_alias", SiteAlias.class);
+    private static final RecordTable<AdmissionRule> ADMISSION =
+            RecordTable.of("admission_rule", AdmissionRule.class).blankForNull("applies_if", "message");
+    private static final RecordTable<WeightRow> WEIGHTS = RecordTable.of("fairshare_weight", WeightRow.class);
+    private static final RecordTable<Recurrence> RECURRENCES =
+            RecordTable.of("recurrence", Recurrence.class).without("template").blankForNull("problem");
+    private static final RecordTable<RecurringRequest> REQUESTS =
+            RecordTable.of("recurrence_private", RecurringRequest.class);
+
+    record QuotaRow(
+            long id,
+            String userName,
+            String project,
+            String queueName,
+            @Nullable Long maxJobs,
+            @Nullable Long maxCores,
+            @Nullable Long maxGpus,
+            @Nullable Long maxGpuHours) {
+        static QuotaRow of(Quota quota) {
+            Function<Long, @Nullable Long> limit = most -> most == Quota.NONE ? null : most;
+            return new QuotaRow(
+                    quota.id(),
+                    quota.user(),
+                    quota.project(),
+                    quota.queue(),
+                    limit.apply(quota.jobs()),
+                    limit.apply(quota.cores()),
+                    limit.apply(quota.gpus()),
+                    limit.apply(quota.gpuHours()));
+        }
+
+        Quota quota() {
+            Function<@Nullable Long, Long> limit = most -> most == null ? Quota.NONE : most;
+            return new Quota(
+                    id,
+                    userName,
+                    project,
+                    queueName,
+                    limit.apply(maxJobs),
+                    limit.apply(maxCores),
+                    limit.apply(maxGpus),
+                    limit.apply(maxGpuHours));
+        }
+    }
+
+    record WindowRow(long id, long startTime, long endTime, String reason) {}
+
+    record WindowNode(long maintenanceId, int nodeId) {}
+
+    record SiteProperty(String name, Vocabulary.Type kind) {}
+
+    record SiteAlias(String name, String meaning) {}
+
+    record WeightRow(String kind, String name, int weight) {}
+
+    record RecurringRequest(long recurrenceId, JobRequest template) {}
+
+    private record RuleChange(Handle handle, Rules before, Rules after) {
+        <R extends Record> void replace(RecordTable<R> table, Function<Rules, Stream<R>> rows) {
+            List<R> wanted = rows.apply(after).toList();
+            if (!wanted.equals(rows.apply(before).toList())) {
+                table.replaceAll(handle, wanted);
+            }
+        }
+    }
+
     private RuleTables() {}
 
     static void write(Handle handle, Rules before, Rules after) {
-        BiConsumer<String, Function<Rules, List<List<?>>>> replace = (insert, rows) -> {
-            List<List<?>> wanted = rows.apply(after);
-            if (!wanted.equals(rows.apply(before))) {
-                handle.execute("DELETE FROM " + insert.split(" ", -1)[2]);
-                Sql.batch(handle, insert, wanted);
-            }
-        };
-        replace.accept(
-                Sql.insert("queue", "name, priority, policy, placement, enabled, max_walltime"),
-                rules -> rows(
-                        rules.queues(),
-                        queue -> Sql.row(
-                                queue.name(),
-                                queue.priority(),
-                                queue.policy(),
-                                Absence.orEmpty(queue.placement()),
-                                queue.enabled(),
-                                queue.maxWalltime())));
-        replace.accept(
-                Sql.insert("quota", "id, user_name, project, queue_name, max_jobs, max_cores, max_gpus, max_gpu_hours"),
-                rules -> rows(
-                        rules.quotas(),
-                        quota -> Sql.row(
-                                quota.id(),
-                                quota.user(),
-                                quota.project(),
-                                quota.queue(),
-                                limit(quota.jobs()),
-                                limit(quota.cores()),
-                                limit(quota.gpus()),
-                                limit(quota.gpuHours()))));
-        replace.accept(
-                Sql.insert("maintenance", "id, start_time, end_time, reason"),
-                rules -> rows(
-                        rules.maintenance(),
-                        row -> List.of(
+        RuleChange change = new RuleChange(handle, before, after);
+        change.replace(QUEUES, rules -> rules.queues().stream());
+        change.replace(QUOTAS, rules -> rules.quotas().stream().map(QuotaRow::of));
+        change.replace(
+                WINDOWS,
+                rules -> rules.maintenance().stream()
+                        .map(row -> new WindowRow(
                                 row.window().id(),
                                 row.window().start(),
                                 row.window().end(),
                                 row.reason())));
-        replace.accept(
-                Sql.insert("maintenance_node", "maintenance_id, node_id"),
+        change.replace(
+                WINDOW_NODES,
                 rules -> rules.maintenance().stream()
                         .map(MaintenanceRow::window)
-                        .flatMap(window -> rows(window.nodes(), node -> List.of(window.id(), node)).stream())
-                        .toList());
-        replace.accept(
-                Sql.insert("site_property", "name, kind"),
-                rules -> rows(
-                        rules.properties().entrySet(),
-                        entry -> List.of(entry.getKey(), entry.getValue().name())));
-        replace.accept(
-                Sql.insert("site_alias", "name, meaning"),
-                rules -> rows(rules.aliases().entrySet(), entry -> List.of(entry.getKey(), entry.getValue())));
-        replace.accept(
-                Sql.insert("admission_rule", "id, priority, enabled, applies_if, action, message"),
-                rules -> rows(
-                        rules.admission(),
-                        rule -> List.of(
-                                rule.id(),
-                                rule.priority(),
-                                rule.enabled(),
-                                Absence.orEmpty(rule.condition()),
-                                rule.action(),
-                                Absence.orEmpty(rule.message()))));
-        replace.accept(
-                Sql.insert("fairshare_weight", "kind, name, weight"),
+                        .flatMap(window -> window.nodes().stream().map(node -> new WindowNode(window.id(), node))));
+        change.replace(PROPERTIES, rules -> rows(rules.properties(), SiteProperty::new));
+        change.replace(ALIASES, rules -> rows(rules.aliases(), SiteAlias::new));
+        change.replace(ADMISSION, rules -> rules.admission().stream());
+        change.replace(
+                WEIGHTS,
                 rules -> Stream.concat(
-                                weights("user", rules.weights().users()),
-                                weights("project", rules.weights().projects()))
-                        .toList());
-        RecurrenceTables.write(handle, before.recurrences(), after.recurrences());
+                        rows(rules.weights().users(), (name, weight) -> new WeightRow("user", name, weight)),
+                        rows(rules.weights().projects(), (name, weight) -> new WeightRow("project", name, weight))));
+        change.replace(RECURRENCES, rules -> rules.recurrences().stream());
+        change.replace(
+                REQUESTS,
+                rules -> rules.recurrences().stream().map(row -> new RecurringRequest(row.id(), row.request())));
     }
 
-    private static Stream<List<?>> weights(String kind, Map<String, Integer> weights) {
-        return weights.entrySet().stream().map(entry -> List.of(kind, entry.getKey(), entry.getValue()));
-    }
-
-    private static <T> List<List<?>> rows(Collection<T> things, Function<T, List<?>> values) {
-        return things.stream().<List<?>>map(values).toList();
-    }
-
-    private static @Nullable Long limit(long limit) {
-        return limit == Quota.NONE ? null : limit;
+    private static <V, R> Stream<R> rows(Map<String, V> named, BiFunction<String, V, R> row) {
+        return named.entrySet().stream().map(entry -> row.apply(entry.getKey(), entry.getValue()));
     }
 
     static Rules read(Handle handle) {
-        Map<String, Vocabulary.Type> properties = new HashMap<>();
-        Sql.each(
-                handle,
-                "SELECT name, kind FROM site_property",
-                List.of(),
-                row -> properties.put(row.getString(1), Vocabulary.Type.valueOf(row.getString(2))));
-        Map<String, String> aliases = new HashMap<>();
-        Sql.each(
-                handle,
-                "SELECT name, meaning FROM site_alias",
-                List.of(),
-                row -> aliases.put(row.getString(1), row.getString(2)));
-        return new Rules(
-                queues(handle),
-                quotas(handle),
-                maintenance(handle),
-                properties,
-                aliases,
-                admission(handle),
-                new ShareWeights(weights(handle, "user"), weights(handle, "project")),
-                RecurrenceTables.read(handle));
-    }
-
-    private static List<AdmissionRule> admission(Handle handle) {
-        return handle.select("SELECT * FROM admission_rule")
-                .map((row, context) -> new AdmissionRule(
-                        row.getLong("id"),
-                        row.getInt("priority"),
-                        row.getBoolean("enabled"),
-                        row.getString("applies_if"),
-                        row.getString("action"),
-                        row.getString("message")))
-                .list();
+        return RulesBuilder.builder()
+                .queues(QUEUES.all(handle))
+                .quotas(QUOTAS.all(handle).stream().map(QuotaRow::quota).toList())
+                .maintenance(maintenance(handle))
+                .properties(PROPERTIES.all(handle).stream()
+                        .collect(Collectors.toMap(SiteProperty::name, SiteProperty::kind)))
+                .aliases(ALIASES.all(handle).stream().collect(Collectors.toMap(SiteAlias::name, SiteAlias::meaning)))
+                .admission(ADMISSION.all(handle))
+                .weights(new ShareWeights(weights(handle, "user"), weights(handle, "project")))
+                .recurrences(handle.select("SELECT * FROM recurrence JOIN recurrence_private ON recurrence_id = id")
+                        .mapTo(Recurrence.class)
+                        .list())
+                .build();
     }
 
     private static Map<String, Integer> weights(Handle handle, String kind) {
-        Map<String, Integer> weights = new HashMap<>();
-        Sql.each(
-                handle,
-                "SELECT name, weight FROM fairshare_weight WHERE kind = ?",
-                List.of(kind),
-                row -> weights.put(row.getString(1), row.getInt(2)));
-        return weights;
-    }
-
-    private static List<QueueRow> queues(Handle handle) {
-        return handle.select("SELECT * FROM queue")
-                .map((row, context) -> new QueueRow(
-                        row.getString("name"),
-                        row.getInt("priority"),
-                        row.getString("policy"),
-                        row.getString("placement"),
-                        row.getBoolean("enabled"),
-                        row.getLong("max_walltime")))
-                .list();
-    }
-
-    private static List<Quota> quotas(Handle handle) {
-        return handle.select("SELECT * FROM quota")
-                .map((row, context) -> new Quota(
-                        row.getLong("id"),
-                        row.getString("user_name"),
-                        row.getString("project"),
-                        row.getString("queue_name"),
-                        limit(row, "max_jobs"),
-                        limit(row, "max_cores"),
-                        limit(row, "max_gpus"),
-                        limit(row, "max_gpu_hours")))
-                .list();
-    }
-
-    private static long limit(ResultSet row, String column) throws SQLException {
-        return Objects.requireNonNullElse(row.getObject(column, Long.class), Quota.NONE);
+        return WEIGHTS.where(handle, "kind = ?", kind).stream()
+                .collect(Collectors.toMap(WeightRow::name, WeightRow::weight));
     }
 
     private static List<MaintenanceRow> maintenance(Handle handle) {
-        Map<Long, Set<Integer>> nodes = new HashMap<>();
-        Sql.each(
-                handle,
-                "SELECT maintenance_id, node_id FROM maintenance_node",
-                List.of(),
-                row -> nodes.computeIfAbsent(row.getLong(1), id -> new HashSet<>())
-                        .add(row.getInt(2)));
-        return handle.select("SELECT id, start_time, end_time, reason FROM maintenance")
-                .map((row, context) -> new MaintenanceRow(
+        Map<Long, Set<Integer>> nodes = WINDOW_NODES.all(handle).stream()
+                .collect(Collectors.groupingBy(
+                        WindowNode::maintenanceId, Collectors.mapping(WindowNode::nodeId, Collectors.toSet())));
+        return WINDOWS.all(handle).stream()
+                .map(row -> new MaintenanceRow(
                         new Maintenance(
-                                row.getLong(1),
-                                nodes.getOrDefault(row.getLong(1), Set.of()),
-                                row.getLong(2),
-                                row.getLong(3)),
-                        row.getString(4)))
-                .list();
+                                row.id(), nodes.getOrDefault(row.id(), Set.of()), row.startTime(), row.endTime()),
+                        row.reason()))
+                .toList();
     }
 }

@@ -1,13 +1,8 @@
 package dev.oarlock.server.store;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.type.TypeReference;
-import dev.oarlock.core.json.Json;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.sql.SQLDataException;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -57,16 +52,6 @@ public final class Sql {
         batch(handle, sql, rows, row -> row);
     }
 
-    /** For what runs in every commit, where Jdbi's own way costs more than the statement. Returns the rows changed. */
-    static int execute(Handle handle, String sql, List<?> values) {
-        try (PreparedStatement statement = handle.getConnection().prepareStatement(sql)) {
-            bind(statement, values);
-            return statement.executeUpdate();
-        } catch (SQLException e) {
-            throw new UnableToExecuteStatementException(e, null);
-        }
-    }
-
     public static void each(Handle handle, String sql, List<?> values, Reader reader) {
         try (PreparedStatement statement = handle.getConnection().prepareStatement(sql)) {
             bind(statement, values);
@@ -113,23 +98,5 @@ public final class Sql {
     /** An UPDATE with a question mark for each column, and a last one for the id. */
     public static String update(String table, String columns) {
         return "UPDATE " + table + " SET " + columns.replaceAll("\\w+", "$0 = ?") + " WHERE id = ?";
-    }
-
-    static List<?> joined(List<?> first, List<?> second) {
-        List<@Nullable Object> all = new ArrayList<>(first);
-        all.addAll(second);
-        return all;
-    }
-
-    static String toJson(Object value) {
-        return Json.text(value);
-    }
-
-    static <T> T fromJson(String text, TypeReference<T> type) throws SQLException {
-        try {
-            return Json.reader().forType(type).readValue(text);
-        } catch (JsonProcessingException e) {
-            throw new SQLDataException("a JSON column is damaged", e);
-        }
     }
 }

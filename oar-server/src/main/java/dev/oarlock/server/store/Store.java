@@ -5,10 +5,12 @@ import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.State;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -23,7 +25,7 @@ public final class Store implements AutoCloseable {
             .map(kind -> "last_" + kind.name().toLowerCase(Locale.ROOT))
             .toList();
     private static final String ADVANCE =
-            Sql.update("leader", "revision, " + String.join(", ", COUNTERS)) + " AND epoch = ?";
+            "UPDATE leader SET revision = ?, " + String.join(" = ?, ", COUNTERS) + " = ? WHERE epoch = ?";
 
     private final Database database;
     private final Handle handle;
@@ -69,17 +71,16 @@ public final class Store implements AutoCloseable {
     /** Reads every live row afresh, and returns them. */
     public ChangedRows readAll() {
         ChangedRows rows = new ChangedRows();
-        List<Long> counters = new ArrayList<>();
-        Sql.each(handle, "SELECT * FROM leader", List.of(), row -> {
-            revision = row.getLong("revision");
-            for (String counter : COUNTERS) {
-                counters.add(row.getLong(counter));
-            }
-        });
+        Map<String, Object> leader =
+                handle.select("SELECT * FROM leader").mapToMap().one();
+        revision = (Long) Objects.requireNonNull(leader.get("revision"));
+        List<Long> counters = COUNTERS.stream()
+                .map(name -> (Long) Objects.requireNonNull(leader.get(name)))
+                .toList();
         rows.add(RuleTables.read(handle));
         NodeTable.read(handle, 0, rows);
         PoolTable.read(handle, 0, rows);
-        UsageTable.read(handle, 0, rows);
+        FairShareTable.read(handle, 0, rows);
         JobTable.read(handle, "stopped_at = 0", List.of(), Jobs.NONE).forEach(rows::add);
         state = rows.over(State.EMPTY).withCounters(new Counters(counters));
         return rows;
@@ -95,17 +96,19 @@ public final class Store implements AutoCloseable {
             handle.begin();
         }
         long next = revision + 1;
-        List<?> values = Sql.joined(Sql.joined(List.of(next), decided.counters().last()), List.of(1, epoch));
-        if (Sql.execute(handle, ADVANCE, values) != 1) {
+        Object[] values = Stream.of(List.of(next), decided.counters().last(), List.of(epoch))
+                .flatMap(List::stream)
+                .toArray();
+        if (handle.execute(ADVANCE, values) != 1) {
             throw new Deposed();
         }
         rows.rules().ifPresent(rules -> RuleTables.write(handle, state.rules(), rules));
         NodeTable.write(handle, rows.nodes(), state.nodes(), next);
         PoolTable.write(handle, rows.pools(), state.counters().last(Counters.Kind.POOL), next);
         JobTable.write(handle, rows, state, decided, next);
-        UsageTable.write(handle, rows.usage(), state, next);
+        FairShareTable.write(handle, rows.usage(), state, next);
         LogTables.append(handle, rows);
-        NoticeTable.add(handle, rows.notices());
+        NoticeTable.TABLE.insert(handle, rows.notices());
         state = state.withCounters(decided.counters());
     }
 
@@ -124,7 +127,7 @@ public final class Store implements AutoCloseable {
             PoolTable.read(handle, revision, rows);
         }
         if (!written.usage().isEmpty()) {
-            UsageTable.read(handle, revision, rows);
+            FairShareTable.read(handle, revision, rows);
         }
         if (!written.jobs().isEmpty()) {
             JobTable.read(handle, "revision > ?", List.of(revision), state.jobs())

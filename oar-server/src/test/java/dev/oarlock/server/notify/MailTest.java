@@ -68,7 +68,7 @@ class MailTest {
     private List<String> subjects() throws MessagingException {
         await().pollInterval(Duration.ofMillis(20))
                 .atMost(Duration.ofSeconds(60))
-                .until(() -> rig.database().jdbi().withHandle(NoticeTable::all).isEmpty());
+                .until(() -> NoticeTable.all(rig.database()).isEmpty());
         List<String> subjects = new ArrayList<>();
         for (MimeMessage message : smtp.getReceivedMessages()) {
             subjects.add(message.getSubject());

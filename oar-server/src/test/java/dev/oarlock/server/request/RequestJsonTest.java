@@ -3,14 +3,16 @@ package dev.oarlock.server.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.server.rig.Rig;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RequestJsonTest {
     @Test
-    void readsWhatTheFirstReleaseStored() {
+    void readsWhatTheFirstReleaseStored() throws IOException {
         String stored = """
                 {"program":{"interactive":false,"command":"./nightly.sh","directory":"/work","stdout":"","stderr":"err",
                 "variables":{"A":""},"checkpointSeconds":0,"checkpointSignal":0,"notification":"",
@@ -22,7 +24,7 @@ class RequestJsonTest {
                 .variables(Map.of("A", ""))
                 .build();
 
-        assertThat(RequestJson.read(stored))
+        assertThat(Json.reader().readValue(stored, JobRequest.class))
                 .isEqualTo(JobRequest.of(program)
                         .project("vision")
                         .types(List.of("idempotent"))
@@ -32,7 +34,7 @@ class RequestJsonTest {
     }
 
     @Test
-    void readsBackWhatItWrote() {
+    void readsBackWhatItWrote() throws IOException {
         JobRequest request = Rig.job(
                         "{host='a'}/gpu=0.5,walltime=2h",
                         Rig.program("train").checkpointSeconds(60L).build())
@@ -41,6 +43,7 @@ class RequestJsonTest {
                 .afterOk(List.of(3L))
                 .build();
 
-        assertThat(RequestJson.read(RequestJson.of(request))).isEqualTo(request);
+        assertThat(Json.reader().readValue(Json.text(request), JobRequest.class))
+                .isEqualTo(request);
     }
 }
