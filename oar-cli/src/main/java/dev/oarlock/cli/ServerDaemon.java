@@ -90,7 +90,7 @@ final class ServerDaemon implements Callable<Integer> {
         RelaySocket socket = early != null ? early : RelaySocket.bind(address);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(socket, server), "shutdown"));
         socket.serve(commands.join());
-        server.port().serveCommands(commands.join(), server.service()::state);
+        server.serveCommands(commands.join());
         log.info("Taking commands in {}", settings.directory());
         return server.stopped().join() ? 0 : 1;
     }

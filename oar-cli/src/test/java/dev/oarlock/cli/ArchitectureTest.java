@@ -1,14 +1,20 @@
 package dev.oarlock.cli;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMethod;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.oarlock.server.view.JobViews;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -33,7 +39,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
     private static final String[] PURE = {"dev.oarlock.core..", "dev.oarlock.policies.."};
 
+    private static final DescribedPredicate<JavaClass> SERVER_INSIDES =
+            resideInAnyPackage(in("server", "state store controller decision"));
+
     private static JavaClasses product;
+
+    private static String[] in(String module, String packages) {
+        return Arrays.stream(packages.split(" "))
+                .map(name -> "dev.oarlock." + module + "." + name + "..")
+                .toArray(String[]::new);
+    }
 
     @BeforeAll
     static void read() {
@@ -69,6 +84,62 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage(packages)
                 .check(product);
+    }
+
+    @ParameterizedTest(name = "{0} does not use {1}")
+    @CsvSource(delimiter = '|', textBlock = """
+            service    | web agents
+            admin      | web agents service
+            view       | web agents service admin store controller decision
+            controller | web agents service admin view
+            decision   | web agents service admin view controller
+            store      | web agents service admin view controller decision
+            state      | web agents service admin view controller decision store
+            """)
+    void theServersLayersDependOneWay(String layer, String others) {
+        noClasses()
+                .that()
+                .resideInAnyPackage(in("server", layer))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(in("server", others))
+                .check(product);
+    }
+
+    /** Start-up, restoring, moving the database and the doctor work where no service is running. */
+    @Test
+    void commandsAndRoutesSeeOnlyTheServiceAndItsViews() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.oarlock.cli..", "dev.oarlock.server.web..")
+                .and()
+                .haveNameNotMatching(".*[.](ServerDaemon|RestoreBackup|MoveDatabase|ServerDoctor)")
+                .should()
+                .dependOnClassesThat(SERVER_INSIDES)
+                .orShould()
+                .callMethodWhere(DescribedPredicate.describe(
+                        "it returns a type of the server's insides",
+                        call -> call.getTarget()
+                                .resolveMember()
+                                .filter(ArchitectureTest::returnsInsides)
+                                .isPresent()))
+                .check(product);
+    }
+
+    /** The sources are what the service gives to views. */
+    @Test
+    void noViewHandsOutTheState() {
+        assertThat(product.that(resideInAnyPackage(in("server", "view"))).stream()
+                        .filter(view -> !view.getModifiers().contains(JavaModifier.PRIVATE))
+                        .filter(view -> !view.isEquivalentTo(JobViews.Sources.class))
+                        .flatMap(view -> view.getMethods().stream())
+                        .filter(method -> method.getModifiers().contains(JavaModifier.PUBLIC))
+                        .filter(ArchitectureTest::returnsInsides))
+                .isEmpty();
+    }
+
+    private static boolean returnsInsides(JavaMethod method) {
+        return method.getReturnType().getAllInvolvedRawTypes().stream().anyMatch(SERVER_INSIDES);
     }
 
     @Test

@@ -38,7 +38,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A scheduler on an open database, with no sockets: the controller, the forecaster and the API. */
+/** A scheduler on an open database, with no sockets: the controller, the forecaster and the service. */
 public final class Scheduler implements AutoCloseable {
     /** A forecast plans the whole queue, where a cycle stops early. */
     private static final int FORECAST_TIME_FACTOR = 10;
@@ -147,6 +147,10 @@ public final class Scheduler implements AutoCloseable {
                 caches.add(report);
             }
         };
+    }
+
+    public Utilisation utilisation() {
+        return utilisation;
     }
 
     public Models models() {

@@ -11,10 +11,13 @@ import dev.oarlock.server.learning.Models;
 import dev.oarlock.server.learning.Shadows;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.service.SchedulerService;
+import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Lease;
 import dev.oarlock.server.store.ServerKey;
 import dev.oarlock.server.web.WebServer;
+import dev.oarlock.wire.link.JobLocation;
+import dev.oarlock.wire.relay.RelayService;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
@@ -60,8 +63,8 @@ public final class Server implements AutoCloseable {
                         controller::epoch,
                         scheduler.listener()));
         enrolment = new Enrolment(credentials, port, settings.agentAddress());
-        importer = new Importer(scheduler.service(), controller);
-        web = keep(parts, new WebServer(scheduler.service(), controller, database));
+        importer = new Importer(scheduler.service(), controller, database);
+        web = keep(parts, new WebServer(scheduler.service()));
         scheduler.start(port);
     }
 
@@ -111,6 +114,20 @@ public final class Server implements AutoCloseable {
 
     public WebServer web() {
         return web;
+    }
+
+    /** Where a user's own running job is, with the ticket that lets them into it. */
+    public JobLocation locate(String user, long job) {
+        return port.locate(state(), user, job);
+    }
+
+    /** From now on, the commands that agents pass on from other hosts are run too. */
+    public void serveCommands(RelayService commands) {
+        port.serveCommands(commands, this::state);
+    }
+
+    private State state() {
+        return scheduler.controller().view().state();
     }
 
     public AgentPort port() {

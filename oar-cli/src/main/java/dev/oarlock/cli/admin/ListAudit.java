@@ -43,15 +43,16 @@ public final class ListAudit implements RelayCommand {
             return Columns.print(
                     session,
                     List.of("DATE", "TYPE", "DESCRIPTION"),
-                    service.history().siteEvents(from).stream()
-                            .filter(event -> event.node() == null)
+                    service.log()
+                            .ofSite(from)
                             .map(event -> List.of(Dates.text(event.time(), zone), event.type(), event.description())),
                     "nothing has happened since then; oarnodes -e has the nodes' events");
         }
         return Columns.print(
                 session,
                 List.of("DATE", "WHO", "ACTION", "SUBJECT", "DETAIL"),
-                service.history().audit(from).stream()
+                service.log()
+                        .audit(from)
                         .map(entry -> List.of(
                                 Dates.text(entry.time(), zone),
                                 entry.administrator(),

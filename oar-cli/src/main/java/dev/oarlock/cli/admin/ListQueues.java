@@ -3,16 +3,13 @@ package dev.oarlock.cli.admin;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.request.Walltime;
-import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.QueueRow;
-import dev.oarlock.server.state.State;
+import dev.oarlock.server.view.ClusterView;
+import dev.oarlock.server.view.QueueView;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 
 @Command(name = "queues", description = "List the queues, with their limits and jobs.", footer = "  oar queues")
@@ -23,23 +20,19 @@ public final class ListQueues implements RelayCommand {
         this.backend = backend;
     }
 
-    static List<QueueRow> byPriority(State state) {
-        return state.rules().queues().stream()
-                .sorted(Comparator.comparingInt(QueueRow::priority).reversed())
+    static List<QueueView> byPriority(ClusterView cluster) {
+        return cluster.queues().stream()
+                .sorted(Comparator.comparingInt(QueueView::priority).reversed())
                 .toList();
     }
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        State state = backend.service().state();
-        Map<Boolean, Map<String, Long>> jobs = state.jobs().all().stream()
-                .collect(Collectors.partitioningBy(
-                        (JobRecord job) -> job.state().holdsResources(),
-                        Collectors.groupingBy(job -> job.demand().queue(), Collectors.counting())));
+
         return Columns.print(
                 session,
                 List.of("QUEUE", "PRIORITY", "POLICY", "PLACEMENT", "MAX WALLTIME", "STATE", "RUNNING", "WAITING"),
-                byPriority(state).stream()
+                byPriority(backend.service().cluster()).stream()
                         .map(queue -> List.of(
                                 queue.name(),
                                 queue.priority(),
@@ -47,8 +40,8 @@ public final class ListQueues implements RelayCommand {
                                 queue.placement() == null ? "-" : queue.placement(),
                                 queue.maxWalltime() == null ? "-" : Walltime.text(queue.maxWalltime()),
                                 queue.enabled() ? "enabled" : "disabled",
-                                jobs.getOrDefault(true, Map.of()).getOrDefault(queue.name(), 0L),
-                                jobs.getOrDefault(false, Map.of()).getOrDefault(queue.name(), 0L))),
+                                queue.running(),
+                                queue.waiting())),
                 "there are no queues");
     }
 }

@@ -26,8 +26,7 @@ public final class MoveToFront implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        List<Long> ids = selection.ids(
-                backend.service(), job -> job.run() == null && !job.demand().isReservation());
+        List<Long> ids = selection.ids(backend.service(), job -> !job.hasStarted() && !job.isReservation());
         return Results.report(
                 session,
                 backend.service().control().promote(backend.caller(session), ids),

@@ -2,10 +2,9 @@ package dev.oarlock.cli.admin;
 
 import dev.oarlock.cli.submit.UserText;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.admin.NodeSettings;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.NodeRow;
-import dev.oarlock.server.state.State;
+import dev.oarlock.server.view.ClusterView;
+import dev.oarlock.server.view.NodeView;
 import dev.oarlock.server.view.Resource;
 import dev.oarlock.wire.relay.Session;
 import java.util.ArrayList;
@@ -53,7 +52,7 @@ final class NodeChoice {
     }
 
     /** Never empty. With no option it is the host that the command was typed on. */
-    CompletableFuture<List<NodeRow>> nodes(SchedulerService service, Session session) {
+    CompletableFuture<List<NodeView>> nodes(SchedulerService service, Session session) {
         String path = isGiven() ? file : "/proc/sys/kernel/hostname";
         CompletableFuture<List<String>> listed = path == null
                 ? CompletableFuture.completedFuture(List.of())
@@ -73,18 +72,18 @@ final class NodeChoice {
         return names;
     }
 
-    private List<NodeRow> nodes(SchedulerService service, List<String> listed, Session session) {
-        State state = service.state();
-        Map<String, NodeRow> nodes = new LinkedHashMap<>();
+    private List<NodeView> nodes(SchedulerService service, List<String> listed, Session session) {
+        ClusterView cluster = service.cluster();
+        Map<String, NodeView> nodes = new LinkedHashMap<>();
         Stream.concat(hosts == null ? Stream.empty() : hosts.stream(), listed.stream())
-                .map(name -> NodeSettings.require(state.nodes(), name))
+                .map(cluster::requireNode)
                 .forEach(node -> nodes.put(node.name(), node));
         if (resources != null || condition != null) {
             Set<Long> missing = new HashSet<>(resources == null ? List.of() : resources);
             Predicate<Resource> matches =
-                    condition == null ? core -> false : Resource.where(condition, service, session::notice);
-            for (NodeRow node : state.nodes().all()) {
-                List<Resource> cores = Resource.of(node, state);
+                    condition == null ? core -> false : Resource.where(condition, cluster, session::notice);
+            for (NodeView node : cluster.nodes()) {
+                List<Resource> cores = node.resources().toList();
                 int chosen = 0;
                 for (Resource core : cores) {
                     chosen += missing.remove(core.id()) || matches.test(core) ? 1 : 0;

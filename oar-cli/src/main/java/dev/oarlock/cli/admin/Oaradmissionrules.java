@@ -126,8 +126,7 @@ public final class Oaradmissionrules implements RelayCommand {
             return list(session);
         }
         if (shown != null) {
-            String text = RuleFile.text(
-                    AdmissionRules.require(backend.service().state().rules(), shown));
+            String text = RuleFile.text(backend.service().cluster().requireAdmissionRule(shown));
             return written == null
                     ? Listing.print(session, Stream.of(text))
                     : session.writeFile(written, text.getBytes(UTF_8), false).thenApply(done -> 0);
@@ -167,7 +166,7 @@ public final class Oaradmissionrules implements RelayCommand {
         return Columns.print(
                 session,
                 List.of("ID", "PRIORITY", "ENABLED", "RULE"),
-                backend.service().state().rules().admission().stream()
+                backend.service().cluster().admissionRules().stream()
                         .map(rule -> List.of(
                                 rule.id(),
                                 rule.priority(),

@@ -7,12 +7,10 @@ import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admin.Administration;
 import dev.oarlock.server.admin.NodeSettings;
+import dev.oarlock.server.admin.NodeSettings.DeclaredState;
 import dev.oarlock.server.admin.SiteNames;
-import dev.oarlock.server.state.NodeRow;
-import dev.oarlock.server.state.NodeStatus;
-import dev.oarlock.server.state.Nodes;
-import dev.oarlock.server.state.State;
-import dev.oarlock.server.view.Resource;
+import dev.oarlock.server.view.ClusterView;
+import dev.oarlock.server.view.NodeView;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
@@ -124,7 +122,7 @@ public final class Oarnodesetting implements RelayCommand {
         return choice.nodes(backend.service(), session)
                 .thenCompose(nodes -> administration
                         .nodes()
-                        .set(nodes.stream().map(NodeRow::name).toList(), change)
+                        .set(nodes.stream().map(NodeView::name).toList(), change)
                         .thenComposeAsync(
                                 ending -> {
                                     report(session, nodes, change);
@@ -152,7 +150,7 @@ public final class Oarnodesetting implements RelayCommand {
         if (wanted == null && (gpus != null || reason != null)) {
             throw Refusal.malformed("--gpu and --reason belong to a drain; add -d on");
         }
-        Optional<NodeStatus.Mode> mode = mode();
+        Optional<DeclaredState> mode = mode();
         if (mode.isEmpty() && wanted == null && values.isEmpty()) {
             throw Refusal.malformed("say what to change, with -s, -m, -d or -p");
         }
@@ -164,10 +162,10 @@ public final class Oarnodesetting implements RelayCommand {
                 values);
     }
 
-    private Optional<NodeStatus.Mode> mode() {
+    private Optional<DeclaredState> mode() {
         if (state == null) {
             return Optional.ofNullable(maintenance)
-                    .map(on -> on == Switch.ON ? NodeStatus.Mode.ABSENT : NodeStatus.Mode.ALIVE);
+                    .map(on -> on == Switch.ON ? DeclaredState.ABSENT : DeclaredState.ALIVE);
         }
         if (maintenance != null) {
             throw Refusal.malformed("-s and -m both set the state; keep one");
@@ -176,35 +174,38 @@ public final class Oarnodesetting implements RelayCommand {
             throw Refusal.malformed("the state is Alive, Absent or Dead, not " + Excerpt.of(state)
                     + "; to stop new jobs only, use -d on");
         }
-        return Optional.of(NodeStatus.Mode.valueOf(state.toUpperCase(Locale.ROOT)));
+        return Optional.of(DeclaredState.valueOf(state.toUpperCase(Locale.ROOT)));
     }
 
-    private void report(Session session, List<NodeRow> before, NodeSettings.Change change) {
+    private void report(Session session, List<NodeView> before, NodeSettings.Change change) {
         int cores = before.stream().mapToInt(node -> node.hardware().cores()).sum();
         change.properties()
                 .forEach((name, value) -> session.println(Printable.line(
                         "Set property " + name + " to '" + value + "'... " + cores + " resource(s) updated.")));
-        Nodes nodes = backend.service().state().nodes();
-        for (NodeRow old : before) {
-            NodeStatus status = nodes.node(old.id()).status();
-            String which = change.gpus().isEmpty() ? "" : " GPU " + new TreeSet<>(change.gpus());
-            change.mode().ifPresent(mode -> session.println(old.name() + " --> " + status.state()));
+        ClusterView cluster = backend.service().cluster();
+        String which = change.gpus().isEmpty() ? "" : " GPU " + new TreeSet<>(change.gpus());
+        boolean opened = change.mode().equals(Optional.of(DeclaredState.ALIVE))
+                || change.drain().equals(Optional.of(""));
+        for (NodeView old : before) {
+            NodeView node = cluster.node(old.name()).orElse(old);
+            change.mode().ifPresent(mode -> session.println(node.name() + " --> " + node.state()));
             change.drain()
                     .ifPresent(why ->
-                            session.println(old.name() + which + " --> drain " + (why.isEmpty() ? "off" : "on")));
-            boolean opened = change.mode().equals(Optional.of(NodeStatus.Mode.ALIVE))
-                    || change.drain().equals(Optional.of(""));
-            if (opened && !status.reason().isEmpty()) {
-                session.notice(old.name() + " takes no jobs yet: " + status.reason());
-            }
+                            session.println(node.name() + which + " --> drain " + (why.isEmpty() ? "off" : "on")));
             if (opened) {
-                nodes.poolsOf(old.id()).stream()
-                        .filter(pool -> pool.drain().isOn())
-                        .forEach(gpu -> session.notice(old.name() + " GPU " + gpu.index() + " stays drained: "
-                                + gpu.drain().reason()
-                                + (gpu.drain().byHealth() == null
-                                        ? "; lift that with -d off --gpu " + gpu.index()
-                                        : "")));
+                noticeWhatStaysClosed(session, node);
+            }
+        }
+    }
+
+    private static void noticeWhatStaysClosed(Session session, NodeView node) {
+        if (!node.reason().isEmpty()) {
+            session.notice(node.name() + " takes no jobs yet: " + node.reason());
+        }
+        for (NodeView.Gpu gpu : node.gpus()) {
+            if (!gpu.drained().isEmpty()) {
+                session.notice(node.name() + " GPU " + gpu.index() + " stays drained: " + gpu.drained()
+                        + (gpu.faulty() ? "" : "; lift that with -d off --gpu " + gpu.index()));
             }
         }
     }
@@ -217,7 +218,7 @@ public final class Oarnodesetting implements RelayCommand {
         session.flush();
 
         CompletableFuture<?>[] ends = ending.stream()
-                .map(id -> backend.service().waiters().until(id, job -> job.state() != JobState.FINISHING))
+                .map(id -> backend.service().waiters().until(id, now -> now != JobState.FINISHING))
                 .toArray(CompletableFuture<?>[]::new);
         session.onClose(() -> Stream.of(ends).forEach(end -> end.cancel(false)));
         return CompletableFuture.allOf(ends).thenApply(ended -> 0);
@@ -239,13 +240,14 @@ public final class Oarnodesetting implements RelayCommand {
     }
 
     private CompletableFuture<Integer> printHighest(Session session, String name) {
-        State now = backend.service().state();
-        List<Object> values = now.nodes().all().stream()
-                .flatMap(node -> Resource.of(node, now).stream())
+        List<Object> values = backend.service()
+                .cluster()
+                .resources()
                 .flatMap(core -> Stream.ofNullable(core.columns().get(name)))
                 .distinct()
                 .toList();
-        if (values.isEmpty() && backend.service().vocabulary().resolve(name).isEmpty()) {
+        if (values.isEmpty()
+                && backend.service().cluster().vocabulary().resolve(name).isEmpty()) {
             throw Refusal.malformed("there is no property " + Excerpt.of(name) + "; oarproperty -l lists them");
         }
         values.stream()

@@ -8,7 +8,7 @@ import dev.oarlock.core.request.Level;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admin.SiteNames;
-import dev.oarlock.server.state.State;
+import dev.oarlock.server.view.ClusterView;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -133,21 +133,20 @@ public final class Oarproperty implements RelayCommand {
     }
 
     private CompletableFuture<Integer> list(Session session) {
-        SortedSet<String> names =
-                new TreeSet<>(backend.service().vocabulary().properties().keySet());
+        SortedSet<String> names = new TreeSet<>(
+                backend.service().cluster().vocabulary().properties().keySet());
         names.addAll(List.of(Level.CPU, Level.CORE, Level.GPU));
         return Listing.print(session, names.stream().map(name -> name + "\n"));
     }
 
     private CompletableFuture<Integer> show(Session session) {
-        State state = backend.service().state();
+        ClusterView cluster = backend.service().cluster();
         List<List<?>> rows = new ArrayList<>();
-        backend.service()
-                .vocabulary()
+        cluster.vocabulary()
                 .properties()
                 .forEach((name, type) -> rows.add(List.of(name, type.name().toLowerCase(Locale.ROOT), "")));
-        state.rules().aliases().forEach((name, meaning) -> rows.add(List.of(name, "alias", meaning)));
-        state.nodes().poolsOf(0).forEach(pool -> rows.add(List.of(pool.name(), "tokens", pool.capacity())));
+        cluster.aliases().forEach((name, meaning) -> rows.add(List.of(name, "alias", meaning)));
+        cluster.tokenPools().forEach(pool -> rows.add(List.of(pool.getKey(), "tokens", pool.getValue())));
         return Columns.print(session, List.of("NAME", "KIND", "VALUE"), rows.stream(), "there are none");
     }
 }

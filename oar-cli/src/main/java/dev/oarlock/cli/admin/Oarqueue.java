@@ -5,7 +5,7 @@ import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admin.Queues;
-import dev.oarlock.server.state.QueueRow;
+import dev.oarlock.server.view.QueueView;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
@@ -125,13 +125,15 @@ public class Oarqueue implements RelayCommand {
                     + String.join(" ", backend.service().policies().placementNames()));
             return RelayCommand.exit(0);
         }
-        List<QueueRow> all = ListQueues.byPriority(backend.service().state());
+        List<QueueView> all = ListQueues.byPriority(backend.service().cluster());
         if (list) {
             return Listing.print(session, all.stream().map(Oarqueue::text));
         }
         List<String> names = enabled != null
                 ? enabled
-                : disabled != null ? disabled : all.stream().map(QueueRow::name).toList();
+                : disabled != null
+                        ? disabled
+                        : all.stream().map(QueueView::name).toList();
         boolean on = enabled != null || enableAll;
         return Answers.say(
                 session,
@@ -154,14 +156,14 @@ public class Oarqueue implements RelayCommand {
         return Answers.say(
                 session,
                 added != null ? queues.add(name, change) : queues.change(name, change),
-                queue -> "The queue " + name + " has " + queue.text());
+                settings -> "The queue " + name + " has " + settings);
     }
 
     private static Optional<String> field(String[] fields, int at) {
         return Stream.of(fields).skip(at).findFirst().map(String::strip).filter(field -> !field.isEmpty());
     }
 
-    private static String text(QueueRow queue) {
+    private static String text(QueueView queue) {
         return queue.name() + "\n\tpriority = " + queue.priority() + "\n\tscheduler = " + queue.policy()
                 + "\n\tstate = " + (queue.enabled() ? "Active" : "notActive") + "\n"
                 + (queue.placement() == null ? "" : "\tplacement = " + queue.placement() + "\n")

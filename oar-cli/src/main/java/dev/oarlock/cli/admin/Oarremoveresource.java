@@ -3,8 +3,8 @@ package dev.oarlock.cli.admin;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admin.NodeSettings;
-import dev.oarlock.server.state.NodeRow;
-import dev.oarlock.server.state.Nodes;
+import dev.oarlock.server.view.ClusterView;
+import dev.oarlock.server.view.NodeView;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
@@ -34,20 +34,20 @@ public final class Oarremoveresource implements RelayCommand {
     public CompletableFuture<Integer> run(Session session) {
         NodeSettings settings =
                 backend.service().administration(backend.caller(session)).nodes();
-        Nodes nodes = backend.service().state().nodes();
-        List<NodeRow> named = Objects.requireNonNull(words).stream()
-                .map(word -> node(nodes, word))
+        ClusterView cluster = backend.service().cluster();
+        List<NodeView> named = Objects.requireNonNull(words).stream()
+                .map(word -> node(cluster, word))
                 .distinct()
                 .toList();
         // A script for OAR names each core in turn, and the first takes the others with it.
         List<String> hosts = named.stream()
-                .map(NodeRow::name)
-                .filter(host -> nodes.named(host).isPresent())
+                .filter(cluster.nodes()::contains)
+                .map(NodeView::name)
                 .toList();
         return settings.remove(hosts).thenApply(done -> {
-            for (NodeRow node : named) {
+            for (NodeView node : named) {
                 session.println(node.name() + " is removed, with all its resources.");
-                if (node.status().connected()) {
+                if (node.isConnected()) {
                     session.notice("stop the agent of " + node.name() + ", or the node is back when it next connects");
                 }
             }
@@ -60,11 +60,11 @@ public final class Oarremoveresource implements RelayCommand {
         return refusal.kind() == Refusal.Kind.WRONG_STATE ? NOT_DEAD : 1;
     }
 
-    private static NodeRow node(Nodes nodes, String word) {
+    private static NodeView node(ClusterView cluster, String word) {
         if (!word.matches("\\d{1,18}")) {
-            return NodeSettings.require(nodes, word);
+            return cluster.requireNode(word);
         }
-        return nodes.withResource(Long.parseLong(word))
+        return cluster.nodeWithResource(Long.parseLong(word))
                 .orElseThrow(() -> new Refusal(
                         Refusal.Kind.NOT_FOUND, "there is no resource " + word + "; oarnodes -s lists them"));
     }

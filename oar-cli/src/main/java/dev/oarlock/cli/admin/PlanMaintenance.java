@@ -6,9 +6,7 @@ import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.server.admin.Windows;
-import dev.oarlock.server.state.NodeRow;
-import dev.oarlock.server.state.Nodes;
-import dev.oarlock.server.state.State;
+import dev.oarlock.server.view.NodeView;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.time.ZoneId;
@@ -16,7 +14,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -66,13 +63,13 @@ public final class PlanMaintenance implements RelayCommand {
         ZoneId zone = session.invocation().zone();
         Dates.Span span = Dates.parseSpan(added, zone, backend.service().now());
         long end = span.end().orElseThrow(() -> Refusal.malformed("the window needs an end; write START,END"));
-        CompletableFuture<List<NodeRow>> nodes = choice.isGiven()
+        CompletableFuture<List<NodeView>> nodes = choice.isGiven()
                 ? choice.nodes(backend.service(), session)
                 : CompletableFuture.completedFuture(List.of());
         return Answers.say(
                 session,
                 nodes.thenCompose(chosen -> windows.add(
-                        chosen.stream().map(NodeRow::name).toList(),
+                        chosen.stream().map(NodeView::name).toList(),
                         span.start(),
                         end,
                         Objects.requireNonNullElse(reason, ""),
@@ -81,33 +78,27 @@ public final class PlanMaintenance implements RelayCommand {
                     planned.running()
                             .forEach(
                                     job -> session.notice("job " + job + " may still be running then; oardel ends it"));
-                    Maintenance window = planned.row().window();
+                    Maintenance window = planned.window();
                     return "Window " + window.id() + " is from " + Dates.text(window.start(), zone) + " to "
                             + Dates.text(end, zone);
                 });
     }
 
     private CompletableFuture<Integer> list(Session session) {
-        State state = backend.service().state();
+
         ZoneId zone = session.invocation().zone();
         return Columns.print(
                 session,
                 List.of("ID", "START", "END", "REASON", "NODES"),
-                state.rules().maintenance().stream()
-                        .filter(row -> row.window().end() > backend.service().now())
-                        .sorted(Comparator.comparingLong(row -> row.window().start()))
+                backend.service().cluster().maintenance().stream()
+                        .filter(row -> row.end() > backend.service().now())
+                        .sorted(Comparator.comparingLong(row -> row.start()))
                         .map(row -> List.of(
-                                row.window().id(),
-                                Dates.text(row.window().start(), zone),
-                                Dates.text(row.window().end(), zone),
+                                row.id(),
+                                Dates.text(row.start(), zone),
+                                Dates.text(row.end(), zone),
                                 row.reason(),
-                                hosts(row.window(), state.nodes()))),
+                                row.nodes().isEmpty() ? "all" : String.join(",", row.nodes()))),
                 "no maintenance is planned");
-    }
-
-    private static String hosts(Maintenance window, Nodes nodes) {
-        return window.nodes().isEmpty()
-                ? "all"
-                : window.nodes().stream().map(id -> nodes.node(id).name()).collect(Collectors.joining(","));
     }
 }

@@ -6,7 +6,7 @@ import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.SettingsText;
 import dev.oarlock.server.admin.AdmissionRules;
-import dev.oarlock.server.state.AdmissionRule;
+import dev.oarlock.server.view.AdmissionRuleView;
 import dev.oarlock.wire.relay.Printable;
 import java.util.Optional;
 
@@ -42,7 +42,7 @@ final class RuleFile {
         }
     }
 
-    static String text(AdmissionRule rule) {
+    static String text(AdmissionRuleView rule) {
         return line("if", Absence.orEmpty(rule.condition())) + line("then", rule.action())
                 + line("message", Absence.orEmpty(rule.message())) + "priority = " + rule.priority() + "\nenabled = "
                 + (rule.enabled() ? "yes" : "no") + "\n";

@@ -83,7 +83,7 @@ public final class SetQuota implements RelayCommand {
             return Columns.print(
                     session,
                     List.of("ID", "QUOTA"),
-                    backend.service().state().rules().quotas().stream().map(quota -> List.of(quota.id(), quota.text())),
+                    backend.service().cluster().quotas().stream().map(quota -> List.of(quota.id(), quota.text())),
                     "there are no quotas");
         }
         Quotas quotas =

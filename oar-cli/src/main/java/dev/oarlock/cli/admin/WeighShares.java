@@ -44,7 +44,7 @@ public final class WeighShares implements RelayCommand {
     public CompletableFuture<Integer> run(Session session) {
         if (user == null && project == null && weight == null) {
             RecentUse used = backend.service().jobs().recentUse();
-            ShareWeights weights = backend.service().state().rules().weights();
+            ShareWeights weights = backend.service().cluster().weights();
             return Columns.print(
                     session,
                     List.of("KIND", "NAME", "WEIGHT", "RECENT USE"),

@@ -30,7 +30,7 @@ public final class Backend {
 
     /** For terminals and oarsh on a server's host that has no agent. */
     public JobLocation locate(String user, long job) {
-        return server().port().locate(service().state(), user, job);
+        return server().locate(user, job);
     }
 
     public Caller caller(Session session) {

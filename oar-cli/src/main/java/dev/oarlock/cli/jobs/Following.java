@@ -3,12 +3,12 @@ package dev.oarlock.cli.jobs;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Futures;
 import dev.oarlock.wire.relay.Session;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,7 +32,7 @@ public final class Following {
 
     /** Ends with the job's exit status. Leaving early does nothing to the job. */
     public CompletableFuture<Integer> follow(long id) {
-        JobRecord job = backend.service().jobs().require(id);
+        JobView job = backend.service().jobs().require(id);
         if (!job.user().equals(session.user())) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can follow it");
@@ -40,9 +40,9 @@ public final class Following {
         if (!job.runsCommand()) {
             throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + id + " writes no output files; oarsub -C enters it");
         }
-        CompletableFuture<JobRecord> started = backend.service()
+        CompletableFuture<JobView> started = backend.service()
                 .waiters()
-                .until(id, one -> one.state() == JobState.RUNNING || one.state() == JobState.SUSPENDED);
+                .until(id, state -> state == JobState.RUNNING || state == JobState.SUSPENDED);
         session.onClose(() -> {
             started.cancel(false);
             status.cancel(false);
@@ -68,19 +68,19 @@ public final class Following {
                 });
     }
 
-    private CompletableFuture<Void> show(JobRecord job) {
-        if (job.run() == null || job.run().timing().startedAt() == null) {
+    private CompletableFuture<Void> show(JobView job) {
+        if (job.commandStartTime() == null) {
             return CompletableFuture.completedFuture(null);
         }
         CompletableFuture<Void> stdout = show(job, job.stdout(), false);
         return job.stderr().equals(job.stdout()) ? stdout : stdout.thenCompose(shown -> show(job, job.stderr(), true));
     }
 
-    private CompletableFuture<Void> show(JobRecord job, String name, boolean stderr) {
-        String path = name.startsWith("/") ? name : job.spec().program().directory() + "/" + name;
+    private CompletableFuture<Void> show(JobView job, String name, boolean stderr) {
+        String path = name.startsWith("/") ? name : job.directory() + "/" + name;
         return session.showGrowth(path, stderr).exceptionally(failure -> {
             boolean overdue = job.state().isEnded()
-                    || backend.service().now() > job.requireRun().timing().start() + SECONDS_TO_APPEAR;
+                    || backend.service().now() > Objects.requireNonNull(job.startTime()) + SECONDS_TO_APPEAR;
             if (overdue && missed.add(path)) {
                 session.notice(Futures.cause(failure).getMessage() + "; this host may not share the job's directory");
                 session.flush();
@@ -89,9 +89,9 @@ public final class Following {
         });
     }
 
-    private void end(JobRecord job) {
-        Ending ending = job.requireEnding();
-        if (ending.cause() != Ending.Cause.EXITED) {
+    private void end(JobView job) {
+        JobView.Outcome ending = job.outcome().orElseThrow();
+        if (!ending.exited()) {
             session.notice("job " + job.id() + ": " + ending.summary());
         }
         status.complete(ending.exitStatus());

@@ -6,7 +6,7 @@ import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.server.calendar.Cron;
-import dev.oarlock.server.state.Recurrence;
+import dev.oarlock.server.view.RecurrenceView;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.time.ZoneId;
@@ -49,14 +49,14 @@ public final class ListRecurrences implements RelayCommand {
         return Columns.print(
                 session,
                 List.of("ID", "USER", "KIND", "WHEN", "ZONE", "NEXT", "LAST JOB", "COMMAND", "LAST PROBLEM"),
-                backend.service().state().rules().recurrences().stream()
+                backend.service().cluster().recurrences().stream()
                         .map(row -> row(row, session.invocation().zone())),
                 "nothing recurs; oarsub --cron adds a recurring job");
     }
 
-    private List<?> row(Recurrence row, ZoneId zone) {
+    private List<?> row(RecurrenceView row, ZoneId zone) {
         long next = Cron.parse(row.cron(), row.zone()).next(backend.service().now());
-        List<Long> jobs = row.progress().jobs();
+        List<Long> jobs = row.jobs();
         return List.of(
                 row.id(),
                 row.user(),
@@ -65,7 +65,7 @@ public final class ListRecurrences implements RelayCommand {
                 row.zone(),
                 next == Cron.NEVER ? "never" : Dates.text(next, zone),
                 jobs.isEmpty() ? "-" : jobs.get(jobs.size() - 1),
-                Excerpt.of(row.request().program().command()),
-                Absence.orEmpty(row.progress().problem()));
+                Excerpt.of(row.command()),
+                Absence.orEmpty(row.problem()));
     }
 }

@@ -7,7 +7,7 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.service.Amendments;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
@@ -65,7 +65,7 @@ public final class Oaralter implements RelayCommand {
                 resources == null ? List.of() : Alternatives.parse(List.of(), resources, session::notice),
                 Optional.ofNullable(filter).map(Filter::parse),
                 Optional.ofNullable(queue));
-        List<Long> ids = selection.ids(backend.service(), job -> job.run() == null);
+        List<Long> ids = selection.ids(backend.service(), job -> !job.hasStarted());
         if (ids.isEmpty()) {
             throw Refusal.malformed("that selects no waiting or held job");
         }
@@ -75,11 +75,10 @@ public final class Oaralter implements RelayCommand {
                 .thenComposeAsync(jobs -> Listing.print(session, jobs.stream().map(Oaralter::line)), session.workers());
     }
 
-    private static String line(JobRecord job) {
-        String requests = job.demand().planned().stream()
+    private static String line(JobView job) {
+        String requests = job.plannedAlternatives().stream()
                 .map(request -> "-l " + ShellWord.of(request.text()))
                 .collect(Collectors.joining(" "));
-        return "[" + job.id() + "] now asks for " + requests + " -q "
-                + job.demand().queue() + "\n";
+        return "[" + job.id() + "] now asks for " + requests + " -q " + job.queue() + "\n";
     }
 }

@@ -5,7 +5,7 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Futures;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -56,7 +56,7 @@ public final class Oarwalltime implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        JobRecord job = backend.service().jobs().require(JobIds.parse(id));
+        JobView job = backend.service().jobs().require(JobIds.parse(id));
         return change == null ? show(session, job) : change(session, job, change);
     }
 
@@ -65,7 +65,7 @@ public final class Oarwalltime implements RelayCommand {
         return refusal.kind() == Refusal.Kind.NOT_FOUND ? 2 : 4;
     }
 
-    private CompletableFuture<Integer> show(Session session, JobRecord job) {
+    private CompletableFuture<Integer> show(Session session, JobView job) {
         String head = "Walltime change status for job " + job.id() + " (job is ";
         if (job.state() != JobState.RUNNING) {
             session.print(head + "not running):\n" + line("Current walltime", Walltime.text(job.walltime())));
@@ -92,7 +92,7 @@ public final class Oarwalltime implements RelayCommand {
                         session.workers());
     }
 
-    private CompletableFuture<Integer> change(Session session, JobRecord job, String typed) {
+    private CompletableFuture<Integer> change(Session session, JobView job, String typed) {
         if (typed.startsWith("--")) {
             throw Refusal.malformed("unknown option " + Excerpt.of(typed) + "; \"oarwalltime --help\" has examples");
         }

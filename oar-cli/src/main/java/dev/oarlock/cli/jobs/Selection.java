@@ -2,7 +2,7 @@ package dev.oarlock.cli.jobs;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.JobView;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -35,7 +35,7 @@ public final class Selection {
      * Jobs that are named one by one are all there, so that each gets its answer. Of an array or a condition, only
      * those that the command applies to.
      */
-    public List<Long> ids(SchedulerService service, Predicate<JobRecord> applies) {
+    public List<Long> ids(SchedulerService service, Predicate<JobView> applies) {
         if (typed == null && condition == null) {
             throw Refusal.malformed("name the jobs by their ids, which oarstat -u lists, or with --sql");
         }
@@ -48,16 +48,15 @@ public final class Selection {
         return List.copyOf(ids);
     }
 
-    private Stream<JobRecord> members(SchedulerService service) {
+    private Stream<JobView> members(SchedulerService service) {
         Set<Long> wanted = Set.copyOf(named());
         for (long id : wanted) {
-            long array = service.jobs().require(id).member().array();
+            long array = service.jobs().require(id).arrayId();
             if (array != id) {
                 throw Refusal.malformed(
                         "job " + id + " is one of the array " + array + "; give that id, or leave out --array");
             }
         }
-        return service.jobs().unfinished().stream()
-                .filter(job -> wanted.contains(job.member().array()));
+        return service.jobs().unfinished().stream().filter(job -> wanted.contains(job.arrayId()));
     }
 }

@@ -7,7 +7,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.policies.learned.ModelFile;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.learning.Models;
-import dev.oarlock.server.state.QueueRow;
+import dev.oarlock.server.view.QueueView;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -84,7 +84,7 @@ public final class ManageModels implements RelayCommand {
     }
 
     private CompletableFuture<Integer> list(Session session, Models models) {
-        List<QueueRow> queues = backend.service().state().rules().queues();
+        List<QueueView> queues = backend.service().cluster().queues();
         return Columns.print(
                 session,
                 List.of("MODEL", "ALGORITHM", "ADDED", "QUEUES"),
@@ -99,7 +99,7 @@ public final class ManageModels implements RelayCommand {
                                                 session.invocation().zone()),
                                 queues.stream()
                                         .filter(queue -> queue.policy().equals(stored.name()))
-                                        .map(QueueRow::name)
+                                        .map(QueueView::name)
                                         .collect(Collectors.joining(",")))),
                 "there is no model");
     }

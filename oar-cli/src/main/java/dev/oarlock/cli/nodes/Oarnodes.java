@@ -5,17 +5,16 @@ import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.cli.usage.GpuListing;
 import dev.oarlock.cli.usage.NodeUse;
-import dev.oarlock.core.text.Excerpt;
-import dev.oarlock.core.text.Spelling;
-import dev.oarlock.server.state.NodeRow;
-import dev.oarlock.server.state.NodeStatus;
-import dev.oarlock.server.state.State;
-import dev.oarlock.server.usage.Utilisation;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.view.ClusterView;
+import dev.oarlock.server.view.NodeView;
 import dev.oarlock.server.view.Resource;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -93,17 +92,17 @@ public final class Oarnodes implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        State state = backend.service().state();
-        Predicate<Resource> wanted = wanted(session);
-        Function<NodeRow, Stream<Resource>> resources =
-                node -> Resource.of(node, state).stream().filter(wanted);
-        if (events != null && state.nodes().called(events).isPresent()) {
+        ClusterView cluster = backend.service().cluster();
+        Predicate<Resource> wanted = wanted(cluster, session);
+        Function<NodeView, Stream<Resource>> resources =
+                node -> node.resources().filter(wanted);
+        if (events != null && cluster.node(events).isPresent()) {
             // In "oarnodes -e node1", the host has been taken for the option's date.
             hosts = Stream.concat(Stream.of(events), Stream.ofNullable(hosts).flatMap(List::stream))
                     .toList();
             events = "";
         }
-        List<NodeRow> nodes = named(state, session)
+        List<NodeView> nodes = named(cluster, session).stream()
                 .filter(node -> (resourceIds == null && condition == null)
                         || resources.apply(node).findAny().isPresent())
                 .toList();
@@ -119,82 +118,74 @@ public final class Oarnodes implements RelayCommand {
                     .toList());
             return export.isWanted() ? export.print(session, listing.json()) : listing.print(session);
         }
-        Utilisation utilisation = backend.service().utilisation();
+
         if (gpus) {
-            GpuListing listing = new GpuListing(nodes, state, utilisation);
+            GpuListing listing = new GpuListing(nodes);
             return export.isWanted() ? export.print(session, listing.json()) : Listing.print(session, listing.lines());
         }
         if (summary && !export.isWanted()) {
-            return Listing.print(session, NodeSummary.lines(nodes, state, utilisation));
+            return Listing.print(session, NodeSummary.lines(nodes));
         }
         if (states) {
             return export.isWanted()
                     ? export.print(
-                            session,
-                            nodes.stream()
-                                    .map(node -> Map.entry(
-                                            node.name(),
-                                            resources
-                                                    .apply(node)
-                                                    .collect(Collectors.toMap(
-                                                            Resource::id,
-                                                            core -> node.status()
-                                                                    .state(),
-                                                            (one, other) -> one,
-                                                            TreeMap::new)))))
-                    : Listing.print(
-                            session,
-                            nodes.stream()
-                                    .map(node -> resources
-                                            .apply(node)
-                                            .map(core -> "    " + core.id() + " : " + shownState(node) + "\n")
-                                            .collect(Collectors.joining("", node.name() + "\n", ""))));
+                            session, nodes.stream().map(node -> Map.entry(node.name(), states(resources.apply(node)))))
+                    : Listing.print(session, nodes.stream().map(node -> stateLines(node, resources.apply(node))));
         }
         Stream<Resource> all = nodes.stream().flatMap(resources);
         return export.isWanted()
                 ? export.print(session, all.map(core -> Map.entry(core.id(), json(core))))
-                : Listing.print(session, all.map(core -> text(core, state)));
+                : Listing.print(session, all.map(this::text));
+    }
+
+    private static Map<Long, String> states(Stream<Resource> cores) {
+        Map<Long, String> states = new TreeMap<>();
+        cores.forEach(core -> states.put(core.id(), core.node().state()));
+        return states;
+    }
+
+    private static String stateLines(NodeView node, Stream<Resource> cores) {
+        return cores.map(core -> "    " + core.id() + " : " + shownState(node) + "\n")
+                .collect(Collectors.joining("", node.name() + "\n", ""));
     }
 
     /** As in OAR, an unknown host is no error. */
-    private Stream<NodeRow> named(State state, Session session) {
+    private Collection<NodeView> named(ClusterView cluster, Session session) {
         if (hosts == null) {
-            return state.nodes().all().stream();
+            return cluster.nodes();
         }
+        Set<NodeView> nodes = new LinkedHashSet<>();
         for (String host : hosts) {
-            if (state.nodes().called(host).isEmpty()) {
-                session.notice("there is no host " + Excerpt.of(host) + "; "
-                        + Spelling.hint(
-                                host,
-                                state.nodes().all().stream().map(NodeRow::name).toList()));
+            try {
+                nodes.add(cluster.requireNode(host));
+            } catch (Refusal unknown) {
+                session.notice(unknown.getMessage());
             }
         }
-        return hosts.stream()
-                .flatMap(host -> state.nodes().called(host).stream())
-                .distinct();
+        return nodes;
     }
 
-    private Predicate<Resource> wanted(Session session) {
+    private Predicate<Resource> wanted(ClusterView cluster, Session session) {
         Set<Long> ids = resourceIds == null ? null : Set.copyOf(resourceIds);
         Predicate<Resource> chosen = core -> ids == null || ids.contains(core.id());
-        return condition == null ? chosen : chosen.and(Resource.where(condition, backend.service(), session::notice));
+        return condition == null ? chosen : chosen.and(Resource.where(condition, cluster, session::notice));
     }
 
     private Map<String, Object> json(Resource core) {
         Map<String, Object> keys = core.columns();
-        backend.service().utilisation().load(core.node()).ifPresent(load -> keys.put("live_load", NodeUse.json(load)));
+        core.node().load().ifPresent(load -> keys.put("live_load", NodeUse.json(load)));
         return keys;
     }
 
-    private String text(Resource core, State state) {
-        NodeRow node = core.node();
+    private String text(Resource core) {
+        NodeView node = core.node();
         List<String> lines = new ArrayList<>(List.of(
                 "network_address : " + node.name(), "resource_id : " + core.id(), "state : " + shownState(node)));
-        NodeSummary.troubles(node, state.nodes().poolsOf(node.id())).forEach(reason -> lines.add("reason : " + reason));
+        node.troubles().forEach(reason -> lines.add("reason : " + reason));
         if (!core.jobs().isEmpty()) {
             lines.add("jobs: " + core.jobsText());
         }
-        backend.service().utilisation().load(node).ifPresent(load -> lines.add("node load : " + NodeUse.text(load)));
+        node.load().ifPresent(load -> lines.add("node load : " + NodeUse.text(load)));
         backend.service()
                 .caches()
                 .of(node.name())
@@ -208,8 +199,7 @@ public final class Oarnodes implements RelayCommand {
         return lines.stream().map(Printable::line).collect(Collectors.joining("\n", "", "\n\n"));
     }
 
-    private static String shownState(NodeRow node) {
-        return node.status().state()
-                + (node.status().asleep() && node.status().mode() == NodeStatus.Mode.ALIVE ? " (standby)" : "");
+    private static String shownState(NodeView node) {
+        return node.state() + (node.isOnStandby() ? " (standby)" : "");
     }
 }

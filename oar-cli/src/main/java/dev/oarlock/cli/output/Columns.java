@@ -15,19 +15,25 @@ public final class Columns {
     /** Prints it or, if it has no rows, the notice. The result is the exit status 0. */
     public static CompletableFuture<Integer> print(
             Session session, List<String> header, Stream<? extends List<?>> rows, String ifEmpty) {
+        List<? extends List<?>> all = rows.toList();
+        if (all.isEmpty()) {
+            session.notice(ifEmpty);
+            return RelayCommand.exit(0);
+        }
+        return Listing.print(session, lines(header, all.stream()));
+    }
+
+    /** The header is there even with no rows. */
+    public static Stream<String> lines(List<String> header, Stream<? extends List<?>> rows) {
         List<List<String>> lines = Stream.<List<?>>concat(Stream.of(header), rows)
                 .map(row -> row.stream()
                         .map(cell -> Printable.line(String.valueOf(cell)))
                         .toList())
                 .toList();
-        if (lines.size() == 1) {
-            session.notice(ifEmpty);
-            return RelayCommand.exit(0);
-        }
         int[] widths = new int[header.size()];
         lines.forEach(line ->
                 Arrays.setAll(widths, at -> Math.max(widths[at], line.get(at).length())));
-        return Listing.print(session, lines.stream().map(line -> padded(line, widths)));
+        return lines.stream().map(line -> padded(line, widths));
     }
 
     private static String padded(List<String> cells, int[] widths) {

@@ -2,7 +2,7 @@ package dev.oarlock.cli.personal;
 
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.view.NodeView;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class AwaitNodes implements RelayCommand {
                         ? service.removeSilentNodes(backend.caller(session))
                         : CompletableFuture.<Void>completedFuture(null))
                 .thenApply(done -> {
-                    session.println(summary(service.state().nodes().all()));
+                    session.println(summary(service.cluster().nodes()));
                     return 0;
                 });
     }
@@ -48,28 +48,19 @@ public final class AwaitNodes implements RelayCommand {
     }
 
     private static void poll(SchedulerService service, CompletableFuture<Void> connected) {
-        if (service.state().nodes().all().stream()
-                .anyMatch(node -> node.status().connected())) {
+        if (service.cluster().nodes().stream().anyMatch(NodeView::isConnected)) {
             connected.complete(null);
         } else if (!connected.isDone()) {
             SOON.execute(() -> poll(service, connected));
         }
     }
 
-    private static String summary(List<NodeRow> nodes) {
-        return count(nodes.size(), nodes.stream().allMatch(NodeRow::virtual) ? "virtual node" : "node")
-                + ", "
-                + count(
-                        nodes.stream()
-                                .mapToLong(node -> node.hardware().cores())
-                                .sum(),
-                        "core")
-                + ", "
-                + count(
-                        nodes.stream()
-                                .mapToLong(node -> node.hardware().gpus().size())
-                                .sum(),
-                        "GPU");
+    private static String summary(List<NodeView> nodes) {
+        long cores = nodes.stream().mapToLong(node -> node.hardware().cores()).sum();
+        long gpus =
+                nodes.stream().mapToLong(node -> node.hardware().gpus().size()).sum();
+        return count(nodes.size(), nodes.stream().allMatch(NodeView::isVirtual) ? "virtual node" : "node") + ", "
+                + count(cores, "core") + ", " + count(gpus, "GPU");
     }
 
     private static String count(long number, String noun) {

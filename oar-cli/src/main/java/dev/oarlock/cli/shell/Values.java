@@ -4,10 +4,9 @@ import dev.oarlock.cli.shell.Completer.Answer;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.NodeRow;
-import dev.oarlock.server.state.QueueRow;
-import dev.oarlock.server.state.State;
+import dev.oarlock.server.view.JobView;
+import dev.oarlock.server.view.NodeView;
+import dev.oarlock.server.view.QueueView;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -42,18 +41,20 @@ record Values(@Nullable SchedulerService service, String user) {
         if (service == null) {
             return plain(typed, Stream.empty());
         }
-        State state = service.state();
+
         return switch (label.equals("NAME") ? option.replace("-", "").toUpperCase(Locale.ROOT) : label) {
-            case "ID" -> OTHER_IDS.contains(option) ? plain(typed, Stream.empty()) : jobs(state, typed, command.name());
-            case "QUEUE" -> plain(typed, state.rules().queues().stream().map(QueueRow::name));
-            case "HOST", "HOST|ID" -> plain(typed, state.nodes().all().stream().map(NodeRow::name));
+            case "ID" ->
+                OTHER_IDS.contains(option) ? plain(typed, Stream.empty()) : jobs(service, typed, command.name());
+            case "QUEUE" -> plain(typed, service.cluster().queues().stream().map(QueueView::name));
+            case "HOST", "HOST|ID" ->
+                plain(typed, service.cluster().nodes().stream().map(NodeView::name));
             case "USER" ->
                 plain(
                         typed,
                         Stream.concat(
-                                Stream.of(user), state.jobs().all().stream().map(JobRecord::user)));
-            case "PROJECT" ->
-                plain(typed, state.jobs().all().stream().map(job -> job.spec().project()));
+                                Stream.of(user),
+                                service.jobs().unfinished().stream().map(JobView::user)));
+            case "PROJECT" -> plain(typed, service.jobs().unfinished().stream().map(job -> job.project()));
             case "TYPE" ->
                 plain(
                         typed,
@@ -74,13 +75,13 @@ record Values(@Nullable SchedulerService service, String user) {
     }
 
     /** A user's own jobs, or everyone's if none of theirs would do. */
-    private Answer jobs(State state, String typed, String command) {
-        Predicate<JobRecord> suits = switch (command) {
+    private Answer jobs(SchedulerService service, String typed, String command) {
+        Predicate<JobView> suits = switch (command) {
             case "oarresume" -> job -> job.state() == JobState.HOLD || job.state() == JobState.SUSPENDED;
             case "oarconnect" -> job -> job.state() == JobState.RUNNING;
             default -> job -> true;
         };
-        List<JobRecord> jobs = state.jobs().all().stream()
+        List<JobView> jobs = service.jobs().unfinished().stream()
                 .filter(suits.and(job -> Long.toString(job.id()).startsWith(typed)))
                 .toList();
         boolean hasOwn = jobs.stream().anyMatch(job -> job.user().equals(user));
@@ -91,8 +92,8 @@ record Values(@Nullable SchedulerService service, String user) {
                         .map(job -> Map.entry(Long.toString(job.id()), about(job))));
     }
 
-    private static String about(JobRecord job) {
-        String what = Objects.requireNonNullElse(job.spec().name(), job.command());
+    private static String about(JobView job) {
+        String what = Objects.requireNonNullElse(job.name(), job.command());
         return job.state().text() + " " + job.user() + " " + what.substring(0, Math.min(40, what.length()));
     }
 
@@ -100,25 +101,25 @@ record Values(@Nullable SchedulerService service, String user) {
         String fragment = typed.replaceFirst("(?s).*[/,+]", "");
         Stream<String> names = typed.endsWith("," + fragment)
                 ? Stream.of("walltime", "mem", "cores_per_host")
-                : Stream.concat(service.vocabulary().levelNames().stream(), Stream.of("walltime"));
+                : Stream.concat(service.cluster().vocabulary().levelNames().stream(), Stream.of("walltime"));
         return plain(fragment, names.map(name -> name + "="));
     }
 
     private static Answer condition(SchedulerService service, String typed) {
         Matcher comparison = COMPARISON.matcher(typed.substring(Math.max(0, typed.length() - 200)));
         if (comparison.find()) {
-            String property = service.vocabulary().resolve(comparison.group(1)).orElse("");
+            String property =
+                    service.cluster().vocabulary().resolve(comparison.group(1)).orElse("");
             return plain(
                     comparison.group(2),
-                    service.state().nodes().all().stream()
-                            .flatMap(node ->
-                                    Stream.ofNullable(node.allProperties().get(property))));
+                    service.cluster().nodes().stream()
+                            .flatMap(node -> Stream.ofNullable(node.properties().get(property))));
         }
         return plain(
                 typed.replaceFirst("(?s).*\\W", ""),
                 Stream.concat(
-                                service.vocabulary().properties().keySet().stream(),
-                                service.state().rules().aliases().keySet().stream())
+                                service.cluster().vocabulary().properties().keySet().stream(),
+                                service.cluster().aliases().keySet().stream())
                         .map(name -> name + "="));
     }
 }

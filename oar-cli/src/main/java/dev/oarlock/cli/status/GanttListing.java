@@ -5,10 +5,7 @@ import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Run;
-import dev.oarlock.server.state.SiteEvent;
-import dev.oarlock.server.state.State;
+import dev.oarlock.server.service.SiteLog;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.Resource;
 import dev.oarlock.wire.relay.Printable;
@@ -16,17 +13,12 @@ import dev.oarlock.wire.relay.Session;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -35,7 +27,7 @@ final class GanttListing {
     private static final int WIDTH = 40;
 
     /** A job that has not started has hosts, and no resources yet: cores get their numbers at the start. */
-    record Bar(JobView view, long start, long stop, List<String> hosts, List<Long> resources) {}
+    record JobBar(JobView job, long start, long stop) {}
 
     private final SchedulerService service;
     private final Session session;
@@ -52,74 +44,42 @@ final class GanttListing {
                         Refusal.malformed("--gantt needs two dates, as in \"2031-03-07 08:00,2031-03-08 08:00\""));
     }
 
-    CompletableFuture<Integer> print(JobListing listing, Predicate<JobRecord> wanted, Export export) {
-        // In this order, a job that ends meanwhile is read twice and not missed.
-        SortedMap<Long, JobRecord> jobs = new TreeMap<>();
-        service.jobs().unfinished().forEach(job -> jobs.put(job.id(), job));
-        service.history().ranBetween(from, to).forEach(job -> jobs.put(job.id(), job));
-        List<Bar> bars = jobs.values().stream()
+    CompletableFuture<Integer> print(Predicate<JobView> wanted, Export export) {
+        List<JobBar> bars = service.jobs().unfinishedOrRanBetween(from, to).stream()
                 .filter(wanted)
-                .flatMap(job -> bar(listing.view(job)).stream())
+                .flatMap(job -> bar(job).stream())
                 .filter(bar -> bar.start() <= to && bar.stop() >= from)
                 .toList();
         return export.isWanted() ? export.print(session, chart(bars)) : Listing.print(session, lines(bars));
     }
 
-    private static Optional<Bar> bar(JobView view) {
-        JobRecord job = view.job();
-        Run run = job.run();
-        if (run != null) {
-            return Optional.of(new Bar(
-                    view,
-                    run.timing().start(),
-                    Objects.requireNonNullElse(job.stopTime(), run.timing().end()),
-                    view.hostNames(),
-                    view.resourceIds()));
-        }
-        return Optional.ofNullable(view.scheduledStart())
-                .map(start -> new Bar(view, start, start + view.plannedWalltime(), view.plannedHosts(), List.of()));
+    private static Optional<JobBar> bar(JobView job) {
+        return job.hasStarted()
+                ? Optional.ofNullable(job.startTime()).map(start -> new JobBar(job, start, job.endTime()))
+                : Optional.ofNullable(job.scheduledStart())
+                        .map(start -> new JobBar(job, start, start + job.plannedWalltime()));
     }
 
-    private Stream<Map.Entry<String, Object>> chart(List<Bar> bars) {
-        State state = service.state();
+    private Stream<Map.Entry<String, Object>> chart(List<JobBar> bars) {
+
         Map<Long, Object> jobs = new LinkedHashMap<>();
-        bars.forEach(bar -> jobs.put(bar.view().job().id(), JobJson.bar(bar)));
-        List<Resource> resources = state.nodes().all().stream()
-                .flatMap(node -> Resource.of(node, state).stream())
-                .toList();
-        Map<Integer, List<List<Object>>> outages = outages();
-        Map<Long, Object> dead = new LinkedHashMap<>();
-        resources.stream()
-                .filter(core -> outages.containsKey(core.node().id()))
-                .forEach(core ->
-                        dead.put(core.id(), outages.getOrDefault(core.node().id(), List.of())));
+        bars.forEach(bar -> jobs.put(bar.job().id(), JobJson.bar(bar)));
+        List<Resource> resources = service.cluster().resources().toList();
+        Map<String, List<SiteLog.Outage>> outages = service.log().outages(from, to);
+        Map<Long, List<Object>> dead = new LinkedHashMap<>();
+        for (Resource core : resources) {
+            for (SiteLog.Outage outage : outages.getOrDefault(core.node().name(), List.of())) {
+                dead.computeIfAbsent(core.id(), id -> new ArrayList<>())
+                        .add(List.of(outage.start(), outage.end(), outage.state()));
+            }
+        }
         return Stream.of(
                 Map.entry("jobs", jobs),
                 Map.entry("resources", resources.stream().map(Resource::columns).toList()),
                 Map.entry("dead_resources", dead));
     }
 
-    /** For each node, its spells in another state than Alive, each as start, stop and state. */
-    private Map<Integer, List<List<Object>>> outages() {
-        Map<Integer, List<List<Object>>> outages = new HashMap<>();
-        BiConsumer<SiteEvent, Long> close = (began, end) -> {
-            if (!"Alive".equals(began.state()) && began.time() <= to && end > Math.max(from, began.time())) {
-                outages.computeIfAbsent(began.node(), node -> new ArrayList<>())
-                        .add(List.of(began.time(), end, began.state()));
-            }
-        };
-        Map<Integer, SiteEvent> open = new HashMap<>();
-        for (SiteEvent event : service.history().siteEvents(0)) {
-            SiteEvent before = event.state() == null ? null : open.put(event.node(), event);
-            if (before != null) {
-                close.accept(before, event.time());
-            }
-        }
-        open.values().forEach(last -> close.accept(last, to));
-        return outages;
-    }
-
-    private Stream<String> lines(List<Bar> bars) {
+    private Stream<String> lines(List<JobBar> bars) {
         ZoneId zone = session.invocation().zone();
         String layout = "%-9s %s %-8s %-19s %-19s %-" + (WIDTH + 2) + "s %s";
         return Stream.concat(
@@ -136,24 +96,24 @@ final class GanttListing {
                                         "# ran or runs, - is planned",
                                         "Hosts")),
                         bars.stream()
-                                .sorted(Comparator.comparingLong(Bar::start))
+                                .sorted(Comparator.comparingLong(JobBar::start))
                                 .map(bar -> String.format(
                                         Locale.ROOT,
                                         layout,
-                                        bar.view().job().id(),
-                                        bar.view().job().state().letter(),
-                                        bar.view().job().user(),
+                                        bar.job().id(),
+                                        bar.job().state().letter(),
+                                        bar.job().user(),
                                         Dates.text(bar.start(), zone),
                                         Dates.text(bar.stop(), zone),
                                         drawn(bar),
-                                        String.join("+", bar.hosts()))))
+                                        String.join("+", bar.job().plannedHosts()))))
                 .map(line -> Printable.line(line) + "\n");
     }
 
-    private String drawn(Bar bar) {
+    private String drawn(JobBar bar) {
         int first = column(bar.start());
         int last = Math.max(first, column(bar.stop() - 1));
-        return "|" + " ".repeat(first) + (bar.view().job().run() == null ? "-" : "#").repeat(last - first + 1)
+        return "|" + " ".repeat(first) + (bar.job().hasStarted() ? "#" : "-").repeat(last - first + 1)
                 + " ".repeat(WIDTH - 1 - last) + "|";
     }
 

@@ -2,94 +2,50 @@ package dev.oarlock.cli.status;
 
 import dev.oarlock.cli.usage.JobUse;
 import dev.oarlock.core.data.Input;
-import dev.oarlock.core.text.Absence;
-import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.JobView;
+import dev.oarlock.server.view.OarJobKeys;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A job under the keys that OAR's clients read. Times are epoch seconds, and 0 when there is none. */
+/** A job under the keys of {@code oarstat -J}, which OAR's clients read. */
 final class JobJson {
+    private static final String BRIEF_KEYS = """
+            Job_Id array_id array_index name owner state reason queue project command launchingDirectory stdout_file
+            stderr_file jobType types properties reservation dependencies message submissionTime startTime
+            resubmit_job_id cpuset_name assigned_network_address assigned_resources assigned_gpus
+            """;
+    static final OarJobKeys BRIEF = new OarJobKeys(BRIEF_KEYS);
+    private static final OarJobKeys HEAD = new OarJobKeys(BRIEF_KEYS + "job_user wanted_resources");
+    private static final OarJobKeys TAIL = new OarJobKeys("walltime stopTime exit_code scheduledStart");
+    private static final OarJobKeys BAR = new OarJobKeys("""
+            job_id job_name job_type user project queue_name state command launching_directory properties types
+            walltime submission_time start_time stop_time resource_id network_address""");
+
     private JobJson() {}
 
-    static Map<String, @Nullable Object> brief(JobView view) {
-        JobRecord job = view.job();
-        Map<String, @Nullable Object> keys = new LinkedHashMap<>();
-        keys.put("Job_Id", job.id());
-        keys.put("array_id", job.member().array());
-        keys.put("array_index", job.member().index());
-        keys.put("name", name(job));
-        keys.put("owner", job.user());
-        keys.put("state", job.state().text());
-        keys.put("reason", view.reason());
-        keys.put("queue", job.demand().queue());
-        keys.put("project", job.spec().project());
-        keys.put("command", job.command());
-        keys.put("launchingDirectory", job.spec().program().directory());
-        keys.put("stdout_file", job.stdout());
-        keys.put("stderr_file", job.stderr());
-        keys.put("jobType", view.type());
-        keys.put("types", job.types().texts());
-        keys.put("properties", view.properties());
-        keys.put("reservation", view.reservation());
-        keys.put("dependencies", view.dependencies());
-        keys.put("message", view.message());
-        keys.put("submissionTime", job.submitTime());
-        keys.put("startTime", Absence.orZero(job.startTime()));
-        keys.put("resubmit_job_id", Absence.orZero(job.resubmitOf()));
-        keys.put("cpuset_name", job.run() == null ? null : job.user() + "_" + job.id());
-        keys.put("assigned_network_address", view.hostNames());
-        keys.put("assigned_resources", view.resourceIds());
-        keys.put("assigned_gpus", view.gpus());
-        return keys;
-    }
-
-    static Map<String, @Nullable Object> full(JobView view, JobDetail detail) {
-        JobRecord job = view.job();
-        Map<String, @Nullable Object> keys = brief(view);
-        keys.put("job_user", job.user());
-        keys.put("wanted_resources", view.wantedResources());
-        keys.put("initial_request", detail.initialRequest());
-        keys.put("walltime", job.walltime());
-        keys.put("stopTime", Absence.orZero(job.stopTime()));
-        keys.put("exit_code", view.waitStatus());
-        keys.put("scheduledStart", view.scheduledStart());
+    static Map<String, @Nullable Object> full(JobView job, List<EventView> events, Caller reader) {
+        Map<String, @Nullable Object> keys = HEAD.of(job);
+        keys.put("initial_request", job.commandLine(reader));
+        keys.putAll(TAIL.of(job));
         keys.put(
                 "inputs",
                 job.inputs().stream()
                         .collect(Collectors.toMap(Input::name, Input::path, (one, other) -> one, LinkedHashMap::new)));
-        keys.put("usage", view.consumption().map(JobUse::json).orElse(null));
-        keys.put("events", detail.events().stream().map(Event::inOarsKeys).toList());
+        keys.put("usage", job.consumption().map(JobUse::json).orElse(null));
+        keys.put("events", events.stream().map(EventView::inOarsKeys).toList());
         return keys;
     }
 
-    static Map<String, @Nullable Object> bar(GanttListing.Bar bar) {
-        JobRecord job = bar.view().job();
-        Map<String, @Nullable Object> keys = new LinkedHashMap<>();
-        keys.put("job_id", job.id());
-        keys.put("job_name", name(job));
-        keys.put("job_type", bar.view().type());
-        keys.put("user", job.user());
-        keys.put("project", job.spec().project());
-        keys.put("queue_name", job.demand().queue());
-        keys.put("state", job.state().text());
-        keys.put("command", job.command());
-        keys.put("launching_directory", job.spec().program().directory());
-        keys.put("properties", bar.view().properties());
-        keys.put("types", job.types().texts());
-        keys.put("walltime", job.walltime());
-        keys.put("submission_time", job.submitTime());
+    /** Its times are the bar's, which for an unfinished job lie in the future. */
+    static Map<String, @Nullable Object> bar(GanttListing.JobBar bar) {
+        Map<String, @Nullable Object> keys = BAR.of(bar.job());
         keys.put("start_time", bar.start());
         keys.put("stop_time", bar.stop());
-        keys.put("resource_id", bar.resources());
-        keys.put("network_address", bar.hosts());
         return keys;
-    }
-
-    private static @Nullable String name(JobRecord job) {
-        return job.spec().name();
     }
 }

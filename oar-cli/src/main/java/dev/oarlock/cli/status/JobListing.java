@@ -4,13 +4,11 @@ import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.agent.ResourceFiles;
 import dev.oarlock.core.plan.explain.Explanation;
-import dev.oarlock.core.plan.forecast.Forecast;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.service.JobQueries;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
@@ -19,24 +17,21 @@ import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Prints chosen jobs in each of oarstat's forms. */
 final class JobListing {
-    /** Events are fetched for so many jobs at a time. */
-    private static final int BATCH = 500;
 
     private final SchedulerService service;
     private final Session session;
     private final Export export;
     private final ZoneId zone;
-    private @Nullable Forecast forecast;
 
     JobListing(SchedulerService service, Session session, Export export) {
         this.service = service;
@@ -45,50 +40,35 @@ final class JobListing {
         this.zone = session.invocation().zone();
     }
 
-    /** A forecast may take work, so only a job that has not started asks for one. */
-    JobView view(JobRecord job) {
-        boolean waits = job.run() == null && !job.state().isEnded();
-        if (waits && forecast == null) {
-            forecast = service.jobs().forecast();
-        }
-        return new JobView(
-                job,
-                service.state().nodes(),
-                waits && forecast != null ? forecast.predictions().get(job.id()) : null,
-                service.utilisation());
-    }
-
     /** With no job there is no header either. */
-    CompletableFuture<Integer> brief(List<JobRecord> jobs, OarstatTable table, boolean compact) {
+    CompletableFuture<Integer> brief(List<JobView> jobs, OarstatTable table, boolean compact) {
         if (export.isWanted()) {
-            return export.print(session, jobs.stream().map(job -> Map.entry(job.id(), JobJson.brief(view(job)))));
+            return export.print(session, jobs.stream().map(job -> Map.entry(job.id(), JobJson.BRIEF.of(job))));
         }
         if (!jobs.isEmpty()) {
             session.print(table.header());
         }
         if (!compact) {
-            return Listing.print(session, jobs.stream().map(job -> table.line(Long.toString(job.id()), view(job))));
+            return Listing.print(session, jobs.stream().map(job -> table.line(Long.toString(job.id()), job)));
         }
-        Map<Long, List<JobRecord>> arrays = jobs.stream()
-                .collect(Collectors.groupingBy(job -> job.member().array(), LinkedHashMap::new, Collectors.toList()));
+        Map<Long, List<JobView>> arrays = jobs.stream()
+                .collect(Collectors.groupingBy(job -> job.arrayId(), LinkedHashMap::new, Collectors.toList()));
         return Listing.print(session, arrays.values().stream().map(members -> {
-            JobRecord first = members.get(0);
+            JobView first = members.get(0);
             return table.line(
-                    first.spec().isArray()
-                            ? members.size() + "@" + first.member().array()
-                            : Long.toString(first.id()),
-                    view(first));
+                    first.isInArray() ? members.size() + "@" + first.arrayId() : Long.toString(first.id()), first);
         }));
     }
 
-    CompletableFuture<Integer> full(List<JobRecord> jobs) {
-        return export.isWanted()
-                ? export.print(
-                        session, detailed(jobs, (job, detail) -> Map.entry(job.id(), JobJson.full(view(job), detail))))
-                : Listing.print(session, detailed(jobs, (job, detail) -> JobText.of(view(job), detail, zone)));
+    CompletableFuture<Integer> full(List<JobView> jobs) {
+        Caller reader = service.caller(session.user(), zone);
+        return print(
+                jobs,
+                (job, events) -> JobJson.full(job, events, reader),
+                (job, events) -> JobText.of(job, events, reader));
     }
 
-    CompletableFuture<Integer> states(List<JobRecord> jobs) {
+    CompletableFuture<Integer> states(List<JobView> jobs) {
         return export.isWanted()
                 ? export.print(
                         session,
@@ -98,77 +78,53 @@ final class JobListing {
                         jobs.stream().map(job -> job.id() + ": " + job.state().text() + "\n"));
     }
 
-    CompletableFuture<Integer> events(List<JobRecord> jobs) {
+    CompletableFuture<Integer> events(List<JobView> jobs) {
+        return print(
+                jobs,
+                (job, events) -> events.stream().map(EventView::inOarsKeys).toList(),
+                (job, events) ->
+                        events.stream().map(event -> JobText.event(event, zone)).collect(Collectors.joining()));
+    }
+
+    private CompletableFuture<Integer> print(
+            List<JobView> jobs,
+            BiFunction<JobView, List<EventView>, Object> json,
+            BiFunction<JobView, List<EventView>, String> text) {
+        JobQueries queries = service.jobs();
         return export.isWanted()
                 ? export.print(
                         session,
-                        detailed(
-                                jobs,
-                                (job, detail) -> Map.entry(
-                                        job.id(),
-                                        detail.events().stream()
-                                                .map(Event::inOarsKeys)
-                                                .toList())))
-                : Listing.print(
-                        session,
-                        detailed(
-                                jobs,
-                                (job, detail) -> detail.events().stream()
-                                        .map(event -> JobText.event(event, zone))
-                                        .collect(Collectors.joining())));
+                        queries.withOarEvents(jobs, (job, events) -> Map.entry(job.id(), json.apply(job, events))))
+                : Listing.print(session, queries.withOarEvents(jobs, text));
     }
 
-    CompletableFuture<Integer> properties(List<JobRecord> jobs) {
-        return Listing.print(
-                session,
-                jobs.stream().map(job -> ResourceFiles.properties(view(job).hosts())));
+    CompletableFuture<Integer> properties(List<JobView> jobs) {
+        return Listing.print(session, jobs.stream().map(job -> ResourceFiles.properties(job.hosts())));
     }
 
-    CompletableFuture<Integer> why(JobRecord job) {
-        Optional<Explanation> waiting = service.jobs().explain(job.id());
+    CompletableFuture<Integer> why(long id) {
+        JobView earlier = service.jobs().require(id);
+        Optional<Explanation> waiting = service.jobs().explain(id);
         // It may have started since it was read.
-        JobView view = view(waiting.isPresent() ? job : service.jobs().require(job.id()));
+        JobView job = waiting.isPresent() ? earlier : service.jobs().require(id);
         String text = waiting.map(explanation -> explanation.text(zone, service.now()))
-                .orElseGet(() -> whyNotWaiting(view))
+                .orElseGet(() -> whyNotWaiting(job))
                 .stripTrailing();
         if (export.isWanted()) {
-            Map<String, @Nullable Object> keys = JobJson.brief(view);
-            keys.put("scheduledStart", view.scheduledStart());
+            Map<String, @Nullable Object> keys = JobJson.BRIEF.of(job);
+            keys.put("scheduledStart", job.scheduledStart());
             keys.put("likelyStart", waiting.flatMap(Explanation::likelyStart).orElse(null));
             keys.put("explanation", text);
             return export.print(session, Stream.of(Map.entry(job.id(), keys)));
         }
-        session.println("Job " + job.id() + " is " + view.job().state().text() + ".\n" + text);
+        session.println("Job " + job.id() + " is " + job.state().text() + ".\n" + text);
         return RelayCommand.exit(0);
     }
 
-    private String whyNotWaiting(JobView view) {
-        Ending ending = view.job().ending();
-        return Printable.line(
-                ending != null
-                        ? "It ended at " + Dates.text(ending.time(), zone) + ": " + ending.summary() + "."
-                        : "It started at "
-                                + Dates.text(view.job().requireRun().timing().start(), zone) + " on "
-                                + String.join(", ", view.hostNames()) + ".");
-    }
-
-    private <T> Stream<T> detailed(List<JobRecord> jobs, BiFunction<JobRecord, JobDetail, T> shown) {
-        Caller caller = service.caller(session.user(), zone);
-        return IntStream.iterate(0, start -> start < jobs.size(), start -> start + BATCH)
-                .mapToObj(start -> jobs.subList(start, Math.min(jobs.size(), start + BATCH)))
-                .flatMap(batch -> {
-                    Map<Long, List<Event>> events = service.history()
-                            .events(batch.stream().map(JobRecord::id).toList());
-                    return batch.stream()
-                            .map(job -> shown.apply(
-                                    job,
-                                    new JobDetail(
-                                            caller.administrator() || caller.owns(job)
-                                                    ? job.spec().commandLine()
-                                                    : "",
-                                            events.getOrDefault(job.id(), List.of()).stream()
-                                                    .filter(event -> event.type() != null)
-                                                    .toList())));
-                });
+    private String whyNotWaiting(JobView job) {
+        return Printable.line(job.outcome()
+                .map(end -> "It ended at " + Dates.text(end.time(), zone) + ": " + end.summary() + ".")
+                .orElseGet(() -> "It started at " + Dates.text(Objects.requireNonNull(job.startTime()), zone) + " on "
+                        + String.join(", ", job.hostNames()) + "."));
     }
 }

@@ -4,8 +4,8 @@ import dev.oarlock.cli.usage.JobUse;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
-import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Printable;
 import java.time.ZoneId;
@@ -22,59 +22,58 @@ final class JobText {
         this.zone = zone;
     }
 
-    static String of(JobView view, JobDetail detail, ZoneId zone) {
-        return new JobText(zone).describe(view, detail);
+    static String of(JobView job, List<EventView> events, Caller reader) {
+        return new JobText(reader.zone()).describe(job, events, reader);
     }
 
-    static String event(Event event, ZoneId zone) {
+    static String event(EventView event, ZoneId zone) {
         return Dates.text(event.time(), zone) + "> [" + event.job() + "] " + event.type() + ": "
                 + Printable.line(event.description()) + "\n";
     }
 
-    private String describe(JobView view, JobDetail detail) {
-        JobRecord job = view.job();
+    private String describe(JobView job, List<EventView> events, Caller reader) {
         text.append("Job_Id: ").append(job.id()).append('\n');
-        add("job_array_id", job.member().array());
-        add("job_array_index", job.member().index());
-        add("name", Absence.orEmpty(job.spec().name()));
-        add("project", job.spec().project());
+        add("job_array_id", job.arrayId());
+        add("job_array_index", job.arrayIndex());
+        add("name", Absence.orEmpty(job.name()));
+        add("project", job.project());
         add("owner", job.user());
         add("state", job.state().text());
-        add("wanted_resources", view.wantedResources());
+        add("wanted_resources", job.wantedResources());
         add("types", String.join(", ", job.types().texts()));
-        add("dependencies", joined(view.dependencies(), " "));
-        add("assigned_resources", joined(view.resourceIds(), "+"));
-        add("assigned_hostnames", joined(view.hostNames(), "+"));
-        add("queue", job.demand().queue());
+        add("dependencies", joined(job.dependencies(), " "));
+        add("assigned_resources", joined(job.resourceIds(), "+"));
+        add("assigned_hostnames", joined(job.hostNames(), "+"));
+        add("queue", job.queue());
         add("command", job.command());
-        Integer status = view.waitStatus();
+        Integer status = job.waitStatus();
         if (status != null) {
             add("exit_code", status + " (" + (status >> 8) + "," + (status & 127) + "," + (status & 128) + ")");
         }
-        add("launchingDirectory", job.spec().program().directory());
+        add("launchingDirectory", job.directory());
         add("stdout_file", job.stdout());
         add("stderr_file", job.stderr());
-        add("jobType", view.type());
-        add("properties", view.properties());
-        add("reservation", view.reservation());
+        add("jobType", job.type());
+        add("properties", job.properties());
+        add("reservation", job.reservation());
         add("walltime", Walltime.text(job.walltime()));
         addDate("submissionTime", job.submitTime());
         addDate("startTime", Absence.orZero(job.startTime()));
         addDate("stopTime", Absence.orZero(job.stopTime()));
-        add("initial_request", detail.initialRequest());
-        add("message", view.message());
-        Long start = view.scheduledStart();
+        add("initial_request", job.commandLine(reader));
+        add("message", job.message());
+        Long start = job.scheduledStart();
         add("scheduledStart", start == null ? "no prediction" : Dates.text(start, zone));
         add("resubmit_job_id", Absence.orZero(job.resubmitOf()));
         add(
                 "events",
                 joined(
-                        detail.events().stream()
+                        events.stream()
                                 .map(event -> "[" + Dates.text(event.time(), zone) + "] " + event.type() + ":"
                                         + event.description())
                                 .toList(),
                         " , "));
-        add("assigned_gpus", joined(view.gpus().stream().map(JobView.Gpu::text).toList(), "+"));
+        add("assigned_gpus", joined(job.gpus().stream().map(JobView.Gpu::text).toList(), "+"));
         if (!job.inputs().isEmpty()) {
             add(
                     "inputs",
@@ -84,8 +83,8 @@ final class JobText {
                                     .toList(),
                             ", "));
         }
-        view.consumption().ifPresent(use -> JobUse.lines(use).forEach(this::add));
-        add("reason", Objects.requireNonNullElse(view.reason(), ""));
+        job.consumption().ifPresent(use -> JobUse.lines(use).forEach(this::add));
+        add("reason", Objects.requireNonNullElse(job.reason(), ""));
         return text.append('\n').toString();
     }
 

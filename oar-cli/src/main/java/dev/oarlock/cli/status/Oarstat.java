@@ -7,7 +7,7 @@ import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -153,15 +153,15 @@ public final class Oarstat implements RelayCommand {
         }
         JobListing listing = new JobListing(backend.service(), session, export);
         if (why != null) {
-            return listing.why(backend.service().jobs().require(JobIds.parse(why)));
+            return listing.why(JobIds.parse(why));
         }
         if (gantt != null) {
-            return new GanttListing(backend.service(), session, gantt).print(listing, owned(session), export);
+            return new GanttListing(backend.service(), session, gantt).print(owned(session), export);
         }
         if ((state || events || properties) && listsTheQueue()) {
             throw Refusal.malformed("-s, -e and -p describe chosen jobs; name them with -j ID, --array ID or --sql");
         }
-        List<JobRecord> jobs = selected(session).filter(owned(session)).toList();
+        List<JobView> jobs = selected(session).filter(owned(session)).toList();
         if (state) {
             return listing.states(jobs);
         }
@@ -188,13 +188,13 @@ public final class Oarstat implements RelayCommand {
         return ids == null && condition == null && (array == null || array.isEmpty());
     }
 
-    private Stream<JobRecord> selected(Session session) {
+    private Stream<JobView> selected(Session session) {
         SchedulerService service = backend.service();
         if (listsTheQueue()) {
             return service.jobs().unfinished().stream();
         }
-        SortedMap<Long, JobRecord> jobs = new TreeMap<>();
-        Consumer<JobRecord> add = job -> jobs.put(job.id(), job);
+        SortedMap<Long, JobView> jobs = new TreeMap<>();
+        Consumer<JobView> add = job -> jobs.put(job.id(), job);
         if (ids != null) {
             service.jobs()
                     .find(JobIds.parseAll(ids.stream()
@@ -203,7 +203,7 @@ public final class Oarstat implements RelayCommand {
                     .forEach(add);
         }
         if (array != null && !array.isEmpty()) {
-            service.history().array(JobIds.parse(array)).forEach(add);
+            service.jobs().array(JobIds.parse(array)).forEach(add);
         }
         if (condition != null) {
             service.jobs().where(condition, true).forEach(add);
@@ -211,7 +211,7 @@ public final class Oarstat implements RelayCommand {
         return jobs.values().stream();
     }
 
-    private Predicate<JobRecord> owned(Session session) {
+    private Predicate<JobView> owned(Session session) {
         String owner = owner(session);
         return job -> owner == null || job.user().equals(owner);
     }

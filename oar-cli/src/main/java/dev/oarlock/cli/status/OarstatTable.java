@@ -3,7 +3,6 @@ package dev.oarlock.cli.status;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
-import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Printable;
 import java.time.ZoneId;
@@ -18,7 +17,7 @@ record OarstatTable(int format, boolean arrays, ZoneId zone, long now) {
     String header() {
         return format == 1
                 ? "Job id     " + (arrays ? "A. id     index " : "")
-                        + "Name           User           JobRequest Date     S Queue\n" + "---------- "
+                        + "Name           User           Submission Date     S Queue\n" + "---------- "
                         + (arrays ? "--------- ----- " : "")
                         + "-------------- -------------- ------------------- - ----------\n"
                 : "Job id    " + (arrays ? "A. id     index " : "") + "S User     Duration   System message\n"
@@ -27,32 +26,32 @@ record OarstatTable(int format, boolean arrays, ZoneId zone, long now) {
     }
 
     /** The label is the job's id, or stands for its whole array. */
-    String line(String label, JobView view) {
-        JobRecord job = view.job();
+    String line(String label, JobView job) {
+
         StringBuilder line = new StringBuilder(128);
         cell(line, label, format == 1 ? 10 : 9);
         if (arrays) {
-            cell(line, Long.toString(job.member().array()), 9);
-            cell(line, Integer.toString(job.member().index()), 5);
+            cell(line, Long.toString(job.arrayId()), 9);
+            cell(line, Integer.toString(job.arrayIndex()), 5);
         }
         if (format == 1) {
-            String name = Absence.orEmpty(job.spec().name());
+            String name = Absence.orEmpty(job.name());
             cell(
                     line,
                     name.substring(0, name.offsetByCodePoints(0, Math.min(14, name.codePointCount(0, name.length())))),
                     14);
             cell(line, job.user(), 14);
             cell(line, Dates.text(job.submitTime(), zone), 19);
-            line.append(job.state().letter()).append(' ').append(job.demand().queue());
+            line.append(job.state().letter()).append(' ').append(job.queue());
         } else {
             line.append(job.state().letter()).append(' ');
             cell(line, job.user(), 8);
-            String duration = Walltime.clock(view.duration(now));
+            String duration = Walltime.clock(job.duration(now));
             line.append(" ".repeat(Math.max(0, 10 - duration.length())))
                     .append(duration)
                     .append(' ')
-                    .append(view.message());
-            String reason = view.reason();
+                    .append(job.message());
+            String reason = job.reason();
             if (reason != null) {
                 line.append(" (").append(reason).append(')');
             }

@@ -3,7 +3,7 @@ package dev.oarlock.cli.submit;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Session;
 import dev.oarlock.wire.shell.Oarconnect;
@@ -37,14 +37,12 @@ final class Attendance {
                 session.notice("job " + id + " is deleted");
                 return backend.service()
                         .waiters()
-                        .until(id, one -> one.state() == JobState.FINISHING)
+                        .until(id, state -> state == JobState.FINISHING)
                         .thenApply(deleted -> 128 + signal);
             }
-            if (job.ending() != null) {
-                throw new Failure(
-                        OarsubStatus.INTERACTIVE,
-                        "job " + id + ": " + job.ending().summary());
-            }
+            job.outcome().ifPresent(end -> {
+                throw new Failure(OarsubStatus.INTERACTIVE, "job " + id + ": " + end.summary());
+            });
             session.printError("Starting...\n");
             return session.handOver(Oarconnect.words(id, job.command(), true));
         });
@@ -52,7 +50,7 @@ final class Attendance {
 
     /** The command is empty for a shell. */
     CompletableFuture<Integer> visit(long id, String command) {
-        JobRecord job = backend.service().jobs().require(id);
+        JobView job = backend.service().jobs().require(id);
         if (!job.user().equals(session.user())) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can enter it");
@@ -72,9 +70,8 @@ final class Attendance {
     }
 
     /** Or has ended. A launch that fails sends the job back to the queue, and the wait goes on. */
-    private CompletableFuture<JobRecord> whenRunning(long id) {
-        CompletableFuture<JobRecord> running =
-                backend.service().waiters().until(id, job -> job.state() == JobState.RUNNING);
+    private CompletableFuture<JobView> whenRunning(long id) {
+        CompletableFuture<JobView> running = backend.service().waiters().until(id, state -> state == JobState.RUNNING);
         session.onClose(() -> running.cancel(false));
         return running;
     }

@@ -11,7 +11,7 @@ import dev.oarlock.server.config.LimitSettings;
 import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.service.Submissions;
 import dev.oarlock.server.service.Submitted;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -257,7 +257,7 @@ public final class Oarsub implements RelayCommand {
                 return new Following(backend, session).follow(jobs.firstJob());
             }
             session.releaseOptions();
-            CompletableFuture<Optional<JobRecord>> ended =
+            CompletableFuture<Optional<JobView>> ended =
                     backend.service().waiters().ended(jobs.firstJob());
             session.onClose(() -> ended.cancel(false));
             return ended.thenApply(failure ->

@@ -5,8 +5,7 @@ import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.server.service.Submitted;
-import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Session;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -57,9 +56,9 @@ record Receipt(Session session, @Nullable Export export) {
     }
 
     /** The status of {@code --wait}, with the cause unless a lone job's own status tells it. */
-    int failure(JobRecord job, boolean inArray) {
-        Ending ending = job.requireEnding();
-        if (inArray || ending.cause() != Ending.Cause.EXITED || ending.neverRan()) {
+    int failure(JobView job, boolean inArray) {
+        JobView.Outcome ending = job.outcome().orElseThrow();
+        if (inArray || !ending.exited() || ending.neverRan()) {
             session.notice("job " + job.id() + ": " + ending.summary());
         }
         return ending.exitStatus();

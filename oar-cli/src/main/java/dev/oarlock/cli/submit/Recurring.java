@@ -57,7 +57,7 @@ final class Recurring {
                                     .mapToObj(time -> Dates.text(time, added.zone()))
                                     .collect(Collectors.joining(", "))
                             + "; oar cron --remove " + added.id() + " stops it");
-                    Optional.ofNullable(added.progress().problem()).ifPresent(session::notice);
+                    Optional.ofNullable(added.problem()).ifPresent(session::notice);
                     session.print(
                             export.isWanted()
                                     ? export.text(Map.of("recurrence_id", added.id()))

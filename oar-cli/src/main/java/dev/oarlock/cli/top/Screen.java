@@ -2,12 +2,11 @@ package dev.oarlock.cli.top;
 
 import static org.jline.utils.AttributedStyle.DEFAULT;
 
+import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.view.JobSummary;
+import dev.oarlock.server.view.GpuCounts;
 import dev.oarlock.server.view.JobView;
-import dev.oarlock.server.view.JobViews;
 import dev.oarlock.server.view.Overview;
 import dev.oarlock.wire.relay.Printable;
 import java.time.ZoneId;
@@ -16,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -52,9 +50,9 @@ final class Screen {
     private final ZoneId zone;
     private final int nameWidth;
 
-    Screen(SchedulerService service, Predicate<JobRecord> wanted, ZoneId zone) {
-        this.cluster = Overview.of(service);
-        this.jobs = new JobViews(service).inTurn(wanted);
+    Screen(SchedulerService service, Predicate<JobView> wanted, ZoneId zone) {
+        this.cluster = service.overview();
+        this.jobs = service.jobs().inTurn(wanted);
         this.zone = zone;
         this.nameWidth = cluster.nodes().stream()
                 .mapToInt(node -> Math.min(24, node.name().length()))
@@ -172,19 +170,23 @@ final class Screen {
         return new AttributedString(Integer.toString(tenths), tenths == 0 ? IDLE : BUSY);
     }
 
-    private AttributedString job(JobView view) {
-        JobSummary job = JobSummary.of(view, Optional.empty());
-        boolean started = job.startedAt() != null;
-        Long expected = job.expectedAt();
+    private AttributedString job(JobView job) {
+        boolean started = job.hasStarted();
+        Long expected = job.scheduledStart();
+        Amounts amounts = job.amounts();
         String time = started
-                ? brief(view.duration(cluster.now())) + "/" + brief(job.walltime())
+                ? brief(job.duration(cluster.now())) + "/" + brief(job.walltime())
                 : expected == null ? "" : "in " + brief(Math.max(0, expected - cluster.now()));
-        String size = job.gpus().doubleValue() > 0 ? job.gpus() + " gpu" : job.cores() > 0 ? job.cores() + " core" : "";
+        String size = amounts.gpuThousandths() > 0
+                ? GpuCounts.of(amounts.gpuThousandths()) + " gpu"
+                : amounts.cores() > 0 ? amounts.cores() + " core" : "";
         return new AttributedStringBuilder()
                 .append(cell(Long.toString(job.id()), 8) + cell(job.user(), 9))
-                .append(view.job().state().letter() + " ", started ? BUSY : QUIET)
-                .append(cell(job.name().isEmpty() ? job.command() : job.name(), 13) + cell(size, 9) + cell(time, 11))
-                .append(started ? String.join(",", job.hosts()) + " " : "")
+                .append(job.state().letter() + " ", started ? BUSY : QUIET)
+                .append(cell(Objects.requireNonNullElse(job.name(), job.command()), 13)
+                        + cell(size, 9)
+                        + cell(time, 11))
+                .append(started ? String.join(",", job.hostNames()) + " " : "")
                 .append(Printable.line(Objects.requireNonNullElse(job.reason(), "")), started ? IDLE : DEFAULT)
                 .toAttributedString();
     }

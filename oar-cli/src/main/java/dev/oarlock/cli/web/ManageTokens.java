@@ -5,8 +5,9 @@ import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.identity.ApiToken;
 import dev.oarlock.server.identity.Caller;
-import dev.oarlock.server.web.ApiTokens;
+import dev.oarlock.server.service.ApiTokens;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
@@ -59,7 +60,7 @@ public final class ManageTokens implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        ApiTokens tokens = backend.server().web().tokens();
+        ApiTokens tokens = backend.service().tokens();
         Caller caller = backend.caller(session);
         if (revoked != null) {
             tokens.revoke(caller, revoked);
@@ -69,22 +70,22 @@ public final class ManageTokens implements RelayCommand {
         } else if (readOnly && delegate) {
             throw Refusal.malformed("give --read-only or --delegate, not both");
         } else {
-            ApiTokens.Scope scope =
-                    readOnly ? ApiTokens.Scope.READ : delegate ? ApiTokens.Scope.DELEGATE : ApiTokens.Scope.WRITE;
+            ApiToken.Scope scope =
+                    readOnly ? ApiToken.Scope.READ : delegate ? ApiToken.Scope.DELEGATE : ApiToken.Scope.WRITE;
             session.println(
                     tokens.issue(caller, user == null ? caller.user() : user, name, scope, Validity.seconds(valid)));
         }
         return RelayCommand.exit(0);
     }
 
-    private static CompletableFuture<Integer> print(Session session, List<ApiTokens.Token> tokens) {
+    private static CompletableFuture<Integer> print(Session session, List<ApiToken> tokens) {
         return Columns.print(
                 session,
                 List.of("Number", "User", "Scope", "Expires", "Name"),
                 tokens.stream()
                         .map(token -> List.of(
                                 token.id(),
-                                token.user(),
+                                token.userName(),
                                 token.scope().name().toLowerCase(Locale.ROOT),
                                 Dates.text(
                                         token.expiresAt(), session.invocation().zone()),

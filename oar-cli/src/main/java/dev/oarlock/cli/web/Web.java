@@ -1,8 +1,9 @@
 package dev.oarlock.cli.web;
 
 import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.server.identity.ApiToken;
 import dev.oarlock.server.identity.Caller;
-import dev.oarlock.server.web.ApiTokens;
+import dev.oarlock.server.service.ApiTokens;
 import dev.oarlock.server.web.WebServer;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -34,19 +35,19 @@ public final class Web implements RelayCommand {
         WebServer web = backend.server().web();
         String url = web.url();
         // What follows a # is never sent, so the token reaches no proxy's log.
-        session.println(bare ? url : url + "/#token=" + token(web.tokens(), backend.caller(session)));
+        session.println(bare ? url : url + "/#token=" + token(backend.service().tokens(), backend.caller(session)));
         return RelayCommand.exit(0);
     }
 
     /** The oldest links make room, so that asking often never meets the limit on tokens. */
     private static String token(ApiTokens tokens, Caller caller) {
-        List<ApiTokens.Token> links = tokens.list(caller).stream()
+        List<ApiToken> links = tokens.list(caller).stream()
                 .filter(token ->
-                        token.user().equals(caller.user()) && token.name().equals(NAME))
+                        token.userName().equals(caller.user()) && token.name().equals(NAME))
                 .toList();
         links.stream()
                 .limit(Math.max(0, links.size() + 1 - MOST_LINKS))
                 .forEach(old -> tokens.revoke(caller, old.id()));
-        return tokens.issue(caller, caller.user(), NAME, ApiTokens.Scope.READ, WEEK);
+        return tokens.issue(caller, caller.user(), NAME, ApiToken.Scope.READ, WEEK);
     }
 }

@@ -8,6 +8,7 @@ import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Rules;
+import dev.oarlock.server.view.AdmissionRuleView;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -31,15 +32,7 @@ public final class AdmissionRules {
         this.changes = changes;
     }
 
-    public static AdmissionRule require(Rules rules, long id) {
-        return rules.admission().stream()
-                .filter(rule -> rule.id() == id)
-                .findFirst()
-                .orElseThrow(() -> new Refusal(
-                        Refusal.Kind.NOT_FOUND, "there is no rule " + id + "; oaradmissionrules -S lists them"));
-    }
-
-    public CompletableFuture<AdmissionRule> add(Change change) {
+    public CompletableFuture<AdmissionRuleView> add(Change change) {
         return changes.controller().decide(tx -> {
             if (tx.state().rules().admission().size() >= MOST_RULES) {
                 throw new Refusal(
@@ -54,16 +47,16 @@ public final class AdmissionRules {
         });
     }
 
-    public CompletableFuture<AdmissionRule> change(long id, Change change) {
+    public CompletableFuture<AdmissionRuleView> change(long id, Change change) {
         return changes.controller()
                 .decide(tx ->
-                        put(tx, "change admission rule", require(tx.state().rules(), id), change));
+                        put(tx, "change admission rule", tx.state().rules().admissionRule(id), change));
     }
 
     public CompletableFuture<Void> remove(long id) {
         return changes.change(tx -> {
             Rules rules = tx.state().rules();
-            AdmissionRule rule = require(rules, id);
+            AdmissionRule rule = rules.admissionRule(id);
             tx.put(rules.withAdmission(AuditedChanges.without(rules.admission(), rule::equals)));
             changes.audit(tx, "remove admission rule", id, rule.text());
         });
@@ -85,7 +78,7 @@ public final class AdmissionRules {
         }
     }
 
-    private AdmissionRule put(Transaction tx, String action, AdmissionRule was, Change change) {
+    private AdmissionRuleView put(Transaction tx, String action, AdmissionRule was, Change change) {
         AdmissionRule typed = new AdmissionRule(
                 was.id(),
                 change.priority().orElse(was.priority()),
@@ -108,7 +101,7 @@ public final class AdmissionRules {
                 action,
                 rule.id(),
                 rule.text() + ", priority " + rule.priority() + (rule.enabled() ? "" : ", disabled"));
-        return rule;
+        return AdmissionRuleView.of(rule);
     }
 
     private static Setting site(Transaction tx) {

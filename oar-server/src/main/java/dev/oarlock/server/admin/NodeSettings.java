@@ -1,15 +1,12 @@
 package dev.oarlock.server.admin;
 
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.core.text.Spelling;
 import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
-import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.PoolRow;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +22,13 @@ import java.util.concurrent.CompletableFuture;
 public final class NodeSettings {
     private final AuditedChanges changes;
 
+    /** What an administrator can declare a node to be. */
+    public enum DeclaredState {
+        ALIVE,
+        ABSENT,
+        DEAD
+    }
+
     /**
      * What to change. Whatever is absent stays.
      *
@@ -33,24 +37,10 @@ public final class NodeSettings {
      * @param properties an empty value takes the administrator's own off the node
      */
     public record Change(
-            Optional<NodeStatus.Mode> mode,
-            Optional<String> drain,
-            Set<Integer> gpus,
-            Map<String, String> properties) {}
+            Optional<DeclaredState> mode, Optional<String> drain, Set<Integer> gpus, Map<String, String> properties) {}
 
     NodeSettings(AuditedChanges changes) {
         this.changes = changes;
-    }
-
-    /** Refuses an unknown name, and names the nearest. */
-    public static NodeRow require(Nodes nodes, String name) {
-        return nodes.called(name)
-                .orElseThrow(() -> new Refusal(
-                        Refusal.Kind.NOT_FOUND,
-                        "there is no host " + Excerpt.of(name) + "; "
-                                + Spelling.hint(
-                                        name,
-                                        nodes.all().stream().map(NodeRow::name).toList())));
     }
 
     /** Answers with the jobs that were on the nodes, if their new state ends them. */
@@ -61,10 +51,11 @@ public final class NodeSettings {
             SortedSet<Long> ended = new TreeSet<>();
             for (String host : hosts) {
                 if (!properties.isEmpty()) {
-                    setProperties(tx, require(tx.nodes(), host), properties);
+                    setProperties(tx, tx.nodes().require(host), properties);
                 }
-                change.mode().ifPresent(mode -> ended.addAll(declare(tx, require(tx.nodes(), host), mode)));
-                change.drain().ifPresent(reason -> drain(tx, require(tx.nodes(), host), reason, change.gpus()));
+                change.mode()
+                        .ifPresent(mode -> ended.addAll(declare(tx, tx.nodes().require(host), mode)));
+                change.drain().ifPresent(reason -> drain(tx, tx.nodes().require(host), reason, change.gpus()));
             }
             return List.copyOf(ended);
         });
@@ -73,7 +64,7 @@ public final class NodeSettings {
     /** The history of its jobs stays. If its agent connects again, the node is back. */
     public CompletableFuture<Void> remove(List<String> hosts) {
         return changes.change(tx -> hosts.forEach(host -> {
-            NodeRow node = require(tx.nodes(), host);
+            NodeRow node = tx.nodes().require(host);
             if (node.status().mode() != NodeStatus.Mode.DEAD) {
                 throw new Refusal(
                         Refusal.Kind.WRONG_STATE,
@@ -85,10 +76,10 @@ public final class NodeSettings {
         }));
     }
 
-    private List<Long> declare(Transaction tx, NodeRow node, NodeStatus.Mode mode) {
+    private List<Long> declare(Transaction tx, NodeRow node, DeclaredState mode) {
         List<JobRecord> ending =
-                mode == NodeStatus.Mode.ALIVE ? List.of() : tx.jobs().onNode(node.id());
-        Inventory.declare(tx, node, mode);
+                mode == DeclaredState.ALIVE ? List.of() : tx.jobs().onNode(node.id());
+        Inventory.declare(tx, node, NodeStatus.Mode.valueOf(mode.name()));
         changes.audit(tx, "set node state", node.name(), mode.name().toLowerCase(Locale.ROOT));
         return ending.stream().map(JobRecord::id).toList();
     }

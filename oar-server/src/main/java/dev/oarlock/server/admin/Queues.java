@@ -39,7 +39,8 @@ public final class Queues {
         this.policies = policies;
     }
 
-    public CompletableFuture<QueueRow> add(String name, Change change) {
+    /** Answers, like a change, with the queue's settings in words. */
+    public CompletableFuture<String> add(String name, Change change) {
         if (!name.matches("\\w[\\w.-]{0,99}")) {
             throw Refusal.malformed(
                     Excerpt.of(name) + " cannot be a queue's name; use up to 100 letters, digits and _ . -");
@@ -55,7 +56,7 @@ public final class Queues {
         });
     }
 
-    public CompletableFuture<QueueRow> change(String name, Change change) {
+    public CompletableFuture<String> change(String name, Change change) {
         return changes.controller()
                 .decide(tx -> put(tx, "change queue", tx.state().rules().queue(name), change));
     }
@@ -97,7 +98,7 @@ public final class Queues {
         });
     }
 
-    private QueueRow put(Transaction tx, String action, QueueRow was, Change change) {
+    private String put(Transaction tx, String action, QueueRow was, Change change) {
         QueueRowBuilder changed = was.with();
         change.priority().ifPresent(changed::priority);
         change.policy().map(this::policy).ifPresent(changed::policy);
@@ -108,7 +109,7 @@ public final class Queues {
         QueueRow queue = changed.build();
         put(tx, queue);
         changes.audit(tx, action, queue.name(), queue.text());
-        return queue;
+        return queue.text();
     }
 
     private static void put(Transaction tx, QueueRow queue) {

@@ -19,7 +19,7 @@ public final class Windows {
     private final AuditedChanges changes;
 
     /** A new window, and the running jobs whose walltime reaches into it, which are left to run. */
-    public record Planned(MaintenanceRow row, List<Long> running) {}
+    public record NewWindow(Maintenance window, List<Long> running) {}
 
     Windows(AuditedChanges changes) {
         this.changes = changes;
@@ -31,15 +31,14 @@ public final class Windows {
      * @param hosts none for the whole cluster
      * @param force even over accepted reservations, which then move to other nodes or do not start
      */
-    public CompletableFuture<Planned> add(List<String> hosts, long start, long end, String reason, boolean force) {
+    public CompletableFuture<NewWindow> add(List<String> hosts, long start, long end, String reason, boolean force) {
         AuditedChanges.line("the reason", reason);
         return changes.controller().decide(tx -> {
             if (end <= Math.max(start, tx.now()) || end - tx.now() > Walltime.LONGEST) {
                 throw Refusal.malformed("the window must end after its start, in the future, and within 100 years");
             }
-            Set<Integer> nodes = hosts.stream()
-                    .map(host -> NodeSettings.require(tx.nodes(), host).id())
-                    .collect(Collectors.toSet());
+            Set<Integer> nodes =
+                    hosts.stream().map(host -> tx.nodes().require(host).id()).collect(Collectors.toSet());
             Maintenance window = new Maintenance(tx.nextId(Counters.Kind.RULE), nodes, Math.max(start, tx.now()), end);
             if (!force) {
                 AuditedChanges.refuseIfAny(
@@ -59,8 +58,8 @@ public final class Windows {
                     (hosts.isEmpty() ? "all nodes" : String.join(",", hosts)) + " from "
                             + Instant.ofEpochSecond(window.start()) + " to " + Instant.ofEpochSecond(end)
                             + (reason.isEmpty() ? "" : ": " + reason));
-            return new Planned(
-                    row,
+            return new NewWindow(
+                    window,
                     tx.jobs().all().stream()
                             .filter(job -> runsInto(job, window))
                             .map(JobRecord::id)
@@ -84,10 +83,11 @@ public final class Windows {
 
     private static boolean isReservedIn(Transaction tx, JobRecord job, Maintenance window) {
         JobRecord.Booking booking = job.booking();
+        if (booking == null || job.state().holdsResources()) {
+            return false;
+        }
         long start = job.demand().reservedStart();
-        return booking != null
-                && !job.state().holdsResources()
-                && start < window.end()
+        return start < window.end()
                 && start + job.walltime() > window.start()
                 && booking.allocation().parts().stream()
                         .anyMatch(part ->

@@ -8,6 +8,8 @@ import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.JobHistory;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +34,7 @@ public final class Importer {
      */
     public record Options(boolean dryRun, boolean historyOnly, long nextId, ZoneId zone) {}
 
-    record Target(SchedulerService service, Controller controller) {
+    record Target(SchedulerService service, Controller controller, JobHistory history) {
         <T> T decide(Decision<T> decision) {
             try {
                 return controller.decide(decision).join();
@@ -42,8 +44,8 @@ public final class Importer {
         }
     }
 
-    public Importer(SchedulerService service, Controller controller) {
-        this.target = new Target(service, controller);
+    public Importer(SchedulerService service, Controller controller, Database database) {
+        this.target = new Target(service, controller, new JobHistory(database));
     }
 
     /** Blocks until it is done, or no longer wanted. Whatever stops it, the next one carries on from there. */

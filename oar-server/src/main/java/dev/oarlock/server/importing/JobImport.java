@@ -66,9 +66,8 @@ final class JobImport {
     /** Returns when these jobs are durable. */
     void add(List<OarJob> jobs) {
         Map<Long, JobRecord> present = target
-                .service()
-                .jobs()
-                .find(jobs.stream().map(OarJob::id).toList())
+                .history()
+                .jobs(jobs.stream().map(OarJob::id).toList())
                 .stream()
                 .collect(Collectors.toMap(JobRecord::id, job -> job));
         List<Consumer<Transaction>> history = new ArrayList<>();

@@ -12,6 +12,7 @@ import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.view.JobView;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,17 +41,17 @@ public final class Amendments {
     }
 
     /** The jobs go through admission again, and all of them change or none does. */
-    public CompletableFuture<List<JobRecord>> amend(
+    public CompletableFuture<List<JobView>> amend(
             Caller caller, List<Long> ids, Change change, Consumer<String> notices) {
         Map<Long, JobDemand> demands = new HashMap<>();
         for (long id : ids) {
-            JobRecord job = jobs.require(id);
+            JobRecord job = jobs.record(id);
             check(caller, job);
             demands.computeIfAbsent(job.spec().id(), unused -> admitted(caller, job, change, notices));
         }
         return controller.decide(tx -> {
             Map<Long, Spec> specs = new HashMap<>();
-            return ids.stream()
+            return jobs.views(ids.stream()
                     .distinct()
                     .map(id -> {
                         JobRecord job = tx.job(id);
@@ -65,7 +66,7 @@ public final class Amendments {
                                 job.spec().id(), unused -> job.spec().amended(tx.nextId(Counters.Kind.SPEC), demand));
                         return apply(tx, caller, job, spec);
                     })
-                    .toList();
+                    .toList());
         });
     }
 

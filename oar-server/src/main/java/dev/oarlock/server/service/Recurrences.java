@@ -18,6 +18,7 @@ import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.view.RecurrenceView;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -54,11 +55,11 @@ public final class Recurrences implements AutoCloseable {
      *
      * @param reserves whether each occurrence is an advance reservation, or else a job that is submitted at its time
      */
-    public CompletableFuture<Recurrence> add(
+    public CompletableFuture<RecurrenceView> add(
             Caller caller, JobRequest job, String cron, boolean reserves, Consumer<String> notices) {
         Optional<Recurrence> earlier = withKey(controller.view().state().rules(), caller, job.key());
         if (earlier.isPresent()) {
-            return CompletableFuture.completedFuture(earlier.get());
+            return CompletableFuture.completedFuture(RecurrenceView.of(earlier.get()));
         }
         long now = controller.now();
         long first = Cron.parse(cron, caller.zone()).next(now);
@@ -82,8 +83,9 @@ public final class Recurrences implements AutoCloseable {
                 .thenApplyAsync(
                         added -> {
                             occurrences.catchUp();
-                            return find(controller.view().state().rules(), added.id())
-                                    .orElse(added);
+                            return RecurrenceView.of(
+                                    find(controller.view().state().rules(), added.id())
+                                            .orElse(added));
                         },
                         worker);
     }

@@ -1,6 +1,5 @@
 package dev.oarlock.server.service;
 
-import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.text.Refusal;
@@ -18,20 +17,28 @@ import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.query.Queries;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.DatabaseHealth;
 import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.usage.Utilisation;
+import dev.oarlock.server.view.ClusterView;
+import dev.oarlock.server.view.GanttView;
+import dev.oarlock.server.view.JobViews;
+import dev.oarlock.server.view.Overview;
 import java.time.ZoneId;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * All that commands and routes can ask of a scheduler. Any thread may call. A change answers with a future, once it is
+ * All that commands and routes can ask of a scheduler. It answers with views, and never with what is stored. Any thread may call. A change answers with a future, once it is
  * durable; a {@link Refusal} is thrown at once, or is what that future fails with.
  */
 public final class SchedulerService implements AutoCloseable {
     private final Controller controller;
     private final Settings settings;
     private final Policies policies;
+    private final Database database;
     private final JobHistory history;
+    private final ApiTokens tokens;
+    private final JobCounters counters;
     private final JobIntake intake;
     private final JobQueries jobs;
     private final Submissions submissions;
@@ -57,10 +64,19 @@ public final class SchedulerService implements AutoCloseable {
         this.policies = policies;
         this.utilisation = utilisation;
         this.caches = caches;
+        this.database = database;
         this.history = new JobHistory(database);
+        this.tokens = new ApiTokens(database, controller);
+        this.counters = new JobCounters(controller);
         this.intake = new JobIntake(controller, planner, admission, settings.limits());
         StartEstimator estimator = new StartEstimator(controller, planner);
-        this.jobs = new JobQueries(controller, planner, history, forecaster, estimator);
+        JobViews.Sources sources = new JobViews.Sources(
+                () -> controller.view().state().nodes(),
+                forecaster::forecast,
+                estimator::ofTheQueue,
+                utilisation,
+                controller::now);
+        this.jobs = new JobQueries(controller, planner, database, estimator, sources);
         this.submissions = new Submissions(controller, planner, history, intake, estimator);
         this.recurrences = new Recurrences(controller, intake, new Occurrences(controller, intake, this::caller));
         this.waiters = new Waiters(controller, jobs, history);
@@ -88,22 +104,48 @@ public final class SchedulerService implements AutoCloseable {
         return policies;
     }
 
-    /** Unfinished jobs, nodes and rules, as of the last commit. */
-    public State state() {
-        return controller.view().state();
+    /** The nodes, queues and rules, as of the last commit. */
+    public ClusterView cluster() {
+        State state = controller.view().state();
+        return new ClusterView(state, () -> intake.vocabulary(state), utilisation);
     }
 
-    /** The names that requests and filters may use. */
-    public Vocabulary vocabulary() {
-        return intake.vocabulary(state());
+    public Overview overview() {
+        return Overview.of(cluster(), now());
     }
 
-    /** FinishedJobImport jobs, arrays, events and the audit log. */
-    public JobHistory history() {
-        return history;
+    public GanttView gantt(long from, long to) {
+        return jobs.gantt(cluster(), from, to);
     }
 
-    /** The same, and the cluster, for replays. */
+    public SiteLog log() {
+        return new SiteLog(controller, history);
+    }
+
+    public ApiTokens tokens() {
+        return tokens;
+    }
+
+    public JobCounters counters() {
+        return counters;
+    }
+
+    /** Answers once the controller has worked through all that came before. */
+    public CompletableFuture<Boolean> ping() {
+        return controller.decide(tx -> true);
+    }
+
+    /** Whether a call failed because the database did not answer it. */
+    public static boolean isDatabaseFailure(RuntimeException failure) {
+        return DatabaseHealth.isFailure(failure);
+    }
+
+    /** Throws unless the database answers. */
+    public void checkDatabase() {
+        DatabaseHealth.check(database);
+    }
+
+    /** Finished jobs and the cluster, for replays. */
     public PastWork pastWork() {
         return new PastWork(controller, history);
     }
@@ -138,11 +180,6 @@ public final class SchedulerService implements AutoCloseable {
         return new Walltimes(controller);
     }
 
-    /** What jobs and nodes really use. */
-    public Utilisation utilisation() {
-        return utilisation;
-    }
-
     /** What the nodes hold of jobs' inputs. */
     public CacheReports caches() {
         return caches;
@@ -170,7 +207,7 @@ public final class SchedulerService implements AutoCloseable {
         return controller
                 .decide(tx -> Shutdown.endRunningJobs(tx, caller.user()))
                 .thenCompose(ids -> CompletableFuture.allOf(ids.stream()
-                        .map(id -> waiters.until(id, job -> !job.state().holdsResources()))
+                        .map(id -> waiters.until(id, state -> !state.holdsResources()))
                         .toArray(CompletableFuture<?>[]::new)));
     }
 

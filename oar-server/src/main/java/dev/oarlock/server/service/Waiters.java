@@ -1,11 +1,12 @@
 package dev.oarlock.server.service;
 
+import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.controller.Commit;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.store.JobHistory;
+import dev.oarlock.server.view.JobView;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -47,9 +48,9 @@ public final class Waiters implements AutoCloseable {
         controller.onCommit(this::committed);
     }
 
-    /** The job, once it meets a condition or has ended. It may have moved on by the time that it is read. */
-    public CompletableFuture<JobRecord> until(long id, Predicate<JobRecord> condition) {
-        return add(id, live -> live.get(id).map(condition::test).orElse(true), () -> jobs.require(id));
+    /** The job, once it is in a wanted state or has ended. It may have moved on by the time that it is read. */
+    public CompletableFuture<JobView> until(long id, Predicate<JobState> wanted) {
+        return add(id, live -> live.get(id).map(job -> wanted.test(job.state())).orElse(true), () -> jobs.require(id));
     }
 
     /**
@@ -57,8 +58,11 @@ public final class Waiters implements AutoCloseable {
      *
      * @return the first job that did not succeed
      */
-    public CompletableFuture<Optional<JobRecord>> ended(long array) {
-        return add(array, live -> !live.anyInArray(array), () -> history.firstFailure(array));
+    public CompletableFuture<Optional<JobView>> ended(long array) {
+        return add(
+                array,
+                live -> !live.anyInArray(array),
+                () -> history.firstFailure(array).map(jobs::view));
     }
 
     private <T> CompletableFuture<T> add(long id, Predicate<Jobs> ready, Supplier<T> answer) {

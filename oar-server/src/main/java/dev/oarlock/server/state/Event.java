@@ -2,8 +2,6 @@ package dev.oarlock.server.state;
 
 import dev.oarlock.core.job.JobState;
 import io.soabase.recordbuilder.core.RecordBuilder;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
 
@@ -21,16 +19,4 @@ public record Event(
         @Nullable JobState state,
         @Nullable String type,
         String description)
-        implements EventBuilder.With {
-    /** As oarstat and OAR's REST routes show it. */
-    public Map<String, Object> inOarsKeys() {
-        Map<String, Object> keys = new LinkedHashMap<>();
-        keys.put("event_id", id);
-        keys.put("job_id", job);
-        keys.put("type", type);
-        keys.put("date", time);
-        keys.put("description", description);
-        keys.put("to_check", "NO");
-        return keys;
-    }
-}
+        implements EventBuilder.With {}

@@ -5,6 +5,9 @@ import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.persistent.LongTree;
+import dev.oarlock.core.text.Excerpt;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.text.Spelling;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -95,6 +98,16 @@ public final class Nodes {
                     .toList();
             return alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
         });
+    }
+
+    /** The same, but refuses an unknown name, and names the nearest. */
+    public NodeRow require(String typed) {
+        return called(typed)
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Kind.NOT_FOUND,
+                        "there is no host " + Excerpt.of(typed) + "; "
+                                + Spelling.hint(
+                                        typed, all().stream().map(NodeRow::name).toList())));
     }
 
     /** Also a node that was removed. */

@@ -52,6 +52,15 @@ public record Rules(
                 .toList();
     }
 
+    /** Refuses an unknown id. */
+    public AdmissionRule admissionRule(long id) {
+        return admission.stream()
+                .filter(rule -> rule.id() == id)
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Kind.NOT_FOUND, "there is no rule " + id + "; oaradmissionrules -S lists them"));
+    }
+
     /** Refuses an unknown name, and names the nearest. */
     public QueueRow queue(String name) {
         return queues.stream()

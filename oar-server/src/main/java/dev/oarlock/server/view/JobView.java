@@ -4,14 +4,20 @@ import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.data.Input;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.plan.forecast.Prediction;
+import dev.oarlock.core.plan.playout.LikelyStart;
+import dev.oarlock.core.plan.playout.LikelyStarts;
 import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Level;
+import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
@@ -19,7 +25,6 @@ import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.usage.IdleGpu;
 import dev.oarlock.server.usage.JobConsumption;
-import dev.oarlock.server.usage.Utilisation;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -27,7 +32,7 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A job as the listings show it, with OAR's spellings. */
+/** A job as every command and route sees it. Nothing is worked out until it is asked for, since a listing can be long. */
 public final class JobView {
     /** A GPU, or a share of one, under the keys that {@code -J} prints. */
     public record Gpu(String host, int index, Number share) {
@@ -36,29 +41,168 @@ public final class JobView {
         }
     }
 
-    private final JobRecord job;
-    private final Nodes nodes;
-    private final @Nullable Prediction prediction;
-    private final Utilisation utilisation;
-    private @Nullable List<RunSpec.Host> hosts;
+    /**
+     * How a job ended.
+     *
+     * @param exited the command ended by itself, with any status
+     * @param neverRan the shell could not find the command, or might not run it
+     * @param exitStatus as a shell would give it
+     */
+    public record Outcome(long time, boolean exited, boolean neverRan, int exitStatus, String summary) {}
 
-    public JobView(JobRecord job, Nodes nodes, @Nullable Prediction prediction, Utilisation utilisation) {
+    private final JobRecord job;
+    private final JobViews source;
+
+    JobView(JobRecord job, JobViews source) {
         this.job = job;
-        this.utilisation = utilisation;
-        this.nodes = nodes;
-        this.prediction = job.run() == null && !job.state().isEnded() ? prediction : null;
+        this.source = source;
     }
 
-    public JobRecord job() {
-        return job;
+    public long id() {
+        return job.id();
+    }
+
+    /** As in OAR, a plain job is the first of an array that has its id. */
+    public long arrayId() {
+        return job.member().array();
+    }
+
+    public int arrayIndex() {
+        return job.member().index();
+    }
+
+    public boolean isInArray() {
+        return job.spec().isArray();
+    }
+
+    public @Nullable String name() {
+        return job.spec().name();
+    }
+
+    public String user() {
+        return job.user();
+    }
+
+    public String project() {
+        return job.spec().project();
+    }
+
+    public String queue() {
+        return job.demand().queue();
+    }
+
+    public JobState state() {
+        return job.state();
+    }
+
+    public JobTypes types() {
+        return job.types();
+    }
+
+    public String command() {
+        return job.command();
+    }
+
+    /** False for a job that only holds resources. */
+    public boolean runsCommand() {
+        return job.runsCommand();
+    }
+
+    public String directory() {
+        return job.spec().program().directory();
+    }
+
+    public String stdout() {
+        return job.stdout();
+    }
+
+    public String stderr() {
+        return job.stderr();
+    }
+
+    public List<Input> inputs() {
+        return job.inputs();
+    }
+
+    /** The submission as it was typed. It is empty for anyone but the owner and administrators. */
+    public String commandLine(Caller reader) {
+        return reader.administrator() || reader.owns(job) ? job.spec().commandLine() : "";
+    }
+
+    public List<Request> alternatives() {
+        return job.demand().alternatives();
+    }
+
+    /** The alternatives with the filter and the licence tokens folded in. */
+    public List<Request> plannedAlternatives() {
+        return job.demand().planned();
+    }
+
+    public boolean isReservation() {
+        return job.demand().isReservation();
+    }
+
+    public long walltime() {
+        return job.walltime();
+    }
+
+    public long submitTime() {
+        return job.submitTime();
+    }
+
+    /** Whether it has been given resources, now or in the past. */
+    public boolean hasStarted() {
+        return job.run() != null;
+    }
+
+    public @Nullable Long startTime() {
+        return job.startTime();
+    }
+
+    /** Null while its nodes prepare, when there are no output files yet. */
+    public @Nullable Long commandStartTime() {
+        return job.run() == null ? null : job.requireRun().timing().startedAt();
+    }
+
+    public @Nullable Long stopTime() {
+        return job.stopTime();
+    }
+
+    /** When a job that has started ended, or must end. */
+    public long endTime() {
+        return Objects.requireNonNullElse(
+                job.stopTime(), job.requireRun().timing().end());
+    }
+
+    public @Nullable Long resubmitOf() {
+        return job.resubmitOf();
+    }
+
+    /** Known from Finishing on. */
+    public Optional<Outcome> outcome() {
+        return Optional.ofNullable(job.ending())
+                .map(end -> new Outcome(
+                        end.time(),
+                        end.cause() == Ending.Cause.EXITED,
+                        end.neverRan(),
+                        end.exitStatus(),
+                        end.summary()));
     }
 
     public List<RunSpec.Host> hosts() {
-        if (hosts == null) {
-            Run run = job.run();
-            hosts = run == null ? List.of() : nodes.hostsOf(run);
-        }
-        return hosts;
+        return hasStarted() ? source.hostsOf(job.requireRun()) : List.of();
+    }
+
+    /** Present for a waiting job whose predicted start is uncertain. The first call for a listing is slow. */
+    public Optional<LikelyStart> likelyStart() {
+        return Optional.ofNullable(prediction())
+                .filter(expected -> state() == JobState.WAITING && LikelyStarts.isUncertain(expected))
+                .flatMap(source::likelyStart);
+    }
+
+    /** A forecast may take work, so only a job that has not started asks for one. */
+    private @Nullable Prediction prediction() {
+        return hasStarted() || state().isEnded() ? null : source.prediction(id());
     }
 
     public List<String> hostNames() {
@@ -120,6 +264,7 @@ public final class JobView {
         if (job.demand().isReservation() && !job.state().isEnded()) {
             return job.demand().reservedStart();
         }
+        Prediction prediction = prediction();
         return prediction != null && prediction.start().isPresent()
                 ? prediction.start().getAsLong()
                 : null;
@@ -127,31 +272,43 @@ public final class JobView {
 
     /** That of the alternative that it is expected to get. */
     public long plannedWalltime() {
+        Prediction prediction = prediction();
         return prediction != null && prediction.start().isPresent()
-                ? job.demand()
-                        .alternatives()
-                        .get(Math.min(
-                                prediction.alternative(),
-                                job.demand().alternatives().size() - 1))
+                ? alternatives()
+                        .get(Math.min(prediction.alternative(), alternatives().size() - 1))
                         .walltime()
-                : job.walltime();
+                : walltime();
     }
 
+    Nodes nodes() {
+        return source.nodes();
+    }
+
+    /** What it has, or else is expected to get. */
+    Allocation allocation() {
+        Prediction prediction = prediction();
+        return hasStarted()
+                ? job.requireRun().allocation()
+                : prediction == null ? Allocation.NONE : prediction.allocation();
+    }
+
+    /** The hosts that it has, or else is expected to get. */
     public List<String> plannedHosts() {
-        return (prediction == null ? Allocation.NONE : prediction.allocation())
-                .parts().stream()
-                        .map(part -> nodes.pool(part.pool()).node())
-                        .filter(node -> node != 0)
-                        .distinct()
-                        .map(node -> nodes.node(node).name())
-                        .toList();
+        Allocation planned = allocation();
+        Nodes nodes = nodes();
+        return planned.parts().stream()
+                .map(part -> nodes.pool(part.pool()).node())
+                .filter(node -> node != Nodes.TOKEN_HOLDER)
+                .distinct()
+                .map(node -> nodes.node(node).name())
+                .toList();
     }
 
     /** Empty until its first report. It costs a query. */
     public Optional<JobConsumption> consumption() {
         return Optional.ofNullable(job.run())
-                .flatMap(run -> utilisation.totals(run.uuid()))
-                .map(totals -> JobConsumption.of(job, nodes, totals));
+                .flatMap(run -> source.utilisation().totals(run.uuid()))
+                .map(totals -> JobConsumption.of(job, nodes(), totals));
     }
 
     /** Why it waits, why it ended, or that it leaves a GPU idle. */
@@ -162,7 +319,7 @@ public final class JobView {
             return ending.summary();
         }
         if (job.state() == JobState.RUNNING) {
-            return utilisation
+            return source.utilisation()
                     .idleGpu(job.requireRun().uuid())
                     .map(IdleGpu::text)
                     .orElse(null);
@@ -174,6 +331,7 @@ public final class JobView {
         if (job.state() == JobState.HOLD) {
             return "on hold";
         }
+        Prediction prediction = prediction();
         return prediction == null ? null : prediction.reason().text();
     }
 
@@ -208,8 +366,9 @@ public final class JobView {
     public Amounts amounts() {
         Run run = job.run();
         if (run != null) {
-            return nodes.amountsOf(run);
+            return source.nodes().amountsOf(run);
         }
+        Prediction prediction = prediction();
         if (prediction != null && prediction.start().isPresent()) {
             return new Amounts(planned(prediction, Pool.Kind.CORES), planned(prediction, Pool.Kind.GPU), 0);
         }
@@ -220,7 +379,7 @@ public final class JobView {
 
     private long planned(Prediction expected, Pool.Kind kind) {
         return expected.allocation().parts().stream()
-                .filter(part -> nodes.pool(part.pool()).kind() == kind)
+                .filter(part -> nodes().pool(part.pool()).kind() == kind)
                 .mapToLong(Allocation.Part::amount)
                 .sum();
     }

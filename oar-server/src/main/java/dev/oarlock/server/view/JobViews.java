@@ -1,55 +1,73 @@
 package dev.oarlock.server.view;
 
-import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.plan.forecast.Forecast;
 import dev.oarlock.core.plan.forecast.Prediction;
+import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.plan.playout.LikelyStarts;
-import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.JobRecord;
-import java.util.Comparator;
+import dev.oarlock.server.state.Nodes;
+import dev.oarlock.server.state.Run;
+import dev.oarlock.server.usage.Utilisation;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Views of jobs, all against one forecast. */
+/** Makes the views of one listing. They share one forecast, which is fetched when the first of them needs it. */
 public final class JobViews {
-    private static final Comparator<JobView> TURN = Comparator.<JobView, Boolean>comparing(
-                    view -> view.job().run() == null)
-            .thenComparingLong(view -> Objects.requireNonNullElse(view.scheduledStart(), Long.MAX_VALUE));
+    /** Where views get what a job's own record does not say. Each answer is the latest. */
+    public record Sources(
+            Supplier<Nodes> nodes,
+            Supplier<Forecast> forecast,
+            Supplier<LikelyStarts> likelyStarts,
+            Utilisation utilisation,
+            LongSupplier clock) {}
 
-    private final SchedulerService service;
-    private final Map<Long, Prediction> predictions;
+    private final Sources sources;
+    private @Nullable Forecast forecast;
     private @Nullable LikelyStarts likelyStarts;
+    private @Nullable Run lastRun;
+    private List<RunSpec.Host> lastHosts = List.of();
 
-    public JobViews(SchedulerService service) {
-        this.service = service;
-        this.predictions = service.jobs().forecast().predictions();
+    public JobViews(Sources sources) {
+        this.sources = sources;
     }
 
     public JobView of(JobRecord job) {
-        return new JobView(job, service.state().nodes(), predictions.get(job.id()), service.utilisation());
+        return new JobView(job, this);
     }
 
-    /** With the job's likely start. Those are only worked out once a job needs one. */
-    public JobSummary summary(JobView view) {
-        Prediction prediction = predictions.get(view.job().id());
-        if (prediction == null || view.job().state() != JobState.WAITING || !LikelyStarts.isUncertain(prediction)) {
-            return JobSummary.of(view, Optional.empty());
+    Nodes nodes() {
+        return sources.nodes().get();
+    }
+
+    Utilisation utilisation() {
+        return sources.utilisation();
+    }
+
+    @Nullable
+    Prediction prediction(long job) {
+        if (forecast == null) {
+            forecast = sources.forecast().get();
         }
+        return forecast.predictions().get(job);
+    }
+
+    Optional<LikelyStart> likelyStart(Prediction prediction) {
         if (likelyStarts == null) {
-            likelyStarts = service.jobs().likelyStarts();
+            likelyStarts = sources.likelyStarts().get();
         }
-        return JobSummary.of(view, likelyStarts.of(prediction, service.now()));
+        return likelyStarts.of(prediction, sources.clock().getAsLong());
     }
 
-    /** Unfinished jobs in the order in which they started, and then in which they are expected to. */
-    public List<JobView> inTurn(Predicate<JobRecord> wanted) {
-        return service.jobs().unfinished().stream()
-                .filter(wanted)
-                .map(this::of)
-                .sorted(TURN)
-                .toList();
+    /** A listing asks several times for one job and then moves on, so only the last answer is kept. */
+    List<RunSpec.Host> hostsOf(Run run) {
+        if (!run.equals(lastRun)) {
+            lastHosts = nodes().hostsOf(run);
+            lastRun = run;
+        }
+        return lastHosts;
     }
 }

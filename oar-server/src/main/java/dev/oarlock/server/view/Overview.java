@@ -1,27 +1,16 @@
 package dev.oarlock.server.view;
 
-import dev.oarlock.core.agent.UsageReport.GpuLoad;
 import dev.oarlock.core.agent.UsageReport.NodeLoad;
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.NodeRow;
-import dev.oarlock.server.state.PoolRow;
-import dev.oarlock.server.state.Run;
-import dev.oarlock.server.state.State;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster at a glance, for the web page, the metrics and {@code oar top}. Null stands for what is not measured. */
-public record Overview(long now, Totals totals, List<NodeUse> nodes, List<QueueUse> queues) {
+public record Overview(long now, Totals totals, List<NodeUse> nodes, List<QueueView> queues) {
     /** The capacities are those of the nodes that are Alive. */
     public record Totals(
             int nodes,
@@ -60,17 +49,43 @@ public record Overview(long now, Totals totals, List<NodeUse> nodes, List<QueueU
             String drained,
             List<Long> jobs) {}
 
-    /** Held jobs count as waiting. */
-    public record QueueUse(String name, int priority, String policy, boolean enabled, int running, int waiting) {}
-
-    public static Overview of(SchedulerService service) {
-        State state = service.state();
-        List<NodeUse> nodes = state.nodes().all().stream()
-                .sorted(Comparator.comparing(NodeRow::name, Overview::compareNames))
-                .map(node -> node(node, state, service.utilisation().load(node).orElse(null)))
+    public static Overview of(ClusterView cluster, long now) {
+        List<NodeUse> nodes = cluster.nodes().stream()
+                .sorted(Comparator.comparing(NodeView::name, Overview::compareNames))
+                .map(Overview::node)
                 .toList();
-        List<QueueUse> queues = queues(state);
-        return new Overview(service.now(), totals(nodes, queues), nodes, queues);
+        List<QueueView> queues = cluster.queues();
+        return new Overview(now, totals(nodes, queues), nodes, queues);
+    }
+
+    private static NodeUse node(NodeView node) {
+        Optional<NodeLoad> load = node.load();
+        return new NodeUse(
+                node.name(),
+                node.state(),
+                node.reason(),
+                node.hardware().cores(),
+                node.held(Pool.Kind.CORES),
+                load.map(use -> rounded(use.cores())).orElse(null),
+                node.hardware().memoryMb(),
+                node.held(Pool.Kind.MEMORY),
+                load.map(NodeLoad::memoryMb).orElse(null),
+                node.gpus().stream().map(Overview::gpu).toList(),
+                node.jobs());
+    }
+
+    private static GpuUse gpu(NodeView.Gpu gpu) {
+        Double busy = gpu.load().busy();
+        Double watts = gpu.load().watts();
+        return new GpuUse(
+                gpu.index(),
+                gpu.device().model(),
+                (double) gpu.held() / Pool.WHOLE_GPU,
+                busy == null ? null : rounded(busy),
+                gpu.load().memoryMb(),
+                watts == null ? null : rounded(watts),
+                gpu.drained(),
+                gpu.jobs());
     }
 
     /** Puts node2 before node10. */
@@ -88,84 +103,7 @@ public record Overview(long now, Totals totals, List<NodeUse> nodes, List<QueueU
         return end - start;
     }
 
-    private static NodeUse node(NodeRow node, State state, @Nullable NodeLoad load) {
-        List<JobRecord> jobs = state.jobs().onNode(node.id());
-        Map<Integer, Long> held = new HashMap<>();
-        Map<Integer, List<Long>> holders = new HashMap<>();
-        for (JobRecord job : jobs) {
-            Run run = job.requireRun();
-            for (Run.Grant grant : run.grants()) {
-                if (grant.node() == node.id()) {
-                    // An inner job lies within what its container holds.
-                    held.merge(grant.pool(), run.parent() == null ? grant.amount() : 0, Long::sum);
-                    holders.computeIfAbsent(grant.pool(), pool -> new ArrayList<>())
-                            .add(job.id());
-                }
-            }
-        }
-        long cores = 0;
-        long memoryMb = 0;
-        List<GpuUse> gpus = new ArrayList<>();
-        for (PoolRow pool : state.nodes().poolsOf(node.id())) {
-            // Jobs that share time hold the same things.
-            long amount = Math.min(pool.capacity(), held.getOrDefault(pool.id(), 0L));
-            switch (pool.kind()) {
-                case CORES -> cores += amount;
-                case MEMORY -> memoryMb += amount;
-                case GPU -> gpus.add(gpu(node, pool, amount, holders.getOrDefault(pool.id(), List.of()), load));
-                case TOKENS -> {}
-            }
-        }
-        gpus.sort(Comparator.comparingInt(GpuUse::index));
-        return new NodeUse(
-                node.name(),
-                node.status().state(),
-                node.status().reason(),
-                node.hardware().cores(),
-                cores,
-                load == null ? null : rounded(load.cores()),
-                node.hardware().memoryMb(),
-                memoryMb,
-                load == null ? null : load.memoryMb(),
-                gpus,
-                jobs.stream().map(JobRecord::id).toList());
-    }
-
-    private static GpuUse gpu(NodeRow node, PoolRow pool, long amount, List<Long> jobs, @Nullable NodeLoad load) {
-        Optional<GpuLoad> use = Stream.ofNullable(load)
-                .flatMap(whole -> whole.gpus().stream())
-                .filter(gpu -> gpu.uuid().equals(pool.name()))
-                .findFirst();
-        return new GpuUse(
-                pool.index(),
-                node.hardware().gpus().get(pool.index()).model(),
-                (double) amount / Pool.WHOLE_GPU,
-                use.map(GpuLoad::busy).map(Overview::rounded).orElse(null),
-                use.map(GpuLoad::memoryMb).orElse(null),
-                use.map(GpuLoad::watts).map(Overview::rounded).orElse(null),
-                pool.drain().reason(),
-                jobs);
-    }
-
-    private static List<QueueUse> queues(State state) {
-        Map<String, Integer> running = new HashMap<>();
-        Map<String, Integer> waiting = new HashMap<>();
-        for (JobRecord job : state.jobs().all()) {
-            (job.state().holdsResources() ? running : waiting)
-                    .merge(job.demand().queue(), 1, Integer::sum);
-        }
-        return state.rules().queues().stream()
-                .map(queue -> new QueueUse(
-                        queue.name(),
-                        queue.priority(),
-                        queue.policy(),
-                        queue.enabled(),
-                        running.getOrDefault(queue.name(), 0),
-                        waiting.getOrDefault(queue.name(), 0)))
-                .toList();
-    }
-
-    private static Totals totals(List<NodeUse> nodes, List<QueueUse> queues) {
+    private static Totals totals(List<NodeUse> nodes, List<QueueView> queues) {
         List<NodeUse> up =
                 nodes.stream().filter(node -> node.state().equals("Alive")).toList();
         List<GpuUse> gpus = up.stream().flatMap(node -> node.gpus().stream()).toList();
@@ -178,8 +116,8 @@ public record Overview(long now, Totals totals, List<NodeUse> nodes, List<QueueU
                 gpus.size(),
                 rounded(gpus.stream().mapToDouble(GpuUse::allocated).sum()),
                 sumOfKnown(gpus, GpuUse::busy),
-                queues.stream().mapToInt(QueueUse::running).sum(),
-                queues.stream().mapToInt(QueueUse::waiting).sum());
+                queues.stream().mapToInt(QueueView::running).sum(),
+                queues.stream().mapToInt(QueueView::waiting).sum());
     }
 
     private static <T> @Nullable Double sumOfKnown(List<T> things, Function<T, @Nullable Double> measure) {

@@ -1,17 +1,9 @@
 package dev.oarlock.server.view;
 
 import dev.oarlock.core.agent.RunSpec;
-import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.filter.Vocabulary;
-import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
-import dev.oarlock.server.state.PoolRow;
-import dev.oarlock.server.state.Run;
-import dev.oarlock.server.state.State;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +14,6 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -30,38 +21,17 @@ import java.util.stream.Stream;
  *
  * @param jobs those that hold it: several, if they share time or lie in a container
  */
-public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
-    /** The node's cores in order. */
-    public static List<Resource> of(NodeRow node, State state) {
-        Map<Long, List<Long>> holders = new HashMap<>();
-        for (JobRecord job : state.jobs().onNode(node.id())) {
-            for (Run.Grant grant : job.requireRun().grants()) {
-                PoolRow pool = state.nodes().pool(grant.pool());
-                if (grant.node() == node.id() && pool.kind() == Pool.Kind.CORES) {
-                    for (int i = 0; i < grant.amount(); i++) {
-                        holders.computeIfAbsent(pool.core(grant.firstCore() + i).resourceId(), id -> new ArrayList<>())
-                                .add(job.id());
-                    }
-                }
-            }
-        }
-        return state.nodes().poolsOf(node.id()).stream()
-                .filter(pool -> pool.kind() == Pool.Kind.CORES)
-                .flatMap(pool -> IntStream.range(0, (int) pool.capacity()).mapToObj(pool::core))
-                .map(core -> new Resource(node, core, holders.getOrDefault(core.resourceId(), List.of())))
-                .toList();
-    }
+public record Resource(NodeView node, RunSpec.Core core, List<Long> jobs) {
 
     /** What {@code --sql} selects: a condition on the keys of {@link #columns}. */
-    public static Predicate<Resource> where(String condition, SchedulerService service, Consumer<String> notices) {
+    public static Predicate<Resource> where(String condition, ClusterView cluster, Consumer<String> notices) {
         Map<String, Vocabulary.Type> columns =
-                new HashMap<>(service.vocabulary().properties());
+                new HashMap<>(cluster.vocabulary().properties());
         Stream.of("resource_id", "state_num", "available_upto", "cpuset", "cpu", "core")
                 .forEach(name -> columns.put(name, Vocabulary.Type.NUMBER));
         Stream.of("network_address", "type", "state", "reason", "jobs", "besteffort", "deploy", "drain", "gpu")
                 .forEach(name -> columns.putIfAbsent(name, Vocabulary.Type.TEXT));
-        Filter filter =
-                Vocabulary.ofColumns(columns, service.state().rules().aliases()).bind(Filter.parse(condition), notices);
+        Filter filter = Vocabulary.ofColumns(columns, cluster.aliases()).bind(Filter.parse(condition), notices);
         return resource -> {
             Map<String, Object> values = resource.columns();
             return filter.matches(name -> Objects.toString(values.get(name), null));
@@ -74,7 +44,7 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
 
     /** Everything that is known of it, under OAR's keys and then the site's. Whole numbers are numbers. */
     public Map<String, Object> columns() {
-        NodeStatus status = node.status();
+        NodeStatus status = node.row().status();
         Map<String, Object> columns = new LinkedHashMap<>();
         columns.put("resource_id", id());
         columns.put("network_address", node.name());
@@ -108,7 +78,7 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
                 "desktop_computing",
                 "NO",
                 "drain",
-                node.status().drained() ? "YES" : "NO",
+                node.row().status().drained() ? "YES" : "NO",
                 "gpu",
                 node.hardware().gpus().isEmpty() ? "NO" : "YES",
                 "cpuset",
@@ -117,7 +87,7 @@ public record Resource(NodeRow node, RunSpec.Core core, List<Long> jobs) {
                 core.cpuId(),
                 "core",
                 id()));
-        node.allProperties().forEach((name, value) -> properties.put(name, typed(name, value)));
+        node.properties().forEach((name, value) -> properties.put(name, typed(name, value)));
         return properties;
     }
 

@@ -1,14 +1,13 @@
 package dev.oarlock.server.view;
 
 import dev.oarlock.core.text.Absence;
-import dev.oarlock.server.state.JobRecord;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What someone types in a search box: each word is a job's id, or part of its user, name, project or queue. */
-public final class SearchTerms implements Predicate<JobRecord> {
+public final class SearchTerms implements Predicate<JobView> {
     private final List<String> words;
 
     public SearchTerms(String typed) {
@@ -18,16 +17,11 @@ public final class SearchTerms implements Predicate<JobRecord> {
     }
 
     @Override
-    public boolean test(JobRecord job) {
+    public boolean test(JobView job) {
         if (words.isEmpty()) {
             return true;
         }
-        String text = String.join(
-                        " ",
-                        job.user(),
-                        Absence.orEmpty(job.spec().name()),
-                        job.spec().project(),
-                        job.demand().queue())
+        String text = String.join(" ", job.user(), Absence.orEmpty(job.name()), job.project(), job.queue())
                 .toLowerCase(Locale.ROOT);
         return words.stream().allMatch(word -> text.contains(word) || word.equals(Long.toString(job.id())));
     }

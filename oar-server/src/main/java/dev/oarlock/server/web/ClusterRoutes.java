@@ -2,40 +2,22 @@ package dev.oarlock.server.web;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.accounting.Total;
-import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.store.Database;
-import dev.oarlock.server.view.GanttView;
 import dev.oarlock.server.view.Overview;
+import dev.oarlock.server.view.QueueView;
 import dev.oarlock.wire.relay.Version;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The routes about the whole cluster. */
-final class ClusterRoutes {
+record ClusterRoutes(SchedulerService service) {
     private static final long HOUR = 3600;
     private static final int HEALTH_SECONDS = 5;
 
-    private final SchedulerService service;
-    private final Controller controller;
-    private final Database database;
-
     record Me(String user, boolean administrator, String version) {}
 
-    record Summary(long now, Overview.Totals totals, List<Overview.QueueUse> queues) {}
-
-    record NodePage(
-            List<Overview.NodeUse> items,
-            int total,
-            @Nullable String next) {}
-
-    ClusterRoutes(SchedulerService service, Controller controller, Database database) {
-        this.service = service;
-        this.controller = controller;
-        this.database = database;
-    }
+    record Summary(long now, Overview.Totals totals, List<QueueView> queues) {}
 
     List<Route> routes() {
         return List.of(
@@ -52,33 +34,24 @@ final class ClusterRoutes {
 
     /** Healthy is able to take a job: both the controller and the database answer. */
     private Reply health() {
-        Call.await(controller.decide(tx -> true), HEALTH_SECONDS);
-        database.jdbi()
-                .useHandle(handle -> handle.select("SELECT epoch FROM leader")
-                        .mapTo(Long.class)
-                        .one());
+        Call.await(service.ping(), HEALTH_SECONDS);
+        service.checkDatabase();
         return Reply.json(Map.of("status", "ok"));
     }
 
     private Reply summary() {
-        Overview overview = Overview.of(service);
+        Overview overview = service.overview();
         return Reply.json(new Summary(overview.now(), overview.totals(), overview.queues()));
     }
 
     private Reply nodes(Call call) {
-        long offset = call.number("offset", 0, 0, Integer.MAX_VALUE);
-        long limit = call.number("limit", 1000, 1, 10_000);
-        List<Overview.NodeUse> all = Overview.of(service).nodes();
-        return Reply.json(new NodePage(
-                all.stream().skip(offset).limit(limit).toList(),
-                all.size(),
-                offset + limit < all.size() ? call.link("offset", offset + limit) : null));
+        return Reply.json(OffsetPage.of(call, service.overview().nodes(), 1000, 10_000));
     }
 
     private Reply schedule(Call call) {
         long now = service.now();
         long from = call.time("from", now - 6 * HOUR, now);
-        return Reply.json(GanttView.between(service, database, from, end(call, from, Math.max(from, now) + 24 * HOUR)));
+        return Reply.json(service.gantt(from, end(call, from, Math.max(from, now) + 24 * HOUR)));
     }
 
     private Reply usage(Call call) {

@@ -6,6 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.identity.ApiToken;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;
 import java.time.ZoneId;
@@ -19,7 +20,6 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,12 +30,12 @@ final class HttpRouter {
     private static final Pattern USER = Pattern.compile("[A-Za-z_][\\w.-]{0,63}");
 
     private final SchedulerService service;
-    private final ApiTokens tokens;
+
     private final Map<Route, Pattern> routes = new LinkedHashMap<>();
 
-    HttpRouter(SchedulerService service, ApiTokens tokens, List<Route> all) {
+    HttpRouter(SchedulerService service, List<Route> all) {
         this.service = service;
-        this.tokens = tokens;
+
         all.forEach(route -> routes.put(route, route.pattern()));
     }
 
@@ -50,10 +50,11 @@ final class HttpRouter {
             return failure.reply();
         } catch (Refusal refusal) {
             return HttpFailure.of(refusal).reply();
-        } catch (JdbiException e) {
-            LOG.warn("A request could not read the database: {}", e.toString());
-            return new HttpFailure(503, "the database does not answer; try again").reply();
         } catch (RuntimeException e) {
+            if (SchedulerService.isDatabaseFailure(e)) {
+                LOG.warn("A request could not read the database: {}", e.toString());
+                return new HttpFailure(503, "the database does not answer; try again").reply();
+            }
             LOG.error("A request failed", e);
             return new HttpFailure(500, "internal error; the server's log has the details").reply();
         }
@@ -92,10 +93,11 @@ final class HttpRouter {
             }
             return null;
         }
-        ApiTokens.Token token = tokens.find(secret(authorization, route))
+        ApiToken token = service.tokens()
+                .find(secret(authorization, route))
                 .orElseThrow(() -> new HttpFailure(
                         401, "the token is unknown, revoked or past its time; get another with: oar token"));
-        if (token.scope() == ApiTokens.Scope.READ && !route.method().equals("GET")) {
+        if (token.scope() == ApiToken.Scope.READ && !route.method().equals("GET")) {
             throw new HttpFailure(403, "this token is read-only; get another with: oar token");
         }
         ZoneId zone = service.settings().accounting().zone();
@@ -103,15 +105,15 @@ final class HttpRouter {
         String named = Stream.of("X-Remote-Ident", "X_Remote_Ident")
                 .flatMap(name -> Stream.ofNullable(exchange.getRequestHeaders().getFirst(name)))
                 .findFirst()
-                .orElse(token.user());
-        if (token.scope() != ApiTokens.Scope.DELEGATE) {
-            if (!named.equals(token.user()) && !route.method().equals("GET")) {
+                .orElse(token.userName());
+        if (token.scope() != ApiToken.Scope.DELEGATE) {
+            if (!named.equals(token.userName()) && !route.method().equals("GET")) {
                 throw new HttpFailure(
                         403,
-                        "this token acts only for " + token.user()
+                        "this token acts only for " + token.userName()
                                 + "; an administrator makes one for others with: oar token --delegate");
             }
-            return service.caller(token.user(), zone);
+            return service.caller(token.userName(), zone);
         }
         if (!route.method().equals("GET")
                 && (!USER.matcher(named).matches()

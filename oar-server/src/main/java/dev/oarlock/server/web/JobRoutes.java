@@ -10,17 +10,11 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.service.JobControl;
+import dev.oarlock.server.service.JobQueries;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.service.Submitted;
-import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Run;
-import dev.oarlock.server.store.Database;
-import dev.oarlock.server.store.JobPage;
-import dev.oarlock.server.usage.UsageCurves;
-import dev.oarlock.server.view.JobSummary;
+import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.JobView;
-import dev.oarlock.server.view.JobViews;
 import dev.oarlock.server.view.SearchTerms;
 import java.util.List;
 import java.util.Locale;
@@ -33,28 +27,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routes under /api/v1/jobs, and the queue. */
-final class JobRoutes {
+record JobRoutes(SchedulerService service) {
     private static final String JOBS = "/api/v1/jobs";
-
-    private final SchedulerService service;
-    private final Database database;
+    private static final int USUAL_PAGE = 100;
+    private static final int LONGEST_PAGE = 1000;
 
     /** The path of the next page is null on the last. */
     record Page(List<JobSummary> items, @Nullable String next) {}
 
-    record Lineup(
-            List<JobSummary> items, int total, @Nullable String next) {}
+    record NewJobs(long id, List<Long> ids, List<String> notices) {}
 
-    record Receipt(long id, List<Long> ids, List<String> notices) {}
-
-    record Rehearsal(
+    record DryRun(
             @Nullable Long expectedAt,
             @Nullable LikelyStart likelyStart,
             List<String> hosts,
             String explanation,
             List<String> notices) {}
 
-    record EventView(long time, @Nullable String state, String type, String description) {}
+    record HistoryLine(long time, @Nullable String state, String type, String description) {}
 
     record Detail(
             @JsonUnwrapped JobSummary summary,
@@ -66,15 +56,10 @@ final class JobRoutes {
             List<JobView.Gpu> assignedGpus,
             long memoryMb,
             @Nullable String explanation,
-            List<EventView> events) {}
+            List<HistoryLine> events) {}
 
-    private interface Action {
+    private interface JobChange {
         CompletableFuture<List<JobControl.Result>> on(Caller caller, List<Long> ids);
-    }
-
-    JobRoutes(SchedulerService service, Database database) {
-        this.service = service;
-        this.database = database;
     }
 
     List<Route> routes() {
@@ -90,28 +75,21 @@ final class JobRoutes {
                 Route.change("POST", job + "/resume", call -> act(call, control::resume)),
                 Route.change("POST", job + "/checkpoint", call -> act(call, control::checkpoint)),
                 Route.change("POST", job + "/signal", this::signal),
-                Route.get(job + "/usage", this::curves),
-                Route.get("/api/v1/queue", this::lineup, "show", "search", "offset", "limit"));
-    }
-
-    static int limit(Call call) {
-        return (int) call.number("limit", 100, 1, 1000);
+                Route.get(job + "/usage", call -> Reply.json(service.jobs().usageCurves(call.id()))),
+                Route.get("/api/v1/queue", this::queue, "show", "search", "offset", "limit"));
     }
 
     private Reply list(Call call) {
-        int limit = limit(call);
-        List<JobRecord> found = service.jobs()
-                .search(new JobPage(
-                        states(call.text("state")),
-                        call.text("user"),
-                        call.text("project"),
-                        call.text("queue"),
-                        call.number("array", 0, 1, Long.MAX_VALUE),
-                        call.number("after", 0, 0, Long.MAX_VALUE),
-                        limit + 1));
-        JobViews views = new JobViews(service);
+        int limit = (int) call.number("limit", USUAL_PAGE, 1, LONGEST_PAGE);
+        JobQueries.Criteria wanted = new JobQueries.Criteria(
+                states(call.text("state")),
+                call.text("user"),
+                call.text("project"),
+                call.text("queue"),
+                call.number("array", 0, 1, Long.MAX_VALUE));
+        List<JobView> found = service.jobs().search(wanted, call.number("after", 0, 0, Long.MAX_VALUE), limit + 1);
         return Reply.json(new Page(
-                found.stream().limit(limit).map(views::of).map(views::summary).toList(),
+                found.stream().limit(limit).map(JobSummary::of).toList(),
                 found.size() > limit ? call.link("after", found.get(limit - 1).id()) : null));
     }
 
@@ -125,18 +103,12 @@ final class JobRoutes {
         return wanted.collect(Collectors.toSet());
     }
 
-    private Reply lineup(Call call) {
+    private Reply queue(Call call) {
         String show = call.choice("show", List.of("all", "running", "waiting"));
         SearchTerms words = new SearchTerms(call.text("search"));
-        int limit = limit(call);
-        long offset = call.number("offset", 0, 0, Integer.MAX_VALUE);
-        JobViews views = new JobViews(service);
-        List<JobView> jobs = views.inTurn(
-                words.and(job -> show.equals("all") || job.state().holdsResources() == show.equals("running")));
-        return Reply.json(new Lineup(
-                jobs.stream().skip(offset).limit(limit).map(views::summary).toList(),
-                jobs.size(),
-                offset + limit < jobs.size() ? call.link("offset", offset + limit) : null));
+        List<JobView> jobs = service.jobs()
+                .inTurn(words.and(job -> show.equals("all") || job.state().holdsResources() == show.equals("running")));
+        return Reply.json(OffsetPage.of(call, jobs, USUAL_PAGE, LONGEST_PAGE).map(JobSummary::of));
     }
 
     private Reply submit(Call call) {
@@ -144,7 +116,7 @@ final class JobRoutes {
         JobRequest job = RestRequest.read(call, service, notices::add);
         if (call.flag("dry_run")) {
             Explanation plan = Call.await(service.submissions().dryRun(call.caller(), job, notices::add));
-            return Reply.json(new Rehearsal(
+            return Reply.json(new DryRun(
                     Absence.unlessZero(plan.prediction().start().orElse(0)),
                     plan.likelyStart().orElse(null),
                     plan.hosts(),
@@ -152,32 +124,29 @@ final class JobRoutes {
                     notices));
         }
         Submitted jobs = Call.await(service.submissions().submit(call.caller(), job, notices::add));
-        return Reply.json(201, new Receipt(jobs.firstJob(), jobs.ids().boxed().toList(), notices))
+        return Reply.json(201, new NewJobs(jobs.firstJob(), jobs.ids().boxed().toList(), notices))
                 .with("Location", JOBS + "/" + jobs.firstJob());
     }
 
     private Reply detail(long id, Caller caller) {
-        JobRecord job = service.jobs().require(id);
-        JobView view = new JobViews(service).of(job);
+        JobView job = service.jobs().require(id);
         Optional<Explanation> waiting = service.jobs().explain(id);
         return Reply.json(new Detail(
-                JobSummary.of(view, waiting.flatMap(Explanation::likelyStart)),
-                job.spec().program().directory(),
+                JobSummary.of(job, waiting.flatMap(Explanation::likelyStart)),
+                job.directory(),
                 job.stdout(),
                 job.stderr(),
-                view.properties(),
-                view.dependencies(),
-                view.gpus(),
-                view.amounts().memoryMb(),
+                job.properties(),
+                job.dependencies(),
+                job.gpus(),
+                job.amounts().memoryMb(),
                 waiting.map(why -> why.text(caller.zone(), service.now())).orElse(null),
-                service.history().events(List.of(id)).getOrDefault(id, List.of()).stream()
-                        .map(JobRoutes::eventView)
-                        .toList()));
+                service.jobs().events(id).stream().map(JobRoutes::historyLine).toList()));
     }
 
-    private static EventView eventView(Event event) {
+    private static HistoryLine historyLine(EventView event) {
         JobState state = event.state();
-        return new EventView(
+        return new HistoryLine(
                 event.time(), state == null ? null : state.text(), Absence.orEmpty(event.type()), event.description());
     }
 
@@ -186,7 +155,7 @@ final class JobRoutes {
         return act(call, (caller, ids) -> service.control().signal(caller, ids, signal));
     }
 
-    private Reply act(Call call, Action action) {
+    private Reply act(Call call, JobChange action) {
         check(action.on(call.caller(), List.of(call.id())));
         return detail(call.id(), call.caller());
     }
@@ -197,10 +166,5 @@ final class JobRoutes {
         if (refusal.isPresent()) {
             throw refusal.get();
         }
-    }
-
-    private Reply curves(Call call) {
-        Run run = service.jobs().require(call.id()).run();
-        return Reply.json(run == null ? UsageCurves.empty() : UsageCurves.of(database, run.uuid()));
     }
 }

@@ -1,19 +1,14 @@
 package dev.oarlock.server.web;
 
-import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.service.Submitted;
-import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.State;
+import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.JobView;
-import dev.oarlock.server.view.JobViews;
+import dev.oarlock.server.view.OarJobKeys;
 import dev.oarlock.server.view.Resource;
 import dev.oarlock.wire.relay.Version;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,19 +17,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The part of OAR 2's REST API that CiGri uses, under OAR's own keys. */
-final class OarRoutes {
+record OarRoutes(SchedulerService service) {
     static final String ROOT = "/oarapi";
 
     private static final int PAGE = 500;
     private static final int MOST_IDS = 10_000;
-
-    private final SchedulerService service;
-    private final Controller controller;
-
-    OarRoutes(SchedulerService service, Controller controller) {
-        this.controller = controller;
-        this.service = service;
-    }
+    private static final OarJobKeys JOB_KEYS = new OarJobKeys("""
+            id array_id array_index name owner project queue state message type types command launching_directory
+            stdout_file stderr_file properties wanted_resources walltime submission_time scheduled_start start_time
+            stop_time exit_code resubmit_job_id""");
 
     List<Route> routes() {
         return List.of(
@@ -105,29 +96,26 @@ final class OarRoutes {
             throw new Refusal(
                     Refusal.Kind.LIMIT, "there are more ids than the limit of " + MOST_IDS + "; lower api_chunk_size");
         }
-        List<JobRecord> jobs = array != 0
-                ? service.history().array(array)
+        List<JobView> jobs = array != 0
+                ? service.jobs().array(array)
                 : ids.isEmpty() ? service.jobs().unfinished() : service.jobs().find(ids);
         return page(call, jobs, this::described);
     }
 
     private Reply resources(Call call) {
-        State state = service.state();
-        List<Resource> cores = state.nodes().all().stream()
-                .flatMap(node -> Resource.of(node, state).stream())
-                .toList();
+        List<Resource> cores = service.cluster().resources().toList();
         return page(call, cores, some -> some.stream().map(OarRoutes::described).toList());
     }
 
     private <T> Reply page(Call call, List<T> all, Function<List<T>, List<?>> describe) {
-        int offset = (int) call.number("offset", 0, 0, Integer.MAX_VALUE);
-        long limit = call.number("limit", PAGE, 1, 10_000);
+        OffsetPage<T> page = OffsetPage.of(call, all, PAGE, 10_000);
+        long offset = OffsetPage.offset(call);
         List<Map<String, String>> links = new ArrayList<>(List.of(link("self", call.link("offset", offset))));
-        if (offset + limit < all.size()) {
-            links.add(link("next", call.link("offset", offset + limit)));
+        if (page.next() != null) {
+            links.add(link("next", page.next()));
         }
         return Reply.json(Map.of(
-                "items", describe.apply(all.stream().skip(offset).limit(limit).toList()),
+                "items", describe.apply(page.items()),
                 "total", all.size(),
                 "offset", offset,
                 "links", links,
@@ -145,63 +133,28 @@ final class OarRoutes {
         return keys;
     }
 
-    private List<?> described(List<JobRecord> jobs) {
-        JobViews views = new JobViews(service);
-        Map<Long, List<Event>> events =
-                service.history().events(jobs.stream().map(JobRecord::id).toList());
-        return jobs.stream()
-                .map(job -> described(views.of(job), events.getOrDefault(job.id(), List.of())))
-                .toList();
+    private List<?> described(List<JobView> jobs) {
+        return service.jobs().withOarEvents(jobs, OarRoutes::described).toList();
     }
 
-    private static Map<String, @Nullable Object> described(JobView view, List<Event> events) {
-        JobRecord job = view.job();
-        Map<String, @Nullable Object> keys = new HashMap<>();
-        keys.put("id", job.id());
-        keys.put("array_id", job.member().array());
-        keys.put("array_index", job.member().index());
-        keys.put("name", job.spec().name());
-        keys.put("owner", job.user());
-        keys.put("project", job.spec().project());
-        keys.put("queue", job.demand().queue());
-        keys.put("state", job.state().text());
-        keys.put("message", view.message());
-        keys.put("type", view.type());
-        keys.put("types", job.types().texts());
-        keys.put("command", job.command());
-        keys.put("launching_directory", job.spec().program().directory());
-        keys.put("stdout_file", job.stdout());
-        keys.put("stderr_file", job.stderr());
-        keys.put("properties", view.properties());
-        keys.put("wanted_resources", view.wantedResources());
-        keys.put("walltime", job.walltime());
-        keys.put("submission_time", job.submitTime());
-        keys.put("scheduled_start", view.scheduledStart());
-        keys.put("start_time", Absence.orZero(job.startTime()));
-        keys.put("stop_time", Absence.orZero(job.stopTime()));
-        keys.put("exit_code", view.waitStatus());
-        keys.put("resubmit_job_id", Absence.orZero(job.resubmitOf()));
+    private static Map<String, @Nullable Object> described(JobView job, List<EventView> events) {
+        Map<String, @Nullable Object> keys = JOB_KEYS.of(job);
         keys.put(
                 "resources",
-                view.resourceIds().stream().map(id -> Map.of("id", id)).toList());
+                job.resourceIds().stream().map(id -> Map.of("id", id)).toList());
         keys.put(
                 "nodes",
-                view.hostNames().stream()
+                job.hostNames().stream()
                         .map(name -> Map.of("network_address", name))
                         .toList());
-        keys.put(
-                "events",
-                events.stream()
-                        .filter(event -> event.type() != null)
-                        .map(Event::inOarsKeys)
-                        .toList());
+        keys.put("events", events.stream().map(EventView::inOarsKeys).toList());
         return keys;
     }
 
     /** From 0.8 on, CiGri sends no more jobs. It is 1 when the scheduler takes two seconds to answer. */
     private Reply stress() {
         long began = System.nanoTime();
-        Call.await(controller.decide(tx -> true));
+        Call.await(service.ping());
         return Reply.json(Map.of("GLOBAL_STRESS", Math.round((System.nanoTime() - began) / 2e7) / 100.0));
     }
 

@@ -2,11 +2,13 @@ package dev.oarlock.server.web;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.plan.forecast.Forecast;
+import dev.oarlock.server.service.JobCounters;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.State;
 import dev.oarlock.server.view.GpuCounts;
+import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.Overview;
+import dev.oarlock.server.view.QueueView;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -21,7 +23,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,15 +35,16 @@ final class PrometheusScrape {
 
     private PrometheusScrape() {}
 
-    static Reply scrape(SchedulerService service, Activity activity, boolean withUsers) {
+    static Reply scrape(SchedulerService service, boolean withUsers) {
         PrometheusScrape metrics = new PrometheusScrape();
-        Overview overview = Overview.of(service);
-        metrics.jobs(service, overview);
+        Overview overview = service.overview();
+        List<JobView> jobs = service.jobs().unfinished();
+        metrics.jobs(jobs, service.jobs().forecast(), overview);
         metrics.nodes(overview.nodes());
         metrics.gpus(overview.nodes());
-        metrics.activity(activity);
+        metrics.activity(service.counters());
         if (withUsers) {
-            metrics.users(service.state());
+            metrics.users(jobs);
         }
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try {
@@ -53,31 +55,22 @@ final class PrometheusScrape {
         return new Reply(200, PrometheusTextFormatWriter.CONTENT_TYPE, text.toByteArray());
     }
 
-    private void jobs(SchedulerService service, Overview overview) {
+    private void jobs(List<JobView> jobs, Forecast forecast, Overview overview) {
         Map<Labels, Double> counts = new HashMap<>();
         Map<Labels, Double> longest = new HashMap<>();
-        for (Overview.QueueUse queue : overview.queues()) {
+        for (QueueView queue : overview.queues()) {
             Stream.of("Waiting", "Running")
                     .forEach(state -> counts.put(Labels.of("queue", queue.name(), "state", state), 0.0));
             longest.put(Labels.of("queue", queue.name()), 0.0);
         }
-        for (JobRecord job : service.jobs().unfinished()) {
-            counts.merge(
-                    Labels.of(
-                            "queue", job.demand().queue(), "state", job.state().text()),
-                    1.0,
-                    Double::sum);
-            if (job.state() == JobState.WAITING && !job.demand().isReservation()) {
-                longest.merge(
-                        Labels.of("queue", job.demand().queue()),
-                        (double) (overview.now() - job.submitTime()),
-                        Math::max);
+        for (JobView job : jobs) {
+            counts.merge(Labels.of("queue", job.queue(), "state", job.state().text()), 1.0, Double::sum);
+            if (job.state() == JobState.WAITING && !job.isReservation()) {
+                longest.merge(Labels.of("queue", job.queue()), (double) (overview.now() - job.submitTime()), Math::max);
             }
         }
         Map<Labels, Double> reasons = new HashMap<>();
-        service.jobs()
-                .forecast()
-                .predictions()
+        forecast.predictions()
                 .values()
                 .forEach(prediction -> reasons.merge(
                         Labels.of("reason", prediction.reason().kind().name().toLowerCase(Locale.ROOT)),
@@ -127,26 +120,23 @@ final class PrometheusScrape {
                 gpu -> gpu.drained().isEmpty() ? 0 : 1);
     }
 
-    private void users(State state) {
+    private void users(List<JobView> jobs) {
         Map<Labels, Amounts> held = new HashMap<>();
-        for (JobRecord job : state.jobs().all()) {
+        for (JobView job : jobs) {
             if (job.state().holdsResources()) {
-                held.merge(
-                        Labels.of("user", job.user(), "project", job.spec().project()),
-                        state.nodes().amountsOf(job.requireRun()),
-                        Amounts::plus);
+                held.merge(Labels.of("user", job.user(), "project", job.project()), job.amounts(), Amounts::plus);
             }
         }
         gauge("user_cores", "Cores that a user's jobs hold.", held, Amounts::cores);
         gauge("user_gpus", "GPUs that a user's jobs hold.", held, amounts -> GpuCounts.of(amounts.gpuThousandths()));
     }
 
-    private void activity(Activity activity) {
-        Map<Labels, LongAdder> ended = new HashMap<>();
-        activity.ended.forEach((cause, count) ->
-                ended.put(Labels.of("cause", cause.name().toLowerCase(Locale.ROOT)), count));
-        counter("jobs_started", "Jobs that got their resources.", Map.of(Labels.EMPTY, activity.started));
-        counter("waited_seconds", "How long those jobs had waited.", Map.of(Labels.EMPTY, activity.waitedSeconds));
+    private void activity(JobCounters activity) {
+        Map<Labels, Long> ended = new HashMap<>();
+        activity.ended()
+                .forEach((cause, count) -> ended.put(Labels.of("cause", cause.toLowerCase(Locale.ROOT)), count));
+        counter("jobs_started", "Jobs that got their resources.", Map.of(Labels.EMPTY, activity.started()));
+        counter("waited_seconds", "How long those jobs had waited.", Map.of(Labels.EMPTY, activity.waitedSeconds()));
         counter("jobs_ended", "Jobs that ended.", ended);
         Runtime runtime = Runtime.getRuntime();
         gauge("heap_used_bytes", "The server's own heap.", Map.of(Labels.EMPTY, (double)
@@ -174,7 +164,7 @@ final class PrometheusScrape {
         families.add(family.build());
     }
 
-    private void counter(String name, String help, Map<Labels, LongAdder> counts) {
+    private void counter(String name, String help, Map<Labels, Long> counts) {
         CounterSnapshot.Builder family =
                 CounterSnapshot.builder().name("oarlock_" + name).help(help);
         counts.forEach((labels, count) -> family.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder()

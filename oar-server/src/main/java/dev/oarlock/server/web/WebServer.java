@@ -8,9 +8,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.config.WebSettings;
-import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.Address;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -46,23 +44,18 @@ public final class WebServer implements AutoCloseable {
     private final Semaphore working = new Semaphore(4, true);
 
     private final SchedulerService service;
-    private final Controller controller;
-    private final Database database;
-    private final ApiTokens tokens;
-    private final Activity activity = new Activity();
+
     private final ExecutorService threads = new ThreadPoolExecutor(
             0, MOST_AT_ONCE, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), Threads.named("web"));
     private final @Nullable HttpServer http;
     private @Nullable HttpRouter router;
 
-    public WebServer(SchedulerService service, Controller controller, Database database) throws IOException {
+    public WebServer(SchedulerService service) throws IOException {
         this.service = service;
-        this.controller = controller;
-        this.database = database;
-        this.tokens = new ApiTokens(database, controller);
+
         this.http = service.settings().web().enabled() ? listen(service.settings()) : null;
         if (http != null) {
-            controller.onCommit(activity);
+
             http.createContext("/", this::handle);
             http.setExecutor(threads);
             http.start();
@@ -152,20 +145,16 @@ public final class WebServer implements AutoCloseable {
         }
     }
 
-    public ApiTokens tokens() {
-        return tokens;
-    }
-
     synchronized HttpRouter router() {
         if (router == null) {
-            List<Route> routes = new ArrayList<>(new JobRoutes(service, database).routes());
-            routes.addAll(new ClusterRoutes(service, controller, database).routes());
-            routes.addAll(new OarRoutes(service, controller).routes());
-            routes.add(Route.get("/metrics", call -> PrometheusScrape.scrape(service, activity, call.hasToken()))
+            List<Route> routes = new ArrayList<>(new JobRoutes(service).routes());
+            routes.addAll(new ClusterRoutes(service).routes());
+            routes.addAll(new OarRoutes(service).routes());
+            routes.add(Route.get("/metrics", call -> PrometheusScrape.scrape(service, call.hasToken()))
                     .open());
             routes.add(
                     Route.get("/api/v1/openapi.json", call -> Assets.openApi()).open());
-            router = new HttpRouter(service, tokens, routes);
+            router = new HttpRouter(service, routes);
         }
         return router;
     }

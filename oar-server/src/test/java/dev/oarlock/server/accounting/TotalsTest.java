@@ -88,7 +88,7 @@ class TotalsTest {
             rig.advance(30 * DAY + 14 * HOUR);
             Random random = new Random(7);
             Meter meter = new Meter();
-            for (int tick = 0; tick < 50 || !rig.service().state().jobs().isEmpty(); tick++) {
+            for (int tick = 0; tick < 50 || !rig.state().jobs().isEmpty(); tick++) {
                 if (tick < 50 && tick % 2 == 0) {
                     Caller owner = random.nextBoolean() ? Rig.ANN : Rig.BOB;
                     rig.submit(owner, anyJob(random));

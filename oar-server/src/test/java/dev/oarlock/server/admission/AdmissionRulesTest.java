@@ -15,6 +15,7 @@ import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.service.Amendments;
 import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.AdmissionRuleView;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,13 +42,13 @@ class AdmissionRulesTest {
                 .add(
                         "long",
                         new Queues.Change(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty())));
-        defaults = rig.service().state().rules().admission();
+        defaults = rig.state().rules().admission();
     }
 
     @AfterEach
     void reset() {
         rig.change(tx -> tx.put(tx.state().rules().withAdmission(defaults)));
-        rig.service().jobs().unfinished().forEach(job -> rig.delete(job.id()));
+        rig.state().jobs().all().forEach(job -> rig.delete(job.id()));
         rig.notices.clear();
     }
 
@@ -56,7 +57,7 @@ class AdmissionRulesTest {
         rig.close();
     }
 
-    private AdmissionRule add(int priority, String condition, String action) {
+    private AdmissionRuleView add(int priority, String condition, String action) {
         return rig.get(rig.administration()
                 .admission()
                 .add(new AdmissionRules.Change(
@@ -107,12 +108,12 @@ class AdmissionRulesTest {
         assertThatThrownBy(() -> add(0, condition, action))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining(cause);
-        assertThat(rig.service().state().rules().admission()).isEqualTo(defaults);
+        assertThat(rig.state().rules().admission()).isEqualTo(defaults);
     }
 
     @Test
     void eachRuleSeesWhatThoseOfHigherPriorityDid() {
-        AdmissionRule last = add(1, "queue = 'long' AND cores > 1", "refuse");
+        AdmissionRuleView last = add(1, "queue = 'long' AND cores > 1", "refuse");
         add(2, "hours > 24", "set queue=long");
         assertThatThrownBy(() -> admitted("core=2,walltime=30"))
                 .hasMessage("the site says so (admission rule " + last.id() + ")");

@@ -33,7 +33,7 @@ import dev.oarlock.server.service.Walltimes;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.JobView;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
@@ -64,15 +64,16 @@ class JobLifeTest {
     @Test
     void aJobPassesThroughOarsStates() {
         long id = rig.submit("host=2", "sleep 5; exit 3");
-        CompletableFuture<Optional<JobRecord>> failure = rig.service().waiters().ended(id);
+        CompletableFuture<Optional<JobView>> failure = rig.service().waiters().ended(id);
         assertThat(failure).isNotDone();
 
         rig.advance(5);
 
-        assertThat(rig.service().history().events(List.of(id)).get(id))
+        assertThat(rig.history().events(List.of(id)).get(id))
                 .extracting(Event::state)
                 .containsExactly(WAITING, TO_LAUNCH, LAUNCHING, RUNNING, FINISHING, TERMINATED);
-        assertThat(failure.join().orElseThrow().ending().exitStatus()).isEqualTo(3);
+        assertThat(failure.join().orElseThrow().outcome().orElseThrow().exitStatus())
+                .isEqualTo(3);
         assertThat(rig.nodes.areClean()).isTrue();
     }
 
@@ -103,9 +104,7 @@ class JobLifeTest {
 
         rig.get(rig.service().control().resume(ADMIN, List.of(id)));
         assertThat(rig.state(id)).isEqualTo(TERMINATED);
-        assertThat(rig.service().history().audit(0))
-                .extracting(AuditEntry::action)
-                .containsExactly("resume job");
+        assertThat(rig.history().audit(0)).extracting(AuditEntry::action).containsExactly("resume job");
     }
 
     @Test
@@ -183,7 +182,7 @@ class JobLifeTest {
         JobProgram saving = Rig.program("sleep 100").checkpointSeconds(20L).build();
         long victim = rig.submit(job("host=2", saving).types(List.of("besteffort", "idempotent")));
         long child = rig.submit(job("core=1", "true").afterOk(List.of(victim)));
-        CompletableFuture<Optional<JobRecord>> failure = rig.service().waiters().ended(victim);
+        CompletableFuture<Optional<JobView>> failure = rig.service().waiters().ended(victim);
 
         long urgent = rig.submit("core=1", "sleep 5");
         assertThat(rig.nodes.received()).last().isInstanceOf(ToAgent.Signal.class);
@@ -209,7 +208,7 @@ class JobLifeTest {
         rig.delete(victim);
         rig.advance(5);
 
-        assertThat(rig.service().state().jobs().all()).isEmpty();
+        assertThat(rig.state().jobs().all()).isEmpty();
     }
 
     @Test

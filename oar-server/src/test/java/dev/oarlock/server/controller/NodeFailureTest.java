@@ -171,7 +171,7 @@ class NodeFailureTest {
 
     @Test
     void aGpuKeepsItsPoolWhenItsIndexChanges() {
-        Hardware was = rig.service().state().nodes().node(1).hardware();
+        Hardware was = rig.state().nodes().node(1).hardware();
         Hardware.Gpu second = was.gpus().get(1);
         PoolRow pool = gpus().get(1);
         rig.change(tx -> tx.put(pool.withDrain(new Drain("flaky", ""))));
@@ -186,7 +186,7 @@ class NodeFailureTest {
     }
 
     private List<PoolRow> gpus() {
-        return rig.service().state().nodes().poolsOf(1).stream()
+        return rig.state().nodes().poolsOf(1).stream()
                 .filter(pool -> pool.kind() == Pool.Kind.GPU)
                 .toList();
     }

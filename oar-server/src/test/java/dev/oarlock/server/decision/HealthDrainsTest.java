@@ -80,7 +80,7 @@ class HealthDrainsTest {
     void aFaultInTheHelloComesBeforeAnyLaunch() {
         rig.nodes.cut("node1");
         long job = rig.submit("gpu=2", "sleep 100");
-        Hardware hardware = rig.service().state().nodes().node(1).hardware();
+        Hardware hardware = rig.state().nodes().node(1).hardware();
         rig.scheduler()
                 .listener()
                 .connected(new Hello(List.of(new Hello.Node(hardware, true, List.of(), List.of(BAD_GPU))), List.of()));

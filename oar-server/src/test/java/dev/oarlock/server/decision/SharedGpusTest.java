@@ -33,14 +33,7 @@ class SharedGpusTest {
         Run run = rig.stored(job).run();
         return run == null
                 ? -1
-                : rig.service()
-                        .state()
-                        .nodes()
-                        .hostsOf(run)
-                        .get(0)
-                        .gpus()
-                        .get(0)
-                        .index();
+                : rig.state().nodes().hostsOf(run).get(0).gpus().get(0).index();
     }
 
     private static List<Integer> place(Rig rig, String... requests) {
@@ -67,7 +60,7 @@ class SharedGpusTest {
             assertThatThrownBy(() -> place(rig, "gpu=0.1,gpu_mem=41G"))
                     .hasMessageContaining("41G of memory on each GPU");
             rig.advance(300);
-            assertThat(rig.service().state().jobs().isEmpty()).isTrue();
+            assertThat(rig.state().jobs().isEmpty()).isTrue();
         }
     }
 

@@ -33,7 +33,7 @@ class EnergySavingTest {
     }
 
     private static List<String> asleep(Rig rig) {
-        return rig.service().state().nodes().all().stream()
+        return rig.state().nodes().all().stream()
                 .filter(node -> node.status().asleep())
                 .map(NodeRow::name)
                 .toList();
@@ -107,7 +107,7 @@ class EnergySavingTest {
             rig.live(210);
             assertThat(rig.hostsOf(id)).containsExactly("node2");
             assertThat(rig.node("node1").state()).isEqualTo("Suspected");
-            assertThat(rig.service().history().siteEvents(0))
+            assertThat(rig.history().siteEvents(0))
                     .extracting(SiteEvent::type)
                     .contains("HALT_FAILED", "WAKEUP_FAILED");
         }

@@ -58,7 +58,7 @@ class ImporterTest {
     }
 
     private String run(Importer.Options options) {
-        ImportReport report = new Importer(rig.service(), rig.controller())
+        ImportReport report = new Importer(rig.service(), rig.controller(), rig.database())
                 .run(Rig.ADMIN, OarAddress.ofUrl(source), options, notice -> {}, () -> true);
         rig.settle();
         return String.join("\n", report.lines(options.dryRun()));
@@ -81,9 +81,9 @@ class ImporterTest {
     @EnumSource
     void aSiteMovesInStepsAndNothingIsLostOrCountedTwice(Backend backend) throws IOException {
         start(backend.setting());
-        State before = rig.service().state();
+        State before = rig.state();
         String rehearsal = run(new Importer.Options(true, false, 0, ZoneOffset.UTC));
-        assertThat(rig.service().state()).isEqualTo(before);
+        assertThat(rig.state()).isEqualTo(before);
 
         String report = run(ALL);
         for (String text : List.of(rehearsal, report)) {

@@ -81,8 +81,7 @@ class LearningTest {
             rig.restart(1);
 
             assertThat(waitOfTheShortJob(rig)).isEqualTo(7100);
-            assertThat(rig.service().history().siteEvents(0).toString())
-                    .contains("site is damaged", "planned with easy");
+            assertThat(rig.history().siteEvents(0).toString()).contains("site is damaged", "planned with easy");
         }
     }
 
@@ -109,7 +108,7 @@ class LearningTest {
             rig.advance(DAY);
             shadows.compareThoseDue();
             assertThat(shadows.resultsSince(0)).hasSize(2);
-            assertThat(rig.service().state().rules().queue("default").policy()).isEqualTo("fifo");
+            assertThat(rig.state().rules().queue("default").policy()).isEqualTo("fifo");
         }
     }
 }

@@ -91,15 +91,13 @@ class ModelTest {
             drain();
 
             assertThat(invariants.breaches()).isEmpty();
-            assertThat(rig.service().jobs().unfinished())
-                    .as("jobs that never end")
-                    .isEmpty();
+            assertThat(rig.state().jobs().all()).as("jobs that never end").isEmpty();
             assertThat(rig.nodes.areClean()).isTrue();
             assertThat(rig.nodes.started())
                     .extracting(start -> start.spec().run())
                     .hasSizeGreaterThan(STEPS / 4)
                     .doesNotHaveDuplicates();
-            assertThat(rig.service().history().siteEvents(0))
+            assertThat(rig.history().siteEvents(0))
                     .extracting(SiteEvent::type)
                     .doesNotContain("POLICY_FALLBACK", "INTERNAL_ERROR");
             if (!nodesFail) {
@@ -195,22 +193,20 @@ class ModelTest {
     }
 
     private void drain() {
-        for (int round = 0; round < 100 && !rig.service().state().jobs().isEmpty(); round++) {
+        for (int round = 0; round < 100 && !rig.state().jobs().isEmpty(); round++) {
             HOSTS.forEach(host -> mend(host.name()));
 
             rig.get(rig.service()
                     .control()
                     .resume(
                             Rig.ADMIN,
-                            rig.service().jobs().unfinished().stream()
-                                    .map(JobRecord::id)
-                                    .toList()));
+                            rig.state().jobs().all().stream().map(JobRecord::id).toList()));
             rig.advance(1000);
         }
     }
 
     private void checkEveryWaitingJobHasAReason() {
-        List<Long> waiting = rig.service().jobs().unfinished().stream()
+        List<Long> waiting = rig.state().jobs().all().stream()
                 .filter(job -> !job.state().holdsResources())
                 .map(JobRecord::id)
                 .toList();

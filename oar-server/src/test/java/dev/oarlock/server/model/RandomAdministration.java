@@ -51,8 +51,7 @@ final class RandomAdministration {
     }
 
     void endRecurrences() {
-        rig.service()
-                .state()
+        rig.state()
                 .rules()
                 .recurrences()
                 .forEach(row -> rig.get(rig.service().recurrences().remove(Rig.ADMIN, row.id())));

@@ -57,10 +57,10 @@ final class RandomUse {
 
     void act() {
         try {
-            if (random.nextInt(100) < 70 || rig.service().state().jobs().isEmpty()) {
+            if (random.nextInt(100) < 70 || rig.state().jobs().isEmpty()) {
                 rig.submit(pick(USERS), submission());
             } else {
-                change(pick(rig.service().jobs().unfinished()));
+                change(pick(rig.state().jobs().all()));
             }
         } catch (Refusal refusal) {
             assertThat(refusal.kind()).isNotIn(Refusal.Kind.UNAVAILABLE, Refusal.Kind.MALFORMED);
@@ -107,7 +107,7 @@ final class RandomUse {
             return job.reservedFor(rig.now() + random.nextInt(600))
                     .types(chance(20) ? List.of("container") : List.of());
         }
-        long last = rig.service().state().counters().last(Counters.Kind.JOB);
+        long last = rig.state().counters().last(Counters.Kind.JOB);
         if (chance(20) && last > 0) {
             List<Long> parent = List.of(Math.max(1, last - random.nextInt(8)));
             job = random.nextBoolean() ? job.afterOk(parent) : job.after(parent);
@@ -118,7 +118,7 @@ final class RandomUse {
     }
 
     private List<String> types() {
-        List<JobRecord> containers = rig.service().jobs().unfinished().stream()
+        List<JobRecord> containers = rig.state().jobs().all().stream()
                 .filter(job -> job.types().container())
                 .toList();
         List<String> types = new ArrayList<>();

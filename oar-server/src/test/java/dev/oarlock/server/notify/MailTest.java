@@ -125,8 +125,7 @@ class MailTest {
         rig.clock.set(rig.now() + 2 * 86_400);
 
         assertThat(subjects()).isEmpty();
-        await().untilAsserted(() -> assertThat(
-                        rig.service().history().events(List.of(id)).get(id))
+        await().untilAsserted(() -> assertThat(rig.history().events(List.of(id)).get(id))
                 .last()
                 .asString()
                 .contains("could not be delivered for a day", "STARTTLS"));

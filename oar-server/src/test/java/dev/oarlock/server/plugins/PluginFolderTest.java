@@ -118,7 +118,7 @@ class PluginFolderTest {
     }
 
     private List<String> events(String type) {
-        return rig.service().history().siteEvents(0).stream()
+        return rig.history().siteEvents(0).stream()
                 .filter(event -> event.type().equals(type))
                 .map(SiteEvent::description)
                 .toList();

@@ -61,8 +61,8 @@ class ViewsTest {
         UUID run = rig.stored(first).requireRun().uuid();
         UsageReport.GpuUse gpu = new UsageReport.GpuUse(14_400, 3600, 7200, 10L, 5.4e6);
         var use = new UsageReport.RunUse(run, 7200, 3600, 0.5, 10, gpu, UsageReport.Idle.NONE);
-        rig.service().utilisation().add(new UsageReport("node1", rig.now() * 1000, null, List.of(use)));
-        Awaitility.await().until(() -> rig.service().utilisation().totals(run).isPresent());
+        rig.scheduler().utilisation().add(new UsageReport("node1", rig.now() * 1000, null, List.of(use)));
+        Awaitility.await().until(() -> rig.scheduler().utilisation().totals(run).isPresent());
         rig.advance(7400);
         rig.declare("node2", NodeStatus.Mode.ABSENT);
         rig.submit("core=1,walltime=1", "sleep 60");

@@ -27,7 +27,9 @@ import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeStatus;
+import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -104,6 +106,15 @@ public final class Rig implements AutoCloseable {
 
     public Controller controller() {
         return scheduler.controller();
+    }
+
+    /** As of the last commit. */
+    public State state() {
+        return controller().view().state();
+    }
+
+    public JobHistory history() {
+        return new JobHistory(database);
     }
 
     public Database database() {
@@ -210,7 +221,7 @@ public final class Rig implements AutoCloseable {
 
     /** As the tables have it. */
     public JobRecord stored(long id) {
-        return service().history().job(id).orElseThrow();
+        return history().job(id).orElseThrow();
     }
 
     public JobState state(long id) {
@@ -218,17 +229,17 @@ public final class Rig implements AutoCloseable {
     }
 
     public NodeStatus node(String name) {
-        return service().state().nodes().named(name).orElseThrow().status();
+        return state().nodes().named(name).orElseThrow().status();
     }
 
     public List<String> hostsOf(long id) {
-        return service().state().nodes().hostsOf(stored(id).requireRun()).stream()
+        return state().nodes().hostsOf(stored(id).requireRun()).stream()
                 .map(RunSpec.Host::name)
                 .toList();
     }
 
     public List<String> eventTypes(long id) {
-        return service().history().events(List.of(id)).get(id).stream()
+        return history().events(List.of(id)).get(id).stream()
                 .map(Event::type)
                 .filter(Objects::nonNull)
                 .toList();

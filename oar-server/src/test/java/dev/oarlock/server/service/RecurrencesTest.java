@@ -13,7 +13,8 @@ import dev.oarlock.server.request.JobRequestBuilder;
 import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Recurrence;
+import dev.oarlock.server.view.JobView;
+import dev.oarlock.server.view.RecurrenceView;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,7 +40,7 @@ class RecurrencesTest {
         rig.close();
     }
 
-    private Recurrence add(JobRequestBuilder job, String cron, boolean reserves) {
+    private RecurrenceView add(JobRequestBuilder job, String cron, boolean reserves) {
         return rig.get(rig.service().recurrences().add(Rig.ANN, job.build(), cron, reserves, rig.notices::add));
     }
 
@@ -49,7 +50,10 @@ class RecurrencesTest {
     }
 
     private List<JobRecord> jobs() {
-        return rig.service().jobs().where("job_id > 0", true);
+        return rig.history()
+                .jobs(rig.service().jobs().where("job_id > 0", true).stream()
+                        .map(JobView::id)
+                        .toList());
     }
 
     @Test
@@ -62,8 +66,7 @@ class RecurrencesTest {
 
         rig.get(rig.service().recurrences().remove(Rig.ANN, id));
         rig.get(queues.remove("night"));
-        assertThat(rig.service().state().rules().queues())
-                .noneMatch(queue -> queue.name().equals("night"));
+        assertThat(rig.state().rules().queues()).noneMatch(queue -> queue.name().equals("night"));
     }
 
     @Test
@@ -94,16 +97,16 @@ class RecurrencesTest {
         add(job("core=1", "sleep 90"), "* * * * *", false);
         rig.live(180);
         assertThat(jobs()).extracting(job -> job.submitTime() - FakeClock.START).containsExactly(60L, 180L);
-        assertThat(rig.service().state().rules().recurrences().get(0).progress().problem())
+        assertThat(rig.state().rules().recurrences().get(0).progress().problem())
                 .contains("00:02:00", "job 1");
     }
 
     @Test
     void reservationsAreBookedAWeekAheadAndGoWithTheirRecurrence() {
         rig.submit(Rig.BOB, job("host=1,walltime=1", "true").reservedFor(FakeClock.START + 2 * DAY + 14 * HOUR));
-        Recurrence course = add(job("host=2,walltime=2", ""), "0 14 * * *", true);
-        assertThat(course.progress().jobs()).hasSize(6);
-        assertThat(course.progress().problem()).contains("2031-03-03 14:00:00", "Too little is free");
+        RecurrenceView course = add(job("host=2,walltime=2", ""), "0 14 * * *", true);
+        assertThat(course.jobs()).hasSize(6);
+        assertThat(course.problem()).contains("2031-03-03 14:00:00", "Too little is free");
 
         jump(14 * HOUR);
         assertThat(rig.state(2)).isEqualTo(JobState.RUNNING);
@@ -112,7 +115,7 @@ class RecurrencesTest {
                 .hasMessageContaining("administrator");
         assertThat(rig.get(rig.service().recurrences().remove(Rig.ANN, course.id())))
                 .hasSize(6);
-        assertThat(rig.service().jobs().unfinished()).extracting(JobRecord::id).containsExactly(1L, 2L);
+        assertThat(rig.state().jobs().all()).extracting(JobRecord::id).containsExactly(1L, 2L);
     }
 
     @Test
@@ -133,6 +136,6 @@ class RecurrencesTest {
                 JobRequest.of(Rig.program("true").build()).commandLine("oarsub").key("key");
         assertThat(add(bare, "@daily", false).id())
                 .isEqualTo(add(bare, "@daily", false).id());
-        assertThat(rig.service().state().rules().recurrences()).hasSize(1);
+        assertThat(rig.state().rules().recurrences()).hasSize(1);
     }
 }

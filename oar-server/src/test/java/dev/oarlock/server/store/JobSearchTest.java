@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.JobView;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,10 +36,10 @@ class JobSearchTest {
                     Map.entry("command LIKE '" + "%a".repeat(40) + "%b'", List.of()));
             expected.forEach((condition, ids) -> assertThat(rig.service().jobs().where(condition, true))
                     .as(condition)
-                    .extracting(JobRecord::id)
+                    .extracting(JobView::id)
                     .isEqualTo(ids));
             assertThat(rig.service().jobs().where("job_user = 'ann'", false))
-                    .extracting(JobRecord::id)
+                    .extracting(JobView::id)
                     .containsExactly(3L);
             assertThatThrownBy(() -> rig.service().jobs().where("stat = 'Hold'", true))
                     .hasMessageContaining("did you mean state");

@@ -100,17 +100,16 @@ class StoreTest {
             rig.advance(seconds);
             Map<Long, JobRecord> latest = new TreeMap<>();
             decided.forEach(job -> latest.put(job.id(), job));
-            assertThat(rig.service().history().jobs(latest.keySet()))
+            assertThat(rig.history().jobs(latest.keySet()))
                     .containsExactlyElementsOf(latest.values())
                     .hasSize(4);
         }
-        assertThat(rig.service().state().jobs().all()).isEmpty();
+        assertThat(rig.state().jobs().all()).isEmpty();
     }
 
     @Test
     void nodesAndRulesAreReadBackAsTheyWereWritten() {
-        Rules rules = rig.service()
-                .state()
+        Rules rules = rig.state()
                 .rules()
                 .withQueues(List.of(new QueueRow("default", 3, "easy", "best", false, 60L)))
                 .withQuotas(List.of(new Quota(1, "/", "*", "default", 0, Quota.NONE, 4, 100)))
@@ -119,7 +118,7 @@ class StoreTest {
                         new MaintenanceRow(new Maintenance(3, Set.of(), 30, 40), "")))
                 .withProperties(Map.of("rack", Vocabulary.Type.TEXT))
                 .withAliases(Map.of("big", "memnode > 1"));
-        NodeRow before = rig.service().state().nodes().node(1);
+        NodeRow before = rig.state().nodes().node(1);
         NodeRow node = before.withProperties(Map.of("rack", AWKWARD))
                 .withStatus(new NodeStatus(
                         NodeStatus.Mode.ABSENT,
@@ -135,9 +134,9 @@ class StoreTest {
             Inventory.setTokens(tx, "matlab", 3);
         });
 
-        assertThat(rig.service().state().rules()).isEqualTo(rules);
-        assertThat(rig.service().state().nodes().node(1)).isEqualTo(node);
-        assertThat(rig.service().vocabulary().tokenPools()).containsExactly("matlab");
+        assertThat(rig.state().rules()).isEqualTo(rules);
+        assertThat(rig.state().nodes().node(1)).isEqualTo(node);
+        assertThat(rig.service().cluster().vocabulary().tokenPools()).containsExactly("matlab");
     }
 
     @Test
@@ -203,7 +202,7 @@ class StoreTest {
 
         assertThatThrownBy(late::join).hasCauseInstanceOf(Refusal.class);
         assertThat(rig.controller().stopped().join()).isFalse();
-        assertThat(rig.service().history().job(1)).isEmpty();
+        assertThat(rig.history().job(1)).isEmpty();
         assertThat(rig.nodes.started()).isEmpty();
     }
 }

@@ -42,7 +42,7 @@ class UtilisationTest {
 
     private void start(String settings) {
         rig = new Rig(folder, settings, ClusterFile.uniform(2, 4, 2));
-        utilisation = rig.service().utilisation();
+        utilisation = rig.scheduler().utilisation();
     }
 
     @AfterEach
@@ -90,8 +90,7 @@ class UtilisationTest {
 
         RunTotals totals = new RunTotals(start + 100, 200, 750L, new GpuUse(240, 60, 130, 4005L, 10_000.0));
         assertThat(utilisation.totals(run)).contains(totals);
-        JobConsumption use =
-                JobConsumption.of(rig.stored(job), rig.service().state().nodes(), totals);
+        JobConsumption use = JobConsumption.of(rig.stored(job), rig.state().nodes(), totals);
         assertThat(use.busyCores()).isEqualTo(2);
         assertThat(use.busyGpus()).isEqualTo(1);
         assertThat(List.of(count("run_sample"), count("node_sample"), count("gpu_sample")))
@@ -111,10 +110,10 @@ class UtilisationTest {
         start("");
         utilisation.add(new UsageReport("node1", rig.now() * 1000, LOAD, List.of()));
         await().until(() -> count("node_sample") == 1);
-        assertThat(utilisation.load(rig.service().state().nodes().node(1))).contains(LOAD);
+        assertThat(utilisation.load(rig.state().nodes().node(1))).contains(LOAD);
         rig.nodes.cut("node1");
         rig.settle();
-        assertThat(utilisation.load(rig.service().state().nodes().node(1))).isEmpty();
+        assertThat(utilisation.load(rig.state().nodes().node(1))).isEmpty();
     }
 
     @Test

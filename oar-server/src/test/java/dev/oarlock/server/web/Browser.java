@@ -2,6 +2,7 @@ package dev.oarlock.server.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oarlock.server.identity.ApiToken;
 import dev.oarlock.server.rig.Needs;
 import java.io.File;
 import java.io.IOException;
@@ -53,7 +54,7 @@ final class Browser implements AutoCloseable {
 
     void open(Site site) {
         driver.get("about:blank");
-        driver.get(site.web.url() + "/#token=" + site.token("ann", ApiTokens.Scope.READ));
+        driver.get(site.web.url() + "/#token=" + site.token("ann", ApiToken.Scope.READ));
         shows("#status", "Live");
     }
 

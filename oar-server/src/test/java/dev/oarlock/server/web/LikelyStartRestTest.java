@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.workload.PastRun;
+import dev.oarlock.server.identity.ApiToken;
 import dev.oarlock.server.rig.Rig;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ class LikelyStartRestTest {
     void everyAnswerAboutAWaitingJobHasItsLikelyStart(@TempDir Path folder) throws IOException {
         try (Site site = new Site(folder, "", ClusterFile.uniform(1, 4, 0))) {
             Rig rig = site.rig;
-            String token = site.token("bob", ApiTokens.Scope.WRITE);
+            String token = site.token("bob", ApiToken.Scope.WRITE);
             for (int run = 0; run < 5; run++) {
                 rig.submit(WHOLE_NODE, "sleep 600");
                 rig.advance(600);

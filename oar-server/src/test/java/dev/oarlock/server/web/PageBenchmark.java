@@ -3,6 +3,7 @@ package dev.oarlock.server.web;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.ClusterFile;
+import dev.oarlock.server.identity.ApiToken;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.rig.Rig;
 import java.io.IOException;
@@ -46,7 +47,7 @@ class PageBenchmark {
             site.rig.advance(5000);
             site.measure(60, job -> job.id() % 10 / 10.0);
             browser.driver.manage().timeouts().scriptTimeout(Duration.ofMinutes(5));
-            String token = site.token("ann", ApiTokens.Scope.READ);
+            String token = site.token("ann", ApiToken.Scope.READ);
             browser.until(() ->
                     assertThat(site.get(token, "/api/v1/schedule").get("jobs")).hasSize(10_000));
 

@@ -3,10 +3,10 @@ package dev.oarlock.server.web;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.ClusterFile;
+import dev.oarlock.server.identity.ApiToken;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.view.JobViews;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
@@ -94,17 +94,14 @@ class PageTest {
     }
 
     private static JobRecord first(Predicate<JobRecord> wanted) {
-        return site.rig.service().jobs().unfinished().stream()
-                .filter(wanted)
-                .findFirst()
-                .orElseThrow();
+        return site.rig.state().jobs().all().stream().filter(wanted).findFirst().orElseThrow();
     }
 
     @Test
     void itShowsTheClusterAndFetchesNothingFromElsewhere() throws IOException {
         JobRecord waiting = first(job -> job.run() == null);
         browser.shows("#totals", "of 32 allocated", "busy");
-        browser.shows("#jobs", new JobViews(site.rig.service()).of(waiting).reason());
+        browser.shows("#jobs", site.rig.service().jobs().require(waiting.id()).reason());
         browser.shows("#by-project", "language", "GPU-hours");
         browser.until(() -> assertThat(browser.run("return document.querySelectorAll('#map .gpus .meter').length"))
                 .isEqualTo(32L));
@@ -211,7 +208,7 @@ class PageTest {
         browser.find("#sign-out").click();
         browser.press("oar_wrong", Keys.ENTER);
         browser.shows("#sign-in", "oar web", "the token is unknown");
-        browser.press(site.token("bob", ApiTokens.Scope.READ), Keys.ENTER);
+        browser.press(site.token("bob", ApiToken.Scope.READ), Keys.ENTER);
         browser.shows("#status", "Live");
         assertThat(browser.errors()).allMatch(error -> error.contains("401"));
     }

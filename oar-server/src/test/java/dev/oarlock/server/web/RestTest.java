@@ -7,10 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.data.Input;
+import dev.oarlock.server.identity.ApiToken.Scope;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.service.ApiTokens;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.web.ApiTokens.Scope;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -47,7 +48,7 @@ class RestTest {
 
     @AfterEach
     void deleteJobs() {
-        rig.service().jobs().unfinished().forEach(job -> rig.delete(job.id()));
+        rig.state().jobs().all().forEach(job -> rig.delete(job.id()));
         rig.advance(60);
     }
 
@@ -122,9 +123,7 @@ class RestTest {
                 .isEqualTo(first);
         assertThat(site.ask(ann, "POST", JOBS + "?dry_run", body).expect(200).get("hosts"))
                 .hasSize(1);
-        assertThat(rig.service().jobs().unfinished())
-                .extracting(JobRecord::command)
-                .containsExactly("sleep 60 a", "sleep 60 b");
+        assertThat(rig.state().jobs().all()).extracting(JobRecord::command).containsExactly("sleep 60 a", "sleep 60 b");
     }
 
     @Test
@@ -216,7 +215,7 @@ class RestTest {
             """)
     void aBadRequestGetsItsCauseAndStatus(String method, String path, String body, int status, String cause) {
         site.ask(ann, method, path, body).refused(status, cause);
-        assertThat(rig.service().jobs().unfinished()).isEmpty();
+        assertThat(rig.state().jobs().all()).isEmpty();
     }
 
     @Test
@@ -236,7 +235,7 @@ class RestTest {
     void aTokenIsNeededIsKeptHashedAndCanEnd() {
         site.ask(null, "GET", JOBS, "").refused(401, "oar token");
         site.ask("oar_wrong", "GET", JOBS, "").refused(401, "unknown");
-        ApiTokens tokens = site.web.tokens();
+        ApiTokens tokens = site.rig.service().tokens();
         String brief = tokens.issue(Rig.ANN, "ann", "brief", Scope.READ, 30);
         assertThat(site.get(brief, "/api/v1/me").get("user").asText()).isEqualTo("ann");
         site.ask(brief, "POST", JOBS, "{\"command\": \"true\"}").refused(403, "read-only");

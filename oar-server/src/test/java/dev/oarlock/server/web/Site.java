@@ -11,6 +11,7 @@ import dev.oarlock.core.agent.UsageReport.NodeLoad;
 import dev.oarlock.core.agent.UsageReport.RunUse;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.json.Json;
+import dev.oarlock.server.identity.ApiToken;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
@@ -56,12 +57,12 @@ final class Site implements AutoCloseable {
 
     Site(Path folder, String settings, List<Hardware> hosts) throws IOException {
         rig = new Rig(folder, settings, hosts);
-        web = new WebServer(rig.service(), rig.controller(), rig.database());
+        web = new WebServer(rig.service());
         contract = new Contract(send(null, "GET", "/api/v1/openapi.json", "").json());
     }
 
-    String token(String user, ApiTokens.Scope scope) {
-        return web.tokens().issue(Rig.ADMIN, user, "test", scope, 1000 * 86_400L);
+    String token(String user, ApiToken.Scope scope) {
+        return rig.service().tokens().issue(Rig.ADMIN, user, "test", scope, 1000 * 86_400L);
     }
 
     Answer ask(String token, String method, String path, String body, String... headers) {
@@ -91,7 +92,7 @@ final class Site implements AutoCloseable {
 
     /** Has every node report the last so many seconds, in which each running job kept this part of what it holds busy. */
     void measure(int period, ToDoubleFunction<JobRecord> busy) {
-        State state = rig.service().state();
+        State state = rig.state();
         for (NodeRow node : state.nodes().all()) {
             List<RunUse> runs = new ArrayList<>();
             double[] loads = new double[node.hardware().gpus().size()];
@@ -136,7 +137,7 @@ final class Site implements AutoCloseable {
                     runs.stream().mapToDouble(RunUse::cores).sum(),
                     runs.stream().mapToLong(RunUse::memoryMb).sum(),
                     gpus);
-            rig.service().utilisation().add(new UsageReport(node.name(), rig.now() * 1000, load, runs));
+            rig.scheduler().utilisation().add(new UsageReport(node.name(), rig.now() * 1000, load, runs));
         }
     }
 

@@ -26,7 +26,7 @@ class WebServerTest {
     Path folder;
 
     private static WebServer start(Rig rig) throws IOException {
-        return new WebServer(rig.service(), rig.controller(), rig.database());
+        return new WebServer(rig.service());
     }
 
     private static int status(HttpClient client, String url) {

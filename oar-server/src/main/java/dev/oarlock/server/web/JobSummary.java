@@ -1,21 +1,21 @@
-package dev.oarlock.server.view;
+package dev.oarlock.server.web;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Absence;
-import dev.oarlock.server.state.Ending;
-import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.GpuCounts;
+import dev.oarlock.server.view.JobView;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job in a list. Null stands for what has not happened yet.
+ * The JSON of a job in the REST API's lists. Null stands for what has not happened yet.
  *
  * @param cores what it has or is expected to get, like the GPUs and the hosts
  */
-public record JobSummary(
+record JobSummary(
         long id,
         long arrayId,
         int arrayIndex,
@@ -39,33 +39,34 @@ public record JobSummary(
         @Nullable Long endedAt,
         @Nullable Integer exitStatus) {
 
-    public static JobSummary of(JobView view, Optional<LikelyStart> likely) {
-        JobRecord job = view.job();
-        Amounts amounts = view.amounts();
-        Ending ending = job.ending();
-        boolean started = job.run() != null;
+    static JobSummary of(JobView job) {
+        return of(job, job.likelyStart());
+    }
+
+    static JobSummary of(JobView job, Optional<LikelyStart> likely) {
+        Amounts amounts = job.amounts();
         return new JobSummary(
                 job.id(),
-                job.member().array(),
-                job.member().index(),
-                Absence.orEmpty(job.spec().name()),
+                job.arrayId(),
+                job.arrayIndex(),
+                Absence.orEmpty(job.name()),
                 job.user(),
-                job.spec().project(),
-                job.demand().queue(),
+                job.project(),
+                job.queue(),
                 job.state().text(),
-                view.reason(),
+                job.reason(),
                 job.command(),
-                job.demand().alternatives().stream().map(Request::text).toList(),
+                job.alternatives().stream().map(Request::text).toList(),
                 job.types().texts(),
                 amounts.cores(),
                 GpuCounts.of(amounts.gpuThousandths()),
-                started ? view.hostNames() : view.plannedHosts(),
-                view.plannedWalltime(),
+                job.plannedHosts(),
+                job.plannedWalltime(),
                 job.submitTime(),
-                started ? null : view.scheduledStart(),
+                job.hasStarted() ? null : job.scheduledStart(),
                 likely.orElse(null),
                 job.startTime(),
                 job.stopTime(),
-                ending == null ? null : ending.exitStatus());
+                job.outcome().map(JobView.Outcome::exitStatus).orElse(null));
     }
 }

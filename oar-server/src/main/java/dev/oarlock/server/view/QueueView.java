@@ -1,0 +1,20 @@
+package dev.oarlock.server.view;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue, and how many jobs it has. The REST API gives it without its placement and its limit.
+ *
+ * @param placement null for the one that the policy prefers
+ * @param waiting held jobs included
+ */
+public record QueueView(
+        String name,
+        int priority,
+        String policy,
+        @JsonIgnore @Nullable String placement,
+        @JsonIgnore @Nullable Long maxWalltime,
+        boolean enabled,
+        int running,
+        int waiting) {}
