@@ -143,13 +143,15 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheServerKnowsTheDatabase() {
+    void onlyTheStoreKnowsTheDatabase() {
+        // Records elsewhere may carry the annotations that name their columns.
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.oarlock.server..")
+                .resideOutsideOfPackage("dev.oarlock.server.store..")
                 .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage("java.sql..", "javax.sql..", "org.jdbi..", "org.h2..")
+                .dependOnClassesThat(
+                        JavaClass.Predicates.resideInAnyPackage("java.sql..", "javax.sql..", "org.jdbi..", "org.h2..")
+                                .and(DescribedPredicate.not(JavaClass.Predicates.ANNOTATIONS)))
                 .check(product);
     }
 

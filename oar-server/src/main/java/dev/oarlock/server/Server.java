@@ -1,7 +1,6 @@
 package dev.oarlock.server;
 
 import dev.oarlock.server.agents.AgentPort;
-import dev.oarlock.server.agents.CredentialTables;
 import dev.oarlock.server.agents.Enrolment;
 import dev.oarlock.server.backup.Backups;
 import dev.oarlock.server.config.Settings;
@@ -12,6 +11,7 @@ import dev.oarlock.server.learning.Shadows;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.State;
+import dev.oarlock.server.store.CredentialTables;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Lease;
 import dev.oarlock.server.store.ServerKey;

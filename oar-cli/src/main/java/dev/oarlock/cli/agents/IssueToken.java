@@ -3,7 +3,7 @@ package dev.oarlock.cli.agents;
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.agents.Enrolment;
-import dev.oarlock.server.agents.Trust;
+import dev.oarlock.server.identity.Trust;
 import dev.oarlock.wire.link.JoinToken;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;

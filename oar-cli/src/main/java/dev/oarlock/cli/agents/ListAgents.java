@@ -2,8 +2,8 @@ package dev.oarlock.cli.agents;
 
 import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.text.Dates;
-import dev.oarlock.server.agents.CredentialTables;
 import dev.oarlock.server.agents.Enrolment;
+import dev.oarlock.server.identity.Credentials;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
@@ -32,7 +32,7 @@ public final class ListAgents implements RelayCommand {
         String layout = "%-" + width + "s  %-9s  %-5s  %-19s  %s";
         session.println(String.format(Locale.ROOT, layout, "AGENT", "CONNECTED", "NODES", "JOINED", "SPEAKS FOR"));
         for (Enrolment.Listed agent : agents) {
-            CredentialTables.Member member = agent.member();
+            Credentials.JoinedAgent member = agent.member();
             session.println(String.format(
                     Locale.ROOT,
                     layout,

@@ -2,11 +2,11 @@ package dev.oarlock.cli.backup;
 
 import dev.oarlock.cli.backend.ServerOptions;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.backup.Backup;
-import dev.oarlock.server.backup.Manifest;
-import dev.oarlock.server.backup.Restore;
 import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.figures.Manifest;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.backup.Backup;
+import dev.oarlock.server.store.backup.Restore;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

@@ -5,8 +5,9 @@ import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.figures.Shadow;
+import dev.oarlock.server.figures.ShadowComparison;
 import dev.oarlock.server.identity.Caller;
-import dev.oarlock.server.learning.Comparison;
 import dev.oarlock.server.learning.Shadows;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.RelayCommand;
@@ -66,7 +67,7 @@ public final class TryInShadow implements RelayCommand {
             throw Refusal.malformed("name a queue and a policy, as in: oar shadow default ppo");
         }
         Caller caller = backend.caller(session);
-        Shadows.Shadow shadow = new Shadows.Shadow(queue, candidate, days);
+        Shadow shadow = new Shadow(queue, candidate, days);
         if (stop) {
             shadows.stop(caller, queue, candidate);
             session.println(candidate + " is no longer in shadow on " + queue);
@@ -79,7 +80,7 @@ public final class TryInShadow implements RelayCommand {
                 .thenCompose(result -> print(session, result.stream(), "no job of the queue has run in those days"));
     }
 
-    private static CompletableFuture<Integer> print(Session session, Stream<Comparison> results, String ifEmpty) {
+    private static CompletableFuture<Integer> print(Session session, Stream<ShadowComparison> results, String ifEmpty) {
         return Columns.print(
                 session,
                 HEADER,
@@ -89,14 +90,14 @@ public final class TryInShadow implements RelayCommand {
                         result.policy() + " -> " + result.shadow().candidate(),
                         result.shadow().days(),
                         result.jobs(),
-                        both(result, waits -> Walltime.clock(Math.round(waits.mean()))),
-                        both(result, waits -> Walltime.clock(waits.longest())),
+                        both(result, waits -> Walltime.clock(Math.round(waits.meanWait()))),
+                        both(result, waits -> Walltime.clock(waits.maxWait())),
                         both(result, waits -> String.format(Locale.ROOT, "%.1f", waits.slowdown())),
-                        both(result, waits -> Walltime.clock(Math.round(waits.ofOthers()))))),
+                        both(result, waits -> Walltime.clock(Math.round(waits.othersMeanWait()))))),
                 ifEmpty);
     }
 
-    private static String both(Comparison result, Function<Comparison.Waits, String> figure) {
+    private static String both(ShadowComparison result, Function<ShadowComparison.Waits, String> figure) {
         return figure.apply(result.own()) + " -> " + figure.apply(result.tried());
     }
 }

@@ -5,8 +5,14 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.AccountingSettings;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.figures.AccountTotals;
+import dev.oarlock.server.figures.UsageTotal;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.accounting.Purge;
+import dev.oarlock.server.store.accounting.ResourcesView;
+import dev.oarlock.server.store.accounting.RollUp;
+import dev.oarlock.server.store.accounting.TotalsTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -19,20 +25,11 @@ public final class Accounting implements AutoCloseable {
     /** How long a job's last measurements are waited for. */
     static final long SETTLING_SECONDS = 30;
 
-    private static final String CONSUMPTION = """
-            SELECT user_name, project, MIN(window_start), MAX(window_stop), SUM(asked_core_seconds), SUM(core_seconds),
-                SUM(asked_gpu_milliseconds), SUM(gpu_milliseconds)
-            FROM usage_total
-            WHERE whole_month = FALSE AND window_stop > ? AND window_start > ? AND window_start < ?
-            GROUP BY user_name, project ORDER BY user_name, project
-            """;
-    private static final double MILLISECONDS_PER_HOUR = 3_600_000;
-    static final long LONGEST_DAY = 2 * 86_400;
-
     private final Database database;
     private final Controller controller;
     private final AccountingSettings settings;
     private final RollUp rollUp;
+    private final TotalsTable totals;
     private final ResourcesView resources;
 
     /** Held for one transaction at a time, and fair, so that a long roll-up keeps no query waiting. */
@@ -48,6 +45,7 @@ public final class Accounting implements AutoCloseable {
         this.controller = controller;
         this.settings = settings;
         this.rollUp = new RollUp(database, settings.zone());
+        this.totals = new TotalsTable(database);
         this.resources = new ResourcesView(database);
     }
 
@@ -97,24 +95,13 @@ public final class Accounting implements AutoCloseable {
     /** The days that overlap a stretch of time, by user and project. */
     public List<AccountTotals> consumption(long from, long to) {
         freshen();
-        return database.jdbi()
-                .withHandle(handle -> handle.select(CONSUMPTION, from, from - LONGEST_DAY, to)
-                        .map((row, context) -> new AccountTotals(
-                                row.getString(1),
-                                row.getString(2),
-                                row.getLong(3),
-                                row.getLong(4),
-                                row.getLong(5),
-                                row.getLong(6),
-                                row.getLong(7) / MILLISECONDS_PER_HOUR,
-                                row.getLong(8) / MILLISECONDS_PER_HOUR))
-                        .list());
+        return totals.byAccount(from, to);
     }
 
     /** The same days, told apart by one thing. */
-    public List<Total> totals(Total.By by, long from, long to) {
+    public List<UsageTotal> totals(UsageTotal.By by, long from, long to) {
         freshen();
-        return Total.read(database, by, from, to);
+        return totals.by(by, from, to);
     }
 
     /** Deletes the jobs that are older than the settings allow, if they set a limit. */
@@ -143,10 +130,7 @@ public final class Accounting implements AutoCloseable {
 
     /** Jobs that ended before this time may have been deleted. 0 if none was. */
     public long purgedBefore() {
-        return database.jdbi()
-                .withHandle(handle -> handle.select("SELECT purged_before FROM accounting_mark")
-                        .mapTo(Long.class)
-                        .one());
+        return totals.purgedBefore();
     }
 
     /** Works the totals out again, and returns from how many jobs. */
@@ -161,11 +145,10 @@ public final class Accounting implements AutoCloseable {
                                 + " have been deleted, so the totals are all that is left of them, and are kept");
             }
             audit(caller, "rebuild totals", "");
-            step(() -> database.jdbi().inTransaction(handle -> {
-                handle.execute("UPDATE accounting_mark SET held_through = 0, measured_through = 0");
-                handle.execute("DELETE FROM usage_total");
+            step(() -> {
+                totals.clear();
                 return new RollUp.Step(0, false);
-            }));
+            });
             return rollUp();
         }
     }
@@ -175,9 +158,7 @@ public final class Accounting implements AutoCloseable {
         caller.checkAdministrator("delete daily totals");
         audit(caller, "delete daily totals", "up to " + Instant.ofEpochSecond(by));
         rollUp();
-        return database.jdbi()
-                .withHandle(handle ->
-                        handle.execute("DELETE FROM usage_total WHERE whole_month = FALSE AND window_stop <= ?", by));
+        return totals.deleteDaysEndedBy(by);
     }
 
     private void audit(Caller caller, String action, String detail) {

@@ -2,6 +2,9 @@ package dev.oarlock.server.agents;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.identity.Credentials;
+import dev.oarlock.server.identity.Trust;
+import dev.oarlock.server.store.CredentialTables;
 import dev.oarlock.wire.link.Address;
 import dev.oarlock.wire.link.JoinToken;
 import java.net.InetAddress;
@@ -23,7 +26,7 @@ public final class Enrolment {
      */
     public record Terms(boolean login, Trust trust, long validSeconds, int uses, List<String> servers) {}
 
-    public record Listed(CredentialTables.Member member, boolean connected) {}
+    public record Listed(Credentials.JoinedAgent member, boolean connected) {}
 
     private final CredentialTables tables;
     private final AgentPort port;

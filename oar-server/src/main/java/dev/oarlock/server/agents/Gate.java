@@ -2,7 +2,9 @@ package dev.oarlock.server.agents;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Refusal.Kind;
-import dev.oarlock.server.agents.Credentials.Credential;
+import dev.oarlock.server.identity.Credentials;
+import dev.oarlock.server.identity.Credentials.Credential;
+import dev.oarlock.server.identity.Trust;
 import dev.oarlock.wire.link.OpeningMessage.Greeting;
 import dev.oarlock.wire.link.Secrets;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package dev.oarlock.server.agents;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.agents.Credentials.Credential;
+import dev.oarlock.server.identity.Credentials.Credential;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
 

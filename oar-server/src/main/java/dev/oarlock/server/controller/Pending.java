@@ -3,9 +3,9 @@ package dev.oarlock.server.controller;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.decision.Decision;
 import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.store.Database;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.jdbi.v3.core.JdbiException;
 
 /** A decision that waits for its turn, and then its answer for the commit. */
 final class Pending<T> {
@@ -41,11 +41,14 @@ final class Pending<T> {
         try {
             T result = session.apply(decision, now);
             answer = () -> reply.complete(result);
-        } catch (ControllerSession.Lost | JdbiException e) {
+        } catch (ControllerSession.Lost e) {
             throw e;
         } catch (Refusal refusal) {
             answer = () -> reply.completeExceptionally(refusal);
         } catch (RuntimeException | StackOverflowError e) {
+            if (e instanceof RuntimeException failure && Database.isFailure(failure)) {
+                throw failure;
+            }
             session.fault("A decision failed, and was dropped", e, now);
             answer = () -> reply.completeExceptionally(e);
         }

@@ -1,20 +1,17 @@
 package dev.oarlock.server.data;
 
 import dev.oarlock.core.agent.CacheReport;
-import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.store.CacheTables;
 import dev.oarlock.server.store.Database;
-import dev.oarlock.server.store.Sql;
 import dev.oarlock.wire.link.Background;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jdbi.v3.core.Handle;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,11 +20,8 @@ public final class CacheReports implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CacheReports.class);
     private static final Duration GATHERING = Duration.ofMillis(500);
     private static final Duration RETRY = Duration.ofSeconds(10);
-    private static final String INSERT_CACHE =
-            Sql.insert("node_cache", "node_id, limit_bytes, bytes_per_second, copied_bytes, reused_bytes");
-    private static final String INSERT_COPY = Sql.insert("cached_input", "node_id, place, path, bytes, used_at, state");
 
-    private final Database database;
+    private final CacheTables tables;
     private final Controller controller;
     private final Map<String, CacheReport> last = new ConcurrentHashMap<>();
 
@@ -39,12 +33,9 @@ public final class CacheReports implements AutoCloseable {
 
     /** The rows of an earlier server go, since every agent reports afresh. */
     public CacheReports(Database database, Controller controller) {
-        this.database = database;
+        this.tables = new CacheTables(database);
         this.controller = controller;
-        database.jdbi().useTransaction(handle -> {
-            handle.execute("DELETE FROM cached_input");
-            handle.execute("DELETE FROM node_cache");
-        });
+        tables.clear();
     }
 
     /** Empty for a node that has never had an input. */
@@ -86,37 +77,13 @@ public final class CacheReports implements AutoCloseable {
         Map<String, Integer> nodes = Map.copyOf(unstored);
         unstored.keySet().removeAll(nodes.keySet());
         try {
-            database.jdbi().useTransaction(handle -> nodes.forEach((name, id) -> replace(handle, name, id)));
+            tables.replace(nodes.entrySet().stream()
+                    .collect(Collectors.toMap(Map.Entry::getValue, node -> of(node.getKey()))));
         } catch (RuntimeException e) {
             LOG.warn("Cannot store what the nodes' caches hold: {}", e.toString());
             unstored.putAll(nodes);
             storeAfter(RETRY);
         }
-    }
-
-    private void replace(Handle handle, String name, int node) {
-        handle.execute("DELETE FROM cached_input WHERE node_id = ?", node);
-        handle.execute("DELETE FROM node_cache WHERE node_id = ?", node);
-        of(name).ifPresent(report -> {
-            List<?> totals = Sql.row(
-                    node,
-                    report.limitBytes(),
-                    Absence.unlessZero(report.bytesPerSecond()),
-                    report.copiedBytes(),
-                    report.reusedBytes());
-            List<List<?>> copies = new ArrayList<>();
-            for (CacheReport.Copy copy : report.copies()) {
-                copies.add(List.of(
-                        node,
-                        copies.size(),
-                        copy.path(),
-                        copy.bytes(),
-                        copy.usedAt(),
-                        copy.state().name()));
-            }
-            Sql.batch(handle, INSERT_CACHE, List.of(totals));
-            Sql.batch(handle, INSERT_COPY, copies);
-        });
     }
 
     @Override

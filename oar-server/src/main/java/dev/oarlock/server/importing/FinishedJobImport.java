@@ -15,6 +15,8 @@ import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.Spec;
 import dev.oarlock.server.state.SpecBuilder;
 import dev.oarlock.server.state.Timing;
+import dev.oarlock.server.store.oar.OarJob;
+import dev.oarlock.server.store.oar.OarRow;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -62,7 +64,7 @@ final class FinishedJobImport {
                 .dependencies(old.dependencies())
                 .reservedFor(old.reservedFor())
                 .build();
-        Row row = old.row();
+        OarRow row = old.row();
         return SpecBuilder.builder()
                 .user(row.text("job_user"))
                 .name(row.text("job_name"))
@@ -93,7 +95,7 @@ final class FinishedJobImport {
                 .ending(ending)
                 .build());
         List<Event> events = new ArrayList<>();
-        for (Row change : old.states()) {
+        for (OarRow change : old.states()) {
             JobState state = JobState.parse(change.text("job_state"));
             if (!state.isEnded()) {
                 events.add(new Event(0, old.id(), change.number("date_start"), state, null, ""));

@@ -10,6 +10,9 @@ import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobHistory;
+import dev.oarlock.server.store.oar.OarDatabase;
+import dev.oarlock.server.store.oar.OarJob;
+import dev.oarlock.server.store.oar.OarRow;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +20,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** Reads an OAR 2 database into this cluster, a few hundred jobs to a commit, while the cluster goes on working. */
 public final class Importer {
@@ -55,12 +57,12 @@ public final class Importer {
         if (!working.compareAndSet(false, true)) {
             throw new Refusal(Refusal.Kind.WRONG_STATE, "another import is under way; wait for it to end");
         }
-        try (OarDatabase oar = new OarDatabase(address)) {
+        try (OarDatabase oar = new OarDatabase(address.toString(), address.url(), address.user(), address.password())) {
             ImportReport report = new ImportReport();
             NodeImport nodes = new NodeImport(report);
             Vocabulary vocabulary = cluster(
                     oar, nodes, report, options, tx -> tx.audit(caller.user(), "import", address.toString(), ""));
-            JobImport jobs = new JobImport(target, options, report, nodes, vocabulary, arraySizes(oar));
+            JobImport jobs = new JobImport(target, options, report, nodes, vocabulary, oar.arraySizes());
             long seen = 0;
             for (List<OarJob> some = oar.jobsAfter(0);
                     !some.isEmpty() && wanted.getAsBoolean();
@@ -72,9 +74,7 @@ public final class Importer {
                 }
             }
             target.service().accounting().rollUp();
-            report.remark(comparison(
-                    oar.number("SELECT SUM(consumption) AS n FROM accounting WHERE consumption_type = 'USED'"),
-                    jobs.accountedCoreSeconds()));
+            report.remark(comparison(oar.accountedCoreSeconds(), jobs.accountedCoreSeconds()));
             return report;
         } finally {
             working.set(false);
@@ -84,15 +84,11 @@ public final class Importer {
     /** Everything but the jobs, in one decision. Returns the names that the cluster then has. */
     private Vocabulary cluster(
             OarDatabase oar, NodeImport nodes, ImportReport report, Options options, Consumer<Transaction> audit) {
-        long lastJob = Math.max(oar.number("SELECT MAX(job_id) AS n FROM jobs"), options.nextId() - 1);
-        List<Row> resources = oar.rows("SELECT * FROM resources ORDER BY resource_id");
-        List<Row> queues = oar.rows("SELECT * FROM queues ORDER BY queue_name");
-        List<Row> admission = oar.rows("SELECT * FROM admission_rules ORDER BY id");
-        Map<Long, List<Row>> logs =
-                oar.rows("""
-                SELECT l.resource_id, l.value, l.date_start FROM resource_logs l
-                JOIN (SELECT MIN(resource_id) AS id FROM resources WHERE type = 'default' GROUP BY network_address) f ON f.id = l.resource_id
-                WHERE l.attribute = 'state' ORDER BY l.resource_log_id""").stream().collect(Collectors.groupingBy(row -> row.number("resource_id")));
+        long lastJob = Math.max(oar.lastJob(), options.nextId() - 1);
+        List<OarRow> resources = oar.resources();
+        List<OarRow> queues = oar.queues();
+        List<OarRow> admission = oar.admissionRules();
+        Map<Long, List<OarRow>> logs = oar.stateLogs();
         List<OarHost> hosts = OarHost.of(resources);
         return target.decide(real -> {
             Transaction tx = options.dryRun() ? new Transaction(real.state(), real.now(), real.context()) : real;
@@ -106,14 +102,6 @@ public final class Importer {
             rules.admissionRules(admission);
             return tx.state().vocabulary();
         });
-    }
-
-    private static Map<Long, Integer> arraySizes(OarDatabase oar) {
-        return oar
-                .rows(
-                        "SELECT array_id, COUNT(*) AS n FROM jobs WHERE array_id > 0 GROUP BY array_id HAVING COUNT(*) > 1")
-                .stream()
-                .collect(Collectors.toMap(row -> row.number("array_id"), row -> (int) row.number("n")));
     }
 
     private static String comparison(long inTable, long inJobs) {

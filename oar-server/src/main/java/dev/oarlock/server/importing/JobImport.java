@@ -14,6 +14,8 @@ import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.store.oar.OarJob;
+import dev.oarlock.server.store.oar.OarRow;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -165,7 +167,7 @@ final class JobImport {
 
     /** It goes through admission, as its owner's. A dry run has no nodes to try it on, and checks only its names. */
     private void submit(OarJob old) {
-        Row row = old.row();
+        OarRow row = old.row();
         JobRequest asked = JobRequest.of(old.program())
                 .name(row.text("job_name"))
                 .project(row.text("project"))

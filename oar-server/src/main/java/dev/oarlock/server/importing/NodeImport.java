@@ -9,6 +9,7 @@ import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.SiteEvent;
+import dev.oarlock.server.store.oar.OarRow;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,11 +33,11 @@ final class NodeImport {
     }
 
     /** The logs are the changes of state of OAR's resources, by resource and oldest first. */
-    void add(Transaction tx, List<OarHost> hosts, Map<Long, List<Row>> logs) {
+    void add(Transaction tx, List<OarHost> hosts, Map<Long, List<OarRow>> logs) {
         // Every id of OAR's is set aside first, so that a core that needs a new one takes none of them.
         long usedResources = tx.state().counters().last(Counters.Kind.RESOURCE);
         long usedCpus = tx.state().counters().last(Counters.Kind.CPU);
-        List<Row> all = hosts.stream().flatMap(host -> host.cores().stream()).toList();
+        List<OarRow> all = hosts.stream().flatMap(host -> host.cores().stream()).toList();
         raise(
                 tx,
                 Counters.Kind.RESOURCE,
@@ -63,7 +64,7 @@ final class NodeImport {
     /** The ids that this cluster had given out before, and the numbers of sockets that the import has kept. */
     private record Numbers(long usedResources, long usedCpus, Set<Long> keptCpus) {}
 
-    private void add(Transaction tx, OarHost host, Numbers numbers, List<Row> log) {
+    private void add(Transaction tx, OarHost host, Numbers numbers, List<OarRow> log) {
         Optional<NodeRow> known = tx.nodes().everNamed(host.name());
         int id = known.map(NodeRow::id).orElseGet(() -> (int) tx.nextId(Counters.Kind.NODE));
         NodeRow described = new NodeRow(id, host.hardware(), false, List.of(), Map.of(), host.status(tx.now()));
@@ -100,7 +101,7 @@ final class NodeImport {
             report.count("resources", host.cores().size());
         }
         for (PoolRow socket : sockets) {
-            List<Row> rows = host.sockets().get(socket.index());
+            List<OarRow> rows = host.sockets().get(socket.index());
             for (int place = 0; place < rows.size(); place++) {
                 PoolRow gpu = gpus.get(OarHost.gpuOf(rows.get(place)));
                 int sharers = gpu == null ? 1 : host.gpus().get(gpu.index()).size();
@@ -111,7 +112,7 @@ final class NodeImport {
 
     /** A socket that the node's agent does not see is kept as hardware that has gone, for the jobs that ran on it. */
     private PoolRow socket(Transaction tx, OarHost host, Pool pool, int onHost, Numbers numbers, boolean known) {
-        List<Row> rows = host.sockets().get(pool.index());
+        List<OarRow> rows = host.sockets().get(pool.index());
         long first = rows.get(0).number("resource_id");
         long cpu = rows.get(0).number("cpu");
         boolean inARow = rows.get(rows.size() - 1).number("resource_id") - first == rows.size() - 1;

@@ -3,6 +3,7 @@ package dev.oarlock.server.importing;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.NodeStatus;
+import dev.oarlock.server.store.oar.OarRow;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,9 +18,9 @@ import java.util.stream.IntStream;
  * @param sockets the cores of each value of {@code cpu}, by id
  * @param gpus the cores that are tied to each GPU, where the site numbers its GPUs
  */
-record OarHost(String name, List<Row> cores, List<List<Row>> sockets, List<List<Row>> gpus) {
+record OarHost(String name, List<OarRow> cores, List<List<OarRow>> sockets, List<List<OarRow>> gpus) {
     /** The rows are in the order of their ids. */
-    static List<OarHost> of(List<Row> resources) {
+    static List<OarHost> of(List<OarRow> resources) {
         return groups(
                         resources.stream()
                                 .filter(row -> row.text("type").equals("default"))
@@ -39,11 +40,11 @@ record OarHost(String name, List<Row> cores, List<List<Row>> sockets, List<List<
     }
 
     /** Sites number their GPUs in {@code gpu}, or say YES there and number them in {@code gpudevice}. Empty for none. */
-    static String gpuOf(Row core) {
+    static String gpuOf(OarRow core) {
         return core.number("gpu") > 0 ? core.text("gpu") : core.text("gpu").equals("YES") ? core.text("gpudevice") : "";
     }
 
-    private static List<List<Row>> groups(List<Row> rows, Function<Row, String> key) {
+    private static List<List<OarRow>> groups(List<OarRow> rows, Function<OarRow, String> key) {
         return List.copyOf(rows.stream()
                 .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
                 .values());
@@ -61,8 +62,8 @@ record OarHost(String name, List<Row> cores, List<List<Row>> sockets, List<List<
     /** It stands until the host's agent says what is really there. */
     Hardware hardware() {
         List<Hardware.Gpu> devices = new ArrayList<>();
-        for (List<Row> tied : gpus) {
-            Row first = tied.get(0);
+        for (List<OarRow> tied : gpus) {
+            OarRow first = tied.get(0);
             int socket = IntStream.range(0, sockets.size())
                     .filter(at -> sockets.get(at).contains(first))
                     .findFirst()

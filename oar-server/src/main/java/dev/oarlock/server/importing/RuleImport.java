@@ -7,6 +7,7 @@ import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.Rules;
+import dev.oarlock.server.store.oar.OarRow;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -105,7 +106,7 @@ record RuleImport(Transaction tx, ImportReport report) {
     }
 
     /** Resources of another type than "default", such as licences, become tokens under the name of their type. */
-    void tokens(List<Row> resources) {
+    void tokens(List<OarRow> resources) {
         resources.stream()
                 .filter(row -> !row.text("type").equals("default")
                         && !row.text("state").equals("Dead"))
@@ -132,10 +133,10 @@ record RuleImport(Transaction tx, ImportReport report) {
     }
 
     /** OAR's queues are often stopped for a move, so that state is taken only for a queue that is new. */
-    void queues(List<Row> rows) {
+    void queues(List<OarRow> rows) {
         Map<String, QueueRow> queues = new HashMap<>();
         tx.state().rules().queues().forEach(queue -> queues.put(queue.name(), queue));
-        for (Row row : rows) {
+        for (OarRow row : rows) {
             String name = row.text("queue_name");
             String policy = row.text("scheduler_policy").contains("fairsharing") ? "fairshare" : "conservative";
             QueueRow old = queues.getOrDefault(
@@ -151,8 +152,8 @@ record RuleImport(Transaction tx, ImportReport report) {
         tx.put(tx.state().rules().withQueues(List.copyOf(queues.values())));
     }
 
-    void admissionRules(List<Row> rules) {
-        for (Row rule : rules) {
+    void admissionRules(List<OarRow> rules) {
+        for (OarRow rule : rules) {
             if (!rule.text("enabled").equals("NO")) {
                 String first = rule.text("rule").strip().lines().findFirst().orElse("");
                 report.omit("Perl admission rule", rule.text("id"), first.substring(0, Math.min(100, first.length())));

@@ -5,7 +5,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.policies.learned.Model;
 import dev.oarlock.policies.learned.ModelFile;
 import dev.oarlock.server.store.Database;
-import dev.oarlock.server.store.Sql;
+import dev.oarlock.server.store.LearningTables;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The models that a site has added. They are in the database, so that a standby and a backup have them too. */
 public final class ModelShelf {
-    private final Database database;
+    private final LearningTables tables;
     private final Map<String, Stored> models = new ConcurrentHashMap<>();
     private final Map<String, Policy> policies = new ConcurrentHashMap<>();
     private final List<String> problems = new ArrayList<>();
@@ -26,13 +26,8 @@ public final class ModelShelf {
 
     /** A model that this release cannot run is left in its table, and named in {@link #problems}. */
     public ModelShelf(Database database) {
-        this.database = database;
-        database.jdbi()
-                .useHandle(handle -> Sql.each(
-                        handle,
-                        "SELECT name, contents, added_at FROM model",
-                        List.of(),
-                        row -> load(row.getString(1), row.getString(2), row.getLong(3))));
+        this.tables = new LearningTables(database);
+        tables.models().forEach(row -> load(row.name(), row.contents(), row.addedAt()));
     }
 
     private void load(String name, String contents, long addedAt) {
@@ -64,15 +59,7 @@ public final class ModelShelf {
     /** Queues use it from their next cycle on, once it is durable. */
     void put(Stored stored) {
         String contents = Base64.getEncoder().encodeToString(ModelFile.write(stored.model));
-        database.jdbi().useHandle(handle -> {
-            handle.execute(
-                    "INSERT INTO model (name, contents, added_at) VALUES (?, ?, ?)"
-                            + " ON DUPLICATE KEY UPDATE contents = VALUES(contents), added_at = VALUES(added_at)",
-                    stored.name,
-                    contents,
-                    stored.addedAt);
-            database.sync(handle);
-        });
+        tables.put(new LearningTables.ModelRow(stored.name, contents, stored.addedAt));
         keep(stored);
     }
 
@@ -84,10 +71,6 @@ public final class ModelShelf {
 
     /** False if there was none. */
     boolean delete(String name) {
-        return database.jdbi().withHandle(handle -> {
-            boolean found = handle.execute("DELETE FROM model WHERE name = ?", name) > 0;
-            database.sync(handle);
-            return found;
-        });
+        return tables.removeModel(name);
     }
 }

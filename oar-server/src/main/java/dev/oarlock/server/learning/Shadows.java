@@ -10,11 +10,14 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Queue;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.figures.Shadow;
+import dev.oarlock.server.figures.ShadowComparison;
 import dev.oarlock.server.history.PastWork;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobHistory;
+import dev.oarlock.server.store.LearningTables;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -38,18 +41,15 @@ public final class Shadows implements AutoCloseable {
     private final Controller controller;
     private final Policies policies;
     private final PastWork past;
-    private final ShadowTables tables;
+    private final LearningTables tables;
     private final Map<Shadow, Long> lastTried = new ConcurrentHashMap<>();
     private volatile boolean closed;
-
-    /** A candidate for a queue, compared on so many days of history. */
-    public record Shadow(String queue, String candidate, int days) {}
 
     public Shadows(Controller controller, Policies policies, Database database) {
         this.controller = controller;
         this.policies = policies;
         past = new PastWork(controller, new JobHistory(database));
-        tables = new ShadowTables(database);
+        tables = new LearningTables(database);
     }
 
     /** It looks every hour, so that a server that was down at some hour of the day misses no day. */
@@ -62,19 +62,19 @@ public final class Shadows implements AutoCloseable {
     }
 
     /** By queue and candidate, oldest first. */
-    public List<Comparison> resultsSince(long time) {
+    public List<ShadowComparison> resultsSince(long time) {
         return tables.since(time);
     }
 
     public void start(Caller caller, Shadow shadow) {
         caller.checkAdministrator("try a policy in shadow");
-        controller.view().state().rules().queue(shadow.queue);
-        policies.policy(shadow.candidate);
-        if (shadow.days < 1 || shadow.days > MOST_DAYS) {
+        controller.view().state().rules().queue(shadow.queue());
+        policies.policy(shadow.candidate());
+        if (shadow.days() < 1 || shadow.days() > MOST_DAYS) {
             throw Refusal.malformed("a comparison replays from 1 to " + MOST_DAYS + " days");
         }
         tables.put(shadow);
-        controller.change(tx -> tx.audit(caller.user(), "start shadow", shadow.queue, shadow.candidate));
+        controller.change(tx -> tx.audit(caller.user(), "start shadow", shadow.queue(), shadow.candidate()));
     }
 
     /** Its results stay. */
@@ -92,13 +92,14 @@ public final class Shadows implements AutoCloseable {
     /** Those that have not been compared yet in this day, by UTC. One that fails leaves an event. */
     public void compareThoseDue() {
         long today = controller.now() / DAY * DAY;
-        List<Shadow> done = tables.since(today).stream().map(Comparison::shadow).toList();
+        List<Shadow> done =
+                tables.since(today).stream().map(ShadowComparison::shadow).toList();
         for (Shadow shadow : list()) {
             if (!done.contains(shadow) && !Objects.equals(lastTried.put(shadow, today), today)) {
                 try {
                     compare(shadow);
                 } catch (Refusal failure) {
-                    String text = shadow.candidate + " could not be compared on the queue " + shadow.queue + ": "
+                    String text = shadow.candidate() + " could not be compared on the queue " + shadow.queue() + ": "
                             + failure.getMessage();
                     LOG.warn("{}", text);
                     controller.change(tx -> tx.siteEvent("SHADOW_FAILED", text));
@@ -108,37 +109,37 @@ public final class Shadows implements AutoCloseable {
     }
 
     /** Blocks for as long as the replays take. Empty if no job of the queue ran in those days. */
-    public Optional<Comparison> compareNow(Caller caller, Shadow shadow) {
+    public Optional<ShadowComparison> compareNow(Caller caller, Shadow shadow) {
         caller.checkAdministrator("run a comparison");
         return compare(shadow);
     }
 
-    private synchronized Optional<Comparison> compare(Shadow shadow) {
+    private synchronized Optional<ShadowComparison> compare(Shadow shadow) {
         long now = controller.now();
-        QueueRow queue = controller.view().state().rules().queue(shadow.queue);
+        QueueRow queue = controller.view().state().rules().queue(shadow.queue());
         Setup setup = past.setup();
-        List<TraceJob> all = past.submissions(now - shadow.days * DAY, Long.MAX_VALUE);
+        List<TraceJob> all = past.submissions(now - shadow.days() * DAY, Long.MAX_VALUE);
         List<TraceJob> jobs = all.subList(Math.max(0, all.size() - MOST_JOBS), all.size()).stream()
                 .filter(setup.fits(policies))
                 .toList();
         int own = (int) jobs.stream()
-                .filter(job -> job.job().queue().equals(shadow.queue))
+                .filter(job -> job.job().queue().equals(shadow.queue()))
                 .count();
         if (own == 0) {
             return Optional.empty();
         }
         Setup changed = setup.withQueues(setup.queues().stream()
-                .map(one -> one.name().equals(shadow.queue)
-                        ? new Queue(one.name(), one.priority(), shadow.candidate, one.placement(), true)
+                .map(one -> one.name().equals(shadow.queue())
+                        ? new Queue(one.name(), one.priority(), shadow.candidate(), one.placement(), true)
                         : one)
                 .toList());
-        Comparison result = new Comparison(
+        ShadowComparison result = new ShadowComparison(
                 shadow,
                 now,
                 queue.policy(),
                 own,
-                Comparison.Waits.of(replay(setup, jobs), shadow.queue),
-                Comparison.Waits.of(replay(changed, jobs), shadow.queue));
+                ShadowComparison.Waits.of(replay(setup, jobs), shadow.queue()),
+                ShadowComparison.Waits.of(replay(changed, jobs), shadow.queue()));
         tables.add(result);
         return Optional.of(result);
     }

@@ -10,6 +10,7 @@ import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.figures.UsageCurves;
 import dev.oarlock.server.forecast.StartEstimator;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
@@ -20,7 +21,7 @@ import dev.oarlock.server.store.EndedAllocations;
 import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.JobPage;
 import dev.oarlock.server.store.JobSearch;
-import dev.oarlock.server.usage.UsageCurves;
+import dev.oarlock.server.store.UsageTables;
 import dev.oarlock.server.view.ClusterView;
 import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.GanttView;
@@ -166,7 +167,7 @@ public final class JobQueries {
 
     public UsageCurves usageCurves(long id) {
         Run run = record(id).run();
-        return run == null ? UsageCurves.empty() : UsageCurves.of(database, run.uuid());
+        return run == null ? UsageCurves.of(List.of()) : new UsageTables(database).curves(run.uuid());
     }
 
     /** A reason and a predicted start for each job that has not started. */

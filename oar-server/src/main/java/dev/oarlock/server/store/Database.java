@@ -12,6 +12,8 @@ import java.sql.SQLTransientConnectionException;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.flywaydb.core.Flyway;
@@ -19,6 +21,7 @@ import org.flywaydb.core.api.FlywayException;
 import org.h2.mvstore.MVStoreException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
 import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
 
 /** An open database: embedded H2, or MariaDB. */
@@ -68,6 +71,11 @@ public final class Database implements AutoCloseable {
             }
         }
         return false;
+    }
+
+    /** Whether it came from the database, as opposed to a fault in the code that asked. */
+    public static boolean isFailure(RuntimeException failure) {
+        return failure instanceof JdbiException;
     }
 
     /** Connects and migrates. */
@@ -191,7 +199,31 @@ public final class Database implements AutoCloseable {
         return PASSWORD.matcher(text).replaceAll("$1***");
     }
 
-    /** For reads, and for tables that the controller does not write. */
+    public <T> T read(Function<Handle, T> query) {
+        return jdbi.withHandle(query::apply);
+    }
+
+    /** One transaction on tables that the controller does not write. A power cut may undo it. */
+    public <T> T writeAndGet(Function<Handle, T> change) {
+        return jdbi.inTransaction(change::apply);
+    }
+
+    public void write(Consumer<Handle> change) {
+        writeAndGet(handle -> {
+            change.accept(handle);
+            return true;
+        });
+    }
+
+    /** As {@link #write}, but it is on disk when this returns. */
+    public <T> T writeDurably(Function<Handle, T> change) {
+        return jdbi.withHandle(handle -> {
+            T result = handle.inTransaction(change::apply);
+            sync(handle);
+            return result;
+        });
+    }
+
     public Jdbi jdbi() {
         return jdbi;
     }

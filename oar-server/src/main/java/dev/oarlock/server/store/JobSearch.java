@@ -6,7 +6,6 @@ import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.text.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
@@ -14,7 +13,6 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds jobs by a condition on the columns of OAR's {@code jobs}. The database gets only plain comparisons, with bound
@@ -85,13 +83,9 @@ public final class JobSearch {
                 + narrowing.sql();
         long giveUp = System.nanoTime() + TIME_LIMIT.toNanos();
         List<Long> ids = new ArrayList<>();
-        Map<String, @Nullable String> values = new HashMap<>();
-        Sql.each(handle, sql, narrowing.values(), row -> {
-            for (String column : columns) {
-                values.put(column, row.getString(column));
-            }
-            if (condition.matches(values::get)) {
-                ids.add(row.getLong("job_id"));
+        handle.select(sql, narrowing.values().toArray()).mapToMap(String.class).forEach(row -> {
+            if (condition.matches(row::get)) {
+                ids.add(Long.valueOf(row.get("job_id")));
             }
             if (System.nanoTime() - giveUp > 0) {
                 throw new Refusal(

@@ -36,7 +36,7 @@ public final class PredictionTable {
         }
         // If this fails there is no telling what the table holds, so the next call starts over.
         stored = null;
-        database.jdbi().useTransaction(handle -> {
+        database.write(handle -> {
             if (before == null) {
                 TABLE.replaceAll(handle, wanted);
             } else {

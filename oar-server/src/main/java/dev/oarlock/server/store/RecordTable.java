@@ -6,6 +6,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -27,12 +28,11 @@ import org.jspecify.annotations.Nullable;
  * A table whose columns are the components of a record, so that they are listed nowhere else. It writes by the rules by which Jdbi reads: a
  * component's column is its name in snake case or its {@link ColumnName}, and a {@link Nested} record adds its own.
  *
- * <p>Jdbi maps the rows, but the statements are plain JDBC. Through Jdbi's own, a job cost the controller 9 ms of processor time in place of 5, and
- * storing a large array took twice as long.
+ * <p>Jdbi maps the rows, but the statements are plain JDBC. Through Jdbi's own, a job cost the controller 9 ms of processor time in place of 5.
  */
-final class RecordTable<R extends Record> {
-    /** It also bounds a read, since H2 copies a large result to disk and back. */
-    private static final int ROWS_PER_BATCH = 2000;
+public final class RecordTable<R extends Record> {
+    /** H2 copies a large result to disk and back. */
+    private static final int IDS_PER_QUERY = 2000;
 
     /** Reading across a gap this small costs less than another query. */
     private static final int SMALL_GAP = 32;
@@ -56,7 +56,7 @@ final class RecordTable<R extends Record> {
         this.select = "SELECT " + listed(columns, "", ", ") + " FROM " + name + " WHERE ";
     }
 
-    static <R extends Record> RecordTable<R> of(String name, Class<R> type) {
+    public static <R extends Record> RecordTable<R> of(String name, Class<R> type) {
         return new RecordTable<>(name, type, columnsOf(type, row -> row).toList());
     }
 
@@ -67,7 +67,11 @@ final class RecordTable<R extends Record> {
             Function<@Nullable Object, @Nullable Object> value =
                     record.andThen(owner -> owner == null ? null : read(accessor, owner));
             if (accessor.isAnnotationPresent(Nested.class)) {
-                return columnsOf(component.getType(), value);
+                String prefix = accessor.getAnnotation(Nested.class).value();
+                return columnsOf(component.getType(), value)
+                        .map(column -> prefix.isEmpty()
+                                ? column
+                                : new TableColumn(prefix + "_" + column.name(), column.type(), column.value()));
             }
             ColumnName named = accessor.getAnnotation(ColumnName.class);
             Function<Object, @Nullable Object> writer = ColumnTypes.writer(component.getGenericType());
@@ -125,14 +129,28 @@ final class RecordTable<R extends Record> {
     }
 
     void insert(Handle handle, Collection<R> rows) {
+        upsert(handle, rows, null);
+    }
+
+    /** If a row's key is taken, the assignments change the row that has it. They name the new values as VALUES(column). */
+    void upsert(Handle handle, Collection<R> rows, @Nullable String assignments) {
         if (!rows.isEmpty()) {
             batch(
                     handle,
                     "INSERT INTO " + name + " (" + listed(columns, "", ", ") + ") VALUES (?"
-                            + ", ?".repeat(columns.size() - 1) + ")",
+                            + ", ?".repeat(columns.size() - 1) + ")"
+                            + (assignments == null ? "" : " ON DUPLICATE KEY UPDATE " + assignments),
                     columns,
                     rows);
         }
+    }
+
+    private void batch(Handle handle, String sql, List<TableColumn> bound, Collection<R> rows) {
+        Batches.execute(handle, sql, rows, row -> {
+            List<@Nullable Object> values = new ArrayList<>(bound.size());
+            bound.forEach(column -> values.add(column.value().apply(row)));
+            return values;
+        });
     }
 
     /** Finds each row by the key's columns, and sets all the others. */
@@ -151,11 +169,7 @@ final class RecordTable<R extends Record> {
 
     /** Deletes the rows that have one of these values in a column. */
     void delete(Handle handle, String column, Collection<?> values) {
-        batch(
-                handle,
-                "DELETE FROM " + name + " WHERE " + column + " = ?",
-                List.of(new TableColumn(column, Object.class, value -> value)),
-                values);
+        Batches.execute(handle, "DELETE FROM " + name + " WHERE " + column + " = ?", values, List::of);
     }
 
     void replaceAll(Handle handle, Collection<R> rows) {
@@ -167,39 +181,16 @@ final class RecordTable<R extends Record> {
         return columns.stream().map(column -> column.name() + suffix).collect(Collectors.joining(separator));
     }
 
-    private static void batch(Handle handle, String sql, List<TableColumn> columns, Collection<?> rows) {
-        if (rows.isEmpty()) {
-            return;
-        }
-
-        try (PreparedStatement statement = handle.getConnection().prepareStatement(sql)) {
-            int count = 0;
-            for (Object row : rows) {
-                for (int place = 0; place < columns.size(); place++) {
-                    statement.setObject(place + 1, columns.get(place).value().apply(row));
-                }
-                statement.addBatch();
-                if (++count % ROWS_PER_BATCH == 0 || count == rows.size()) {
-                    statement.executeBatch();
-                }
-            }
-        } catch (SQLException e) {
-            throw new UnableToExecuteStatementException(e, null);
-        }
-    }
-
     List<R> all(Handle handle) {
         return where(handle, "TRUE");
     }
 
     /** The condition has a question mark for each value, and may end in ORDER BY and LIMIT. */
-    List<R> where(Handle handle, String condition, Object... values) {
+    public List<R> where(Handle handle, String condition, Object... values) {
         RowReader<R> mapper = mapper(handle);
 
         try (PreparedStatement statement = handle.getConnection().prepareStatement(select + condition)) {
-            for (int place = 0; place < values.length; place++) {
-                statement.setObject(place + 1, values[place]);
-            }
+            Batches.bind(statement, Arrays.asList(values));
             List<R> rows = new ArrayList<>();
             try (ResultSet row = statement.executeQuery()) {
                 while (row.next()) {
@@ -226,7 +217,7 @@ final class RecordTable<R extends Record> {
     }
 
     /** The rows that have one of these ids in a column, by id, each id's in the order of another column. */
-    Map<Long, List<R>> byId(Handle handle, String column, Set<Long> ids, String order) {
+    public Map<Long, List<R>> byId(Handle handle, String column, Set<Long> ids, String order) {
         Function<@Nullable Object, @Nullable Object> idOf = columns.stream()
                 .filter(one -> one.name().equals(column))
                 .findFirst()
@@ -238,7 +229,7 @@ final class RecordTable<R extends Record> {
         for (int last = 0; last < sorted.length; last++) {
             if (last + 1 == sorted.length
                     || sorted[last + 1] - sorted[last] > SMALL_GAP
-                    || last - first == ROWS_PER_BATCH) {
+                    || last - first == IDS_PER_QUERY) {
                 for (R row :
                         where(handle, column + " BETWEEN ? AND ? ORDER BY " + order, sorted[first], sorted[last])) {
                     if (idOf.apply(row) instanceof Long id && ids.contains(id)) {
@@ -252,7 +243,7 @@ final class RecordTable<R extends Record> {
     }
 
     /** The same, where no two rows have one id. */
-    Map<Long, R> byId(Handle handle, Set<Long> ids) {
+    public Map<Long, R> byId(Handle handle, Set<Long> ids) {
         Map<Long, R> found = new HashMap<>();
         byId(handle, "id", ids, "id").forEach((id, rows) -> found.put(id, rows.get(0)));
         return found;

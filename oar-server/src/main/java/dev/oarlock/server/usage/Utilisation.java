@@ -5,8 +5,10 @@ import dev.oarlock.core.agent.UsageReport.NodeLoad;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.UsageSettings;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.figures.RunTotals;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.UsageTables;
 import dev.oarlock.wire.link.Background;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +20,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jdbi.v3.core.Jdbi;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +33,7 @@ public final class Utilisation implements AutoCloseable {
     private static final Duration PURGE_PERIOD = Duration.ofMinutes(10);
     private static final int MOST_WAITING = 50_000;
 
-    private final Jdbi database;
+    private final UsageTables tables;
     private final Controller controller;
     private final UsageSettings settings;
     private final IdleWatch idle;
@@ -42,7 +43,7 @@ public final class Utilisation implements AutoCloseable {
     private volatile boolean closed;
 
     public Utilisation(Database database, Controller controller, UsageSettings settings, Routines routines) {
-        this.database = database.jdbi();
+        this.tables = new UsageTables(database);
         this.controller = controller;
         this.settings = settings;
         idle = new IdleWatch(settings, new IdleJobs(controller));
@@ -72,14 +73,14 @@ public final class Utilisation implements AutoCloseable {
 
     /** Empty until the run's first report. */
     public Optional<RunTotals> totals(UUID run) {
-        return database.withHandle(handle -> UsageTables.totals(handle, run));
+        return tables.totals(run);
     }
 
     /** Deletes the samples that are too old or too many. Totals stay. */
     void purge() {
         idle.forgetEnded(controller.view().state());
         long before = controller.now() - settings.keepSamples();
-        database.useHandle(handle -> UsageTables.purge(handle, before, settings.mostSamples()));
+        tables.purge(before, settings.mostSamples());
     }
 
     /** A batch whose commit fails is not tried again: it may have gone through, and totals must not count it twice. */
@@ -90,10 +91,12 @@ public final class Utilisation implements AutoCloseable {
         }
         List<UsageReport> batch = new ArrayList<>();
         try {
-            database.useTransaction(handle -> {
-                waiting.drainTo(batch);
-                UsageTables.add(handle, batch, controller.view().state().nodes());
-            });
+            tables.add(
+                    () -> {
+                        waiting.drainTo(batch);
+                        return batch;
+                    },
+                    controller.view().state().nodes());
         } catch (RuntimeException e) {
             LOG.warn(
                     "Cannot store utilisation; {} reports are lost and {} wait: {}",

@@ -1,7 +1,7 @@
 package dev.oarlock.server.web;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.accounting.Total;
+import dev.oarlock.server.figures.UsageTotal;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.Overview;
 import dev.oarlock.server.view.QueueView;
@@ -57,7 +57,7 @@ record ClusterRoutes(SchedulerService service) {
     private Reply usage(Call call) {
         long now = service.now();
         long from = call.time("from", now - 30 * 24 * HOUR, now);
-        Total.By by = Total.By.valueOf(
+        UsageTotal.By by = UsageTotal.By.valueOf(
                 call.choice("by", List.of("user", "project", "queue", "day")).toUpperCase(Locale.ROOT));
         return Reply.json(Map.of(
                 "items", service.accounting().totals(by, from, end(call, from, Math.max(from, now) + 1))));

@@ -11,6 +11,7 @@ import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.server.controller.AgentListener;
+import dev.oarlock.server.identity.Credentials;
 import dev.oarlock.wire.link.Codec;
 import dev.oarlock.wire.link.Handshake;
 import dev.oarlock.wire.link.HandshakeReply;

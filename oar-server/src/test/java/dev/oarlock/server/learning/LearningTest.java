@@ -7,6 +7,7 @@ import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.policies.learned.ModelFile;
 import dev.oarlock.policies.learned.ShippedPolicy;
 import dev.oarlock.server.admin.Queues;
+import dev.oarlock.server.figures.Shadow;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
 import java.io.IOException;
@@ -90,7 +91,7 @@ class LearningTest {
     void aCandidateIsComparedOnceADayAndTheQueueKeepsItsPolicy(Backend backend) throws IOException {
         try (Rig rig = rig(backend)) {
             setPolicy(rig, "fifo");
-            rig.scheduler().shadows().start(Rig.ADMIN, new Shadows.Shadow("default", "dqn", 7));
+            rig.scheduler().shadows().start(Rig.ADMIN, new Shadow("default", "dqn", 7));
             assertThat(waitOfTheShortJob(rig)).isEqualTo(7100);
             rig.scheduler().shadows().compareThoseDue();
             rig.restart(1);
@@ -99,8 +100,8 @@ class LearningTest {
 
             assertThat(shadows.resultsSince(0)).singleElement().satisfies(result -> {
                 assertThat(result.policy() + " " + result.jobs()).isEqualTo("fifo 3");
-                assertThat(result.own().longest()).isEqualTo(7100);
-                assertThat(result.tried().longest()).isLessThan(7100);
+                assertThat(result.own().maxWait()).isEqualTo(7100);
+                assertThat(result.tried().maxWait()).isLessThan(7100);
             });
             rig.advance(DAY);
             shadows.compareThoseDue();

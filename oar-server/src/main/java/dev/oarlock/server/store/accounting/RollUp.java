@@ -1,0 +1,93 @@
+package dev.oarlock.server.store.accounting;
+
+import dev.oarlock.server.state.Event;
+import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.RecordTable;
+import dev.oarlock.server.store.UsageTables;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * Adds ended jobs to the totals. A job has one event of its ending, and the one writer commits events in the order of
+ * their ids, so a mark in that table divides the jobs that have been added from those that have not.
+ */
+public final class RollUp {
+    private static final int EVENTS_AT_ONCE = 20_000;
+    private static final RecordTable<Event> EVENTS = RecordTable.of("job_event", Event.class);
+
+    private final Database database;
+    private final ZoneId zone;
+
+    /** One transaction's work: how many jobs it added, and whether more may be left. */
+    public record Step(int jobs, boolean more) {}
+
+    public RollUp(Database database, ZoneId zone) {
+        this.database = database;
+        this.zone = zone;
+    }
+
+    public Step addHeld() {
+        return advance("held_through", Long.MAX_VALUE, (handle, jobs) -> {
+            UsageAdditions additions = new UsageAdditions(zone);
+            for (List<EndedRun> runs : EndedRun.ofJobs(handle, jobs)) {
+                additions.started(runs.get(0));
+                runs.forEach(additions::held);
+            }
+            return additions;
+        });
+    }
+
+    /** For the jobs that had ended by a time. */
+    public Step addMeasured(long endedBy) {
+        return advance("measured_through", endedBy, (handle, jobs) -> {
+            Map<Long, List<UsageTables.RunUsageRow>> measured =
+                    UsageTables.TOTALS.byId(handle, "job_id", jobs, "job_id");
+            UsageAdditions additions = new UsageAdditions(zone);
+            EndedRun.ofJobs(handle, measured.keySet()).stream()
+                    .flatMap(List::stream)
+                    .forEach(run -> measured.getOrDefault(run.jobId(), List.of()).stream()
+                            .filter(row -> row.runUuid().equals(run.runUuid()))
+                            .forEach(row -> additions.measured(run, row)));
+            return additions;
+        });
+    }
+
+    private Step advance(String mark, long until, BiFunction<Handle, Set<Long>, UsageAdditions> work) {
+        return database.writeAndGet(handle -> {
+            long from = handle.select("SELECT " + mark + " FROM accounting_mark")
+                    .mapTo(Long.class)
+                    .one();
+            // A scan may meet rows that were committed after it began, and miss lower ones of the same transaction.
+            long committed = handle.select("SELECT last_event FROM leader")
+                    .mapTo(Long.class)
+                    .one();
+            List<Event> events =
+                    EVENTS
+                            .where(handle, "id > ? AND id <= ? ORDER BY id LIMIT " + EVENTS_AT_ONCE, from, committed)
+                            .stream()
+                            .takeWhile(event -> !isEnd(event) || event.time() <= until)
+                            .toList();
+            if (events.isEmpty()) {
+                return new Step(0, false);
+            }
+            String move = "UPDATE accounting_mark SET " + mark + " = ? WHERE " + mark + " = ?";
+            if (handle.execute(move, events.get(events.size() - 1).id(), from) == 0) {
+                // Another server has just added the same jobs.
+                return new Step(0, true);
+            }
+            Set<Long> jobs =
+                    events.stream().filter(RollUp::isEnd).map(Event::job).collect(Collectors.toSet());
+            work.apply(handle, jobs).write(handle);
+            return new Step(jobs.size(), events.size() == EVENTS_AT_ONCE);
+        });
+    }
+
+    private static boolean isEnd(Event event) {
+        return event.state() != null && event.state().isEnded();
+    }
+}

@@ -1,0 +1,106 @@
+package dev.oarlock.server.store.backup;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.oarlock.core.json.Json;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.figures.Manifest;
+import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.Store;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
+
+/** Fills a database that no server has used from a backup, and proves each table by reading it back. */
+public final class Restore {
+    private static final String LEADER = "leader";
+
+    private Restore() {}
+
+    /** One that is interrupted leaves a database that servers refuse, and can be run again. */
+    public static Manifest into(Database database, Path file, long now) throws IOException {
+        try (ZipFile zip = new ZipFile(file.toFile())) {
+            Manifest manifest = Json.reader().readValue(open(zip, Manifest.ENTRY), Manifest.class);
+            if (manifest.format() != Manifest.FORMAT || !database.knows(manifest.schema())) {
+                throw Refusal.malformed(file + " is from a later release of Oarlock; restore it with that one");
+            }
+            refuseIfUsed(database);
+            database.migrateTo(manifest.schema());
+            try (Handle handle = database.jdbi().open()) {
+                load(handle, zip, manifest, now);
+                database.sync(handle);
+            }
+            database.migrate();
+            return manifest;
+        } catch (ZipException | EOFException | JsonProcessingException e) {
+            throw Refusal.malformed(file + " is damaged, or is no backup of Oarlock's; try another");
+        } catch (SQLException | JdbiException e) {
+            throw new IOException("cannot fill the database: " + e.getMessage(), e);
+        }
+    }
+
+    private static void refuseIfUsed(Database database) {
+        boolean used = database.jdbi()
+                .withHandle(handle -> TableCopy.tables(handle).contains(LEADER)
+                        && handle.select("SELECT 1 FROM leader WHERE epoch > 0")
+                                .mapTo(Integer.class)
+                                .findOne()
+                                .isPresent());
+        if (used) {
+            throw new Refusal(
+                    Refusal.Kind.WRONG_STATE,
+                    "that database has been in use, and nothing is written over; name a new directory with --dir, or"
+                            + " an empty database with --db");
+        }
+    }
+
+    private static void load(Handle handle, ZipFile zip, Manifest manifest, long now) throws IOException, SQLException {
+        handle.execute("UPDATE leader SET epoch = ?", Store.HALF_RESTORED);
+        Manifest.Contents leader = null;
+        for (Manifest.Contents contents : manifest.tables()) {
+            if (contents.table().equals(LEADER)) {
+                leader = contents;
+            } else {
+                copy(handle, zip, contents);
+            }
+        }
+        if (leader == null) {
+            throw new ZipException("it lacks a table");
+        }
+        handle.begin();
+        try {
+            copy(handle, zip, leader);
+            // Agents refuse a lower epoch than they have seen, and they have seen those since the backup.
+            handle.execute("UPDATE leader SET epoch = GREATEST(epoch, ?)", now);
+            handle.commit();
+        } finally {
+            if (handle.isInTransaction()) {
+                handle.rollback();
+            }
+        }
+    }
+
+    private static void copy(Handle handle, ZipFile zip, Manifest.Contents contents) throws IOException, SQLException {
+        TableCopy.load(handle, contents, open(zip, Manifest.Contents.entry(contents.table())));
+        if (!TableCopy.export(handle, contents.table(), OutputStream.nullOutputStream())
+                .equals(contents)) {
+            throw new IOException("the table " + contents.table() + " does not read back as it was backed up;"
+                    + " the backup is damaged, so try another");
+        }
+    }
+
+    private static InputStream open(ZipFile zip, String name) throws IOException {
+        ZipEntry entry = zip.getEntry(name);
+        if (entry == null) {
+            throw new ZipException("it lacks " + name);
+        }
+        return zip.getInputStream(entry);
+    }
+}

@@ -1,0 +1,111 @@
+package dev.oarlock.server.store.query;
+
+import dev.oarlock.server.config.AccountingSettings;
+import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.store.Database;
+import dev.oarlock.wire.link.Secrets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.Driver;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The account that the settings name, or else one that the server makes. A server that may not make accounts lends
+ * its own, to administrators only, in a read-only session where empty tables stand in front of the private ones.
+ */
+final class MariaDbAccount implements ReadOnlyAccount {
+    private static final Logger LOG = LoggerFactory.getLogger(MariaDbAccount.class);
+
+    /** The driver holds a whole row, so this also bounds the server's own memory. */
+    private static final int SESSION_BYTES = 128 << 20;
+
+    private final Database database;
+    private final AccountingSettings settings;
+    private final String password = Secrets.random();
+    private Optional<String> made = Optional.empty();
+    private boolean tried;
+
+    MariaDbAccount(Database database, AccountingSettings settings) {
+        this.database = database;
+        this.settings = settings;
+    }
+
+    @Override
+    public Connection connect(Caller caller, String query) throws SQLException {
+        Configuration own = Configuration.parse(database.address()).toBuilder()
+                .allowLocalInfile(false)
+                .allowMultiQueries(false)
+                .build();
+        if (!settings.queryUser().isEmpty()) {
+            return open(own.clone(settings.queryUser(), settings.queryPassword()), List.of());
+        }
+        Optional<String> user = user();
+        if (user.isPresent()) {
+            return open(own.clone(user.get(), password), List.of());
+        }
+        caller.checkAdministrator("query the database until it has a read-only account (query_user)");
+        return open(
+                own,
+                Schema.of(database).hidden().stream()
+                        .map(table -> "CREATE TEMPORARY TABLE " + Schema.quoted(table) + " (is_private INT)")
+                        .toList());
+    }
+
+    private Connection open(Configuration account, List<String> first) throws SQLException {
+        List<String> statements = new ArrayList<>(first);
+        // Without backslashes, a text ends where QueryText takes it to.
+        statements.add("SET sql_mode = 'NO_BACKSLASH_ESCAPES', time_zone = '+00:00', max_session_mem_used = "
+                + SESSION_BYTES + ", max_statement_time = " + (settings.querySeconds() + 1));
+        statements.add("SET SESSION TRANSACTION READ ONLY");
+        try {
+            return ReadOnlyAccount.prepared(Driver.connect(account), statements);
+        } catch (SQLException e) {
+            forget();
+            throw e;
+        }
+    }
+
+    /** The account may have been dropped, or another server may have made it anew. */
+    private synchronized void forget() {
+        tried = false;
+    }
+
+    /** Empty if the server may not make one. */
+    private synchronized Optional<String> user() {
+        if (!tried) {
+            made = database.jdbi().withHandle(this::make);
+            tried = true;
+        }
+        return made;
+    }
+
+    private Optional<String> make(Handle handle) {
+        Schema schema = Schema.of(database);
+        String user = handle.select("SELECT CONCAT('oarsql_', LEFT(MD5(SCHEMA()), 12))")
+                .mapTo(String.class)
+                .one();
+        String host = handle.select("SELECT SUBSTRING_INDEX(USER(), '@', -1)")
+                .mapTo(String.class)
+                .one();
+        String account = Schema.quoted(user) + "@" + Schema.quoted(host);
+        try (Statement statement = handle.getConnection().createStatement()) {
+            statement.execute("CREATE OR REPLACE USER " + account + " IDENTIFIED BY '" + password + "'");
+            for (String grant : schema.grants(account)) {
+                statement.execute(grant);
+            }
+            return Optional.of(user);
+        } catch (SQLException e) {
+            LOG.info(
+                    "Only administrators can use oarsql until query_user is set: {}",
+                    String.valueOf(e.getMessage()).replace(password, "***"));
+            return Optional.empty();
+        }
+    }
+}
