@@ -17,6 +17,7 @@ import dev.oarlock.cli.agents.IssueToken;
 import dev.oarlock.cli.agents.ListAgents;
 import dev.oarlock.cli.agents.Revoke;
 import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.backup.BackUp;
 import dev.oarlock.cli.backup.MoveDatabase;
 import dev.oarlock.cli.backup.RestoreBackup;
@@ -55,7 +56,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Every command. To add one, write a picocli class that implements {@link RelayCommand}, list it here and, unless it
+ * Every command. To add one, write a picocli class that extends {@link ServerCommand}, list it here and, unless it
  * is a subcommand of oar, link its name to bin/oar.
  */
 final class Catalog {
@@ -64,23 +65,23 @@ final class Catalog {
     static List<Supplier<RelayCommand>> commands(Backend backend) {
         return List.of(
                 () -> new Oar(subcommands(backend)),
-                () -> new Oarsub(backend),
-                () -> new Oarstat(backend),
-                () -> new Oardel(backend),
-                () -> new Oarhold(backend),
-                () -> new Oarresume(backend),
-                () -> new Oaralter(backend),
-                () -> new Oarwalltime(backend),
-                () -> new Oarnodes(backend),
-                () -> new Oarnodesetting(backend),
-                () -> new Oarremoveresource(backend),
-                () -> new Oarproperty(backend),
-                () -> new Oarqueue(backend),
-                () -> new Oarnotify(backend),
-                () -> new Oaradmissionrules(backend),
-                () -> new Oarsql(backend),
-                () -> new Oarhistory(backend),
-                () -> new Oaraccounting(backend),
+                () -> new Oarsub().in(backend),
+                () -> new Oarstat().in(backend),
+                () -> new Oardel().in(backend),
+                () -> new Oarhold().in(backend),
+                () -> new Oarresume().in(backend),
+                () -> new Oaralter().in(backend),
+                () -> new Oarwalltime().in(backend),
+                () -> new Oarnodes().in(backend),
+                () -> new Oarnodesetting().in(backend),
+                () -> new Oarremoveresource().in(backend),
+                () -> new Oarproperty().in(backend),
+                () -> new Oarqueue().in(backend),
+                () -> new Oarnotify().in(backend),
+                () -> new Oaradmissionrules().in(backend),
+                () -> new Oarsql().in(backend),
+                () -> new Oarhistory().in(backend),
+                () -> new Oaraccounting().in(backend),
                 () -> new Oarsh(backend::locate),
                 () -> new Oarconnect(backend::locate),
                 Oarsplit::new,
@@ -96,29 +97,29 @@ final class Catalog {
                 new Doctor(),
                 new ServerDaemon(),
                 new Oar.Agent(),
-                new ListQueues(backend),
-                new ListRecurrences(backend),
-                new WeighShares(backend),
-                new SetQuota(backend),
-                new PlanMaintenance(backend),
-                new MoveToFront(backend),
-                new ManageModels(backend),
-                new TryInShadow(backend),
-                new ListAudit(backend),
-                new Top(backend),
+                new ListQueues().in(backend),
+                new ListRecurrences().in(backend),
+                new WeighShares().in(backend),
+                new SetQuota().in(backend),
+                new PlanMaintenance().in(backend),
+                new MoveToFront().in(backend),
+                new ManageModels().in(backend),
+                new TryInShadow().in(backend),
+                new ListAudit().in(backend),
+                new Top().in(backend),
                 new OarShell(),
                 new CompletionScript(() -> commands(backend)),
-                new Complete(backend, () -> commands(backend)),
-                new Web(backend),
-                new ManageTokens(backend),
-                new IssueToken(backend),
-                new ListAgents(backend),
-                new Revoke(backend),
-                new ImportOar(backend),
-                new BackUp(backend),
+                new Complete(() -> commands(backend)).in(backend),
+                new Web().in(backend),
+                new ManageTokens().in(backend),
+                new IssueToken().in(backend),
+                new ListAgents().in(backend),
+                new Revoke().in(backend),
+                new ImportOar().in(backend),
+                new BackUp().in(backend),
                 new RestoreBackup(),
                 new MoveDatabase(),
-                new AwaitNodes(backend),
-                new EndJobs(backend));
+                new AwaitNodes().in(backend),
+                new EndJobs().in(backend));
     }
 }

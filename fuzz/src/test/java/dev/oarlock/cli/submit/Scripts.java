@@ -1,11 +1,10 @@
 package dev.oarlock.cli.submit;
 
-import dev.oarlock.cli.backend.Backend;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** Opens the readers of this package to the fuzzer. */
 public final class Scripts {
-    private static final CommandSpec COMMAND = CommandSpec.forAnnotatedObject(new Oarsub(Backend.NONE));
+    private static final CommandSpec COMMAND = CommandSpec.forAnnotatedObject(new Oarsub());
     private static final CommandSpec ALLOWED = CommandSpec.forAnnotatedObject(new JobOptions());
 
     private Scripts() {}

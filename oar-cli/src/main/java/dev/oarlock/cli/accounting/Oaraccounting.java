@@ -1,15 +1,13 @@
 package dev.oarlock.cli.accounting;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.accounting.Accounting;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.wire.link.Background;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,8 +19,7 @@ import picocli.CommandLine.Option;
             "  oaraccounting --purge-before 2030-01-01   delete older jobs, and keep their totals",
             "  oarstat --accounting 2031-01-01,2031-02-01   read the totals"
         })
-public final class Oaraccounting implements RelayCommand {
-    private final Backend backend;
+public final class Oaraccounting extends ServerCommand {
 
     @Option(
             names = "--purge-before",
@@ -39,29 +36,17 @@ public final class Oaraccounting implements RelayCommand {
     @Option(names = "--reinitialize", description = "Work all totals out again from the jobs.")
     private boolean reinitialize;
 
-    public Oaraccounting(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        if (Stream.of(purgeBefore != null, age != null, reinitialize)
-                        .filter(given -> given)
-                        .count()
-                > 1) {
+        if (countGiven(purgeBefore != null, age != null, reinitialize) > 1) {
             throw Refusal.malformed("give only one of --purge-before, --delete-before and --reinitialize");
         }
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    session.println(work(backend.caller(session)));
-                    return 0;
-                },
-                Background::run);
+        return say(session, CompletableFuture.supplyAsync(() -> work(caller(session)), Background::run), line -> line);
     }
 
     private String work(Caller caller) {
-        Accounting accounting = backend.service().accounting();
-        long now = backend.service().now();
+        Accounting accounting = service().accounting();
+        long now = service().now();
         if (purgeBefore != null) {
             long before = Dates.parse(purgeBefore, caller.zone(), now);
             return "Deleted " + accounting.purge(caller, before) + " job(s) that ended before "

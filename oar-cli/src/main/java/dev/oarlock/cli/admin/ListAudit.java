@@ -1,10 +1,9 @@
 package dev.oarlock.cli.admin;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -18,10 +17,8 @@ import picocli.CommandLine.Option;
         name = "audit",
         description = "List what administrators have changed. For administrators.",
         footer = "  oar audit --since 2031-03-01")
-public final class ListAudit implements RelayCommand {
+public final class ListAudit extends ServerCommand {
     private static final long USUAL_SECONDS = Duration.ofDays(30).toSeconds();
-
-    private final Backend backend;
 
     @Option(names = "--since", paramLabel = "DATE", description = "From this date on (default: 30 days ago).")
     private @Nullable String since;
@@ -29,14 +26,10 @@ public final class ListAudit implements RelayCommand {
     @Option(names = "--events", description = "List what happened to queues, plugins and the site instead.")
     private boolean events;
 
-    public ListAudit(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        backend.caller(session).checkAdministrator("read the audit log");
-        SchedulerService service = backend.service();
+        caller(session).checkAdministrator("read the audit log");
+        SchedulerService service = service();
         ZoneId zone = session.invocation().zone();
         long from = since == null ? service.now() - USUAL_SECONDS : Dates.parse(since, zone, service.now());
         if (events) {

@@ -1,11 +1,10 @@
 package dev.oarlock.cli.admin;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.server.view.ClusterView;
 import dev.oarlock.server.view.QueueView;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.Comparator;
 import java.util.List;
@@ -13,12 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 
 @Command(name = "queues", description = "List the queues, with their limits and jobs.", footer = "  oar queues")
-public final class ListQueues implements RelayCommand {
-    private final Backend backend;
-
-    public ListQueues(Backend backend) {
-        this.backend = backend;
-    }
+public final class ListQueues extends ServerCommand {
 
     static List<QueueView> byPriority(ClusterView cluster) {
         return cluster.queues().stream()
@@ -32,7 +26,7 @@ public final class ListQueues implements RelayCommand {
         return Columns.print(
                 session,
                 List.of("QUEUE", "PRIORITY", "POLICY", "PLACEMENT", "MAX WALLTIME", "STATE", "RUNNING", "WAITING"),
-                byPriority(backend.service().cluster()).stream()
+                byPriority(service().cluster()).stream()
                         .map(queue -> List.of(
                                 queue.name(),
                                 queue.priority(),

@@ -2,12 +2,11 @@ package dev.oarlock.cli.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admin.AdmissionRules;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.Objects;
@@ -26,8 +25,7 @@ import picocli.CommandLine.Option;
             "  oaradmissionrules -n --if \"project = 'default'\" --then refuse --message 'give your --project'",
             "  oaradmissionrules -m 4 -N              disable a rule"
         })
-public final class Oaradmissionrules implements RelayCommand {
-    private final Backend backend;
+public final class Oaradmissionrules extends ServerCommand {
 
     @Option(
             names = {"-S", "--show-all"},
@@ -107,15 +105,10 @@ public final class Oaradmissionrules implements RelayCommand {
             hidden = true)
     boolean full;
 
-    public Oaradmissionrules(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        AdmissionRules rules =
-                backend.service().administration(backend.caller(session)).admission();
-        Answers.requireOne("-S, -s, -n, -m and -d", list, shown != null, adds, modified != null, deleted != null);
+        AdmissionRules rules = administration(session).admission();
+        requireOne("-S, -s, -n, -m and -d", list, shown != null, adds, modified != null, deleted != null);
         boolean describes = enable
                 || disable
                 || Stream.of(condition, action, message, priority, read).anyMatch(Objects::nonNull);
@@ -126,14 +119,14 @@ public final class Oaradmissionrules implements RelayCommand {
             return list(session);
         }
         if (shown != null) {
-            String text = RuleFile.text(backend.service().cluster().requireAdmissionRule(shown));
+            String text = RuleFile.text(service().cluster().requireAdmissionRule(shown));
             return written == null
                     ? Listing.print(session, Stream.of(text))
                     : session.writeFile(written, text.getBytes(UTF_8), false).thenApply(done -> 0);
         }
         if (deleted != null) {
             long id = deleted;
-            return Answers.say(session, rules.remove(id), done -> "Deleted rule " + id);
+            return say(session, rules.remove(id), done -> "Deleted rule " + id);
         }
         if (enable && disable) {
             throw Refusal.malformed("give -Y or -N, not both");
@@ -142,7 +135,7 @@ public final class Oaradmissionrules implements RelayCommand {
         CompletableFuture<AdmissionRules.Change> fromFile = path == null
                 ? CompletableFuture.completedFuture(RuleFile.BLANK)
                 : session.readFile(path, RuleFile.LONGEST).thenApply(contents -> RuleFile.parse(path, contents));
-        return Answers.say(
+        return say(
                 session,
                 fromFile.thenApply(this::overridden)
                         .thenCompose(change -> modified == null ? rules.add(change) : rules.change(modified, change)),
@@ -166,7 +159,7 @@ public final class Oaradmissionrules implements RelayCommand {
         return Columns.print(
                 session,
                 List.of("ID", "PRIORITY", "ENABLED", "RULE"),
-                backend.service().cluster().admissionRules().stream()
+                service().cluster().admissionRules().stream()
                         .map(rule -> List.of(
                                 rule.id(),
                                 rule.priority(),

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.admin;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.filter.Term;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Excerpt;
@@ -41,7 +41,7 @@ import picocli.CommandLine.Option;
             "  oarnodesetting -h node3 -s Absent                    ends its jobs; those that need it wait",
             "  oarnodesetting --sql \"gpu_count > 0\" -p rack=r2"
         })
-public final class Oarnodesetting implements RelayCommand {
+public final class Oarnodesetting extends ServerCommand {
     private static final int UNKNOWN_HOST = 4;
     private static final int SYSTEM_PROPERTY = 8;
 
@@ -49,8 +49,6 @@ public final class Oarnodesetting implements RelayCommand {
         ON,
         OFF
     }
-
-    private final Backend backend;
 
     @Mixin
     private final NodeChoice choice = new NodeChoice();
@@ -101,13 +99,9 @@ public final class Oarnodesetting implements RelayCommand {
             description = "Print the highest value of a property.")
     private @Nullable String highest;
 
-    public Oarnodesetting(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        Administration administration = backend.service().administration(backend.caller(session));
+        Administration administration = administration(session);
         if (highest != null) {
             return printHighest(session, highest.toLowerCase(Locale.ROOT));
         }
@@ -119,7 +113,7 @@ public final class Oarnodesetting implements RelayCommand {
             return addToken(session, administration, values);
         }
         NodeSettings.Change change = change(values, session.user());
-        return choice.nodes(backend.service(), session)
+        return choice.nodes(service(), session)
                 .thenCompose(nodes -> administration
                         .nodes()
                         .set(nodes.stream().map(NodeView::name).toList(), change)
@@ -178,11 +172,11 @@ public final class Oarnodesetting implements RelayCommand {
     }
 
     private void report(Session session, List<NodeView> before, NodeSettings.Change change) {
-        int cores = before.stream().mapToInt(node -> node.hardware().cores()).sum();
+        int cores = before.stream().mapToInt(node -> node.cores()).sum();
         change.properties()
                 .forEach((name, value) -> session.println(Printable.line(
                         "Set property " + name + " to '" + value + "'... " + cores + " resource(s) updated.")));
-        ClusterView cluster = backend.service().cluster();
+        ClusterView cluster = service().cluster();
         String which = change.gpus().isEmpty() ? "" : " GPU " + new TreeSet<>(change.gpus());
         boolean opened = change.mode().equals(Optional.of(DeclaredState.ALIVE))
                 || change.drain().equals(Optional.of(""));
@@ -218,7 +212,7 @@ public final class Oarnodesetting implements RelayCommand {
         session.flush();
 
         CompletableFuture<?>[] ends = ending.stream()
-                .map(id -> backend.service().waiters().until(id, now -> now != JobState.FINISHING))
+                .map(id -> service().waiters().until(id, now -> now != JobState.FINISHING))
                 .toArray(CompletableFuture<?>[]::new);
         session.onClose(() -> Stream.of(ends).forEach(end -> end.cancel(false)));
         return CompletableFuture.allOf(ends).thenApply(ended -> 0);
@@ -233,21 +227,20 @@ public final class Oarnodesetting implements RelayCommand {
                     "a node and its cores are added by its agent: run oar join-token, and start oar agent there."
                             + " Then set its properties with -p, without -a");
         }
-        return Answers.say(
+        return say(
                 session,
                 administration.names().setTokens(pool, count -> count + 1),
                 done -> "Added a token to " + pool);
     }
 
     private CompletableFuture<Integer> printHighest(Session session, String name) {
-        List<Object> values = backend.service()
+        List<Object> values = service()
                 .cluster()
                 .resources()
                 .flatMap(core -> Stream.ofNullable(core.columns().get(name)))
                 .distinct()
                 .toList();
-        if (values.isEmpty()
-                && backend.service().cluster().vocabulary().resolve(name).isEmpty()) {
+        if (values.isEmpty() && service().cluster().vocabulary().resolve(name).isEmpty()) {
             throw Refusal.malformed("there is no property " + Excerpt.of(name) + "; oarproperty -l lists them");
         }
         values.stream()

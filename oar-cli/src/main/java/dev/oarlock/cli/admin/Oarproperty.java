@@ -1,6 +1,6 @@
 package dev.oarlock.cli.admin;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.filter.Vocabulary;
@@ -32,8 +32,7 @@ import picocli.CommandLine.Option;
             "  oarproperty --alias 'big=gpu_mem >= 40000'     then: oarsub -p big",
             "  oarproperty --tokens matlab=10                 then: oarsub -t token:matlab=1"
         })
-public final class Oarproperty implements RelayCommand {
-    private final Backend backend;
+public final class Oarproperty extends ServerCommand {
 
     @Option(
             names = {"-l", "--list"},
@@ -83,14 +82,9 @@ public final class Oarproperty implements RelayCommand {
     /** A change, and the line that reports it. */
     private record Step(Supplier<CompletableFuture<Void>> change, String report) {}
 
-    public Oarproperty(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        List<Step> steps =
-                steps(backend.service().administration(backend.caller(session)).names());
+        List<Step> steps = steps(administration(session).names());
         if (steps.isEmpty() && !list && !show) {
             throw Refusal.malformed("say what to do, with -l, --show, -a, -d, -r, --alias or --tokens");
         }
@@ -133,14 +127,14 @@ public final class Oarproperty implements RelayCommand {
     }
 
     private CompletableFuture<Integer> list(Session session) {
-        SortedSet<String> names = new TreeSet<>(
-                backend.service().cluster().vocabulary().properties().keySet());
+        SortedSet<String> names =
+                new TreeSet<>(service().cluster().vocabulary().properties().keySet());
         names.addAll(List.of(Level.CPU, Level.CORE, Level.GPU));
         return Listing.print(session, names.stream().map(name -> name + "\n"));
     }
 
     private CompletableFuture<Integer> show(Session session) {
-        ClusterView cluster = backend.service().cluster();
+        ClusterView cluster = service().cluster();
         List<List<?>> rows = new ArrayList<>();
         cluster.vocabulary()
                 .properties()

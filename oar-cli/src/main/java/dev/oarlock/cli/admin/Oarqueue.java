@@ -1,6 +1,6 @@
 package dev.oarlock.cli.admin;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Refusal;
@@ -25,8 +25,7 @@ import picocli.CommandLine.Option;
             "  oarqueue --change default --policy easy --placement fragmentation",
             "  oarqueue -d default                  it takes jobs, and starts none"
         })
-public class Oarqueue implements RelayCommand {
-    private final Backend backend;
+public class Oarqueue extends ServerCommand {
 
     @Option(
             names = {"-l", "--list", "--list-queues", "--list_queues"},
@@ -88,15 +87,10 @@ public class Oarqueue implements RelayCommand {
     @Option(names = "--policies", description = "List the policies and placements.")
     private boolean policies;
 
-    public Oarqueue(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        Queues queues =
-                backend.service().administration(backend.caller(session)).queues();
-        Answers.requireOne(
+        Queues queues = administration(session).queues();
+        requireOne(
                 "-l, -e, -d, -E, -D, --add, --change, --remove and --policies",
                 list,
                 enabled != null,
@@ -116,16 +110,15 @@ public class Oarqueue implements RelayCommand {
         }
         if (removed != null) {
             String name = removed;
-            return Answers.say(session, queues.remove(name), done -> "Removed the queue " + name);
+            return say(session, queues.remove(name), done -> "Removed the queue " + name);
         }
         if (policies) {
+            session.println("policies: " + String.join(" ", service().policies().policyNames()));
             session.println(
-                    "policies: " + String.join(" ", backend.service().policies().policyNames()));
-            session.println("placements: "
-                    + String.join(" ", backend.service().policies().placementNames()));
+                    "placements: " + String.join(" ", service().policies().placementNames()));
             return RelayCommand.exit(0);
         }
-        List<QueueView> all = ListQueues.byPriority(backend.service().cluster());
+        List<QueueView> all = ListQueues.byPriority(service().cluster());
         if (list) {
             return Listing.print(session, all.stream().map(Oarqueue::text));
         }
@@ -135,7 +128,7 @@ public class Oarqueue implements RelayCommand {
                         ? disabled
                         : all.stream().map(QueueView::name).toList();
         boolean on = enabled != null || enableAll;
-        return Answers.say(
+        return say(
                 session,
                 queues.enable(names, on),
                 done -> (on ? "Enabled: " : "Disabled: ") + String.join(", ", names));
@@ -153,7 +146,7 @@ public class Oarqueue implements RelayCommand {
                 Optional.ofNullable(placement),
                 Optional.ofNullable(maxWalltime).map(Walltime::parseLength));
         String name = fields[0].strip();
-        return Answers.say(
+        return say(
                 session,
                 added != null ? queues.add(name, change) : queues.change(name, change),
                 settings -> "The queue " + name + " has " + settings);

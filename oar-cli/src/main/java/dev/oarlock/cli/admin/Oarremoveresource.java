@@ -1,11 +1,10 @@
 package dev.oarlock.cli.admin;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admin.NodeSettings;
 import dev.oarlock.server.view.ClusterView;
 import dev.oarlock.server.view.NodeView;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.Objects;
@@ -18,23 +17,16 @@ import picocli.CommandLine.Parameters;
         name = "oarremoveresource",
         description = "Remove Dead nodes. The history of their jobs stays. For administrators.",
         footer = "  oarnodesetting -h node3 -s Dead && oarremoveresource node3")
-public final class Oarremoveresource implements RelayCommand {
+public final class Oarremoveresource extends ServerCommand {
     private static final int NOT_DEAD = 2;
-
-    private final Backend backend;
 
     @Parameters(arity = "1..*", paramLabel = "HOST|ID", description = "A node, by its name or any of its resources.")
     private @Nullable List<String> words;
 
-    public Oarremoveresource(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        NodeSettings settings =
-                backend.service().administration(backend.caller(session)).nodes();
-        ClusterView cluster = backend.service().cluster();
+        NodeSettings settings = administration(session).nodes();
+        ClusterView cluster = service().cluster();
         List<NodeView> named = Objects.requireNonNull(words).stream()
                 .map(word -> node(cluster, word))
                 .distinct()

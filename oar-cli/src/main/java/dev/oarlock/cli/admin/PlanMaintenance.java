@@ -1,13 +1,12 @@
 package dev.oarlock.cli.admin;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.server.admin.Windows;
 import dev.oarlock.server.view.NodeView;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.time.ZoneId;
 import java.util.Comparator;
@@ -26,8 +25,7 @@ import picocli.CommandLine.Option;
             "  oar maintenance --add '2031-03-07 08:00,12:00' --reason 'power cut'",
             "  oar maintenance --add 'now,2031-03-08' -h node3"
         })
-public final class PlanMaintenance implements RelayCommand {
-    private final Backend backend;
+public final class PlanMaintenance extends ServerCommand {
 
     @Option(names = "--add", paramLabel = "START,END", description = "Start no job that would run in this time.")
     private @Nullable String added;
@@ -44,29 +42,23 @@ public final class PlanMaintenance implements RelayCommand {
     @Option(names = "--remove", paramLabel = "ID", description = "Cancel a window, or end it early.")
     private @Nullable Long removed;
 
-    public PlanMaintenance(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (added == null && removed == null && reason == null && !choice.isGiven()) {
             return list(session);
         }
-        Windows windows =
-                backend.service().administration(backend.caller(session)).maintenance();
-        Answers.requireOne("--add and --remove", added != null, removed != null);
+        Windows windows = administration(session).maintenance();
+        requireOne("--add and --remove", added != null, removed != null);
         if (added == null) {
             long id = Objects.requireNonNull(removed);
-            return Answers.say(session, windows.remove(id), done -> "Removed window " + id);
+            return say(session, windows.remove(id), done -> "Removed window " + id);
         }
         ZoneId zone = session.invocation().zone();
-        Dates.Span span = Dates.parseSpan(added, zone, backend.service().now());
+        Dates.Span span = Dates.parseSpan(added, zone, service().now());
         long end = span.end().orElseThrow(() -> Refusal.malformed("the window needs an end; write START,END"));
-        CompletableFuture<List<NodeView>> nodes = choice.isGiven()
-                ? choice.nodes(backend.service(), session)
-                : CompletableFuture.completedFuture(List.of());
-        return Answers.say(
+        CompletableFuture<List<NodeView>> nodes =
+                choice.isGiven() ? choice.nodes(service(), session) : CompletableFuture.completedFuture(List.of());
+        return say(
                 session,
                 nodes.thenCompose(chosen -> windows.add(
                         chosen.stream().map(NodeView::name).toList(),
@@ -90,8 +82,8 @@ public final class PlanMaintenance implements RelayCommand {
         return Columns.print(
                 session,
                 List.of("ID", "START", "END", "REASON", "NODES"),
-                backend.service().cluster().maintenance().stream()
-                        .filter(row -> row.end() > backend.service().now())
+                service().cluster().maintenance().stream()
+                        .filter(row -> row.end() > service().now())
                         .sorted(Comparator.comparingLong(row -> row.start()))
                         .map(row -> List.of(
                                 row.id(),

@@ -1,11 +1,10 @@
 package dev.oarlock.cli.admin;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.server.admin.Quotas;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.EnumMap;
 import java.util.List;
@@ -24,8 +23,7 @@ import picocli.CommandLine.Option;
             "  oar quota --user ada --gpus 8                except this one",
             "  oar quota --project vision --gpu-hours 500   all of its users together"
         })
-public final class SetQuota implements RelayCommand {
-    private final Backend backend;
+public final class SetQuota extends ServerCommand {
 
     @Option(names = "--user", paramLabel = "NAME", description = "For this user (default: all together).")
     private @Nullable String user;
@@ -63,10 +61,6 @@ public final class SetQuota implements RelayCommand {
     @Option(names = "--remove", paramLabel = "ID", description = "Remove a quota.")
     private @Nullable Long removed;
 
-    public SetQuota(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         Map<Quota.Measure, Long> limits = new EnumMap<>(Quota.Measure.class);
@@ -83,17 +77,16 @@ public final class SetQuota implements RelayCommand {
             return Columns.print(
                     session,
                     List.of("ID", "QUOTA"),
-                    backend.service().cluster().quotas().stream().map(quota -> List.of(quota.id(), quota.text())),
+                    service().cluster().quotas().stream().map(quota -> List.of(quota.id(), quota.text())),
                     "there are no quotas");
         }
-        Quotas quotas =
-                backend.service().administration(backend.caller(session)).quotas();
-        Answers.requireOne("--remove, and limits such as --gpus", removed != null, !limits.isEmpty());
+        Quotas quotas = administration(session).quotas();
+        requireOne("--remove, and limits such as --gpus", removed != null, !limits.isEmpty());
         if (removed != null) {
             long id = removed;
-            return Answers.say(session, quotas.remove(id), done -> "Removed quota " + id);
+            return say(session, quotas.remove(id), done -> "Removed quota " + id);
         }
-        return Answers.say(
+        return say(
                 session,
                 quotas.set(scope.get(0), scope.get(1), scope.get(2), limits),
                 quota -> quota.limitsAnything()

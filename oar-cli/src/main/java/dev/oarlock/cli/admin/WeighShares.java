@@ -1,12 +1,11 @@
 package dev.oarlock.cli.admin;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.plan.fairness.RecentUse;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.ShareWeights;
 import dev.oarlock.server.admin.Quotas;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.Comparator;
 import java.util.List;
@@ -24,8 +23,7 @@ import picocli.CommandLine.Option;
         description =
                 "Show who has used the cluster lately, as fair share sees it or, as an administrator, set a weight.",
         footer = {"  oar shares", "  oar shares --user ada --weight 2      her use counts for half"})
-public final class WeighShares implements RelayCommand {
-    private final Backend backend;
+public final class WeighShares extends ServerCommand {
 
     @Option(names = "--user", paramLabel = "USER", description = "Set this user's weight.")
     private @Nullable String user;
@@ -36,15 +34,11 @@ public final class WeighShares implements RelayCommand {
     @Option(names = "--weight", paramLabel = "N", description = "How many usual shares that is entitled to, from 1.")
     private @Nullable Integer weight;
 
-    public WeighShares(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (user == null && project == null && weight == null) {
-            RecentUse used = backend.service().jobs().recentUse();
-            ShareWeights weights = backend.service().cluster().weights();
+            RecentUse used = service().jobs().recentUse();
+            ShareWeights weights = service().cluster().weights();
             return Columns.print(
                     session,
                     List.of("KIND", "NAME", "WEIGHT", "RECENT USE"),
@@ -53,15 +47,14 @@ public final class WeighShares implements RelayCommand {
                             rows("project", used.projects(), weights.projects())),
                     "nobody has used the cluster yet");
         }
-        Quotas quotas =
-                backend.service().administration(backend.caller(session)).quotas();
-        Answers.requireOne("--user and --project", user != null, project != null);
+        Quotas quotas = administration(session).quotas();
+        requireOne("--user and --project", user != null, project != null);
         if (weight == null) {
             throw Refusal.malformed("give the --weight to set");
         }
         String name = user != null ? user : Objects.requireNonNull(project);
         String line = name + " has the weight " + weight;
-        return Answers.say(
+        return say(
                 session,
                 user != null ? quotas.weighUser(name, weight) : quotas.weighProject(name, weight),
                 done -> line);

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.agents;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.agents.Enrolment;
 import dev.oarlock.server.identity.Trust;
@@ -22,8 +22,7 @@ import picocli.CommandLine.Option;
             "  oar join-token --login --uses 1                   for one login host",
             "  oar join-token | ssh gpu7 oar agent --join -      keeps the token off the command line"
         })
-public final class IssueToken implements RelayCommand {
-    private final Backend backend;
+public final class IssueToken extends ServerCommand {
 
     @Option(names = "--login", description = "For login hosts, which forward every user's commands and run no jobs.")
     private boolean login;
@@ -52,10 +51,6 @@ public final class IssueToken implements RelayCommand {
             description = "Where agents dial, standbys included (default: this host).")
     private @Nullable List<String> servers;
 
-    public IssueToken(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (uses < 1) {
@@ -67,7 +62,7 @@ public final class IssueToken implements RelayCommand {
                 Validity.seconds(valid),
                 uses,
                 servers == null ? List.of() : servers);
-        JoinToken token = backend.server().enrolment().token(backend.caller(session), terms);
+        JoinToken token = server().enrolment().token(caller(session), terms);
         session.println(token.text());
         session.notice("on each host, as root, run: oar agent --join TOKEN. It will dial "
                 + token.servers().stream().map(Object::toString).collect(Collectors.joining(" or ")));

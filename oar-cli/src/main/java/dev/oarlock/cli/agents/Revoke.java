@@ -1,6 +1,6 @@
 package dev.oarlock.cli.agents;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.agents.Enrolment;
 import dev.oarlock.server.identity.Caller;
@@ -20,8 +20,7 @@ import picocli.CommandLine.Parameters;
             "  oar revoke gpu7        its agent is cut off now, and needs a new token to come back",
             "  oar revoke --tokens    no more hosts can join; those that have joined stay"
         })
-public final class Revoke implements RelayCommand {
-    private final Backend backend;
+public final class Revoke extends ServerCommand {
 
     @Option(names = "--tokens", description = "Revoke every join token.")
     private boolean tokens;
@@ -29,17 +28,13 @@ public final class Revoke implements RelayCommand {
     @Parameters(paramLabel = "AGENT", description = "As 'oar agents' lists it.")
     private @Nullable List<String> agents;
 
-    public Revoke(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (agents == null && !tokens) {
             throw Refusal.malformed("name an agent, as 'oar agents' lists them, or give --tokens");
         }
-        Enrolment enrolment = backend.server().enrolment();
-        Caller caller = backend.caller(session);
+        Enrolment enrolment = server().enrolment();
+        Caller caller = caller(session);
         if (agents != null) {
             enrolment.revoke(caller, agents);
             agents.forEach(agent -> session.println("Revoked " + agent + "."));

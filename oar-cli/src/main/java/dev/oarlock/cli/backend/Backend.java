@@ -1,10 +1,7 @@
 package dev.oarlock.cli.backend;
 
 import dev.oarlock.server.Server;
-import dev.oarlock.server.identity.Caller;
-import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.wire.link.JobLocation;
-import dev.oarlock.wire.relay.Session;
 import java.util.function.Supplier;
 
 /** The server that a command runs in. A command may hold this before the server is up, and uses it only when it runs. */
@@ -24,16 +21,8 @@ public final class Backend {
         return server.get();
     }
 
-    public SchedulerService service() {
-        return server().service();
-    }
-
     /** For terminals and oarsh on a server's host that has no agent. */
     public JobLocation locate(String user, long job) {
         return server().locate(user, job);
-    }
-
-    public Caller caller(Session session) {
-        return service().caller(session.user(), session.invocation().zone());
     }
 }

@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +41,8 @@ public final class ServerOptions {
     private @Nullable String database;
 
     public Path directory() {
-        String named = Objects.requireNonNullElse(System.getenv("OAR_DIR"), "");
-        return (directory != null ? directory : named.isEmpty() ? SYSTEM_DIRECTORY : Path.of(named)).toAbsolutePath();
+        return (directory != null ? directory : Installation.namedDirectory().orElse(SYSTEM_DIRECTORY))
+                .toAbsolutePath();
     }
 
     public Settings settings() throws IOException {
@@ -52,8 +51,7 @@ public final class ServerOptions {
 
     /** Takes this directory, if the caller has named none. */
     public void orElse(Optional<Path> usual) {
-        if (directory == null
-                && Objects.requireNonNullElse(System.getenv("OAR_DIR"), "").isEmpty()) {
+        if (directory == null && Installation.namedDirectory().isEmpty()) {
             directory = usual.orElse(null);
         }
     }
@@ -81,10 +79,7 @@ public final class ServerOptions {
     /** Makes the directory if need be, and keeps any server out of it until the result is closed. */
     public FileChannel lock() throws IOException {
         Path home = directory();
-        if (!Files.isDirectory(home)) {
-            // Every user must reach the socket. The launcher's umask keeps the files private.
-            Files.setPosixFilePermissions(Files.createDirectories(home), PosixFilePermissions.fromString("rwxr-xr-x"));
-        }
+        Installation.createDirectory(home);
         // What root wrote in the packages' directory, the service could not open.
         if (System.getProperty("user.name").equals("root")
                 && Files.readAttributes(home, PosixFileAttributes.class)

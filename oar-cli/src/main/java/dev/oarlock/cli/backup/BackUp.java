@@ -1,7 +1,6 @@
 package dev.oarlock.cli.backup;
 
-import dev.oarlock.cli.backend.Backend;
-import dev.oarlock.wire.relay.RelayCommand;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
@@ -10,16 +9,11 @@ import picocli.CommandLine.Command;
         name = "backup",
         description = "Back the database up now, into the server's backup_folder, and print the file's name.",
         footer = "  scp \"$(oar backup)\" vault:    take one, and keep it elsewhere")
-public final class BackUp implements RelayCommand {
-    private final Backend backend;
-
-    public BackUp(Backend backend) {
-        this.backend = backend;
-    }
+public final class BackUp extends ServerCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        return backend.server().backups().take(backend.caller(session)).thenApply(taken -> {
+        return server().backups().take(caller(session)).thenApply(taken -> {
             session.println(taken.file().toString());
             return 0;
         });

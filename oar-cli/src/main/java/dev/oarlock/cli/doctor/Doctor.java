@@ -2,8 +2,8 @@ package dev.oarlock.cli.doctor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.cli.backend.Installation;
 import dev.oarlock.cli.backend.ServerOptions;
-import dev.oarlock.cli.personal.Installation;
 import dev.oarlock.wire.doctor.Findings;
 import dev.oarlock.wire.relay.RelaySocket;
 import java.io.IOException;
@@ -55,11 +55,10 @@ public final class Doctor implements Callable<Integer> {
                     "Run \"oar up\" for a personal cluster, or start oarlock-server or oarlock-agent.");
             return;
         }
-        ProcessBuilder question = new ProcessBuilder(
-                        "timeout", "5", Installation.command("oar").toString(), "queues")
+        ProcessBuilder question = Installation.commandFor(directory, "oar", "queues")
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD);
-        question.environment().put("OAR_DIR", directory.toString());
+        question.command().addAll(0, List.of("timeout", "5"));
         if (question.start().onExit().join().exitValue() == 0) {
             findings.ok("sockets", "commands reach the server");
         } else {
@@ -92,8 +91,7 @@ public final class Doctor implements Callable<Integer> {
             findings.ok("agent", "not installed, so this host runs no jobs");
             return 0;
         }
-        ProcessBuilder check = new ProcessBuilder(
-                Installation.command("oar").toString(), "agent", "--check", "--dir", directory.toString());
+        ProcessBuilder check = Installation.command("oar", "agent", "--check", "--dir", directory.toString());
         if (Installation.isPersonal(directory)) {
             check.command().add("--personal");
         }

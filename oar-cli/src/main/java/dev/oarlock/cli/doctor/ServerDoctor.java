@@ -1,7 +1,7 @@
 package dev.oarlock.cli.doctor;
 
+import dev.oarlock.cli.backend.Installation;
 import dev.oarlock.cli.backend.ServerOptions;
-import dev.oarlock.cli.personal.Installation;
 import dev.oarlock.core.text.SettingsText;
 import dev.oarlock.server.agents.AgentPort;
 import dev.oarlock.server.backup.Backups;
@@ -32,19 +32,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What {@code oar doctor} checks on a host that has a server, or the settings for one. */
-final class ServerDoctor {
+record ServerDoctor(ServerOptions options, Findings findings) {
     /** H2 keeps 45 s of old pages, which under full load comes to this. */
     private static final long DISK_BYTES = 2L << 30;
 
     private static final Duration CERTIFICATE_NOTICE = Duration.ofDays(30);
-
-    private final ServerOptions options;
-    private final Findings findings;
-
-    ServerDoctor(ServerOptions options, Findings findings) {
-        this.options = options;
-        this.findings = findings;
-    }
 
     void examine() throws IOException {
         Path directory = options.directory();

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.history;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
@@ -20,8 +20,7 @@ import picocli.CommandLine.Option;
             "  oarhistory --since 2031-01-01 | gzip > history.jsonl.gz",
             "  oarsim compare --trace live       runs oarhistory by itself"
         })
-public final class Oarhistory implements RelayCommand {
-    private final Backend backend;
+public final class Oarhistory extends ServerCommand {
 
     @Option(names = "--since", paramLabel = "DATE", description = "Only jobs submitted from then on.")
     private @Nullable String since;
@@ -32,20 +31,16 @@ public final class Oarhistory implements RelayCommand {
     @Option(names = "--no-jobs", description = "Only the first line: nodes, queues and quotas.")
     private boolean noJobs;
 
-    public Oarhistory(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         ZoneId zone = session.invocation().zone();
-        long now = backend.service().now();
+        long now = service().now();
         long from = since == null ? 0 : Dates.parse(since, zone, now);
         long to = until == null ? Long.MAX_VALUE : Dates.parse(until, zone, now);
         if (from >= to) {
             throw Refusal.malformed("--since is not before --until, which leaves no job; swap them");
         }
-        PastWork past = backend.service().pastWork();
+        PastWork past = service().pastWork();
         session.print(past.header());
         return noJobs ? RelayCommand.exit(0) : Listing.print(session, past.pages(from, to));
     }

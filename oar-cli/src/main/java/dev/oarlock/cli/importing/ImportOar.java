@@ -2,7 +2,7 @@ package dev.oarlock.cli.importing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.importing.ImportReport;
@@ -10,7 +10,6 @@ import dev.oarlock.server.importing.Importer;
 import dev.oarlock.server.importing.OarAddress;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Printable;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -29,10 +28,8 @@ import picocli.CommandLine.Parameters;
             "  oar import --history-only --next-id 5000000 while OAR still runs",
             "  oar import 'jdbc:postgresql://db/oar?user=oar_ro&password=SECRET'"
         })
-public final class ImportOar implements RelayCommand {
+public final class ImportOar extends ServerCommand {
     private static final int LONGEST_FILE = 1 << 20;
-
-    private final Backend backend;
 
     @Parameters(
             arity = "0..1",
@@ -52,13 +49,9 @@ public final class ImportOar implements RelayCommand {
             description = "Number this cluster's own jobs from N, to leave room for OAR's later ones.")
     private long nextId;
 
-    public ImportOar(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        Caller caller = backend.caller(session);
+        Caller caller = caller(session);
         caller.checkAdministrator("import OAR's database");
         if (nextId < 0 || nextId > Integer.MAX_VALUE) {
             throw Refusal.malformed("--next-id takes a job id up to " + Integer.MAX_VALUE + ", not " + nextId);
@@ -74,7 +67,7 @@ public final class ImportOar implements RelayCommand {
                 .thenApplyAsync(
                         address -> {
                             ImportReport report =
-                                    backend.server().importer().run(caller, address, options, notices, wanted::get);
+                                    server().importer().run(caller, address, options, notices, wanted::get);
                             report.lines(options.dryRun()).forEach(line -> session.println(Printable.line(line)));
                             return 0;
                         },

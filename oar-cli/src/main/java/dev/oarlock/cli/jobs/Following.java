@@ -1,8 +1,8 @@
 package dev.oarlock.cli.jobs;
 
-import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Futures;
@@ -19,20 +19,20 @@ public final class Following {
     /** A network file system may take a while to show a file that another host made. */
     private static final long SECONDS_TO_APPEAR = 5;
 
-    private final Backend backend;
+    private final SchedulerService service;
     private final Session session;
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
     private final Set<String> missed = ConcurrentHashMap.newKeySet();
 
-    public Following(Backend backend, Session session) {
-        this.backend = backend;
+    public Following(SchedulerService service, Session session) {
+        this.service = service;
         this.session = session;
         session.releaseOptions();
     }
 
     /** Ends with the job's exit status. Leaving early does nothing to the job. */
     public CompletableFuture<Integer> follow(long id) {
-        JobView job = backend.service().jobs().require(id);
+        JobView job = service.jobs().require(id);
         if (!job.user().equals(session.user())) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can follow it");
@@ -40,9 +40,8 @@ public final class Following {
         if (!job.runsCommand()) {
             throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + id + " writes no output files; oarsub -C enters it");
         }
-        CompletableFuture<JobView> started = backend.service()
-                .waiters()
-                .until(id, state -> state == JobState.RUNNING || state == JobState.SUSPENDED);
+        CompletableFuture<JobView> started =
+                service.waiters().until(id, state -> state == JobState.RUNNING || state == JobState.SUSPENDED);
         session.onClose(() -> {
             started.cancel(false);
             status.cancel(false);
@@ -54,8 +53,7 @@ public final class Following {
 
     /** The state is read before the files, so the last round has all that the job wrote. */
     private void round(long id) {
-        var unused = CompletableFuture.supplyAsync(
-                        () -> backend.service().jobs().require(id), session.workers())
+        var unused = CompletableFuture.supplyAsync(() -> service.jobs().require(id), session.workers())
                 .thenCompose(job -> show(job).thenApply(shown -> job))
                 .whenComplete((job, failure) -> {
                     if (failure != null) {
@@ -80,7 +78,7 @@ public final class Following {
         String path = name.startsWith("/") ? name : job.directory() + "/" + name;
         return session.showGrowth(path, stderr).exceptionally(failure -> {
             boolean overdue = job.state().isEnded()
-                    || backend.service().now() > Objects.requireNonNull(job.startTime()) + SECONDS_TO_APPEAR;
+                    || service.now() > Objects.requireNonNull(job.startTime()) + SECONDS_TO_APPEAR;
             if (overdue && missed.add(path)) {
                 session.notice(Futures.cause(failure).getMessage() + "; this host may not share the job's directory");
                 session.flush();

@@ -1,13 +1,12 @@
 package dev.oarlock.cli.jobs;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.server.calendar.Cron;
 import dev.oarlock.server.view.RecurrenceView;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.time.ZoneId;
 import java.util.List;
@@ -20,8 +19,7 @@ import picocli.CommandLine.Option;
         name = "cron",
         description = "List or remove recurring jobs and reservations. oarsub --cron adds one.",
         footer = {"  oarsub --cron '30 2 * * *' ./nightly.sh", "  oar cron --remove 7"})
-public final class ListRecurrences implements RelayCommand {
-    private final Backend backend;
+public final class ListRecurrences extends ServerCommand {
 
     @Option(
             names = "--remove",
@@ -29,33 +27,25 @@ public final class ListRecurrences implements RelayCommand {
             description = "Stop it, and give up the reservations that it has booked.")
     private @Nullable Long removed;
 
-    public ListRecurrences(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (removed != null) {
             long id = removed;
-            return backend.service()
-                    .recurrences()
-                    .remove(backend.caller(session), id)
-                    .thenApply(jobs -> {
-                        session.println(
-                                "Removed recurrence " + id + (jobs.isEmpty() ? "" : ", and its reservations " + jobs));
-                        return 0;
-                    });
+            return say(
+                    session,
+                    service().recurrences().remove(caller(session), id),
+                    jobs -> "Removed recurrence " + id + (jobs.isEmpty() ? "" : ", and its reservations " + jobs));
         }
         return Columns.print(
                 session,
                 List.of("ID", "USER", "KIND", "WHEN", "ZONE", "NEXT", "LAST JOB", "COMMAND", "LAST PROBLEM"),
-                backend.service().cluster().recurrences().stream()
+                service().cluster().recurrences().stream()
                         .map(row -> row(row, session.invocation().zone())),
                 "nothing recurs; oarsub --cron adds a recurring job");
     }
 
     private List<?> row(RecurrenceView row, ZoneId zone) {
-        long next = Cron.parse(row.cron(), row.zone()).next(backend.service().now());
+        long next = Cron.parse(row.cron(), row.zone()).next(service().now());
         List<Long> jobs = row.jobs();
         return List.of(
                 row.id(),

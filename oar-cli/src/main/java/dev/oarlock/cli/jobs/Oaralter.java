@@ -1,6 +1,6 @@
 package dev.oarlock.cli.jobs;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.core.filter.Filter;
@@ -8,7 +8,6 @@ import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.service.Amendments;
 import dev.oarlock.server.view.JobView;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.Optional;
@@ -28,8 +27,7 @@ import picocli.CommandLine.Option;
             "  oaralter 42 -p ''                    drop the condition",
             "  oaralter --array 42 -q besteffort    move what is left of an array"
         })
-public final class Oaralter implements RelayCommand {
-    private final Backend backend;
+public final class Oaralter extends ServerCommand {
 
     @Option(
             names = {"-l", "--resource"},
@@ -52,10 +50,6 @@ public final class Oaralter implements RelayCommand {
     @Mixin
     private final Selection selection = new Selection();
 
-    public Oaralter(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (resources == null && filter == null && queue == null) {
@@ -65,13 +59,13 @@ public final class Oaralter implements RelayCommand {
                 resources == null ? List.of() : Alternatives.parse(List.of(), resources, session::notice),
                 Optional.ofNullable(filter).map(Filter::parse),
                 Optional.ofNullable(queue));
-        List<Long> ids = selection.ids(backend.service(), job -> !job.hasStarted());
+        List<Long> ids = selection.ids(service(), job -> !job.hasStarted());
         if (ids.isEmpty()) {
             throw Refusal.malformed("that selects no waiting or held job");
         }
-        return backend.service()
+        return service()
                 .amendments()
-                .amend(backend.caller(session), ids, change, session::notice)
+                .amend(caller(session), ids, change, session::notice)
                 .thenComposeAsync(jobs -> Listing.print(session, jobs.stream().map(Oaralter::line)), session.workers());
     }
 

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.jobs;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.text.Refusal;
@@ -8,12 +8,10 @@ import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.JobControl;
 import dev.oarlock.server.service.JobControl.Result;
 import dev.oarlock.wire.relay.Failure;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,12 +26,10 @@ import picocli.CommandLine.Option;
             "  oardel --sql \"job_user='$USER'\"    all your jobs",
             "  oardel -s USR1 42                  only send a signal"
         })
-public final class Oardel implements RelayCommand {
+public final class Oardel extends ServerCommand {
     private static final int NOT_A_NUMBER = 4;
     private static final int NOT_RUNNING = 5;
     private static final int NOT_AN_ADMINISTRATOR = 8;
-
-    private final Backend backend;
 
     @Mixin
     private final Selection selection = new Selection();
@@ -59,20 +55,13 @@ public final class Oardel implements RelayCommand {
             description = "Stop waiting for a Finishing job's nodes. For administrators.")
     private boolean force;
 
-    public Oardel(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        if (Stream.of(signal != null, checkpoint, besteffort, force)
-                        .filter(given -> given)
-                        .count()
-                > 1) {
+        if (countGiven(signal != null, checkpoint, besteffort, force) > 1) {
             throw Refusal.malformed("choose one of -s, -c, -b and --force-terminate-finishing-job");
         }
         Failure.withStatus(NOT_A_NUMBER, selection::named);
-        Caller caller = backend.caller(session);
+        Caller caller = caller(session);
         if (besteffort || force) {
             return administer(session, caller);
         }
@@ -81,7 +70,7 @@ public final class Oardel implements RelayCommand {
 
     private CompletableFuture<Integer> delete(Session session, Caller caller) {
         CompletableFuture<List<Result>> results =
-                backend.service().control().delete(caller, selection.ids(backend.service(), job -> true));
+                service().control().delete(caller, selection.ids(service(), job -> true));
         return Results.report(
                         session,
                         results,
@@ -100,8 +89,8 @@ public final class Oardel implements RelayCommand {
     }
 
     private CompletableFuture<Integer> signal(Session session, Caller caller) {
-        JobControl control = backend.service().control();
-        List<Long> ids = selection.ids(backend.service(), job -> job.state() == JobState.RUNNING);
+        JobControl control = service().control();
+        List<Long> ids = selection.ids(service(), job -> job.state() == JobState.RUNNING);
         Signal sent = signal == null ? null : Signal.parse(signal);
         return Results.report(
                 session,
@@ -117,8 +106,8 @@ public final class Oardel implements RelayCommand {
     }
 
     private CompletableFuture<Integer> administer(Session session, Caller caller) {
-        JobControl control = backend.service().control();
-        List<Long> ids = selection.ids(backend.service(), job -> besteffort || job.state() == JobState.FINISHING);
+        JobControl control = service().control();
+        List<Long> ids = selection.ids(service(), job -> besteffort || job.state() == JobState.FINISHING);
         String action = besteffort ? "Changing the best-effort type of" : "Forcing the end of";
         return Results.report(
                 session,

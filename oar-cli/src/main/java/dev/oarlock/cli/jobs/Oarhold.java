@@ -1,8 +1,7 @@
 package dev.oarlock.cli.jobs;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,8 +17,7 @@ import picocli.CommandLine.Option;
             "  oarhold --array 42                 all of an array that has not started",
             "  oarhold --sql \"project='demo'\""
         })
-public final class Oarhold implements RelayCommand {
-    private final Backend backend;
+public final class Oarhold extends ServerCommand {
 
     @Mixin
     private final Selection selection = new Selection();
@@ -29,18 +27,13 @@ public final class Oarhold implements RelayCommand {
             description = "Suspend running jobs too. For administrators.")
     private boolean running;
 
-    public Oarhold(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         List<Long> ids = selection.ids(
-                backend.service(),
-                job -> job.state() == JobState.WAITING || (running && job.state() == JobState.RUNNING));
+                service(), job -> job.state() == JobState.WAITING || (running && job.state() == JobState.RUNNING));
         return Results.report(
                 session,
-                backend.service().control().hold(backend.caller(session), ids, running),
+                service().control().hold(caller(session), ids, running),
                 "Hold request was sent to the OAR server.");
     }
 }

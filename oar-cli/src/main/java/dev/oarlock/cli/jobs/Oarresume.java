@@ -1,8 +1,7 @@
 package dev.oarlock.cli.jobs;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,23 +12,18 @@ import picocli.CommandLine.Mixin;
         name = "oarresume",
         description = "Let held or suspended jobs go on.",
         footer = {"  oarresume 42 43", "  oarresume --array 42"})
-public final class Oarresume implements RelayCommand {
-    private final Backend backend;
+public final class Oarresume extends ServerCommand {
 
     @Mixin
     private final Selection selection = new Selection();
 
-    public Oarresume(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        List<Long> ids = selection.ids(
-                backend.service(), job -> job.state() == JobState.HOLD || job.state() == JobState.SUSPENDED);
+        List<Long> ids =
+                selection.ids(service(), job -> job.state() == JobState.HOLD || job.state() == JobState.SUSPENDED);
         return Results.report(
                 session,
-                backend.service().control().resume(backend.caller(session), ids),
+                service().control().resume(caller(session), ids),
                 "Resume request was sent to the OAR server.");
     }
 }

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.jobs;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Excerpt;
@@ -29,8 +29,7 @@ import picocli.CommandLine.Spec;
             "  oarwalltime 42 -20m     twenty minutes less",
             "  oarwalltime 42 6h       six hours in all"
         })
-public final class Oarwalltime implements RelayCommand {
-    private final Backend backend;
+public final class Oarwalltime extends ServerCommand {
 
     @Parameters(index = "0", paramLabel = "ID", description = "The job.")
     private String id = "";
@@ -44,10 +43,6 @@ public final class Oarwalltime implements RelayCommand {
             hidden = true)
     boolean ignored;
 
-    public Oarwalltime(Backend backend) {
-        this.backend = backend;
-    }
-
     /** A decrease, such as -1:30, looks like an option. */
     @Spec
     void configure(CommandSpec spec) {
@@ -56,7 +51,7 @@ public final class Oarwalltime implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        JobView job = backend.service().jobs().require(JobIds.parse(id));
+        JobView job = service().jobs().require(JobIds.parse(id));
         return change == null ? show(session, job) : change(session, job, change);
     }
 
@@ -71,7 +66,7 @@ public final class Oarwalltime implements RelayCommand {
             session.print(head + "not running):\n" + line("Current walltime", Walltime.text(job.walltime())));
             return RelayCommand.exit(0);
         }
-        return backend.service()
+        return service()
                 .walltimes()
                 .status(job.id())
                 .thenApplyAsync(
@@ -102,9 +97,9 @@ public final class Oarwalltime implements RelayCommand {
             throw Refusal.malformed(
                     "the server went away, and may have made the change; see \"oarwalltime " + job.id() + "\"");
         }
-        return backend.service()
+        return service()
                 .walltimes()
-                .change(backend.caller(session), job.id(), now -> sign == 0 ? seconds : now + sign * seconds)
+                .change(caller(session), job.id(), now -> sign == 0 ? seconds : now + sign * seconds)
                 .handleAsync(
                         (status, failure) -> {
                             if (failure == null) {

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.learning;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
@@ -14,7 +14,6 @@ import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,8 +27,7 @@ import picocli.CommandLine.Parameters;
             "  oar model site                             how it was trained, and on what",
             "  oar model site --save site.model           for oarsim --model site=site.model"
         })
-public final class ManageModels implements RelayCommand {
-    private final Backend backend;
+public final class ManageModels extends ServerCommand {
 
     @Parameters(arity = "0..1", paramLabel = "NAME", description = "What queues call it, as a policy.")
     private @Nullable String name;
@@ -43,16 +41,10 @@ public final class ManageModels implements RelayCommand {
     @Option(names = "--remove", description = "Remove it.")
     private boolean remove;
 
-    public ManageModels(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        Models models = backend.server().models();
-        long actions = Stream.of(added != null, saved != null, remove)
-                .filter(given -> given)
-                .count();
+        Models models = server().models();
+        long actions = countGiven(added != null, saved != null, remove);
         if (actions > (name == null ? 0 : 1)) {
             throw Refusal.malformed("give a name and one of --add, --save and --remove, as in: site --add site.model");
         }
@@ -60,31 +52,28 @@ public final class ManageModels implements RelayCommand {
             return list(session, models);
         }
         String model = name;
-        Caller caller = backend.caller(session);
+        Caller caller = caller(session);
         if (added != null) {
             String file = added;
-            return session.readFile(file, ModelFile.MOST_BYTES)
-                    .thenAcceptAsync(bytes -> models.add(caller, model, file, bytes), Background::run)
-                    .thenApply(done -> say(session, "The policy " + model + " is now " + file));
+            CompletableFuture<Void> stored = session.readFile(file, ModelFile.MOST_BYTES)
+                    .thenAcceptAsync(bytes -> models.add(caller, model, file, bytes), Background::run);
+            return say(session, stored, done -> "The policy " + model + " is now " + file);
         }
         if (saved != null) {
             return session.writeFile(saved, ModelFile.write(models.get(model)), false)
                     .thenApply(done -> 0);
         }
         if (remove) {
-            return CompletableFuture.runAsync(() -> models.remove(caller, model), Background::run)
-                    .thenApply(done -> say(session, "Removed the model " + model));
+            CompletableFuture<Void> removed =
+                    CompletableFuture.runAsync(() -> models.remove(caller, model), Background::run);
+            return say(session, removed, done -> "Removed the model " + model);
         }
-        return RelayCommand.exit(say(session, models.get(model).notes()));
-    }
-
-    private static int say(Session session, String text) {
-        session.println(text);
-        return 0;
+        session.println(models.get(model).notes());
+        return RelayCommand.exit(0);
     }
 
     private CompletableFuture<Integer> list(Session session, Models models) {
-        List<QueueView> queues = backend.service().cluster().queues();
+        List<QueueView> queues = service().cluster().queues();
         return Columns.print(
                 session,
                 List.of("MODEL", "ALGORITHM", "ADDED", "QUEUES"),

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.learning;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Dates;
@@ -30,12 +30,10 @@ import picocli.CommandLine.Parameters;
             "  oar shadow                         each cell reads: the queue's policy -> the candidate",
             "  oar shadow default ppo --stop"
         })
-public final class TryInShadow implements RelayCommand {
+public final class TryInShadow extends ServerCommand {
     private static final long SHOWN_SECONDS = 30 * 86_400;
     private static final List<String> HEADER = List.of(
             "DATE", "QUEUE", "POLICIES", "DAYS", "JOBS", "MEAN WAIT", "LONGEST WAIT", "SLOWDOWN", "OTHER QUEUES' WAIT");
-
-    private final Backend backend;
 
     @Parameters(index = "0", arity = "0..1", paramLabel = "QUEUE", description = "It keeps its policy.")
     private @Nullable String queue;
@@ -49,24 +47,20 @@ public final class TryInShadow implements RelayCommand {
     @Option(names = "--stop", description = "Compare it no more. Its results stay.")
     private boolean stop;
 
-    public TryInShadow(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        Shadows shadows = backend.server().shadows();
+        Shadows shadows = server().shadows();
         if (queue == null && !stop) {
             shadows.list().forEach(shadow -> session.notice(shadow.candidate() + " is in shadow on " + shadow.queue()));
             return print(
                     session,
-                    shadows.resultsSince(backend.service().now() - SHOWN_SECONDS).stream(),
+                    shadows.resultsSince(service().now() - SHOWN_SECONDS).stream(),
                     "nothing was compared in the last 30 days; start with: oar shadow QUEUE POLICY");
         }
         if (queue == null || candidate == null) {
             throw Refusal.malformed("name a queue and a policy, as in: oar shadow default ppo");
         }
-        Caller caller = backend.caller(session);
+        Caller caller = caller(session);
         Shadow shadow = new Shadow(queue, candidate, days);
         if (stop) {
             shadows.stop(caller, queue, candidate);

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.nodes;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.cli.usage.GpuListing;
@@ -10,7 +10,6 @@ import dev.oarlock.server.view.ClusterView;
 import dev.oarlock.server.view.NodeView;
 import dev.oarlock.server.view.Resource;
 import dev.oarlock.wire.relay.Printable;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,8 +37,7 @@ import picocli.CommandLine.Parameters;
             "  oarnodes node1                            each of its cores, with the properties that -p can use",
             "  oarnodes -l --sql \"gpu_model='A100'\"      the hosts that have one"
         })
-public final class Oarnodes implements RelayCommand {
-    private final Backend backend;
+public final class Oarnodes extends ServerCommand {
 
     @Parameters(paramLabel = "HOST", description = "Only these hosts.")
     private @Nullable List<String> hosts;
@@ -86,13 +84,9 @@ public final class Oarnodes implements RelayCommand {
     @Mixin
     private final Export export = new Export();
 
-    public Oarnodes(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        ClusterView cluster = backend.service().cluster();
+        ClusterView cluster = service().cluster();
         Predicate<Resource> wanted = wanted(cluster, session);
         Function<NodeView, Stream<Resource>> resources =
                 node -> node.resources().filter(wanted);
@@ -110,11 +104,11 @@ public final class Oarnodes implements RelayCommand {
             return Listing.print(session, nodes.stream().map(node -> node.name() + "\n"));
         }
         if (events != null) {
-            return new NodeHistory(backend.service(), session, export).print(nodes, events);
+            return new NodeHistory(service(), session, export).print(nodes, events);
         }
         if (cache) {
             CacheListing listing = new CacheListing(nodes.stream()
-                    .flatMap(node -> backend.service().caches().of(node.name()).stream())
+                    .flatMap(node -> service().caches().of(node.name()).stream())
                     .toList());
             return export.isWanted() ? export.print(session, listing.json()) : listing.print(session);
         }
@@ -186,10 +180,7 @@ public final class Oarnodes implements RelayCommand {
             lines.add("jobs: " + core.jobsText());
         }
         node.load().ifPresent(load -> lines.add("node load : " + NodeUse.text(load)));
-        backend.service()
-                .caches()
-                .of(node.name())
-                .ifPresent(held -> lines.add("cache : " + CacheListing.summary(held)));
+        service().caches().of(node.name()).ifPresent(held -> lines.add("cache : " + CacheListing.summary(held)));
         if (!node.unenforced().isEmpty()) {
             lines.add("cannot enforce : " + String.join(", ", node.unenforced()));
         }

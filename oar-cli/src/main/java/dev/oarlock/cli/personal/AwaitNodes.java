@@ -1,9 +1,8 @@
 package dev.oarlock.cli.personal;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.NodeView;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -14,29 +13,20 @@ import picocli.CommandLine.Option;
 
 /** The server's side of {@code oar up}: says what the cluster has, once its agent has connected. */
 @Command(name = "await-nodes", hidden = true)
-public final class AwaitNodes implements RelayCommand {
+public final class AwaitNodes extends ServerCommand {
     private static final Executor SOON = CompletableFuture.delayedExecutor(10, TimeUnit.MILLISECONDS);
-
-    private final Backend backend;
 
     @Option(names = "--retire-others", description = "Remove the nodes that the agent no longer offers.")
     private boolean retireOthers;
 
-    public AwaitNodes(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        SchedulerService service = backend.service();
-        return connected(service, session)
+        SchedulerService service = service();
+        CompletableFuture<Void> settled = connected(service, session)
                 .thenCompose(ready -> retireOthers
-                        ? service.removeSilentNodes(backend.caller(session))
-                        : CompletableFuture.<Void>completedFuture(null))
-                .thenApply(done -> {
-                    session.println(summary(service.cluster().nodes()));
-                    return 0;
-                });
+                        ? service.removeSilentNodes(caller(session))
+                        : CompletableFuture.<Void>completedFuture(null));
+        return say(session, settled, done -> summary(service.cluster().nodes()));
     }
 
     /** One agent brings all the nodes of a personal cluster, in one decision. */
@@ -56,7 +46,7 @@ public final class AwaitNodes implements RelayCommand {
     }
 
     private static String summary(List<NodeView> nodes) {
-        long cores = nodes.stream().mapToLong(node -> node.hardware().cores()).sum();
+        long cores = nodes.stream().mapToLong(node -> node.cores()).sum();
         long gpus =
                 nodes.stream().mapToLong(node -> node.hardware().gpus().size()).sum();
         return count(nodes.size(), nodes.stream().allMatch(NodeView::isVirtual) ? "virtual node" : "node") + ", "

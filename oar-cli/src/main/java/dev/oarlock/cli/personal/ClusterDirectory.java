@@ -1,7 +1,7 @@
 package dev.oarlock.cli.personal;
 
+import dev.oarlock.cli.backend.Installation;
 import java.nio.file.Path;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -14,17 +14,18 @@ final class ClusterDirectory {
     private @Nullable Path typed;
 
     Path path() {
-        String named = System.getenv("OAR_DIR");
-        return (typed != null ? typed : named != null && !named.isEmpty() ? Path.of(named) : usual())
+        return typed != null ? typed.toAbsolutePath().normalize() : byDefault();
+    }
+
+    /** Where commands go when no option says otherwise. */
+    static Path byDefault() {
+        return Installation.namedDirectory()
+                .orElseGet(Installation::usualDirectory)
                 .toAbsolutePath()
                 .normalize();
     }
 
     boolean isTyped() {
         return typed != null;
-    }
-
-    static Path usual() {
-        return Path.of(Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home")), ".oarlock");
     }
 }

@@ -2,6 +2,7 @@ package dev.oarlock.cli.personal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.cli.backend.Installation;
 import dev.oarlock.core.text.Refusal;
 import java.io.File;
 import java.io.IOException;
@@ -9,7 +10,6 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,21 +55,21 @@ final class Daemon {
 
     /** Runs {@code oar NAME} in a session of its own, so that it outlives the terminal. */
     void start(List<String> arguments, Map<String, String> variables) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                "setsid", Installation.command("oar").toString(), name, "--personal", "--dir", directory.toString()));
-        command.addAll(arguments);
+        ProcessBuilder builder =
+                Installation.commandFor(directory, "oar", name, "--personal", "--dir", directory.toString());
+        builder.command().add(0, "setsid");
+        builder.command().addAll(arguments);
         Path log = file(".log");
         if (!Files.exists(log)) {
             Files.createFile(log, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         }
         logStart = Files.size(log);
-        ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(directory.toFile())
+        builder.directory(directory.toFile())
                 .redirectInput(new File("/dev/null"))
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
                 .redirectErrorStream(true);
         builder.environment().putAll(variables);
-        builder.environment().put("OAR_DIR", directory.toString());
+
         builder.environment().put("OAR_DAEMON", identity());
         started = builder.start();
         Files.writeString(file(".pid"), started.pid() + "\n");

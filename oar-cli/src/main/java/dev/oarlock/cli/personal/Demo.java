@@ -2,6 +2,7 @@ package dev.oarlock.cli.personal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.cli.backend.Installation;
 import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.core.text.Refusal;
 import java.io.IOException;
@@ -51,7 +52,7 @@ public final class Demo implements Callable<Integer> {
     }
 
     private static String next(Path home) {
-        String place = home.equals(ClusterDirectory.usual()) && System.getenv("OAR_DIR") == null
+        String place = home.equals(Installation.usualDirectory()) && System.getenv("OAR_DIR") == null
                 ? ""
                 : " OAR_DIR=" + ShellWord.of(home.toString());
         return """
@@ -111,11 +112,10 @@ public final class Demo implements Callable<Integer> {
         }
 
         private String answer(String... words) throws IOException, InterruptedException {
-            ProcessBuilder builder =
-                    new ProcessBuilder(words).directory(folder.toFile()).redirectErrorStream(true);
-            builder.command().set(0, Installation.command(words[0]).toString());
-            builder.environment().put("OAR_DIR", home.toString());
-            Process command = builder.start();
+            Process command = Installation.commandFor(home, words)
+                    .directory(folder.toFile())
+                    .redirectErrorStream(true)
+                    .start();
             String answer = new String(command.getInputStream().readAllBytes(), UTF_8);
             if (command.waitFor() != 0) {
                 throw new Refusal(Refusal.Kind.WRONG_STATE, "the demo stopped at " + answer.strip());

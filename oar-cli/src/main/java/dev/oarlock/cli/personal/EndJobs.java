@@ -1,6 +1,6 @@
 package dev.oarlock.cli.personal;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;
@@ -12,24 +12,19 @@ import picocli.CommandLine.Option;
 
 /** The server's side of {@code oar down}. From here on this server starts no job. */
 @Command(name = "end-jobs", hidden = true)
-public final class EndJobs implements RelayCommand {
-    private final Backend backend;
+public final class EndJobs extends ServerCommand {
 
     @Option(names = "--later", description = "Only stop starting jobs, since the agent is not there yet.")
     private boolean later;
 
-    public EndJobs(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        SchedulerService service = backend.service();
+        SchedulerService service = service();
         if (!service.settings().personal()) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "this is not a personal cluster; stop its daemons where they were started");
         }
-        Caller caller = backend.caller(session);
+        Caller caller = caller(session);
         service.startNoMoreJobs(caller);
         return later
                 ? RelayCommand.exit(0)

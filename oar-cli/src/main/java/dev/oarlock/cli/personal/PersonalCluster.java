@@ -2,6 +2,7 @@ package dev.oarlock.cli.personal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.cli.backend.Installation;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.RelaySocket;
@@ -10,7 +11,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,10 +26,7 @@ final class PersonalCluster implements AutoCloseable {
     private final Daemon agent;
 
     PersonalCluster(Path path) throws IOException {
-        if (!Files.isDirectory(path)) {
-            // Whatever the umask, other users must reach the socket. What is secret has a mode of its own.
-            Files.setPosixFilePermissions(Files.createDirectories(path), PosixFilePermissions.fromString("rwxr-xr-x"));
-        }
+        Installation.createDirectory(path);
         directory = path.toRealPath();
         lock = FileChannel.open(directory.resolve("up.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         lock.lock();
@@ -157,9 +154,9 @@ final class PersonalCluster implements AutoCloseable {
     }
 
     private Process relay(List<String> arguments) throws IOException {
-        ProcessBuilder relay = new ProcessBuilder(Installation.command("oar").toString());
+        ProcessBuilder relay = Installation.commandFor(directory, "oar");
         relay.command().addAll(arguments);
-        relay.environment().put("OAR_DIR", directory.toString());
+
         return relay.start();
     }
 

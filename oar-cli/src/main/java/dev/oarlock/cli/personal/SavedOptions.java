@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Secrets;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.StringWriter;
@@ -20,7 +21,8 @@ import java.util.Properties;
  * @param port empty for the configuration's
  * @param nodes the text of a cluster file, or empty for this machine's real hardware
  */
-record SavedOptions(String database, String port, String nodes) {
+@RecordBuilder
+record SavedOptions(String database, String port, String nodes) implements SavedOptionsBuilder.With {
     static final SavedOptions USUAL = new SavedOptions("", "", "");
 
     private static final String FILE = "up.properties";
@@ -52,9 +54,5 @@ record SavedOptions(String database, String port, String nodes) {
 
     boolean isVirtual() {
         return !nodes.isEmpty();
-    }
-
-    SavedOptions withNodes(String changed) {
-        return new SavedOptions(database, port, changed);
     }
 }

@@ -91,10 +91,7 @@ public final class Up implements Callable<Integer> {
         String summary = cluster.up(setup);
         System.out.println(
                 "Oarlock is " + (cluster.startedAny() ? "" : "already ") + "up in " + directory + ": " + summary + ".");
-        String named = Objects.requireNonNullElse(System.getenv("OAR_DIR"), "");
-        if (!directory.equals((named.isEmpty() ? ClusterDirectory.usual() : Path.of(named))
-                .toAbsolutePath()
-                .normalize())) {
+        if (!directory.equals(ClusterDirectory.byDefault())) {
             System.out.println("To send commands there: export OAR_DIR=" + ShellWord.of(directory.toString()));
         }
     }

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.shell;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
@@ -17,22 +17,21 @@ import picocli.CommandLine.Parameters;
  * candidate, with a tab before its description. Without a server it still knows the commands and their options.
  */
 @Command(name = "complete", hidden = true)
-public final class Complete implements RelayCommand, Callable<Integer> {
-    private final Backend backend;
+public final class Complete extends ServerCommand implements Callable<Integer> {
     private final Supplier<List<Supplier<RelayCommand>>> catalog;
     private @Nullable Completer completer;
 
     @Parameters(paramLabel = "LINE", description = "The command line, up to the cursor.")
     private String line = "";
 
-    public Complete(Backend backend, Supplier<List<Supplier<RelayCommand>>> catalog) {
-        this.backend = backend;
+    public Complete(Supplier<List<Supplier<RelayCommand>>> catalog) {
+
         this.catalog = catalog;
     }
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        session.print(answer(new Values(backend.service(), session.user())));
+        session.print(answer(new Values(service(), session.user())));
         return RelayCommand.exit(0);
     }
 

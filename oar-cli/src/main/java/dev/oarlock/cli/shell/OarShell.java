@@ -2,7 +2,7 @@ package dev.oarlock.cli.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.oarlock.cli.personal.Installation;
+import dev.oarlock.cli.backend.Installation;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -66,13 +66,9 @@ public final class OarShell implements Callable<Integer> {
                 .terminal(terminal)
                 .parser(new Fragments())
                 .completer(this::complete)
-                .variable(LineReader.HISTORY_FILE, home().resolve(".oar_history"))
+                .variable(LineReader.HISTORY_FILE, Installation.home().resolve(".oar_history"))
                 .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
                 .build();
-    }
-
-    private static Path home() {
-        return Path.of(Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home")));
     }
 
     private void converse(LineReader reader) throws IOException, InterruptedException {
@@ -147,9 +143,8 @@ public final class OarShell implements Callable<Integer> {
     }
 
     private static Completer.Answer ask(String line) {
-        ProcessBuilder question = new ProcessBuilder(
-                        Installation.bin().resolve("oar").toString(), "complete", "--", line)
-                .redirectError(ProcessBuilder.Redirect.DISCARD);
+        ProcessBuilder question =
+                Installation.command("oar", "complete", "--", line).redirectError(ProcessBuilder.Redirect.DISCARD);
         try (BufferedReader out = question.start().inputReader(UTF_8)) {
             String fragment = Objects.requireNonNullElse(out.readLine(), "");
             return Completer.Answer.of(

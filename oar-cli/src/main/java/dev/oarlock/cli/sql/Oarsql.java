@@ -2,7 +2,7 @@ package dev.oarlock.cli.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.figures.QueryResult;
 import dev.oarlock.server.query.Queries;
@@ -10,7 +10,6 @@ import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,11 +24,9 @@ import picocli.CommandLine.Parameters;
             "  oarsql --csv 'SELECT * FROM gpu_hours_by_month' > hours.csv",
             "  oarsql < report.sql"
         })
-public final class Oarsql implements RelayCommand {
+public final class Oarsql extends ServerCommand {
     private static final int LONGEST_INPUT = 1 << 20;
     private static final int PAGE = 64 << 10;
-
-    private final Backend backend;
 
     @Option(names = "--csv", description = "Print CSV, with a header.")
     private boolean csv;
@@ -51,22 +48,15 @@ public final class Oarsql implements RelayCommand {
     @Parameters(arity = "0..1", paramLabel = "QUERY", description = "One SELECT, in quotes.")
     private @Nullable String query;
 
-    public Oarsql(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (csv && json) {
             throw Refusal.malformed("give --csv or --json, not both");
         }
-        if (Stream.of(columns, account != null, query != null)
-                        .filter(given -> given)
-                        .count()
-                > 1) {
+        if (countGiven(columns, account != null, query != null) > 1) {
             throw Refusal.malformed("give a query, --columns or --grants, but only one");
         }
-        Queries queries = backend.service().queries();
+        Queries queries = service().queries();
         if (account != null) {
             queries.grants(account).forEach(grant -> session.println(grant + ";"));
             return RelayCommand.exit(0);
@@ -83,7 +73,7 @@ public final class Oarsql implements RelayCommand {
     private int print(Session session, String sql, Format format) {
         CompletableFuture<Void> gone = new CompletableFuture<>();
         session.onClose(() -> gone.complete(null));
-        try (QueryResult answer = backend.service().queries().ask(backend.caller(session), sql, gone)) {
+        try (QueryResult answer = service().queries().ask(caller(session), sql, gone)) {
             StringBuilder page = new StringBuilder();
             format.text(answer).forEachOrdered(piece -> {
                 if (page.append(piece).length() >= PAGE) {

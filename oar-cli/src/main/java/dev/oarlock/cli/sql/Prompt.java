@@ -2,16 +2,15 @@ package dev.oarlock.cli.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.cli.backend.Installation;
 import dev.oarlock.core.text.Spelling;
 import dev.oarlock.server.query.QueryText;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -88,13 +87,13 @@ public final class Prompt {
     }
 
     private void converse() throws IOException, InterruptedException {
-        String home = Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+
         LineReader reader = LineReaderBuilder.builder()
                 .terminal(terminal)
                 .parser(new Words())
                 .completer((unused, line, candidates) ->
                         candidates(line.line()).forEach(word -> candidates.add(new Candidate(word))))
-                .variable(LineReader.HISTORY_FILE, Path.of(home, ".oarsql_history"))
+                .variable(LineReader.HISTORY_FILE, Installation.home().resolve(".oarsql_history"))
                 .variable(LineReader.SECONDARY_PROMPT_PATTERN, "     -> ")
                 .option(LineReader.Option.CASE_INSENSITIVE, true)
                 .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)

@@ -1,7 +1,7 @@
 package dev.oarlock.cli.status;
 
 import dev.oarlock.cli.accounting.UsageSummary;
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.jobs.Following;
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.Export;
@@ -9,7 +9,6 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Failure;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.SortedMap;
@@ -35,10 +34,8 @@ import picocli.CommandLine.Parameters;
             "  oarstat -J --sql \"project='demo'\"          finished jobs too, as JSON",
             "  oarstat -g '2031-03-07 08:00,18:00'        what ran, runs and is planned"
         })
-public final class Oarstat implements RelayCommand {
+public final class Oarstat extends ServerCommand {
     private static final String OWN_JOB = "OAR_JOB_ID";
-
-    private final Backend backend;
 
     @Option(
             names = {"-j", "--job"},
@@ -121,10 +118,6 @@ public final class Oarstat implements RelayCommand {
     @Parameters(hidden = true)
     private @Nullable List<String> strays;
 
-    public Oarstat(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (format != 1 && format != 2) {
@@ -141,22 +134,20 @@ public final class Oarstat implements RelayCommand {
                         "--accounting takes no --sql; for other totals, use oarsql on the view accounting");
             }
             return new UsageSummary(
-                            accounting,
-                            session.invocation().zone(),
-                            backend.service().now())
-                    .print(backend.service(), session, owner(session), export);
+                            accounting, session.invocation().zone(), service().now())
+                    .print(service(), session, owner(session), export);
         }
         if (follow != null) {
             long id = JobIds.parse(follow);
             session.remember("following");
-            return new Following(backend, session).follow(id);
+            return new Following(service(), session).follow(id);
         }
-        JobListing listing = new JobListing(backend.service(), session, export);
+        JobListing listing = new JobListing(service(), session, export);
         if (why != null) {
             return listing.why(JobIds.parse(why));
         }
         if (gantt != null) {
-            return new GanttListing(backend.service(), session, gantt).print(owned(session), export);
+            return new GanttListing(service(), session, gantt).print(owned(session), export);
         }
         if ((state || events || properties) && listsTheQueue()) {
             throw Refusal.malformed("-s, -e and -p describe chosen jobs; name them with -j ID, --array ID or --sql");
@@ -180,7 +171,7 @@ public final class Oarstat implements RelayCommand {
                         format,
                         array != null,
                         session.invocation().zone(),
-                        backend.service().now()),
+                        service().now()),
                 compact);
     }
 
@@ -189,7 +180,7 @@ public final class Oarstat implements RelayCommand {
     }
 
     private Stream<JobView> selected(Session session) {
-        SchedulerService service = backend.service();
+        SchedulerService service = service();
         if (listsTheQueue()) {
             return service.jobs().unfinished().stream();
         }

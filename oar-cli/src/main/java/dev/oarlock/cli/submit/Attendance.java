@@ -1,8 +1,8 @@
 package dev.oarlock.cli.submit;
 
-import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Session;
@@ -12,12 +12,12 @@ import java.util.concurrent.CompletableFuture;
 
 /** The server's part of {@code oarsub -I} and {@code -C}: it waits for the job to run, and then hands the terminal over. */
 final class Attendance {
-    private final Backend backend;
+    private final SchedulerService service;
     private final Session session;
     private volatile int signal;
 
-    Attendance(Backend backend, Session session) {
-        this.backend = backend;
+    Attendance(SchedulerService service, Session session) {
+        this.service = service;
         this.session = session;
         session.releaseOptions();
     }
@@ -26,7 +26,8 @@ final class Attendance {
     CompletableFuture<Integer> main(long id) {
         session.onSignal(number -> {
             signal = number;
-            var unused = backend.service().control().delete(backend.caller(session), List.of(id));
+            var unused = service.control()
+                    .delete(service.caller(session.user(), session.invocation().zone()), List.of(id));
         });
         if (session.invocation().note().isEmpty()) {
             session.printError("Interactive mode: waiting...\n");
@@ -35,8 +36,7 @@ final class Attendance {
         return whenRunning(id).thenCompose(job -> {
             if (signal != 0) {
                 session.notice("job " + id + " is deleted");
-                return backend.service()
-                        .waiters()
+                return service.waiters()
                         .until(id, state -> state == JobState.FINISHING)
                         .thenApply(deleted -> 128 + signal);
             }
@@ -50,7 +50,7 @@ final class Attendance {
 
     /** The command is empty for a shell. */
     CompletableFuture<Integer> visit(long id, String command) {
-        JobView job = backend.service().jobs().require(id);
+        JobView job = service.jobs().require(id);
         if (!job.user().equals(session.user())) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can enter it");
@@ -71,7 +71,7 @@ final class Attendance {
 
     /** Or has ended. A launch that fails sends the job back to the queue, and the wait goes on. */
     private CompletableFuture<JobView> whenRunning(long id) {
-        CompletableFuture<JobView> running = backend.service().waiters().until(id, state -> state == JobState.RUNNING);
+        CompletableFuture<JobView> running = service.waiters().until(id, state -> state == JobState.RUNNING);
         session.onClose(() -> running.cancel(false));
         return running;
     }

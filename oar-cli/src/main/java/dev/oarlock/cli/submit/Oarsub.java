@@ -1,6 +1,6 @@
 package dev.oarlock.cli.submit;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.jobs.Following;
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.Export;
@@ -13,7 +13,6 @@ import dev.oarlock.server.service.Submissions;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Failure;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.Objects;
@@ -40,8 +39,7 @@ import picocli.CommandLine.Spec;
             "  oarsub --after-ok 42 --wait ./report.sh            returns the job's exit status",
             "  oarsub --dry-run -l gpu=8,walltime=1d ./run.sh     where and when it would run"
         })
-public final class Oarsub implements RelayCommand {
-    private final Backend backend;
+public final class Oarsub extends ServerCommand {
 
     @Parameters(paramLabel = "COMMAND", description = "One line for your shell. Put it in quotes if it has arguments.")
     private @Nullable List<String> words;
@@ -98,10 +96,6 @@ public final class Oarsub implements RelayCommand {
     @Spec
     private @Nullable CommandSpec spec;
 
-    public Oarsub(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (connect != null) {
@@ -128,17 +122,18 @@ public final class Oarsub implements RelayCommand {
                 throw Refusal.malformed(
                         "a recurring job has no one start or end; leave out --wait, --follow, -I and --dry-run");
             }
-            return submission(session).thenCompose(job -> recurring.add(backend, session, export, job));
+            return submission(session)
+                    .thenCompose(job -> recurring.add(service(), caller(session), session, export, job));
         }
-        Submissions submissions = backend.service().submissions();
+        Submissions submissions = service().submissions();
         return submission(session)
                 .thenCompose(job -> dryRun
                         ? submissions
-                                .dryRun(backend.caller(session), job, session::notice)
-                                .thenApply(plan -> receipt.rehearsal(
-                                        plan, backend.service().now()))
+                                .dryRun(caller(session), job, session::notice)
+                                .thenApply(plan ->
+                                        receipt.rehearsal(plan, service().now()))
                         : submissions
-                                .submit(backend.caller(session), job, session::notice)
+                                .submit(caller(session), job, session::notice)
                                 .thenComposeAsync(jobs -> answer(session, receipt, jobs), session.workers()));
     }
 
@@ -155,7 +150,7 @@ public final class Oarsub implements RelayCommand {
     }
 
     private CompletableFuture<JobRequest> submission(Session session) {
-        LimitSettings limits = backend.service().settings().limits();
+        LimitSettings limits = service().settings().limits();
         CallerFiles files = new CallerFiles(session);
         Script script = new Script(session, files, Objects.requireNonNull(spec), options, command());
         return (scan ? script.apply(limits) : script.advise())
@@ -168,7 +163,7 @@ public final class Oarsub implements RelayCommand {
                                                 shards,
                                                 reservation,
                                                 interactive,
-                                                backend.service().now()))))
+                                                service().now()))))
                 .thenApply(job -> checked(session, job));
     }
 
@@ -177,7 +172,7 @@ public final class Oarsub implements RelayCommand {
                         .parsedNotification()
                         .filter(how -> how.method() == Notification.Method.MAIL)
                         .isPresent()
-                && backend.service().settings().notices().mailServer() == null) {
+                && service().settings().notices().mailServer() == null) {
             session.notice("no mail will come, since this cluster has no mail_server");
         }
         if (interactive && job.types().contains("noop")) {
@@ -195,7 +190,7 @@ public final class Oarsub implements RelayCommand {
         if (!onlyOptions("--connect", "--verbose")) {
             throw Refusal.malformed("-C enters a job as it is, so it takes no other option");
         }
-        return new Attendance(backend, session)
+        return new Attendance(service(), session)
                 .visit(JobIds.parse(id), command().line());
     }
 
@@ -231,13 +226,10 @@ public final class Oarsub implements RelayCommand {
         if (words != null || !onlyOptions("--resubmit", "--wait", "--follow", "--json", "--yaml", "--verbose")) {
             throw Refusal.malformed("--resubmit copies the job as it was; oaralter can change the copy while it waits");
         }
-        return backend.service()
+        return service()
                 .submissions()
                 .resubmit(
-                        backend.caller(session),
-                        JobIds.parse(id),
-                        session.invocation().key(),
-                        session::notice);
+                        caller(session), JobIds.parse(id), session.invocation().key(), session::notice);
     }
 
     private CompletableFuture<Integer> answer(Session session, Receipt receipt, Submitted jobs) {
@@ -251,14 +243,13 @@ public final class Oarsub implements RelayCommand {
         return receipt.print(jobs).thenCompose(printed -> {
             session.flush();
             if (interactive) {
-                return new Attendance(backend, session).main(jobs.firstJob());
+                return new Attendance(service(), session).main(jobs.firstJob());
             }
             if (follow) {
-                return new Following(backend, session).follow(jobs.firstJob());
+                return new Following(service(), session).follow(jobs.firstJob());
             }
             session.releaseOptions();
-            CompletableFuture<Optional<JobView>> ended =
-                    backend.service().waiters().ended(jobs.firstJob());
+            CompletableFuture<Optional<JobView>> ended = service().waiters().ended(jobs.firstJob());
             session.onClose(() -> ended.cancel(false));
             return ended.thenApply(failure ->
                     failure.map(job -> receipt.failure(job, jobs.array())).orElse(0));

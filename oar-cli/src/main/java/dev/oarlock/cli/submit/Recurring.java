@@ -1,11 +1,12 @@
 package dev.oarlock.cli.submit;
 
-import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.calendar.Cron;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.wire.relay.Session;
 import java.util.Map;
 import java.util.Objects;
@@ -40,19 +41,18 @@ final class Recurring {
         return reservationTimes != null;
     }
 
-    CompletableFuture<Integer> add(Backend backend, Session session, Export export, JobRequest job) {
+    CompletableFuture<Integer> add(
+            SchedulerService service, Caller caller, Session session, Export export, JobRequest job) {
         if (jobTimes != null && reserves()) {
             throw Refusal.malformed("give --cron or --cron-reservation, not both");
         }
         String times = jobTimes != null ? jobTimes : Objects.requireNonNull(reservationTimes);
-        return backend.service()
-                .recurrences()
-                .add(backend.caller(session), job, times, reserves(), session::notice)
+        return service.recurrences()
+                .add(caller, job, times, reserves(), session::notice)
                 .thenApply(added -> {
                     Cron cron = Cron.parse(times, added.zone());
                     session.notice("its next times are "
-                            + LongStream.iterate(
-                                            cron.next(backend.service().now()), time -> time != Cron.NEVER, cron::next)
+                            + LongStream.iterate(cron.next(service.now()), time -> time != Cron.NEVER, cron::next)
                                     .limit(TIMES_SHOWN)
                                     .mapToObj(time -> Dates.text(time, added.zone()))
                                     .collect(Collectors.joining(", "))

@@ -3,10 +3,12 @@ package dev.oarlock.cli.top;
 import static org.jline.utils.AttributedStyle.DEFAULT;
 
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.GpuCounts;
 import dev.oarlock.server.view.JobView;
+import dev.oarlock.server.view.NodeView;
 import dev.oarlock.server.view.Overview;
 import dev.oarlock.wire.relay.Printable;
 import java.time.ZoneId;
@@ -144,21 +146,21 @@ final class Screen {
                 things.stream().skip(first).limit(shown).map(line));
     }
 
-    private AttributedString node(Overview.NodeUse node) {
+    private AttributedString node(NodeView node) {
         AttributedStringBuilder line = new AttributedStringBuilder()
                 .append(cell(node.name(), nameWidth))
                 .append(cell(node.state(), 9), node.reason().isEmpty() ? DEFAULT : DOWN);
-        bar(line, 10, node.cores(), (double) node.allocatedCores(), node.busyCores());
-        line.append(cell(node.allocatedCores() + "/" + node.cores(), 7))
+        bar(line, 10, node.cores(), (double) node.held(Pool.Kind.CORES), node.busyCores());
+        line.append(cell(node.held(Pool.Kind.CORES) + "/" + node.cores(), 7))
                 .append(cell(
-                        Math.round(node.allocatedMemoryMb() / 1024.0) + "/" + Math.round(node.memoryMb() / 1024.0)
-                                + "G",
+                        Math.round(node.held(Pool.Kind.MEMORY) / 1024.0) + "/"
+                                + Math.round(node.hardware().memoryMb() / 1024.0) + "G",
                         11));
         node.gpus().forEach(gpu -> line.append(gpu(gpu)).append(" "));
         return line.append(Printable.line(node.reason()), DOWN).toAttributedString();
     }
 
-    private static AttributedString gpu(Overview.GpuUse gpu) {
+    private static AttributedString gpu(NodeView.Gpu gpu) {
         Double busy = gpu.busy();
         if (gpu.allocated() == 0) {
             return gpu.drained().isEmpty() ? new AttributedString(".", QUIET) : new AttributedString("x", DOWN);

@@ -1,11 +1,10 @@
 package dev.oarlock.cli.top;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.SearchTerms;
-import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.time.Duration;
 import java.util.List;
@@ -22,8 +21,7 @@ import picocli.CommandLine.Parameters;
             "  oar top",
             "  oar top --once vision     only the jobs with that in their user, name, project or queue"
         })
-public final class Top implements RelayCommand {
-    private final Backend backend;
+public final class Top extends ServerCommand {
 
     @Option(names = "--once", description = "Print everything once, with no colour.")
     private boolean once;
@@ -37,16 +35,12 @@ public final class Top implements RelayCommand {
     @Parameters(paramLabel = "WORD", description = "Show only the jobs that match these words.")
     private @Nullable List<String> words;
 
-    public Top(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (delay < 1 || delay > 3600) {
             throw Refusal.malformed("--delay takes 1 to 3600 seconds, not " + delay);
         }
-        SchedulerService service = backend.service();
+        SchedulerService service = service();
         SearchTerms wanted = new SearchTerms(words == null ? "" : String.join(" ", words));
         if (once
                 || session.invocation()

@@ -1,7 +1,7 @@
 package dev.oarlock.cli.web;
 
 import dev.oarlock.cli.agents.Validity;
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
@@ -25,8 +25,7 @@ import picocli.CommandLine.Option;
             "  oar token --read-only --name prometheus --valid 365d",
             "  oar token --revoke 7"
         })
-public final class ManageTokens implements RelayCommand {
-    private final Backend backend;
+public final class ManageTokens extends ServerCommand {
 
     @Option(names = "--name", paramLabel = "NAME", description = "What it is for, as the list will show.")
     private String name = "";
@@ -54,14 +53,10 @@ public final class ManageTokens implements RelayCommand {
     @Option(names = "--revoke", paramLabel = "NUMBER", description = "End the token with this number in the list.")
     private @Nullable Long revoked;
 
-    public ManageTokens(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        ApiTokens tokens = backend.service().tokens();
-        Caller caller = backend.caller(session);
+        ApiTokens tokens = service().tokens();
+        Caller caller = caller(session);
         if (revoked != null) {
             tokens.revoke(caller, revoked);
             session.println("Token " + revoked + " is revoked.");

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.web;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.server.identity.ApiToken;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.ApiTokens;
@@ -16,26 +16,20 @@ import picocli.CommandLine.Option;
         name = "web",
         description = "Print a link that opens the cluster's web page, read-only and for a week.",
         footer = {"  xdg-open \"$(oar web)\"", "  curl \"$(oar web --url)/health\""})
-public final class Web implements RelayCommand {
+public final class Web extends ServerCommand {
     private static final String NAME = "oar web";
     private static final long WEEK = 7 * 86_400;
     private static final int MOST_LINKS = 20;
 
-    private final Backend backend;
-
     @Option(names = "--url", description = "Print only the address, with no token in it.")
     private boolean bare;
 
-    public Web(Backend backend) {
-        this.backend = backend;
-    }
-
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        WebServer web = backend.server().web();
+        WebServer web = server().web();
         String url = web.url();
         // What follows a # is never sent, so the token reaches no proxy's log.
-        session.println(bare ? url : url + "/#token=" + token(backend.service().tokens(), backend.caller(session)));
+        session.println(bare ? url : url + "/#token=" + token(service().tokens(), caller(session)));
         return RelayCommand.exit(0);
     }
 

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.oarlock.cli.backend.Backend;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -14,7 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine.Model.CommandSpec;
 
 class DirectiveTest {
-    private static final CommandSpec COMMAND = CommandSpec.forAnnotatedObject(new Oarsub(Backend.NONE));
+    private static final CommandSpec COMMAND = CommandSpec.forAnnotatedObject(new Oarsub());
     private static final CommandSpec ALLOWED = CommandSpec.forAnnotatedObject(new JobOptions());
 
     @ParameterizedTest

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a rule's condition can ask about a job. Each is worked out only when it is asked for. */
-final class Facts {
+record Facts(Application job, Setting setting, Planner planner, Snapshot snapshot) {
     private static final String TYPE = "type_";
     private static final List<String> TEXTS = List.of("user", "name", "project", "queue");
     private static final List<String> FLAGS = List.of("administrator", "interactive", "reservation", "recurring");
@@ -36,18 +36,6 @@ final class Facts {
             "array_size",
             "jobs",
             "reservations");
-
-    private final Application job;
-    private final Setting setting;
-    private final Planner planner;
-    private final Snapshot snapshot;
-
-    Facts(Application job, Setting setting, Planner planner, Snapshot snapshot) {
-        this.job = job;
-        this.setting = setting;
-        this.planner = planner;
-        this.snapshot = snapshot;
-    }
 
     /** Refuses a condition that asks for an unknown fact, or for a value that a fact never has. */
     static Filter condition(String typed, Setting site) {

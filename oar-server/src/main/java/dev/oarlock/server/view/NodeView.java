@@ -36,6 +36,19 @@ public final class NodeView {
         public int index() {
             return device.index();
         }
+
+        /** From 0 to 1, like how busy it is. */
+        public double allocated() {
+            return (double) held / Pool.WHOLE_GPU;
+        }
+
+        public @Nullable Double busy() {
+            return load.busy() == null ? null : rounded(load.busy());
+        }
+
+        public @Nullable Double watts() {
+            return load.watts() == null ? null : rounded(load.watts());
+        }
     }
 
     private record Holding(long job, Run.Grant grant, boolean inner) {}
@@ -130,6 +143,23 @@ public final class NodeView {
                                         pool,
                                         grant -> place >= grant.firstCore()
                                                 && place < grant.firstCore() + grant.amount()))));
+    }
+
+    public int cores() {
+        return hardware().cores();
+    }
+
+    public @Nullable Double busyCores() {
+        return load().map(use -> rounded(use.cores())).orElse(null);
+    }
+
+    public @Nullable Long usedMemoryMb() {
+        return load().map(NodeLoad::memoryMb).orElse(null);
+    }
+
+    /** Measurements are good for three decimals at most. */
+    static double rounded(double value) {
+        return Math.round(value * 1000) / 1000.0;
     }
 
     /** By index. */

@@ -45,7 +45,8 @@ record ClusterRoutes(SchedulerService service) {
     }
 
     private Reply nodes(Call call) {
-        return Reply.json(OffsetPage.of(call, service.overview().nodes(), 1000, 10_000));
+        return Reply.json(
+                OffsetPage.of(call, service.overview().nodes(), 1000, 10_000).map(RestJson::node));
     }
 
     private Reply schedule(Call call) {

@@ -1,10 +1,9 @@
 package dev.oarlock.server.web;
 
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.plan.explain.Explanation;
-import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
@@ -13,7 +12,6 @@ import dev.oarlock.server.service.JobControl;
 import dev.oarlock.server.service.JobQueries;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.service.Submitted;
-import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.SearchTerms;
 import java.util.List;
@@ -33,30 +31,9 @@ record JobRoutes(SchedulerService service) {
     private static final int LONGEST_PAGE = 1000;
 
     /** The path of the next page is null on the last. */
-    record Page(List<JobSummary> items, @Nullable String next) {}
+    record Page(List<ObjectNode> items, @Nullable String next) {}
 
     record NewJobs(long id, List<Long> ids, List<String> notices) {}
-
-    record DryRun(
-            @Nullable Long expectedAt,
-            @Nullable LikelyStart likelyStart,
-            List<String> hosts,
-            String explanation,
-            List<String> notices) {}
-
-    record HistoryLine(long time, @Nullable String state, String type, String description) {}
-
-    record Detail(
-            @JsonUnwrapped JobSummary summary,
-            String directory,
-            String stdout,
-            String stderr,
-            String property,
-            List<Long> after,
-            List<JobView.Gpu> assignedGpus,
-            long memoryMb,
-            @Nullable String explanation,
-            List<HistoryLine> events) {}
 
     private interface JobChange {
         CompletableFuture<List<JobControl.Result>> on(Caller caller, List<Long> ids);
@@ -89,7 +66,7 @@ record JobRoutes(SchedulerService service) {
                 call.number("array", 0, 1, Long.MAX_VALUE));
         List<JobView> found = service.jobs().search(wanted, call.number("after", 0, 0, Long.MAX_VALUE), limit + 1);
         return Reply.json(new Page(
-                found.stream().limit(limit).map(JobSummary::of).toList(),
+                found.stream().limit(limit).map(RestJson::job).toList(),
                 found.size() > limit ? call.link("after", found.get(limit - 1).id()) : null));
     }
 
@@ -108,7 +85,7 @@ record JobRoutes(SchedulerService service) {
         SearchTerms words = new SearchTerms(call.text("search"));
         List<JobView> jobs = service.jobs()
                 .inTurn(words.and(job -> show.equals("all") || job.state().holdsResources() == show.equals("running")));
-        return Reply.json(OffsetPage.of(call, jobs, USUAL_PAGE, LONGEST_PAGE).map(JobSummary::of));
+        return Reply.json(OffsetPage.of(call, jobs, USUAL_PAGE, LONGEST_PAGE).map(RestJson::job));
     }
 
     private Reply submit(Call call) {
@@ -116,12 +93,14 @@ record JobRoutes(SchedulerService service) {
         JobRequest job = RestRequest.read(call, service, notices::add);
         if (call.flag("dry_run")) {
             Explanation plan = Call.await(service.submissions().dryRun(call.caller(), job, notices::add));
-            return Reply.json(new DryRun(
-                    Absence.unlessZero(plan.prediction().start().orElse(0)),
-                    plan.likelyStart().orElse(null),
-                    plan.hosts(),
-                    plan.text(call.caller().zone(), service.now()),
-                    notices));
+            return Reply.json(RestJson.object()
+                    .put(
+                            "expected_at",
+                            Absence.unlessZero(plan.prediction().start().orElse(0)))
+                    .putPOJO("likely_start", plan.likelyStart().orElse(null))
+                    .putPOJO("hosts", plan.hosts())
+                    .put("explanation", plan.text(call.caller().zone(), service.now()))
+                    .putPOJO("notices", notices));
         }
         Submitted jobs = Call.await(service.submissions().submit(call.caller(), job, notices::add));
         return Reply.json(201, new NewJobs(jobs.firstJob(), jobs.ids().boxed().toList(), notices))
@@ -131,23 +110,21 @@ record JobRoutes(SchedulerService service) {
     private Reply detail(long id, Caller caller) {
         JobView job = service.jobs().require(id);
         Optional<Explanation> waiting = service.jobs().explain(id);
-        return Reply.json(new Detail(
-                JobSummary.of(job, waiting.flatMap(Explanation::likelyStart)),
-                job.directory(),
-                job.stdout(),
-                job.stderr(),
-                job.properties(),
-                job.dependencies(),
-                job.gpus(),
-                job.amounts().memoryMb(),
-                waiting.map(why -> why.text(caller.zone(), service.now())).orElse(null),
-                service.jobs().events(id).stream().map(JobRoutes::historyLine).toList()));
-    }
-
-    private static HistoryLine historyLine(EventView event) {
-        JobState state = event.state();
-        return new HistoryLine(
-                event.time(), state == null ? null : state.text(), Absence.orEmpty(event.type()), event.description());
+        return Reply.json(RestJson.job(job, waiting.flatMap(Explanation::likelyStart))
+                .put("directory", job.directory())
+                .put("stdout", job.stdout())
+                .put("stderr", job.stderr())
+                .put("property", job.properties())
+                .putPOJO("after", job.dependencies())
+                .putPOJO("assigned_gpus", job.gpus())
+                .put("memory_mb", job.amounts().memoryMb())
+                .put(
+                        "explanation",
+                        waiting.map(why -> why.text(caller.zone(), service.now()))
+                                .orElse(null))
+                .putPOJO(
+                        "events",
+                        service.jobs().events(id).stream().map(RestJson::event).toList()));
     }
 
     private Reply signal(Call call) {

@@ -1,12 +1,14 @@
 package dev.oarlock.server.web;
 
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.plan.forecast.Forecast;
 import dev.oarlock.server.service.JobCounters;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.GpuCounts;
 import dev.oarlock.server.view.JobView;
+import dev.oarlock.server.view.NodeView;
 import dev.oarlock.server.view.Overview;
 import dev.oarlock.server.view.QueueView;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -81,11 +83,11 @@ final class PrometheusScrape {
         gauge("waiting_jobs", "Jobs that have not started, by why not.", reasons);
     }
 
-    private void nodes(List<Overview.NodeUse> all) {
+    private void nodes(List<NodeView> all) {
         Map<Labels, Double> states = new HashMap<>();
         Stream.of("Alive", "Absent", "Suspected", "Dead").forEach(state -> states.put(Labels.of("state", state), 0.0));
-        Map<Labels, Overview.NodeUse> nodes = new HashMap<>();
-        for (Overview.NodeUse node : all) {
+        Map<Labels, NodeView> nodes = new HashMap<>();
+        for (NodeView node : all) {
             states.merge(Labels.of("state", node.state()), 1.0, Double::sum);
             nodes.put(Labels.of("node", node.name()), node);
         }
@@ -95,24 +97,42 @@ final class PrometheusScrape {
                 "1 if the node takes new jobs.",
                 nodes,
                 node -> node.reason().isEmpty() ? 1 : 0);
-        gauge("node_cores", "Cores.", nodes, Overview.NodeUse::cores);
-        gauge("node_allocated_cores", "Cores that jobs hold.", nodes, Overview.NodeUse::allocatedCores);
-        gauge("node_busy_cores", "Cores that compute.", nodes, Overview.NodeUse::busyCores);
-        gauge("node_memory_bytes", "Memory for jobs.", nodes, node -> bytes(node.memoryMb()));
-        gauge("node_allocated_memory_bytes", "Memory that jobs hold.", nodes, node -> bytes(node.allocatedMemoryMb()));
+        gauge("node_cores", "Cores.", nodes, NodeView::cores);
+        gauge("node_allocated_cores", "Cores that jobs hold.", nodes, node -> node.held(Pool.Kind.CORES));
+        gauge("node_busy_cores", "Cores that compute.", nodes, NodeView::busyCores);
+        gauge(
+                "node_memory_bytes",
+                "Memory for jobs.",
+                nodes,
+                node -> bytes(node.hardware().memoryMb()));
+        gauge(
+                "node_allocated_memory_bytes",
+                "Memory that jobs hold.",
+                nodes,
+                node -> bytes(node.held(Pool.Kind.MEMORY)));
         gauge("node_used_memory_bytes", "Memory in use.", nodes, node -> bytes(node.usedMemoryMb()));
     }
 
-    private void gpus(List<Overview.NodeUse> nodes) {
-        Map<Labels, Overview.GpuUse> gpus = new HashMap<>();
+    private void gpus(List<NodeView> nodes) {
+        Map<Labels, NodeView.Gpu> gpus = new HashMap<>();
         nodes.forEach(node -> node.gpus()
                 .forEach(gpu -> gpus.put(
-                        Labels.of("node", node.name(), "gpu", Integer.toString(gpu.index()), "model", gpu.model()),
+                        Labels.of(
+                                "node",
+                                node.name(),
+                                "gpu",
+                                Integer.toString(gpu.index()),
+                                "model",
+                                gpu.device().model()),
                         gpu)));
-        gauge("gpu_allocated_ratio", "The part of the GPU that jobs hold.", gpus, Overview.GpuUse::allocated);
-        gauge("gpu_busy_ratio", "The part of the time that it computes.", gpus, Overview.GpuUse::busy);
-        gauge("gpu_used_memory_bytes", "Its memory in use.", gpus, gpu -> bytes(gpu.usedMemoryMb()));
-        gauge("gpu_power_watts", "What it draws.", gpus, Overview.GpuUse::watts);
+        gauge("gpu_allocated_ratio", "The part of the GPU that jobs hold.", gpus, NodeView.Gpu::allocated);
+        gauge("gpu_busy_ratio", "The part of the time that it computes.", gpus, NodeView.Gpu::busy);
+        gauge(
+                "gpu_used_memory_bytes",
+                "Its memory in use.",
+                gpus,
+                gpu -> bytes(gpu.load().memoryMb()));
+        gauge("gpu_power_watts", "What it draws.", gpus, NodeView.Gpu::watts);
         gauge(
                 "gpu_drained",
                 "1 if it takes no new jobs.",
