@@ -65,7 +65,7 @@ public final class Main {
     }
 
     private static RelayCommand command(String name) {
-        return Catalog.commands(Backend.NONE).stream()
+        return CommandCatalog.commands(Backend.NONE).stream()
                 .map(Supplier::get)
                 .filter(command -> command.name().equals(name))
                 .findFirst()

@@ -97,7 +97,7 @@ final class ServerDaemon implements Callable<Integer> {
 
     private static CommandDispatcher warmCommands(Backend backend) {
         CommandDispatcher commands =
-                new CommandDispatcher(Catalog.commands(backend), COMMAND_THREADS, Database::isOutage);
+                new CommandDispatcher(CommandCatalog.commands(backend), COMMAND_THREADS, Database::isOutage);
         commands.warmUp("oar", "await-nodes");
         commands.warmUp("oarsub", "-l", "core=1", "true");
         commands.warmUp("oarstat", "-fj", "1");

@@ -22,7 +22,7 @@ class ReferenceTest {
     /** By name, such as "oar up". */
     static Map<String, String> help() {
         Map<String, String> help = new TreeMap<>();
-        Catalog.commands(Backend.NONE).forEach(command -> collect(ParserPool.create(command.get()), help));
+        CommandCatalog.commands(Backend.NONE).forEach(command -> collect(ParserPool.create(command.get()), help));
         Shell shell = Shell.of(Installed.folder("none"));
         Stream.of("oar agent", "oarcp").forEach(program -> help.put(program, shell.ok(program + " --help")));
         return help;

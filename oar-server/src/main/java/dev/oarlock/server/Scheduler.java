@@ -9,7 +9,7 @@ import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.admission.AdmissionPlugin;
-import dev.oarlock.server.admission.Plugins;
+import dev.oarlock.server.admission.AdmissionPlugins;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.PlanningSettings;
 import dev.oarlock.server.config.Settings;
@@ -76,8 +76,8 @@ public final class Scheduler implements AutoCloseable {
         planning = settings.planning();
         powerSaver = new PowerSaver(controller, forecaster::forecast, settings.planning());
         admissionRunner = new TimedRunner(limit);
-        Admission admission =
-                new Admission(settings, planner, new Plugins(plugins.load(AdmissionPlugin.class), admissionRunner));
+        Admission admission = new Admission(
+                settings, planner, new AdmissionPlugins(plugins.load(AdmissionPlugin.class), admissionRunner));
         pluginProblems = Stream.concat(plugins.problems().stream(), shelf.problems().stream())
                 .toList();
         shadows = new Shadows(controller, policies, database);

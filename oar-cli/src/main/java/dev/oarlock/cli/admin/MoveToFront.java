@@ -1,8 +1,8 @@
 package dev.oarlock.cli.admin;
 
 import dev.oarlock.cli.backend.ServerCommand;
-import dev.oarlock.cli.jobs.Results;
-import dev.oarlock.cli.jobs.Selection;
+import dev.oarlock.cli.jobs.JobResults;
+import dev.oarlock.cli.jobs.JobSelection;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -16,12 +16,12 @@ import picocli.CommandLine.Mixin;
 public final class MoveToFront extends ServerCommand {
 
     @Mixin
-    private final Selection selection = new Selection();
+    private final JobSelection selection = new JobSelection();
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
         List<Long> ids = selection.ids(service(), job -> !job.hasStarted() && !job.isReservation());
-        return Results.report(
+        return JobResults.report(
                 session, service().control().promote(caller(session), ids), "is at the front of its queue.");
     }
 }

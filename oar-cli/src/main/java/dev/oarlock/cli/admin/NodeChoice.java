@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The nodes that a command is for. */
+/** The options with which a command names its nodes. */
 final class NodeChoice {
     private static final int LONGEST_FILE = 16 << 20;
 

@@ -132,7 +132,7 @@ public final class Oaradmissionrules extends ServerCommand {
             throw Refusal.malformed("give -Y or -N, not both");
         }
         String path = read;
-        CompletableFuture<AdmissionRules.Change> fromFile = path == null
+        CompletableFuture<AdmissionRules.RuleEdit> fromFile = path == null
                 ? CompletableFuture.completedFuture(RuleFile.BLANK)
                 : session.readFile(path, RuleFile.LONGEST).thenApply(contents -> RuleFile.parse(path, contents));
         return say(
@@ -142,8 +142,8 @@ public final class Oaradmissionrules extends ServerCommand {
                 rule -> "Rule " + rule.id() + (rule.enabled() ? ": " : " (disabled): ") + rule.text());
     }
 
-    private AdmissionRules.Change overridden(AdmissionRules.Change file) {
-        AdmissionRules.Change change = new AdmissionRules.Change(
+    private AdmissionRules.RuleEdit overridden(AdmissionRules.RuleEdit file) {
+        AdmissionRules.RuleEdit change = new AdmissionRules.RuleEdit(
                 Optional.ofNullable(priority).or(file::priority),
                 enable || disable ? Optional.of(enable) : file.enabled(),
                 Optional.ofNullable(condition).or(file::condition),

@@ -107,12 +107,12 @@ public final class Oarnodesetting extends ServerCommand {
         }
         Map<String, String> values = new LinkedHashMap<>();
         Objects.requireNonNullElse(properties, List.<String>of()).stream()
-                .map(Answers::assignment)
+                .map(OptionValues::assignment)
                 .forEach(value -> values.put(value.getKey().toLowerCase(Locale.ROOT), value.getValue()));
         if (add) {
             return addToken(session, administration, values);
         }
-        NodeSettings.Change change = change(values, session.user());
+        NodeSettings.NodeEdit change = change(values, session.user());
         return choice.nodes(service(), session)
                 .thenCompose(nodes -> administration
                         .nodes()
@@ -130,7 +130,7 @@ public final class Oarnodesetting extends ServerCommand {
         return refusal.kind() == Refusal.Kind.NOT_FOUND ? UNKNOWN_HOST : 1;
     }
 
-    private NodeSettings.Change change(Map<String, String> values, String user) {
+    private NodeSettings.NodeEdit change(Map<String, String> values, String user) {
         // In OAR a drain is a property.
         String drained = values.remove("drain");
         if (drained != null && !drained.matches("(?i)yes|no")) {
@@ -149,7 +149,7 @@ public final class Oarnodesetting extends ServerCommand {
             throw Refusal.malformed("say what to change, with -s, -m, -d or -p");
         }
         String why = reason == null || reason.isBlank() ? "by " + user : reason;
-        return new NodeSettings.Change(
+        return new NodeSettings.NodeEdit(
                 mode,
                 Optional.ofNullable(wanted).map(on -> on == Switch.ON ? why : ""),
                 gpus == null ? Set.of() : Set.copyOf(gpus),
@@ -171,7 +171,7 @@ public final class Oarnodesetting extends ServerCommand {
         return Optional.of(DeclaredState.valueOf(state.toUpperCase(Locale.ROOT)));
     }
 
-    private void report(Session session, List<NodeView> before, NodeSettings.Change change) {
+    private void report(Session session, List<NodeView> before, NodeSettings.NodeEdit change) {
         int cores = before.stream().mapToInt(node -> node.cores()).sum();
         change.properties()
                 .forEach((name, value) -> session.println(Printable.line(
@@ -196,7 +196,7 @@ public final class Oarnodesetting extends ServerCommand {
         if (!node.reason().isEmpty()) {
             session.notice(node.name() + " takes no jobs yet: " + node.reason());
         }
-        for (NodeView.Gpu gpu : node.gpus()) {
+        for (NodeView.GpuView gpu : node.gpus()) {
             if (!gpu.drained().isEmpty()) {
                 session.notice(node.name() + " GPU " + gpu.index() + " stays drained: " + gpu.drained()
                         + (gpu.faulty() ? "" : "; lift that with -d off --gpu " + gpu.index()));

@@ -80,44 +80,47 @@ public final class Oarproperty extends ServerCommand {
     private boolean quiet;
 
     /** A change, and the line that reports it. */
-    private record Step(Supplier<CompletableFuture<Void>> change, String report) {}
+    private record ReportedChange(Supplier<CompletableFuture<Void>> change, String report) {}
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        List<Step> steps = steps(administration(session).names());
+        List<ReportedChange> steps = steps(administration(session).names());
         if (steps.isEmpty() && !list && !show) {
             throw Refusal.malformed("say what to do, with -l, --show, -a, -d, -r, --alias or --tokens");
         }
         CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
-        for (Step step : steps) {
+        for (ReportedChange step : steps) {
             done = done.thenCompose(previous -> step.change().get())
                     .thenRun(() -> session.print(quiet ? "" : Printable.line(step.report()) + "\n"));
         }
         return done.thenCompose(all -> show ? show(session) : list ? list(session) : RelayCommand.exit(0));
     }
 
-    private List<Step> steps(SiteNames names) {
-        List<Step> steps = new ArrayList<>();
-        each(deleted).forEach(name -> steps.add(new Step(() -> names.delete(name), "Deleted property: " + name)));
+    private List<ReportedChange> steps(SiteNames names) {
+        List<ReportedChange> steps = new ArrayList<>();
+        each(deleted)
+                .forEach(name -> steps.add(new ReportedChange(() -> names.delete(name), "Deleted property: " + name)));
         Vocabulary.Type type = text ? Vocabulary.Type.TEXT : Vocabulary.Type.NUMBER;
         each(added)
-                .forEach(name -> steps.add(new Step(() -> names.addProperty(name, type), "Added property: " + name)));
+                .forEach(name ->
+                        steps.add(new ReportedChange(() -> names.addProperty(name, type), "Added property: " + name)));
         for (String typed : each(renamed)) {
             String[] both = typed.split(",", -1);
             if (both.length != 2) {
                 throw Refusal.malformed("-r takes OLD,NEW, not " + Excerpt.of(typed));
             }
-            steps.add(new Step(
+            steps.add(new ReportedChange(
                     () -> names.renameProperty(both[0], both[1]), "Renamed property " + both[0] + " into " + both[1]));
         }
         for (String typed : each(tokens)) {
-            Map.Entry<String, String> pool = Answers.assignment(typed);
-            int count = Answers.whole("the count", pool.getValue());
-            steps.add(new Step(() -> names.setTokens(pool.getKey(), old -> count), "Set tokens: " + typed));
+            Map.Entry<String, String> pool = OptionValues.assignment(typed);
+            int count = OptionValues.whole("the count", pool.getValue());
+            steps.add(new ReportedChange(() -> names.setTokens(pool.getKey(), old -> count), "Set tokens: " + typed));
         }
         for (String typed : each(aliases)) {
-            Map.Entry<String, String> alias = Answers.assignment(typed);
-            steps.add(new Step(() -> names.setAlias(alias.getKey(), alias.getValue()), "Set alias: " + typed));
+            Map.Entry<String, String> alias = OptionValues.assignment(typed);
+            steps.add(
+                    new ReportedChange(() -> names.setAlias(alias.getKey(), alias.getValue()), "Set alias: " + typed));
         }
         return steps;
     }

@@ -138,10 +138,10 @@ public class Oarqueue extends ServerCommand {
         if (fields.length > 3) {
             throw Refusal.malformed("write the queue as NAME,PRIORITY,POLICY");
         }
-        Queues.Change change = new Queues.Change(
+        Queues.QueueEdit change = new Queues.QueueEdit(
                 Optional.ofNullable(priority)
                         .or(() -> field(fields, 1))
-                        .map(typed -> Answers.whole("the priority", typed)),
+                        .map(typed -> OptionValues.whole("the priority", typed)),
                 Optional.ofNullable(policy).or(() -> field(fields, 2)),
                 Optional.ofNullable(placement),
                 Optional.ofNullable(maxWalltime).map(Walltime::parseLength));

@@ -5,7 +5,7 @@ import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Maintenance;
-import dev.oarlock.server.admin.Windows;
+import dev.oarlock.server.admin.MaintenanceWindows;
 import dev.oarlock.server.view.NodeView;
 import dev.oarlock.wire.relay.Session;
 import java.time.ZoneId;
@@ -47,7 +47,7 @@ public final class PlanMaintenance extends ServerCommand {
         if (added == null && removed == null && reason == null && !choice.isGiven()) {
             return list(session);
         }
-        Windows windows = administration(session).maintenance();
+        MaintenanceWindows windows = administration(session).maintenance();
         requireOne("--add and --remove", added != null, removed != null);
         if (added == null) {
             long id = Objects.requireNonNull(removed);

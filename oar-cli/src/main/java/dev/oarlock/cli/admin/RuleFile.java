@@ -13,16 +13,16 @@ import java.util.Optional;
 /** One admission rule as {@code key = value} lines. */
 final class RuleFile {
     static final int LONGEST = 256 << 10;
-    static final AdmissionRules.Change BLANK = new AdmissionRules.Change(
+    static final AdmissionRules.RuleEdit BLANK = new AdmissionRules.RuleEdit(
             Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty());
 
     private RuleFile() {}
 
     /** The file is the whole rule, so what it leaves out has its default. */
-    static AdmissionRules.Change parse(String path, byte[] contents) {
+    static AdmissionRules.RuleEdit parse(String path, byte[] contents) {
         try {
             SettingsText text = SettingsText.parse(path, new String(contents, UTF_8));
-            AdmissionRules.Change rule = new AdmissionRules.Change(
+            AdmissionRules.RuleEdit rule = new AdmissionRules.RuleEdit(
                     Optional.of((int) text.whole("priority", 0, Integer.MIN_VALUE, Integer.MAX_VALUE)),
                     Optional.of(text.flag("enabled", true)),
                     Optional.of(text.text("if").orElse("")),

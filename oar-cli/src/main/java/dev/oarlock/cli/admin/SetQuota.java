@@ -96,7 +96,7 @@ public final class SetQuota extends ServerCommand {
 
     private static Optional<Long> limit(@Nullable String typed) {
         return Optional.ofNullable(typed)
-                .map(text -> text.equalsIgnoreCase("none") ? Quota.NONE : Answers.whole("a limit", text));
+                .map(text -> text.equalsIgnoreCase("none") ? Quota.NONE : OptionValues.whole("a limit", text));
     }
 
     private static String selector(String kind, @Nullable String name, boolean each) {

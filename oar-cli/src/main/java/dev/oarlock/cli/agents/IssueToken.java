@@ -59,7 +59,7 @@ public final class IssueToken extends ServerCommand {
         Enrolment.Terms terms = new Enrolment.Terms(
                 login,
                 new Trust(login || trustUsers, trustRoot),
-                Validity.seconds(valid),
+                TokenLifetime.seconds(valid),
                 uses,
                 servers == null ? List.of() : servers);
         JoinToken token = server().enrolment().token(caller(session), terms);

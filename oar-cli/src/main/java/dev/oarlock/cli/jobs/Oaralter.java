@@ -48,14 +48,14 @@ public final class Oaralter extends ServerCommand {
     private @Nullable String queue;
 
     @Mixin
-    private final Selection selection = new Selection();
+    private final JobSelection selection = new JobSelection();
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
         if (resources == null && filter == null && queue == null) {
             throw Refusal.malformed("say what to change, with -l, -p or -q");
         }
-        Amendments.Change change = new Amendments.Change(
+        Amendments.JobEdit change = new Amendments.JobEdit(
                 resources == null ? List.of() : Alternatives.parse(List.of(), resources, session::notice),
                 Optional.ofNullable(filter).map(Filter::parse),
                 Optional.ofNullable(queue));

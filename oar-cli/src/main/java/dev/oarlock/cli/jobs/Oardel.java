@@ -32,7 +32,7 @@ public final class Oardel extends ServerCommand {
     private static final int NOT_AN_ADMINISTRATOR = 8;
 
     @Mixin
-    private final Selection selection = new Selection();
+    private final JobSelection selection = new JobSelection();
 
     @Option(
             names = {"-s", "--signal"},
@@ -71,7 +71,7 @@ public final class Oardel extends ServerCommand {
     private CompletableFuture<Integer> delete(Session session, Caller caller) {
         CompletableFuture<List<Result>> results =
                 service().control().delete(caller, selection.ids(service(), job -> true));
-        return Results.report(
+        return JobResults.report(
                         session,
                         results,
                         result -> "Deleting the job = " + result.job() + " ..." + verdict(result, "REGISTERED"),
@@ -92,7 +92,7 @@ public final class Oardel extends ServerCommand {
         JobControl control = service().control();
         List<Long> ids = selection.ids(service(), job -> job.state() == JobState.RUNNING);
         Signal sent = signal == null ? null : Signal.parse(signal);
-        return Results.report(
+        return JobResults.report(
                 session,
                 sent == null ? control.checkpoint(caller, ids) : control.signal(caller, ids, sent),
                 result -> (sent == null
@@ -109,7 +109,7 @@ public final class Oardel extends ServerCommand {
         JobControl control = service().control();
         List<Long> ids = selection.ids(service(), job -> besteffort || job.state() == JobState.FINISHING);
         String action = besteffort ? "Changing the best-effort type of" : "Forcing the end of";
-        return Results.report(
+        return JobResults.report(
                 session,
                 Failure.withStatus(
                         NOT_AN_ADMINISTRATOR,

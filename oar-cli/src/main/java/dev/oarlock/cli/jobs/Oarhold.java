@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
 public final class Oarhold extends ServerCommand {
 
     @Mixin
-    private final Selection selection = new Selection();
+    private final JobSelection selection = new JobSelection();
 
     @Option(
             names = {"-r", "--running"},
@@ -31,7 +31,7 @@ public final class Oarhold extends ServerCommand {
     public CompletableFuture<Integer> run(Session session) {
         List<Long> ids = selection.ids(
                 service(), job -> job.state() == JobState.WAITING || (running && job.state() == JobState.RUNNING));
-        return Results.report(
+        return JobResults.report(
                 session,
                 service().control().hold(caller(session), ids, running),
                 "Hold request was sent to the OAR server.");

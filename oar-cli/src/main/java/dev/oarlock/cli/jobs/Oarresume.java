@@ -15,13 +15,13 @@ import picocli.CommandLine.Mixin;
 public final class Oarresume extends ServerCommand {
 
     @Mixin
-    private final Selection selection = new Selection();
+    private final JobSelection selection = new JobSelection();
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
         List<Long> ids =
                 selection.ids(service(), job -> job.state() == JobState.HOLD || job.state() == JobState.SUSPENDED);
-        return Results.report(
+        return JobResults.report(
                 session,
                 service().control().resume(caller(session), ids),
                 "Resume request was sent to the OAR server.");

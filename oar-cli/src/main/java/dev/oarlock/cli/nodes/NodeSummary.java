@@ -1,6 +1,6 @@
 package dev.oarlock.cli.nodes;
 
-import dev.oarlock.cli.usage.NodeUse;
+import dev.oarlock.cli.usage.NodeLoadText;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.server.view.GpuCounts;
@@ -52,7 +52,7 @@ final class NodeSummary {
                         ? "-"
                         : GpuCounts.of(node.free(Pool.Kind.GPU)) + "/"
                                 + hardware.gpus().size(),
-                node.load().map(NodeUse::brief).orElse("-"),
+                node.load().map(NodeLoadText::brief).orElse("-"),
                 Stream.concat(models, node.troubles()).collect(Collectors.joining("; ")));
     }
 }

@@ -4,7 +4,7 @@ import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.cli.usage.GpuListing;
-import dev.oarlock.cli.usage.NodeUse;
+import dev.oarlock.cli.usage.NodeLoadText;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.view.ClusterView;
 import dev.oarlock.server.view.NodeView;
@@ -167,7 +167,7 @@ public final class Oarnodes extends ServerCommand {
 
     private Map<String, Object> json(Resource core) {
         Map<String, Object> keys = core.columns();
-        core.node().load().ifPresent(load -> keys.put("live_load", NodeUse.json(load)));
+        core.node().load().ifPresent(load -> keys.put("live_load", NodeLoadText.json(load)));
         return keys;
     }
 
@@ -179,7 +179,7 @@ public final class Oarnodes extends ServerCommand {
         if (!core.jobs().isEmpty()) {
             lines.add("jobs: " + core.jobsText());
         }
-        node.load().ifPresent(load -> lines.add("node load : " + NodeUse.text(load)));
+        node.load().ifPresent(load -> lines.add("node load : " + NodeLoadText.text(load)));
         service().caches().of(node.name()).ifPresent(held -> lines.add("cache : " + CacheListing.summary(held)));
         if (!node.unenforced().isEmpty()) {
             lines.add("cannot enforce : " + String.join(", ", node.unenforced()));

@@ -31,17 +31,17 @@ public final class Complete extends ServerCommand implements Callable<Integer> {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        session.print(answer(new Values(service(), session.user())));
+        session.print(answer(new ArgumentValues(service(), session.user())));
         return RelayCommand.exit(0);
     }
 
     @Override
     public Integer call() {
-        System.out.print(answer(new Values(null, "")));
+        System.out.print(answer(new ArgumentValues(null, "")));
         return 0;
     }
 
-    private String answer(Values values) {
+    private String answer(ArgumentValues values) {
         if (completer == null) {
             completer = new Completer(catalog.get());
         }

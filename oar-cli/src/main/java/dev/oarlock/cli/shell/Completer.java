@@ -16,7 +16,7 @@ import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** What may come next on a command line. It follows the commands' own definitions, so it cannot drift from them. */
+/** Tab completion for a command line. It follows the commands' own definitions, so it cannot drift from them. */
 final class Completer {
     private static final int MOST = 500;
 
@@ -47,7 +47,7 @@ final class Completer {
     }
 
     /** The values tell what an argument can be, given the command, the argument and what is typed of it. */
-    Answer complete(String line, Values values) {
+    Answer complete(String line, ArgumentValues values) {
         List<String> words = words(line);
         String last = words.get(words.size() - 1);
         if (words.size() == 1) {
@@ -87,7 +87,7 @@ final class Completer {
         return option != null && option.arity().max() > 0 ? option : null;
     }
 
-    private static Answer option(CommandSpec command, String typed, Values values) {
+    private static Answer option(CommandSpec command, String typed, ArgumentValues values) {
         String[] parts = typed.split("=", 2);
         OptionSpec given = parts.length == 2 ? command.optionsMap().get(parts[0]) : null;
         if (given != null) {
@@ -101,7 +101,7 @@ final class Completer {
                                 .map(name -> Map.entry(name, sentence(option.description())))));
     }
 
-    private static Answer positional(CommandSpec command, String typed, Values values) {
+    private static Answer positional(CommandSpec command, String typed, ArgumentValues values) {
         if (!command.subcommands().isEmpty()) {
             return named(
                     typed,

@@ -61,7 +61,7 @@ public final class Oarsql extends ServerCommand {
             queries.grants(account).forEach(grant -> session.println(grant + ";"));
             return RelayCommand.exit(0);
         }
-        Format format = csv ? Format.CSV : json ? Format.JSON : Format.TABLE;
+        ResultFormat format = csv ? ResultFormat.CSV : json ? ResultFormat.JSON : ResultFormat.TABLE;
         String given = columns ? queries.columnsQuery() : query;
         CompletableFuture<String> text = given != null
                 ? CompletableFuture.completedFuture(given)
@@ -70,7 +70,7 @@ public final class Oarsql extends ServerCommand {
         return text.thenApplyAsync(sql -> print(session, sql, format), Background::run);
     }
 
-    private int print(Session session, String sql, Format format) {
+    private int print(Session session, String sql, ResultFormat format) {
         CompletableFuture<Void> gone = new CompletableFuture<>();
         session.onClose(() -> gone.complete(null));
         try (QueryResult answer = service().queries().ask(caller(session), sql, gone)) {

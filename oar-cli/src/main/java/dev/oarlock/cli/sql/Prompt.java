@@ -30,7 +30,7 @@ import org.jline.reader.impl.DefaultParser;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 
-/** What oarsql is on a terminal. It runs as the user, with their history, and hands each query to the relay. */
+/** oarsql's interactive prompt. It runs as the user, with their history, and hands each query to the relay. */
 public final class Prompt {
     private static final String HELP = """
             End a query with ;. Tab completes tables and columns, and Ctrl-C stops a query.

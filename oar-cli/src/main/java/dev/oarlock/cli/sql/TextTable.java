@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jline.utils.WCWidth;
 import org.jspecify.annotations.Nullable;
 
-/** An answer in columns, as wide as its first rows need. Numbers are aligned to the right. */
+/** The result of an SQL query in columns, as wide as its first rows need. Numbers are aligned to the right. */
 final class TextTable {
     private static final int ROWS_MEASURED = 1000;
     private static final int CHARACTERS_MEASURED = 1 << 20;
@@ -56,7 +56,7 @@ final class TextTable {
         List<String> rules = Arrays.stream(widths).mapToObj("-"::repeat).toList();
         Stream<String> head = Stream.concat(
                 Stream.of(line(answer.columns()), line(rules)), first.stream().map(this::line));
-        return ended ? head : Stream.concat(head, Format.rows(answer).map(this::line));
+        return ended ? head : Stream.concat(head, ResultFormat.rows(answer).map(this::line));
     }
 
     private String line(List<? extends @Nullable Object> row) {

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.status;
 
-import dev.oarlock.cli.usage.JobUse;
+import dev.oarlock.cli.usage.JobUsageText;
 import dev.oarlock.core.data.Input;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.view.EventView;
@@ -36,7 +36,7 @@ final class JobJson {
                 "inputs",
                 job.inputs().stream()
                         .collect(Collectors.toMap(Input::name, Input::path, (one, other) -> one, LinkedHashMap::new)));
-        keys.put("usage", job.consumption().map(JobUse::json).orElse(null));
+        keys.put("usage", job.consumption().map(JobUsageText::json).orElse(null));
         keys.put("events", events.stream().map(EventView::inOarsKeys).toList());
         return keys;
     }

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.status;
 
-import dev.oarlock.cli.usage.JobUse;
+import dev.oarlock.cli.usage.JobUsageText;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
@@ -73,7 +73,9 @@ final class JobText {
                                         + event.description())
                                 .toList(),
                         " , "));
-        add("assigned_gpus", joined(job.gpus().stream().map(JobView.Gpu::text).toList(), "+"));
+        add(
+                "assigned_gpus",
+                joined(job.gpus().stream().map(JobView.AssignedGpu::text).toList(), "+"));
         if (!job.inputs().isEmpty()) {
             add(
                     "inputs",
@@ -83,7 +85,7 @@ final class JobText {
                                     .toList(),
                             ", "));
         }
-        job.consumption().ifPresent(use -> JobUse.lines(use).forEach(this::add));
+        job.consumption().ifPresent(use -> JobUsageText.lines(use).forEach(this::add));
         add("reason", Objects.requireNonNullElse(job.reason(), ""));
         return text.append('\n').toString();
     }

@@ -2,8 +2,8 @@ package dev.oarlock.cli.status;
 
 import dev.oarlock.cli.accounting.UsageSummary;
 import dev.oarlock.cli.backend.ServerCommand;
-import dev.oarlock.cli.jobs.Following;
 import dev.oarlock.cli.jobs.JobIds;
+import dev.oarlock.cli.jobs.OutputFollower;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.service.SchedulerService;
@@ -140,7 +140,7 @@ public final class Oarstat extends ServerCommand {
         if (follow != null) {
             long id = JobIds.parse(follow);
             session.remember("following");
-            return new Following(service(), session).follow(id);
+            return new OutputFollower(service(), session).follow(id);
         }
         JobListing listing = new JobListing(service(), session, export);
         if (why != null) {

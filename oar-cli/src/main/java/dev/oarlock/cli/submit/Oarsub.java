@@ -1,8 +1,8 @@
 package dev.oarlock.cli.submit;
 
 import dev.oarlock.cli.backend.ServerCommand;
-import dev.oarlock.cli.jobs.Following;
 import dev.oarlock.cli.jobs.JobIds;
+import dev.oarlock.cli.jobs.OutputFollower;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.text.Excerpt;
@@ -59,7 +59,7 @@ public final class Oarsub extends ServerCommand {
     private @Nullable String reservation;
 
     @Mixin
-    private final Recurring recurring = new Recurring();
+    private final CronOptions recurring = new CronOptions();
 
     @Option(names = "--resubmit", paramLabel = "ID", description = "Submit a copy of a finished job of yours.")
     private @Nullable String original;
@@ -108,7 +108,7 @@ public final class Oarsub extends ServerCommand {
                             ? "a reservation cannot be interactive; reserve with -r, and connect with -C when it runs"
                             : "-I waits for the job by itself; leave out --wait and --follow");
         }
-        Receipt receipt = new Receipt(session, export.isWanted() ? export : null);
+        OarsubOutput receipt = new OarsubOutput(session, export.isWanted() ? export : null);
         Optional<Submitted> earlier = receipt.remembered();
         if (earlier.isPresent()) {
             return answer(session, receipt, earlier.get());
@@ -190,7 +190,7 @@ public final class Oarsub extends ServerCommand {
         if (!onlyOptions("--connect", "--verbose")) {
             throw Refusal.malformed("-C enters a job as it is, so it takes no other option");
         }
-        return new Attendance(service(), session)
+        return new JobTerminal(service(), session)
                 .visit(JobIds.parse(id), command().line());
     }
 
@@ -232,7 +232,7 @@ public final class Oarsub extends ServerCommand {
                         caller(session), JobIds.parse(id), session.invocation().key(), session::notice);
     }
 
-    private CompletableFuture<Integer> answer(Session session, Receipt receipt, Submitted jobs) {
+    private CompletableFuture<Integer> answer(Session session, OarsubOutput receipt, Submitted jobs) {
         if (reservation != null) {
             session.printError("Reservation valid --> OK\n");
         }
@@ -243,10 +243,10 @@ public final class Oarsub extends ServerCommand {
         return receipt.print(jobs).thenCompose(printed -> {
             session.flush();
             if (interactive) {
-                return new Attendance(service(), session).main(jobs.firstJob());
+                return new JobTerminal(service(), session).main(jobs.firstJob());
             }
             if (follow) {
-                return new Following(service(), session).follow(jobs.firstJob());
+                return new OutputFollower(service(), session).follow(jobs.firstJob());
             }
             session.releaseOptions();
             CompletableFuture<Optional<JobView>> ended = service().waiters().ended(jobs.firstJob());

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 
-/** One job for each line. The line is added to the command, and the job's shell splits it into words. */
+/** Reads an array's parameter file, which has a line for each job. The line is added to the command, and the job's shell splits it into words. */
 final class ParameterFile {
     private ParameterFile() {}
 

@@ -5,7 +5,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What to tell someone who writes for {@code sbatch}. */
+/** Advice for someone who gives oarsub one of {@code sbatch}'s options. */
 final class SlurmHabits {
     private static final Pattern FILE_FIELD = Pattern.compile("%\\d*[jAax]");
     private static final Pattern OWN_FIELD = Pattern.compile("%[a-z]+%");

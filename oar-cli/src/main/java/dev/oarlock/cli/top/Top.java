@@ -49,7 +49,7 @@ public final class Top extends ServerCommand {
                         .equals("dumb")) {
             return print(service, session, wanted);
         }
-        Watch watch = new Watch(service, session, wanted, Duration.ofSeconds(delay));
+        TopSession watch = new TopSession(service, session, wanted, Duration.ofSeconds(delay));
         session.releaseOptions();
         return session.rawTerminal(watch::resize)
                 .handle((raw, noTerminal) -> noTerminal == null)
@@ -59,7 +59,7 @@ public final class Top extends ServerCommand {
     private static CompletableFuture<Integer> print(SchedulerService service, Session session, SearchTerms wanted) {
         return Listing.print(
                 session,
-                new Screen(service, wanted, session.invocation().zone())
+                new TopScreen(service, wanted, session.invocation().zone())
                         .whole()
                         .map(line -> line.toString().stripTrailing() + "\n"));
     }

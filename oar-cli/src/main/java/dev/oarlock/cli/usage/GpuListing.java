@@ -16,7 +16,7 @@ public final class GpuListing {
     private static final List<String> HEADING =
             List.of("Host", "GPU", "Model", "Jobs", "Load", "Memory", "Power", "Notes");
 
-    private record GpuLine(NodeView node, NodeView.Gpu gpu) {
+    private record GpuLine(NodeView node, NodeView.GpuView gpu) {
         String reason() {
             return gpu.drained().isEmpty() ? node.reason() : "drained: " + gpu.drained();
         }
@@ -45,9 +45,9 @@ public final class GpuListing {
             keys.put("socket", device.socket());
             keys.put("links", device.links());
             keys.put("jobs", row.gpu().jobs());
-            keys.put("busy", Figures.roundedOrNull(row.gpu().load().busy(), 2));
+            keys.put("busy", UsageFormat.roundedOrNull(row.gpu().load().busy(), 2));
             keys.put("used_memory_mb", row.gpu().load().memoryMb());
-            keys.put("watts", Figures.roundedOrNull(row.gpu().load().watts(), 0));
+            keys.put("watts", UsageFormat.roundedOrNull(row.gpu().load().watts(), 0));
             keys.put("reason", row.reason());
             return Map.entry(row.node().name() + ":" + device.index(), keys);
         });
@@ -66,7 +66,8 @@ public final class GpuListing {
                         ? "-"
                         : row.gpu().jobs().stream().map(String::valueOf).collect(Collectors.joining(",")),
                 busy == null ? "-" : Math.round(100 * busy) + "%",
-                (usedMb == null ? "-" : Figures.memory(usedMb)) + (memoryMb == 0 ? "" : "/" + Figures.memory(memoryMb)),
+                (usedMb == null ? "-" : UsageFormat.memory(usedMb))
+                        + (memoryMb == 0 ? "" : "/" + UsageFormat.memory(memoryMb)),
                 watts == null ? "-" : Math.round(watts) + "W",
                 row.reason());
     }

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.web;
 
-import dev.oarlock.cli.agents.Validity;
+import dev.oarlock.cli.agents.TokenLifetime;
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.text.Dates;
@@ -67,8 +67,8 @@ public final class ManageTokens extends ServerCommand {
         } else {
             ApiToken.Scope scope =
                     readOnly ? ApiToken.Scope.READ : delegate ? ApiToken.Scope.DELEGATE : ApiToken.Scope.WRITE;
-            session.println(
-                    tokens.issue(caller, user == null ? caller.user() : user, name, scope, Validity.seconds(valid)));
+            session.println(tokens.issue(
+                    caller, user == null ? caller.user() : user, name, scope, TokenLifetime.seconds(valid)));
         }
         return RelayCommand.exit(0);
     }

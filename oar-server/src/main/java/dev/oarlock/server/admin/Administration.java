@@ -34,7 +34,7 @@ public final class Administration {
         return new AdmissionRules(changes);
     }
 
-    public Windows maintenance() {
-        return new Windows(changes);
+    public MaintenanceWindows maintenance() {
+        return new MaintenanceWindows(changes);
     }
 }

@@ -3,7 +3,7 @@ package dev.oarlock.server.admin;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Admission;
-import dev.oarlock.server.admission.Setting;
+import dev.oarlock.server.admission.AdmissionContext;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.Counters;
@@ -21,7 +21,7 @@ public final class AdmissionRules {
     private final AuditedChanges changes;
 
     /** What to set. Whatever is absent stays, or for a new rule is empty, with priority 0 and enabled. */
-    public record Change(
+    public record RuleEdit(
             Optional<Integer> priority,
             Optional<Boolean> enabled,
             Optional<String> condition,
@@ -32,7 +32,7 @@ public final class AdmissionRules {
         this.changes = changes;
     }
 
-    public CompletableFuture<AdmissionRuleView> add(Change change) {
+    public CompletableFuture<AdmissionRuleView> add(RuleEdit change) {
         return changes.controller().decide(tx -> {
             if (tx.state().rules().admission().size() >= MOST_RULES) {
                 throw new Refusal(
@@ -47,7 +47,7 @@ public final class AdmissionRules {
         });
     }
 
-    public CompletableFuture<AdmissionRuleView> change(long id, Change change) {
+    public CompletableFuture<AdmissionRuleView> change(long id, RuleEdit change) {
         return changes.controller()
                 .decide(tx ->
                         put(tx, "change admission rule", tx.state().rules().admissionRule(id), change));
@@ -78,7 +78,7 @@ public final class AdmissionRules {
         }
     }
 
-    private AdmissionRuleView put(Transaction tx, String action, AdmissionRule was, Change change) {
+    private AdmissionRuleView put(Transaction tx, String action, AdmissionRule was, RuleEdit change) {
         AdmissionRule typed = new AdmissionRule(
                 was.id(),
                 change.priority().orElse(was.priority()),
@@ -104,7 +104,8 @@ public final class AdmissionRules {
         return AdmissionRuleView.of(rule);
     }
 
-    private static Setting site(Transaction tx) {
-        return new Setting(tx.state(), tx.state().vocabulary(), tx.settings().jobs(), notice -> {});
+    private static AdmissionContext site(Transaction tx) {
+        return new AdmissionContext(
+                tx.state(), tx.state().vocabulary(), tx.settings().jobs(), notice -> {});
     }
 }

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Where an administrator's changes go in. Each is one decision, so it is made whole, with its audit rows, or not at all. */
+/** Sends one administrator's changes to the controller, and holds the checks that they share. Each is one decision, so it is made whole, with its audit rows, or not at all. */
 record AuditedChanges(Controller controller, String administrator) {
     private static final int LONGEST_TEXT = 1000;
 

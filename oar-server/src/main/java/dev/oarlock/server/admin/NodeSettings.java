@@ -36,7 +36,7 @@ public final class NodeSettings {
      * @param gpus the indexes of the GPUs that the drain is for, or none for the whole node
      * @param properties an empty value takes the administrator's own off the node
      */
-    public record Change(
+    public record NodeEdit(
             Optional<DeclaredState> mode, Optional<String> drain, Set<Integer> gpus, Map<String, String> properties) {}
 
     NodeSettings(AuditedChanges changes) {
@@ -44,7 +44,7 @@ public final class NodeSettings {
     }
 
     /** Answers with the jobs that were on the nodes, if their new state ends them. */
-    public CompletableFuture<List<Long>> set(List<String> hosts, Change change) {
+    public CompletableFuture<List<Long>> set(List<String> hosts, NodeEdit change) {
         change.drain().ifPresent(reason -> AuditedChanges.line("the reason", reason));
         return changes.controller().decide(tx -> {
             Map<String, String> properties = SiteNames.checkedValues(tx, change.properties());

@@ -28,7 +28,7 @@ public final class Queues {
      * @param placement empty text for the one that the policy prefers
      * @param maxWalltime 0 for no limit
      */
-    public record Change(
+    public record QueueEdit(
             Optional<Integer> priority,
             Optional<String> policy,
             Optional<String> placement,
@@ -40,7 +40,7 @@ public final class Queues {
     }
 
     /** Answers, like a change, with the queue's settings in words. */
-    public CompletableFuture<String> add(String name, Change change) {
+    public CompletableFuture<String> add(String name, QueueEdit change) {
         if (!name.matches("\\w[\\w.-]{0,99}")) {
             throw Refusal.malformed(
                     Excerpt.of(name) + " cannot be a queue's name; use up to 100 letters, digits and _ . -");
@@ -56,7 +56,7 @@ public final class Queues {
         });
     }
 
-    public CompletableFuture<String> change(String name, Change change) {
+    public CompletableFuture<String> change(String name, QueueEdit change) {
         return changes.controller()
                 .decide(tx -> put(tx, "change queue", tx.state().rules().queue(name), change));
     }
@@ -98,7 +98,7 @@ public final class Queues {
         });
     }
 
-    private String put(Transaction tx, String action, QueueRow was, Change change) {
+    private String put(Transaction tx, String action, QueueRow was, QueueEdit change) {
         QueueRowBuilder changed = was.with();
         change.priority().ifPresent(changed::priority);
         change.policy().map(this::policy).ifPresent(changed::policy);

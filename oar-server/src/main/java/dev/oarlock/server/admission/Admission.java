@@ -21,22 +21,22 @@ public final class Admission {
 
     private final Settings settings;
     private final Planner planner;
-    private final Plugins plugins;
+    private final AdmissionPlugins plugins;
     /** Only administrators make new ones, so it stays small. */
     private final Map<String, Filter> conditions = new ConcurrentHashMap<>();
 
-    public Admission(Settings settings, Planner planner, Plugins plugins) {
+    public Admission(Settings settings, Planner planner, AdmissionPlugins plugins) {
         this.settings = settings;
         this.planner = planner;
         this.plugins = plugins;
     }
 
     /** The rule with its condition in canonical form. Refuses one that could not act on this site as it is now. */
-    public static AdmissionRule checked(AdmissionRule rule, Setting site) {
-        Action.of(rule, site);
+    public static AdmissionRule checked(AdmissionRule rule, AdmissionContext site) {
+        RuleAction.of(rule, site);
         String typed = Absence.orEmpty(rule.condition());
         return rule.withCondition(
-                        typed.isBlank() ? null : Facts.condition(typed, site).text())
+                        typed.isBlank() ? null : JobFacts.condition(typed, site).text())
                 .withAction(rule.action().strip());
     }
 
@@ -45,33 +45,33 @@ public final class Admission {
         if (asked.user().equals("root") ? !settings.personal() : asked.user().startsWith("root@")) {
             throw refusal("root may not submit jobs to a shared cluster; submit as an ordinary user");
         }
-        Setting setting = new Setting(view.state(), vocabulary, settings.jobs(), notices);
-        setting.checkTypes(asked.types());
+        AdmissionContext site = new AdmissionContext(view.state(), vocabulary, settings.jobs(), notices);
+        site.checkTypes(asked.types());
         Application job = queued(asked);
         if (!asked.queue().isEmpty() && !asked.queue().equals(job.queue())) {
             String named = view.state().rules().queue(asked.queue()).name();
             notices.accept("a best-effort job goes to the queue besteffort, not to " + named);
         }
         for (AdmissionRule rule : view.state().rules().admission()) {
-            if (rule.enabled() && holds(rule, new Facts(job, setting, planner, view.snapshot()))) {
-                job = queued(action(rule, setting).on(job, setting));
+            if (rule.enabled() && holds(rule, new JobFacts(job, site, planner, view.snapshot()))) {
+                job = queued(action(rule, site).on(job, site));
             }
         }
-        job = setting.completed(queued(plugins.apply(setting.completed(job), setting)));
+        job = site.completed(queued(plugins.apply(site.completed(job), site)));
         check(job, view.state().rules().queue(job.queue()));
         boolean someNodesAreNotLent = vocabulary.properties().containsKey(JobTypes.BESTEFFORT);
         return job.types().besteffort() && someNodesAreNotLent ? job.requiring(LENT) : job;
     }
 
-    private boolean holds(AdmissionRule rule, Facts facts) {
+    private boolean holds(AdmissionRule rule, JobFacts facts) {
         return rule.condition() == null
                 || conditions.computeIfAbsent(rule.condition(), Filter::stored).matches(facts::of);
     }
 
     /** A rule that was sound can lose a property with the last node that had it, or a type with the settings. */
-    private static Action action(AdmissionRule rule, Setting setting) {
+    private static RuleAction action(AdmissionRule rule, AdmissionContext site) {
         try {
-            return Action.of(rule, setting);
+            return RuleAction.of(rule, site);
         } catch (Refusal broken) {
             throw refusal("the site's admission rule " + rule.id() + " no longer works, so tell an administrator: "
                     + broken.getMessage());

@@ -5,7 +5,7 @@ import dev.oarlock.server.state.JobRecord;
 import java.time.ZoneId;
 
 /**
- * Who asks, as the socket or a token proved.
+ * The user behind a command or a request, as the socket's credentials or a token proved.
  *
  * @param zone in which they read and write dates
  */

@@ -32,7 +32,7 @@ public final class Amendments {
      *
      * @param alternatives as parsed. One that has only a walltime changes only that, and one that has none keeps it
      */
-    public record Change(List<Request> alternatives, Optional<Filter> filter, Optional<String> queue) {}
+    public record JobEdit(List<Request> alternatives, Optional<Filter> filter, Optional<String> queue) {}
 
     Amendments(Controller controller, JobQueries jobs, JobIntake intake) {
         this.controller = controller;
@@ -42,7 +42,7 @@ public final class Amendments {
 
     /** The jobs go through admission again, and all of them change or none does. */
     public CompletableFuture<List<JobView>> amend(
-            Caller caller, List<Long> ids, Change change, Consumer<String> notices) {
+            Caller caller, List<Long> ids, JobEdit change, Consumer<String> notices) {
         Map<Long, JobDemand> demands = new HashMap<>();
         for (long id : ids) {
             JobRecord job = jobs.record(id);
@@ -93,7 +93,7 @@ public final class Amendments {
         }
     }
 
-    private JobDemand admitted(Caller caller, JobRecord job, Change change, Consumer<String> notices) {
+    private JobDemand admitted(Caller caller, JobRecord job, JobEdit change, Consumer<String> notices) {
         JobDemand was = job.demand();
         String queue = change.queue().orElse(was.queue());
         JobTypes types = queue.equals(was.queue()) ? was.types() : was.types().without(JobTypes.BESTEFFORT);

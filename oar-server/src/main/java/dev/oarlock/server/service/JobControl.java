@@ -34,7 +34,7 @@ public final class JobControl {
     public record Result(long job, Optional<Refusal> refusal, String detail) {}
 
     /** It makes its checks before it changes anything. */
-    private interface Action {
+    private interface JobOperation {
         String on(Transaction tx, JobRecord job);
     }
 
@@ -175,7 +175,8 @@ public final class JobControl {
         });
     }
 
-    private CompletableFuture<List<Result>> administer(Caller caller, List<Long> ids, String name, Action action) {
+    private CompletableFuture<List<Result>> administer(
+            Caller caller, List<Long> ids, String name, JobOperation action) {
         caller.checkAdministrator(name.replace("job", "a job"));
         return each(caller, ids, name, (tx, job) -> {
             String detail = action.on(tx, job);
@@ -187,7 +188,7 @@ public final class JobControl {
     }
 
     /** One decision for the whole list, so that no job of it starts because another has gone. */
-    private CompletableFuture<List<Result>> each(Caller caller, List<Long> ids, String name, Action action) {
+    private CompletableFuture<List<Result>> each(Caller caller, List<Long> ids, String name, JobOperation action) {
         return controller.decide(tx -> {
             List<Result> results = new ArrayList<>();
             for (long id : ids) {

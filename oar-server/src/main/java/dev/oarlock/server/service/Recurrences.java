@@ -28,7 +28,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Jobs and reservations that come back at the times of a cron expression. */
+/** Adds and removes the jobs and reservations that are submitted at the times of a cron expression. */
 public final class Recurrences implements AutoCloseable {
     private static final int MOST_PER_USER = 20;
     private static final int LONGEST_REQUEST = 64 << 10;

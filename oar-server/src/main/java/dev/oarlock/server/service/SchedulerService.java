@@ -43,7 +43,7 @@ public final class SchedulerService implements AutoCloseable {
     private final JobQueries jobs;
     private final Submissions submissions;
     private final Recurrences recurrences;
-    private final Waiters waiters;
+    private final JobWaiters waiters;
     private final Accounting accounting;
     private final Queries queries;
     private final Utilisation utilisation;
@@ -79,7 +79,7 @@ public final class SchedulerService implements AutoCloseable {
         this.jobs = new JobQueries(controller, planner, database, estimator, sources);
         this.submissions = new Submissions(controller, planner, history, intake, estimator);
         this.recurrences = new Recurrences(controller, intake, new Occurrences(controller, intake, this::caller));
-        this.waiters = new Waiters(controller, jobs, history);
+        this.waiters = new JobWaiters(controller, jobs, history);
         this.accounting = new Accounting(database, controller, settings.accounting());
         this.queries = new Queries(database, settings.accounting(), accounting::freshen);
     }
@@ -194,7 +194,7 @@ public final class SchedulerService implements AutoCloseable {
         return queries;
     }
 
-    public Waiters waiters() {
+    public JobWaiters waiters() {
         return waiters;
     }
 

@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** New jobs. A refusal is thrown, or is what the future fails with, and either way nothing is stored. */
+/** Submits jobs. A refusal is thrown, or is what the future fails with, and either way nothing is stored. */
 public final class Submissions {
 
     private final Controller controller;

@@ -19,11 +19,11 @@ import java.util.stream.Stream;
  *
  * @param truncated some jobs were left out: the ended ones that are oldest, or the planned ones that are latest
  */
-public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean truncated) {
+public record GanttView(List<Bar> jobs, List<Downtime> maintenance, boolean truncated) {
     public static final int MOST_BARS = 20_000;
 
     /** One job, which is done, failed, running or planned. */
-    public record Bar(long id, String phase, String user, String name, long start, long end, List<Part> parts) {
+    public record Bar(long id, String phase, String user, String name, long start, long end, List<LaneShare> parts) {
         public Bar {
             name = name.codePointCount(0, name.length()) <= 60
                     ? name
@@ -37,12 +37,12 @@ public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean trunc
      * @param gpu its index, or -1 for the node's cores
      * @param amount cores, or thousandths of the GPU
      */
-    public record Part(String node, int gpu, long amount) {
+    public record LaneShare(String node, int gpu, long amount) {
         private static final int CORES = -1;
     }
 
     /** A maintenance window. With no nodes, it covers all. */
-    public record Closure(long start, long end, List<String> nodes) {}
+    public record Downtime(long start, long end, List<String> nodes) {}
 
     /** The bars of ended jobs are the latest so many, and win over those of the same jobs from before they ended. */
     public static GanttView of(List<Bar> live, List<Bar> ended, ClusterView cluster, long to) {
@@ -53,8 +53,8 @@ public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean trunc
                                 .limit(MOST_BARS),
                         ended.stream().filter(bar -> bar.start() <= to))
                 .forEach(bar -> bars.put(bar.id(), bar));
-        List<Closure> closures = cluster.maintenance().stream()
-                .map(window -> new Closure(window.start(), window.end(), window.nodes()))
+        List<Downtime> closures = cluster.maintenance().stream()
+                .map(window -> new Downtime(window.start(), window.end(), window.nodes()))
                 .toList();
         return new GanttView(
                 List.copyOf(bars.values()), closures, live.size() > MOST_BARS || ended.size() == MOST_BARS);
@@ -67,7 +67,7 @@ public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean trunc
             return Optional.empty();
         }
         long end = job.hasStarted() ? Math.max(now, job.endTime()) : start + job.plannedWalltime();
-        List<Part> parts = parts(job.allocation().parts(), job.nodes());
+        List<LaneShare> parts = parts(job.allocation().parts(), job.nodes());
         return Optional.of(new Bar(
                 job.id(),
                 job.hasStarted() ? "running" : "planned",
@@ -78,18 +78,18 @@ public record GanttView(List<Bar> jobs, List<Closure> maintenance, boolean trunc
                 parts));
     }
 
-    public static List<Part> parts(List<Allocation.Part> held, Nodes nodes) {
-        List<Part> parts = new ArrayList<>();
+    public static List<LaneShare> parts(List<Allocation.Part> held, Nodes nodes) {
+        List<LaneShare> parts = new ArrayList<>();
         Map<String, Long> cores = new LinkedHashMap<>();
         for (Allocation.Part part : held) {
             PoolRow pool = nodes.pool(part.pool());
             if (pool.kind() == Pool.Kind.GPU) {
-                parts.add(new Part(nodes.node(pool.node()).name(), pool.index(), part.amount()));
+                parts.add(new LaneShare(nodes.node(pool.node()).name(), pool.index(), part.amount()));
             } else if (pool.kind() == Pool.Kind.CORES) {
                 cores.merge(nodes.node(pool.node()).name(), part.amount(), Long::sum);
             }
         }
-        cores.forEach((node, amount) -> parts.add(new Part(node, Part.CORES, amount)));
+        cores.forEach((node, amount) -> parts.add(new LaneShare(node, LaneShare.CORES, amount)));
         return parts;
     }
 }

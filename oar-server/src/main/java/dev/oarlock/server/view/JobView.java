@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** A job as every command and route sees it. Nothing is worked out until it is asked for, since a listing can be long. */
 public final class JobView {
     /** A GPU, or a share of one, under the keys that {@code -J} prints. */
-    public record Gpu(String host, int index, Number share) {
+    public record AssignedGpu(String host, int index, Number share) {
         public String text() {
             return host + ":" + index + (share.equals(1) ? "" : "(" + share + ")");
         }
@@ -48,7 +48,7 @@ public final class JobView {
      * @param neverRan the shell could not find the command, or might not run it
      * @param exitStatus as a shell would give it
      */
-    public record Outcome(long time, boolean exited, boolean neverRan, int exitStatus, String summary) {}
+    public record JobEnd(long time, boolean exited, boolean neverRan, int exitStatus, String summary) {}
 
     private final JobRecord job;
     private final JobViews source;
@@ -179,9 +179,9 @@ public final class JobView {
     }
 
     /** Known from Finishing on. */
-    public Optional<Outcome> outcome() {
+    public Optional<JobEnd> outcome() {
         return Optional.ofNullable(job.ending())
-                .map(end -> new Outcome(
+                .map(end -> new JobEnd(
                         end.time(),
                         end.cause() == Ending.Cause.EXITED,
                         end.neverRan(),
@@ -216,10 +216,10 @@ public final class JobView {
                 .toList();
     }
 
-    public List<Gpu> gpus() {
+    public List<AssignedGpu> gpus() {
         return hosts().stream()
                 .flatMap(host -> host.gpus().stream()
-                        .map(gpu -> new Gpu(host.name(), gpu.index(), GpuCounts.of(gpu.thousandths()))))
+                        .map(gpu -> new AssignedGpu(host.name(), gpu.index(), GpuCounts.of(gpu.thousandths()))))
                 .toList();
     }
 

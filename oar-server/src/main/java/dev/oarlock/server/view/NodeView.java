@@ -32,7 +32,8 @@ public final class NodeView {
      * @param drained why it takes no new jobs, or empty
      * @param faulty a health check drained it, which no administrator can lift
      */
-    public record Gpu(Hardware.Gpu device, long held, List<Long> jobs, GpuLoad load, String drained, boolean faulty) {
+    public record GpuView(
+            Hardware.Gpu device, long held, List<Long> jobs, GpuLoad load, String drained, boolean faulty) {
         public int index() {
             return device.index();
         }
@@ -51,12 +52,12 @@ public final class NodeView {
         }
     }
 
-    private record Holding(long job, Run.Grant grant, boolean inner) {}
+    private record JobGrant(long job, Run.Grant grant, boolean inner) {}
 
     private final NodeRow node;
     private final State state;
     private final Utilisation utilisation;
-    private @Nullable Map<Integer, List<Holding>> byPool;
+    private @Nullable Map<Integer, List<JobGrant>> byPool;
 
     NodeView(NodeRow node, State state, Utilisation utilisation) {
         this.node = node;
@@ -163,7 +164,7 @@ public final class NodeView {
     }
 
     /** By index. */
-    public List<Gpu> gpus() {
+    public List<GpuView> gpus() {
         List<GpuLoad> loads = load().map(NodeLoad::gpus).orElse(List.of());
         return pools(Pool.Kind.GPU)
                 .sorted(Comparator.comparingInt(PoolRow::index))
@@ -181,13 +182,13 @@ public final class NodeView {
                                 + pool.drain().reason()));
     }
 
-    private Gpu gpu(PoolRow pool, List<GpuLoad> loads) {
+    private GpuView gpu(PoolRow pool, List<GpuLoad> loads) {
         GpuLoad load = loads.stream()
                 .filter(one -> one.uuid().equals(pool.name()))
                 .findFirst()
                 .orElse(new GpuLoad(pool.name(), null, null, null));
         Drain drain = pool.drain();
-        return new Gpu(
+        return new GpuView(
                 hardware().gpus().get(pool.index()),
                 held(pool),
                 holders(pool, grant -> true),
@@ -212,16 +213,16 @@ public final class NodeView {
     private List<Long> holders(PoolRow pool, Predicate<Run.Grant> wanted) {
         return holdings(pool)
                 .filter(holding -> wanted.test(holding.grant()))
-                .map(Holding::job)
+                .map(JobGrant::job)
                 .toList();
     }
 
-    private Stream<Holding> holdings(PoolRow pool) {
+    private Stream<JobGrant> holdings(PoolRow pool) {
         if (byPool == null) {
             byPool = state.jobs().onNode(node.id()).stream()
                     .flatMap(job -> job.requireRun().grants().stream()
                             .filter(grant -> grant.node() == node.id())
-                            .map(grant -> new Holding(
+                            .map(grant -> new JobGrant(
                                     job.id(), grant, job.requireRun().parent() != null)))
                     .collect(Collectors.groupingBy(holding -> holding.grant().pool()));
         }

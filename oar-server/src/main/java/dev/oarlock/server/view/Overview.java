@@ -48,7 +48,7 @@ public record Overview(long now, Totals totals, List<NodeView> nodes, List<Queue
     private static Totals totals(List<NodeView> nodes, List<QueueView> queues) {
         List<NodeView> up =
                 nodes.stream().filter(node -> node.state().equals("Alive")).toList();
-        List<NodeView.Gpu> gpus =
+        List<NodeView.GpuView> gpus =
                 up.stream().flatMap(node -> node.gpus().stream()).toList();
         return new Totals(
                 nodes.size(),
@@ -58,8 +58,8 @@ public record Overview(long now, Totals totals, List<NodeView> nodes, List<Queue
                 sumOfKnown(up, NodeView::busyCores),
                 gpus.size(),
                 NodeView.rounded(
-                        gpus.stream().mapToDouble(NodeView.Gpu::allocated).sum()),
-                sumOfKnown(gpus, NodeView.Gpu::busy),
+                        gpus.stream().mapToDouble(NodeView.GpuView::allocated).sum()),
+                sumOfKnown(gpus, NodeView.GpuView::busy),
                 queues.stream().mapToInt(QueueView::running).sum(),
                 queues.stream().mapToInt(QueueView::waiting).sum());
     }

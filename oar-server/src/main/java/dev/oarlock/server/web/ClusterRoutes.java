@@ -34,7 +34,7 @@ record ClusterRoutes(SchedulerService service) {
 
     /** Healthy is able to take a job: both the controller and the database answer. */
     private Reply health() {
-        Call.await(service.ping(), HEALTH_SECONDS);
+        HttpCall.await(service.ping(), HEALTH_SECONDS);
         service.checkDatabase();
         return Reply.json(Map.of("status", "ok"));
     }
@@ -44,18 +44,18 @@ record ClusterRoutes(SchedulerService service) {
         return Reply.json(new Summary(overview.now(), overview.totals(), overview.queues()));
     }
 
-    private Reply nodes(Call call) {
+    private Reply nodes(HttpCall call) {
         return Reply.json(
                 OffsetPage.of(call, service.overview().nodes(), 1000, 10_000).map(RestJson::node));
     }
 
-    private Reply schedule(Call call) {
+    private Reply schedule(HttpCall call) {
         long now = service.now();
         long from = call.time("from", now - 6 * HOUR, now);
         return Reply.json(service.gantt(from, end(call, from, Math.max(from, now) + 24 * HOUR)));
     }
 
-    private Reply usage(Call call) {
+    private Reply usage(HttpCall call) {
         long now = service.now();
         long from = call.time("from", now - 30 * 24 * HOUR, now);
         UsageTotal.By by = UsageTotal.By.valueOf(
@@ -64,7 +64,7 @@ record ClusterRoutes(SchedulerService service) {
                 "items", service.accounting().totals(by, from, end(call, from, Math.max(from, now) + 1))));
     }
 
-    private long end(Call call, long from, long usual) {
+    private long end(HttpCall call, long from, long usual) {
         long to = call.time("to", usual, service.now());
         if (to <= from) {
             throw Refusal.malformed("to must be later than from");

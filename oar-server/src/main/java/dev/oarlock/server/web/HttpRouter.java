@@ -69,7 +69,7 @@ final class HttpRouter {
             Matcher match = candidate.getValue().matcher(path);
             if (match.matches()) {
                 if (route.method().equals(method)) {
-                    return route.answer().apply(new Call(exchange, route, match, caller(exchange, route)));
+                    return route.answer().apply(new HttpCall(exchange, route, match, caller(exchange, route)));
                 }
                 allowed.add(route.method());
             }
@@ -79,7 +79,7 @@ final class HttpRouter {
                     .reply()
                     .with("Allow", String.join(", ", allowed));
         }
-        Optional<Reply> file = method.equals("GET") ? Assets.find(path) : Optional.empty();
+        Optional<Reply> file = method.equals("GET") ? StaticFiles.find(path) : Optional.empty();
         return file.orElseThrow(() -> new HttpFailure(
                 404, "there is nothing at " + Excerpt.of(path) + "; /api/v1/openapi.json lists the routes"));
     }

@@ -56,7 +56,7 @@ record JobRoutes(SchedulerService service) {
                 Route.get("/api/v1/queue", this::queue, "show", "search", "offset", "limit"));
     }
 
-    private Reply list(Call call) {
+    private Reply list(HttpCall call) {
         int limit = (int) call.number("limit", USUAL_PAGE, 1, LONGEST_PAGE);
         JobQueries.Criteria wanted = new JobQueries.Criteria(
                 states(call.text("state")),
@@ -80,7 +80,7 @@ record JobRoutes(SchedulerService service) {
         return wanted.collect(Collectors.toSet());
     }
 
-    private Reply queue(Call call) {
+    private Reply queue(HttpCall call) {
         String show = call.choice("show", List.of("all", "running", "waiting"));
         SearchTerms words = new SearchTerms(call.text("search"));
         List<JobView> jobs = service.jobs()
@@ -88,11 +88,11 @@ record JobRoutes(SchedulerService service) {
         return Reply.json(OffsetPage.of(call, jobs, USUAL_PAGE, LONGEST_PAGE).map(RestJson::job));
     }
 
-    private Reply submit(Call call) {
+    private Reply submit(HttpCall call) {
         List<String> notices = new CopyOnWriteArrayList<>();
         JobRequest job = RestRequest.read(call, service, notices::add);
         if (call.flag("dry_run")) {
-            Explanation plan = Call.await(service.submissions().dryRun(call.caller(), job, notices::add));
+            Explanation plan = HttpCall.await(service.submissions().dryRun(call.caller(), job, notices::add));
             return Reply.json(RestJson.object()
                     .put(
                             "expected_at",
@@ -102,7 +102,7 @@ record JobRoutes(SchedulerService service) {
                     .put("explanation", plan.text(call.caller().zone(), service.now()))
                     .putPOJO("notices", notices));
         }
-        Submitted jobs = Call.await(service.submissions().submit(call.caller(), job, notices::add));
+        Submitted jobs = HttpCall.await(service.submissions().submit(call.caller(), job, notices::add));
         return Reply.json(201, new NewJobs(jobs.firstJob(), jobs.ids().boxed().toList(), notices))
                 .with("Location", JOBS + "/" + jobs.firstJob());
     }
@@ -127,19 +127,19 @@ record JobRoutes(SchedulerService service) {
                         service.jobs().events(id).stream().map(RestJson::event).toList()));
     }
 
-    private Reply signal(Call call) {
+    private Reply signal(HttpCall call) {
         Signal signal = Signal.parse(call.body(Set.of("signal")).text("signal"));
         return act(call, (caller, ids) -> service.control().signal(caller, ids, signal));
     }
 
-    private Reply act(Call call, JobChange action) {
+    private Reply act(HttpCall call, JobChange action) {
         check(action.on(call.caller(), List.of(call.id())));
         return detail(call.id(), call.caller());
     }
 
     /** Waits for what became of one job, and throws its refusal. */
     static void check(CompletableFuture<List<JobControl.Result>> answer) {
-        Optional<Refusal> refusal = Call.await(answer).get(0).refusal();
+        Optional<Refusal> refusal = HttpCall.await(answer).get(0).refusal();
         if (refusal.isPresent()) {
             throw refusal.get();
         }

@@ -56,10 +56,10 @@ record OarRoutes(SchedulerService service) {
                                 link("collection", ROOT + "/resources/full"))));
     }
 
-    private Reply submit(Call call) {
+    private Reply submit(HttpCall call) {
         Submitted jobs;
         try {
-            jobs = Call.await(service.submissions()
+            jobs = HttpCall.await(service.submissions()
                     .submit(call.caller(), RestRequest.read(call, service, notice -> {}), notice -> {}));
         } catch (Refusal refusal) {
             // CiGri holds a 400 against one campaign, and a status that it does not know against the whole cluster.
@@ -76,21 +76,21 @@ record OarRoutes(SchedulerService service) {
                         "links", List.of(link("self", ROOT + "/jobs/" + jobs.firstJob()))));
     }
 
-    private Reply delete(Call call) {
+    private Reply delete(HttpCall call) {
         JobRoutes.check(service.control().delete(call.caller(), List.of(call.id())));
         return Reply.json(
                 202, Map.of("id", call.id(), "status", "Delete request registered", "api_timestamp", service.now()));
     }
 
-    private Reply job(Call call) {
+    private Reply job(HttpCall call) {
         return Reply.json(described(List.of(service.jobs().require(call.id()))).get(0));
     }
 
-    private Reply jobs(Call call) {
+    private Reply jobs(HttpCall call) {
         long array = call.number("array", 0, 1, Long.MAX_VALUE);
         List<Long> ids = Stream.of(call.text("ids").split(":", -1))
                 .filter(id -> !id.isEmpty())
-                .map(id -> Call.number("ids", id, 1, Long.MAX_VALUE))
+                .map(id -> HttpCall.number("ids", id, 1, Long.MAX_VALUE))
                 .toList();
         if (ids.size() > MOST_IDS) {
             throw new Refusal(
@@ -102,12 +102,12 @@ record OarRoutes(SchedulerService service) {
         return page(call, jobs, this::described);
     }
 
-    private Reply resources(Call call) {
+    private Reply resources(HttpCall call) {
         List<Resource> cores = service.cluster().resources().toList();
         return page(call, cores, some -> some.stream().map(OarRoutes::described).toList());
     }
 
-    private <T> Reply page(Call call, List<T> all, Function<List<T>, List<?>> describe) {
+    private <T> Reply page(HttpCall call, List<T> all, Function<List<T>, List<?>> describe) {
         OffsetPage<T> page = OffsetPage.of(call, all, PAGE, 10_000);
         long offset = OffsetPage.offset(call);
         List<Map<String, String>> links = new ArrayList<>(List.of(link("self", call.link("offset", offset))));
@@ -154,7 +154,7 @@ record OarRoutes(SchedulerService service) {
     /** From 0.8 on, CiGri sends no more jobs. It is 1 when the scheduler takes two seconds to answer. */
     private Reply stress() {
         long began = System.nanoTime();
-        Call.await(service.ping());
+        HttpCall.await(service.ping());
         return Reply.json(Map.of("GLOBAL_STRESS", Math.round((System.nanoTime() - began) / 2e7) / 100.0));
     }
 

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param next the path of the next page, or null on the last
  */
 record OffsetPage<T>(List<T> items, int total, @Nullable String next) {
-    static <T> OffsetPage<T> of(Call call, List<T> all, int usualLimit, int highestLimit) {
+    static <T> OffsetPage<T> of(HttpCall call, List<T> all, int usualLimit, int highestLimit) {
         long offset = offset(call);
         long limit = call.number("limit", usualLimit, 1, highestLimit);
         String next = offset + limit < all.size() ? call.link("offset", offset + limit) : null;
         return new OffsetPage<>(all.stream().skip(offset).limit(limit).toList(), all.size(), next);
     }
 
-    static long offset(Call call) {
+    static long offset(HttpCall call) {
         return call.number("offset", 0, 0, Integer.MAX_VALUE);
     }
 

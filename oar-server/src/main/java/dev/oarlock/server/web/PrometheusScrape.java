@@ -114,7 +114,7 @@ final class PrometheusScrape {
     }
 
     private void gpus(List<NodeView> nodes) {
-        Map<Labels, NodeView.Gpu> gpus = new HashMap<>();
+        Map<Labels, NodeView.GpuView> gpus = new HashMap<>();
         nodes.forEach(node -> node.gpus()
                 .forEach(gpu -> gpus.put(
                         Labels.of(
@@ -125,14 +125,14 @@ final class PrometheusScrape {
                                 "model",
                                 gpu.device().model()),
                         gpu)));
-        gauge("gpu_allocated_ratio", "The part of the GPU that jobs hold.", gpus, NodeView.Gpu::allocated);
-        gauge("gpu_busy_ratio", "The part of the time that it computes.", gpus, NodeView.Gpu::busy);
+        gauge("gpu_allocated_ratio", "The part of the GPU that jobs hold.", gpus, NodeView.GpuView::allocated);
+        gauge("gpu_busy_ratio", "The part of the time that it computes.", gpus, NodeView.GpuView::busy);
         gauge(
                 "gpu_used_memory_bytes",
                 "Its memory in use.",
                 gpus,
                 gpu -> bytes(gpu.load().memoryMb()));
-        gauge("gpu_power_watts", "What it draws.", gpus, NodeView.Gpu::watts);
+        gauge("gpu_power_watts", "What it draws.", gpus, NodeView.GpuView::watts);
         gauge(
                 "gpu_drained",
                 "1 if it takes no new jobs.",

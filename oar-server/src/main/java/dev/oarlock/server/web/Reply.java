@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 
-/** An answer, ready to send. */
+/** An HTTP response, ready to send. */
 final class Reply {
     private static final ObjectWriter JSON =
             Json.snakeCaseWriter().with(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);

@@ -54,7 +54,7 @@ final class RestJson {
                 .put("ended_at", job.stopTime())
                 .put(
                         "exit_status",
-                        job.outcome().map(JobView.Outcome::exitStatus).orElse(null));
+                        job.outcome().map(JobView.JobEnd::exitStatus).orElse(null));
     }
 
     static ObjectNode event(EventView event) {
@@ -79,7 +79,7 @@ final class RestJson {
                 .putPOJO("jobs", node.jobs());
     }
 
-    private static ObjectNode gpu(NodeView.Gpu gpu) {
+    private static ObjectNode gpu(NodeView.GpuView gpu) {
         return object().put("index", gpu.index())
                 .put("model", gpu.device().model())
                 .put("allocated", gpu.allocated())

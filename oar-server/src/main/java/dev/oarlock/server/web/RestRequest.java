@@ -49,8 +49,8 @@ public final class RestRequest {
 
     private RestRequest() {}
 
-    static JobRequest read(Call call, SchedulerService service, Consumer<String> notices) {
-        Fields body = call.body(KEYS);
+    static JobRequest read(HttpCall call, SchedulerService service, Consumer<String> notices) {
+        JsonBody body = call.body(KEYS);
         String home = service.settings().web().homeOf(call.caller().user());
         String directory = expanded(body.text("directory"), home);
         String signal = body.text("signal");
@@ -79,20 +79,20 @@ public final class RestRequest {
                 .afterOk(body.ids("after_ok"))
                 .array(JobArray.of(body.count("array"), parameters(body), shards, body.count("array_cap")))
                 .held(body.flag("hold"))
-                .reservedFor(reservation.isEmpty() ? null : Call.time(reservation, call.caller(), service.now()))
+                .reservedFor(reservation.isEmpty() ? null : HttpCall.time(reservation, call.caller(), service.now()))
                 .commandLine("POST " + call.path())
                 .key(call.header("Idempotency-Key"))
                 .build();
     }
 
-    private static List<Input> inputs(Fields body, String home) {
+    private static List<Input> inputs(JsonBody body, String home) {
         return new TreeMap<>(body.pairs("input"))
                 .entrySet().stream()
                         .map(input -> new Input(input.getKey(), expanded(input.getValue(), home)))
                         .toList();
     }
 
-    private static List<String> parameters(Fields body) {
+    private static List<String> parameters(JsonBody body) {
         Stream<String> lines = body.text("param_file")
                 .lines()
                 .map(String::strip)

@@ -5,18 +5,18 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
- * One method on one path.
+ * An HTTP method and path, and the code that answers them.
  *
  * @param path with {id} for a job's id, and {path} for all that follows
  * @param parameters the names that its query may have
  */
-record Route(String method, String path, Set<String> parameters, boolean needsToken, Function<Call, Reply> answer) {
+record Route(String method, String path, Set<String> parameters, boolean needsToken, Function<HttpCall, Reply> answer) {
 
-    static Route get(String path, Function<Call, Reply> answer, String... parameters) {
+    static Route get(String path, Function<HttpCall, Reply> answer, String... parameters) {
         return new Route("GET", path, Set.of(parameters), true, answer);
     }
 
-    static Route change(String method, String path, Function<Call, Reply> answer, String... parameters) {
+    static Route change(String method, String path, Function<HttpCall, Reply> answer, String... parameters) {
         return new Route(method, path, Set.of(parameters), true, answer);
     }
 

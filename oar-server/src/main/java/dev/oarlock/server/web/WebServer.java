@@ -152,8 +152,8 @@ public final class WebServer implements AutoCloseable {
             routes.addAll(new OarRoutes(service).routes());
             routes.add(Route.get("/metrics", call -> PrometheusScrape.scrape(service, call.hasToken()))
                     .open());
-            routes.add(
-                    Route.get("/api/v1/openapi.json", call -> Assets.openApi()).open());
+            routes.add(Route.get("/api/v1/openapi.json", call -> StaticFiles.openApi())
+                    .open());
             router = new HttpRouter(service, routes);
         }
         return router;

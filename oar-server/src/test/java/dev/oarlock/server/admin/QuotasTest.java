@@ -83,7 +83,7 @@ class QuotasTest {
                     .queues()
                     .change(
                             "default",
-                            new Queues.Change(
+                            new Queues.QueueEdit(
                                     Optional.empty(), Optional.of("fairshare"), Optional.empty(), Optional.empty())));
             rig.submit(Rig.ANN, job("host=1", "sleep 2000"));
             rig.submit(Rig.BOB, job("host=1", "sleep 1000"));

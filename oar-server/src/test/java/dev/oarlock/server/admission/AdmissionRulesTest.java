@@ -41,7 +41,7 @@ class AdmissionRulesTest {
                 .queues()
                 .add(
                         "long",
-                        new Queues.Change(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty())));
+                        new Queues.QueueEdit(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty())));
         defaults = rig.state().rules().admission();
     }
 
@@ -60,7 +60,7 @@ class AdmissionRulesTest {
     private AdmissionRuleView add(int priority, String condition, String action) {
         return rig.get(rig.administration()
                 .admission()
-                .add(new AdmissionRules.Change(
+                .add(new AdmissionRules.RuleEdit(
                         Optional.of(priority),
                         Optional.empty(),
                         Optional.of(condition),
@@ -125,8 +125,8 @@ class AdmissionRulesTest {
     void aChangeCannotTakeAJobRoundTheRules() {
         add(0, "gpus > 1", "refuse");
         long id = rig.submit(job("gpu=1", "true").held(true));
-        Amendments.Change wider =
-                new Amendments.Change(List.of(Request.stored("/gpu=2")), Optional.empty(), Optional.empty());
+        Amendments.JobEdit wider =
+                new Amendments.JobEdit(List.of(Request.stored("/gpu=2")), Optional.empty(), Optional.empty());
         assertThatThrownBy(() -> rig.service().amendments().amend(Rig.ANN, List.of(id), wider, notice -> {}))
                 .hasMessageContaining("the site says so");
     }

@@ -254,8 +254,8 @@ class JobLifeTest {
         rig.submit("host=2", "sleep 10");
         long first = rig.submit("core=1,walltime=0:5", "sleep 10");
         long second = rig.submit("host=2", "sleep 10");
-        Amendments.Change wider =
-                new Amendments.Change(List.of(Request.stored("/host=2")), Optional.empty(), Optional.empty());
+        Amendments.JobEdit wider =
+                new Amendments.JobEdit(List.of(Request.stored("/host=2")), Optional.empty(), Optional.empty());
 
         rig.get(rig.service().amendments().amend(ANN, List.of(first), wider, notice -> {}));
         rig.advance(10);

@@ -87,7 +87,7 @@ class EnergySavingTest {
                     .nodes()
                     .set(
                             List.of("node3"),
-                            new NodeSettings.Change(
+                            new NodeSettings.NodeEdit(
                                     Optional.empty(), Optional.empty(), Set.of(), Map.of("power_saving", "no"))));
             rig.live(200);
             assertThat(asleep(rig)).containsExactly("node2");

@@ -31,8 +31,8 @@ class LearningTest {
     }
 
     private static void setPolicy(Rig rig, String policy) {
-        Queues.Change change =
-                new Queues.Change(Optional.empty(), Optional.of(policy), Optional.empty(), Optional.empty());
+        Queues.QueueEdit change =
+                new Queues.QueueEdit(Optional.empty(), Optional.of(policy), Optional.empty(), Optional.empty());
         rig.get(rig.service().administration(Rig.ADMIN).queues().change("default", change));
     }
 

@@ -71,7 +71,7 @@ final class RandomAdministration {
     private CompletableFuture<?> addRule(List<String> rule) {
         return rig.administration()
                 .admission()
-                .add(new AdmissionRules.Change(
+                .add(new AdmissionRules.RuleEdit(
                         Optional.of(random.nextInt(3)),
                         Optional.empty(),
                         Optional.of(rule.get(0)),

@@ -84,7 +84,7 @@ final class RandomUse {
                         .amend(
                                 Rig.ADMIN,
                                 ids,
-                                new Amendments.Change(
+                                new Amendments.JobEdit(
                                         List.of(request()),
                                         Optional.empty(),
                                         Optional.of(pick(List.of("default", "fast")))),

@@ -114,7 +114,8 @@ class PluginFolderTest {
                 .queues()
                 .change(
                         "default",
-                        new Queues.Change(Optional.empty(), Optional.of(policy), Optional.empty(), Optional.empty())));
+                        new Queues.QueueEdit(
+                                Optional.empty(), Optional.of(policy), Optional.empty(), Optional.empty())));
     }
 
     private List<String> events(String type) {

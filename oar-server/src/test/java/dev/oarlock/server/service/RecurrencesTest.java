@@ -60,7 +60,7 @@ class RecurrencesTest {
     void itsQueueCannotBeRemovedFromUnderIt() {
         Queues queues = rig.administration().queues();
         rig.get(queues.add(
-                "night", new Queues.Change(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty())));
+                "night", new Queues.QueueEdit(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty())));
         long id = add(job("core=1", "true").queue("night"), "0 3 * * *", false).id();
         assertThatThrownBy(() -> rig.get(queues.remove("night"))).hasMessageContaining("oar cron --remove " + id);
 

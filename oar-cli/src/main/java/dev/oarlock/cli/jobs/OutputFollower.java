@@ -14,7 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Shows a job's output as it grows. The relay reads the files, with the caller's rights, so no byte crosses the server. */
-public final class Following {
+public final class OutputFollower {
     private static final Duration PERIOD = Duration.ofMillis(250);
     /** A network file system may take a while to show a file that another host made. */
     private static final long SECONDS_TO_APPEAR = 5;
@@ -24,7 +24,7 @@ public final class Following {
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
     private final Set<String> missed = ConcurrentHashMap.newKeySet();
 
-    public Following(SchedulerService service, Session session) {
+    public OutputFollower(SchedulerService service, Session session) {
         this.service = service;
         this.session = session;
         session.releaseOptions();
@@ -88,7 +88,7 @@ public final class Following {
     }
 
     private void end(JobView job) {
-        JobView.Outcome ending = job.outcome().orElseThrow();
+        JobView.JobEnd ending = job.outcome().orElseThrow();
         if (!ending.exited()) {
             session.notice("job " + job.id() + ": " + ending.summary());
         }

@@ -25,8 +25,8 @@ import org.jline.utils.AttributedStringBuilder;
 import org.jline.utils.AttributedStyle;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of {@code oar top} at one moment. They say the same without their colours. */
-final class Screen {
+/** Lays out the lines of {@code oar top} at one moment. No fact is shown by colour alone. */
+final class TopScreen {
     private static final AttributedStyle BUSY = DEFAULT.foreground(AttributedStyle.GREEN);
     private static final AttributedStyle HELD = DEFAULT.foreground(AttributedStyle.CYAN);
     private static final AttributedStyle IDLE = DEFAULT.foreground(AttributedStyle.YELLOW);
@@ -52,7 +52,7 @@ final class Screen {
     private final ZoneId zone;
     private final int nameWidth;
 
-    Screen(SchedulerService service, Predicate<JobView> wanted, ZoneId zone) {
+    TopScreen(SchedulerService service, Predicate<JobView> wanted, ZoneId zone) {
         this.cluster = service.overview();
         this.jobs = service.jobs().inTurn(wanted);
         this.zone = zone;
@@ -160,7 +160,7 @@ final class Screen {
         return line.append(Printable.line(node.reason()), DOWN).toAttributedString();
     }
 
-    private static AttributedString gpu(NodeView.Gpu gpu) {
+    private static AttributedString gpu(NodeView.GpuView gpu) {
         Double busy = gpu.busy();
         if (gpu.allocated() == 0) {
             return gpu.drained().isEmpty() ? new AttributedString(".", QUIET) : new AttributedString("x", DOWN);

@@ -15,13 +15,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** Planned maintenance. No job starts that would run into a window, and best-effort jobs are stopped when it begins. */
-public final class Windows {
+public final class MaintenanceWindows {
     private final AuditedChanges changes;
 
     /** A new window, and the running jobs whose walltime reaches into it, which are left to run. */
     public record NewWindow(Maintenance window, List<Long> running) {}
 
-    Windows(AuditedChanges changes) {
+    MaintenanceWindows(AuditedChanges changes) {
         this.changes = changes;
     }
 

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The cluster that a job is admitted to, at one moment. */
-public record Setting(State state, Vocabulary vocabulary, JobSettings jobs, Consumer<String> notices) {
+/** What admission needs besides the job: the cluster's state and names at one moment, and the site's defaults. */
+public record AdmissionContext(State state, Vocabulary vocabulary, JobSettings jobs, Consumer<String> notices) {
     RequestBinder binder() {
         return new RequestBinder(vocabulary, notices);
     }

@@ -22,11 +22,11 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /**
- * What an argument can be on this cluster, told by the label that it has in the help or, if that is NAME, by its option.
+ * Completes an argument with the jobs, nodes or names of this cluster. Its kind is told by the label that it has in the help or, if that is NAME, by its option.
  *
  * @param service null where there is no server
  */
-record Values(@Nullable SchedulerService service, String user) {
+record ArgumentValues(@Nullable SchedulerService service, String user) {
     /** Where an ID is not a job's. */
     private static final Set<String> OTHER_IDS = Set.of("--resource", "--remove", "--resubmit");
 

@@ -8,9 +8,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
-/** Tells what became of each job of a list. */
-public final class Results {
-    private Results() {}
+/** Prints the result for each job of a command that acts on several, such as oardel. */
+public final class JobResults {
+    private JobResults() {}
 
     /** Lines go to stdout, and the cause of each refusal to stderr. The status is that of the last refusal. */
     public static CompletableFuture<Integer> report(

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param export null for plain text
  */
-record Receipt(Session session, @Nullable Export export) {
+record OarsubOutput(Session session, @Nullable Export export) {
     CompletableFuture<Integer> print(Submitted jobs) {
         if (export == null) {
             return Listing.print(
@@ -57,7 +57,7 @@ record Receipt(Session session, @Nullable Export export) {
 
     /** The status of {@code --wait}, with the cause unless a lone job's own status tells it. */
     int failure(JobView job, boolean inArray) {
-        JobView.Outcome ending = job.outcome().orElseThrow();
+        JobView.JobEnd ending = job.outcome().orElseThrow();
         if (inArray || !ending.exited() || ending.neverRan()) {
             session.notice("job " + job.id() + ": " + ending.summary());
         }

@@ -17,8 +17,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that make a job come back, and what oarsub answers to them. */
-final class Recurring {
+/** oarsub's options for a recurring job, and the setting up of one. */
+final class CronOptions {
     private static final int TIMES_SHOWN = 3;
 
     @Option(

@@ -13,8 +13,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jline.utils.AttributedString;
 
-/** One person's {@code oar top}: it reads their keys and draws again, and holds no thread in between. */
-final class Watch {
+/** An interactive {@code oar top} on one terminal. It redraws at each key and on a timer, and holds no thread in between. */
+final class TopSession {
     private static final String CLEAR = "\u001b[H\u001b[2J";
     private static final Pattern KEY = Pattern.compile("\u001b(?:\\[[0-9;]*|O).|.", Pattern.DOTALL);
 
@@ -24,13 +24,13 @@ final class Watch {
     private final Duration delay;
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
     private Session.TerminalSize window = new Session.TerminalSize(24, 80);
-    private Screen.Pane pane = Screen.Pane.BOTH;
+    private TopScreen.Pane pane = TopScreen.Pane.BOTH;
     private int scrolled;
     private boolean mine;
     private boolean started;
     private List<String> drawn = List.of();
 
-    Watch(SchedulerService service, Session session, SearchTerms wanted, Duration delay) {
+    TopSession(SchedulerService service, Session session, SearchTerms wanted, Duration delay) {
         this.service = service;
         this.session = session;
         this.wanted = wanted;
@@ -106,7 +106,7 @@ final class Watch {
         if (!started || status.isDone()) {
             return;
         }
-        Screen screen = new Screen(
+        TopScreen screen = new TopScreen(
                 service,
                 wanted.and(job -> !mine || job.user().equals(session.user())),
                 session.invocation().zone());

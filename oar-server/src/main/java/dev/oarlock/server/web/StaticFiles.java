@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The page's files and the OpenAPI document, from the class path. */
-final class Assets {
+final class StaticFiles {
     private static final String OWN = "/dev/oarlock/web/";
     private static final Pattern FILE = Pattern.compile("/([a-z-]+\\.(html|css|js|svg))");
     private static final Map<String, String> LIBRARIES = Map.of(
@@ -25,7 +25,7 @@ final class Assets {
             "js", "text/javascript; charset=utf-8",
             "svg", "image/svg+xml");
 
-    private Assets() {}
+    private StaticFiles() {}
 
     static Optional<Reply> find(String path) {
         String library = LIBRARIES.get(path);
@@ -38,7 +38,7 @@ final class Assets {
     }
 
     static Reply openApi() {
-        try (InputStream in = Assets.class.getResourceAsStream(OWN + "openapi.yaml")) {
+        try (InputStream in = StaticFiles.class.getResourceAsStream(OWN + "openapi.yaml")) {
             return Reply.json(Json.reader().with(new YAMLFactory()).readTree(in));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -47,7 +47,7 @@ final class Assets {
 
     private static Optional<Reply> file(String resource) {
         String type = Objects.requireNonNull(TYPES.get(resource.substring(resource.lastIndexOf('.') + 1)));
-        try (InputStream in = Assets.class.getResourceAsStream(resource)) {
+        try (InputStream in = StaticFiles.class.getResourceAsStream(resource)) {
             return in == null ? Optional.empty() : Optional.of(new Reply(200, type, in.readAllBytes()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -9,31 +9,30 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Calls the site's admission plugins. One that fails refuses the job at hand, since it may stand for a site's rule. */
-public final class Plugins {
-    private static final Logger LOG = LoggerFactory.getLogger(Plugins.class);
+public final class AdmissionPlugins {
+    private static final Logger LOG = LoggerFactory.getLogger(AdmissionPlugins.class);
 
     private final List<AdmissionPlugin> plugins;
     private final TimedRunner runner;
 
-    public Plugins(List<AdmissionPlugin> plugins, TimedRunner runner) {
+    public AdmissionPlugins(List<AdmissionPlugin> plugins, TimedRunner runner) {
         this.plugins = List.copyOf(plugins);
         this.runner = runner;
     }
 
-    Application apply(Application asked, Setting setting) {
+    Application apply(Application asked, AdmissionContext site) {
         Application job = asked;
         for (AdmissionPlugin plugin : plugins) {
-            job = call(plugin, job, setting);
+            job = call(plugin, job, site);
         }
         return job;
     }
 
-    private Application call(AdmissionPlugin plugin, Application job, Setting setting) {
+    private Application call(AdmissionPlugin plugin, Application job, AdmissionContext site) {
         String name = plugin.getClass().getName();
         try {
             // A plugin that hangs is not called again under this name, which must shut out no other user.
-            return bound(
-                    job, runner.call(name + " for " + job.user(), () -> plugin.admit(job, setting.notices())), setting);
+            return bound(job, runner.call(name + " for " + job.user(), () -> plugin.admit(job, site.notices())), site);
         } catch (Refusal refusal) {
             throw new Refusal(Refusal.Kind.ADMISSION, refusal.getMessage());
         } catch (RuntimeException | LinkageError | StackOverflowError | AssertionError broken) {
@@ -46,7 +45,7 @@ public final class Plugins {
     }
 
     /** What a plugin wrote is checked as if a user had typed it. */
-    private static Application bound(Application job, Application answer, Setting setting) {
+    private static Application bound(Application job, Application answer, AdmissionContext site) {
         if (answer.equals(job)) {
             return job;
         }
@@ -54,11 +53,11 @@ public final class Plugins {
             throw new IllegalStateException("it left the job no request");
         }
         return job.changed(
-                Action.project(answer.project()),
+                RuleAction.project(answer.project()),
                 answer.queue(),
-                answer.alternatives().stream().map(setting.binder()::bind).toList(),
-                setting.bind(answer.filter()),
-                setting.bind(answer.imposed()),
+                answer.alternatives().stream().map(site.binder()::bind).toList(),
+                site.bind(answer.filter()),
+                site.bind(answer.imposed()),
                 JobTypes.parse(answer.types().texts(), ZoneOffset.UTC, 0));
     }
 }

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
 
-/** How an answer is printed. Rows are taken as they come, so an answer may be of any length. */
-enum Format {
+/** How oarsql prints a result. Rows are taken as they come, so a result may be of any length. */
+enum ResultFormat {
     TABLE {
         @Override
         Stream<String> text(QueryResult answer) {
@@ -28,7 +28,7 @@ enum Format {
         Stream<String> text(QueryResult answer) {
             return Stream.<List<? extends @Nullable Object>>concat(Stream.of(answer.columns()), rows(answer))
                     .map(row -> CSVFormat.DEFAULT.format(
-                                    row.stream().map(Format::cell).toArray()) + "\n");
+                                    row.stream().map(ResultFormat::cell).toArray()) + "\n");
         }
     },
 

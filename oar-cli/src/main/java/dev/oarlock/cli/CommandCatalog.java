@@ -59,8 +59,8 @@ import java.util.function.Supplier;
  * Every command. To add one, write a picocli class that extends {@link ServerCommand}, list it here and, unless it
  * is a subcommand of oar, link its name to bin/oar.
  */
-final class Catalog {
-    private Catalog() {}
+final class CommandCatalog {
+    private CommandCatalog() {}
 
     static List<Supplier<RelayCommand>> commands(Backend backend) {
         return List.of(

@@ -20,20 +20,20 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Waits for jobs without holding a thread. Cancelling a future forgets it. */
-public final class Waiters implements AutoCloseable {
+public final class JobWaiters implements AutoCloseable {
     private final Controller controller;
     private final JobQueries jobs;
     private final JobHistory history;
     private final ExecutorService worker = Executors.newCachedThreadPool(Threads.named("waiter"));
 
     /** By the id of a job or of an array. */
-    private final Map<Long, Set<Waiter<?>>> waiters = new ConcurrentHashMap<>();
+    private final Map<Long, Set<Subscription<?>>> waiters = new ConcurrentHashMap<>();
 
     /**
      * @param ready is asked on the controller's thread, so it only looks at the state
      * @param answer may read the tables
      */
-    private record Waiter<T>(Predicate<Jobs> ready, Supplier<T> answer, CompletableFuture<T> future) {
+    private record Subscription<T>(Predicate<Jobs> ready, Supplier<T> answer, CompletableFuture<T> future) {
         void check(Jobs live, Executor worker) {
             if (ready.test(live)) {
                 var unused = future.completeAsync(answer, worker);
@@ -41,7 +41,7 @@ public final class Waiters implements AutoCloseable {
         }
     }
 
-    Waiters(Controller controller, JobQueries jobs, JobHistory history) {
+    JobWaiters(Controller controller, JobQueries jobs, JobHistory history) {
         this.controller = controller;
         this.jobs = jobs;
         this.history = history;
@@ -66,9 +66,9 @@ public final class Waiters implements AutoCloseable {
     }
 
     private <T> CompletableFuture<T> add(long id, Predicate<Jobs> ready, Supplier<T> answer) {
-        Waiter<T> waiter = new Waiter<>(ready, answer, new CompletableFuture<>());
+        Subscription<T> waiter = new Subscription<>(ready, answer, new CompletableFuture<>());
         waiters.compute(id, (key, others) -> {
-            Set<Waiter<?>> all = others == null ? ConcurrentHashMap.newKeySet() : others;
+            Set<Subscription<?>> all = others == null ? ConcurrentHashMap.newKeySet() : others;
             all.add(waiter);
             return all;
         });

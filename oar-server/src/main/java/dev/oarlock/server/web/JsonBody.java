@@ -12,10 +12,10 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of a request's body. One that is missing or null has its empty value. */
-final class Fields {
+final class JsonBody {
     private final JsonNode object;
 
-    Fields(JsonNode object, Set<String> keys) {
+    JsonBody(JsonNode object, Set<String> keys) {
         if (!object.isObject()) {
             throw Refusal.malformed("the body must be a JSON object, as in {\"command\": \"./job.sh\"}");
         }
@@ -50,12 +50,12 @@ final class Fields {
 
     @Nullable
     Long count(String key) {
-        return text(key).isEmpty() ? null : Call.number(key, text(key), 1, Integer.MAX_VALUE);
+        return text(key).isEmpty() ? null : HttpCall.number(key, text(key), 1, Integer.MAX_VALUE);
     }
 
     List<Long> ids(String key) {
         return texts(key).stream()
-                .map(id -> Call.number(key, id, 1, Long.MAX_VALUE))
+                .map(id -> HttpCall.number(key, id, 1, Long.MAX_VALUE))
                 .toList();
     }
 

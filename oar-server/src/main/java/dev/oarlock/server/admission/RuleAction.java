@@ -14,17 +14,17 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** What a declarative rule does to a job. */
-interface Action {
-    Application on(Application job, Setting setting);
+interface RuleAction {
+    Application on(Application job, AdmissionContext site);
 
     /** Reads a rule's action, and refuses one that names what the site does not have. */
-    static Action of(AdmissionRule rule, Setting site) {
+    static RuleAction of(AdmissionRule rule, AdmissionContext site) {
         String[] words = rule.action().strip().split("\\s+", 2);
         String verb = words[0].toLowerCase(Locale.ROOT);
         String rest = words.length > 1 ? words[1] : "";
         if (verb.equals("require") && !rest.isEmpty()) {
             Filter condition = site.bind(Filter.parse(rest));
-            return told(rule, (job, setting) -> job.requiring(condition));
+            return told(rule, (job, context) -> job.requiring(condition));
         }
         String[] sides = rest.split("\\s*=\\s*", 2);
         String value = sides.length > 1 ? sides[1].replaceAll("^(['\"])(.*)\\1$", "$2") : "";
@@ -60,56 +60,56 @@ interface Action {
     }
 
     /** The owner gets the rule's message if the job has changed. */
-    private static Action told(AdmissionRule rule, Action action) {
-        return (job, setting) -> {
-            Application changed = action.on(job, setting);
+    private static RuleAction told(AdmissionRule rule, RuleAction action) {
+        return (job, context) -> {
+            Application changed = action.on(job, context);
             if (rule.message() != null && !changed.equals(job)) {
-                setting.notices().accept(rule.message());
+                context.notices().accept(rule.message());
             }
             return changed;
         };
     }
 
-    private static Action refuse(String message) {
-        return (job, setting) -> {
+    private static RuleAction refuse(String message) {
+        return (job, context) -> {
             throw new Refusal(Refusal.Kind.ADMISSION, message);
         };
     }
 
-    private static Action warn(String message) {
-        return (job, setting) -> {
-            setting.notices().accept(message);
+    private static RuleAction warn(String message) {
+        return (job, context) -> {
+            context.notices().accept(message);
             return job;
         };
     }
 
-    private static Action queue(String name) {
-        return (job, setting) -> job.in(name, job.types());
+    private static RuleAction queue(String name) {
+        return (job, context) -> job.in(name, job.types());
     }
 
-    private static Action charge(String project) {
-        return (job, setting) -> job.chargedTo(project);
+    private static RuleAction charge(String project) {
+        return (job, context) -> job.chargedTo(project);
     }
 
     /** A job's own value for the type stays. */
-    private static Action type(String typed, Setting site) {
+    private static RuleAction type(String typed, AdmissionContext site) {
         JobTypes added = JobTypes.parse(List.of(typed), ZoneOffset.UTC, 0);
         site.checkTypes(added);
         site.binder().withTokens(site.jobs().defaultRequest(), added.tokens());
-        return (job, setting) -> job.types().has(added.names().get(0))
+        return (job, context) -> job.types().has(added.names().get(0))
                 ? job
                 : job.in(job.queue(), job.types().with(added.texts().get(0)));
     }
 
-    private static Action usually(Request usual) {
-        return (job, setting) -> setting.defaulted(job, usual);
+    private static RuleAction usually(Request usual) {
+        return (job, context) -> context.defaulted(job, usual);
     }
 
-    private static Action cap(long longest, @Nullable String message) {
-        return (job, setting) -> {
-            List<Request> whole = setting.completed(job).alternatives();
+    private static RuleAction cap(long longest, @Nullable String message) {
+        return (job, context) -> {
+            List<Request> whole = context.completed(job).alternatives();
             if (job.alternatives().stream().anyMatch(request -> request.walltime() > longest)) {
-                setting.notices()
+                context.notices()
                         .accept("the walltime is cut to " + Walltime.text(longest)
                                 + (message == null ? "" : ": " + message));
             }

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The jobs that a command is to change: ids, whole arrays, or a condition. */
-public final class Selection {
+/** The options with which a command names its jobs: ids, whole arrays, or a condition. */
+public final class JobSelection {
     @Parameters(paramLabel = "ID", description = "The jobs.")
     private @Nullable List<String> typed;
 

@@ -5,8 +5,8 @@ import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 
 /** The value of a token's {@code --valid}. */
-public final class Validity {
-    private Validity() {}
+public final class TokenLifetime {
+    private TokenLifetime() {}
 
     public static long seconds(String typed) {
         try {

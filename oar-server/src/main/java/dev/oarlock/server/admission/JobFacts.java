@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a rule's condition can ask about a job. Each is worked out only when it is asked for. */
-record Facts(Application job, Setting setting, Planner planner, Snapshot snapshot) {
+record JobFacts(Application job, AdmissionContext site, Planner planner, Snapshot snapshot) {
     private static final String TYPE = "type_";
     private static final List<String> TEXTS = List.of("user", "name", "project", "queue");
     private static final List<String> FLAGS = List.of("administrator", "interactive", "reservation", "recurring");
@@ -38,7 +38,7 @@ record Facts(Application job, Setting setting, Planner planner, Snapshot snapsho
             "reservations");
 
     /** Refuses a condition that asks for an unknown fact, or for a value that a fact never has. */
-    static Filter condition(String typed, Setting site) {
+    static Filter condition(String typed, AdmissionContext site) {
         Map<String, Vocabulary.Type> facts = new HashMap<>();
         Stream.of(TEXTS, FLAGS).flatMap(List::stream).forEach(name -> facts.put(name, Vocabulary.Type.TEXT));
         site.typeNames().forEach(type -> facts.put(typeFact(type), Vocabulary.Type.TEXT));
@@ -89,18 +89,20 @@ record Facts(Application job, Setting setting, Planner planner, Snapshot snapsho
             case "reservation" -> flag(job.reservedFor() > 0);
             case "recurring" -> flag(job.recurrence() != 0);
             case "walltime" -> most(Request::walltime);
-            case "hours" -> most(Facts::hours);
+            case "hours" -> most(JobFacts::hours);
             case "cores" -> most(request -> size(request).amounts().cores());
             case "gpus" -> most(request -> size(request).amounts().gpus());
             case "gpu_hours" -> most(request -> size(request).amounts().gpus() * hours(request));
             case "memory_mb" -> most(request -> size(request).amounts().memoryMb());
             case "hosts" -> most(request -> size(request).hosts());
             case "array_size" -> Integer.toString(Math.max(1, job.arraySize()));
-            case "jobs" -> Integer.toString(setting.state().jobs().countOf(job.user()));
+            case "jobs" -> Integer.toString(site.state().jobs().countOf(job.user()));
             case "reservations" -> Long.toString(reservations());
             default ->
                 fact.startsWith(TYPE)
-                        ? flag(job.types().names().stream().map(Facts::typeFact).anyMatch(fact::equals))
+                        ? flag(job.types().names().stream()
+                                .map(JobFacts::typeFact)
+                                .anyMatch(fact::equals))
                         : null;
         };
     }
@@ -115,7 +117,7 @@ record Facts(Application job, Setting setting, Planner planner, Snapshot snapsho
 
     /** Over the job's alternatives, since it may get any of them. */
     private String most(ToDoubleFunction<Request> measure) {
-        double most = setting.completed(job).alternatives().stream()
+        double most = site.completed(job).alternatives().stream()
                 .mapToDouble(measure)
                 .max()
                 .orElse(0);
@@ -123,13 +125,12 @@ record Facts(Application job, Setting setting, Planner planner, Snapshot snapsho
     }
 
     private RequestSize size(Request request) {
-        return planner.size(
-                snapshot, setting.binder().where(request, job.filter().and(job.imposed())));
+        return planner.size(snapshot, site.binder().where(request, job.filter().and(job.imposed())));
     }
 
     /** The user's other reservations that wait. A recurring one counts once, however far ahead it is booked. */
     private long reservations() {
-        List<Recurrence> series = setting.state().rules().recurrences().stream()
+        List<Recurrence> series = site.state().rules().recurrences().stream()
                 .filter(row -> row.reserves() && row.user().equals(job.user()))
                 .toList();
         Set<Long> booked =

@@ -5,8 +5,8 @@ import dev.oarlock.core.text.Refusal;
 import java.util.Map;
 
 /** Reads the values of the administration commands' options. */
-final class Answers {
-    private Answers() {}
+final class OptionValues {
+    private OptionValues() {}
 
     /** Splits NAME=VALUE. */
     static Map.Entry<String, String> assignment(String typed) {

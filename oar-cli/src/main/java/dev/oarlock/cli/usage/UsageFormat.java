@@ -5,8 +5,8 @@ import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
 /** Measured amounts, to no more digits than they are good for. */
-final class Figures {
-    private Figures() {}
+final class UsageFormat {
+    private UsageFormat() {}
 
     static BigDecimal rounded(double value, int decimals) {
         BigDecimal number = BigDecimal.valueOf(value)

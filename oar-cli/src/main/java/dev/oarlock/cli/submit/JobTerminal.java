@@ -11,12 +11,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The server's part of {@code oarsub -I} and {@code -C}: it waits for the job to run, and then hands the terminal over. */
-final class Attendance {
+final class JobTerminal {
     private final SchedulerService service;
     private final Session session;
     private volatile int signal;
 
-    Attendance(SchedulerService service, Session session) {
+    JobTerminal(SchedulerService service, Session session) {
         this.service = service;
         this.session = session;
         session.releaseOptions();

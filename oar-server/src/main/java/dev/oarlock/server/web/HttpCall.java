@@ -30,8 +30,8 @@ import java.util.regex.MatchResult;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One request, as a route sees it. What cannot be read is refused. */
-final class Call {
+/** One HTTP request, as a route sees it. A malformed parameter or body is refused when it is read. */
+final class HttpCall {
     private static final int LONGEST_BODY = 16 << 20;
     private static final int PATIENCE_SECONDS = 60;
 
@@ -40,7 +40,7 @@ final class Call {
     private final @Nullable Caller caller;
     private final Map<String, String> query = new LinkedHashMap<>();
 
-    Call(HttpExchange exchange, Route route, MatchResult path, @Nullable Caller caller) {
+    HttpCall(HttpExchange exchange, Route route, MatchResult path, @Nullable Caller caller) {
         this.exchange = exchange;
         this.path = path;
         this.caller = caller;
@@ -131,7 +131,7 @@ final class Call {
     }
 
     /** The body, which is a JSON object with no other keys than these. */
-    Fields body(Set<String> keys) {
+    JsonBody body(Set<String> keys) {
         String length = header("Content-Length");
         try {
             boolean tooLong = length.matches("\\d{1,18}") && Long.parseLong(length) > LONGEST_BODY;
@@ -139,7 +139,7 @@ final class Call {
             if (tooLong || bytes.length > LONGEST_BODY) {
                 throw new Refusal(Refusal.Kind.LIMIT, "the body is longer than the limit of 16 MiB; split the array");
             }
-            return new Fields(
+            return new JsonBody(
                     Json.reader()
                             .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                             .readTree(bytes),
