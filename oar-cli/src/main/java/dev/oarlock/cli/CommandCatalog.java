@@ -16,7 +16,6 @@ import dev.oarlock.cli.admin.WeighShares;
 import dev.oarlock.cli.agents.IssueToken;
 import dev.oarlock.cli.agents.ListAgents;
 import dev.oarlock.cli.agents.Revoke;
-import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.backup.BackUp;
 import dev.oarlock.cli.backup.MoveDatabase;
@@ -48,6 +47,7 @@ import dev.oarlock.cli.submit.Oarsub;
 import dev.oarlock.cli.top.Top;
 import dev.oarlock.cli.web.ManageTokens;
 import dev.oarlock.cli.web.Web;
+import dev.oarlock.server.Server;
 import dev.oarlock.wire.relay.Oarprint;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.shell.Oarconnect;
@@ -62,34 +62,34 @@ import java.util.function.Supplier;
 final class CommandCatalog {
     private CommandCatalog() {}
 
-    static List<Supplier<RelayCommand>> commands(Backend backend) {
+    static List<Supplier<RelayCommand>> commands(Supplier<Server> server) {
         return List.of(
-                () -> new Oar(subcommands(backend)),
-                () -> new Oarsub().in(backend),
-                () -> new Oarstat().in(backend),
-                () -> new Oardel().in(backend),
-                () -> new Oarhold().in(backend),
-                () -> new Oarresume().in(backend),
-                () -> new Oaralter().in(backend),
-                () -> new Oarwalltime().in(backend),
-                () -> new Oarnodes().in(backend),
-                () -> new Oarnodesetting().in(backend),
-                () -> new Oarremoveresource().in(backend),
-                () -> new Oarproperty().in(backend),
-                () -> new Oarqueue().in(backend),
-                () -> new Oarnotify().in(backend),
-                () -> new Oaradmissionrules().in(backend),
-                () -> new Oarsql().in(backend),
-                () -> new Oarhistory().in(backend),
-                () -> new Oaraccounting().in(backend),
-                () -> new Oarsh(backend::locate),
-                () -> new Oarconnect(backend::locate),
+                () -> new Oar(subcommands(server)),
+                () -> new Oarsub().in(server),
+                () -> new Oarstat().in(server),
+                () -> new Oardel().in(server),
+                () -> new Oarhold().in(server),
+                () -> new Oarresume().in(server),
+                () -> new Oaralter().in(server),
+                () -> new Oarwalltime().in(server),
+                () -> new Oarnodes().in(server),
+                () -> new Oarnodesetting().in(server),
+                () -> new Oarremoveresource().in(server),
+                () -> new Oarproperty().in(server),
+                () -> new Oarqueue().in(server),
+                () -> new Oarnotify().in(server),
+                () -> new Oaradmissionrules().in(server),
+                () -> new Oarsql().in(server),
+                () -> new Oarhistory().in(server),
+                () -> new Oaraccounting().in(server),
+                () -> new Oarsh((user, job) -> server.get().locate(user, job)),
+                () -> new Oarconnect((user, job) -> server.get().locate(user, job)),
                 Oarsplit::new,
                 Oarprint::new);
     }
 
     /** One that must work without a server is a {@code Callable<Integer>}, and bin/oar sends it to a JVM by name. */
-    private static List<Object> subcommands(Backend backend) {
+    private static List<Object> subcommands(Supplier<Server> server) {
         return List.of(
                 new Up(),
                 new Down(),
@@ -97,29 +97,29 @@ final class CommandCatalog {
                 new Doctor(),
                 new ServerDaemon(),
                 new Oar.Agent(),
-                new ListQueues().in(backend),
-                new ListRecurrences().in(backend),
-                new WeighShares().in(backend),
-                new SetQuota().in(backend),
-                new PlanMaintenance().in(backend),
-                new MoveToFront().in(backend),
-                new ManageModels().in(backend),
-                new TryInShadow().in(backend),
-                new ListAudit().in(backend),
-                new Top().in(backend),
+                new ListQueues().in(server),
+                new ListRecurrences().in(server),
+                new WeighShares().in(server),
+                new SetQuota().in(server),
+                new PlanMaintenance().in(server),
+                new MoveToFront().in(server),
+                new ManageModels().in(server),
+                new TryInShadow().in(server),
+                new ListAudit().in(server),
+                new Top().in(server),
                 new OarShell(),
-                new CompletionScript(() -> commands(backend)),
-                new Complete(() -> commands(backend)).in(backend),
-                new Web().in(backend),
-                new ManageTokens().in(backend),
-                new IssueToken().in(backend),
-                new ListAgents().in(backend),
-                new Revoke().in(backend),
-                new ImportOar().in(backend),
-                new BackUp().in(backend),
+                new CompletionScript(() -> commands(server)),
+                new Complete(() -> commands(server)).in(server),
+                new Web().in(server),
+                new ManageTokens().in(server),
+                new IssueToken().in(server),
+                new ListAgents().in(server),
+                new Revoke().in(server),
+                new ImportOar().in(server),
+                new BackUp().in(server),
                 new RestoreBackup(),
                 new MoveDatabase(),
-                new AwaitNodes().in(backend),
-                new EndJobs().in(backend));
+                new AwaitNodes().in(server),
+                new EndJobs().in(server));
     }
 }

@@ -1,6 +1,6 @@
 package dev.oarlock.cli;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.relay.ParserPool;
 import dev.oarlock.wire.relay.RelayCommand;
@@ -65,7 +65,7 @@ public final class Main {
     }
 
     private static RelayCommand command(String name) {
-        return CommandCatalog.commands(Backend.NONE).stream()
+        return CommandCatalog.commands(ServerCommand.NO_SERVER).stream()
                 .map(Supplier::get)
                 .filter(command -> command.name().equals(name))
                 .findFirst()

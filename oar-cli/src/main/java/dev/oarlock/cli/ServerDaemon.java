@@ -1,6 +1,5 @@
 package dev.oarlock.cli;
 
-import dev.oarlock.cli.backend.Backend;
 import dev.oarlock.cli.backend.ServerOptions;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.SettingsText;
@@ -17,6 +16,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -84,7 +84,7 @@ final class ServerDaemon implements Callable<Integer> {
         RelaySocket early = settings.database().isEmpty() ? RelaySocket.bind(address) : null;
         CompletableFuture<Server> started = new CompletableFuture<>();
         CompletableFuture<CommandDispatcher> commands =
-                CompletableFuture.supplyAsync(() -> warmCommands(new Backend(started::join)));
+                CompletableFuture.supplyAsync(() -> warmCommands(started::join));
         Server server = Server.start(settings);
         started.complete(server);
         RelaySocket socket = early != null ? early : RelaySocket.bind(address);
@@ -95,9 +95,9 @@ final class ServerDaemon implements Callable<Integer> {
         return server.stopped().join() ? 0 : 1;
     }
 
-    private static CommandDispatcher warmCommands(Backend backend) {
+    private static CommandDispatcher warmCommands(Supplier<Server> server) {
         CommandDispatcher commands =
-                new CommandDispatcher(CommandCatalog.commands(backend), COMMAND_THREADS, Database::isOutage);
+                new CommandDispatcher(CommandCatalog.commands(server), COMMAND_THREADS, Database::isOutage);
         commands.warmUp("oar", "await-nodes");
         commands.warmUp("oarsub", "-l", "core=1", "true");
         commands.warmUp("oarstat", "-fj", "1");

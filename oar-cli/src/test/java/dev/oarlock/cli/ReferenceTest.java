@@ -2,7 +2,7 @@ package dev.oarlock.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oarlock.cli.backend.Backend;
+import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.harness.Installed;
 import dev.oarlock.cli.harness.Shell;
 import dev.oarlock.wire.relay.ParserPool;
@@ -22,7 +22,8 @@ class ReferenceTest {
     /** By name, such as "oar up". */
     static Map<String, String> help() {
         Map<String, String> help = new TreeMap<>();
-        CommandCatalog.commands(Backend.NONE).forEach(command -> collect(ParserPool.create(command.get()), help));
+        CommandCatalog.commands(ServerCommand.NO_SERVER)
+                .forEach(command -> collect(ParserPool.create(command.get()), help));
         Shell shell = Shell.of(Installed.folder("none"));
         Stream.of("oar agent", "oarcp").forEach(program -> help.put(program, shell.ok(program + " --help")));
         return help;

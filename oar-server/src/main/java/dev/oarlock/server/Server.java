@@ -33,7 +33,6 @@ public final class Server implements AutoCloseable {
     /** The last opened is the first closed. */
     private final Deque<AutoCloseable> parts;
 
-    private final Database database;
     private final Lease lease;
     private final Backups backups;
     private final Scheduler scheduler;
@@ -44,7 +43,7 @@ public final class Server implements AutoCloseable {
 
     private Server(Settings settings, Deque<AutoCloseable> parts) throws IOException, InterruptedException {
         this.parts = parts;
-        database = keep(parts, Database.connect(settings.directory(), settings.database()));
+        Database database = keep(parts, Database.connect(settings.directory(), settings.database()));
         lease = keep(parts, Lease.acquire(database));
         PluginFolder plugins = keep(parts, PluginFolder.open(settings.plugins()));
         scheduler = keep(parts, new Scheduler(database, settings, plugins, InstantSource.system()));
@@ -96,10 +95,6 @@ public final class Server implements AutoCloseable {
         return scheduler.shadows();
     }
 
-    public Database database() {
-        return database;
-    }
-
     public Backups backups() {
         return backups;
     }
@@ -128,10 +123,6 @@ public final class Server implements AutoCloseable {
 
     private State state() {
         return scheduler.controller().view().state();
-    }
-
-    public AgentPort port() {
-        return port;
     }
 
     /** True after {@link #close}; false if the server can no longer work, and the process should exit. */

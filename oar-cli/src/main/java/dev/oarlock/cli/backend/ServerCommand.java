@@ -10,20 +10,26 @@ import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A command that runs in the server. Like its options, its server is filled in after it is made. */
 public abstract class ServerCommand implements RelayCommand {
-    private Backend backend = Backend.NONE;
+    /** For commands that only show their help. */
+    public static final Supplier<Server> NO_SERVER = () -> {
+        throw new IllegalStateException("there is no server in this process");
+    };
 
-    /** Returns the command itself. */
-    public final ServerCommand in(Backend host) {
-        backend = host;
+    private Supplier<Server> server = NO_SERVER;
+
+    /** The server need not be up until the command runs. Returns the command itself. */
+    public final ServerCommand in(Supplier<Server> host) {
+        server = host;
         return this;
     }
 
     protected final Server server() {
-        return backend.server();
+        return server.get();
     }
 
     protected final SchedulerService service() {

@@ -1,7 +1,6 @@
 package dev.oarlock.cli.nodes;
 
 import dev.oarlock.cli.output.Export;
-import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.service.SiteLog;
@@ -29,16 +28,12 @@ record NodeHistory(SchedulerService service, Session session, Export export) {
             List<SiteLog.Incident> all = byNode.getOrDefault(node.name(), List.of());
             return all.stream().skip(date.isEmpty() ? Math.max(0, all.size() - RECENT) : 0);
         };
-        if (export.isWanted()) {
-            return export.print(
-                    session,
-                    nodes.stream()
-                            .map(node -> Map.entry(
-                                    node.name(),
-                                    events.apply(node).map(NodeHistory::json).toList())));
-        }
-        return Listing.print(
+        return export.printOr(
                 session,
+                nodes.stream()
+                        .map(node -> Map.entry(
+                                node.name(),
+                                events.apply(node).map(NodeHistory::json).toList())),
                 nodes.stream()
                         .flatMap(node -> events.apply(node)
                                 .map(event -> Dates.text(event.time(), zone) + "> [" + node.name() + "] " + event.type()

@@ -121,15 +121,16 @@ public final class Oarnodes extends ServerCommand {
             return Listing.print(session, NodeSummary.lines(nodes));
         }
         if (states) {
-            return export.isWanted()
-                    ? export.print(
-                            session, nodes.stream().map(node -> Map.entry(node.name(), states(resources.apply(node)))))
-                    : Listing.print(session, nodes.stream().map(node -> stateLines(node, resources.apply(node))));
+            return export.printOr(
+                    session,
+                    nodes.stream().map(node -> Map.entry(node.name(), states(resources.apply(node)))),
+                    nodes.stream().map(node -> stateLines(node, resources.apply(node))));
         }
-        Stream<Resource> all = nodes.stream().flatMap(resources);
-        return export.isWanted()
-                ? export.print(session, all.map(core -> Map.entry(core.id(), json(core))))
-                : Listing.print(session, all.map(this::text));
+
+        return export.printOr(
+                session,
+                nodes.stream().flatMap(resources).map(core -> Map.entry(core.id(), json(core))),
+                nodes.stream().flatMap(resources).map(this::text));
     }
 
     private static Map<Long, String> states(Stream<Resource> cores) {

@@ -46,6 +46,12 @@ public final class Export {
         }
     }
 
+    /** Prints the members if JSON or YAML is wanted, and otherwise the lines. The other stream is never read. */
+    public CompletableFuture<Integer> printOr(
+            Session session, Stream<? extends Map.Entry<?, ?>> members, Stream<String> lines) {
+        return isWanted() ? print(session, members) : Listing.print(session, lines);
+    }
+
     /** Prints one object with these members, never holding more than a few of them. */
     public CompletableFuture<Integer> print(Session session, Stream<? extends Map.Entry<?, ?>> members) {
         Iterator<? extends Map.Entry<?, ?>> rest = members.iterator();

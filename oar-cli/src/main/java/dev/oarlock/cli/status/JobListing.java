@@ -26,19 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Prints chosen jobs in each of oarstat's forms. */
-final class JobListing {
-
-    private final SchedulerService service;
-    private final Session session;
-    private final Export export;
-    private final ZoneId zone;
-
-    JobListing(SchedulerService service, Session session, Export export) {
-        this.service = service;
-        this.session = session;
-        this.export = export;
-        this.zone = session.invocation().zone();
-    }
+record JobListing(SchedulerService service, Session session, Export export, ZoneId zone) {
 
     /** With no job there is no header either. */
     CompletableFuture<Integer> brief(List<JobView> jobs, OarstatTable table, boolean compact) {
@@ -69,13 +57,10 @@ final class JobListing {
     }
 
     CompletableFuture<Integer> states(List<JobView> jobs) {
-        return export.isWanted()
-                ? export.print(
-                        session,
-                        jobs.stream().map(job -> Map.entry(job.id(), job.state().text())))
-                : Listing.print(
-                        session,
-                        jobs.stream().map(job -> job.id() + ": " + job.state().text() + "\n"));
+        return export.printOr(
+                session,
+                jobs.stream().map(job -> Map.entry(job.id(), job.state().text())),
+                jobs.stream().map(job -> job.id() + ": " + job.state().text() + "\n"));
     }
 
     CompletableFuture<Integer> events(List<JobView> jobs) {
@@ -91,11 +76,10 @@ final class JobListing {
             BiFunction<JobView, List<EventView>, Object> json,
             BiFunction<JobView, List<EventView>, String> text) {
         JobQueries queries = service.jobs();
-        return export.isWanted()
-                ? export.print(
-                        session,
-                        queries.withOarEvents(jobs, (job, events) -> Map.entry(job.id(), json.apply(job, events))))
-                : Listing.print(session, queries.withOarEvents(jobs, text));
+        return export.printOr(
+                session,
+                queries.withOarEvents(jobs, (job, events) -> Map.entry(job.id(), json.apply(job, events))),
+                queries.withOarEvents(jobs, text));
     }
 
     CompletableFuture<Integer> properties(List<JobView> jobs) {

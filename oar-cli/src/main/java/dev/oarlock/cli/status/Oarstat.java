@@ -142,7 +142,8 @@ public final class Oarstat extends ServerCommand {
             session.remember("following");
             return new OutputFollower(service(), session).follow(id);
         }
-        JobListing listing = new JobListing(service(), session, export);
+        JobListing listing =
+                new JobListing(service(), session, export, session.invocation().zone());
         if (why != null) {
             return listing.why(JobIds.parse(why));
         }

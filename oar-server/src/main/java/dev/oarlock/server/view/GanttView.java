@@ -2,6 +2,7 @@ package dev.oarlock.server.view;
 
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.PoolRow;
@@ -62,7 +63,11 @@ public record GanttView(List<Bar> jobs, List<Downtime> maintenance, boolean trun
 
     /** Empty for an unfinished job that neither runs nor is planned. */
     public static Optional<Bar> bar(JobView job, long now) {
-        Long start = job.scheduledStart();
+        Prediction prediction = job.prediction();
+        Long start = job.startTime();
+        if (prediction != null && prediction.start().isPresent()) {
+            start = prediction.start().getAsLong();
+        }
         if (start == null) {
             return Optional.empty();
         }

@@ -52,6 +52,7 @@ public final class JobView {
 
     private final JobRecord job;
     private final JobViews source;
+    private @Nullable Prediction known;
 
     JobView(JobRecord job, JobViews source) {
         this.job = job;
@@ -201,8 +202,12 @@ public final class JobView {
     }
 
     /** A forecast may take work, so only a job that has not started asks for one. */
-    private @Nullable Prediction prediction() {
-        return hasStarted() || state().isEnded() ? null : source.prediction(id());
+    @Nullable
+    Prediction prediction() {
+        if (known == null && !hasStarted() && !state().isEnded()) {
+            known = source.prediction(id());
+        }
+        return known;
     }
 
     public List<String> hostNames() {
@@ -294,6 +299,9 @@ public final class JobView {
 
     /** The hosts that it has, or else is expected to get. */
     public List<String> plannedHosts() {
+        if (hasStarted()) {
+            return hostNames();
+        }
         Allocation planned = allocation();
         Nodes nodes = nodes();
         return planned.parts().stream()
