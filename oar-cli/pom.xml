@@ -16,6 +16,10 @@
       <artifactId>oar-server</artifactId>
     </dependency>
     <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.oarlock</groupId>
       <artifactId>oar-node-agent</artifactId>
       <scope>test</scope>

@@ -52,10 +52,8 @@ final class ServerDaemon implements Callable<Integer> {
         try (FileChannel unused = options.lock()) {
             return serve(settings);
         } catch (BindException e) {
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE,
-                    "cannot listen on " + settings.agentAddress() + ": " + e.getMessage()
-                            + "; choose another port, or --port 0 for any free one");
+            throw Refusal.wrongState("cannot listen on " + settings.agentAddress() + ": " + e.getMessage()
+                    + "; choose another port, or --port 0 for any free one");
         }
     }
 

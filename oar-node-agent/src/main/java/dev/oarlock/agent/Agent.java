@@ -125,7 +125,7 @@ final class Agent implements Uplink.Client, NodeRuns.RunListener {
     }
 
     private void describe() {
-        List<Hello.Node> nodes = hello().nodes();
+        List<Hello.OfferedNode> nodes = hello().nodes();
         if (nodes.isEmpty()) {
             LOG.info("This is a login host: it forwards commands, and runs no jobs");
         } else if (nodes.get(0).virtual()) {

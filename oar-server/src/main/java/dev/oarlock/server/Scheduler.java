@@ -14,7 +14,7 @@ import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.PlanningSettings;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.AgentListener;
-import dev.oarlock.server.controller.Agents;
+import dev.oarlock.server.controller.AgentSender;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.NodeEvents;
 import dev.oarlock.server.data.CacheReports;
@@ -22,9 +22,9 @@ import dev.oarlock.server.data.Prefetching;
 import dev.oarlock.server.decision.GpuLoads;
 import dev.oarlock.server.energy.PowerSaver;
 import dev.oarlock.server.forecast.ForecastWorker;
-import dev.oarlock.server.learning.ModelShelf;
 import dev.oarlock.server.learning.Models;
 import dev.oarlock.server.learning.Shadows;
+import dev.oarlock.server.learning.SiteModels;
 import dev.oarlock.server.notify.Notifier;
 import dev.oarlock.server.plugins.PluginFolder;
 import dev.oarlock.server.plugins.TimedRunner;
@@ -62,7 +62,7 @@ public final class Scheduler implements AutoCloseable {
 
     /** Takes the database over and reads it. Nothing is decided before {@link #start}. */
     public Scheduler(Database database, Settings settings, PluginFolder plugins, InstantSource clock) {
-        ModelShelf shelf = new ModelShelf(database);
+        SiteModels shelf = new SiteModels(database);
         Policies policies = plugins.policies().plusChanging(shelf::policies);
         Duration limit = settings.planning().policyTimeLimit();
         cycleRunner = new TimedRunner(limit);
@@ -87,13 +87,13 @@ public final class Scheduler implements AutoCloseable {
         notifier = new Notifier(database, controller, settings.notices());
     }
 
-    public void start(Agents agents) {
+    public void start(AgentSender agents) {
         startWithoutCalendar(agents);
         routines.start();
     }
 
     /** For a clock that is not the wall's, which Quartz cannot follow. Routines are then the caller's to run. */
-    public void startWithoutCalendar(Agents agents) {
+    public void startWithoutCalendar(AgentSender agents) {
         notifier.start(agents);
         if (planning.data().prefetch()) {
             prefetching.start(agents);

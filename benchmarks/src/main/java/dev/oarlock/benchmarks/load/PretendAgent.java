@@ -46,7 +46,7 @@ final class PretendAgent implements Uplink.Client, AutoCloseable {
     public Hello hello() {
         return new Hello(
                 hardware.stream()
-                        .map(node -> new Hello.Node(node, true, List.of()))
+                        .map(node -> new Hello.OfferedNode(node, true, List.of()))
                         .toList(),
                 List.copyOf(runs.values()));
     }

@@ -93,13 +93,11 @@ final class NodeChoice {
                 }
             }
             if (!missing.isEmpty()) {
-                throw new Refusal(
-                        Refusal.Kind.NOT_FOUND,
-                        "there is no resource " + Collections.min(missing) + "; oarnodes -s lists them");
+                throw Refusal.notFound("there is no resource " + Collections.min(missing) + "; oarnodes -s lists them");
             }
         }
         if (nodes.isEmpty()) {
-            throw new Refusal(Refusal.Kind.NOT_FOUND, "that selects no node; oarnodes --summary lists them");
+            throw Refusal.notFound("that selects no node; oarnodes --summary lists them");
         }
         return List.copyOf(nodes.values());
     }

@@ -57,7 +57,6 @@ public final class Oarremoveresource extends ServerCommand {
             return cluster.requireNode(word);
         }
         return cluster.nodeWithResource(Long.parseLong(word))
-                .orElseThrow(() -> new Refusal(
-                        Refusal.Kind.NOT_FOUND, "there is no resource " + word + "; oarnodes -s lists them"));
+                .orElseThrow(() -> Refusal.notFound("there is no resource " + word + "; oarnodes -s lists them"));
     }
 }

@@ -86,17 +86,14 @@ public final class ServerOptions {
                         .group()
                         .getName()
                         .equals(SERVICE_ACCOUNT)) {
-            throw new Refusal(
-                    Refusal.Kind.FORBIDDEN,
+            throw Refusal.forbidden(
                     home + " is the service account's; run this as: runuser -u " + SERVICE_ACCOUNT + " -- oar ...");
         }
         FileChannel lock =
                 FileChannel.open(home.resolve("server.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (lock.tryLock() == null) {
             lock.close();
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE,
-                    "a server is already running in " + home + "; stop it, or name another --dir");
+            throw Refusal.wrongState("a server is already running in " + home + "; stop it, or name another --dir");
         }
         return lock;
     }

@@ -3,9 +3,9 @@ package dev.oarlock.cli.backup;
 import dev.oarlock.cli.backend.ServerOptions;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.Settings;
-import dev.oarlock.server.figures.Manifest;
+import dev.oarlock.server.figures.BackupManifest;
 import dev.oarlock.server.store.Database;
-import dev.oarlock.server.store.backup.Backup;
+import dev.oarlock.server.store.backup.BackupWriter;
 import dev.oarlock.server.store.backup.Restore;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -40,8 +40,8 @@ public final class MoveDatabase implements Callable<Integer> {
         try (FileChannel unused = server.lock();
                 Database to = Database.connect(settings.directory(), destination);
                 Database from = Database.connect(settings.directory(), settings.database())) {
-            Backup.write(from, copy, now);
-            Manifest manifest = Restore.into(to, copy, now);
+            BackupWriter.write(from, copy, now);
+            BackupManifest manifest = Restore.into(to, copy, now);
             System.out.println("Copied " + RestoreBackup.proof(manifest) + ". The old database is as it was.\n"
                     + "Set \"database\" in oar.conf to the new URL, and start the server.");
             return 0;

@@ -3,7 +3,7 @@ package dev.oarlock.cli.backup;
 import dev.oarlock.cli.backend.ServerOptions;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.Settings;
-import dev.oarlock.server.figures.Manifest;
+import dev.oarlock.server.figures.BackupManifest;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.backup.Restore;
 import java.io.IOException;
@@ -38,14 +38,14 @@ public final class RestoreBackup implements Callable<Integer> {
         }
         try (FileChannel unused = server.lock();
                 Database database = Database.connect(settings.directory(), settings.database())) {
-            Manifest manifest = Restore.into(database, file, Instant.now().getEpochSecond());
+            BackupManifest manifest = Restore.into(database, file, Instant.now().getEpochSecond());
             System.out.println("Restored " + proof(manifest) + ", as of " + Instant.ofEpochSecond(manifest.takenAt())
                     + ". Start the server on it.");
             return 0;
         }
     }
 
-    static String proof(Manifest manifest) {
+    static String proof(BackupManifest manifest) {
         return manifest.rows() + " rows in " + manifest.tables().size() + " tables, each read back and compared";
     }
 }

@@ -4,7 +4,7 @@ import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.history.PastWork;
+import dev.oarlock.server.history.ReplayHistory;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.time.ZoneId;
@@ -40,7 +40,7 @@ public final class Oarhistory extends ServerCommand {
         if (from >= to) {
             throw Refusal.malformed("--since is not before --until, which leaves no job; swap them");
         }
-        PastWork past = service().pastWork();
+        ReplayHistory past = service().pastWork();
         session.print(past.header());
         return noJobs ? RelayCommand.exit(0) : Listing.print(session, past.pages(from, to));
     }

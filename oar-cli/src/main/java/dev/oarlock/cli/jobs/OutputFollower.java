@@ -34,11 +34,10 @@ public final class OutputFollower {
     public CompletableFuture<Integer> follow(long id) {
         JobView job = service.jobs().require(id);
         if (!job.user().equals(session.user())) {
-            throw new Refusal(
-                    Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can follow it");
+            throw Refusal.forbidden("job " + id + " is " + job.user() + "'s; only its owner can follow it");
         }
         if (!job.runsCommand()) {
-            throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + id + " writes no output files; oarsub -C enters it");
+            throw Refusal.wrongState("job " + id + " writes no output files; oarsub -C enters it");
         }
         CompletableFuture<JobView> started =
                 service.waiters().until(id, state -> state == JobState.RUNNING || state == JobState.SUSPENDED);

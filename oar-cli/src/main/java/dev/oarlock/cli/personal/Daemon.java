@@ -85,10 +85,8 @@ final class Daemon {
                     .filter(line -> !line.matches("\\s+(at|\\.\\.\\.) .*"))
                     .toList();
         }
-        return new Refusal(
-                Refusal.Kind.WRONG_STATE,
-                "the " + name + " did not start. From " + file(".log") + ":\n"
-                        + String.join("\n", lines.subList(Math.max(0, lines.size() - SHOWN_LOG_LINES), lines.size())));
+        return Refusal.wrongState("the " + name + " did not start. From " + file(".log") + ":\n"
+                + String.join("\n", lines.subList(Math.max(0, lines.size() - SHOWN_LOG_LINES), lines.size())));
     }
 
     /** Returns once the process has gone. */

@@ -118,7 +118,7 @@ public final class Demo implements Callable<Integer> {
                     .start();
             String answer = new String(command.getInputStream().readAllBytes(), UTF_8);
             if (command.waitFor() != 0) {
-                throw new Refusal(Refusal.Kind.WRONG_STATE, "the demo stopped at " + answer.strip());
+                throw Refusal.wrongState("the demo stopped at " + answer.strip());
             }
             return answer;
         }

@@ -21,8 +21,7 @@ public final class EndJobs extends ServerCommand {
     public CompletableFuture<Integer> run(Session session) {
         SchedulerService service = service();
         if (!service.settings().personal()) {
-            throw new Refusal(
-                    Refusal.Kind.FORBIDDEN, "this is not a personal cluster; stop its daemons where they were started");
+            throw Refusal.forbidden("this is not a personal cluster; stop its daemons where they were started");
         }
         Caller caller = caller(session);
         service.startNoMoreJobs(caller);

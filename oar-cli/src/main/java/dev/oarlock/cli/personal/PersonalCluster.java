@@ -45,11 +45,9 @@ final class PersonalCluster implements AutoCloseable {
         boolean samePort = wanted.port().equals(before.port()) || wanted.port().equals("0");
         boolean sameServer = wanted.database().equals(before.database()) && samePort;
         if ((!sameServer && server.isRunning()) || (!sameNodes && agent.isRunning())) {
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE,
-                    "the cluster in " + directory + " is running with "
-                            + (sameNodes ? "another database or port" : "other nodes")
-                            + ". Stop it first with \"oar down\", or start a second one with --dir");
+            throw Refusal.wrongState("the cluster in " + directory + " is running with "
+                    + (sameNodes ? "another database or port" : "other nodes")
+                    + ". Stop it first with \"oar down\", or start a second one with --dir");
         }
         boolean wasDown = !server.hasPidFile() && !agent.hasPidFile() && !hasSocket();
         try {
@@ -112,8 +110,7 @@ final class PersonalCluster implements AutoCloseable {
                         return new String(question.getInputStream().readAllBytes(), UTF_8).strip();
                     }
                     if (question.exitValue() != Failure.UNREACHABLE) {
-                        throw new Refusal(
-                                Refusal.Kind.WRONG_STATE,
+                        throw Refusal.wrongState(
                                 new String(question.getErrorStream().readAllBytes(), UTF_8).strip());
                     }
                     question = null;
@@ -124,10 +121,8 @@ final class PersonalCluster implements AutoCloseable {
                 question.destroy();
             }
         }
-        throw new Refusal(
-                Refusal.Kind.WRONG_STATE,
-                "the cluster gave no answer in " + PATIENCE.toMinutes() + " minutes; see server.log and agent.log in "
-                        + directory);
+        throw Refusal.wrongState("the cluster gave no answer in " + PATIENCE.toMinutes()
+                + " minutes; see server.log and agent.log in " + directory);
     }
 
     private void startWhatIsMissing(SavedOptions setup, boolean withAgent) throws IOException {

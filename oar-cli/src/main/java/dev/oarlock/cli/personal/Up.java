@@ -124,7 +124,7 @@ public final class Up implements Callable<Integer> {
         try (InputStream in = new FileInputStream(file.toFile())) {
             byte[] contents = in.readNBytes(LONGEST_CLUSTER_FILE + 1);
             if (contents.length > LONGEST_CLUSTER_FILE) {
-                throw new Refusal(Refusal.Kind.LIMIT, file + " is longer than the limit of 16 MiB for a cluster file");
+                throw Refusal.pastLimit(file + " is longer than the limit of 16 MiB for a cluster file");
             }
             return new String(contents, UTF_8);
         }

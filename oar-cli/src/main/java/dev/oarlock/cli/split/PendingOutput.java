@@ -107,7 +107,7 @@ final class PendingOutput implements AutoCloseable {
 
     void checkNotStopped() {
         if (stopped) {
-            throw new Refusal(Refusal.Kind.UNAVAILABLE, "stopped; nothing was written");
+            throw Refusal.unavailable("stopped; nothing was written");
         }
     }
 

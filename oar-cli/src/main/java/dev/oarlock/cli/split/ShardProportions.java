@@ -32,7 +32,7 @@ final class ShardProportions {
 
     private static int checked(int shards) {
         if (shards < 1 || shards > MOST) {
-            throw new Refusal(Refusal.Kind.LIMIT, "there can be from 1 to " + MOST + " shards, not " + shards);
+            throw Refusal.pastLimit("there can be from 1 to " + MOST + " shards, not " + shards);
         }
         return shards;
     }

@@ -48,7 +48,7 @@ record Directive(int line, OptionSpec option, String value) {
                 continue;
             }
             if (directives.size() == MOST) {
-                throw new Refusal(Refusal.Kind.LIMIT, source + " has more #OAR lines than the limit of " + MOST);
+                throw Refusal.pastLimit(source + " has more #OAR lines than the limit of " + MOST);
             }
             String text =
                     UserText.withoutComment(line.substring("#OAR".length()).replace('\u00a0', ' '));

@@ -52,8 +52,7 @@ final class JobTerminal {
     CompletableFuture<Integer> visit(long id, String command) {
         JobView job = service.jobs().require(id);
         if (!job.user().equals(session.user())) {
-            throw new Refusal(
-                    Refusal.Kind.FORBIDDEN, "job " + id + " is " + job.user() + "'s; only its owner can enter it");
+            throw Refusal.forbidden("job " + id + " is " + job.user() + "'s; only its owner can enter it");
         }
         if (job.types().noop()) {
             throw new Failure(OarsubStatus.NOOP, "job " + id + " is a noop job, which has no shell");
@@ -61,8 +60,7 @@ final class JobTerminal {
         boolean launching = job.state() == JobState.TO_LAUNCH || job.state() == JobState.LAUNCHING;
         return (launching ? whenRunning(id) : CompletableFuture.completedFuture(job)).thenCompose(now -> {
             if (now.state() != JobState.RUNNING) {
-                throw new Refusal(
-                        Refusal.Kind.WRONG_STATE,
+                throw Refusal.wrongState(
                         "job " + id + " is " + now.state().text() + "; only a running job can be entered");
             }
             return session.handOver(Oarconnect.words(id, command, false));

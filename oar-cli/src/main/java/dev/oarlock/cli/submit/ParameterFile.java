@@ -18,8 +18,7 @@ final class ParameterFile {
                 continue;
             }
             if (parameters.size() == mostJobs) {
-                throw new Refusal(
-                        Refusal.Kind.LIMIT,
+                throw Refusal.pastLimit(
                         source + " has more lines than the limit of " + mostJobs + " jobs in one array; split it");
             }
             try {

@@ -9,7 +9,7 @@ import java.util.List;
  *
  * @param nodes empty for a login host
  */
-public record Hello(List<Node> nodes, List<RunReport> reports) implements FromAgent {
+public record Hello(List<OfferedNode> nodes, List<RunReport> reports) implements FromAgent {
     public Hello {
         nodes = List.copyOf(nodes);
         reports = List.copyOf(reports);
@@ -26,13 +26,13 @@ public record Hello(List<Node> nodes, List<RunReport> reports) implements FromAg
      * @param unenforced the limits that a job here can overstep, among {@code cores}, {@code memory} and {@code gpus}
      * @param faults what the health checks find now, so that no job is sent before the server knows
      */
-    public record Node(Hardware hardware, boolean virtual, List<String> unenforced, List<Fault> faults) {
-        public Node {
+    public record OfferedNode(Hardware hardware, boolean virtual, List<String> unenforced, List<Fault> faults) {
+        public OfferedNode {
             unenforced = List.copyOf(unenforced);
             faults = List.copyOf(faults);
         }
 
-        public Node(Hardware hardware, boolean virtual, List<String> unenforced) {
+        public OfferedNode(Hardware hardware, boolean virtual, List<String> unenforced) {
             this(hardware, virtual, unenforced, List.of());
         }
     }

@@ -9,24 +9,24 @@ import org.jspecify.annotations.Nullable;
 public final class ResourceFiles {
     private ResourceFiles() {}
 
-    public static String nodes(List<RunSpec.Host> hosts) {
+    public static String nodes(List<RunSpec.HostShare> hosts) {
         StringBuilder text = new StringBuilder();
-        for (RunSpec.Host host : hosts) {
+        for (RunSpec.HostShare host : hosts) {
             text.append((host.name() + "\n").repeat(host.cores().size()));
         }
         return text.toString();
     }
 
     /** As at an OAR site, a GPU is shown on the lines of its share of the cores. Every GPU gets a line. */
-    public static String properties(List<RunSpec.Host> hosts) {
+    public static String properties(List<RunSpec.HostShare> hosts) {
         StringBuilder text = new StringBuilder();
-        for (RunSpec.Host host : hosts) {
+        for (RunSpec.HostShare host : hosts) {
             int cores = host.cores().size();
             int gpus = host.gpus().size();
             int lines = cores == 0 ? 0 : Math.max(cores, gpus);
             for (int line = 0; line < lines; line++) {
-                RunSpec.Gpu gpu = gpus == 0 ? null : host.gpus().get(line * gpus / lines);
-                RunSpec.Core core = host.cores().get((int) ((long) line * cores / lines));
+                RunSpec.BoundGpu gpu = gpus == 0 ? null : host.gpus().get(line * gpus / lines);
+                RunSpec.BoundCore core = host.cores().get((int) ((long) line * cores / lines));
                 String separator = " ";
                 for (Map.Entry<String, String> field : fields(host, core, gpu).entrySet()) {
                     text.append(separator)
@@ -42,7 +42,8 @@ public final class ResourceFiles {
         return text.toString();
     }
 
-    private static Map<String, String> fields(RunSpec.Host host, RunSpec.Core core, RunSpec.@Nullable Gpu gpu) {
+    private static Map<String, String> fields(
+            RunSpec.HostShare host, RunSpec.BoundCore core, RunSpec.@Nullable BoundGpu gpu) {
         Map<String, String> fields = new LinkedHashMap<>();
         fields.put("host", host.name());
         fields.put("network_address", host.name());

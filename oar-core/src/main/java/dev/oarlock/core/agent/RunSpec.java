@@ -17,7 +17,13 @@ import org.jspecify.annotations.Nullable;
  * @param front for a deploy or cosystem job, the node where it runs while its hosts are left alone; otherwise empty
  */
 public record RunSpec(
-        UUID run, long decidedAt, Job job, Command command, Timing timing, List<Host> hosts, String front) {
+        UUID run,
+        long decidedAt,
+        JobIdentity job,
+        Command command,
+        TimeLimits timing,
+        List<HostShare> hosts,
+        String front) {
     public RunSpec {
         hosts = List.copyOf(hosts);
         if (hosts.isEmpty()) {
@@ -40,15 +46,15 @@ public record RunSpec(
 
     /** The nodes whose agents have the run. The command runs on the first. */
     public List<String> places() {
-        return front.isEmpty() ? hosts.stream().map(Host::name).toList() : List.of(front);
+        return front.isEmpty() ? hosts.stream().map(HostShare::name).toList() : List.of(front);
     }
 
     /** Of its front the job has no part. */
-    public Host host(String name) {
+    public HostShare host(String name) {
         if (name.equals(front)) {
-            return new Host(name, List.of(), List.of(), 0, Map.of());
+            return new HostShare(name, List.of(), List.of(), 0, Map.of());
         }
-        for (Host host : hosts) {
+        for (HostShare host : hosts) {
             if (host.name().equals(name)) {
                 return host;
             }
@@ -57,9 +63,9 @@ public record RunSpec(
     }
 
     /** Who the job is. The name is empty when it has none. */
-    public record Job(
+    public record JobIdentity(
             long id, long arrayId, int arrayIndex, String user, String name, String project, List<String> types) {
-        public Job {
+        public JobIdentity {
             types = List.copyOf(types);
         }
     }
@@ -107,7 +113,7 @@ public record RunSpec(
      *
      * @param checkpointSeconds how long before the walltime the checkpoint signal is sent; 0 for never
      */
-    public record Timing(long walltimeSeconds, int graceSeconds, long checkpointSeconds, int checkpointSignal) {}
+    public record TimeLimits(long walltimeSeconds, int graceSeconds, long checkpointSeconds, int checkpointSignal) {}
 
     /**
      * The job's part of one host.
@@ -115,8 +121,9 @@ public record RunSpec(
      * @param memoryMb 0 for no limit
      * @param properties the host's, for the properties file, which adds the levels and their aliases by itself
      */
-    public record Host(String name, List<Core> cores, List<Gpu> gpus, long memoryMb, Map<String, String> properties) {
-        public Host {
+    public record HostShare(
+            String name, List<BoundCore> cores, List<BoundGpu> gpus, long memoryMb, Map<String, String> properties) {
+        public HostShare {
             cores = List.copyOf(cores);
             gpus = List.copyOf(gpus);
             properties = Collections.unmodifiableMap(new TreeMap<>(properties));
@@ -130,8 +137,8 @@ public record RunSpec(
      * @param resourceId OAR's {@code core} and {@code resource_id}, unique in the cluster
      * @param cpuId OAR's {@code cpu}, unique in the cluster
      */
-    public record Core(int number, long resourceId, long cpuId) {}
+    public record BoundCore(int number, long resourceId, long cpuId) {}
 
     /** One GPU, or a share of it: a whole one has 1000 thousandths. */
-    public record Gpu(int index, String uuid, int thousandths) {}
+    public record BoundGpu(int index, String uuid, int thousandths) {}
 }

@@ -77,10 +77,8 @@ public final class Policies {
     private static <T> T named(SortedMap<String, T> known, String kind, String name) {
         T found = known.get(name);
         if (found == null) {
-            throw new Refusal(
-                    Refusal.Kind.NOT_FOUND,
-                    "There is no " + kind + " '" + name + "'. Choose one of: " + String.join(", ", known.keySet())
-                            + ".");
+            throw Refusal.notFound("There is no " + kind + " '" + name + "'. Choose one of: "
+                    + String.join(", ", known.keySet()) + ".");
         }
         return found;
     }

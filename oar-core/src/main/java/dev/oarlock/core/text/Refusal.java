@@ -40,12 +40,36 @@ public final class Refusal extends RuntimeException {
         return new Refusal(Kind.MALFORMED, message);
     }
 
+    public static Refusal limit(String message) {
+        return new Refusal(Kind.LIMIT, message);
+    }
+
     public static Refusal impossible(String message) {
         return new Refusal(Kind.IMPOSSIBLE, message);
     }
 
-    public static Refusal limit(String message) {
+    public static Refusal notFound(String message) {
+        return new Refusal(Kind.NOT_FOUND, message);
+    }
+
+    public static Refusal forbidden(String message) {
+        return new Refusal(Kind.FORBIDDEN, message);
+    }
+
+    public static Refusal wrongState(String message) {
+        return new Refusal(Kind.WRONG_STATE, message);
+    }
+
+    public static Refusal conflict(String message) {
+        return new Refusal(Kind.CONFLICT, message);
+    }
+
+    public static Refusal pastLimit(String message) {
         return new Refusal(Kind.LIMIT, message);
+    }
+
+    public static Refusal unavailable(String message) {
+        return new Refusal(Kind.UNAVAILABLE, message);
     }
 
     public Kind kind() {

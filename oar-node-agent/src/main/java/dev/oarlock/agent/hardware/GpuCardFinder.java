@@ -21,7 +21,7 @@ final class GpuCardFinder {
 
     static List<GpuCard> find(NvidiaSmi smi, DriverFiles files) {
         List<String> buses = files.buses();
-        NvidiaSmi.QueryResult table = smi.cards(FIELDS, buses);
+        NvidiaSmi.SmiAnswer table = smi.cards(FIELDS, buses);
         if (table.failure().isPresent() && !buses.isEmpty()) {
             LOG.warn("Not every GPU answers. {}", table.failure().get());
         }

@@ -36,7 +36,7 @@ public final class NvidiaSmi {
      * @param rows the cells of each line that starts with a GPU's UUID
      * @param failure why some or all rows are missing; empty if nothing failed
      */
-    public record QueryResult(List<List<String>> rows, Optional<String> failure) {}
+    public record SmiAnswer(List<List<String>> rows, Optional<String> failure) {}
 
     /**
      * A row for each card that answers: its UUID, then the fields. One card that fell off the bus can fail the query
@@ -44,7 +44,7 @@ public final class NvidiaSmi {
      *
      * @param expected the UUIDs or PCI addresses of the cards
      */
-    public QueryResult cards(List<String> fields, Collection<String> expected) {
+    public SmiAnswer cards(List<String> fields, Collection<String> expected) {
         String query = "--query-gpu=uuid," + String.join(",", fields);
         ExternalProgram.Completion all = call(query, "--format=csv,noheader,nounits");
         Map<String, List<String>> rows = new LinkedHashMap<>();
@@ -60,14 +60,14 @@ public final class NvidiaSmi {
                 }
             }
         }
-        return new QueryResult(List.copyOf(rows.values()), failure(all));
+        return new SmiAnswer(List.copyOf(rows.values()), failure(all));
     }
 
     /** A row for each process that computes on a card: the card's UUID, the process id, and its MiB there. */
-    public QueryResult processes() {
+    public SmiAnswer processes() {
         ExternalProgram.Completion answer =
                 call("--query-compute-apps=gpu_uuid,pid,used_gpu_memory", "--format=csv,noheader,nounits");
-        return new QueryResult(rows(answer, 3), failure(answer));
+        return new SmiAnswer(rows(answer, 3), failure(answer));
     }
 
     /** The text of {@code -L}, which has the UUID of every card and MIG instance; empty if it failed. */

@@ -19,7 +19,7 @@ record GpuChecks(Machine machine, NvidiaSmi smi, boolean presence, boolean memor
         if (machine.gpus().isEmpty() || !(presence || memory)) {
             return List.of();
         }
-        NvidiaSmi.QueryResult table = smi.cards(FIELDS, machine.cards());
+        NvidiaSmi.SmiAnswer table = smi.cards(FIELDS, machine.cards());
         Optional<String> listing =
                 machine.gpus().stream().anyMatch(GpuDevice::isMig) ? smi.listing() : Optional.empty();
         List<Fault> faults = new ArrayList<>();
@@ -35,7 +35,7 @@ record GpuChecks(Machine machine, NvidiaSmi smi, boolean presence, boolean memor
         return faults;
     }
 
-    private static Optional<String> missing(GpuDevice gpu, NvidiaSmi.QueryResult table) {
+    private static Optional<String> missing(GpuDevice gpu, NvidiaSmi.SmiAnswer table) {
         return Optional.of("the GPU at " + gpu.bus() + " is missing"
                 + table.failure().map(cause -> " (" + cause + ")").orElse(""));
     }

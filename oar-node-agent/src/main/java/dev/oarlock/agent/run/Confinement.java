@@ -21,9 +21,10 @@ public record Confinement(Machine machine, CgroupHierarchies hierarchies) {
         return !machine.isVirtual() && machine.knowsGpuFiles() && hierarchies.limitsDevices();
     }
 
-    CgroupLimits limits(RunSpec.Host host) {
-        List<Integer> cores = host.cores().stream().map(RunSpec.Core::number).toList();
-        List<String> gpus = host.gpus().stream().map(RunSpec.Gpu::uuid).toList();
+    CgroupLimits limits(RunSpec.HostShare host) {
+        List<Integer> cores =
+                host.cores().stream().map(RunSpec.BoundCore::number).toList();
+        List<String> gpus = host.gpus().stream().map(RunSpec.BoundGpu::uuid).toList();
         return new CgroupLimits(
                 cores() && !cores.isEmpty() ? Optional.of(machine.cpuList(cores)) : Optional.empty(),
                 hierarchies.limitsMemory() && host.memoryMb() > 0
@@ -37,7 +38,7 @@ public record Confinement(Machine machine, CgroupHierarchies hierarchies) {
     }
 
     /** The node as the server is told of it. */
-    public Hello.Node describe(List<Fault> faults) {
+    public Hello.OfferedNode describe(List<Fault> faults) {
         List<String> unenforced = new ArrayList<>();
         if (!cores()) {
             unenforced.add("cores");
@@ -48,6 +49,6 @@ public record Confinement(Machine machine, CgroupHierarchies hierarchies) {
         if (!gpus() && !machine.hardware().gpus().isEmpty()) {
             unenforced.add("gpus");
         }
-        return new Hello.Node(machine.hardware(), machine.isVirtual(), unenforced, faults);
+        return new Hello.OfferedNode(machine.hardware(), machine.isVirtual(), unenforced, faults);
     }
 }

@@ -50,7 +50,8 @@ final class JobEnvironment {
         environment.launchers(record, folder);
         environment.variables.keySet().removeIf(name -> !name.startsWith("OAR_") && !name.equals("PATH"));
         environment.set(
-                record.host().gpus().stream().map(RunSpec.Gpu::uuid).collect(Collectors.joining(",")), "OAR_GPU_UUIDS");
+                record.host().gpus().stream().map(RunSpec.BoundGpu::uuid).collect(Collectors.joining(",")),
+                "OAR_GPU_UUIDS");
         return environment.variables;
     }
 
@@ -67,7 +68,7 @@ final class JobEnvironment {
     }
 
     private void identity(RunSpec spec) {
-        RunSpec.Job job = spec.job();
+        RunSpec.JobIdentity job = spec.job();
         long walltime = spec.timing().walltimeSeconds();
         set(job.id(), "OAR_JOB_ID", "OAR_JOBID");
         set(job.arrayId(), "OAR_ARRAY_ID", "OAR_ARRAYID");
@@ -97,13 +98,13 @@ final class JobEnvironment {
      * a job on several nodes counts its GPUs from 0 if they are all that it can see.
      */
     private static String visibleGpus(RunRecord record, Confinement node) {
-        List<RunSpec.Gpu> gpus = record.host().gpus();
+        List<RunSpec.BoundGpu> gpus = record.host().gpus();
         boolean counted = node.gpus()
                 && record.spec().hosts().size() > 1
                 && gpus.stream().noneMatch(gpu -> gpu.uuid().startsWith("MIG-"));
         StringJoiner list = new StringJoiner(",");
         for (int i = 0; i < gpus.size(); i++) {
-            RunSpec.Gpu gpu = gpus.get(i);
+            RunSpec.BoundGpu gpu = gpus.get(i);
             list.add(
                     node.machine().isVirtual()
                             ? Integer.toString(gpu.index())
@@ -114,7 +115,7 @@ final class JobEnvironment {
 
     /** What {@code mpirun} and {@code torchrun} need to reach the other nodes. */
     private void launchers(RunRecord record, Path folder) {
-        List<RunSpec.Host> hosts = record.spec().hosts();
+        List<RunSpec.HostShare> hosts = record.spec().hosts();
         String first = hosts.get(0).name();
         set(hosts.size(), "OAR_NODE_COUNT");
         set(record.spec().places().indexOf(record.node()), "OAR_NODE_RANK");

@@ -15,7 +15,7 @@ record RunRecord(String node, RunSpec spec, Peers peers, String boot, String scr
         return spec.places().get(0).equals(node);
     }
 
-    RunSpec.Host host() {
+    RunSpec.HostShare host() {
         return spec.host(node);
     }
 }

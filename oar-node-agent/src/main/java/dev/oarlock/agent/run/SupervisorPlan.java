@@ -29,7 +29,7 @@ final class SupervisorPlan {
             Map<String, String> environment,
             List<String> cgroupEntries) {
         RunSpec spec = record.spec();
-        RunSpec.Timing timing = spec.timing();
+        RunSpec.TimeLimits timing = spec.timing();
         SupervisorPlan plan = new SupervisorPlan()
                 .put("job", spec.job().id())
                 .put("user", spec.job().user())

@@ -32,10 +32,8 @@ public record AgentJobShells(NodeRuns runs, JobLocator server) implements JobShe
         try {
             return server.locate(user, job);
         } catch (IOException e) {
-            throw new Refusal(
-                    Refusal.Kind.NOT_FOUND,
-                    "you have no job " + job + " on this host, and the server cannot be asked: "
-                            + TlsConnection.describe(e));
+            throw Refusal.notFound("you have no job " + job + " on this host, and the server cannot be asked: "
+                    + TlsConnection.describe(e));
         }
     }
 

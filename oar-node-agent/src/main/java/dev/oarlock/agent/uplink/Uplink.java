@@ -113,7 +113,7 @@ public final class Uplink implements AutoCloseable {
             } catch (IOException e) {
                 String problem = "Cannot reach the server at " + address + ": " + TlsConnection.describe(e);
                 if (e.getCause() instanceof CertificateException && credential.joinSecret() != null) {
-                    throw new Refusal(Refusal.Kind.FORBIDDEN, problem + ". Get a new token with 'oar join-token'.");
+                    throw Refusal.forbidden(problem + ". Get a new token with 'oar join-token'.");
                 }
                 complain(address.toString(), problem);
             }
@@ -135,7 +135,7 @@ public final class Uplink implements AutoCloseable {
         if (answer instanceof HandshakeReply.Refused refused) {
             String problem = "The server at " + address + " refused this agent. " + refused.reason();
             if (refused.permanent()) {
-                throw new Refusal(Refusal.Kind.FORBIDDEN, problem);
+                throw Refusal.forbidden(problem);
             }
             complain(address.toString(), problem);
             return false;
@@ -220,7 +220,7 @@ public final class Uplink implements AutoCloseable {
                             opening.apply(membership.credential().secret()))
                     instanceof HandshakeReply.Refused refused) {
                 if (refused.permanent()) {
-                    throw new Refusal(Refusal.Kind.FORBIDDEN, refused.reason());
+                    throw Refusal.forbidden(refused.reason());
                 }
                 throw new IOException(refused.reason());
             }

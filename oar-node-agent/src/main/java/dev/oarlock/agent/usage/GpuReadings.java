@@ -67,14 +67,13 @@ final class GpuReadings {
         if (machine.gpus().isEmpty()) {
             return NONE;
         }
-        NvidiaSmi.QueryResult cards =
-                smi.cards(List.of("utilization.gpu", "memory.used", "power.draw"), machine.cards());
+        NvidiaSmi.SmiAnswer cards = smi.cards(List.of("utilization.gpu", "memory.used", "power.draw"), machine.cards());
         List<Holding> held = claims(machine, runs, run -> Set.of());
         if (held.stream().noneMatch(claim -> isShared(claim.device(), held))) {
             return new GpuReadings(machine.gpus(), cards.rows(), null, held);
         }
 
-        NvidiaSmi.QueryResult processes = smi.processes();
+        NvidiaSmi.SmiAnswer processes = smi.processes();
         List<GpuProcess> contexts = processes.failure().isPresent()
                 ? null
                 : processes.rows().stream().map(GpuProcess::of).toList();
@@ -202,9 +201,9 @@ final class GpuReadings {
             Machine machine, Collection<MeteredRun> runs, Function<MeteredRun, Set<Long>> pids) {
         List<Holding> claims = new ArrayList<>();
         for (MeteredRun run : runs) {
-            List<RunSpec.Gpu> held = run.spec().host(run.node()).gpus();
+            List<RunSpec.BoundGpu> held = run.spec().host(run.node()).gpus();
             Set<Long> own = held.isEmpty() ? Set.of() : pids.apply(run);
-            for (RunSpec.Gpu gpu : held) {
+            for (RunSpec.BoundGpu gpu : held) {
                 machine.gpus().stream()
                         .filter(device -> device.uuid().equals(gpu.uuid()))
                         .forEach(device -> claims.add(new Holding(

@@ -49,7 +49,7 @@ final class RunMeter {
         memoryMb = Math.max(memoryMb, reading.memoryMb());
 
         GpuUse all = GpuUse.NONE;
-        for (RunSpec.Gpu gpu : metered.spec().host(metered.node()).gpus()) {
+        for (RunSpec.BoundGpu gpu : metered.spec().host(metered.node()).gpus()) {
             GpuUse use = readings.use(run, gpu.uuid(), elapsed);
             all = all.beside(use);
             if (use.idle() > 0 && !metered.suspended()) {

@@ -160,7 +160,7 @@ class InputStagingTest {
         Job stopped = bench.launch(job(file("a", 40), "true"));
         awaitHeld("a COPYING");
         Job second = job(folder.resolve("a"), "true");
-        second.timing = new RunSpec.Timing(1, 10, 0, 12);
+        second.timing = new RunSpec.TimeLimits(1, 10, 0, 12);
         assertThat(failure(second)).contains("the walltime passed during the copy");
         bench.runs.obey(new ToAgent.Stop(stopped.run, "node1"));
         assertThat(bench.outcome(stopped).cause()).isEqualTo(Outcome.Cause.STOPPED);
@@ -171,7 +171,7 @@ class InputStagingTest {
     void aWalltimeThatIsChangedDuringTheCopyHoldsForTheCopyAndTheCommand() throws IOException {
         configure("copy_mb_per_second = 1");
         Job lengthened = job(file("a", 3), "sleep 0.2");
-        lengthened.timing = new RunSpec.Timing(2, 10, 0, 12);
+        lengthened.timing = new RunSpec.TimeLimits(2, 10, 0, 12);
         bench.runs.obey(new ToAgent.SetWalltime(bench.launch(lengthened).run, "node1", 100));
         assertThat(bench.outcome(lengthened).cause()).isEqualTo(Outcome.Cause.EXITED);
 

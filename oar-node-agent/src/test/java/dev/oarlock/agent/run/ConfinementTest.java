@@ -81,7 +81,7 @@ class ConfinementTest {
     void aJobCannotOpenAnothersGpuNorCanItsGuests() throws IOException {
         Job job = bench.job("echo $CUDA_VISIBLE_DEVICES; unset CUDA_VISIBLE_DEVICES; " + OPEN_DEVICES + "; echo >up; "
                 + NodeRunsTest.GATED);
-        job.gpus = List.of(new RunSpec.Gpu(1, "GPU-full", 1000));
+        job.gpus = List.of(new RunSpec.BoundGpu(1, "GPU-full", 1000));
         String refusal = "head: cannot open '/dev/zero' for reading: Operation not permitted\n";
 
         bench.launch(job).awaitFile("up");

@@ -45,7 +45,7 @@ class HooksTest {
                 "[ -e /proc/$(cat pid)/cwd ] || echo after $OAR_JOB_ID >>log",
                 "")) {
             Job job = bench.job("echo during >>log; sleep 300 & echo $! >pid");
-            job.gpus = List.of(new RunSpec.Gpu(1, "virtual-node1-1", 1000));
+            job.gpus = List.of(new RunSpec.BoundGpu(1, "virtual-node1-1", 1000));
             job.variables = Map.of("BASH_ENV", "/dev/null", "OAR_FORGED", "yes");
 
             assertThat(bench.outcome(bench.launch(job)).epilogueError()).isEmpty();

@@ -28,11 +28,11 @@ public final class Job {
     public String stderr = id + ".err";
     public Map<String, String> variables = Map.of();
     public List<Input> inputs = List.of();
-    public RunSpec.Timing timing = new RunSpec.Timing(300, 10, 0, 12);
+    public RunSpec.TimeLimits timing = new RunSpec.TimeLimits(300, 10, 0, 12);
     public long decidedAt = Instant.now().getEpochSecond();
     public List<String> hosts = List.of("node1");
     public List<Integer> cores = List.of(0);
-    public List<RunSpec.Gpu> gpus = List.of();
+    public List<RunSpec.BoundGpu> gpus = List.of();
     public long memoryMb;
     public Peers peers = new Peers("", List.of());
 
@@ -42,16 +42,17 @@ public final class Job {
     }
 
     public ToAgent.Launch launch(String node) {
-        List<RunSpec.Core> bound =
-                cores.stream().map(core -> new RunSpec.Core(core, core + 1, 1)).toList();
+        List<RunSpec.BoundCore> bound = cores.stream()
+                .map(core -> new RunSpec.BoundCore(core, core + 1, 1))
+                .toList();
         RunSpec spec = new RunSpec(
                 run,
                 decidedAt,
-                new RunSpec.Job(id, id, 1, user, name, "default", List.of()),
+                new RunSpec.JobIdentity(id, id, 1, user, name, "default", List.of()),
                 new RunSpec.Command(line, interactive, directory, stdout, stderr, variables, inputs),
                 timing,
                 hosts.stream()
-                        .map(host -> new RunSpec.Host(host, bound, gpus, memoryMb, Map.of("rack", "r1")))
+                        .map(host -> new RunSpec.HostShare(host, bound, gpus, memoryMb, Map.of("rack", "r1")))
                         .toList(),
                 "");
         return new ToAgent.Launch(node, spec, false, peers);

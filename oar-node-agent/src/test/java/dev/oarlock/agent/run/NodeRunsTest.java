@@ -72,7 +72,7 @@ class NodeRunsTest {
         Job job = bench.job("env; cat $OAR_NODEFILE $OAR_RESOURCE_PROPERTIES_FILE; stat -c mode=%a $TMPDIR");
         job.name = "a/b $(touch planted) 模型";
         job.cores = List.of(1, 2);
-        job.gpus = List.of(new RunSpec.Gpu(1, "virtual-node1-1", 1000));
+        job.gpus = List.of(new RunSpec.BoundGpu(1, "virtual-node1-1", 1000));
         job.variables = Map.of("KEPT", "a=b", "OAR_JOB_ID", "forged", "PATH", "/usr/bin:/bin");
         bench.outcome(bench.launch(job));
 
@@ -148,7 +148,7 @@ class NodeRunsTest {
     @Test
     void warnsAndThenKillsAtTheWalltimeWithNoAgent() throws IOException {
         Job job = bench.job("trap 'echo saving' USR1; trap '' TERM; echo $$ >pid; while :; do sleep 0.02; done");
-        job.timing = new RunSpec.Timing(2, 0, 1, 10);
+        job.timing = new RunSpec.TimeLimits(2, 0, 1, 10);
         String pid = bench.launch(job).awaitFile("pid");
         bench.runs.close();
         Bench.soon().until(() -> !Bench.alive(pid));
@@ -221,7 +221,7 @@ class NodeRunsTest {
                 mkdir -p $TMPDIR/a/b; ln -s $PWD $TMPDIR/link; chmod 0 $TMPDIR/a; echo $TMPDIR
                 (setsid sh -c 'trap "" TERM; echo $$ >pid; exec sleep 300' &)
                 until [ -s pid ]; do sleep 0.02; done""");
-        job.timing = new RunSpec.Timing(300, 0, 0, 12);
+        job.timing = new RunSpec.TimeLimits(300, 0, 0, 12);
 
         assertThat(bench.outcome(bench.launch(job)).waitStatus()).isZero();
         assertThat(Bench.alive(job.awaitFile("pid"))).isFalse();

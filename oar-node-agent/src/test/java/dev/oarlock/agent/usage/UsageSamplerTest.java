@@ -43,15 +43,15 @@ class UsageSamplerTest {
         long memoryBytes;
         boolean suspended;
 
-        Job(long pid, long decidedAt, List<RunSpec.Gpu> gpus) {
+        Job(long pid, long decidedAt, List<RunSpec.BoundGpu> gpus) {
             this.pid = pid;
             spec = new RunSpec(
                     UUID.randomUUID(),
                     decidedAt,
-                    new RunSpec.Job(pid, pid, 1, "user", "", "", List.of()),
+                    new RunSpec.JobIdentity(pid, pid, 1, "user", "", "", List.of()),
                     new RunSpec.Command("true", false, "/", "out", "err", Map.of()),
-                    new RunSpec.Timing(3600, 10, 0, 12),
-                    List.of(new RunSpec.Host("gpu1", List.of(), gpus, 0, Map.of())),
+                    new RunSpec.TimeLimits(3600, 10, 0, 12),
+                    List.of(new RunSpec.HostShare("gpu1", List.of(), gpus, 0, Map.of())),
                     "");
         }
 
@@ -108,7 +108,7 @@ class UsageSamplerTest {
                 pid,
                 now.get() / 1000,
                 Arrays.stream(gpus)
-                        .mapToObj(gpu -> new RunSpec.Gpu(
+                        .mapToObj(gpu -> new RunSpec.BoundGpu(
                                 gpu, machine.hardware().gpus().get(gpu).uuid(), thousandths))
                         .toList());
         sampler.began(job);

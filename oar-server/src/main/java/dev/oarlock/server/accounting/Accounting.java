@@ -9,7 +9,7 @@ import dev.oarlock.server.figures.AccountTotals;
 import dev.oarlock.server.figures.UsageTotal;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Database;
-import dev.oarlock.server.store.accounting.Purge;
+import dev.oarlock.server.store.accounting.JobPurge;
 import dev.oarlock.server.store.accounting.ResourcesView;
 import dev.oarlock.server.store.accounting.RollUp;
 import dev.oarlock.server.store.accounting.TotalsTable;
@@ -69,13 +69,13 @@ public final class Accounting implements AutoCloseable {
         step(this::addMeasured);
     }
 
-    private RollUp.Step addMeasured() {
+    private RollUp.Instalment addMeasured() {
         return rollUp.addMeasured(controller.now() - SETTLING_SECONDS);
     }
 
-    private long repeat(Supplier<RollUp.Step> work) {
+    private long repeat(Supplier<RollUp.Instalment> work) {
         long jobs = 0;
-        RollUp.Step done;
+        RollUp.Instalment done;
         do {
             done = step(work);
             jobs += done.jobs();
@@ -83,10 +83,10 @@ public final class Accounting implements AutoCloseable {
         return jobs;
     }
 
-    private RollUp.Step step(Supplier<RollUp.Step> work) {
+    private RollUp.Instalment step(Supplier<RollUp.Instalment> work) {
         writing.lock();
         try {
-            return closed ? new RollUp.Step(0, false) : work.get();
+            return closed ? new RollUp.Instalment(0, false) : work.get();
         } finally {
             writing.unlock();
         }
@@ -124,7 +124,7 @@ public final class Accounting implements AutoCloseable {
     private long purge(long before) {
         synchronized (purging) {
             rollUp();
-            return new Purge(database, () -> closed).before(before);
+            return new JobPurge(database, () -> closed).before(before);
         }
     }
 
@@ -139,15 +139,13 @@ public final class Accounting implements AutoCloseable {
         synchronized (purging) {
             long purged = purgedBefore();
             if (purged > 0) {
-                throw new Refusal(
-                        Refusal.Kind.WRONG_STATE,
-                        "jobs that ended before " + Dates.text(purged, caller.zone())
-                                + " have been deleted, so the totals are all that is left of them, and are kept");
+                throw Refusal.wrongState("jobs that ended before " + Dates.text(purged, caller.zone())
+                        + " have been deleted, so the totals are all that is left of them, and are kept");
             }
             audit(caller, "rebuild totals", "");
             step(() -> {
                 totals.clear();
-                return new RollUp.Step(0, false);
+                return new RollUp.Instalment(0, false);
             });
             return rollUp();
         }
@@ -169,6 +167,6 @@ public final class Accounting implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        step(() -> new RollUp.Step(0, false));
+        step(() -> new RollUp.Instalment(0, false));
     }
 }

@@ -6,7 +6,7 @@ import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.admission.AdmissionContext;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.AdmissionRule;
-import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.view.AdmissionRuleView;
 import java.util.Locale;
@@ -35,14 +35,13 @@ public final class AdmissionRules {
     public CompletableFuture<AdmissionRuleView> add(RuleEdit change) {
         return changes.controller().decide(tx -> {
             if (tx.state().rules().admission().size() >= MOST_RULES) {
-                throw new Refusal(
-                        Refusal.Kind.LIMIT,
+                throw Refusal.pastLimit(
                         "there would be more rules than the limit of " + MOST_RULES + "; join some with IN or OR");
             }
             return put(
                     tx,
                     "add admission rule",
-                    new AdmissionRule(tx.nextId(Counters.Kind.RULE), 0, true, null, "", null),
+                    new AdmissionRule(tx.nextId(IdCounters.Kind.RULE), 0, true, null, "", null),
                     change);
         });
     }
@@ -69,10 +68,8 @@ public final class AdmissionRules {
                 try {
                     Admission.checked(rule, site(tx));
                 } catch (Refusal broken) {
-                    throw new Refusal(
-                            Refusal.Kind.WRONG_STATE,
-                            "the admission rule " + rule.id() + " needs " + name
-                                    + "; change, disable or delete it first");
+                    throw Refusal.wrongState("the admission rule " + rule.id() + " needs " + name
+                            + "; change, disable or delete it first");
                 }
             }
         }
@@ -87,7 +84,7 @@ public final class AdmissionRules {
                 change.action().orElse(was.action()).replaceAll("\\R", " "),
                 AuditedChanges.line("the message", change.message().orElse(Absence.orEmpty(was.message()))));
         if (typed.action().length() > LONGEST_ACTION) {
-            throw new Refusal(Refusal.Kind.LIMIT, "the action is longer than the limit of 64 KiB");
+            throw Refusal.pastLimit("the action is longer than the limit of 64 KiB");
         }
         // A rule that no longer works can still be disabled.
         boolean idle = !typed.enabled()

@@ -54,7 +54,7 @@ record AuditedChanges(Controller controller, String administrator) {
     /** Refuses a change that would pull something from under an unfinished job. */
     static void refuseIfAny(Transaction tx, Predicate<JobRecord> needsIt, String needs, String fix) {
         tx.jobs().all().stream().filter(needsIt).findFirst().ifPresent(job -> {
-            throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " " + needs + "; " + fix);
+            throw Refusal.wrongState("job " + job.id() + " " + needs + "; " + fix);
         });
     }
 }

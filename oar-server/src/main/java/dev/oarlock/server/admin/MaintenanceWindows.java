@@ -4,7 +4,7 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.server.decision.Transaction;
-import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.Rules;
@@ -39,7 +39,8 @@ public final class MaintenanceWindows {
             }
             Set<Integer> nodes =
                     hosts.stream().map(host -> tx.nodes().require(host).id()).collect(Collectors.toSet());
-            Maintenance window = new Maintenance(tx.nextId(Counters.Kind.RULE), nodes, Math.max(start, tx.now()), end);
+            Maintenance window =
+                    new Maintenance(tx.nextId(IdCounters.Kind.RULE), nodes, Math.max(start, tx.now()), end);
             if (!force) {
                 AuditedChanges.refuseIfAny(
                         tx,
@@ -74,7 +75,7 @@ public final class MaintenanceWindows {
             List<MaintenanceRow> left = AuditedChanges.without(
                     rules.maintenance(), row -> row.window().id() == id);
             if (left.size() == rules.maintenance().size()) {
-                throw new Refusal(Refusal.Kind.NOT_FOUND, "there is no window " + id + "; oar maintenance lists them");
+                throw Refusal.notFound("there is no window " + id + "; oar maintenance lists them");
             }
             tx.put(rules.withMaintenance(left));
             changes.audit(tx, "cancel maintenance", id, "");
@@ -82,7 +83,7 @@ public final class MaintenanceWindows {
     }
 
     private static boolean isReservedIn(Transaction tx, JobRecord job, Maintenance window) {
-        JobRecord.Booking booking = job.booking();
+        JobRecord.ReservedPlace booking = job.booking();
         if (booking == null || job.state().holdsResources()) {
             return false;
         }

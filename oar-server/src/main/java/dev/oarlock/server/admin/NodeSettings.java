@@ -66,8 +66,7 @@ public final class NodeSettings {
         return changes.change(tx -> hosts.forEach(host -> {
             NodeRow node = tx.nodes().require(host);
             if (node.status().mode() != NodeStatus.Mode.DEAD) {
-                throw new Refusal(
-                        Refusal.Kind.WRONG_STATE,
+                throw Refusal.wrongState(
                         host + " is " + node.status().state() + ", and only a Dead node can be removed; first run"
                                 + " oarnodesetting -h " + host + " -s Dead");
             }
@@ -104,9 +103,8 @@ public final class NodeSettings {
             PoolRow gpu = tx.nodes().poolsOf(node.id()).stream()
                     .filter(pool -> pool.kind() == Pool.Kind.GPU && pool.index() == index)
                     .findFirst()
-                    .orElseThrow(() -> new Refusal(
-                            Refusal.Kind.NOT_FOUND,
-                            node.name() + " has no GPU " + index + "; oarnodes --gpus lists them"));
+                    .orElseThrow(() ->
+                            Refusal.notFound(node.name() + " has no GPU " + index + "; oarnodes --gpus lists them"));
             tx.put(gpu.withDrain(gpu.drain().withByAdministrator(reason)));
             changes.audit(tx, action + " GPU", node.name() + " GPU " + index, reason);
         }

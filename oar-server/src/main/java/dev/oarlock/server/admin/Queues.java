@@ -48,8 +48,7 @@ public final class Queues {
         return changes.controller().decide(tx -> {
             Rules rules = tx.state().rules();
             if (rules.queues().stream().anyMatch(queue -> queue.name().equalsIgnoreCase(name))) {
-                throw new Refusal(
-                        Refusal.Kind.CONFLICT, "the queue " + name + " exists already; oarqueue --change changes it");
+                throw Refusal.conflict("the queue " + name + " exists already; oarqueue --change changes it");
             }
             QueueRow usual = rules.queue("default");
             return put(tx, "add queue", new QueueRow(name, usual.priority(), usual.policy(), null, true, null), change);
@@ -74,8 +73,7 @@ public final class Queues {
             Rules rules = tx.state().rules();
             QueueRow queue = rules.queue(name);
             if (NEEDED.contains(name)) {
-                throw new Refusal(
-                        Refusal.Kind.WRONG_STATE, "every site needs the queue " + name + "; disable it instead");
+                throw Refusal.wrongState("every site needs the queue " + name + "; disable it instead");
             }
             AuditedChanges.refuseIfAny(
                     tx,
@@ -84,8 +82,7 @@ public final class Queues {
                     "let it end, delete it, or move it with oaralter -q");
             for (Recurrence recurrence : rules.recurrences()) {
                 if (name.equals(recurrence.request().queue())) {
-                    throw new Refusal(
-                            Refusal.Kind.WRONG_STATE,
+                    throw Refusal.wrongState(
                             "the recurrence " + recurrence.id() + " of " + recurrence.user() + " submits to the queue "
                                     + name + "; stop it first, with oar cron --remove " + recurrence.id());
                 }

@@ -4,7 +4,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.ShareWeights;
 import dev.oarlock.server.decision.Transaction;
-import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.Rules;
 import java.util.HashMap;
 import java.util.Map;
@@ -50,7 +50,7 @@ public final class Quotas {
             ToLongFunction<Quota.Measure> limit = measure -> limits.getOrDefault(
                     measure, was.map(old -> old.limit(measure)).orElse(Quota.NONE));
             Quota quota = new Quota(
-                    was.map(Quota::id).orElseGet(() -> tx.nextId(Counters.Kind.RULE)),
+                    was.map(Quota::id).orElseGet(() -> tx.nextId(IdCounters.Kind.RULE)),
                     user,
                     project,
                     queue,
@@ -78,8 +78,7 @@ public final class Quotas {
                 tx.state().rules().quotas().stream()
                         .filter(quota -> quota.id() == id)
                         .findFirst()
-                        .orElseThrow(() -> new Refusal(
-                                Refusal.Kind.NOT_FOUND, "there is no quota " + id + "; oar quota lists them"))));
+                        .orElseThrow(() -> Refusal.notFound("there is no quota " + id + "; oar quota lists them"))));
     }
 
     /** Entitles a user to so many usual shares. */

@@ -198,8 +198,7 @@ public final class SiteNames {
                 new TreeMap<>(tx.state().rules().properties());
         Vocabulary.Type type = properties.remove(name);
         if (type == null) {
-            throw new Refusal(
-                    Refusal.Kind.NOT_FOUND,
+            throw Refusal.notFound(
                     "the site has added no " + Excerpt.of(name) + "; " + Spelling.hint(name, properties.keySet()));
         }
         AuditedChanges.refuseIfAny(
@@ -235,8 +234,7 @@ public final class SiteNames {
                 try {
                     vocabulary.checkAlias(alias, meaning);
                 } catch (Refusal broken) {
-                    throw new Refusal(
-                            Refusal.Kind.WRONG_STATE,
+                    throw Refusal.wrongState(
                             "the alias " + alias + " depends on " + changed + "; change or delete it first");
                 }
             }
@@ -255,7 +253,7 @@ public final class SiteNames {
         if (tx.state().vocabulary().properties().containsKey(name)
                 || tx.state().rules().aliases().containsKey(name)
                 || tokens(tx, name).isPresent()) {
-            throw new Refusal(Refusal.Kind.CONFLICT, name + " exists already; oarproperty --show says what it is");
+            throw Refusal.conflict(name + " exists already; oarproperty --show says what it is");
         }
     }
 

@@ -8,7 +8,7 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.Settings;
-import dev.oarlock.server.controller.View;
+import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.QueueRow;
 import java.util.Map;
@@ -41,7 +41,7 @@ public final class Admission {
     }
 
     /** The result has a queue that exists, and groups and a walltime in each alternative. */
-    public Application admit(Application asked, View view, Vocabulary vocabulary, Consumer<String> notices) {
+    public Application admit(Application asked, CommittedState view, Vocabulary vocabulary, Consumer<String> notices) {
         if (asked.user().equals("root") ? !settings.personal() : asked.user().startsWith("root@")) {
             throw refusal("root may not submit jobs to a shared cluster; submit as an ordinary user");
         }

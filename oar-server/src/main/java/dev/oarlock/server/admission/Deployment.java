@@ -29,8 +29,7 @@ public final class Deployment {
             throw new Refusal(Refusal.Kind.ADMISSION, "a deploy job takes whole nodes; ask for them, as in: -l host=2");
         }
         if (!vocabulary.properties().containsKey("deploy")) {
-            throw new Refusal(
-                    Refusal.Kind.IMPOSSIBLE,
+            throw Refusal.impossible(
                     "no node is open to deploy jobs; an administrator opens one by giving it the property deploy=YES");
         }
         return job.asking(job.alternatives(), job.filter().and(vocabulary.bind(DEPLOYABLE, notice -> {})));

@@ -8,9 +8,8 @@ import dev.oarlock.core.agent.Peers;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.agents.Roster.Member;
 import dev.oarlock.server.controller.AgentListener;
-import dev.oarlock.server.controller.Agents;
+import dev.oarlock.server.controller.AgentSender;
 import dev.oarlock.server.identity.Credentials;
 import dev.oarlock.server.identity.Credentials.Credential;
 import dev.oarlock.server.state.JobRecord;
@@ -49,7 +48,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The TLS port that agents dial. Each connection has one thread, which reads. */
-public final class AgentPort implements Agents, AutoCloseable {
+public final class AgentPort implements AgentSender, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AgentPort.class);
     public static final String KEY_FILE = "server-key.p12";
     private static final int QUEUED_MESSAGES_PER_NODE = 16_384;
@@ -59,8 +58,8 @@ public final class AgentPort implements Agents, AutoCloseable {
 
     private final TlsIdentity identity;
     private final TlsAcceptor acceptor;
-    private final Gate gate;
-    private final Roster roster;
+    private final AgentGate gate;
+    private final ConnectedAgents roster;
     private final LongSupplier epoch;
     private final Map<String, Peers.Peer> peers = new ConcurrentHashMap<>();
 
@@ -73,7 +72,8 @@ public final class AgentPort implements Agents, AutoCloseable {
     /** Where forwarded commands are served. */
     private record Counter(RelayService commands, Supplier<State> state) {}
 
-    private AgentPort(TlsIdentity identity, TlsAcceptor acceptor, Gate gate, Roster roster, LongSupplier epoch) {
+    private AgentPort(
+            TlsIdentity identity, TlsAcceptor acceptor, AgentGate gate, ConnectedAgents roster, LongSupplier epoch) {
         this.identity = identity;
         this.acceptor = acceptor;
         this.gate = gate;
@@ -106,8 +106,8 @@ public final class AgentPort implements Agents, AutoCloseable {
             acceptor.close();
             throw e;
         }
-        AgentPort port =
-                new AgentPort(identity, acceptor, new Gate(credentials, localSecret), new Roster(listener), epoch);
+        AgentPort port = new AgentPort(
+                identity, acceptor, new AgentGate(credentials, localSecret), new ConnectedAgents(listener), epoch);
         acceptor.start(port::serve);
         return port;
     }
@@ -135,8 +135,7 @@ public final class AgentPort implements Agents, AutoCloseable {
         JobRecord job = state.jobs()
                 .get(id)
                 .filter(found -> found.user().equals(user) && found.state().holdsResources())
-                .orElseThrow(() -> new Refusal(
-                        Refusal.Kind.NOT_FOUND, "you have no running job " + id + "; oarstat -u lists yours"));
+                .orElseThrow(() -> Refusal.notFound("you have no running job " + id + "; oarstat -u lists yours"));
         UUID run = job.requireRun().uuid();
         List<String> hosts = job.requireRun().places().stream()
                 .map(node -> state.nodes().node(node).name())
@@ -160,7 +159,7 @@ public final class AgentPort implements Agents, AutoCloseable {
 
     @Override
     public void send(String node, ToAgent message) {
-        Member member = roster.of(node);
+        ConnectedAgents.ConnectedAgent member = roster.of(node);
         if (member != null) {
             member.link.send(message instanceof ToAgent.Launch launch ? withPeers(launch) : message);
         }
@@ -173,7 +172,7 @@ public final class AgentPort implements Agents, AutoCloseable {
 
     private ToAgent.Launch withPeers(ToAgent.Launch launch) {
         RunSpec spec = launch.spec();
-        List<String> hosts = spec.hosts().stream().map(RunSpec.Host::name).toList();
+        List<String> hosts = spec.hosts().stream().map(RunSpec.HostShare::name).toList();
         return new ToAgent.Launch(launch.node(), spec, launch.repeated(), peersOf(spec.run(), hosts));
     }
 
@@ -198,7 +197,8 @@ public final class AgentPort implements Agents, AutoCloseable {
             } else if (opening instanceof OpeningMessage.Locate locate) {
                 serveLocate(connection, locate);
             } else if (opening instanceof OpeningMessage.Probe probe) {
-                Gate.checkClock(gate.recognise(probe.secret()).name(), probe.clockMillis(), System.currentTimeMillis());
+                AgentGate.checkClock(
+                        gate.recognise(probe.secret()).name(), probe.clockMillis(), System.currentTimeMillis());
                 Handshake.answer(connection, new HandshakeReply.Welcome(epoch.getAsLong()));
             }
         } catch (Refusal refusal) {
@@ -222,7 +222,7 @@ public final class AgentPort implements Agents, AutoCloseable {
     private Counter counter() {
         Counter open = counter;
         if (open == null) {
-            throw new Refusal(Refusal.Kind.UNAVAILABLE, "it is starting");
+            throw Refusal.unavailable("it is starting");
         }
         return open;
     }
@@ -234,13 +234,13 @@ public final class AgentPort implements Agents, AutoCloseable {
         new ForwardedStreams(
                         connection,
                         open.commands(),
-                        user -> Vouching.user(agent, user, open.state().get()))
+                        user -> ForwardedIdentity.user(agent, user, open.state().get()))
                 .serve();
     }
 
     private void serveLocate(TlsConnection connection, OpeningMessage.Locate locate) throws IOException {
         State state = counter().state().get();
-        String user = Vouching.user(gate.recognise(locate.secret()), locate.user(), state);
+        String user = ForwardedIdentity.user(gate.recognise(locate.secret()), locate.user(), state);
         JobLocation found = locate(state, user, locate.job());
         Handshake.answer(connection, new HandshakeReply.Welcome(epoch.getAsLong()));
         connection.write(JobLocation.CODEC.encode(found));
@@ -257,7 +257,7 @@ public final class AgentPort implements Agents, AutoCloseable {
         Handshake.answer(connection, new HandshakeReply.Welcome(leading));
 
         int queueLimit = Math.min(greeting.nodes().size() + 1, 100) * QUEUED_MESSAGES_PER_NODE;
-        Member member = new Member(
+        ConnectedAgents.ConnectedAgent member = new ConnectedAgents.ConnectedAgent(
                 credential.name(), greeting.nodes(), new Link<>(connection, FROM_AGENT, TO_AGENT, queueLimit));
         try {
             if (!(member.link.receive() instanceof Hello hello)) {

@@ -65,8 +65,7 @@ final class ForwardedStreams {
     private void open(ForwardedMessage.Open open) {
         try {
             if (streams.size() >= MOST_STREAMS) {
-                throw new Refusal(
-                        Refusal.Kind.LIMIT, "this host is at its limit of " + MOST_STREAMS + " commands at once");
+                throw Refusal.pastLimit("this host is at its limit of " + MOST_STREAMS + " commands at once");
             }
             streams.put(open.stream(), new Stream(open.stream(), vouch.apply(open.user())));
         } catch (Refusal refusal) {

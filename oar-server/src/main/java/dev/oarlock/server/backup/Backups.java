@@ -5,10 +5,10 @@ import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.config.BackupSettings;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.figures.Manifest;
+import dev.oarlock.server.figures.BackupManifest;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Database;
-import dev.oarlock.server.store.backup.Backup;
+import dev.oarlock.server.store.backup.BackupWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ public final class Backups {
     private final BackupSettings settings;
     private final Controller controller;
 
-    public record Taken(Path file, Manifest manifest) {}
+    public record TakenBackup(Path file, BackupManifest manifest) {}
 
     public Backups(Database database, BackupSettings settings, Controller controller) {
         this.database = database;
@@ -46,7 +46,7 @@ public final class Backups {
     }
 
     /** It runs on a thread of its own, since a large database takes minutes. */
-    public CompletableFuture<Taken> take(Caller caller) {
+    public CompletableFuture<TakenBackup> take(Caller caller) {
         caller.checkAdministrator("take a backup");
         return CompletableFuture.supplyAsync(
                 this::take, task -> Threads.named("backup").newThread(task).start());
@@ -60,23 +60,23 @@ public final class Backups {
         }
     }
 
-    private synchronized Taken take() {
+    private synchronized TakenBackup take() {
         long now = controller.now();
         Path file = settings.folder().resolve(NAME.format(Instant.ofEpochSecond(now)));
         try {
             Files.createDirectories(settings.folder());
-            Manifest manifest = Backup.write(database, file, now);
+            BackupManifest manifest = BackupWriter.write(database, file, now);
             List<Path> older = files(settings.folder()).stream()
                     .filter(other -> !other.equals(file))
                     .toList();
             for (Path old : older.subList(0, Math.max(0, older.size() + 1 - settings.kept()))) {
                 Files.delete(old);
             }
-            return new Taken(file, manifest);
+            return new TakenBackup(file, manifest);
         } catch (IOException e) {
             String message = "the backup to " + file + " failed: " + e.getMessage() + "; see to backup_folder";
             controller.change(tx -> tx.siteEvent("BACKUP_FAILED", message));
-            throw new Refusal(Refusal.Kind.WRONG_STATE, message);
+            throw Refusal.wrongState(message);
         }
     }
 

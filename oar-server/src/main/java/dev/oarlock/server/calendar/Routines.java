@@ -112,11 +112,11 @@ public final class Routines implements AutoCloseable {
         call(() -> quartz.scheduleJob(job, Set.of(trigger.withIdentity(name).build()), true));
     }
 
-    private interface Call {
+    private interface QuartzJob {
         void make() throws SchedulerException;
     }
 
-    private static void call(Call call) {
+    private static void call(QuartzJob call) {
         try {
             call.make();
         } catch (SchedulerException e) {

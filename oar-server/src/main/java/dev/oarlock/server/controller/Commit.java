@@ -7,4 +7,4 @@ import dev.oarlock.server.state.ChangedRows;
  *
  * @param rows as they were written, jobs that ended and events included
  */
-public record Commit(View before, View after, ChangedRows rows) {}
+public record Commit(CommittedState before, CommittedState after, ChangedRows rows) {}

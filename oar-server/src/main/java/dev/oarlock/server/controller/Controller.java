@@ -4,7 +4,7 @@ import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.config.Settings;
-import dev.oarlock.server.decision.Connections;
+import dev.oarlock.server.decision.AgentConnections;
 import dev.oarlock.server.decision.Decision;
 import dev.oarlock.server.decision.Timers;
 import dev.oarlock.server.decision.Transaction;
@@ -48,9 +48,9 @@ public final class Controller implements AutoCloseable {
     private final Planner planner;
     private final InstantSource clock;
     private final long epoch;
-    private final BlockingQueue<Pending<?>> events = new LinkedBlockingQueue<>();
+    private final BlockingQueue<PendingDecision<?>> events = new LinkedBlockingQueue<>();
     private final List<Consumer<Commit>> listeners = new CopyOnWriteArrayList<>();
-    private final Cycles cycles = new Cycles();
+    private final CycleRunner cycles = new CycleRunner();
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
 
     /** What callers chain to a reply must not run on the controller's thread. */
@@ -61,7 +61,7 @@ public final class Controller implements AutoCloseable {
     private long lastFullRead;
     private long lastCommit = System.nanoTime();
     private volatile long nextWake;
-    private volatile View view;
+    private volatile CommittedState view;
     private volatile boolean closing;
 
     /** Takes the database over, and reads it. */
@@ -76,11 +76,11 @@ public final class Controller implements AutoCloseable {
         this.session = first;
         this.view = first.view();
         this.lastFullRead = clock.instant().getEpochSecond();
-        events.add(Pending.of(Connections::allLost));
+        events.add(PendingDecision.of(AgentConnections::allLost));
     }
 
     /** Until then events only queue up. */
-    public void start(Agents agents) {
+    public void start(AgentSender agents) {
         thread = Threads.named("controller").newThread(() -> run(agents));
         thread.start();
     }
@@ -99,7 +99,7 @@ public final class Controller implements AutoCloseable {
     }
 
     /** As of the last commit, which takes in everything that has been answered. */
-    public View view() {
+    public CommittedState view() {
         return view;
     }
 
@@ -110,7 +110,7 @@ public final class Controller implements AutoCloseable {
 
     /** The answer comes once the decision is durable, or is its {@link Refusal}. */
     public <T> CompletableFuture<T> decide(Decision<T> decision) {
-        Pending<T> pending = new Pending<>(decision, true);
+        PendingDecision<T> pending = new PendingDecision<>(decision, true);
         events.add(pending);
         if (stopped.isDone()) {
             pending.refuse(STOPPING);
@@ -120,7 +120,7 @@ public final class Controller implements AutoCloseable {
 
     /** For a decision that nobody waits for. It is lost if the commit fails, so its source must repeat it. */
     public void change(Consumer<Transaction> change) {
-        events.add(Pending.of(change));
+        events.add(PendingDecision.of(change));
     }
 
     /** No job starts from now on, until the next server. */
@@ -133,7 +133,7 @@ public final class Controller implements AutoCloseable {
         return stopped.copy();
     }
 
-    private void run(Agents agents) {
+    private void run(AgentSender agents) {
         try {
             while (!closing) {
                 process(nextBatch(), agents);
@@ -149,11 +149,11 @@ public final class Controller implements AutoCloseable {
         }
     }
 
-    private List<Pending<?>> nextBatch() throws InterruptedException {
-        List<Pending<?>> batch = new ArrayList<>();
+    private List<PendingDecision<?>> nextBatch() throws InterruptedException {
+        List<PendingDecision<?>> batch = new ArrayList<>();
         long wake = Math.min(nextWake, now() + LONGEST_WAIT_SECONDS);
         long untilWake = TimeUnit.MILLISECONDS.toNanos(wake * 1000 - clock.millis());
-        Pending<?> first = events.poll(
+        PendingDecision<?> first = events.poll(
                 Math.min(untilWake, session == null ? untilWake : cycles.nanosUntilDue()), TimeUnit.NANOSECONDS);
         if (first != null) {
             batch.add(first);
@@ -164,8 +164,8 @@ public final class Controller implements AutoCloseable {
     }
 
     /** Just after a commit, events that nobody waits for can share the next one with those that follow them. */
-    private void linger(List<Pending<?>> batch) throws InterruptedException {
-        Pending<?> last = batch.get(0);
+    private void linger(List<PendingDecision<?>> batch) throws InterruptedException {
+        PendingDecision<?> last = batch.get(0);
         while (!last.isAwaited() && batch.size() < LARGEST_BATCH) {
             last = events.poll(lastCommit + LINGER_NANOS - System.nanoTime(), TimeUnit.NANOSECONDS);
             if (last == null) {
@@ -175,13 +175,13 @@ public final class Controller implements AutoCloseable {
         }
     }
 
-    private void process(List<Pending<?>> batch, Agents agents) {
+    private void process(List<PendingDecision<?>> batch, AgentSender agents) {
         long now = now();
         try {
             ControllerSession open = session(agents, now);
             batch.forEach(pending -> pending.decide(open, now));
             Timers.due(open.state(), settings, now)
-                    .forEach(timer -> Pending.of(timer).decide(open, now));
+                    .forEach(timer -> PendingDecision.of(timer).decide(open, now));
             cycles.runIfDue(open, now);
             ChangedRows rows = open.commit(agents);
             lastCommit = System.nanoTime();
@@ -189,7 +189,7 @@ public final class Controller implements AutoCloseable {
             open.takePlanChanged();
             publish(open.view(), rows);
             nextWake = Math.max(now + 1, Math.min(cycles.next(), Timers.next(open.state(), settings)));
-            batch.stream().filter(Pending::isAwaited).forEach(pending -> replies.execute(pending::answer));
+            batch.stream().filter(PendingDecision::isAwaited).forEach(pending -> replies.execute(pending::answer));
         } catch (RuntimeException e) {
             batch.forEach(pending -> pending.refuse("the server cannot write to its database; its log says why"));
             if (e instanceof Store.Deposed || e.getCause() instanceof Store.Deposed) {
@@ -206,7 +206,7 @@ public final class Controller implements AutoCloseable {
         }
     }
 
-    private ControllerSession session(Agents agents, long now) {
+    private ControllerSession session(AgentSender agents, long now) {
         ControllerSession open = session;
         if (open == null) {
             open = new ControllerSession(new Store(database, epoch), settings, planner);
@@ -214,7 +214,7 @@ public final class Controller implements AutoCloseable {
             open.open();
             // Reports were lost with the failed transaction, and each agent's next Hello repeats them.
             agents.disconnectAll();
-            Pending.of(Connections::allLost).decide(open, now);
+            PendingDecision.of(AgentConnections::allLost).decide(open, now);
         } else if (Math.abs(now - lastFullRead) >= SECONDS_BETWEEN_FULL_READS) {
             lastFullRead = now;
             open.readAll();
@@ -222,7 +222,7 @@ public final class Controller implements AutoCloseable {
         return open;
     }
 
-    private void publish(View after, ChangedRows rows) {
+    private void publish(CommittedState after, ChangedRows rows) {
         Commit commit = new Commit(view, after, rows);
         view = after;
         if (rows.isEmpty() && Objects.equals(commit.before().state(), after.state())) {
@@ -256,7 +256,7 @@ public final class Controller implements AutoCloseable {
         if (thread == null) {
             dropSession();
         } else {
-            events.add(Pending.of(tx -> {}));
+            events.add(PendingDecision.of(tx -> {}));
             stopped.join();
         }
         replies.shutdown();

@@ -76,8 +76,8 @@ final class ControllerSession implements DecisionContext, AutoCloseable {
         return decided;
     }
 
-    View view() {
-        return new View(store.state(), feed.snapshot());
+    CommittedState view() {
+        return new CommittedState(store.state(), feed.snapshot());
     }
 
     /** If the decision throws, nothing of it is kept. */
@@ -116,7 +116,7 @@ final class ControllerSession implements DecisionContext, AutoCloseable {
     }
 
     /** Makes everything durable, sends the messages, and returns the rows. */
-    ChangedRows commit(Agents agents) {
+    ChangedRows commit(AgentSender agents) {
         ChangedRows last = write();
         store.commit();
         List<Transaction.Message> messages = unsent;

@@ -3,14 +3,14 @@ package dev.oarlock.server.controller;
 import dev.oarlock.core.agent.HealthReport;
 import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.RunReport;
-import dev.oarlock.server.decision.Connections;
+import dev.oarlock.server.decision.AgentConnections;
 import dev.oarlock.server.decision.HealthDrains;
 import dev.oarlock.server.decision.RunReports;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Hands what the agents say to the controller. */
+/** Turns what agents report into decisions for the controller. */
 public class NodeEvents implements AgentListener {
     private final Controller controller;
 
@@ -23,8 +23,8 @@ public class NodeEvents implements AgentListener {
         Map<String, List<RunReport>> reports = hello.reports().stream().collect(Collectors.groupingBy(RunReport::node));
         // One decision, so that no cycle sees only some of an agent's nodes.
         controller.change(tx -> {
-            for (Hello.Node node : hello.nodes()) {
-                Connections.connected(
+            for (Hello.OfferedNode node : hello.nodes()) {
+                AgentConnections.connected(
                         tx, node, reports.getOrDefault(node.hardware().name(), List.of()));
             }
         });
@@ -42,6 +42,6 @@ public class NodeEvents implements AgentListener {
 
     @Override
     public void disconnected(List<String> nodes) {
-        controller.change(tx -> nodes.forEach(node -> Connections.lost(tx, node)));
+        controller.change(tx -> nodes.forEach(node -> AgentConnections.lost(tx, node)));
     }
 }

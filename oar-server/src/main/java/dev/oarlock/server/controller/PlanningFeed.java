@@ -6,7 +6,7 @@ import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
 import dev.oarlock.server.config.PlanningSettings;
-import dev.oarlock.server.decision.Planned;
+import dev.oarlock.server.decision.PlannerInput;
 import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
@@ -42,7 +42,7 @@ public final class PlanningFeed {
         ended.stream()
                 .sorted(Comparator.comparingLong(job -> job.requireEnding().time()))
                 .forEach(job -> workload.ran(
-                        Planned.job(job),
+                        PlannerInput.job(job),
                         job.requireRun().timing().start(),
                         job.requireEnding().time()));
     }
@@ -66,7 +66,7 @@ public final class PlanningFeed {
     public void feed(ChangedRows read, State state) {
         read.rules().ifPresent(this::feed);
         if (read.touchNodes()) {
-            workload.setCluster(Planned.cluster(state.nodes(), settings));
+            workload.setCluster(PlannerInput.cluster(state.nodes(), settings));
             changed = true;
         }
         read.usage().forEach(workload::setUsage);
@@ -83,7 +83,7 @@ public final class PlanningFeed {
     }
 
     private void feed(JobRecord job) {
-        JobRecord.Booking booking = job.booking();
+        JobRecord.ReservedPlace booking = job.booking();
         if (job.state().isEnded()) {
             // The row of an ended job can change again, and its run must count once.
             Running ended = workload.snapshot().holdings().job(job.id());
@@ -95,7 +95,7 @@ public final class PlanningFeed {
                         job.requireEnding().time());
             }
         } else if (job.state().holdsResources()) {
-            Running running = Planned.running(job);
+            Running running = PlannerInput.running(job);
             // Most steps of a launch make no difference to the plan.
             if (running.equals(workload.snapshot().holdings().job(job.id()))) {
                 return;
@@ -106,9 +106,9 @@ public final class PlanningFeed {
                 return;
             }
         } else if (booking != null) {
-            workload.put(Planned.reservation(job, booking));
+            workload.put(PlannerInput.reservation(job, booking));
         } else {
-            workload.put(Planned.job(job));
+            workload.put(PlannerInput.job(job));
         }
         changed = true;
     }

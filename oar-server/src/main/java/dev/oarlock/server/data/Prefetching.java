@@ -7,9 +7,9 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.playout.Successor;
 import dev.oarlock.server.concurrent.Threads;
-import dev.oarlock.server.controller.Agents;
+import dev.oarlock.server.controller.AgentSender;
+import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.controller.View;
 import dev.oarlock.server.state.JobRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,7 +57,7 @@ public final class Prefetching implements AutoCloseable {
         worker.allowCoreThreadTimeOut(true);
     }
 
-    public void start(Agents agents) {
+    public void start(AgentSender agents) {
         controller.onCommit(commit -> {
             for (JobRecord job : commit.rows().jobs()) {
                 if (hasInputs(job)) {
@@ -80,12 +80,12 @@ public final class Prefetching implements AutoCloseable {
         return job.spec().program().inputs().any();
     }
 
-    private void work(Agents agents) {
+    private void work(AgentSender agents) {
         scheduled.set(false);
         long began = System.nanoTime();
         long seen = sightings.get();
         try {
-            View view = controller.view();
+            CommittedState view = controller.view();
             List<JobRecord> jobs = view.state().jobs().all().stream()
                     .filter(Prefetching::hasInputs)
                     .toList();
@@ -98,7 +98,7 @@ public final class Prefetching implements AutoCloseable {
                 SHORTEST_REST_MILLIS, REST_PER_WORK * TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
     }
 
-    private Map<String, List<Wanted>> wanted(View view, List<JobRecord> jobs) {
+    private Map<String, List<Wanted>> wanted(CommittedState view, List<JobRecord> jobs) {
         Map<String, List<Wanted>> byNode = new HashMap<>();
         long now = controller.now();
         // A fetch must outlast its job's launch, and the first node of several is launched last.
@@ -134,7 +134,7 @@ public final class Prefetching implements AutoCloseable {
         }
     }
 
-    private void send(Agents agents, Map<String, List<Wanted>> wanted) {
+    private void send(AgentSender agents, Map<String, List<Wanted>> wanted) {
         for (String node : List.copyOf(sent.keySet())) {
             if (!wanted.containsKey(node)) {
                 sent.remove(node);

@@ -47,12 +47,12 @@ final class CoreBinding {
             Arrays.fill(sharers, TAKEN);
             coresOf(jobs.get(parent).orElseThrow().requireRun(), socket).forEach(core -> sharers[core] = 0);
         }
-        String group = Planned.sharing(job.spec()).timesharing();
+        String group = PlannerInput.sharing(job.spec()).timesharing();
         for (JobRecord other : jobs.onNode(socket.node())) {
             Run run = other.requireRun();
             if (Objects.equals(levelOf(jobs, run), parent)) {
                 boolean shares = !group.isEmpty()
-                        && group.equals(Planned.sharing(other.spec()).timesharing());
+                        && group.equals(PlannerInput.sharing(other.spec()).timesharing());
                 coresOf(run, socket)
                         .forEach(core -> sharers[core] = shares && sharers[core] != TAKEN ? sharers[core] + 1 : TAKEN);
             }

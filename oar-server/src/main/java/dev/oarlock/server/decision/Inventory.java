@@ -4,9 +4,9 @@ import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Drain;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
@@ -19,16 +19,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
-/** The nodes and their pools. */
+/** The decisions that add, change and retire nodes and their pools. */
 public final class Inventory {
     private Inventory() {}
 
     /** Stores a node's pools as its agent describes them, and returns the node for the caller to store. */
-    static NodeRow describe(Transaction tx, Hello.Node described) {
+    static NodeRow describe(Transaction tx, Hello.OfferedNode described) {
         Hardware hardware = described.hardware();
         Optional<NodeRow> known = tx.nodes().everNamed(hardware.name());
         NodeRow node = new NodeRow(
-                known.map(NodeRow::id).orElseGet(() -> (int) tx.nextId(Counters.Kind.NODE)),
+                known.map(NodeRow::id).orElseGet(() -> (int) tx.nextId(IdCounters.Kind.NODE)),
                 hardware,
                 described.virtual(),
                 described.unenforced(),
@@ -68,9 +68,11 @@ public final class Inventory {
     private static PoolRow create(Transaction tx, Pool pool, String name, int firstCore) {
         PoolRow.Numbering numbering = pool.kind() == Pool.Kind.CORES
                 ? new PoolRow.Numbering(
-                        tx.nextId(Counters.Kind.CPU), tx.nextIds(Counters.Kind.RESOURCE, pool.capacity()), firstCore)
+                        tx.nextId(IdCounters.Kind.CPU),
+                        tx.nextIds(IdCounters.Kind.RESOURCE, pool.capacity()),
+                        firstCore)
                 : PoolRow.Numbering.NONE;
-        int id = (int) tx.nextId(Counters.Kind.POOL);
+        int id = (int) tx.nextId(IdCounters.Kind.POOL);
         return new PoolRow(
                 id, pool.kind(), pool.node(), pool.index(), pool.capacity(), name, numbering, Drain.NONE, false);
     }

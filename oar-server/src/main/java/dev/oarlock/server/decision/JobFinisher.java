@@ -7,8 +7,8 @@ import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.RunProgress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -82,8 +82,8 @@ public final class JobFinisher {
                 if (inner.state().holdsResources() && inner.types().inner().orElse(0) == job.id()) {
                     tx.jobs()
                             .get(inner.id())
-                            .ifPresent(
-                                    live -> stop(tx, live, Ending.Cause.CONTAINER_ENDED, Parents.containerEnded(job)));
+                            .ifPresent(live ->
+                                    stop(tx, live, Ending.Cause.CONTAINER_ENDED, Dependencies.containerEnded(job)));
                 }
             }
         }
@@ -101,9 +101,9 @@ public final class JobFinisher {
     public static void giveUp(Transaction tx, JobRecord job, IntPredicate node) {
         Run run = job.requireRun();
         List<Integer> nodes = run.places();
-        Progress progress = run.progress();
+        RunProgress progress = run.progress();
         for (int place = 0; place < nodes.size(); place++) {
-            progress = node.test(nodes.get(place)) ? progress.with(place, Progress.Step.ENDED) : progress;
+            progress = node.test(nodes.get(place)) ? progress.with(place, RunProgress.Step.ENDED) : progress;
         }
         settle(tx, job.withRun(run.withProgress(progress)));
     }
@@ -199,7 +199,7 @@ public final class JobFinisher {
             }
             JobState last = ending.cause().finalState();
             String type = last == JobState.TERMINATED ? "SWITCH_INTO_TERMINATE_STATE" : "SWITCH_INTO_ERROR_STATE";
-            left.addAll(Parents.doomedBy(tx, tx.move(job, last, type, ending.message())));
+            left.addAll(Dependencies.doomedBy(tx, tx.move(job, last, type, ending.message())));
         }
     }
 }

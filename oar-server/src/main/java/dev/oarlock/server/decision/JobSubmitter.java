@@ -10,8 +10,8 @@ import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
 import dev.oarlock.server.request.JobRequest;
-import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
@@ -34,7 +34,7 @@ public final class JobSubmitter {
     /** Stores a copy of a finished job, with its parameters and its index. */
     public static Spec copy(Transaction tx, Spec admitted, JobRecord original, ZoneId zone) {
         return store(tx, admitted, zone, spec -> {
-            JobRecord.Member member = new JobRecord.Member(
+            JobRecord.ArrayPlace member = new JobRecord.ArrayPlace(
                     spec.firstJob(),
                     original.member().index(),
                     original.member().parameters());
@@ -45,7 +45,7 @@ public final class JobSubmitter {
 
     private static Stream<JobRecord> members(Spec spec, JobRequest request, long now) {
         return IntStream.range(0, spec.jobCount()).mapToObj(at -> {
-            JobRecord.Member member = new JobRecord.Member(
+            JobRecord.ArrayPlace member = new JobRecord.ArrayPlace(
                     spec.firstJob(), at + 1, request.array().parametersAt(at));
             JobRecord job = JobRecord.waiting(spec.firstJob() + at, spec, member, now);
             return request.held() ? job.withState(JobState.HOLD) : job;
@@ -56,25 +56,23 @@ public final class JobSubmitter {
         tx.state().rules().queue(asked.demand().queue());
         int most = tx.settings().limits().jobsPerUser();
         if (tx.jobs().countOf(asked.user()) + (long) asked.jobCount() > most) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT,
-                    asked.user() + " would have more unfinished jobs than the limit of " + most
-                            + " (max_jobs_per_user); wait for some to end, or delete some");
+            throw Refusal.pastLimit(asked.user() + " would have more unfinished jobs than the limit of " + most
+                    + " (max_jobs_per_user); wait for some to end, or delete some");
         }
         JobDemand demand = asked.demand()
-                .withDependencies(Parents.resolve(tx, asked.demand().dependencies()));
+                .withDependencies(Dependencies.resolve(tx, asked.demand().dependencies()));
         checkContainer(tx, asked);
-        Optional<JobRecord> failedParent = Parents.alreadyFailed(tx, demand.dependencies());
+        Optional<JobRecord> failedParent = Dependencies.alreadyFailed(tx, demand.dependencies());
         Spec spec = asked.with()
-                .id(tx.nextId(Counters.Kind.SPEC))
-                .firstJob(tx.nextIds(Counters.Kind.JOB, asked.jobCount()))
+                .id(tx.nextId(IdCounters.Kind.SPEC))
+                .firstJob(tx.nextIds(IdCounters.Kind.JOB, asked.jobCount()))
                 .demand(demand)
                 .build();
         jobs.apply(spec).forEach(job -> {
             JobRecord stored =
                     demand.isReservation() ? reserve(tx, job, zone) : tx.add(job, "Submitted by " + spec.user());
             failedParent.ifPresent(
-                    parent -> JobFinisher.stop(tx, stored, Ending.Cause.DEPENDENCY, Parents.failure(parent)));
+                    parent -> JobFinisher.stop(tx, stored, Ending.Cause.DEPENDENCY, Dependencies.failure(parent)));
         });
         return spec;
     }
@@ -84,18 +82,18 @@ public final class JobSubmitter {
         /** It can take long, so it belongs off the controller's thread. */
         public Explanation explain(Planner planner) {
             return job.booking() == null
-                    ? planner.dryRun(snapshot, now, Planned.job(job))
+                    ? planner.dryRun(snapshot, now, PlannerInput.job(job))
                     : planner.explain(withJob(), now, job.id()).orElseThrow();
         }
 
         /** The snapshot as it would be once the job was stored. */
         public Snapshot withJob() {
             Workload with = new Workload(snapshot);
-            JobRecord.Booking booking = job.booking();
+            JobRecord.ReservedPlace booking = job.booking();
             if (booking == null) {
-                with.put(Planned.job(job));
+                with.put(PlannerInput.job(job));
             } else {
-                with.put(Planned.reservation(job, booking));
+                with.put(PlannerInput.reservation(job, booking));
             }
             return with.snapshot();
         }
@@ -112,7 +110,7 @@ public final class JobSubmitter {
                 .firstJob());
         Ending ending = job.ending();
         if (ending != null) {
-            throw new Refusal(Refusal.Kind.IMPOSSIBLE, "the job would fail at once. " + ending.message());
+            throw Refusal.impossible("the job would fail at once. " + ending.message());
         }
         return new Rehearsal(job, tx.context().snapshot(), tx.now());
     }
@@ -145,7 +143,7 @@ public final class JobSubmitter {
                 .reserve(
                         around.snapshot(),
                         tx.now(),
-                        Planned.job(job),
+                        PlannerInput.job(job),
                         job.demand().reservedStart());
         JobRecord booked = tx.add(job.withBooking(booking(answer, zone)), "Submitted by " + job.user());
         JobRecord checked = tx.move(booked, JobState.TO_ACK_RESERVATION, "The reservation fits");
@@ -153,25 +151,25 @@ public final class JobSubmitter {
     }
 
     /** Refuses a reservation that was not accepted, and says when it could be. */
-    public static JobRecord.Booking booking(Acceptance answer, ZoneId zone) {
+    public static JobRecord.ReservedPlace booking(Acceptance answer, ZoneId zone) {
         if (answer instanceof Acceptance.Refused refused) {
             String fix = refused.earliest().isPresent()
                     ? " This reservation could run at "
                             + Dates.text(refused.earliest().getAsLong(), zone) + "."
                     : "";
-            throw new Refusal(Refusal.Kind.CONFLICT, refused.cause() + fix);
+            throw Refusal.conflict(refused.cause() + fix);
         }
         Reservation accepted = ((Acceptance.Accepted) answer).reservation();
-        return new JobRecord.Booking(accepted.alternative(), accepted.allocation());
+        return new JobRecord.ReservedPlace(accepted.alternative(), accepted.allocation());
     }
 
     /** Submits an idempotent job again. The copy takes its place in its array, and as a parent. */
     static JobRecord replace(Transaction tx, JobRecord job) {
-        JobRecord copy = JobRecord.waiting(tx.nextId(Counters.Kind.JOB), job.spec(), job.member(), tx.now())
+        JobRecord copy = JobRecord.waiting(tx.nextId(IdCounters.Kind.JOB), job.spec(), job.member(), tx.now())
                 .withResubmitOf(job.id());
         tx.add(copy, "Submitted again in the place of job " + job.id());
         tx.event(job, "RESUBMIT_JOB_AUTOMATICALLY", "Submitted again as job " + copy.id());
-        Parents.redirect(tx, job.id(), copy.id());
+        Dependencies.redirect(tx, job.id(), copy.id());
         return job.withReplacedBy(copy.id());
     }
 }

@@ -11,13 +11,13 @@ import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
-import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.RunProgress;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a node's word about a run changes. Reports may repeat, and may skip a step. */
+/** Applies an agent's report about a run. Reports may repeat, and may skip a step. */
 public final class RunReports {
     private static final long PAUSE_AFTER_FAILURE = 10;
 
@@ -31,7 +31,7 @@ public final class RunReports {
         Optional<JobRecord> job = tx.jobs().withRun(report.run());
         int place = job.map(one -> one.requireRun().places().indexOf(node.get().id()))
                 .orElse(-1);
-        if (place < 0 || job.orElseThrow().requireRun().progress().of(place) == Progress.Step.ENDED) {
+        if (place < 0 || job.orElseThrow().requireRun().progress().of(place) == RunProgress.Step.ENDED) {
             StrayRuns.take(tx, node.get(), report);
             return;
         }
@@ -52,7 +52,7 @@ public final class RunReports {
         boolean started = report.startedAtMillis() > 0 || report.phase() == RunReport.Phase.RUNNING;
         if (place == 0 && started && run.timing().startedAt() == null) {
             long time = byOurClock(report.startedAtMillis(), run.timing().allocatedAt(), tx.now());
-            run = run.withTiming(run.timing().withStartedAt(time)).at(0, Progress.Step.RUNNING);
+            run = run.withTiming(run.timing().withStartedAt(time)).at(0, RunProgress.Step.RUNNING);
             job = job.state() == JobState.LAUNCHING
                     ? tx.move(job.withRun(run), JobState.RUNNING, "Started on " + report.node())
                     : tx.put(job.withRun(run));
@@ -72,10 +72,10 @@ public final class RunReports {
 
     private static void alive(Transaction tx, JobRecord job, int place, RunReport.Phase phase) {
         Run run = job.requireRun();
-        if (place > 0 && phase != RunReport.Phase.PREPARING && run.progress().of(place) == Progress.Step.SENT) {
-            JobRecord prepared = tx.put(job.withRun(run.at(place, Progress.Step.PREPARED)));
+        if (place > 0 && phase != RunReport.Phase.PREPARING && run.progress().of(place) == RunProgress.Step.SENT) {
+            JobRecord prepared = tx.put(job.withRun(run.at(place, RunProgress.Step.PREPARED)));
             if (job.state() == JobState.TO_LAUNCH) {
-                Launching.advance(tx, prepared);
+                JobLauncher.advance(tx, prepared);
             }
         } else if (place == 0 && phase == RunReport.Phase.RUNNING && job.state() == JobState.RESUMING) {
             tx.move(job, JobState.RUNNING, "Running again");
@@ -86,7 +86,7 @@ public final class RunReports {
     static void ended(Transaction tx, JobRecord job, int place, Outcome outcome) {
         Run run = job.requireRun();
         NodeRow node = tx.nodes().node(run.places().get(place));
-        JobRecord clean = job.withRun(run.at(place, Progress.Step.ENDED)
+        JobRecord clean = job.withRun(run.at(place, RunProgress.Step.ENDED)
                 .withPeakMemoryMb(Math.max(run.peakMemoryMb(), outcome.peakMemoryMb())));
         if (!outcome.epilogueError().isEmpty()) {
             node = epilogueFailed(tx, job, node, outcome.epilogueError());
@@ -117,7 +117,7 @@ public final class RunReports {
     }
 
     private static Ending ending(JobRecord job, String node, Outcome outcome, long time) {
-        boolean mayHaveRun = job.requireRun().progress().of(0) != Progress.Step.UNSENT;
+        boolean mayHaveRun = job.requireRun().progress().of(0) != RunProgress.Step.UNSENT;
         Ending.Cause cause = switch (outcome.cause()) {
             case EXITED -> Ending.Cause.EXITED;
             case WALLTIME ->

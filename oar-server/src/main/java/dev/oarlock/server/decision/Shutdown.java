@@ -7,7 +7,7 @@ import dev.oarlock.server.state.NodeStatus;
 import java.util.List;
 import java.util.UUID;
 
-/** Emptying a personal cluster before it stops. */
+/** Ends a personal cluster's running jobs before it stops, and removes the nodes that it no longer has. */
 public final class Shutdown {
     private Shutdown() {}
 

@@ -5,7 +5,7 @@ import dev.oarlock.core.job.Signal;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
 
-/** Signals for a running job's command. */
+/** Sends a signal to a running job's command, and logs that. */
 public final class Signals {
     private Signals() {}
 

@@ -6,7 +6,7 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
-import dev.oarlock.server.state.Timing;
+import dev.oarlock.server.state.RunClock;
 import java.util.Optional;
 
 /**
@@ -42,7 +42,7 @@ public final class Suspensions {
     /** The run with its suspension so far made up for. If that leaves it no time, the job is ended. */
     private static Optional<Run> credit(Transaction tx, JobRecord job) {
         Run run = job.requireRun();
-        Timing timing = run.timing().resumed(tx.now());
+        RunClock timing = run.timing().resumed(tx.now());
         DecisionContext around = tx.context();
         long latest = around.planner().latestEnd(around.snapshot(), tx.now(), job.id());
         if (Math.min(latest, timing.end()) <= tx.now()) {

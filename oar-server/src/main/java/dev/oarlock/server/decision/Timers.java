@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** What time alone brings about. */
+/** The decisions that fall due with time: expiries, grace periods, and giving up a silent node. */
 public final class Timers {
     private Timers() {}
 

@@ -8,8 +8,8 @@ import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.ChangedRows;
-import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.NodeRow;
@@ -17,9 +17,9 @@ import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Notice;
 import dev.oarlock.server.state.PoolRow;
-import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.RunProgress;
 import dev.oarlock.server.state.SiteEvent;
 import dev.oarlock.server.state.State;
 import java.util.ArrayList;
@@ -81,19 +81,18 @@ public final class Transaction {
     public JobRecord job(long id) {
         return jobs().get(id)
                 .or(() -> rows.job(id))
-                .or(() -> id > state.counters().last(Counters.Kind.JOB)
+                .or(() -> id > state.counters().last(IdCounters.Kind.JOB)
                         ? Optional.empty()
                         : context.history().job(id))
-                .orElseThrow(() ->
-                        new Refusal(Refusal.Kind.NOT_FOUND, "there is no job " + id + "; oarstat lists the jobs"));
+                .orElseThrow(() -> Refusal.notFound("there is no job " + id + "; oarstat lists the jobs"));
     }
 
-    public long nextId(Counters.Kind kind) {
+    public long nextId(IdCounters.Kind kind) {
         return nextIds(kind, 1);
     }
 
     /** The first of so many ids in a row. */
-    public long nextIds(Counters.Kind kind, long count) {
+    public long nextIds(IdCounters.Kind kind, long count) {
         long first = state.counters().last(kind) + 1;
         state = state.withCounters(state.counters().plus(kind, count));
         return first;
@@ -131,7 +130,7 @@ public final class Transaction {
     }
 
     private void log(JobRecord job, @Nullable JobState entered, @Nullable String type, String description) {
-        Event event = new Event(nextId(Counters.Kind.EVENT), job.id(), now, entered, type, description);
+        Event event = new Event(nextId(IdCounters.Kind.EVENT), job.id(), now, entered, type, description);
         rows.add(event);
         Notice.of(event, job, jobs()).ifPresent(rows::add);
     }
@@ -171,16 +170,21 @@ public final class Transaction {
 
     public void event(NodeRow node, String type, String description) {
         rows.add(new SiteEvent(
-                nextId(Counters.Kind.EVENT), node.id(), now, type, node.status().state(), description));
+                nextId(IdCounters.Kind.EVENT),
+                node.id(),
+                now,
+                type,
+                node.status().state(),
+                description));
     }
 
     /** Something that concerns neither a job nor a node. */
     public void siteEvent(String type, String description) {
-        rows.add(new SiteEvent(nextId(Counters.Kind.EVENT), null, now, type, null, description));
+        rows.add(new SiteEvent(nextId(IdCounters.Kind.EVENT), null, now, type, null, description));
     }
 
     public void audit(String administrator, String action, String subject, String detail) {
-        rows.add(new AuditEntry(nextId(Counters.Kind.EVENT), now, administrator, action, subject, detail));
+        rows.add(new AuditEntry(nextId(IdCounters.Kind.EVENT), now, administrator, action, subject, detail));
     }
 
     public void send(String node, ToAgent message) {
@@ -191,8 +195,8 @@ public final class Transaction {
     public void sendToNodes(Run run, Function<String, ToAgent> message) {
         List<Integer> nodes = run.places();
         for (int place = 0; place < nodes.size(); place++) {
-            Progress.Step step = run.progress().of(place);
-            if (step != Progress.Step.UNSENT && step != Progress.Step.ENDED) {
+            RunProgress.Step step = run.progress().of(place);
+            if (step != RunProgress.Step.UNSENT && step != RunProgress.Step.ENDED) {
                 String name = nodes().node(nodes.get(place)).name();
                 send(name, message.apply(name));
             }

@@ -24,10 +24,11 @@ record PowerPlan(List<NodeRow> sleep, List<NodeRow> wake, List<NodeRow> stuck) {
      * @param quietSince when it was last used, found out of service or told to sleep
      * @param wokenAt when it was told to wake, until it has come up or is given up
      */
-    record Memory(Map<Integer, Long> quietSince, Map<Integer, Long> wokenAt) {}
+    record SwitchTimes(Map<Integer, Long> quietSince, Map<Integer, Long> wokenAt) {}
 
     /** {@code firstUse} is when the first work that is planned on each node begins. */
-    static PowerPlan of(State state, Map<Integer, Long> firstUse, Memory memory, PlanningSettings settings, long now) {
+    static PowerPlan of(
+            State state, Map<Integer, Long> firstUse, SwitchTimes memory, PlanningSettings settings, long now) {
         long lead = settings.wakeSeconds() + MARGIN;
         long sleepAfter = settings.energy().sleepAfter();
         PowerPlan plan = new PowerPlan(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());

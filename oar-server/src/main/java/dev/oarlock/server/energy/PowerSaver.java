@@ -61,7 +61,7 @@ public final class PowerSaver {
         State state = controller.view().state();
         long now = controller.now();
         remember(state, now);
-        PowerPlan plan = PowerPlan.of(state, firstUse, new PowerPlan.Memory(quietSince, wokenAt), settings, now);
+        PowerPlan plan = PowerPlan.of(state, firstUse, new PowerPlan.SwitchTimes(quietSince, wokenAt), settings, now);
         if (plan.sleep().isEmpty() && plan.wake().isEmpty() && plan.stuck().isEmpty()) {
             return;
         }

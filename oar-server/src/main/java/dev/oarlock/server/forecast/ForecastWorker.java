@@ -3,8 +3,8 @@ package dev.oarlock.server.forecast;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.forecast.Forecast;
 import dev.oarlock.server.concurrent.Threads;
+import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.controller.View;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.PredictionTable;
 import java.util.TreeMap;
@@ -37,9 +37,9 @@ public final class ForecastWorker implements AutoCloseable {
     private final Planner planner;
     private final PredictionTable table;
     private final ScheduledThreadPoolExecutor worker = new ScheduledThreadPoolExecutor(1, Threads.named("forecaster"));
-    private volatile Made last = new Made(null, 0, NONE, 0);
+    private volatile TimedForecast last = new TimedForecast(null, 0, NONE, 0);
 
-    private record Made(@Nullable View from, long time, Forecast forecast, long millis) {}
+    private record TimedForecast(@Nullable CommittedState from, long time, Forecast forecast, long millis) {}
 
     public ForecastWorker(Controller controller, Planner planner, Database database) {
         this.controller = controller;
@@ -53,7 +53,7 @@ public final class ForecastWorker implements AutoCloseable {
 
     /** Up to date unless the queue is long. Then it is the last that was made, and may lack the newest jobs. */
     public Forecast forecast() {
-        Made made = last;
+        TimedForecast made = last;
         int growth = controller.view().snapshot().backlog().size()
                 - (made.from() == null ? 0 : made.from().snapshot().backlog().size());
         return made.millis() <= CHEAP_MILLIS && growth <= CHEAP_GROWTH
@@ -62,14 +62,14 @@ public final class ForecastWorker implements AutoCloseable {
     }
 
     @SuppressWarnings("ReferenceEquality") // States are immutable, and comparing them would cost O(jobs).
-    private synchronized Made refreshed() {
-        View view = controller.view();
+    private synchronized TimedForecast refreshed() {
+        CommittedState view = controller.view();
         long now = controller.now();
-        View before = last.from();
+        CommittedState before = last.from();
         if (before == null || before.state() != view.state() || Math.abs(now - last.time()) >= STALE_SECONDS) {
             long began = System.nanoTime();
             Forecast forecast = planner.forecast(view.snapshot(), now);
-            last = new Made(view, now, forecast, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
+            last = new TimedForecast(view, now, forecast, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
         }
         return last;
     }

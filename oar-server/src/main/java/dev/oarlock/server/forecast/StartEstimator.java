@@ -6,8 +6,8 @@ import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.core.plan.playout.LikelyStarts;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Snapshot;
+import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.controller.View;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -24,12 +24,12 @@ public final class StartEstimator {
     private final Planner planner;
 
     // Kept apart, so that an open page does not use up the time of those who ask about one job.
-    private final Allowance forOneJob = new Allowance(System::nanoTime, TURN_NANOS, 10);
-    private final Allowance forTheQueue = new Allowance(System::nanoTime, TURN_NANOS, 2);
+    private final TimeAllowance forOneJob = new TimeAllowance(System::nanoTime, TURN_NANOS, 10);
+    private final TimeAllowance forTheQueue = new TimeAllowance(System::nanoTime, TURN_NANOS, 2);
 
-    private volatile @Nullable Made last;
+    private volatile @Nullable TimedEstimate last;
 
-    private record Made(View from, long time, LikelyStarts starts) {}
+    private record TimedEstimate(CommittedState from, long time, LikelyStarts starts) {}
 
     public StartEstimator(Controller controller, Planner planner) {
         this.controller = controller;
@@ -51,9 +51,9 @@ public final class StartEstimator {
     /** Up to date if there is time for it. Otherwise they are the last that were made, which extrapolate newer jobs. */
     @SuppressWarnings("ReferenceEquality") // States are immutable, and comparing them would cost O(jobs).
     public LikelyStarts ofTheQueue() {
-        View view = controller.view();
+        CommittedState view = controller.view();
         long now = controller.now();
-        Made made = last;
+        TimedEstimate made = last;
         if (made != null && made.from().state() == view.state() && Math.abs(now - made.time()) < STALE_SECONDS) {
             return made.starts();
         }
@@ -61,7 +61,7 @@ public final class StartEstimator {
         return forTheQueue
                 .spend(budget -> {
                     LikelyStarts starts = planner.likelyStarts(snapshot, now, waiting(snapshot), budget);
-                    last = new Made(view, now, starts);
+                    last = new TimedEstimate(view, now, starts);
                     return starts;
                 })
                 .orElseGet(() ->

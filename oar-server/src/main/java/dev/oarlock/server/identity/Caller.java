@@ -17,8 +17,7 @@ public record Caller(String user, boolean administrator, ZoneId zone) {
     /** Refuses anyone but the owner and administrators. */
     public void checkMayChange(JobRecord job) {
         if (!administrator && !owns(job)) {
-            throw new Refusal(
-                    Refusal.Kind.FORBIDDEN,
+            throw Refusal.forbidden(
                     "job " + job.id() + " belongs to " + job.user() + "; only they or an administrator may change it");
         }
     }
@@ -26,7 +25,7 @@ public record Caller(String user, boolean administrator, ZoneId zone) {
     /** Refuses anyone else, saying that only an administrator may do this. */
     public void checkAdministrator(String action) {
         if (!administrator) {
-            throw new Refusal(Refusal.Kind.FORBIDDEN, "only an administrator may " + action + "; ask yours");
+            throw Refusal.forbidden("only an administrator may " + action + "; ask yours");
         }
     }
 }

@@ -15,7 +15,7 @@ public interface Credentials {
 
         @Override
         public Credential join(String tokenHash, String secretHash, String name, List<String> nodes) {
-            throw new Refusal(Refusal.Kind.FORBIDDEN, "This server takes no other agents than its own.");
+            throw Refusal.forbidden("This server takes no other agents than its own.");
         }
     };
 

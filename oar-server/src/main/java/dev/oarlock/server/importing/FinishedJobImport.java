@@ -6,15 +6,15 @@ import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.decision.Transaction;
-import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobDemandBuilder;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.RunClock;
 import dev.oarlock.server.state.Spec;
 import dev.oarlock.server.state.SpecBuilder;
-import dev.oarlock.server.state.Timing;
 import dev.oarlock.server.store.oar.OarJob;
 import dev.oarlock.server.store.oar.OarRow;
 import java.util.ArrayList;
@@ -88,7 +88,7 @@ final class FinishedJobImport {
 
     void store(Transaction tx, OarJob old, Spec spec) {
         Ending ending = ending(old);
-        tx.put(old.waiting(spec.withId(tx.nextId(Counters.Kind.SPEC)))
+        tx.put(old.waiting(spec.withId(tx.nextId(IdCounters.Kind.SPEC)))
                 .with()
                 .state(old.state())
                 .run(old.ran() ? run(tx, old, ending) : null)
@@ -107,7 +107,7 @@ final class FinishedJobImport {
         // The totals take a job in at the event of its ending, so there is exactly one.
         events.add(new Event(0, old.id(), ending.time(), old.state(), null, "Imported from OAR"));
         events.sort(Comparator.comparingLong(Event::time));
-        events.forEach(event -> tx.rows().add(event.withId(tx.nextId(Counters.Kind.EVENT))));
+        events.forEach(event -> tx.rows().add(event.withId(tx.nextId(IdCounters.Kind.EVENT))));
     }
 
     /** OAR leaves the stop time at 0 for a job that never started. */
@@ -148,10 +148,10 @@ final class FinishedJobImport {
                         .indexOf(old.row().number("assigned_moldable_job")));
         List<Run.Grant> grants = nodes.grants(old.resources());
         long start = old.row().number("start_time");
-        Run run = Run.allocated(tx.nextId(Counters.Kind.RUN), new UUID(0, old.id()), grants, null)
+        Run run = Run.allocated(tx.nextId(IdCounters.Kind.RUN), new UUID(0, old.id()), grants, null)
                 .alternative(got)
                 .parent(old.container().orElse(null))
-                .timing(Timing.from(
+                .timing(RunClock.from(
                                 start,
                                 alternatives.isEmpty()
                                         ? 0

@@ -7,7 +7,7 @@ import dev.oarlock.server.decision.Decision;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.oar.OarDatabase;
@@ -55,7 +55,7 @@ public final class Importer {
             Caller caller, OarAddress address, Options options, Consumer<String> notices, BooleanSupplier wanted) {
         caller.checkAdministrator("import OAR's database");
         if (!working.compareAndSet(false, true)) {
-            throw new Refusal(Refusal.Kind.WRONG_STATE, "another import is under way; wait for it to end");
+            throw Refusal.wrongState("another import is under way; wait for it to end");
         }
         try (OarDatabase oar = new OarDatabase(address.toString(), address.url(), address.user(), address.password())) {
             ImportReport report = new ImportReport();
@@ -93,7 +93,7 @@ public final class Importer {
         return target.decide(real -> {
             Transaction tx = options.dryRun() ? new Transaction(real.state(), real.now(), real.context()) : real;
             audit.accept(tx);
-            NodeImport.raise(tx, Counters.Kind.JOB, lastJob);
+            NodeImport.raise(tx, IdCounters.Kind.JOB, lastJob);
             nodes.add(tx, hosts, logs);
             RuleImport rules = new RuleImport(tx, report);
             rules.properties(hosts);

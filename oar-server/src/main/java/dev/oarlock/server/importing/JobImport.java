@@ -10,7 +10,7 @@ import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobRequest;
-import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
@@ -190,7 +190,7 @@ final class JobImport {
         JobDemand demand = admitted.demand().withDependencies(old.dependencies());
         decide(tx -> {
             JobRecord job = old.waiting(admitted.with()
-                    .id(tx.nextId(Counters.Kind.SPEC))
+                    .id(tx.nextId(IdCounters.Kind.SPEC))
                     .demand(demand)
                     .firstJob(old.arrayId())
                     .arraySize(arraySizes.get(old.arrayId()))

@@ -3,8 +3,8 @@ package dev.oarlock.server.importing;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.server.decision.Transaction;
-import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Drain;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.PoolRow;
 import dev.oarlock.server.state.Run;
@@ -23,10 +23,11 @@ import org.jspecify.annotations.Nullable;
 /** Makes nodes of OAR's hosts, and then tells what a job's resources come to. Nodes that exist are left as they are. */
 final class NodeImport {
     private final ImportReport report;
-    private final Map<Long, Core> cores = new HashMap<>();
+    private final Map<Long, ImportedCore> cores = new HashMap<>();
 
     /** Where one of OAR's resources went. It stands for one part in {@code sharers} of its GPU, if it has one. */
-    private record Core(PoolRow socket, int place, @Nullable PoolRow gpu, int sharers) {}
+    private record ImportedCore(
+            PoolRow socket, int place, @Nullable PoolRow gpu, int sharers) {}
 
     NodeImport(ImportReport report) {
         this.report = report;
@@ -35,16 +36,16 @@ final class NodeImport {
     /** The logs are the changes of state of OAR's resources, by resource and oldest first. */
     void add(Transaction tx, List<OarHost> hosts, Map<Long, List<OarRow>> logs) {
         // Every id of OAR's is set aside first, so that a core that needs a new one takes none of them.
-        long usedResources = tx.state().counters().last(Counters.Kind.RESOURCE);
-        long usedCpus = tx.state().counters().last(Counters.Kind.CPU);
+        long usedResources = tx.state().counters().last(IdCounters.Kind.RESOURCE);
+        long usedCpus = tx.state().counters().last(IdCounters.Kind.CPU);
         List<OarRow> all = hosts.stream().flatMap(host -> host.cores().stream()).toList();
         raise(
                 tx,
-                Counters.Kind.RESOURCE,
+                IdCounters.Kind.RESOURCE,
                 all.stream().mapToLong(core -> core.number("resource_id")).max().orElse(0));
         raise(
                 tx,
-                Counters.Kind.CPU,
+                IdCounters.Kind.CPU,
                 all.stream().mapToLong(core -> core.number("cpu")).max().orElse(0));
         Numbers numbers = new Numbers(usedResources, usedCpus, new HashSet<>());
         for (OarHost host : hosts) {
@@ -57,7 +58,7 @@ final class NodeImport {
         }
     }
 
-    static void raise(Transaction tx, Counters.Kind kind, long last) {
+    static void raise(Transaction tx, IdCounters.Kind kind, long last) {
         tx.nextIds(kind, Math.max(0, last - tx.state().counters().last(kind)));
     }
 
@@ -66,7 +67,7 @@ final class NodeImport {
 
     private void add(Transaction tx, OarHost host, Numbers numbers, List<OarRow> log) {
         Optional<NodeRow> known = tx.nodes().everNamed(host.name());
-        int id = known.map(NodeRow::id).orElseGet(() -> (int) tx.nextId(Counters.Kind.NODE));
+        int id = known.map(NodeRow::id).orElseGet(() -> (int) tx.nextId(IdCounters.Kind.NODE));
         NodeRow described = new NodeRow(id, host.hardware(), false, List.of(), Map.of(), host.status(tx.now()));
         List<PoolRow> sockets = new ArrayList<>();
         Map<String, PoolRow> gpus = new HashMap<>();
@@ -90,7 +91,7 @@ final class NodeImport {
         if (known.isEmpty()) {
             log.forEach(change -> tx.rows()
                     .add(new SiteEvent(
-                            tx.nextId(Counters.Kind.EVENT),
+                            tx.nextId(IdCounters.Kind.EVENT),
                             id,
                             change.number("date_start"),
                             "NODE_STATE",
@@ -105,7 +106,7 @@ final class NodeImport {
             for (int place = 0; place < rows.size(); place++) {
                 PoolRow gpu = gpus.get(OarHost.gpuOf(rows.get(place)));
                 int sharers = gpu == null ? 1 : host.gpus().get(gpu.index()).size();
-                cores.put(rows.get(place).number("resource_id"), new Core(socket, place, gpu, sharers));
+                cores.put(rows.get(place).number("resource_id"), new ImportedCore(socket, place, gpu, sharers));
             }
         }
     }
@@ -129,10 +130,10 @@ final class NodeImport {
                         new PoolRow.Numbering(
                                 cpu > numbers.usedCpus() && numbers.keptCpus().add(cpu)
                                         ? cpu
-                                        : tx.nextId(Counters.Kind.CPU),
+                                        : tx.nextId(IdCounters.Kind.CPU),
                                 inARow && first > numbers.usedResources()
                                         ? first
-                                        : tx.nextIds(Counters.Kind.RESOURCE, rows.size()),
+                                        : tx.nextIds(IdCounters.Kind.RESOURCE, rows.size()),
                                 onHost),
                         known));
         if (socket.numbering().resource() != first || !inARow) {
@@ -146,7 +147,7 @@ final class NodeImport {
 
     private static PoolRow create(
             Transaction tx, Pool pool, String name, PoolRow.Numbering numbering, boolean retired) {
-        int id = (int) tx.nextId(Counters.Kind.POOL);
+        int id = (int) tx.nextId(IdCounters.Kind.POOL);
         PoolRow row = new PoolRow(
                 id, pool.kind(), pool.node(), pool.index(), pool.capacity(), name, numbering, Drain.NONE, retired);
         tx.put(row);
@@ -162,7 +163,7 @@ final class NodeImport {
         List<Run.Grant> grants = new ArrayList<>();
         Map<PoolRow, Double> gpus = new LinkedHashMap<>();
         for (long resource : resources) {
-            Core core = cores.get(resource);
+            ImportedCore core = cores.get(resource);
             if (core == null) {
                 continue;
             }

@@ -16,12 +16,12 @@ import java.util.Optional;
 
 /** Adds, replaces and removes a site's models while the server runs. Changes block until they are durable. */
 public final class Models {
-    private final ModelShelf shelf;
+    private final SiteModels shelf;
     private final Policies policies;
     private final Controller controller;
     private final Shadows shadows;
 
-    public Models(ModelShelf shelf, Policies policies, Controller controller, Shadows shadows) {
+    public Models(SiteModels shelf, Policies policies, Controller controller, Shadows shadows) {
         this.shelf = shelf;
         this.policies = policies;
         this.controller = controller;
@@ -29,11 +29,11 @@ public final class Models {
     }
 
     /** Those that come with Oarlock, which were added at 0, and then the site's own. */
-    public List<ModelShelf.Stored> list() {
-        List<ModelShelf.Stored> all = new ArrayList<>();
+    public List<SiteModels.Stored> list() {
+        List<SiteModels.Stored> all = new ArrayList<>();
         for (String name : policies.policyNames()) {
             if (policies.policy(name) instanceof ShippedPolicy shipped) {
-                all.add(new ModelShelf.Stored(name, shipped.model(), 0));
+                all.add(new SiteModels.Stored(name, shipped.model(), 0));
             }
         }
         all.addAll(shelf.all().values());
@@ -57,18 +57,16 @@ public final class Models {
         }
         boolean replaces = shelf.all().containsKey(name);
         if (!replaces && (policies.policyNames().contains(name) || name.equals("current"))) {
-            throw new Refusal(
-                    Refusal.Kind.CONFLICT, "the name " + name + " is taken; choose another, such as site-" + name);
+            throw Refusal.conflict("the name " + name + " is taken; choose another, such as site-" + name);
         }
-        shelf.put(new ModelShelf.Stored(name, ModelFile.read(file, bytes), controller.now()));
+        shelf.put(new SiteModels.Stored(name, ModelFile.read(file, bytes), controller.now()));
         audit(caller, replaces ? "replace model" : "add model", name);
     }
 
     public synchronized void remove(Caller caller, String name) {
         caller.checkAdministrator("remove a model");
         if (shadows.list().stream().anyMatch(shadow -> shadow.candidate().equals(name))) {
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE, name + " is being tried in shadow; end that with oar shadow --stop");
+            throw Refusal.wrongState(name + " is being tried in shadow; end that with oar shadow --stop");
         }
         // Decided where queues change, so that none can take the model up in between.
         Optional<QueueRow> user = controller
@@ -83,8 +81,7 @@ public final class Models {
                 })
                 .join();
         if (user.isPresent()) {
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE,
+            throw Refusal.wrongState(
                     "the queue " + user.get().name() + " uses " + name + "; give it another policy first");
         }
         if (!shelf.delete(name)) {
@@ -98,7 +95,6 @@ public final class Models {
     }
 
     private static Refusal unknown(String name) {
-        return new Refusal(
-                Refusal.Kind.NOT_FOUND, "the site has added no model " + Excerpt.of(name) + "; oar model lists them");
+        return Refusal.notFound("the site has added no model " + Excerpt.of(name) + "; oar model lists them");
     }
 }

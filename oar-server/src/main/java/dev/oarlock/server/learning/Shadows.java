@@ -12,7 +12,7 @@ import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.figures.Shadow;
 import dev.oarlock.server.figures.ShadowComparison;
-import dev.oarlock.server.history.PastWork;
+import dev.oarlock.server.history.ReplayHistory;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.store.Database;
@@ -40,7 +40,7 @@ public final class Shadows implements AutoCloseable {
 
     private final Controller controller;
     private final Policies policies;
-    private final PastWork past;
+    private final ReplayHistory past;
     private final LearningTables tables;
     private final Map<Shadow, Long> lastTried = new ConcurrentHashMap<>();
     private volatile boolean closed;
@@ -48,7 +48,7 @@ public final class Shadows implements AutoCloseable {
     public Shadows(Controller controller, Policies policies, Database database) {
         this.controller = controller;
         this.policies = policies;
-        past = new PastWork(controller, new JobHistory(database));
+        past = new ReplayHistory(controller, new JobHistory(database));
         tables = new LearningTables(database);
     }
 
@@ -81,10 +81,8 @@ public final class Shadows implements AutoCloseable {
     public void stop(Caller caller, String queue, String candidate) {
         caller.checkAdministrator("end a shadow");
         if (!tables.remove(queue, candidate)) {
-            throw new Refusal(
-                    Refusal.Kind.NOT_FOUND,
-                    Excerpt.of(candidate) + " is not in shadow on " + Excerpt.of(queue)
-                            + "; oar shadow lists those that are");
+            throw Refusal.notFound(Excerpt.of(candidate) + " is not in shadow on " + Excerpt.of(queue)
+                    + "; oar shadow lists those that are");
         }
         controller.change(tx -> tx.audit(caller.user(), "stop shadow", queue, candidate));
     }
@@ -149,17 +147,16 @@ public final class Shadows implements AutoCloseable {
         Replay replay = new Replay(setup, policies, 1, jobs, Replay.Observer.NONE);
         while (replay.step()) {
             if (closed) {
-                throw new Refusal(Refusal.Kind.UNAVAILABLE, "the server is stopping");
+                throw Refusal.unavailable("the server is stopping");
             }
             if (System.nanoTime() - began > LONGEST_REPLAY.toNanos()) {
-                throw new Refusal(
-                        Refusal.Kind.LIMIT,
+                throw Refusal.pastLimit(
                         "a replay took more than " + LONGEST_REPLAY.toMinutes() + " minutes; compare on fewer days");
             }
         }
         Schedule schedule = replay.run();
         schedule.firstFallback().ifPresent(failure -> {
-            throw new Refusal(Refusal.Kind.WRONG_STATE, failure.policy() + " failed in the replay: " + failure.cause());
+            throw Refusal.wrongState(failure.policy() + " failed in the replay: " + failure.cause());
         });
         return schedule;
     }

@@ -4,7 +4,7 @@ import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.job.Notification;
 import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.config.NoticeSettings;
-import dev.oarlock.server.controller.Agents;
+import dev.oarlock.server.controller.AgentSender;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Notice;
@@ -51,7 +51,7 @@ public final class Notifier implements AutoCloseable {
     private final Map<Lane, Queue<Notice>> lanes = new HashMap<>();
 
     private final CountDownLatch closed = new CountDownLatch(1);
-    private final CompletableFuture<Programs> programs = new CompletableFuture<>();
+    private final CompletableFuture<ProgramSender> programs = new CompletableFuture<>();
 
     public Notifier(Database database, Controller controller, NoticeSettings settings) {
         this.database = database;
@@ -61,8 +61,8 @@ public final class Notifier implements AutoCloseable {
     }
 
     /** Call it before the controller starts, so that each notice is either in the table or in a commit. */
-    public void start(Agents agents) {
-        programs.complete(new Programs(controller, agents, settings.execHost()));
+    public void start(AgentSender agents) {
+        programs.complete(new ProgramSender(controller, agents, settings.execHost()));
         List<Notice> left = NoticeTable.all(database);
         Map<Long, JobRecord> jobs = new HashMap<>();
         history.jobs(left.stream().map(Notice::job).distinct().toList()).forEach(job -> jobs.put(job.id(), job));
@@ -88,7 +88,8 @@ public final class Notifier implements AutoCloseable {
         Queue<Notice> queue = lanes.computeIfAbsent(lane, unused -> new ArrayDeque<>());
         queue.add(notice);
         if (queue.size() == 1 && !workers.isShutdown()) {
-            Courier courier = lane.method() == Notification.Method.MAIL ? new Mail(settings, history) : programs.join();
+            NoticeSender courier =
+                    lane.method() == Notification.Method.MAIL ? new MailSender(settings, history) : programs.join();
             workers.execute(() -> work(lane, courier, notice));
         }
     }
@@ -102,7 +103,7 @@ public final class Notifier implements AutoCloseable {
         return queue.peek();
     }
 
-    private void work(Lane lane, Courier courier, Notice first) {
+    private void work(Lane lane, NoticeSender courier, Notice first) {
         try {
             for (Notice notice = first; notice != null && !workers.isShutdown(); notice = next(lane)) {
                 settle(notice, courier);
@@ -112,7 +113,7 @@ public final class Notifier implements AutoCloseable {
         }
     }
 
-    private void settle(Notice notice, Courier courier) throws InterruptedException {
+    private void settle(Notice notice, NoticeSender courier) throws InterruptedException {
         String result = null;
         for (long pause = FIRST_PAUSE.toMillis(); ; pause = Math.min(2 * pause, LONGEST_PAUSE.toMillis())) {
             try {
@@ -133,12 +134,12 @@ public final class Notifier implements AutoCloseable {
         }
     }
 
-    private String attempt(Notice notice, Courier courier) throws IOException, InterruptedException {
+    private String attempt(Notice notice, NoticeSender courier) throws IOException, InterruptedException {
         Optional<JobRecord> job = history.job(notice.job());
         return job.isPresent() ? courier.deliver(notice, job.get(), wish(job.get())) : "";
     }
 
-    private void record(Notice notice, Courier courier, String result) {
+    private void record(Notice notice, NoticeSender courier, String result) {
         NoticeTable.remove(database, notice);
         if (!result.isEmpty()) {
             controller.change(tx -> tx.event(tx.job(notice.job()), courier.eventType(), result));

@@ -49,10 +49,8 @@ public final class Queries {
 
     private synchronized Object enter(String user) {
         if (asking.size() >= AT_ONCE || Collections.frequency(asking.values(), user) >= AT_ONCE_FOR_ONE_USER) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT,
-                    "too many queries are running: the limit is " + AT_ONCE_FOR_ONE_USER + " for one user, and "
-                            + AT_ONCE + " in all; try again when one has ended");
+            throw Refusal.pastLimit("too many queries are running: the limit is " + AT_ONCE_FOR_ONE_USER
+                    + " for one user, and " + AT_ONCE + " in all; try again when one has ended");
         }
         Object ticket = new Object();
         asking.put(ticket, user);

@@ -35,7 +35,7 @@ public final class QueryText {
     /** The one query in the text, as the database is to get it. */
     static String checked(String text) {
         if (text.length() > LONGEST) {
-            throw new Refusal(Refusal.Kind.LIMIT, "the query is longer than the limit of 64 KiB");
+            throw Refusal.pastLimit("the query is longer than the limit of 64 KiB");
         }
         List<String> tokens = tokens(text.replace('\uFEFF', ' '))
                 .orElseThrow(() -> Refusal.malformed(
@@ -77,7 +77,7 @@ public final class QueryText {
     }
 
     private static Refusal forbidden(String message) {
-        return new Refusal(Refusal.Kind.FORBIDDEN, message);
+        return Refusal.forbidden(message);
     }
 
     /** Every character is in a token, and a comment is a blank. Empty if a quote or a comment is left open. */

@@ -69,10 +69,8 @@ public final class RequestChecks {
             longest = Math.max(longest, 1 + line.getBytes(UTF_8).length);
         }
         if (job.program().command().getBytes(UTF_8).length + longest > limits.commandBytes()) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT,
-                    "the command with its arguments is longer than the limit of " + limits.commandBytes() / 1024
-                            + " KiB (max_command_kib); put it in a script");
+            throw Refusal.pastLimit("the command with its arguments is longer than the limit of "
+                    + limits.commandBytes() / 1024 + " KiB (max_command_kib); put it in a script");
         }
     }
 
@@ -101,8 +99,7 @@ public final class RequestChecks {
 
     private static void reservation(JobRequest job, long start, long now, ZoneId zone) {
         if (start < now - RESERVATION_LEEWAY) {
-            throw new Refusal(
-                    Refusal.Kind.CONFLICT, Dates.text(start, zone) + " is in the past; give a later date, or now");
+            throw Refusal.conflict(Dates.text(start, zone) + " is in the past; give a later date, or now");
         }
         if (job.array().size() != null || job.held() || job.parentCount() > 0) {
             throw Refusal.malformed(
@@ -128,7 +125,7 @@ public final class RequestChecks {
 
     private static void atMost(long count, long limit, String more, String fix) {
         if (count > limit) {
-            throw new Refusal(Refusal.Kind.LIMIT, more + " than the limit of " + limit + "; " + fix);
+            throw Refusal.pastLimit(more + " than the limit of " + limit + "; " + fix);
         }
     }
 }

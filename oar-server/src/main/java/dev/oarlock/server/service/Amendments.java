@@ -8,7 +8,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
-import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
@@ -58,12 +58,10 @@ public final class Amendments {
                         check(caller, job);
                         JobDemand demand = demands.get(job.spec().id());
                         if (demand == null) {
-                            throw new Refusal(
-                                    Refusal.Kind.CONFLICT,
-                                    "job " + id + " has just been changed by someone else; try again");
+                            throw Refusal.conflict("job " + id + " has just been changed by someone else; try again");
                         }
                         Spec spec = specs.computeIfAbsent(
-                                job.spec().id(), unused -> job.spec().amended(tx.nextId(Counters.Kind.SPEC), demand));
+                                job.spec().id(), unused -> job.spec().amended(tx.nextId(IdCounters.Kind.SPEC), demand));
                         return apply(tx, caller, job, spec);
                     })
                     .toList());
@@ -88,8 +86,7 @@ public final class Amendments {
                     job, "only a waiting or held job can be changed; oarwalltime changes a running job's walltime");
         }
         if (job.demand().isReservation()) {
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE, "job " + job.id() + " is a reservation; delete it, and reserve anew");
+            throw Refusal.wrongState("job " + job.id() + " is a reservation; delete it, and reserve anew");
         }
     }
 

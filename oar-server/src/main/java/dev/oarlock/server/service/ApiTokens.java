@@ -36,10 +36,8 @@ public final class ApiTokens {
 
         synchronized (this) {
             if (table.ofUser(user).size() >= MOST_FOR_ONE_USER) {
-                throw new Refusal(
-                        Refusal.Kind.LIMIT,
-                        user + " has reached the limit of " + MOST_FOR_ONE_USER
-                                + " tokens; end one with: oar token --revoke ID");
+                throw Refusal.pastLimit(user + " has reached the limit of " + MOST_FOR_ONE_USER
+                        + " tokens; end one with: oar token --revoke ID");
             }
             table.add(Secrets.hash(secret), user, name, scope, seconds);
         }
@@ -58,8 +56,7 @@ public final class ApiTokens {
         ApiToken token = list(caller).stream()
                 .filter(each -> each.id() == id)
                 .findFirst()
-                .orElseThrow(() -> new Refusal(
-                        Refusal.Kind.NOT_FOUND, "you have no token " + id + "; oar token --list shows yours"));
+                .orElseThrow(() -> Refusal.notFound("you have no token " + id + "; oar token --list shows yours"));
         table.delete(id);
         if (!token.userName().equals(caller.user())) {
             controller.change(tx -> tx.audit(caller.user(), "revoke token", token.userName(), token.name()));

@@ -11,8 +11,8 @@ import dev.oarlock.server.decision.Signals;
 import dev.oarlock.server.decision.Suspensions;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
-import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.Run;
@@ -66,8 +66,7 @@ public final class JobControl {
                                         + job.id() + "\""
                                 : "only a waiting job can be held");
             } else if (job.demand().isReservation()) {
-                throw new Refusal(
-                        Refusal.Kind.WRONG_STATE,
+                throw Refusal.wrongState(
                         "job " + job.id() + " is a reservation, which cannot be held; delete it instead");
             } else {
                 tx.move(
@@ -114,16 +113,14 @@ public final class JobControl {
         }
         if (job.state() == JobState.LAUNCHING && !job.inputs().isEmpty()) {
             // The copies can take long, and the node would keep the signal until they are done.
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE, "job " + job.id() + " is staging its inputs; signal it once it runs");
+            throw Refusal.wrongState("job " + job.id() + " is staging its inputs; signal it once it runs");
         }
         if (!job.runsCommand()) {
-            throw new Refusal(Refusal.Kind.WRONG_STATE, "job " + job.id() + " runs no command that could be signalled");
+            throw Refusal.wrongState("job " + job.id() + " runs no command that could be signalled");
         }
         NodeRow node = tx.nodes().node(job.requireRun().places().get(0));
         if (!node.status().connected()) {
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE,
+            throw Refusal.wrongState(
                     "the node " + node.name() + " of job " + job.id() + " does not answer; try again when it does");
         }
         return job;
@@ -139,7 +136,7 @@ public final class JobControl {
                 throw wrongState(job, "only a job that waits its turn can be moved to the front");
             }
             tx.event(job, "PROMOTE_JOB", "Moved to the front by " + caller.user());
-            tx.put(job.withStanding(job.standing().withPromotion(tx.nextId(Counters.Kind.EVENT))));
+            tx.put(job.withStanding(job.standing().withPromotion(tx.nextId(IdCounters.Kind.EVENT))));
             return "";
         });
     }
@@ -156,7 +153,7 @@ public final class JobControl {
             String now = was ? "no longer best-effort" : "now best-effort";
             tx.event(job, was ? "DELETE_BESTEFFORT_JOB_TYPE" : "ADD_BESTEFFORT_JOB_TYPE", "It is " + now);
             tx.put(job.withSpec(job.spec()
-                    .amended(tx.nextId(Counters.Kind.SPEC), job.demand().withTypes(types))));
+                    .amended(tx.nextId(IdCounters.Kind.SPEC), job.demand().withTypes(types))));
             return now;
         });
     }
@@ -213,8 +210,6 @@ public final class JobControl {
     }
 
     static Refusal wrongState(JobRecord job, String rule) {
-        return new Refusal(
-                Refusal.Kind.WRONG_STATE,
-                "job " + job.id() + " is " + job.state().text() + "; " + rule);
+        return Refusal.wrongState("job " + job.id() + " is " + job.state().text() + "; " + rule);
     }
 }

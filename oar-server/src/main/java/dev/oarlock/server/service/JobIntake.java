@@ -14,8 +14,8 @@ import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.admission.Deployment;
 import dev.oarlock.server.config.LimitSettings;
+import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.controller.View;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.request.RequestChecks;
@@ -129,7 +129,7 @@ final class JobIntake {
     }
 
     private Spec admit(Spec asked, Application typed, Consumer<String> notices) {
-        View view = controller.view();
+        CommittedState view = controller.view();
         Vocabulary vocabulary = vocabulary(view.state());
         RequestBinder binder = new RequestBinder(vocabulary, notices);
         Application bound = typed.asking(
@@ -152,7 +152,7 @@ final class JobIntake {
             }
         }
         if (kept.isEmpty()) {
-            throw new Refusal(Refusal.Kind.IMPOSSIBLE, String.join("\n", dropped));
+            throw Refusal.impossible(String.join("\n", dropped));
         }
         dropped.forEach(why -> notices.accept("an alternative is dropped, since it can never fit: " + why));
         JobDemand demand = asked.demand()
@@ -174,14 +174,11 @@ final class JobIntake {
                 Math.max(controller.now(), Absence.orZero(demand.reservedFor())),
                 types.postpone().orElse(0));
         if (types.expire().orElse(Long.MAX_VALUE) <= earliest) {
-            throw new Refusal(
-                    Refusal.Kind.IMPOSSIBLE, "the job would expire before it can start; give a later expire= date");
+            throw Refusal.impossible("the job would expire before it can start; give a later expire= date");
         }
         if (types.deadline().orElse(Long.MAX_VALUE) < earliest + demand.shortestWalltime()) {
-            throw new Refusal(
-                    Refusal.Kind.IMPOSSIBLE,
-                    "with a walltime of " + Walltime.text(demand.shortestWalltime())
-                            + " the job cannot end by its deadline; ask for less time, or give a later deadline= date");
+            throw Refusal.impossible("with a walltime of " + Walltime.text(demand.shortestWalltime())
+                    + " the job cannot end by its deadline; ask for less time, or give a later deadline= date");
         }
     }
 }

@@ -219,7 +219,7 @@ public final class JobQueries {
     }
 
     static Refusal unknown(long id) {
-        return new Refusal(Refusal.Kind.NOT_FOUND, "there is no job " + id + "; oarstat lists the jobs");
+        return Refusal.notFound("there is no job " + id + "; oarstat lists the jobs");
     }
 
     private List<JobRecord> records(Collection<Long> ids) {

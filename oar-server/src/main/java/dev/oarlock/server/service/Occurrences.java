@@ -104,27 +104,28 @@ public final class Occurrences {
             String problem = Dates.text(time, row.zone()) + " was left out: " + refusal.getMessage();
             advance(row.id(), time, (tx, progress) -> {
                 tx.siteEvent("RECURRENCE_SKIPPED", "Recurrence " + row.id() + " of " + row.user() + ": " + problem);
-                return new Recurrence.Progress(doneUntil, progress.jobs(), problem);
+                return new Recurrence.Bookkeeping(doneUntil, progress.jobs(), problem);
             });
         }
     }
 
-    private static Recurrence.Progress submitted(
-            Transaction tx, Recurrence row, Recurrence.Progress progress, Spec spec, long doneUntil) {
+    private static Recurrence.Bookkeeping submitted(
+            Transaction tx, Recurrence row, Recurrence.Bookkeeping progress, Spec spec, long doneUntil) {
         List<Long> jobs = new ArrayList<>(
                 progress.jobs().stream().filter(tx.jobs()::anyInArray).toList());
         if (!row.reserves() && !jobs.isEmpty()) {
-            throw new Refusal(Refusal.Kind.CONFLICT, "job " + jobs.get(0) + " from the time before had not ended");
+            throw Refusal.conflict("job " + jobs.get(0) + " from the time before had not ended");
         }
         JobRecord job =
                 tx.job(JobSubmitter.submit(tx, spec, row.request(), row.zone()).firstJob());
         tx.event(job, "RECURRENCE", "Submitted by recurrence " + row.id());
         jobs.add(job.id());
-        return new Recurrence.Progress(doneUntil, jobs, progress.problem());
+        return new Recurrence.Bookkeeping(doneUntil, jobs, progress.problem());
     }
 
     /** Does nothing if the recurrence has gone, or is past this time. */
-    private void advance(long id, long time, BiFunction<Transaction, Recurrence.Progress, Recurrence.Progress> step) {
+    private void advance(
+            long id, long time, BiFunction<Transaction, Recurrence.Bookkeeping, Recurrence.Bookkeeping> step) {
         try {
             controller
                     .decide(tx -> {

@@ -12,8 +12,8 @@ import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobRequest;
-import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
@@ -72,13 +72,13 @@ public final class Recurrences implements AutoCloseable {
                     return store(
                             tx,
                             new Recurrence(
-                                    tx.nextId(Counters.Kind.RULE),
+                                    tx.nextId(IdCounters.Kind.RULE),
                                     caller.user(),
                                     cron.strip(),
                                     caller.zone(),
                                     reserves,
                                     job,
-                                    new Recurrence.Progress(now, List.of(), null)));
+                                    new Recurrence.Bookkeeping(now, List.of(), null)));
                 }))
                 .thenApplyAsync(
                         added -> {
@@ -95,8 +95,7 @@ public final class Recurrences implements AutoCloseable {
         return controller.decide(tx -> {
             Rules rules = tx.state().rules();
             Recurrence row = find(rules, id)
-                    .orElseThrow(() -> new Refusal(
-                            Refusal.Kind.NOT_FOUND, "there is no recurrence " + id + "; oar cron lists them"));
+                    .orElseThrow(() -> Refusal.notFound("there is no recurrence " + id + "; oar cron lists them"));
             if (!row.user().equals(caller.user())) {
                 caller.checkAdministrator("remove a recurrence of " + row.user());
                 tx.audit(caller.user(), "remove recurrence", Long.toString(id), "of " + row.user());
@@ -140,8 +139,7 @@ public final class Recurrences implements AutoCloseable {
                     + " leave out --hold, -I, -r, -a, --after-ok and the types " + String.join(", ", ONE_OFF_TYPES));
         }
         if (Json.text(job).length() > LONGEST_REQUEST) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT,
+            throw Refusal.pastLimit(
                     "a recurring job's command, parameters and variables are longer than the limit of 64 KiB; put them in a script");
         }
     }
@@ -152,10 +150,8 @@ public final class Recurrences implements AutoCloseable {
                         .filter(other -> other.user().equals(row.user()))
                         .count()
                 >= MOST_PER_USER) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT,
-                    row.user() + " would have more recurrences than the limit of " + MOST_PER_USER
-                            + "; remove one with oar cron --remove");
+            throw Refusal.pastLimit(row.user() + " would have more recurrences than the limit of " + MOST_PER_USER
+                    + "; remove one with oar cron --remove");
         }
         tx.put(rules.withRecurrences(
                 Stream.concat(rules.recurrences().stream(), Stream.of(row)).toList()));

@@ -12,7 +12,7 @@ import dev.oarlock.server.data.CacheReports;
 import dev.oarlock.server.decision.Shutdown;
 import dev.oarlock.server.forecast.ForecastWorker;
 import dev.oarlock.server.forecast.StartEstimator;
-import dev.oarlock.server.history.PastWork;
+import dev.oarlock.server.history.ReplayHistory;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.query.Queries;
 import dev.oarlock.server.state.State;
@@ -146,8 +146,8 @@ public final class SchedulerService implements AutoCloseable {
     }
 
     /** Finished jobs and the cluster, for replays. */
-    public PastWork pastWork() {
-        return new PastWork(controller, history);
+    public ReplayHistory pastWork() {
+        return new ReplayHistory(controller, history);
     }
 
     public JobQueries jobs() {

@@ -72,16 +72,14 @@ public final class Submissions {
 
     private static void checkCopyable(Caller caller, JobRecord job) {
         if (!caller.owns(job)) {
-            throw new Refusal(
-                    Refusal.Kind.FORBIDDEN,
+            throw Refusal.forbidden(
                     "job " + job.id() + " belongs to " + job.user() + "; only they may submit it again");
         }
         if (!job.state().isEnded()) {
             throw JobControl.wrongState(job, "only a finished job can be submitted again");
         }
         if (job.spec().program().interactive() || job.demand().isReservation()) {
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE, "job " + job.id() + " was interactive or a reservation; submit it anew");
+            throw Refusal.wrongState("job " + job.id() + " was interactive or a reservation; submit it anew");
         }
     }
 

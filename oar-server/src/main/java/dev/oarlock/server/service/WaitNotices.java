@@ -7,7 +7,7 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.Tally;
 import dev.oarlock.server.admission.Application;
-import dev.oarlock.server.controller.View;
+import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Rules;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 final class WaitNotices {
     private WaitNotices() {}
 
-    static Optional<String> warning(Application job, JobDemand demand, View view, Planner planner, long now) {
+    static Optional<String> warning(Application job, JobDemand demand, CommittedState view, Planner planner, long now) {
         Rules rules = view.state().rules();
         if (!rules.queue(job.queue()).enabled()) {
             return Optional.of("the queue " + job.queue() + " is disabled, so its jobs wait until it is enabled");
@@ -56,9 +56,9 @@ final class WaitNotices {
 
     /** It is no refusal, since a container can be given more time, and can move. */
     private static Optional<String> outgrows(
-            JobDemand demand, JobRecord container, View view, Planner planner, long now) {
+            JobDemand demand, JobRecord container, CommittedState view, Planner planner, long now) {
         Run run = container.run();
-        JobRecord.Booking booking = container.booking();
+        JobRecord.ReservedPlace booking = container.booking();
         long left = run != null
                 ? Math.max(0, run.timing().end() - now)
                 : container.demand().alternatives().stream()

@@ -10,7 +10,7 @@ import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
-import dev.oarlock.server.state.Timing;
+import dev.oarlock.server.state.RunClock;
 import java.util.EnumSet;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -64,27 +64,22 @@ public final class Walltimes {
     }
 
     private static void check(Transaction tx, Caller caller, JobRecord job, long walltime, long free) {
-        Timing timing = job.requireRun().timing();
+        RunClock timing = job.requireRun().timing();
         if (walltime > Walltime.LONGEST) {
-            throw new Refusal(Refusal.Kind.FORBIDDEN, "a walltime is 100 years at most");
+            throw Refusal.forbidden("a walltime is 100 years at most");
         }
         if (walltime <= timing.used(tx.now())) {
-            throw new Refusal(
-                    Refusal.Kind.FORBIDDEN,
+            throw Refusal.forbidden(
                     "job " + job.id() + " has run for " + Walltime.text(Math.max(0, timing.used(tx.now())))
                             + ", so its walltime must be longer than that; oardel ends it now");
         }
         if (walltime > job.walltime() && walltime > allowedWalltime(tx, job) && !caller.administrator()) {
-            throw new Refusal(
-                    Refusal.Kind.FORBIDDEN,
-                    "the queue " + job.demand().queue() + " allows a walltime of "
-                            + Walltime.text(allowedWalltime(tx, job)) + " at most");
+            throw Refusal.forbidden("the queue " + job.demand().queue() + " allows a walltime of "
+                    + Walltime.text(allowedWalltime(tx, job)) + " at most");
         }
         if (walltime > free) {
-            throw new Refusal(
-                    Refusal.Kind.CONFLICT,
-                    "job " + job.id() + " can have a walltime of " + Walltime.text(free)
-                            + " at most, before a reservation, maintenance, a quota, its deadline or the end of its container");
+            throw Refusal.conflict("job " + job.id() + " can have a walltime of " + Walltime.text(free)
+                    + " at most, before a reservation, maintenance, a quota, its deadline or the end of its container");
         }
         long end = timing.withWalltime(walltime).end();
         for (JobRecord inner : tx.jobs().following(job.id())) {
@@ -93,9 +88,7 @@ public final class Walltimes {
                     && Objects.equals(run.parent(), job.id())
                     && run.timing().end() > end
                     && walltime < job.walltime()) {
-                throw new Refusal(
-                        Refusal.Kind.CONFLICT,
-                        "job " + inner.id() + " runs inside it until later than that; delete it first");
+                throw Refusal.conflict("job " + inner.id() + " runs inside it until later than that; delete it first");
             }
         }
     }

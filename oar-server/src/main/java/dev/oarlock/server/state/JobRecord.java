@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
 public record JobRecord(
         long id,
         Spec spec,
-        Member member,
+        ArrayPlace member,
         long submitTime,
         @Nullable Long resubmitOf,
         JobState state,
         Standing standing,
-        @Nullable Booking booking,
+        @Nullable ReservedPlace booking,
         @Nullable Run run,
         @Nullable Ending ending,
         @Nullable Long replacedBy)
@@ -41,7 +41,7 @@ public record JobRecord(
      *
      * @param parameters its line of the parameter file, or empty
      */
-    public record Member(
+    public record ArrayPlace(
             @ColumnName("array_id") long array,
             @ColumnName("array_index") int index,
             String parameters) {}
@@ -59,9 +59,9 @@ public record JobRecord(
     }
 
     /** The alternative that a reservation was promised, and the pools that are kept for it. */
-    public record Booking(int alternative, Allocation allocation) {}
+    public record ReservedPlace(int alternative, Allocation allocation) {}
 
-    public static JobRecord waiting(long id, Spec spec, Member member, long now) {
+    public static JobRecord waiting(long id, Spec spec, ArrayPlace member, long now) {
         return JobRecordBuilder.builder()
                 .id(id)
                 .spec(spec)

@@ -11,16 +11,16 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The unfinished jobs, with the indexes that keep a decision's cost apart from their number. Lists are by id. */
+/** The unfinished jobs, indexed so that a decision costs the same however many there are. Lists are by id. */
 public final class Jobs {
     public static final Jobs NONE = new Jobs();
 
     private LongTree<JobRecord> byId = LongTree.empty();
-    private Index bySpec = Index.EMPTY;
-    private Index byArray = Index.EMPTY;
-    private Index byNode = Index.EMPTY;
-    private Index byDueTime = Index.EMPTY;
-    private Index specsByLeader = Index.EMPTY;
+    private IdIndex bySpec = IdIndex.EMPTY;
+    private IdIndex byArray = IdIndex.EMPTY;
+    private IdIndex byNode = IdIndex.EMPTY;
+    private IdIndex byDueTime = IdIndex.EMPTY;
+    private IdIndex specsByLeader = IdIndex.EMPTY;
     private HashTree<String, Integer> perUser = HashTree.empty();
 
     private Jobs() {}
@@ -53,8 +53,8 @@ public final class Jobs {
         return next;
     }
 
-    private static Index moved(
-            Index index,
+    private static IdIndex moved(
+            IdIndex index,
             long id,
             @Nullable JobRecord before,
             @Nullable JobRecord after,

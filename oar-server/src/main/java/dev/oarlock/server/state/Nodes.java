@@ -31,9 +31,9 @@ public final class Nodes {
     private LongTree<NodeRow> byId = LongTree.empty();
     private HashTree<String, Integer> byName = HashTree.empty();
     private LongTree<PoolRow> pools = LongTree.empty();
-    private Index poolsByNode = Index.EMPTY;
-    private Index byPauseEnd = Index.EMPTY;
-    private Index bySilence = Index.EMPTY;
+    private IdIndex poolsByNode = IdIndex.EMPTY;
+    private IdIndex byPauseEnd = IdIndex.EMPTY;
+    private IdIndex bySilence = IdIndex.EMPTY;
 
     private Nodes() {}
 
@@ -103,11 +103,8 @@ public final class Nodes {
     /** The same, but refuses an unknown name, and names the nearest. */
     public NodeRow require(String typed) {
         return called(typed)
-                .orElseThrow(() -> new Refusal(
-                        Refusal.Kind.NOT_FOUND,
-                        "there is no host " + Excerpt.of(typed) + "; "
-                                + Spelling.hint(
-                                        typed, all().stream().map(NodeRow::name).toList())));
+                .orElseThrow(() -> Refusal.notFound("there is no host " + Excerpt.of(typed) + "; "
+                        + Spelling.hint(typed, all().stream().map(NodeRow::name).toList())));
     }
 
     /** Also a node that was removed. */
@@ -179,18 +176,18 @@ public final class Nodes {
     }
 
     /** What a run has on each of its nodes, by name and number. */
-    public List<RunSpec.Host> hostsOf(Run run) {
+    public List<RunSpec.HostShare> hostsOf(Run run) {
         Map<Integer, List<Run.Grant>> byNode = run.grants().stream()
                 .filter(grant -> grant.node() != TOKEN_HOLDER)
                 .collect(Collectors.groupingBy(Run.Grant::node, LinkedHashMap::new, Collectors.toList()));
-        List<RunSpec.Host> hosts = new ArrayList<>();
+        List<RunSpec.HostShare> hosts = new ArrayList<>();
         byNode.forEach((node, grants) -> hosts.add(host(node(node), grants)));
         return hosts;
     }
 
-    private RunSpec.Host host(NodeRow node, List<Run.Grant> grants) {
-        List<RunSpec.Core> cores = new ArrayList<>();
-        List<RunSpec.Gpu> gpus = new ArrayList<>();
+    private RunSpec.HostShare host(NodeRow node, List<Run.Grant> grants) {
+        List<RunSpec.BoundCore> cores = new ArrayList<>();
+        List<RunSpec.BoundGpu> gpus = new ArrayList<>();
         long memoryMb = 0;
         for (Run.Grant grant : grants) {
             PoolRow pool = pool(grant.pool());
@@ -198,14 +195,14 @@ public final class Nodes {
                 case CORES ->
                     IntStream.range(0, (int) grant.amount())
                             .forEach(core -> cores.add(pool.core(grant.firstCore() + core)));
-                case GPU -> gpus.add(new RunSpec.Gpu(pool.index(), pool.name(), (int) grant.amount()));
+                case GPU -> gpus.add(new RunSpec.BoundGpu(pool.index(), pool.name(), (int) grant.amount()));
                 case MEMORY -> memoryMb += grant.amount();
                 case TOKENS -> {}
             }
         }
-        cores.sort(Comparator.comparingInt(RunSpec.Core::number));
-        gpus.sort(Comparator.comparingInt(RunSpec.Gpu::index));
-        return new RunSpec.Host(node.name(), cores, gpus, memoryMb, node.allProperties());
+        cores.sort(Comparator.comparingInt(RunSpec.BoundCore::number));
+        gpus.sort(Comparator.comparingInt(RunSpec.BoundGpu::index));
+        return new RunSpec.HostShare(node.name(), cores, gpus, memoryMb, node.allProperties());
     }
 
     @Override

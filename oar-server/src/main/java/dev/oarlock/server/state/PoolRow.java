@@ -7,7 +7,7 @@ import org.jdbi.v3.core.mapper.Nested;
 import org.jdbi.v3.core.mapper.reflect.ColumnName;
 
 /**
- * A pool, past or present.
+ * A stored pool: the cores of a socket, a node's memory, a GPU or licence tokens.
  *
  * @param node {@link Nodes#TOKEN_HOLDER} for tokens
  * @param name a GPU's UUID, or what requests call the tokens; otherwise empty
@@ -45,8 +45,8 @@ public record PoolRow(
     }
 
     /** A core of this socket, by its place on it. */
-    public RunSpec.Core core(int place) {
-        return new RunSpec.Core(numbering.onHost() + place, numbering.resource() + place, numbering.cpu());
+    public RunSpec.BoundCore core(int place) {
+        return new RunSpec.BoundCore(numbering.onHost() + place, numbering.resource() + place, numbering.cpu());
     }
 
     public PoolRow present(int newIndex, long newCapacity) {

@@ -6,7 +6,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue.
+ * A queue's settings, as an administrator set them.
  *
  * @param placement null for the one that the policy prefers
  * @param maxWalltime in seconds

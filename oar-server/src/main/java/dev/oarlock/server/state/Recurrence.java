@@ -23,7 +23,7 @@ public record Recurrence(
         @ColumnName("time_zone") ZoneId zone,
         boolean reserves,
         @ColumnName("template") JobRequest request,
-        @Nested Progress progress)
+        @Nested Bookkeeping progress)
         implements RecurrenceBuilder.With {
     /**
      * How far it has come.
@@ -32,11 +32,11 @@ public record Recurrence(
      * @param jobs the first job of its latest occurrence, last, and of those that were unfinished then
      * @param problem why an occurrence was last left out
      */
-    public record Progress(
+    public record Bookkeeping(
             long doneUntil,
             @ColumnName("job_ids") List<Long> jobs,
             @Nullable String problem) {
-        public Progress {
+        public Bookkeeping {
             jobs = List.copyOf(jobs);
             problem = Absence.unlessEmpty(problem);
         }

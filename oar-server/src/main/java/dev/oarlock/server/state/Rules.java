@@ -57,8 +57,7 @@ public record Rules(
         return admission.stream()
                 .filter(rule -> rule.id() == id)
                 .findFirst()
-                .orElseThrow(() -> new Refusal(
-                        Refusal.Kind.NOT_FOUND, "there is no rule " + id + "; oaradmissionrules -S lists them"));
+                .orElseThrow(() -> Refusal.notFound("there is no rule " + id + "; oaradmissionrules -S lists them"));
     }
 
     /** Refuses an unknown name, and names the nearest. */

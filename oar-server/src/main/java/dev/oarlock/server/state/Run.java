@@ -33,8 +33,8 @@ public record Run(
         List<Grant> grants,
         @Nullable Long parent,
         @Nullable Integer front,
-        Timing timing,
-        Progress progress,
+        RunClock timing,
+        RunProgress progress,
         @Nullable Long stopAt,
         boolean checkpointed,
         long peakMemoryMb,
@@ -75,10 +75,10 @@ public record Run(
                 .uuid(uuid)
                 .grants(grants)
                 .front(front)
-                .progress(Progress.unsent(front == null ? (int) nodes : 1));
+                .progress(RunProgress.unsent(front == null ? (int) nodes : 1));
     }
 
-    public Run at(int place, Progress.Step step) {
+    public Run at(int place, RunProgress.Step step) {
         return withProgress(progress.with(place, step));
     }
 

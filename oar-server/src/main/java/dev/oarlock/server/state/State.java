@@ -13,9 +13,9 @@ import io.soabase.recordbuilder.core.RecordBuilder;
  * @param usage what each account's ended jobs have used, for fair share
  */
 @RecordBuilder
-public record State(Jobs jobs, Nodes nodes, Rules rules, HashTree<Account, Usage> usage, Counters counters)
+public record State(Jobs jobs, Nodes nodes, Rules rules, HashTree<Account, Usage> usage, IdCounters counters)
         implements StateBuilder.With {
-    public static final State EMPTY = new State(Jobs.NONE, Nodes.NONE, Rules.NONE, HashTree.empty(), Counters.ZERO);
+    public static final State EMPTY = new State(Jobs.NONE, Nodes.NONE, Rules.NONE, HashTree.empty(), IdCounters.ZERO);
 
     public State with(JobRecord job) {
         return withJobs(jobs.with(job));

@@ -8,7 +8,7 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.json.Json;
 import dev.oarlock.server.request.JobRequest;
-import dev.oarlock.server.state.Progress;
+import dev.oarlock.server.state.RunProgress;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Type;
 import java.time.ZoneId;
@@ -42,7 +42,7 @@ final class ColumnTypes {
             Map.entry(JobState.class, new TextForm<>(JobState::text, JobState::parse)),
             Map.entry(UUID.class, new TextForm<>(UUID::toString, UUID::fromString)),
             Map.entry(ZoneId.class, new TextForm<>(ZoneId::getId, ZoneId::of)),
-            Map.entry(Progress.class, new TextForm<>(Progress::letters, Progress::new)),
+            Map.entry(RunProgress.class, new TextForm<>(RunProgress::letters, RunProgress::new)),
             Map.entry(
                     Filter.class,
                     new TextForm<Filter>(

@@ -2,7 +2,6 @@ package dev.oarlock.server.store;
 
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.core.text.Refusal.Kind;
 import dev.oarlock.server.identity.Credentials;
 import dev.oarlock.server.identity.Credentials.Credential;
 import dev.oarlock.server.identity.Trust;
@@ -70,11 +69,10 @@ public final class CredentialTables implements Credentials {
             }
             JoinTokenRow token = token(handle, tokenHash);
             if (token.login() && !nodes.isEmpty()) {
-                throw new Refusal(Kind.FORBIDDEN, "This token is for a login host, which may offer no node.");
+                throw Refusal.forbidden("This token is for a login host, which may offer no node.");
             }
             if (!AGENTS.where(handle, "secret_hash = ?", secretHash).isEmpty()) {
-                throw new Refusal(
-                        Kind.FORBIDDEN,
+                throw Refusal.forbidden(
                         "The credential of " + name + " was revoked, and needs another token." + NEW_TOKEN);
             }
             checkFree(handle, name, nodes);
@@ -90,21 +88,19 @@ public final class CredentialTables implements Credentials {
     private JoinTokenRow token(Handle handle, String hash) {
         JoinTokenRow token = TOKENS.where(handle, "secret_hash = ?", hash).stream()
                 .findFirst()
-                .orElseThrow(
-                        () -> new Refusal(Kind.FORBIDDEN, "The join token is unknown, or was revoked." + NEW_TOKEN));
+                .orElseThrow(() -> Refusal.forbidden("The join token is unknown, or was revoked." + NEW_TOKEN));
         if (token.expiresAt() <= now()) {
-            throw new Refusal(Kind.FORBIDDEN, "The join token has expired." + NEW_TOKEN);
+            throw Refusal.forbidden("The join token has expired." + NEW_TOKEN);
         }
         if (token.usesLeft() <= 0) {
-            throw new Refusal(Kind.FORBIDDEN, "The join token has been used as often as it may be." + NEW_TOKEN);
+            throw Refusal.forbidden("The join token has been used as often as it may be." + NEW_TOKEN);
         }
         return token;
     }
 
     private static void checkFree(Handle handle, String name, List<String> nodes) {
         if (secretOf(handle, name).isPresent()) {
-            throw new Refusal(
-                    Kind.FORBIDDEN,
+            throw Refusal.forbidden(
                     "An agent named " + name + " has already joined. If this host takes its place, run 'oar revoke "
                             + name + "' on the server first; if not, join with another --name.");
         }
@@ -115,11 +111,9 @@ public final class CredentialTables implements Credentials {
                     .mapTo(String.class)
                     .findOne()
                     .ifPresent(holder -> {
-                        throw new Refusal(
-                                Kind.FORBIDDEN,
-                                "The node " + node + " belongs to the agent " + holder
-                                        + ". Give this one another name, or run 'oar revoke " + holder
-                                        + "' on the server first.");
+                        throw Refusal.forbidden("The node " + node + " belongs to the agent " + holder
+                                + ". Give this one another name, or run 'oar revoke " + holder
+                                + "' on the server first.");
                     });
         }
     }
@@ -129,8 +123,7 @@ public final class CredentialTables implements Credentials {
         change(handle -> {
             for (String name : names) {
                 String hash = secretOf(handle, name)
-                        .orElseThrow(() -> new Refusal(
-                                Kind.NOT_FOUND,
+                        .orElseThrow(() -> Refusal.notFound(
                                 "no agent named " + Excerpt.of(name) + " has joined; 'oar agents' lists them"));
                 handle.execute("DELETE FROM agent_node WHERE secret_hash = ?", hash);
                 handle.execute("UPDATE agent SET revoked_at = ? WHERE secret_hash = ?", now(), hash);

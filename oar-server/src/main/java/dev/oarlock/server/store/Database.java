@@ -21,7 +21,6 @@ import org.flywaydb.core.api.FlywayException;
 import org.h2.mvstore.MVStoreException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
-import org.jdbi.v3.core.JdbiException;
 import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
 
 /** An open database: embedded H2, or MariaDB. */
@@ -71,11 +70,6 @@ public final class Database implements AutoCloseable {
             }
         }
         return false;
-    }
-
-    /** Whether it came from the database, as opposed to a fault in the code that asked. */
-    public static boolean isFailure(RuntimeException failure) {
-        return failure instanceof JdbiException;
     }
 
     /** Connects and migrates. */
@@ -190,8 +184,7 @@ public final class Database implements AutoCloseable {
 
     private static Refusal unusable(String address, RuntimeException cause, String fix) {
         String why = String.valueOf(cause.getMessage()).lines().limit(2).collect(Collectors.joining(" "));
-        return new Refusal(
-                Refusal.Kind.UNAVAILABLE,
+        return Refusal.unavailable(
                 hidden("cannot use the database " + address.replace(H2_OPTIONS, "") + ": " + why) + "; " + fix);
     }
 

@@ -88,10 +88,8 @@ public final class JobSearch {
                 ids.add(Long.valueOf(row.get("job_id")));
             }
             if (System.nanoTime() - giveUp > 0) {
-                throw new Refusal(
-                        Refusal.Kind.LIMIT,
-                        "the search ran past the limit of " + TIME_LIMIT.toSeconds()
-                                + " s; narrow it by job_id or a date");
+                throw Refusal.pastLimit("the search ran past the limit of " + TIME_LIMIT.toSeconds()
+                        + " s; narrow it by job_id or a date");
             }
         });
         return ids;

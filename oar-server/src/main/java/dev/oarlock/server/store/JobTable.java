@@ -2,8 +2,8 @@ package dev.oarlock.server.store;
 
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.state.ChangedRows;
-import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.Run;
@@ -32,7 +32,7 @@ final class JobTable {
     record JobRow(
             long id,
             long specId,
-            @Nested JobRecord.Member member,
+            @Nested JobRecord.ArrayPlace member,
             long submittedAt,
             @Nullable Long resubmitOf,
             String stdout,
@@ -63,7 +63,7 @@ final class JobTable {
                     revision);
         }
 
-        JobRecord with(Spec spec, JobRecord.@Nullable Booking booking, @Nullable Run run) {
+        JobRecord with(Spec spec, JobRecord.@Nullable ReservedPlace booking, @Nullable Run run) {
             return new JobRecord(
                     id, spec, member, submittedAt, resubmitOf, state, standing, booking, run, ending, replacedBy);
         }
@@ -72,19 +72,19 @@ final class JobTable {
     private JobTable() {}
 
     static void write(Handle handle, ChangedRows rows, State stored, State after, long revision) {
-        Counters last = stored.counters();
+        IdCounters last = stored.counters();
         Map<Long, Spec> specs = new TreeMap<>();
         List<JobRow> added = new ArrayList<>();
         List<JobRow> changed = new ArrayList<>();
         for (JobRecord job : rows.jobs()) {
-            (job.id() > last.last(Counters.Kind.JOB) || rows.isImported(job.id()) ? added : changed)
+            (job.id() > last.last(IdCounters.Kind.JOB) || rows.isImported(job.id()) ? added : changed)
                     .add(JobRow.of(job, revision));
-            if (job.spec().id() > last.last(Counters.Kind.SPEC)) {
+            if (job.spec().id() > last.last(IdCounters.Kind.SPEC)) {
                 specs.put(job.spec().id(), job.spec());
             }
         }
         SpecTable.insert(handle, specs.values());
-        RunTable.write(handle, rows.runs(), last.last(Counters.Kind.RUN), after.nodes());
+        RunTable.write(handle, rows.runs(), last.last(IdCounters.Kind.RUN), after.nodes());
         ReservationTable.write(handle, rows.jobs(), stored.jobs());
         JOBS.insert(handle, added);
         JOBS.update(handle, changed, "id");

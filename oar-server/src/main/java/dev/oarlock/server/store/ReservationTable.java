@@ -23,7 +23,7 @@ final class ReservationTable {
         List<Long> moved = new ArrayList<>();
         List<ReservedPool> rows = new ArrayList<>();
         for (JobRecord job : jobs) {
-            JobRecord.Booking booking = job.booking();
+            JobRecord.ReservedPlace booking = job.booking();
             if (booking == null
                     || stored.get(job.id())
                             .filter(old -> booking.equals(old.booking()))
@@ -48,15 +48,15 @@ final class ReservationTable {
         TABLE.insert(handle, rows);
     }
 
-    /** Null for a reservation that was imported after it had ended. */
-    static JobRecord.@Nullable Booking read(Handle handle, long job) {
+    /** Null for a reservation that had ended when it was imported. */
+    static JobRecord.@Nullable ReservedPlace read(Handle handle, long job) {
         List<ReservedPool> rows = TABLE.where(handle, "job_id = ? ORDER BY place", job);
         List<Allocation.Part> parts = rows.stream()
                 .map(row -> new Allocation.Part(row.poolId(), row.amount(), row.gpuMemoryMb()))
                 .toList();
         return rows.isEmpty()
                 ? null
-                : new JobRecord.Booking(
+                : new JobRecord.ReservedPlace(
                         rows.get(0).alternative(),
                         new Allocation(parts, rows.get(0).parentJobId()));
     }

@@ -2,9 +2,9 @@ package dev.oarlock.server.store;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.server.state.Nodes;
-import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
-import dev.oarlock.server.state.Timing;
+import dev.oarlock.server.state.RunClock;
+import dev.oarlock.server.state.RunProgress;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -33,8 +33,8 @@ final class RunTable {
             @Nullable Long parentJobId,
             @Nullable Integer frontNodeId,
             @Nested Amounts held,
-            @Nested Timing timing,
-            Progress progress,
+            @Nested RunClock timing,
+            RunProgress progress,
             @Nullable Long stopAt,
             boolean checkpointed,
             long peakMemoryMb,

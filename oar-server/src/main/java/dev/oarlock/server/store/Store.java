@@ -2,7 +2,7 @@ package dev.oarlock.server.store;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.state.ChangedRows;
-import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.State;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ public final class Store implements AutoCloseable {
     /** The epoch while a backup is being restored. */
     public static final long HALF_RESTORED = -1;
 
-    private static final List<String> COUNTERS = Arrays.stream(Counters.Kind.values())
+    private static final List<String> COUNTERS = Arrays.stream(IdCounters.Kind.values())
             .map(kind -> "last_" + kind.name().toLowerCase(Locale.ROOT))
             .toList();
     private static final String ADVANCE =
@@ -46,8 +46,7 @@ public final class Store implements AutoCloseable {
     public static long takeOver(Database database) {
         return database.jdbi().inTransaction(handle -> {
             if (handle.execute("UPDATE leader SET epoch = epoch + 1 WHERE epoch <> ?", HALF_RESTORED) == 0) {
-                throw new Refusal(
-                        Refusal.Kind.WRONG_STATE, "a restore into this database did not finish; run it again");
+                throw Refusal.wrongState("a restore into this database did not finish; run it again");
             }
             return handle.select("SELECT epoch FROM leader").mapTo(Long.class).one();
         });
@@ -82,7 +81,7 @@ public final class Store implements AutoCloseable {
         PoolTable.read(handle, 0, rows);
         FairShareTable.read(handle, 0, rows);
         JobTable.read(handle, "stopped_at = 0", List.of(), Jobs.NONE).forEach(rows::add);
-        state = rows.over(State.EMPTY).withCounters(new Counters(counters));
+        state = rows.over(State.EMPTY).withCounters(new IdCounters(counters));
         return rows;
     }
 
@@ -104,7 +103,7 @@ public final class Store implements AutoCloseable {
         }
         rows.rules().ifPresent(rules -> RuleTables.write(handle, state.rules(), rules));
         NodeTable.write(handle, rows.nodes(), state.nodes(), next);
-        PoolTable.write(handle, rows.pools(), state.counters().last(Counters.Kind.POOL), next);
+        PoolTable.write(handle, rows.pools(), state.counters().last(IdCounters.Kind.POOL), next);
         JobTable.write(handle, rows, state, decided, next);
         FairShareTable.write(handle, rows.usage(), state, next);
         LogTables.append(handle, rows);

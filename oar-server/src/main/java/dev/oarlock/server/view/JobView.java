@@ -190,7 +190,7 @@ public final class JobView {
                         end.summary()));
     }
 
-    public List<RunSpec.Host> hosts() {
+    public List<RunSpec.HostShare> hosts() {
         return hasStarted() ? source.hostsOf(job.requireRun()) : List.of();
     }
 
@@ -211,13 +211,13 @@ public final class JobView {
     }
 
     public List<String> hostNames() {
-        return hosts().stream().map(RunSpec.Host::name).toList();
+        return hosts().stream().map(RunSpec.HostShare::name).toList();
     }
 
     public List<Long> resourceIds() {
         return hosts().stream()
                 .flatMap(host -> host.cores().stream())
-                .map(RunSpec.Core::resourceId)
+                .map(RunSpec.BoundCore::resourceId)
                 .toList();
     }
 

@@ -29,7 +29,7 @@ public final class JobViews {
     private @Nullable Forecast forecast;
     private @Nullable LikelyStarts likelyStarts;
     private @Nullable Run lastRun;
-    private List<RunSpec.Host> lastHosts = List.of();
+    private List<RunSpec.HostShare> lastHosts = List.of();
 
     public JobViews(Sources sources) {
         this.sources = sources;
@@ -63,7 +63,7 @@ public final class JobViews {
     }
 
     /** A listing asks several times for one job and then moves on, so only the last answer is kept. */
-    List<RunSpec.Host> hostsOf(Run run) {
+    List<RunSpec.HostShare> hostsOf(Run run) {
         if (!run.equals(lastRun)) {
             lastHosts = nodes().hostsOf(run);
             lastRun = run;

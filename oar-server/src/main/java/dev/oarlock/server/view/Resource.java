@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  *
  * @param jobs those that hold it: several, if they share time or lie in a container
  */
-public record Resource(NodeView node, RunSpec.Core core, List<Long> jobs) {
+public record Resource(NodeView node, RunSpec.BoundCore core, List<Long> jobs) {
 
     /** What {@code --sql} selects: a condition on the keys of {@link #columns}. */
     public static Predicate<Resource> where(String condition, ClusterView cluster, Consumer<String> notices) {

@@ -137,7 +137,7 @@ final class HttpCall {
             boolean tooLong = length.matches("\\d{1,18}") && Long.parseLong(length) > LONGEST_BODY;
             byte[] bytes = tooLong ? new byte[0] : exchange.getRequestBody().readNBytes(LONGEST_BODY + 1);
             if (tooLong || bytes.length > LONGEST_BODY) {
-                throw new Refusal(Refusal.Kind.LIMIT, "the body is longer than the limit of 16 MiB; split the array");
+                throw Refusal.pastLimit("the body is longer than the limit of 16 MiB; split the array");
             }
             return new JsonBody(
                     Json.reader()

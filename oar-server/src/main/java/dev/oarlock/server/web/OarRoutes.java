@@ -93,8 +93,7 @@ record OarRoutes(SchedulerService service) {
                 .map(id -> HttpCall.number("ids", id, 1, Long.MAX_VALUE))
                 .toList();
         if (ids.size() > MOST_IDS) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT, "there are more ids than the limit of " + MOST_IDS + "; lower api_chunk_size");
+            throw Refusal.pastLimit("there are more ids than the limit of " + MOST_IDS + "; lower api_chunk_size");
         }
         List<JobView> jobs = array != 0
                 ? service.jobs().array(array)

@@ -73,8 +73,7 @@ public final class WebServer implements AutoCloseable {
             return bind(settings, address != null ? address.resolve() : loopback(usualPort(settings)));
         } catch (SocketException e) {
             if (address != null) {
-                throw new Refusal(
-                        Refusal.Kind.WRONG_STATE,
+                throw Refusal.wrongState(
                         "cannot listen on " + address + ": " + e.getMessage() + "; choose another web_address");
             }
             return bind(settings, loopback(0));
@@ -129,8 +128,7 @@ public final class WebServer implements AutoCloseable {
     /** What users open, with no slash at its end. */
     public String url() {
         if (http == null) {
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE, "this cluster has \"web = no\" in its settings; ask its administrator");
+            throw Refusal.wrongState("this cluster has \"web = no\" in its settings; ask its administrator");
         }
         return service.settings().web().url().isEmpty()
                 ? ownUrl(http, WebServer::hostName)

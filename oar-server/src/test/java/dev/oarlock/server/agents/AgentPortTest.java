@@ -198,7 +198,7 @@ class AgentPortTest implements AgentListener {
                 .isEqualTo(new HandshakeReply.Welcome(3));
         Hardware hardware = new Hardware(node, List.of(2), 1024, List.of(), Map.of());
         connection.write(new Codec<>(FromAgent.class)
-                .encode(new Hello(List.of(new Hello.Node(hardware, true, List.of())), List.of())));
+                .encode(new Hello(List.of(new Hello.OfferedNode(hardware, true, List.of())), List.of())));
         return connection;
     }
 

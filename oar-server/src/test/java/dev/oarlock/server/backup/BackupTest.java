@@ -7,12 +7,12 @@ import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.config.BackupSettings;
 import dev.oarlock.server.config.Settings;
-import dev.oarlock.server.figures.Manifest;
+import dev.oarlock.server.figures.BackupManifest;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Store;
-import dev.oarlock.server.store.backup.Backup;
+import dev.oarlock.server.store.backup.BackupWriter;
 import dev.oarlock.server.store.backup.Restore;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -52,12 +52,12 @@ class BackupTest {
             rig.submit("gpu=0.25", "sleep 7");
             rig.advance(10);
             waiting = rig.submit(Rig.job("host=2", "sleep 5").name(ODD).held(true));
-            Manifest manifest = Backup.write(rig.database(), file, rig.now());
+            BackupManifest manifest = BackupWriter.write(rig.database(), file, rig.now());
             try (Database restored = Database.connect(
                     elsewhere, Settings.personal(elsewhere, target).database())) {
                 Restore.into(restored, file, rig.now());
 
-                for (Manifest.Contents table : manifest.tables()) {
+                for (BackupManifest.Contents table : manifest.tables()) {
                     // The first has a new epoch, and the forecaster may since have written the second.
                     if (!List.of("leader", "prediction").contains(table.table())) {
                         assertThat(rows(restored, table.table()))
@@ -86,8 +86,10 @@ class BackupTest {
                 }
             });
             do {
-                Map<String, Long> rows = Backup.write(rig.database(), folder.resolve("b.zip"), 0).tables().stream()
-                        .collect(Collectors.toMap(Manifest.Contents::table, Manifest.Contents::rows));
+                Map<String, Long> rows =
+                        BackupWriter.write(rig.database(), folder.resolve("b.zip"), 0).tables().stream()
+                                .collect(Collectors.toMap(
+                                        BackupManifest.Contents::table, BackupManifest.Contents::rows));
                 assertThat(rows.get("job")).isEqualTo(rows.get("spec")).isEqualTo(rows.get("spec_request"));
             } while (!arrivals.isDone());
             arrivals.join();
@@ -100,12 +102,12 @@ class BackupTest {
         try (Rig rig = Rig.of(folder, 1, 1, 0);
                 Database target = Database.connect(elsewhere, "")) {
             rig.submit(Rig.job("core=1", "true").name("before"));
-            String schema = Backup.write(rig.database(), file, 0).schema();
+            String schema = BackupWriter.write(rig.database(), file, 0).schema();
 
             assertThatThrownBy(() -> Restore.into(rig.database(), file, 0)).hasMessageContaining("has been in use");
             assertThatThrownBy(() -> Restore.into(target, Files.writeString(folder.resolve("text"), "no"), 0))
                     .hasMessageContaining("no backup");
-            Path later = edited(file, Manifest.ENTRY, "\"schema\" : \"" + schema, "\"schema\" : \"999");
+            Path later = edited(file, BackupManifest.ENTRY, "\"schema\" : \"" + schema, "\"schema\" : \"999");
             assertThatThrownBy(() -> Restore.into(target, later, 0)).hasMessageContaining("later release");
             assertThatThrownBy(() -> Restore.into(target, edited(file, "spec.jsonl", "before", "after"), 0))
                     .hasMessageContaining("the table spec does not read back");

@@ -33,10 +33,10 @@ class GpuAffinityTest {
                 rig.submit("gpu=2", "sleep 100");
             }
             assertThat(rig.nodes.liveOn("host")).hasSize(4).allSatisfy(spec -> {
-                RunSpec.Host host = spec.host("host");
+                RunSpec.HostShare host = spec.host("host");
                 int first = host.gpus().get(0).index();
                 assertThat(host.gpus())
-                        .extracting(RunSpec.Gpu::uuid)
+                        .extracting(RunSpec.BoundGpu::uuid)
                         .containsExactly("GPU-" + first, "GPU-" + (first + 4));
                 assertThat(host.cores()).hasSize(4).allMatch(core -> core.number() / 8 == 1 - first % 2);
             });

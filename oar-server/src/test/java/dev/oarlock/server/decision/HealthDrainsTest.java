@@ -45,7 +45,7 @@ class HealthDrainsTest {
         long first = rig.submit("gpu=1", "sleep 100");
         long second = rig.submit("gpu=1", "sleep 100");
         assertThat(rig.nodes.liveOn("node1").get(0).host("node1").gpus())
-                .extracting(RunSpec.Gpu::index)
+                .extracting(RunSpec.BoundGpu::index)
                 .containsExactly(1);
         assertThat(List.of(rig.state(first), rig.state(second))).containsExactly(JobState.RUNNING, JobState.WAITING);
         find();
@@ -83,7 +83,8 @@ class HealthDrainsTest {
         Hardware hardware = rig.state().nodes().node(1).hardware();
         rig.scheduler()
                 .listener()
-                .connected(new Hello(List.of(new Hello.Node(hardware, true, List.of(), List.of(BAD_GPU))), List.of()));
+                .connected(new Hello(
+                        List.of(new Hello.OfferedNode(hardware, true, List.of(), List.of(BAD_GPU))), List.of()));
         rig.settle();
         assertThat(rig.node("node1").connected()).isTrue();
         assertThat(rig.state(job)).isEqualTo(JobState.WAITING);

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 
 class AllowanceTest {
     private long clock;
-    private final Allowance allowance = new Allowance(() -> clock, 1000, 2);
+    private final TimeAllowance allowance = new TimeAllowance(() -> clock, 1000, 2);
 
     /** How long the work went on, in steps of a length. */
     private Optional<Long> workUntilStopped(long step) {

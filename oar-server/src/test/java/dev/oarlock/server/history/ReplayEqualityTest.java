@@ -41,7 +41,7 @@ class ReplayEqualityTest {
             }
             rig.advance(JOBS * 9000L);
 
-            PastWork past = rig.service().pastWork();
+            ReplayHistory past = rig.service().pastWork();
             List<TraceJob> jobs = past.submissions(0, Long.MAX_VALUE);
             Schedule replayed = new Replay(past.setup(), rig.service().policies(), 0, jobs, Replay.Observer.NONE).run();
 

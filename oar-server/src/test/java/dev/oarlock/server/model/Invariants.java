@@ -10,8 +10,8 @@ import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.RunClock;
 import dev.oarlock.server.state.State;
-import dev.oarlock.server.state.Timing;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -93,12 +93,12 @@ final class Invariants {
     private static List<Long> cores(State state, JobRecord job) {
         return state.nodes().hostsOf(job.run()).stream()
                 .flatMap(host -> host.cores().stream())
-                .map(RunSpec.Core::resourceId)
+                .map(RunSpec.BoundCore::resourceId)
                 .toList();
     }
 
     private void checkStart(State state, JobRecord job, List<JobRecord> holding) {
-        Timing timing = job.run().timing();
+        RunClock timing = job.run().timing();
         long start = timing.allocatedAt();
         require(
                 start >= Math.max(job.types().postpone().orElse(0), job.demand().reservedStart()),

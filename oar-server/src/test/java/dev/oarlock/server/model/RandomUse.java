@@ -13,7 +13,7 @@ import dev.oarlock.server.request.JobRequestBuilder;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.service.Amendments;
 import dev.oarlock.server.service.SchedulerService;
-import dev.oarlock.server.state.Counters;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -107,7 +107,7 @@ final class RandomUse {
             return job.reservedFor(rig.now() + random.nextInt(600))
                     .types(chance(20) ? List.of("container") : List.of());
         }
-        long last = rig.state().counters().last(Counters.Kind.JOB);
+        long last = rig.state().counters().last(IdCounters.Kind.JOB);
         if (chance(20) && last > 0) {
             List<Long> parent = List.of(Math.max(1, last - random.nextInt(8)));
             job = random.nextBoolean() ? job.afterOk(parent) : job.after(parent);

@@ -7,7 +7,7 @@ import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.server.controller.AgentListener;
-import dev.oarlock.server.controller.Agents;
+import dev.oarlock.server.controller.AgentSender;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
  * Stands in for absent hosts, each with an agent of its own. It starts no process: a command has {@code sleep N} to
  * last that long, and {@code exit N} for its status. Messages take effect only in {@link #step}, on the test's thread.
  */
-public final class FakeNodes implements Agents {
+public final class FakeNodes implements AgentSender {
     private static final Pattern SLEEP = Pattern.compile("sleep (\\d+)");
     private static final Pattern EXIT = Pattern.compile("exit (\\d+)");
 
@@ -176,7 +176,7 @@ public final class FakeNodes implements Agents {
                 host.connected = true;
                 spoke = true;
                 listener.connected(new Hello(
-                        List.of(new Hello.Node(host.hardware, true, List.of(), List.of())),
+                        List.of(new Hello.OfferedNode(host.hardware, true, List.of(), List.of())),
                         host.runs.values().stream()
                                 .map(run -> report(host, run))
                                 .toList()));

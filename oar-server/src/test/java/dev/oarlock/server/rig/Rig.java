@@ -11,9 +11,9 @@ import dev.oarlock.server.Scheduler;
 import dev.oarlock.server.admin.Administration;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Commit;
+import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.controller.PlanningFeed;
-import dev.oarlock.server.controller.View;
 import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
@@ -234,7 +234,7 @@ public final class Rig implements AutoCloseable {
 
     public List<String> hostsOf(long id) {
         return state().nodes().hostsOf(stored(id).requireRun()).stream()
-                .map(RunSpec.Host::name)
+                .map(RunSpec.HostShare::name)
                 .toList();
     }
 
@@ -247,7 +247,7 @@ public final class Rig implements AutoCloseable {
 
     /** What was read by increments is what a full read finds. */
     public void checkAgainstFullRead() {
-        View incremental = controller().view();
+        CommittedState incremental = controller().view();
         try (Store store = new Store(database, 0)) {
             PlanningFeed feed = new PlanningFeed(settings.planning());
             feed.feed(store.readAll(), store.state());

@@ -98,7 +98,7 @@ final class Site implements AutoCloseable {
             double[] loads = new double[node.hardware().gpus().size()];
             for (JobRecord job : state.jobs().onNode(node.id())) {
                 double part = busy.applyAsDouble(job);
-                RunSpec.Host host = state.nodes().hostsOf(job.requireRun()).stream()
+                RunSpec.HostShare host = state.nodes().hostsOf(job.requireRun()).stream()
                         .filter(each -> each.name().equals(node.name()))
                         .findFirst()
                         .orElseThrow();
@@ -106,7 +106,7 @@ final class Site implements AutoCloseable {
                 double seconds = period
                         / 1000.0
                         * host.gpus().stream()
-                                .mapToInt(RunSpec.Gpu::thousandths)
+                                .mapToInt(RunSpec.BoundGpu::thousandths)
                                 .sum();
                 GpuUse gpu = seconds == 0
                         ? GpuUse.NONE

@@ -82,9 +82,7 @@ public final class GenerateCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         if ((jobs != null && (jobs < 1 || jobs > MOST_JOBS)) || users < 1 || users > MOST_USERS) {
-            throw new Refusal(
-                    Refusal.Kind.LIMIT,
-                    "--jobs must be from 1 to " + MOST_JOBS + ", and --users from 1 to " + MOST_USERS);
+            throw Refusal.pastLimit("--jobs must be from 1 to " + MOST_JOBS + ", and --users from 1 to " + MOST_USERS);
         }
         if (skip < 0 || (skip > 0 && from == null)) {
             throw Refusal.malformed("--skip counts the pods of --from, from 0");

@@ -25,7 +25,7 @@ final class LiveCluster {
         try (InputLines lines = new InputLines(NAME, export.getInputStream())) {
             T read = lines.hasNext() ? reader.apply(lines) : null;
             if (export.waitFor() != 0 || read == null) {
-                throw new Refusal(Refusal.Kind.UNAVAILABLE, "oarhistory could not export the live cluster");
+                throw Refusal.unavailable("oarhistory could not export the live cluster");
             }
             return read;
         } finally {

@@ -81,8 +81,7 @@ public final class PolicyOptions {
 
     private static Model read(Path file) throws IOException {
         if (!Files.isReadable(file) || Files.isDirectory(file)) {
-            throw new Refusal(
-                    Refusal.Kind.NOT_FOUND, "cannot read " + file + "; --model names a file from oarsim train");
+            throw Refusal.notFound("cannot read " + file + "; --model names a file from oarsim train");
         }
         try (InputStream in = Files.newInputStream(file)) {
             return ModelFile.read(file.toString(), in.readNBytes(ModelFile.MOST_BYTES));
@@ -91,8 +90,7 @@ public final class PolicyOptions {
 
     private static Policies withPlugins(Policies shipped, Path folder) throws IOException {
         if (!Files.isDirectory(folder)) {
-            throw new Refusal(
-                    Refusal.Kind.NOT_FOUND, "there is no folder " + folder + "; --plugins names a folder of jars");
+            throw Refusal.notFound("there is no folder " + folder + "; --plugins names a folder of jars");
         }
         Policies all = shipped;
         try (Stream<Path> files = Files.list(folder)) {

@@ -82,12 +82,9 @@ public final class ClusterResizer {
         } else {
             Matcher asked = COUNTED.matcher(typed);
             if (!asked.matches()) {
-                throw new Refusal(
-                        Refusal.Kind.NOT_FOUND,
-                        "there is no node " + Excerpt.of(typed) + " to remove; "
-                                + Spelling.hint(
-                                        typed,
-                                        nodes.stream().map(Hardware::name).toList()));
+                throw Refusal.notFound("there is no node " + Excerpt.of(typed) + " to remove; "
+                        + Spelling.hint(
+                                typed, nodes.stream().map(Hardware::name).toList()));
             }
             remove(Integer.parseInt(asked.group(1)), commonest(original, asked.group(2)));
             changes.add("-" + phrase(asked, "node"));
@@ -167,15 +164,13 @@ public final class ClusterResizer {
                 .collect(Collectors.groupingBy(ClusterResizer::kind, LinkedHashMap::new, Collectors.toList()));
         if (kinds.isEmpty()) {
             String typed = String.valueOf(like);
-            throw new Refusal(
-                    Refusal.Kind.NOT_FOUND,
-                    "no node is named " + Excerpt.of(typed) + " or has that GPU model; "
-                            + Spelling.hint(
-                                    typed,
-                                    nodes.stream()
-                                            .flatMap(ClusterResizer::names)
-                                            .distinct()
-                                            .toList()));
+            throw Refusal.notFound("no node is named " + Excerpt.of(typed) + " or has that GPU model; "
+                    + Spelling.hint(
+                            typed,
+                            nodes.stream()
+                                    .flatMap(ClusterResizer::names)
+                                    .distinct()
+                                    .toList()));
         }
         return Collections.max(kinds.values(), Comparator.comparingInt(List::size))
                 .get(0);

@@ -41,8 +41,7 @@ record Checkpoint(
             throw Refusal.malformed(file + " cannot be read as a checkpoint; delete it to train from the start");
         }
         if (found == null || !found.identity.equals(identity)) {
-            throw new Refusal(
-                    Refusal.Kind.CONFLICT,
+            throw Refusal.conflict(
                     file + " is from a training with other options or other jobs; give the same ones to go on, or"
                             + " delete it to train from the start");
         }

@@ -57,7 +57,7 @@ public final class InputLines implements Iterator<String>, AutoCloseable {
             // Unlike Files.newInputStream, this one can be buffered when the file is a pipe.
             return new InputLines(file.toString(), new FileInputStream(file.toFile()));
         } catch (FileNotFoundException failure) {
-            throw new Refusal(Refusal.Kind.NOT_FOUND, "cannot read " + failure.getMessage());
+            throw Refusal.notFound("cannot read " + failure.getMessage());
         }
     }
 

@@ -248,9 +248,9 @@ public final class Session {
         } else if (problem.equals("limit")) {
             String limit = request.limit % (1 << 20) == 0 ? (request.limit >> 20) + " MiB" : request.limit + " bytes";
             request.answer.completeExceptionally(
-                    new Refusal(Refusal.Kind.LIMIT, request.what + ": it is longer than the limit of " + limit));
+                    Refusal.pastLimit(request.what + ": it is longer than the limit of " + limit));
         } else {
-            request.answer.completeExceptionally(new Refusal(Refusal.Kind.NOT_FOUND, request.what + ": " + problem));
+            request.answer.completeExceptionally(Refusal.notFound(request.what + ": " + problem));
         }
     }
 

@@ -34,8 +34,7 @@ public interface JobShells {
         if (alike.size() == 1) {
             return alike.get(0);
         }
-        throw new Refusal(
-                Refusal.Kind.FORBIDDEN,
+        throw Refusal.forbidden(
                 Excerpt.of(typed) + " is not a host of job " + job.job() + "; " + Spelling.hint(typed, job.hosts()));
     }
 

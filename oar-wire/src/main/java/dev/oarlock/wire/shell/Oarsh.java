@@ -113,7 +113,7 @@ public final class Oarsh implements RelayCommand {
         int at = destination.lastIndexOf('@');
         String asked = at >= 0 ? destination.substring(0, at) : login;
         if (asked != null && !asked.equals(user)) {
-            throw new Refusal(Refusal.Kind.FORBIDDEN, "a command runs as you, not as " + Excerpt.of(asked));
+            throw Refusal.forbidden("a command runs as you, not as " + Excerpt.of(asked));
         }
         return destination.substring(at + 1);
     }

@@ -24,14 +24,14 @@ public final class RollUp {
     private final ZoneId zone;
 
     /** One transaction's work: how many jobs it added, and whether more may be left. */
-    public record Step(int jobs, boolean more) {}
+    public record Instalment(int jobs, boolean more) {}
 
     public RollUp(Database database, ZoneId zone) {
         this.database = database;
         this.zone = zone;
     }
 
-    public Step addHeld() {
+    public Instalment addHeld() {
         return advance("held_through", Long.MAX_VALUE, (handle, jobs) -> {
             UsageAdditions additions = new UsageAdditions(zone);
             for (List<EndedRun> runs : EndedRun.ofJobs(handle, jobs)) {
@@ -43,7 +43,7 @@ public final class RollUp {
     }
 
     /** For the jobs that had ended by a time. */
-    public Step addMeasured(long endedBy) {
+    public Instalment addMeasured(long endedBy) {
         return advance("measured_through", endedBy, (handle, jobs) -> {
             Map<Long, List<UsageTables.RunUsageRow>> measured =
                     UsageTables.TOTALS.byId(handle, "job_id", jobs, "job_id");
@@ -57,7 +57,7 @@ public final class RollUp {
         });
     }
 
-    private Step advance(String mark, long until, BiFunction<Handle, Set<Long>, UsageAdditions> work) {
+    private Instalment advance(String mark, long until, BiFunction<Handle, Set<Long>, UsageAdditions> work) {
         return database.writeAndGet(handle -> {
             long from = handle.select("SELECT " + mark + " FROM accounting_mark")
                     .mapTo(Long.class)
@@ -73,17 +73,17 @@ public final class RollUp {
                             .takeWhile(event -> !isEnd(event) || event.time() <= until)
                             .toList();
             if (events.isEmpty()) {
-                return new Step(0, false);
+                return new Instalment(0, false);
             }
             String move = "UPDATE accounting_mark SET " + mark + " = ? WHERE " + mark + " = ?";
             if (handle.execute(move, events.get(events.size() - 1).id(), from) == 0) {
                 // Another server has just added the same jobs.
-                return new Step(0, true);
+                return new Instalment(0, true);
             }
             Set<Long> jobs =
                     events.stream().filter(RollUp::isEnd).map(Event::job).collect(Collectors.toSet());
             work.apply(handle, jobs).write(handle);
-            return new Step(jobs.size(), events.size() == EVENTS_AT_ONCE);
+            return new Instalment(jobs.size(), events.size() == EVENTS_AT_ONCE);
         });
     }
 

@@ -3,7 +3,7 @@ package dev.oarlock.server.store.backup;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.oarlock.core.json.Json;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.figures.Manifest;
+import dev.oarlock.server.figures.BackupManifest;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Store;
 import java.io.EOFException;
@@ -25,10 +25,10 @@ public final class Restore {
     private Restore() {}
 
     /** One that is interrupted leaves a database that servers refuse, and can be run again. */
-    public static Manifest into(Database database, Path file, long now) throws IOException {
+    public static BackupManifest into(Database database, Path file, long now) throws IOException {
         try (ZipFile zip = new ZipFile(file.toFile())) {
-            Manifest manifest = Json.reader().readValue(open(zip, Manifest.ENTRY), Manifest.class);
-            if (manifest.format() != Manifest.FORMAT || !database.knows(manifest.schema())) {
+            BackupManifest manifest = Json.reader().readValue(open(zip, BackupManifest.ENTRY), BackupManifest.class);
+            if (manifest.format() != BackupManifest.FORMAT || !database.knows(manifest.schema())) {
                 throw Refusal.malformed(file + " is from a later release of Oarlock; restore it with that one");
             }
             refuseIfUsed(database);
@@ -54,17 +54,17 @@ public final class Restore {
                                 .findOne()
                                 .isPresent());
         if (used) {
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE,
+            throw Refusal.wrongState(
                     "that database has been in use, and nothing is written over; name a new directory with --dir, or"
                             + " an empty database with --db");
         }
     }
 
-    private static void load(Handle handle, ZipFile zip, Manifest manifest, long now) throws IOException, SQLException {
+    private static void load(Handle handle, ZipFile zip, BackupManifest manifest, long now)
+            throws IOException, SQLException {
         handle.execute("UPDATE leader SET epoch = ?", Store.HALF_RESTORED);
-        Manifest.Contents leader = null;
-        for (Manifest.Contents contents : manifest.tables()) {
+        BackupManifest.Contents leader = null;
+        for (BackupManifest.Contents contents : manifest.tables()) {
             if (contents.table().equals(LEADER)) {
                 leader = contents;
             } else {
@@ -87,8 +87,9 @@ public final class Restore {
         }
     }
 
-    private static void copy(Handle handle, ZipFile zip, Manifest.Contents contents) throws IOException, SQLException {
-        TableCopy.load(handle, contents, open(zip, Manifest.Contents.entry(contents.table())));
+    private static void copy(Handle handle, ZipFile zip, BackupManifest.Contents contents)
+            throws IOException, SQLException {
+        TableCopy.load(handle, contents, open(zip, BackupManifest.Contents.entry(contents.table())));
         if (!TableCopy.export(handle, contents.table(), OutputStream.nullOutputStream())
                 .equals(contents)) {
             throw new IOException("the table " + contents.table() + " does not read back as it was backed up;"

@@ -2,7 +2,7 @@ package dev.oarlock.server.store.backup;
 
 import com.fasterxml.jackson.databind.MappingIterator;
 import dev.oarlock.core.json.Json;
-import dev.oarlock.server.figures.Manifest;
+import dev.oarlock.server.figures.BackupManifest;
 import dev.oarlock.server.store.Batches;
 import dev.oarlock.server.store.Database;
 import java.io.IOException;
@@ -38,7 +38,8 @@ final class TableCopy {
                 .list();
     }
 
-    static Manifest.Contents export(Handle handle, String table, OutputStream out) throws IOException, SQLException {
+    static BackupManifest.Contents export(Handle handle, String table, OutputStream out)
+            throws IOException, SQLException {
         try (Statement statement = handle.getConnection().createStatement()) {
             statement.setFetchSize(ROWS_PER_BATCH);
             ResultSet row = statement.executeQuery("SELECT * FROM " + quoted(table));
@@ -55,7 +56,7 @@ final class TableCopy {
                 out.write(line);
                 out.write('\n');
             }
-            return new Manifest.Contents(table, columns, rows, checksum);
+            return new BackupManifest.Contents(table, columns, rows, checksum);
         }
     }
 
@@ -78,7 +79,7 @@ final class TableCopy {
     }
 
     /** Replaces the table's rows. */
-    static void load(Handle handle, Manifest.Contents contents, InputStream in) throws IOException {
+    static void load(Handle handle, BackupManifest.Contents contents, InputStream in) throws IOException {
         String insert = contents.columns().stream()
                 .map(TableCopy::quoted)
                 .collect(Collectors.joining(

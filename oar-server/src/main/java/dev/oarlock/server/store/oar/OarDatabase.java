@@ -33,8 +33,7 @@ public final class OarDatabase implements AutoCloseable {
     private Refusal failure(JdbiException e, String fix) {
         String cause =
                 String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
-        return new Refusal(
-                Refusal.Kind.WRONG_STATE,
+        return Refusal.wrongState(
                 "cannot read " + address + ": " + cause.lines().findFirst().orElse("") + "; " + fix);
     }
 

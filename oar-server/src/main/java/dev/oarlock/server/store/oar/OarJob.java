@@ -78,7 +78,8 @@ public record OarJob(
 
     /** The job as it was when it was submitted. */
     public JobRecord waiting(Spec spec) {
-        JobRecord.Member member = new JobRecord.Member(arrayId(), (int) Math.max(1, row.number("array_index")), "");
+        JobRecord.ArrayPlace member =
+                new JobRecord.ArrayPlace(arrayId(), (int) Math.max(1, row.number("array_index")), "");
         return JobRecord.waiting(id(), spec, member, row.number("submission_time"))
                 .withResubmitOf(Absence.unlessZero(row.number("resubmit_job_id")));
     }

@@ -38,7 +38,7 @@ final class H2Account implements ReadOnlyAccount {
 
     private synchronized void make() {
         if (!made) {
-            List<String> grants = Schema.of(database).grants(USER);
+            List<String> grants = ReadableTables.of(database).grants(USER);
             database.jdbi().useHandle(handle -> {
                 handle.execute("DROP USER IF EXISTS " + USER);
                 handle.execute("CREATE USER " + USER + " PASSWORD '" + password + "'");

@@ -64,7 +64,7 @@ final class JdbcQuery implements QueryResult {
         } catch (SQLException e) {
             throw refusal(e);
         } catch (StackOverflowError e) {
-            throw new Refusal(Refusal.Kind.LIMIT, "the query is nested too deeply; simplify it");
+            throw Refusal.pastLimit("the query is nested too deeply; simplify it");
         }
     }
 
@@ -121,10 +121,8 @@ final class JdbcQuery implements QueryResult {
     }
 
     private Refusal overrun() {
-        return new Refusal(
-                Refusal.Kind.LIMIT,
-                "the query and its output took longer than the limit of " + seconds
-                        + " s (max_query_seconds); narrow it, or read a view of totals");
+        return Refusal.pastLimit("the query and its output took longer than the limit of " + seconds
+                + " s (max_query_seconds); narrow it, or read a view of totals");
     }
 
     private Refusal refusal(SQLException e) {
@@ -136,7 +134,7 @@ final class JdbcQuery implements QueryResult {
                 : String.valueOf(e.getMessage()).replaceFirst("^\\(conn=\\d+\\) *", "");
         cause = cause.length() > 600 ? cause.substring(0, 600) + "..." : cause;
         if (DENIALS.contains(e.getErrorCode())) {
-            return new Refusal(Refusal.Kind.FORBIDDEN, "a query is read-only, and sees nothing private: " + cause);
+            return Refusal.forbidden("a query is read-only, and sees nothing private: " + cause);
         }
         boolean unknownName = String.valueOf(e.getSQLState()).startsWith(UNKNOWN_NAME);
         return Refusal.malformed(cause + (unknownName ? "; oarsql --columns lists the tables and their columns" : ""));

@@ -53,8 +53,8 @@ final class MariaDbAccount implements ReadOnlyAccount {
         caller.checkAdministrator("query the database until it has a read-only account (query_user)");
         return open(
                 own,
-                Schema.of(database).hidden().stream()
-                        .map(table -> "CREATE TEMPORARY TABLE " + Schema.quoted(table) + " (is_private INT)")
+                ReadableTables.of(database).hidden().stream()
+                        .map(table -> "CREATE TEMPORARY TABLE " + ReadableTables.quoted(table) + " (is_private INT)")
                         .toList());
     }
 
@@ -87,14 +87,14 @@ final class MariaDbAccount implements ReadOnlyAccount {
     }
 
     private Optional<String> make(Handle handle) {
-        Schema schema = Schema.of(database);
+        ReadableTables schema = ReadableTables.of(database);
         String user = handle.select("SELECT CONCAT('oarsql_', LEFT(MD5(SCHEMA()), 12))")
                 .mapTo(String.class)
                 .one();
         String host = handle.select("SELECT SUBSTRING_INDEX(USER(), '@', -1)")
                 .mapTo(String.class)
                 .one();
-        String account = Schema.quoted(user) + "@" + Schema.quoted(host);
+        String account = ReadableTables.quoted(user) + "@" + ReadableTables.quoted(host);
         try (Statement statement = handle.getConnection().createStatement()) {
             statement.execute("CREATE OR REPLACE USER " + account + " IDENTIFIED BY '" + password + "'");
             for (String grant : schema.grants(account)) {

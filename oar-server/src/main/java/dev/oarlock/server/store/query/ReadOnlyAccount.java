@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 
-/** Opens connections that can only read, and only what {@link Schema} allows. */
+/** Opens connections that can only read, and only what {@link ReadableTables} allows. */
 interface ReadOnlyAccount {
     /** Refuses a caller who may not query this database. */
     Connection connect(Caller caller, String query) throws SQLException;

@@ -29,10 +29,8 @@ public final class ReadOnlySql {
         try {
             query = new JdbcQuery(account.connect(caller, sql), seconds, done);
         } catch (SQLException e) {
-            throw new Refusal(
-                    Refusal.Kind.FORBIDDEN,
-                    "cannot open a read-only connection: " + e.getMessage()
-                            + "; try again, then check query_user and query_password");
+            throw Refusal.forbidden("cannot open a read-only connection: " + e.getMessage()
+                    + "; try again, then check query_user and query_password");
         }
         try {
             var unused = unwanted.thenRunAsync(query::cancel, Background::run);
@@ -46,7 +44,7 @@ public final class ReadOnlySql {
 
     /** A query for the readable tables and their columns. */
     public String columnsQuery() {
-        return Schema.of(database).readable().stream()
+        return ReadableTables.of(database).readable().stream()
                 .map(table -> "'" + table.replace("'", "''") + "'")
                 .collect(Collectors.joining(
                         ", ",
@@ -58,13 +56,12 @@ public final class ReadOnlySql {
     /** What MariaDB's administrator runs, in Oarlock's database, to let NAME or NAME@HOST read what oarsql reads. */
     public List<String> grants(String typed) {
         if (database.isEmbedded()) {
-            throw new Refusal(
-                    Refusal.Kind.WRONG_STATE,
+            throw Refusal.wrongState(
                     "this cluster is on embedded H2, which no other program can open; a dashboard needs MariaDB");
         }
         int at = typed.lastIndexOf('@');
-        return Schema.of(database)
-                .grants(Schema.quoted(at < 0 ? typed : typed.substring(0, at)) + "@"
-                        + Schema.quoted(at < 0 ? "%" : typed.substring(at + 1)));
+        return ReadableTables.of(database)
+                .grants(ReadableTables.quoted(at < 0 ? typed : typed.substring(0, at)) + "@"
+                        + ReadableTables.quoted(at < 0 ? "%" : typed.substring(at + 1)));
     }
 }

@@ -51,7 +51,7 @@ class TotalsTest {
             YearMonth month = YearMonth.from(Instant.ofEpochSecond(rig.now()).atZone(PARIS));
             for (String node : List.of("node1", "node2")) {
                 for (RunSpec run : rig.nodes.liveOn(node)) {
-                    RunSpec.Host host = run.hosts().stream()
+                    RunSpec.HostShare host = run.hosts().stream()
                             .filter(each -> each.name().equals(node))
                             .findFirst()
                             .orElseThrow();
@@ -60,7 +60,7 @@ class TotalsTest {
                     sums[0] += TICK * host.cores().size();
                     sums[1] += TICK
                             * host.gpus().stream()
-                                    .mapToLong(RunSpec.Gpu::thousandths)
+                                    .mapToLong(RunSpec.BoundGpu::thousandths)
                                     .sum();
                 }
             }

@@ -21,9 +21,9 @@ import dev.oarlock.server.state.Spec;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The tables' rows as the planner sees them. */
-public final class Planned {
-    private Planned() {}
+/** Converts the state's jobs and nodes into the planner's types. */
+public final class PlannerInput {
+    private PlannerInput() {}
 
     public static Job job(JobRecord row) {
         Spec spec = row.spec();
@@ -70,7 +70,7 @@ public final class Planned {
                 row.state() == JobState.FINISHING);
     }
 
-    public static Reservation reservation(JobRecord row, JobRecord.Booking booking) {
+    public static Reservation reservation(JobRecord row, JobRecord.ReservedPlace booking) {
         return new Reservation(job(row), row.demand().reservedStart(), booking.alternative(), booking.allocation());
     }
 

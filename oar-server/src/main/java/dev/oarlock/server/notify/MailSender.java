@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 import org.eclipse.angus.mail.smtp.SMTPAddressFailedException;
 
 /** Notices by mail. */
-record Mail(NoticeSettings settings, JobHistory history) implements Courier {
+record MailSender(NoticeSettings settings, JobHistory history) implements NoticeSender {
     private static final String PATIENCE_MILLIS = "30000";
 
     @Override

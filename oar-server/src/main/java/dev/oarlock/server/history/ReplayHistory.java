@@ -8,7 +8,7 @@ import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.decision.Planned;
+import dev.oarlock.server.decision.PlannerInput;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.store.JobHistory;
@@ -20,13 +20,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The cluster and its ended jobs, as a replay needs them. */
-public final class PastWork {
+public final class ReplayHistory {
     private static final int PAGE = 2000;
 
     private final Controller controller;
     private final JobHistory tables;
 
-    public PastWork(Controller controller, JobHistory tables) {
+    public ReplayHistory(Controller controller, JobHistory tables) {
         this.controller = controller;
         this.tables = tables;
     }
@@ -43,7 +43,7 @@ public final class PastWork {
     /** The lines for the jobs submitted in {@code [since, until)}. Each page is read when it is wanted. */
     public Stream<String> pages(long since, long until) {
         return entries(since, until)
-                .map(page -> page.stream().map(PastWork::line).collect(Collectors.joining()));
+                .map(page -> page.stream().map(ReplayHistory::line).collect(Collectors.joining()));
     }
 
     /** Those of the same jobs that a replay runs, in the order that it needs. */
@@ -73,7 +73,7 @@ public final class PastWork {
                         page -> !page.isEmpty(),
                         page -> tables.ended(
                                 since, until, page.get(page.size() - 1).id(), PAGE))
-                .map(page -> page.stream().map(PastWork::entry).toList());
+                .map(page -> page.stream().map(ReplayHistory::entry).toList());
     }
 
     private static HistoryFormat.Entry entry(JobRecord job) {
@@ -86,7 +86,7 @@ public final class PastWork {
         long walltime = run == null
                 ? request.walltime()
                 : Math.max(request.walltime(), run.timing().end() - run.timing().start());
-        var planned = Planned.job(job).toBuilder().alternatives(List.of(request.withWalltime(walltime)));
+        var planned = PlannerInput.job(job).toBuilder().alternatives(List.of(request.withWalltime(walltime)));
         if (job.demand().isReservation()) {
             planned.notBefore(job.demand().reservedStart());
         }

@@ -2,8 +2,8 @@ package dev.oarlock.server.controller;
 
 import dev.oarlock.core.agent.ToAgent;
 
-/** The way to the nodes. */
-public interface Agents {
+/** Sends messages to the nodes' agents. */
+public interface AgentSender {
     /**
      * Never blocks. Messages to one node arrive in order. With no connection the message is dropped, and the node's
      * next {@code Hello} shows what is missing.

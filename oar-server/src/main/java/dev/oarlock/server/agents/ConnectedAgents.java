@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * Which connection speaks for which node. The listener is called under this lock, so that it never hears from a
  * connection that a newer one has replaced.
  */
-final class Roster {
+final class ConnectedAgents {
     /** One connection of an admitted agent. */
-    static final class Member {
+    static final class ConnectedAgent {
         final String agent;
         final Set<String> nodes;
         final Link<FromAgent, ToAgent> link;
 
-        Member(String agent, List<String> nodes, Link<FromAgent, ToAgent> link) {
+        ConnectedAgent(String agent, List<String> nodes, Link<FromAgent, ToAgent> link) {
             this.agent = agent;
             this.nodes = new LinkedHashSet<>(nodes);
             this.link = link;
@@ -45,31 +45,30 @@ final class Roster {
     }
 
     private final AgentListener listener;
-    private final Map<String, Member> byNode = new ConcurrentHashMap<>();
-    private final Set<Member> members = new HashSet<>();
+    private final Map<String, ConnectedAgent> byNode = new ConcurrentHashMap<>();
+    private final Set<ConnectedAgent> members = new HashSet<>();
 
-    Roster(AgentListener listener) {
+    ConnectedAgents(AgentListener listener) {
         this.listener = listener;
     }
 
     @Nullable
-    Member of(String node) {
+    ConnectedAgent of(String node) {
         return byNode.get(node);
     }
 
     /** An agent may take its nodes over from its own stale connection, but not from another agent. */
     void checkFree(String agent, Iterable<String> nodes) {
         for (String node : nodes) {
-            Member holder = byNode.get(node);
+            ConnectedAgent holder = byNode.get(node);
             if (holder != null && !holder.agent.equals(agent)) {
-                throw new Refusal(
-                        Refusal.Kind.UNAVAILABLE,
+                throw Refusal.unavailable(
                         "The node " + node + " is served by the agent " + holder.agent + ". Stop one of the two.");
             }
         }
     }
 
-    synchronized void add(Member member, Hello hello) throws ProtocolException {
+    synchronized void add(ConnectedAgent member, Hello hello) throws ProtocolException {
         if (!hello.names().equals(List.copyOf(member.nodes))) {
             throw new ProtocolException("other nodes than " + member.agent + " was admitted with");
         }
@@ -78,7 +77,7 @@ final class Roster {
         }
         checkFree(member.agent, member.nodes);
         for (String node : member.nodes) {
-            Member stale = byNode.get(node);
+            ConnectedAgent stale = byNode.get(node);
             if (stale != null) {
                 remove(stale);
             }
@@ -88,7 +87,7 @@ final class Roster {
         listener.connected(hello);
     }
 
-    synchronized void deliver(Member member, FromAgent message) throws ProtocolException {
+    synchronized void deliver(ConnectedAgent member, FromAgent message) throws ProtocolException {
         if (!members.contains(member)) {
             return;
         }
@@ -109,7 +108,7 @@ final class Roster {
         }
     }
 
-    synchronized void remove(Member member) {
+    synchronized void remove(ConnectedAgent member) {
         member.link.close();
         if (members.remove(member)) {
             member.nodes.forEach(byNode::remove);
@@ -118,7 +117,7 @@ final class Roster {
     }
 
     /** Only closes the links. Their own threads then tell the listener, which may be the caller's queue. */
-    synchronized void disconnect(Predicate<Member> which) {
+    synchronized void disconnect(Predicate<ConnectedAgent> which) {
         members.stream().filter(which).forEach(member -> member.link.close());
     }
 }

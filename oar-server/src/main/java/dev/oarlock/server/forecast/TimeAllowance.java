@@ -6,7 +6,7 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /** Rations optional work to a twentieth of the time that passes, however often it is asked for. Thread-safe. */
-final class Allowance {
+final class TimeAllowance {
     private static final int PASSED_PER_WORKED = 20;
 
     private final LongSupplier nanos;
@@ -19,7 +19,7 @@ final class Allowance {
      * @param turn the nanoseconds that one piece of work may take
      * @param turnsSaved how many such can be saved up, and then be taken in a row
      */
-    Allowance(LongSupplier nanos, long turn, int turnsSaved) {
+    TimeAllowance(LongSupplier nanos, long turn, int turnsSaved) {
         this.nanos = nanos;
         this.turn = turn;
         most = turn * turnsSaved;

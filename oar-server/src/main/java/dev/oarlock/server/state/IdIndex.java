@@ -6,10 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Which ids belong to which key. Immutable. */
-record Index(LongTree<Entry> entries) {
-    static final Index EMPTY = new Index(LongTree.empty());
+record IdIndex(LongTree<KeyIds> entries) {
+    static final IdIndex EMPTY = new IdIndex(LongTree.empty());
 
-    record Entry(long key, LongTree<Long> ids) {}
+    record KeyIds(long key, LongTree<Long> ids) {}
 
     boolean has(long key) {
         return entries.get(key) != null;
@@ -17,25 +17,25 @@ record Index(LongTree<Entry> entries) {
 
     /** In rising order. */
     List<Long> ids(long key) {
-        Entry entry = entries.get(key);
+        KeyIds entry = entries.get(key);
         return entry == null ? List.of() : entry.ids().values();
     }
 
     @Nullable
     Long anyId(long key) {
-        Entry entry = entries.get(key);
+        KeyIds entry = entries.get(key);
         return entry == null ? null : entry.ids().after(Long.MIN_VALUE);
     }
 
     /** {@code Long.MAX_VALUE} if there is none. */
     long firstKey() {
-        Entry first = entries.after(Long.MIN_VALUE);
+        KeyIds first = entries.after(Long.MIN_VALUE);
         return first == null ? Long.MAX_VALUE : first.key();
     }
 
     List<Long> idsUpTo(long lastKey) {
         List<Long> ids = new ArrayList<>();
-        for (Entry at = entries.after(Long.MIN_VALUE);
+        for (KeyIds at = entries.after(Long.MIN_VALUE);
                 at != null && at.key() <= lastKey;
                 at = entries.after(at.key())) {
             ids.addAll(at.ids().values());
@@ -43,26 +43,26 @@ record Index(LongTree<Entry> entries) {
         return ids;
     }
 
-    Index moved(long id, List<? extends Number> from, List<? extends Number> to) {
+    IdIndex moved(long id, List<? extends Number> from, List<? extends Number> to) {
         if (from.equals(to)) {
             return this;
         }
-        LongTree<Entry> changed = entries;
+        LongTree<KeyIds> changed = entries;
         for (Number key : from) {
             LongTree<Long> rest = idsIn(changed, key.longValue()).without(id);
             changed = rest.isEmpty()
                     ? changed.without(key.longValue())
-                    : changed.with(key.longValue(), new Entry(key.longValue(), rest));
+                    : changed.with(key.longValue(), new KeyIds(key.longValue(), rest));
         }
         for (Number key : to) {
             LongTree<Long> more = idsIn(changed, key.longValue()).with(id, id);
-            changed = changed.with(key.longValue(), new Entry(key.longValue(), more));
+            changed = changed.with(key.longValue(), new KeyIds(key.longValue(), more));
         }
-        return new Index(changed);
+        return new IdIndex(changed);
     }
 
-    private static LongTree<Long> idsIn(LongTree<Entry> entries, long key) {
-        Entry entry = entries.get(key);
+    private static LongTree<Long> idsIn(LongTree<KeyIds> entries, long key) {
+        KeyIds entry = entries.get(key);
         return entry == null ? LongTree.empty() : entry.ids();
     }
 }

@@ -8,7 +8,7 @@ import java.util.List;
  *
  * @param schema the last migration that the tables had been through
  */
-public record Manifest(int format, String schema, long takenAt, List<Contents> tables) {
+public record BackupManifest(int format, String schema, long takenAt, List<Contents> tables) {
     public static final int FORMAT = 1;
     public static final String ENTRY = "manifest.json";
 

@@ -6,8 +6,8 @@ import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.State;
 
 /** Who a command comes from, when an agent forwards it. */
-final class Vouching {
-    private Vouching() {}
+final class ForwardedIdentity {
+    private ForwardedIdentity() {}
 
     /**
      * The name under which the server serves this user of the agent's host.
@@ -23,8 +23,7 @@ final class Vouching {
             return claimed;
         }
         if (!agent.trust().users() && !runsJobOf(agent, claimed, state)) {
-            throw new Refusal(
-                    Refusal.Kind.FORBIDDEN,
+            throw Refusal.forbidden(
                     agent.name() + " takes commands only from users who have a job running there; use a login host");
         }
         // No account has such a name, so it may look, and change nothing.

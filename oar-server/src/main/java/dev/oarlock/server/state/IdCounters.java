@@ -8,8 +8,8 @@ import java.util.List;
  *
  * @param last in the order of {@link Kind}
  */
-public record Counters(List<Long> last) {
-    public static final Counters ZERO = new Counters(Collections.nCopies(Kind.values().length, 0L));
+public record IdCounters(List<Long> last) {
+    public static final IdCounters ZERO = new IdCounters(Collections.nCopies(Kind.values().length, 0L));
 
     public enum Kind {
         JOB,
@@ -31,9 +31,9 @@ public record Counters(List<Long> last) {
     }
 
     @SuppressWarnings("EnumOrdinal")
-    public Counters plus(Kind kind, long count) {
+    public IdCounters plus(Kind kind, long count) {
         Long[] changed = last.toArray(new Long[0]);
         changed[kind.ordinal()] += count;
-        return new Counters(List.of(changed));
+        return new IdCounters(List.of(changed));
     }
 }

@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The models that a site has added. They are in the database, so that a standby and a backup have them too. */
-public final class ModelShelf {
+public final class SiteModels {
     private final LearningTables tables;
     private final Map<String, Stored> models = new ConcurrentHashMap<>();
     private final Map<String, Policy> policies = new ConcurrentHashMap<>();
@@ -25,7 +25,7 @@ public final class ModelShelf {
     public record Stored(String name, Model model, long addedAt) {}
 
     /** A model that this release cannot run is left in its table, and named in {@link #problems}. */
-    public ModelShelf(Database database) {
+    public SiteModels(Database database) {
         this.tables = new LearningTables(database);
         tables.models().forEach(row -> load(row.name(), row.contents(), row.addedAt()));
     }

@@ -5,9 +5,9 @@ import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.Notification;
-import dev.oarlock.server.controller.Agents;
+import dev.oarlock.server.controller.AgentSender;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.decision.Launching;
+import dev.oarlock.server.decision.JobLauncher;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
@@ -33,7 +33,7 @@ import java.util.stream.Stream;
  * Notices by {@code exec:}. To a node the owner's program is a small run like any other, so it is confined, runs as
  * the owner, and is not run again when it is asked for again.
  */
-final class Programs implements Courier {
+final class ProgramSender implements NoticeSender {
     private static final long WALLTIME_SECONDS = 30;
     private static final int GRACE_SECONDS = 2;
     private static final long MEMORY_MB = 512;
@@ -45,11 +45,11 @@ final class Programs implements Courier {
             " \"$OAR_JOB_ID\" \"$OAR_JOB_NAME\" \"$OAR_NOTIFY_TAG\" \"$OAR_NOTIFY_COMMENT\"";
 
     private final Controller controller;
-    private final Agents agents;
+    private final AgentSender agents;
     private final String host;
     private final Map<UUID, CompletableFuture<Outcome>> awaited = new ConcurrentHashMap<>();
 
-    Programs(Controller controller, Agents agents, String host) {
+    ProgramSender(Controller controller, AgentSender agents, String host) {
         this.controller = controller;
         this.agents = agents;
         this.host = host;
@@ -123,7 +123,7 @@ final class Programs implements Courier {
         return new RunSpec(
                 RunSpec.noticeRun((notice.time() << 31) ^ notice.id()),
                 controller.now(),
-                Launching.identity(job),
+                JobLauncher.identity(job),
                 new RunSpec.Command(
                         wish.target() + ARGUMENTS,
                         false,
@@ -131,8 +131,8 @@ final class Programs implements Courier {
                         "/dev/null",
                         "/dev/null",
                         variables),
-                new RunSpec.Timing(WALLTIME_SECONDS, GRACE_SECONDS, 0, 0),
-                List.of(new RunSpec.Host(node, List.of(), List.of(), MEMORY_MB, Map.of())),
+                new RunSpec.TimeLimits(WALLTIME_SECONDS, GRACE_SECONDS, 0, 0),
+                List.of(new RunSpec.HostShare(node, List.of(), List.of(), MEMORY_MB, Map.of())),
                 "");
     }
 

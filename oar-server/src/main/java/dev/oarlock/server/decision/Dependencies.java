@@ -1,8 +1,8 @@
 package dev.oarlock.server.decision;
 
-import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Spec;
@@ -13,9 +13,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Dependencies. The planner keeps a child waiting; here is what a parent's fate does to it. */
-public final class Parents {
-    private Parents() {}
+/** Resolves a job's dependencies, and fails or redirects the job when a parent ends. The planner does the waiting. */
+public final class Dependencies {
+    private Dependencies() {}
 
     /** Refuses unknown ids. An array's id stands for all of it, and a job that was replaced for its copy. */
     public static List<Dependency> resolve(Transaction tx, List<Dependency> typed) {
@@ -86,7 +86,7 @@ public final class Parents {
                     .toList();
             if (!after.equals(before)) {
                 Spec amended = spec.amended(
-                        tx.nextId(Counters.Kind.SPEC), spec.demand().withDependencies(after));
+                        tx.nextId(IdCounters.Kind.SPEC), spec.demand().withDependencies(after));
                 tx.jobs().withSpec(spec.id()).forEach(child -> tx.put(child.withSpec(amended)));
             }
         }

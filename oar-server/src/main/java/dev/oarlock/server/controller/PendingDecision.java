@@ -3,24 +3,24 @@ package dev.oarlock.server.controller;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.decision.Decision;
 import dev.oarlock.server.decision.Transaction;
-import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.DatabaseHealth;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** A decision that waits for its turn, and then its answer for the commit. */
-final class Pending<T> {
+final class PendingDecision<T> {
     private final Decision<T> decision;
     private final boolean awaited;
     private final CompletableFuture<T> reply = new CompletableFuture<>();
     private Runnable answer = () -> {};
 
-    Pending(Decision<T> decision, boolean awaited) {
+    PendingDecision(Decision<T> decision, boolean awaited) {
         this.decision = decision;
         this.awaited = awaited;
     }
 
-    static Pending<Boolean> of(Consumer<Transaction> change) {
-        return new Pending<>(
+    static PendingDecision<Boolean> of(Consumer<Transaction> change) {
+        return new PendingDecision<>(
                 tx -> {
                     change.accept(tx);
                     return true;
@@ -46,7 +46,7 @@ final class Pending<T> {
         } catch (Refusal refusal) {
             answer = () -> reply.completeExceptionally(refusal);
         } catch (RuntimeException | StackOverflowError e) {
-            if (e instanceof RuntimeException failure && Database.isFailure(failure)) {
+            if (e instanceof RuntimeException failure && DatabaseHealth.isFailure(failure)) {
                 throw failure;
             }
             session.fault("A decision failed, and was dropped", e, now);
@@ -59,6 +59,6 @@ final class Pending<T> {
     }
 
     void refuse(String why) {
-        reply.completeExceptionally(new Refusal(Refusal.Kind.UNAVAILABLE, why));
+        reply.completeExceptionally(Refusal.unavailable(why));
     }
 }

@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param suspendedAt null unless it is suspended
  */
 @RecordBuilder
-public record Timing(
+public record RunClock(
         long allocatedAt,
         @Nullable Long startedAt,
         long walltime,
         long suspendedSeconds,
-        @Nullable Long suspendedAt) implements TimingBuilder.With {
-    public static Timing from(long now, long walltime) {
-        return new Timing(now, null, walltime, 0, null);
+        @Nullable Long suspendedAt) implements RunClockBuilder.With {
+    public static RunClock from(long now, long walltime) {
+        return new RunClock(now, null, walltime, 0, null);
     }
 
     public long start() {
@@ -37,7 +37,7 @@ public record Timing(
     }
 
     /** With its suspension, if it is in one, ended and counted. */
-    public Timing resumed(long now) {
+    public RunClock resumed(long now) {
         return suspendedAt == null
                 ? this
                 : with().suspendedSeconds(suspendedSeconds + Math.max(0, now - suspendedAt))

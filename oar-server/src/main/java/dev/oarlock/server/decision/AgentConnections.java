@@ -8,8 +8,8 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
-import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.RunProgress;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,12 +18,12 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Agents that come and go. */
-public final class Connections {
-    private Connections() {}
+/** The decisions that follow when an agent connects, or is lost. */
+public final class AgentConnections {
+    private AgentConnections() {}
 
     /** Takes in all that one node says it has, and sends whatever closes the gap to what it should have. */
-    public static void connected(Transaction tx, Hello.Node described, List<RunReport> reports) {
+    public static void connected(Transaction tx, Hello.OfferedNode described, List<RunReport> reports) {
         NodeRow known = Inventory.describe(tx, described);
         Map<UUID, RunReport> byRun = new HashMap<>();
         reports.forEach(report -> byRun.put(report.run(), report));
@@ -38,7 +38,7 @@ public final class Connections {
             UUID run = before.requireRun().uuid();
             int place = before.requireRun().places().indexOf(node.id());
             // A run that was unsent until these reports has only just been sent.
-            if (place >= 0 && before.requireRun().progress().of(place) != Progress.Step.UNSENT) {
+            if (place >= 0 && before.requireRun().progress().of(place) != RunProgress.Step.UNSENT) {
                 tx.jobs().withRun(run).ifPresent(job -> closeGap(tx, job, place, node.name(), byRun.get(run)));
             }
         }
@@ -46,13 +46,13 @@ public final class Connections {
 
     private static void closeGap(Transaction tx, JobRecord job, int place, String node, @Nullable RunReport report) {
         Run run = job.requireRun();
-        Progress.Step step = run.progress().of(place);
-        if (step == Progress.Step.ENDED) {
+        RunProgress.Step step = run.progress().of(place);
+        if (step == RunProgress.Step.ENDED) {
             return;
         }
         if (report == null) {
-            if (step == Progress.Step.SENT && job.state() != JobState.FINISHING) {
-                Launching.repeat(tx, job, place);
+            if (step == RunProgress.Step.SENT && job.state() != JobState.FINISHING) {
+                JobLauncher.repeat(tx, job, place);
             } else {
                 String message = node + " came back without it";
                 RunReports.ended(tx, job, place, new Outcome(Outcome.Cause.LOST, null, message, tx.now() * 1000, 0));

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import org.jdbi.v3.core.Handle;
 
 /** Deletes ended jobs that are in the totals. An array goes when all of it can, so no live job loses its spec. */
-public final class Purge {
+public final class JobPurge {
     private static final int AT_ONCE = 500;
     private static final String OLD_ARRAY = """
             SELECT COUNT(*) FROM job j WHERE j.array_id = ? AND (j.stopped_at = 0 OR j.stopped_at >= ? OR EXISTS (
@@ -22,7 +22,7 @@ public final class Purge {
     private final Database database;
     private final BooleanSupplier stopping;
 
-    public Purge(Database database, BooleanSupplier stopping) {
+    public JobPurge(Database database, BooleanSupplier stopping) {
         this.database = database;
         this.stopping = stopping;
     }

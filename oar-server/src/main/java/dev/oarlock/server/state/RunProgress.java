@@ -5,7 +5,7 @@ package dev.oarlock.server.state;
  *
  * @param letters the initial of a {@link Step} for each of {@link Run#places}
  */
-public record Progress(String letters) {
+public record RunProgress(String letters) {
     private static final String INITIALS = "USPRE";
 
     public enum Step {
@@ -17,23 +17,23 @@ public record Progress(String letters) {
         ENDED
     }
 
-    public static Progress unsent(int nodes) {
-        return new Progress("U".repeat(nodes));
+    public static RunProgress unsent(int nodes) {
+        return new RunProgress("U".repeat(nodes));
     }
 
     public Step of(int place) {
         return Step.values()[INITIALS.indexOf(letters.charAt(place))];
     }
 
-    public Progress with(int place, Step step) {
+    public RunProgress with(int place, Step step) {
         char[] changed = letters.toCharArray();
         changed[place] = step.name().charAt(0);
-        return new Progress(new String(changed));
+        return new RunProgress(new String(changed));
     }
 
     /** A node that never heard of the run has nothing to end. */
-    public Progress withoutUnsent() {
-        return new Progress(letters.replace('U', 'E'));
+    public RunProgress withoutUnsent() {
+        return new RunProgress(letters.replace('U', 'E'));
     }
 
     public boolean othersArePrepared() {

@@ -6,30 +6,30 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Progress;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.state.RunProgress;
 import dev.oarlock.server.state.Spec;
 
 /** Tells the nodes of a run: all the others first, and when they are prepared the one that runs the command. */
-public final class Launching {
-    private Launching() {}
+public final class JobLauncher {
+    private JobLauncher() {}
 
     /** Sends what can be sent now. */
     static void advance(Transaction tx, JobRecord job) {
         Run run = job.requireRun();
-        Progress progress = run.progress();
+        RunProgress progress = run.progress();
         int count = progress.letters().length();
-        if (count > 1 && progress.of(1) == Progress.Step.UNSENT) {
+        if (count > 1 && progress.of(1) == RunProgress.Step.UNSENT) {
             RunSpec spec = spec(tx, job);
             for (int place = 1; place < count; place++) {
-                progress = progress.with(place, Progress.Step.SENT);
+                progress = progress.with(place, RunProgress.Step.SENT);
                 send(tx, spec, place);
             }
             tx.put(job.withRun(run.withProgress(progress)));
         } else if (progress.othersArePrepared()) {
             RunSpec spec = spec(tx, job);
             send(tx, spec, 0);
-            JobRecord sent = job.withRun(run.withProgress(progress.with(0, Progress.Step.SENT)));
+            JobRecord sent = job.withRun(run.withProgress(progress.with(0, RunProgress.Step.SENT)));
             tx.move(sent, JobState.LAUNCHING, "Sent to " + spec.places().get(0));
         }
     }
@@ -47,9 +47,9 @@ public final class Launching {
     }
 
     /** Who the job is, as nodes are told. */
-    public static RunSpec.Job identity(JobRecord job) {
+    public static RunSpec.JobIdentity identity(JobRecord job) {
         Spec spec = job.spec();
-        return new RunSpec.Job(
+        return new RunSpec.JobIdentity(
                 job.id(),
                 job.member().array(),
                 job.member().index(),
@@ -74,7 +74,7 @@ public final class Launching {
                         job.stderr(),
                         program.variables(),
                         job.inputs()),
-                new RunSpec.Timing(
+                new RunSpec.TimeLimits(
                         run.timing().walltime(),
                         tx.settings().jobs().killGrace(),
                         Absence.orZero(program.checkpointSeconds()),

@@ -6,7 +6,7 @@ import dev.oarlock.server.state.Notice;
 import java.io.IOException;
 
 /** One way of delivering a notice. */
-interface Courier {
+interface NoticeSender {
     /** The type of the event that says how a delivery went. */
     String eventType();
 

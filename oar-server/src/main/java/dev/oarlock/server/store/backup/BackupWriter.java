@@ -1,7 +1,7 @@
 package dev.oarlock.server.store.backup;
 
 import dev.oarlock.core.json.Json;
-import dev.oarlock.server.figures.Manifest;
+import dev.oarlock.server.figures.BackupManifest;
 import dev.oarlock.server.store.Database;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -22,18 +22,19 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
 
 /** Writes every table as it was at one moment, while the server goes on. */
-public final class Backup {
-    private Backup() {}
+public final class BackupWriter {
+    private BackupWriter() {}
 
     /** The file appears whole or not at all, and only its owner can read it: it holds keys and users' variables. */
-    public static Manifest write(Database database, Path file, long now) throws IOException {
+    public static BackupManifest write(Database database, Path file, long now) throws IOException {
         Path draft = Files.createTempFile(file.toAbsolutePath().getParent(), ".draft", "");
         try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE);
                 ZipOutputStream zip =
                         new ZipOutputStream(new BufferedOutputStream(Channels.newOutputStream(channel)))) {
             zip.setLevel(Deflater.BEST_SPEED);
-            Manifest manifest = new Manifest(Manifest.FORMAT, database.version(), now, export(database, zip));
-            zip.putNextEntry(new ZipEntry(Manifest.ENTRY));
+            BackupManifest manifest =
+                    new BackupManifest(BackupManifest.FORMAT, database.version(), now, export(database, zip));
+            zip.putNextEntry(new ZipEntry(BackupManifest.ENTRY));
             zip.write(Json.writer().withDefaultPrettyPrinter().writeValueAsBytes(manifest));
             zip.finish();
             zip.flush();
@@ -45,13 +46,13 @@ public final class Backup {
         }
     }
 
-    private static List<Manifest.Contents> export(Database database, ZipOutputStream zip) throws IOException {
-        List<Manifest.Contents> tables = new ArrayList<>();
+    private static List<BackupManifest.Contents> export(Database database, ZipOutputStream zip) throws IOException {
+        List<BackupManifest.Contents> tables = new ArrayList<>();
         OutputStream out = new BufferedOutputStream(zip, 1 << 16);
         try (Handle handle = database.atOneMoment()) {
             try {
                 for (String table : TableCopy.tables(handle)) {
-                    zip.putNextEntry(new ZipEntry(Manifest.Contents.entry(table)));
+                    zip.putNextEntry(new ZipEntry(BackupManifest.Contents.entry(table)));
                     tables.add(TableCopy.export(handle, table, out));
                     out.flush();
                 }

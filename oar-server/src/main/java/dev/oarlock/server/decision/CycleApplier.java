@@ -5,13 +5,13 @@ import dev.oarlock.core.plan.result.Cycle;
 import dev.oarlock.core.plan.result.Start;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.workload.Reservation;
-import dev.oarlock.server.state.Counters;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Run;
-import dev.oarlock.server.state.Timing;
+import dev.oarlock.server.state.RunClock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -19,8 +19,8 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /** Carries out what a cycle decided. Each part is a decision of its own, so a fault costs one job. */
-public final class Scheduling {
-    private Scheduling() {}
+public final class CycleApplier {
+    private CycleApplier() {}
 
     public static List<Consumer<Transaction>> of(Cycle cycle) {
         List<Consumer<Transaction>> parts = new ArrayList<>();
@@ -35,7 +35,7 @@ public final class Scheduling {
 
     private static void move(Transaction tx, Reservation moved) {
         JobRecord job = tx.job(moved.id());
-        JobRecord.Booking booking = new JobRecord.Booking(moved.alternative(), moved.allocation());
+        JobRecord.ReservedPlace booking = new JobRecord.ReservedPlace(moved.alternative(), moved.allocation());
         if (!booking.equals(job.booking()) && !moved.allocation().parts().isEmpty()) {
             tx.event(job, "RESERVATION_MOVED", "The reservation was placed on other resources");
             tx.put(job.withBooking(booking));
@@ -78,17 +78,17 @@ public final class Scheduling {
         }
         List<Run.Grant> grants = CoreBinding.bind(tx.state(), job, start.allocation());
         Run run = Run.allocated(
-                        tx.nextId(Counters.Kind.RUN), new UUID(tx.context().nonce(), job.id()), grants, front)
+                        tx.nextId(IdCounters.Kind.RUN), new UUID(tx.context().nonce(), job.id()), grants, front)
                 .alternative(start.alternative())
                 .parent(Absence.unlessZero(start.allocation().parent()))
-                .timing(Timing.from(tx.now(), start.walltime()))
+                .timing(RunClock.from(tx.now(), start.walltime()))
                 .build();
         long late = job.demand().planned().get(start.alternative()).walltime() - start.walltime();
         if (late > 0) {
             tx.event(job, "REDUCE_RESERVATION_WALLTIME", "It starts " + late + " s late, and keeps its end");
         }
         JobRecord allocated = job.withRun(run).withStanding(job.standing().withClaimant(false));
-        Launching.advance(
+        JobLauncher.advance(
                 tx,
                 tx.move(
                         allocated,

@@ -4,7 +4,7 @@ import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.result.Cycle;
 import dev.oarlock.core.plan.result.Start;
 import dev.oarlock.core.workload.Snapshot;
-import dev.oarlock.server.decision.Scheduling;
+import dev.oarlock.server.decision.CycleApplier;
 import dev.oarlock.server.state.JobRecord;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,8 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs a scheduling cycle when something that it reads has changed, or the last one asked for it. */
-final class Cycles {
-    private static final Logger LOG = LoggerFactory.getLogger(Cycles.class);
+final class CycleRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(CycleRunner.class);
     private static final long RETRY_SECONDS = 5;
 
     /** A broken policy fails in every cycle, which is no reason to fill the table. */
@@ -80,7 +80,7 @@ final class Cycles {
         }
         next = cycle.nextInstant();
         cycle.fallbacks().forEach(fallback -> report(session, fallback, now));
-        Scheduling.of(cycle).forEach(part -> Pending.of(part).decide(session, now));
+        CycleApplier.of(cycle).forEach(part -> PendingDecision.of(part).decide(session, now));
         boolean roomMade = false;
         for (Start start : cycle.starts()) {
             Optional<JobRecord> job = session.state().jobs().get(start.job().id());
@@ -100,7 +100,7 @@ final class Cycles {
             String text = "The queue " + fallback.queue() + " was planned with easy, because its policy "
                     + fallback.policy() + " failed: " + fallback.cause();
             LOG.warn("{}", text);
-            Pending.of(tx -> tx.siteEvent("POLICY_FALLBACK", text)).decide(session, now);
+            PendingDecision.of(tx -> tx.siteEvent("POLICY_FALLBACK", text)).decide(session, now);
         }
     }
 }

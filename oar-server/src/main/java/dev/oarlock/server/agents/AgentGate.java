@@ -1,7 +1,6 @@
 package dev.oarlock.server.agents;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.core.text.Refusal.Kind;
 import dev.oarlock.server.identity.Credentials;
 import dev.oarlock.server.identity.Credentials.Credential;
 import dev.oarlock.server.identity.Trust;
@@ -14,7 +13,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Decides whether an agent is let in. A refusal of the kind UNAVAILABLE may pass by itself; the others will not. */
-final class Gate {
+final class AgentGate {
     /** The name that the holder of the local token goes by. No host can have it. */
     static final String LOCAL = "(local)";
 
@@ -24,7 +23,7 @@ final class Gate {
     private final Credentials credentials;
     private final String localSecret;
 
-    Gate(Credentials credentials, String localSecret) {
+    AgentGate(Credentials credentials, String localSecret) {
         this.credentials = credentials;
         this.localSecret = localSecret;
     }
@@ -32,24 +31,21 @@ final class Gate {
     Credential admit(Greeting greeting, long epoch, long nowMillis) {
         checkNames(greeting);
         if (epoch <= 0) {
-            throw new Refusal(Kind.UNAVAILABLE, "This server is not the leader.");
+            throw Refusal.unavailable("This server is not the leader.");
         }
         checkClock(greeting.name(), greeting.clockMillis(), nowMillis);
         Credential credential = identify(greeting);
         if (greeting.epoch() > epoch) {
-            throw new Refusal(
-                    Kind.UNAVAILABLE,
+            throw Refusal.unavailable(
                     "The agent has served a later leader (epoch " + greeting.epoch() + ") than this server (epoch "
                             + epoch + "). If the database was restored from a backup, restart the agent.");
         }
         Set<String> granted = new HashSet<>(credential.nodes());
         for (String node : greeting.nodes()) {
             if (!granted.contains(node)) {
-                throw new Refusal(
-                        Kind.FORBIDDEN,
-                        "The agent " + credential.name() + " did not join with the node " + node
-                                + ". To change its nodes, run 'oar revoke " + credential.name()
-                                + "' on the server and join again.");
+                throw Refusal.forbidden("The agent " + credential.name() + " did not join with the node " + node
+                        + ". To change its nodes, run 'oar revoke " + credential.name()
+                        + "' on the server and join again.");
             }
         }
         return credential;
@@ -58,12 +54,10 @@ final class Gate {
     static void checkClock(String agent, long clockMillis, long nowMillis) {
         long ahead = Math.round((clockMillis - (double) nowMillis) / 1000);
         if (ahead > MAX_CLOCK_ERROR_SECONDS || ahead < -MAX_CLOCK_ERROR_SECONDS) {
-            throw new Refusal(
-                    Kind.UNAVAILABLE,
-                    "The clock of " + agent + " is "
-                            + (ahead > 0 ? ahead + " s ahead of" : -ahead + " s behind")
-                            + " the server's, and " + MAX_CLOCK_ERROR_SECONDS
-                            + " s is the most allowed. Set both by NTP.");
+            throw Refusal.unavailable("The clock of " + agent + " is "
+                    + (ahead > 0 ? ahead + " s ahead of" : -ahead + " s behind")
+                    + " the server's, and " + MAX_CLOCK_ERROR_SECONDS
+                    + " s is the most allowed. Set both by NTP.");
         }
     }
 
@@ -73,7 +67,7 @@ final class Gate {
                 ? local(List.of())
                 : credentials
                         .find(Secrets.hash(secret))
-                        .orElseThrow(() -> new Refusal(Kind.FORBIDDEN, "this host's credential is unknown or revoked"));
+                        .orElseThrow(() -> Refusal.forbidden("this host's credential is unknown or revoked"));
     }
 
     /** It is on the server's own host, whose users the server would know by its own socket. */
@@ -92,10 +86,8 @@ final class Gate {
         }
         String joinSecret = greeting.joinSecret();
         if (joinSecret == null) {
-            throw new Refusal(
-                    Kind.FORBIDDEN,
-                    "The credential of " + greeting.name() + " is unknown or revoked. Get a token with"
-                            + " 'oar join-token' on the server, then run 'oar agent --join TOKEN'.");
+            throw Refusal.forbidden("The credential of " + greeting.name() + " is unknown or revoked. Get a token with"
+                    + " 'oar join-token' on the server, then run 'oar agent --join TOKEN'.");
         }
         return credentials.join(Secrets.hash(joinSecret), secretHash, greeting.name(), greeting.nodes());
     }

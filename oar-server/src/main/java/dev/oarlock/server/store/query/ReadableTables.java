@@ -7,7 +7,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 
 /** What a query may read: every view, and the tables named here. A new table is private until it is listed. */
-record Schema(SortedSet<String> readable, SortedSet<String> hidden) {
+record ReadableTables(SortedSet<String> readable, SortedSet<String> hidden) {
     private static final Set<String> PUBLIC_TABLES = Set.of(
             "shadow",
             "shadow_result",
@@ -47,8 +47,8 @@ record Schema(SortedSet<String> readable, SortedSet<String> hidden) {
 
     record SchemaEntry(String tableName, String tableType) {}
 
-    static Schema of(Database database) {
-        Schema schema = new Schema(new TreeSet<>(), new TreeSet<>());
+    static ReadableTables of(Database database) {
+        ReadableTables schema = new ReadableTables(new TreeSet<>(), new TreeSet<>());
         database.jdbi()
                 .useHandle(handle -> handle.select(
                                 "SELECT table_name, table_type FROM information_schema.tables WHERE table_schema = SCHEMA()")
