@@ -122,7 +122,7 @@ public final class Server implements AutoCloseable {
     }
 
     private State state() {
-        return scheduler.controller().view().state();
+        return scheduler.controller().committed().state();
     }
 
     /** True after {@link #close}; false if the server can no longer work, and the process should exit. */

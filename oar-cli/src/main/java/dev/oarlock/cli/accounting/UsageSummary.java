@@ -2,7 +2,7 @@ package dev.oarlock.cli.accounting;
 
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Dates;
-import dev.oarlock.server.figures.AccountTotals;
+import dev.oarlock.server.results.AccountTotals;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Printable;

@@ -3,7 +3,7 @@ package dev.oarlock.cli.backup;
 import dev.oarlock.cli.backend.ServerOptions;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.Settings;
-import dev.oarlock.server.figures.BackupManifest;
+import dev.oarlock.server.results.BackupManifest;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.backup.Restore;
 import java.io.IOException;

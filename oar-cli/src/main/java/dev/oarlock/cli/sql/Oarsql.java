@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.figures.QueryResult;
 import dev.oarlock.server.query.Queries;
+import dev.oarlock.server.results.QueryResult;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;

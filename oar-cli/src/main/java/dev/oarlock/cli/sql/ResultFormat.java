@@ -2,7 +2,7 @@ package dev.oarlock.cli.sql;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.oarlock.server.figures.QueryResult;
+import dev.oarlock.server.results.QueryResult;
 import java.math.BigDecimal;
 import java.util.LinkedHashSet;
 import java.util.List;

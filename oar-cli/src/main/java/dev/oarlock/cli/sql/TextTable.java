@@ -1,6 +1,6 @@
 package dev.oarlock.cli.sql;
 
-import dev.oarlock.server.figures.QueryResult;
+import dev.oarlock.server.results.QueryResult;
 import dev.oarlock.wire.relay.Printable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

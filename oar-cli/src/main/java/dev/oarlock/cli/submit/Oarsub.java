@@ -4,7 +4,6 @@ import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.jobs.OutputFollower;
 import dev.oarlock.cli.output.Export;
-import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.LimitSettings;
@@ -164,17 +163,11 @@ public final class Oarsub extends ServerCommand {
                                                 reservation,
                                                 interactive,
                                                 service().now()))))
-                .thenApply(job -> checked(session, job));
+                .thenApply(this::checked);
     }
 
-    private JobRequest checked(Session session, JobRequest job) {
-        if (job.program()
-                        .parsedNotification()
-                        .filter(how -> how.method() == Notification.Method.MAIL)
-                        .isPresent()
-                && service().settings().notices().mailServer() == null) {
-            session.notice("no mail will come, since this cluster has no mail_server");
-        }
+    private JobRequest checked(JobRequest job) {
+
         if (interactive && job.types().contains("noop")) {
             throw new Failure(OarsubStatus.NOOP, "a noop job has no shell; leave out -I or -t noop");
         }

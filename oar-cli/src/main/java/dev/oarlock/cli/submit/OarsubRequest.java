@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns oarsub's options into a request. The server checks it against the cluster, its rules and its limits. */
 record OarsubRequest(Session session, CallerFiles files, JobOptions options) {
+    private static final JobArray.OptionNames ARRAY_OPTIONS =
+            new JobArray.OptionNames("--array", "--array-param-file", "--array-cap");
+
     JobRequest filledIn(
             Script.Scanned script,
             List<String> parameters,
@@ -46,7 +49,9 @@ record OarsubRequest(Session session, CallerFiles files, JobOptions options) {
                         OarsubStatus.IMPOSSIBLE, () -> Filter.parse(Absence.orEmpty(options.filter))))
                 .types(list(options.types))
                 .array(Failure.withStatus(
-                        OarsubStatus.ARRAY, () -> JobArray.of(options.arraySize, parameters, shards, options.arrayCap)))
+                        OarsubStatus.ARRAY,
+                        () -> JobArray.of(
+                                options.arraySize, parameters, shards.size(), options.arrayCap, ARRAY_OPTIONS)))
                 .held(options.hold)
                 .after(parents(options.after))
                 .afterOk(parents(options.afterOk))

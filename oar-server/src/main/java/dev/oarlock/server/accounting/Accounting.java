@@ -5,9 +5,9 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.AccountingSettings;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.figures.AccountTotals;
-import dev.oarlock.server.figures.UsageTotal;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.results.AccountTotals;
+import dev.oarlock.server.results.UsageTotal;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.accounting.JobPurge;
 import dev.oarlock.server.store.accounting.ResourcesView;
@@ -56,7 +56,7 @@ public final class Accounting implements AutoCloseable {
 
     /** Adds every job that has ended since the last time, and returns how many there were. */
     public long rollUp() {
-        resources.follow(controller.view().state());
+        resources.follow(controller.committed().state());
         long jobs = repeat(rollUp::addHeld);
         repeat(this::addMeasured);
         return jobs;
@@ -64,7 +64,7 @@ public final class Accounting implements AutoCloseable {
 
     /** For a reader: as {@link #rollUp}, but a large backlog is left to the calendar. */
     public void freshen() {
-        resources.follow(controller.view().state());
+        resources.follow(controller.committed().state());
         step(rollUp::addHeld);
         step(this::addMeasured);
     }

@@ -99,7 +99,7 @@ public final class Controller implements AutoCloseable {
     }
 
     /** As of the last commit, which takes in everything that has been answered. */
-    public CommittedState view() {
+    public CommittedState committed() {
         return view;
     }
 

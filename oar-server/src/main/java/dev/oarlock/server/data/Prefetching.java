@@ -85,7 +85,7 @@ public final class Prefetching implements AutoCloseable {
         long began = System.nanoTime();
         long seen = sightings.get();
         try {
-            CommittedState view = controller.view();
+            CommittedState view = controller.committed();
             List<JobRecord> jobs = view.state().jobs().all().stream()
                     .filter(Prefetching::hasInputs)
                     .toList();

@@ -5,7 +5,7 @@ import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.JobSpec;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -49,12 +49,12 @@ public final class Dependencies {
     /** The jobs that can no longer start, now that this one has ended, each with its ending. */
     static List<JobRecord> doomedBy(Transaction tx, JobRecord ended) {
         boolean failed = !ended.succeeded() && ended.replacedBy() == null;
-        Set<Spec> specs = new LinkedHashSet<>(tx.jobs().specsFollowing(ended.id()));
+        Set<JobSpec> specs = new LinkedHashSet<>(tx.jobs().specsFollowing(ended.id()));
         if (failed) {
             specs.addAll(tx.jobs().specsFollowing(ended.member().array()));
         }
         List<JobRecord> doomed = new ArrayList<>();
-        for (Spec spec : specs) {
+        for (JobSpec spec : specs) {
             JobDemand demand = spec.demand();
             Ending ending;
             if (demand.types().inner().orElse(0) == ended.id()) {
@@ -77,7 +77,7 @@ public final class Dependencies {
 
     /** Makes the children of a job wait for its copy. */
     static void redirect(Transaction tx, long parent, long copy) {
-        for (Spec spec : tx.jobs().specsFollowing(parent)) {
+        for (JobSpec spec : tx.jobs().specsFollowing(parent)) {
             List<Dependency> before = spec.demand().dependencies();
             List<Dependency> after = before.stream()
                     .map(on -> on.parent() == parent && !on.wholeArray()
@@ -85,7 +85,7 @@ public final class Dependencies {
                             : on)
                     .toList();
             if (!after.equals(before)) {
-                Spec amended = spec.amended(
+                JobSpec amended = spec.amended(
                         tx.nextId(IdCounters.Kind.SPEC), spec.demand().withDependencies(after));
                 tx.jobs().withSpec(spec.id()).forEach(child -> tx.put(child.withSpec(amended)));
             }

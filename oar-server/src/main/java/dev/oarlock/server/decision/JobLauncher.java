@@ -6,9 +6,9 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.RunProgress;
-import dev.oarlock.server.state.Spec;
 
 /** Tells the nodes of a run: all the others first, and when they are prepared the one that runs the command. */
 public final class JobLauncher {
@@ -48,7 +48,7 @@ public final class JobLauncher {
 
     /** Who the job is, as nodes are told. */
     public static RunSpec.JobIdentity identity(JobRecord job) {
-        Spec spec = job.spec();
+        JobSpec spec = job.spec();
         return new RunSpec.JobIdentity(
                 job.id(),
                 job.member().array(),

@@ -14,7 +14,7 @@ import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.JobSpec;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -27,12 +27,12 @@ public final class JobSubmitter {
     private JobSubmitter() {}
 
     /** Returns the spec as it was stored, which tells the ids. */
-    public static Spec submit(Transaction tx, Spec admitted, JobRequest request, ZoneId zone) {
+    public static JobSpec submit(Transaction tx, JobSpec admitted, JobRequest request, ZoneId zone) {
         return store(tx, admitted, zone, spec -> members(spec, request, tx.now()));
     }
 
     /** Stores a copy of a finished job, with its parameters and its index. */
-    public static Spec copy(Transaction tx, Spec admitted, JobRecord original, ZoneId zone) {
+    public static JobSpec copy(Transaction tx, JobSpec admitted, JobRecord original, ZoneId zone) {
         return store(tx, admitted, zone, spec -> {
             JobRecord.ArrayPlace member = new JobRecord.ArrayPlace(
                     spec.firstJob(),
@@ -43,7 +43,7 @@ public final class JobSubmitter {
         });
     }
 
-    private static Stream<JobRecord> members(Spec spec, JobRequest request, long now) {
+    private static Stream<JobRecord> members(JobSpec spec, JobRequest request, long now) {
         return IntStream.range(0, spec.jobCount()).mapToObj(at -> {
             JobRecord.ArrayPlace member = new JobRecord.ArrayPlace(
                     spec.firstJob(), at + 1, request.array().parametersAt(at));
@@ -52,7 +52,8 @@ public final class JobSubmitter {
         });
     }
 
-    private static Spec store(Transaction tx, Spec asked, ZoneId zone, Function<Spec, Stream<JobRecord>> jobs) {
+    private static JobSpec store(
+            Transaction tx, JobSpec asked, ZoneId zone, Function<JobSpec, Stream<JobRecord>> jobs) {
         tx.state().rules().queue(asked.demand().queue());
         int most = tx.settings().limits().jobsPerUser();
         if (tx.jobs().countOf(asked.user()) + (long) asked.jobCount() > most) {
@@ -63,7 +64,7 @@ public final class JobSubmitter {
                 .withDependencies(Dependencies.resolve(tx, asked.demand().dependencies()));
         checkContainer(tx, asked);
         Optional<JobRecord> failedParent = Dependencies.alreadyFailed(tx, demand.dependencies());
-        Spec spec = asked.with()
+        JobSpec spec = asked.with()
                 .id(tx.nextId(IdCounters.Kind.SPEC))
                 .firstJob(tx.nextIds(IdCounters.Kind.JOB, asked.jobCount()))
                 .demand(demand)
@@ -100,7 +101,7 @@ public final class JobSubmitter {
     }
 
     /** Submits the first job of a request to a transaction that is thrown away. */
-    public static Rehearsal rehearse(Transaction tx, Spec admitted, JobRequest request, ZoneId zone) {
+    public static Rehearsal rehearse(Transaction tx, JobSpec admitted, JobRequest request, ZoneId zone) {
         Transaction scratch = new Transaction(tx.state(), tx.now(), tx.context());
         JobRecord job = scratch.job(store(
                         scratch,
@@ -115,7 +116,7 @@ public final class JobSubmitter {
         return new Rehearsal(job, tx.context().snapshot(), tx.now());
     }
 
-    private static void checkContainer(Transaction tx, Spec spec) {
+    private static void checkContainer(Transaction tx, JobSpec spec) {
         OptionalLong inner = spec.demand().types().inner();
         if (inner.isEmpty()) {
             return;

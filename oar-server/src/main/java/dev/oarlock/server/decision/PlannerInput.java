@@ -14,10 +14,10 @@ import dev.oarlock.server.config.PlanningSettings;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Run;
-import dev.oarlock.server.state.Spec;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,7 +26,7 @@ public final class PlannerInput {
     private PlannerInput() {}
 
     public static Job job(JobRecord row) {
-        Spec spec = row.spec();
+        JobSpec spec = row.spec();
         JobDemand demand = spec.demand();
         JobTypes types = demand.types();
         return Job.builder(row.id(), spec.user(), row.submitTime(), demand.planned())
@@ -46,7 +46,7 @@ public final class PlannerInput {
                 .build();
     }
 
-    static Sharing sharing(Spec spec) {
+    static Sharing sharing(JobSpec spec) {
         return Sharing.of(spec.demand().types(), spec.user(), Absence.orEmpty(spec.name()));
     }
 

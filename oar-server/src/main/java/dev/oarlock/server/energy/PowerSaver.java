@@ -58,7 +58,7 @@ public final class PowerSaver {
     /** Returns when what it has decided is stored, and the switch has been told. */
     public synchronized void check(PowerSwitch power) {
         Map<Integer, Long> firstUse = forecast.get().firstUse();
-        State state = controller.view().state();
+        State state = controller.committed().state();
         long now = controller.now();
         remember(state, now);
         PowerPlan plan = PowerPlan.of(state, firstUse, new PowerPlan.SwitchTimes(quietSince, wokenAt), settings, now);

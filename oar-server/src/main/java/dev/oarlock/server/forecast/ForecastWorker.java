@@ -54,7 +54,7 @@ public final class ForecastWorker implements AutoCloseable {
     /** Up to date unless the queue is long. Then it is the last that was made, and may lack the newest jobs. */
     public Forecast forecast() {
         TimedForecast made = last;
-        int growth = controller.view().snapshot().backlog().size()
+        int growth = controller.committed().snapshot().backlog().size()
                 - (made.from() == null ? 0 : made.from().snapshot().backlog().size());
         return made.millis() <= CHEAP_MILLIS && growth <= CHEAP_GROWTH
                 ? refreshed().forecast()
@@ -63,7 +63,7 @@ public final class ForecastWorker implements AutoCloseable {
 
     @SuppressWarnings("ReferenceEquality") // States are immutable, and comparing them would cost O(jobs).
     private synchronized TimedForecast refreshed() {
-        CommittedState view = controller.view();
+        CommittedState view = controller.committed();
         long now = controller.now();
         CommittedState before = last.from();
         if (before == null || before.state() != view.state() || Math.abs(now - last.time()) >= STALE_SECONDS) {

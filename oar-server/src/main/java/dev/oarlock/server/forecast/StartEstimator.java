@@ -51,7 +51,7 @@ public final class StartEstimator {
     /** Up to date if there is time for it. Otherwise they are the last that were made, which extrapolate newer jobs. */
     @SuppressWarnings("ReferenceEquality") // States are immutable, and comparing them would cost O(jobs).
     public LikelyStarts ofTheQueue() {
-        CommittedState view = controller.view();
+        CommittedState view = controller.committed();
         long now = controller.now();
         TimedEstimate made = last;
         if (made != null && made.from().state() == view.state() && Math.abs(now - made.time()) < STALE_SECONDS) {

@@ -32,7 +32,7 @@ public final class ReplayHistory {
     }
 
     public Setup setup() {
-        return Setup.of(controller.view().snapshot().site());
+        return Setup.of(controller.committed().snapshot().site());
     }
 
     /** The first line of the history format. */

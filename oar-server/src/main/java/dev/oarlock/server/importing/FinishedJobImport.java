@@ -11,10 +11,10 @@ import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobDemandBuilder;
+import dev.oarlock.server.state.JobSpec;
+import dev.oarlock.server.state.JobSpecBuilder;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.RunClock;
-import dev.oarlock.server.state.Spec;
-import dev.oarlock.server.state.SpecBuilder;
 import dev.oarlock.server.store.oar.OarJob;
 import dev.oarlock.server.store.oar.OarRow;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ final class FinishedJobImport {
     }
 
     /** With no id yet. */
-    Spec spec(OarJob old, @Nullable Integer arraySize) {
+    JobSpec spec(OarJob old, @Nullable Integer arraySize) {
         List<Request> requests = old.alternatives().stream()
                 .map(one -> readable(old, () -> Request.parse(one.resources(), notice -> {}), ONE_CORE)
                         .withWalltime(Math.max(1, one.walltime())))
@@ -65,7 +65,7 @@ final class FinishedJobImport {
                 .reservedFor(old.reservedFor())
                 .build();
         OarRow row = old.row();
-        return SpecBuilder.builder()
+        return JobSpecBuilder.builder()
                 .user(row.text("job_user"))
                 .name(row.text("job_name"))
                 .project(row.text("project"))
@@ -86,7 +86,7 @@ final class FinishedJobImport {
         }
     }
 
-    void store(Transaction tx, OarJob old, Spec spec) {
+    void store(Transaction tx, OarJob old, JobSpec spec) {
         Ending ending = ending(old);
         tx.put(old.waiting(spec.withId(tx.nextId(IdCounters.Kind.SPEC)))
                 .with()

@@ -13,7 +13,7 @@ import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.store.oar.OarJob;
 import dev.oarlock.server.store.oar.OarRow;
 import java.util.ArrayList;
@@ -88,7 +88,7 @@ final class JobImport {
             } else if (FinishedJobImport.endOf(old) < purgedBefore) {
                 report.omit("job", old.id(), "jobs of that age have been purged here, and it might be counted twice");
             } else {
-                Spec spec = finished.spec(old, arraySizes.get(old.arrayId()));
+                JobSpec spec = finished.spec(old, arraySizes.get(old.arrayId()));
                 report.count("finished jobs", 1);
                 history.add(tx -> {
                     tx.rows().imported(old.id());
@@ -116,7 +116,7 @@ final class JobImport {
         if (here.run() != null || here.state().isEnded() || waits(old)) {
             report.count("jobs that were here already", 1);
         } else if (old.state().isEnded()) {
-            Spec spec = finished.spec(old, here.spec().arraySize());
+            JobSpec spec = finished.spec(old, here.spec().arraySize());
             report.count("finished jobs", 1);
             changes.add(tx -> {
                 if (unstarted.test(tx)) {
@@ -186,7 +186,7 @@ final class JobImport {
         }
         // OAR has already decided that the owner may use the job's queue.
         Caller owner = new Caller(row.text("job_user"), row.text("queue_name").equals("admin"), options.zone());
-        Spec admitted = target.service().submissions().admitted(owner, asked);
+        JobSpec admitted = target.service().submissions().admitted(owner, asked);
         JobDemand demand = admitted.demand().withDependencies(old.dependencies());
         decide(tx -> {
             JobRecord job = old.waiting(admitted.with()

@@ -10,10 +10,10 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Queue;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.figures.Shadow;
-import dev.oarlock.server.figures.ShadowComparison;
 import dev.oarlock.server.history.ReplayHistory;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.results.Shadow;
+import dev.oarlock.server.results.ShadowComparison;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobHistory;
@@ -68,7 +68,7 @@ public final class Shadows implements AutoCloseable {
 
     public void start(Caller caller, Shadow shadow) {
         caller.checkAdministrator("try a policy in shadow");
-        controller.view().state().rules().queue(shadow.queue());
+        controller.committed().state().rules().queue(shadow.queue());
         policies.policy(shadow.candidate());
         if (shadow.days() < 1 || shadow.days() > MOST_DAYS) {
             throw Refusal.malformed("a comparison replays from 1 to " + MOST_DAYS + " days");
@@ -114,7 +114,7 @@ public final class Shadows implements AutoCloseable {
 
     private synchronized Optional<ShadowComparison> compare(Shadow shadow) {
         long now = controller.now();
-        QueueRow queue = controller.view().state().rules().queue(shadow.queue());
+        QueueRow queue = controller.committed().state().rules().queue(shadow.queue());
         Setup setup = past.setup();
         List<TraceJob> all = past.submissions(now - shadow.days() * DAY, Long.MAX_VALUE);
         List<TraceJob> jobs = all.subList(Math.max(0, all.size() - MOST_JOBS), all.size()).stream()

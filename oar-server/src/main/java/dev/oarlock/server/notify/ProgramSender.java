@@ -101,7 +101,7 @@ final class ProgramSender implements NoticeSender {
 
     /** The job's first node, or any other if that is away or the job never ran. */
     private String node(JobRecord job) throws IOException {
-        Nodes nodes = controller.view().state().nodes();
+        Nodes nodes = controller.committed().state().nodes();
         Run run = job.run();
         Stream<NodeRow> candidates = !host.isEmpty()
                 ? nodes.named(host).stream()

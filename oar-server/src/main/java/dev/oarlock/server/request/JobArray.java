@@ -24,22 +24,27 @@ public record JobArray(
         cap = Absence.unlessZero(cap);
     }
 
+    /** What a command or a route calls the parts of an array, for its messages. */
+    public record OptionNames(String size, String parameters, String cap) {}
+
     /** A size, lines of parameters and shards can each make an array. Refuses those that disagree. */
-    public static JobArray of(@Nullable Long size, List<String> parameters, List<String> shards, @Nullable Long cap) {
+    public static JobArray of(
+            @Nullable Long size, List<String> parameters, int shards, @Nullable Long cap, OptionNames names) {
         if ((size != null && size < 1) || (cap != null && cap < 1)) {
-            throw Refusal.malformed("an array's size and its cap are numbers of jobs, 1 or more");
+            throw Refusal.malformed(names.size() + " and " + names.cap() + " take a number of jobs, 1 or more");
         }
-        if (!shards.isEmpty() && (!parameters.isEmpty() || (size != null && size != shards.size()))) {
-            throw Refusal.malformed(
-                    "the shards alone make the array, with a job for each; leave out its size and parameters");
+        long jobs = size != null ? size : parameters.isEmpty() ? shards : parameters.size();
+        if (!parameters.isEmpty() && jobs != parameters.size()) {
+            throw Refusal.malformed(names.size() + " asks for " + jobs + " jobs, but there are parameters for "
+                    + parameters.size() + "; leave out " + names.size());
         }
-        if (!parameters.isEmpty() && size != null && size != parameters.size()) {
-            throw Refusal.malformed("the array is to have " + size + " jobs, but there are parameters for "
-                    + parameters.size() + "; leave out its size");
+        if (shards > 0 && jobs != shards) {
+            throw Refusal.malformed("there are " + shards + " shards for an array of " + jobs
+                    + " jobs; the shards alone make the array, so leave out " + names.size() + " and "
+                    + names.parameters());
         }
-        long jobs = size != null ? size : Math.max(parameters.size(), shards.size());
         if (jobs == 0 && cap != null) {
-            throw Refusal.malformed("a cap needs an array; add a size, parameters or shards");
+            throw Refusal.malformed(names.cap() + " needs an array; add " + names.size() + " or " + names.parameters());
         }
         return new JobArray(saturated(jobs), parameters, saturated(Absence.orZero(cap)));
     }

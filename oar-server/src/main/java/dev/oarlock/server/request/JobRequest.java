@@ -56,6 +56,10 @@ public record JobRequest(
         project = Absence.unlessEmpty(project);
         queue = Absence.unlessEmpty(queue);
         key = Absence.unlessEmpty(key);
+        alternatives = List.copyOf(alternatives);
+        types = List.copyOf(types);
+        after = List.copyOf(after);
+        afterOk = List.copyOf(afterOk);
     }
 
     /** Everything else has its default. */

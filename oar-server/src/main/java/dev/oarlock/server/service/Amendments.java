@@ -11,7 +11,7 @@ import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.view.JobView;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +50,7 @@ public final class Amendments {
             demands.computeIfAbsent(job.spec().id(), unused -> admitted(caller, job, change, notices));
         }
         return controller.decide(tx -> {
-            Map<Long, Spec> specs = new HashMap<>();
+            Map<Long, JobSpec> specs = new HashMap<>();
             return jobs.views(ids.stream()
                     .distinct()
                     .map(id -> {
@@ -60,7 +60,7 @@ public final class Amendments {
                         if (demand == null) {
                             throw Refusal.conflict("job " + id + " has just been changed by someone else; try again");
                         }
-                        Spec spec = specs.computeIfAbsent(
+                        JobSpec spec = specs.computeIfAbsent(
                                 job.spec().id(), unused -> job.spec().amended(tx.nextId(IdCounters.Kind.SPEC), demand));
                         return apply(tx, caller, job, spec);
                     })
@@ -68,7 +68,7 @@ public final class Amendments {
         });
     }
 
-    private static JobRecord apply(Transaction tx, Caller caller, JobRecord job, Spec spec) {
+    private static JobRecord apply(Transaction tx, Caller caller, JobRecord job, JobSpec spec) {
         JobDemand demand = spec.demand();
         tx.state().rules().queue(demand.queue());
         String text =

@@ -3,6 +3,7 @@ package dev.oarlock.server.service;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.explain.Misfit;
 import dev.oarlock.core.request.Request;
@@ -13,7 +14,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.admission.Deployment;
-import dev.oarlock.server.config.LimitSettings;
+import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.identity.Caller;
@@ -22,10 +23,10 @@ import dev.oarlock.server.request.RequestChecks;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobDemandBuilder;
+import dev.oarlock.server.state.JobSpec;
+import dev.oarlock.server.state.JobSpecBuilder;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Rules;
-import dev.oarlock.server.state.Spec;
-import dev.oarlock.server.state.SpecBuilder;
 import dev.oarlock.server.state.State;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,13 +46,13 @@ final class JobIntake {
     private final Controller controller;
     private final Planner planner;
     private final Admission admission;
-    private final LimitSettings limits;
+    private final Settings settings;
     private volatile @Nullable Names names;
 
     private record Names(Nodes nodes, Rules rules, Vocabulary vocabulary) {}
 
-    JobIntake(Controller controller, Planner planner, Admission admission, LimitSettings limits) {
-        this.limits = limits;
+    JobIntake(Controller controller, Planner planner, Admission admission, Settings settings) {
+        this.settings = settings;
         this.controller = controller;
         this.planner = planner;
         this.admission = admission;
@@ -68,51 +69,49 @@ final class JobIntake {
     }
 
     /** The spec has no ids yet. The recurrence is as in {@link Application}. */
-    Spec admit(Caller caller, JobRequest request, @Nullable Long recurrence, Consumer<String> notices) {
+    JobSpec admit(Caller caller, JobRequest request, @Nullable Long recurrence, Consumer<String> notices) {
         long now = controller.now();
-        RequestChecks.check(request, limits, now, caller.zone());
-        Long reservedFor = request.reservedFor();
-        JobDemand demand = JobDemandBuilder.builder()
-                .queue(Absence.orEmpty(request.queue()))
-                .alternatives(request.alternatives())
-                .planned(List.of())
-                .filter(request.filter())
-                .types(JobTypes.parse(request.types(), caller.zone(), now))
-                .dependencies(Stream.concat(
-                                request.after().stream().map(id -> new Dependency(id, false, false)),
-                                request.afterOk().stream().map(id -> new Dependency(id, false, true)))
-                        .toList())
-                .arrayCap(request.array().cap())
-                .reservedFor(reservedFor == null ? null : Math.max(now, reservedFor))
-                .build();
-        Spec asked = SpecBuilder.builder()
+        RequestChecks.check(request, settings.limits(), now, caller.zone());
+        Application typed = new Application(
+                caller.user(),
+                caller.administrator(),
+                Absence.orEmpty(request.name()),
+                Objects.requireNonNullElse(request.project(), DEFAULT_PROJECT),
+                Absence.orEmpty(request.queue()),
+                request.alternatives(),
+                request.filter(),
+                Filter.ALWAYS,
+                JobTypes.parse(request.types(), caller.zone(), now),
+                request.program().interactive(),
+                request.reservedFor() == null ? 0 : Math.max(now, request.reservedFor()),
+                Absence.orZero(request.array().size()),
+                Absence.orZero(recurrence));
+        List<Dependency> parents = Stream.concat(
+                        request.after().stream().map(id -> new Dependency(id, false, false)),
+                        request.afterOk().stream().map(id -> new Dependency(id, false, true)))
+                .toList();
+        JobSpecBuilder spec = JobSpecBuilder.builder()
                 .user(caller.user())
                 .name(request.name())
-                .project(Objects.requireNonNullElse(request.project(), DEFAULT_PROJECT))
-                .demand(demand)
                 .program(request.program())
                 .arraySize(request.array().size())
                 .commandLine(request.commandLine())
-                .key(request.key())
-                .build();
-        Spec spec = admit(asked, application(asked, caller, recurrence), notices);
-        long checkpoint = Absence.orZero(spec.program().checkpointSeconds());
-        long walltime = spec.demand().shortestWalltime();
-        if (checkpoint >= walltime) {
-            notices.accept("--checkpoint " + checkpoint + " is no shorter than the walltime of "
-                    + Walltime.text(walltime) + ", so the signal comes as the job starts, and may end it");
-        }
-        return spec;
+                .key(request.key());
+        JobSpec admitted = complete(
+                spec,
+                typed,
+                JobDemandBuilder.builder()
+                        .dependencies(parents)
+                        .arrayCap(request.array().cap()),
+                notices);
+        warn(admitted, notices);
+        return admitted;
     }
 
     /** For a stored job that is changed or copied, and must meet today's rules. */
-    Spec admitAgain(Caller caller, Spec spec, Consumer<String> notices) {
-        return admit(spec, application(spec, caller, null), notices);
-    }
-
-    private static Application application(Spec spec, Caller caller, @Nullable Long recurrence) {
+    JobSpec admitAgain(Caller caller, JobSpec spec, Consumer<String> notices) {
         JobDemand demand = spec.demand();
-        return new Application(
+        Application typed = new Application(
                 spec.user(),
                 caller.administrator(),
                 Absence.orEmpty(spec.name()),
@@ -125,11 +124,13 @@ final class JobIntake {
                 spec.program().interactive(),
                 Absence.orZero(demand.reservedFor()),
                 Absence.orZero(spec.arraySize()),
-                Absence.orZero(recurrence));
+                0);
+        return complete(spec.with(), typed, demand.with(), notices);
     }
 
-    private Spec admit(Spec asked, Application typed, Consumer<String> notices) {
-        CommittedState view = controller.view();
+    /** Fills in what admission decides: the project, the queue, the types and the resources. */
+    private JobSpec complete(JobSpecBuilder spec, Application typed, JobDemandBuilder asked, Consumer<String> notices) {
+        CommittedState view = controller.committed();
         Vocabulary vocabulary = vocabulary(view.state());
         RequestBinder binder = new RequestBinder(vocabulary, notices);
         Application bound = typed.asking(
@@ -155,8 +156,7 @@ final class JobIntake {
             throw Refusal.impossible(String.join("\n", dropped));
         }
         dropped.forEach(why -> notices.accept("an alternative is dropped, since it can never fit: " + why));
-        JobDemand demand = asked.demand()
-                .with()
+        JobDemand demand = asked.reservedFor(Absence.unlessZero(job.reservedFor()))
                 .queue(job.queue())
                 .alternatives(kept)
                 .filter(job.filter())
@@ -165,7 +165,23 @@ final class JobIntake {
                 .build();
         checkDates(demand);
         WaitNotices.warning(job, demand, view, planner, controller.now()).ifPresent(notices);
-        return asked.withProject(job.project()).withDemand(demand);
+        return spec.project(job.project()).demand(demand).build();
+    }
+
+    private void warn(JobSpec spec, Consumer<String> notices) {
+        long checkpoint = Absence.orZero(spec.program().checkpointSeconds());
+        long walltime = spec.demand().shortestWalltime();
+        if (checkpoint >= walltime) {
+            notices.accept("--checkpoint " + checkpoint + " is no shorter than the walltime of "
+                    + Walltime.text(walltime) + ", so the signal comes as the job starts, and may end it");
+        }
+        if (settings.notices().mailServer() == null
+                && spec.program()
+                        .parsedNotification()
+                        .filter(how -> how.method() == Notification.Method.MAIL)
+                        .isPresent()) {
+            notices.accept("no mail will come, since this cluster has no mail_server");
+        }
     }
 
     private void checkDates(JobDemand demand) {

@@ -10,8 +10,8 @@ import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.figures.UsageCurves;
 import dev.oarlock.server.forecast.StartEstimator;
+import dev.oarlock.server.results.UsageCurves;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
@@ -84,13 +84,13 @@ public final class JobQueries {
 
     /** Unfinished jobs in the order in which they started, and then in which they are expected to. */
     public List<JobView> inTurn(Predicate<JobView> wanted) {
-        record Turn(JobView job, boolean waits, long start) {}
+        record QueuePosition(JobView job, boolean waits, long start) {}
         return unfinished().stream()
                 .filter(wanted)
-                .map(job -> new Turn(
+                .map(job -> new QueuePosition(
                         job, !job.hasStarted(), Objects.requireNonNullElse(job.scheduledStart(), Long.MAX_VALUE)))
-                .sorted(Comparator.comparing(Turn::waits).thenComparingLong(Turn::start))
-                .map(Turn::job)
+                .sorted(Comparator.comparing(QueuePosition::waits).thenComparingLong(QueuePosition::start))
+                .map(QueuePosition::job)
                 .toList();
     }
 
@@ -176,12 +176,12 @@ public final class JobQueries {
     }
 
     public RecentUse recentUse() {
-        return planner.recentUse(controller.view().snapshot(), controller.now());
+        return planner.recentUse(controller.committed().snapshot(), controller.now());
     }
 
     /** Empty unless the job waits, is on hold or is reserved. */
     public Optional<Explanation> explain(long id) {
-        Snapshot snapshot = controller.view().snapshot();
+        Snapshot snapshot = controller.committed().snapshot();
         long now = controller.now();
         return planner.explain(snapshot, now, id).map(why -> estimator.complete(why, snapshot, now));
     }
@@ -232,6 +232,6 @@ public final class JobQueries {
     }
 
     private Jobs live() {
-        return controller.view().state().jobs();
+        return controller.committed().state().jobs();
     }
 }

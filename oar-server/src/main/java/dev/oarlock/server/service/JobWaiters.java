@@ -77,7 +77,7 @@ public final class JobWaiters implements AutoCloseable {
                     all.remove(waiter);
                     return all.isEmpty() ? null : all;
                 }));
-        waiter.check(controller.view().state().jobs(), worker);
+        waiter.check(controller.committed().state().jobs(), worker);
         return waiter.future();
     }
 

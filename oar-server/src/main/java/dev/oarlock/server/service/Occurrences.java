@@ -9,9 +9,9 @@ import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
-import dev.oarlock.server.state.Spec;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -58,7 +58,7 @@ public final class Occurrences {
     public synchronized void catchUp() {
         long now = controller.now();
         long next = now + LONGEST_REST;
-        for (Recurrence row : controller.view().state().rules().recurrences()) {
+        for (Recurrence row : controller.committed().state().rules().recurrences()) {
             try {
                 Cron cron = Cron.parse(row.cron(), row.zone());
                 next = Math.min(next, cron.next(now));
@@ -95,7 +95,7 @@ public final class Occurrences {
     private void submit(Recurrence row, long time, long doneUntil) {
         try {
             Caller owner = callers.apply(row.user(), row.zone());
-            Spec spec = intake.admit(owner, row.occurrence(time), row.id(), notice -> {});
+            JobSpec spec = intake.admit(owner, row.occurrence(time), row.id(), notice -> {});
             advance(row.id(), time, (tx, progress) -> submitted(tx, row, progress, spec, doneUntil));
         } catch (Refusal refusal) {
             if (refusal.kind() == Refusal.Kind.UNAVAILABLE) {
@@ -110,7 +110,7 @@ public final class Occurrences {
     }
 
     private static Recurrence.Bookkeeping submitted(
-            Transaction tx, Recurrence row, Recurrence.Bookkeeping progress, Spec spec, long doneUntil) {
+            Transaction tx, Recurrence row, Recurrence.Bookkeeping progress, JobSpec spec, long doneUntil) {
         List<Long> jobs = new ArrayList<>(
                 progress.jobs().stream().filter(tx.jobs()::anyInArray).toList());
         if (!row.reserves() && !jobs.isEmpty()) {

@@ -15,9 +15,9 @@ import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
-import dev.oarlock.server.state.Spec;
 import dev.oarlock.server.view.RecurrenceView;
 import java.util.List;
 import java.util.Optional;
@@ -57,14 +57,14 @@ public final class Recurrences implements AutoCloseable {
      */
     public CompletableFuture<RecurrenceView> add(
             Caller caller, JobRequest job, String cron, boolean reserves, Consumer<String> notices) {
-        Optional<Recurrence> earlier = withKey(controller.view().state().rules(), caller, job.key());
+        Optional<Recurrence> earlier = withKey(controller.committed().state().rules(), caller, job.key());
         if (earlier.isPresent()) {
             return CompletableFuture.completedFuture(RecurrenceView.of(earlier.get()));
         }
         long now = controller.now();
         long first = Cron.parse(cron, caller.zone()).next(now);
         check(caller, job, first, now);
-        Spec spec =
+        JobSpec spec =
                 intake.admit(caller, job.withReservedFor(reserves ? first : null), Application.NEW_RECURRENCE, notices);
         return controller
                 .decide(tx -> withKey(tx.state().rules(), caller, job.key()).orElseGet(() -> {
@@ -84,7 +84,7 @@ public final class Recurrences implements AutoCloseable {
                         added -> {
                             occurrences.catchUp();
                             return RecurrenceView.of(
-                                    find(controller.view().state().rules(), added.id())
+                                    find(controller.committed().state().rules(), added.id())
                                             .orElse(added));
                         },
                         worker);

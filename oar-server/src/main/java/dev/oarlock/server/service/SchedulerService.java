@@ -28,7 +28,7 @@ import java.time.ZoneId;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * All that commands and routes can ask of a scheduler. It answers with views, and never with what is stored. Any thread may call. A change answers with a future, once it is
+ * All that commands and routes can ask of a scheduler. It answers with views. Any thread may call. A change answers with a future, once it is
  * durable; a {@link Refusal} is thrown at once, or is what that future fails with.
  */
 public final class SchedulerService implements AutoCloseable {
@@ -68,10 +68,10 @@ public final class SchedulerService implements AutoCloseable {
         this.history = new JobHistory(database);
         this.tokens = new ApiTokens(database, controller);
         this.counters = new JobCounters(controller);
-        this.intake = new JobIntake(controller, planner, admission, settings.limits());
+        this.intake = new JobIntake(controller, planner, admission, settings);
         StartEstimator estimator = new StartEstimator(controller, planner);
         JobViews.Sources sources = new JobViews.Sources(
-                () -> controller.view().state().nodes(),
+                () -> controller.committed().state().nodes(),
                 forecaster::forecast,
                 estimator::ofTheQueue,
                 utilisation,
@@ -106,7 +106,7 @@ public final class SchedulerService implements AutoCloseable {
 
     /** The nodes, queues and rules, as of the last commit. */
     public ClusterView cluster() {
-        State state = controller.view().state();
+        State state = controller.committed().state();
         return new ClusterView(state, () -> intake.vocabulary(state), utilisation);
     }
 

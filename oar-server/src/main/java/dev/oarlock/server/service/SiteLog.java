@@ -70,8 +70,8 @@ public final class SiteLog {
 
     private <T> Map<String, T> byNode(long since, Collector<SiteEvent, ?, T> ofOneNode) {
         List<SiteEvent> events = history.siteEvents(since);
-        Map<Integer, String> names =
-                controller.view().state().nodes().all().stream().collect(Collectors.toMap(NodeRow::id, NodeRow::name));
+        Map<Integer, String> names = controller.committed().state().nodes().all().stream()
+                .collect(Collectors.toMap(NodeRow::id, NodeRow::name));
         return events.stream()
                 .filter(event -> names.containsKey(event.node()))
                 .collect(Collectors.groupingBy(event -> names.get(event.node()), ofOneNode));

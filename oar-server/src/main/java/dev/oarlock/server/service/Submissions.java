@@ -10,7 +10,7 @@ import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.store.JobHistory;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,7 @@ public final class Submissions {
     /** A submission with the key of an earlier one gets that one's answer. */
     public CompletableFuture<Submitted> submit(Caller caller, JobRequest job, Consumer<String> notices) {
         return once(caller, job.key(), () -> {
-            Spec spec = intake.admit(caller, job, null, notices);
+            JobSpec spec = intake.admit(caller, job, null, notices);
             return controller.decide(tx -> Submitted.of(JobSubmitter.submit(tx, spec, job, caller.zone())));
         });
     }
@@ -57,7 +57,7 @@ public final class Submissions {
             JobRecord original = history.job(id).orElseThrow(() -> JobQueries.unknown(id));
             checkCopyable(caller, original);
             JobDemand alone = original.demand().withDependencies(List.of()).withArrayCap(null);
-            Spec spec = intake.admitAgain(
+            JobSpec spec = intake.admitAgain(
                     caller,
                     original.spec()
                             .with()
@@ -85,7 +85,7 @@ public final class Submissions {
 
     /** Where and when the job would run, or its first if it is an array. It is refused as a submission would be. */
     public CompletableFuture<Explanation> dryRun(Caller caller, JobRequest job, Consumer<String> notices) {
-        Spec spec = intake.admit(caller, job, null, notices);
+        JobSpec spec = intake.admit(caller, job, null, notices);
         return controller
                 .decide(tx -> JobSubmitter.rehearse(tx, spec, job, caller.zone()))
                 .thenApplyAsync(rehearsal ->
@@ -93,7 +93,7 @@ public final class Submissions {
     }
 
     /** What admission makes of a job, for a caller that stores it by itself. */
-    public Spec admitted(Caller caller, JobRequest job) {
+    public JobSpec admitted(Caller caller, JobRequest job) {
         return intake.admit(caller, job, null, notice -> {});
     }
 

@@ -1,6 +1,6 @@
 package dev.oarlock.server.service;
 
-import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.JobSpec;
 import java.util.stream.LongStream;
 
 /**
@@ -9,7 +9,7 @@ import java.util.stream.LongStream;
  * @param firstJob also the array's id
  */
 public record Submitted(long firstJob, int count, boolean array) {
-    static Submitted of(Spec spec) {
+    static Submitted of(JobSpec spec) {
         return new Submitted(spec.firstJob(), spec.jobCount(), spec.isArray());
     }
 

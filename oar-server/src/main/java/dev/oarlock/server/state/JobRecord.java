@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 @RecordBuilder
 public record JobRecord(
         long id,
-        Spec spec,
+        JobSpec spec,
         ArrayPlace member,
         long submitTime,
         @Nullable Long resubmitOf,
@@ -61,7 +61,7 @@ public record JobRecord(
     /** The alternative that a reservation was promised, and the pools that are kept for it. */
     public record ReservedPlace(int alternative, Allocation allocation) {}
 
-    public static JobRecord waiting(long id, Spec spec, ArrayPlace member, long now) {
+    public static JobRecord waiting(long id, JobSpec spec, ArrayPlace member, long now) {
         return JobRecordBuilder.builder()
                 .id(id)
                 .spec(spec)

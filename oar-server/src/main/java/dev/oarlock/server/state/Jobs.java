@@ -129,7 +129,7 @@ public final class Jobs {
     }
 
     /** The specs of those jobs, each once. */
-    public List<Spec> specsFollowing(long leader) {
+    public List<JobSpec> specsFollowing(long leader) {
         return specsByLeader.ids(leader).stream()
                 .flatMap(id -> spec(id).stream())
                 .toList();
@@ -139,7 +139,7 @@ public final class Jobs {
         return resolve(bySpec.ids(spec));
     }
 
-    public Optional<Spec> spec(long id) {
+    public Optional<JobSpec> spec(long id) {
         return Optional.ofNullable(bySpec.anyId(id)).flatMap(this::get).map(JobRecord::spec);
     }
 

@@ -5,9 +5,9 @@ import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.Run;
-import dev.oarlock.server.state.Spec;
 import dev.oarlock.server.state.State;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,7 +63,7 @@ final class JobTable {
                     revision);
         }
 
-        JobRecord with(Spec spec, JobRecord.@Nullable ReservedPlace booking, @Nullable Run run) {
+        JobRecord with(JobSpec spec, JobRecord.@Nullable ReservedPlace booking, @Nullable Run run) {
             return new JobRecord(
                     id, spec, member, submittedAt, resubmitOf, state, standing, booking, run, ending, replacedBy);
         }
@@ -73,7 +73,7 @@ final class JobTable {
 
     static void write(Handle handle, ChangedRows rows, State stored, State after, long revision) {
         IdCounters last = stored.counters();
-        Map<Long, Spec> specs = new TreeMap<>();
+        Map<Long, JobSpec> specs = new TreeMap<>();
         List<JobRow> added = new ArrayList<>();
         List<JobRow> changed = new ArrayList<>();
         for (JobRecord job : rows.jobs()) {
@@ -104,12 +104,12 @@ final class JobTable {
     }
 
     private static List<JobRecord> assemble(Handle handle, Collection<JobRow> rows, Jobs known) {
-        Map<Long, Spec> specs = specs(handle, rows, known);
+        Map<Long, JobSpec> specs = specs(handle, rows, known);
         Map<Long, Run> runs = runs(handle, rows, known);
         return rows.stream()
                 .sorted(Comparator.comparingLong(JobRow::id))
                 .map(row -> {
-                    Spec spec = Objects.requireNonNull(specs.get(row.specId()), "a job has no spec");
+                    JobSpec spec = Objects.requireNonNull(specs.get(row.specId()), "a job has no spec");
                     return row.with(
                             spec,
                             spec.demand().isReservation() ? ReservationTable.read(handle, row.id()) : null,
@@ -118,8 +118,8 @@ final class JobTable {
                 .toList();
     }
 
-    private static Map<Long, Spec> specs(Handle handle, Collection<JobRow> rows, Jobs known) {
-        Map<Long, Spec> specs = new HashMap<>();
+    private static Map<Long, JobSpec> specs(Handle handle, Collection<JobRow> rows, Jobs known) {
+        Map<Long, JobSpec> specs = new HashMap<>();
         Set<Long> unknown = new HashSet<>();
         rows.stream()
                 .map(JobRow::specId)

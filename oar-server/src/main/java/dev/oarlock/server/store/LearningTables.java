@@ -1,7 +1,7 @@
 package dev.oarlock.server.store;
 
-import dev.oarlock.server.figures.Shadow;
-import dev.oarlock.server.figures.ShadowComparison;
+import dev.oarlock.server.results.Shadow;
+import dev.oarlock.server.results.ShadowComparison;
 import java.util.List;
 
 /** A site's own models, the candidates in shadow, and what their comparisons found. Changes are durable when they return. */

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * A table whose columns are the components of a record, so that they are listed nowhere else. It writes by the rules by which Jdbi reads: a
  * component's column is its name in snake case or its {@link ColumnName}, and a {@link Nested} record adds its own.
  *
- * <p>Jdbi maps the rows, but the statements are plain JDBC. Through Jdbi's own, a job cost the controller 9 ms of processor time in place of 5.
+ * <p>Jdbi maps the rows, but the statements are plain JDBC. Through Jdbi's own, a job cost the controller 9 ms of processor time in place of 5. The other tables share this class so that there is one way to write.
  */
 public final class RecordTable<R extends Record> {
     /** H2 copies a large result to disk and back. */
@@ -105,6 +105,7 @@ public final class RecordTable<R extends Record> {
 
     private RecordTable<R> changing(
             String[] names, BiFunction<TableColumn, @Nullable Object, @Nullable Object> change) {
+        Stream.of(names).forEach(this::column);
         return new RecordTable<>(
                 name,
                 type,
@@ -118,8 +119,16 @@ public final class RecordTable<R extends Record> {
                         .toList());
     }
 
+    private TableColumn column(String wanted) {
+        return columns.stream()
+                .filter(column -> column.name().equals(wanted))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(type + " has no column " + wanted));
+    }
+
     /** For a record of which another table holds these columns. */
     RecordTable<R> without(String... names) {
+        Stream.of(names).forEach(this::column);
         return new RecordTable<>(
                 name,
                 type,
@@ -218,11 +227,7 @@ public final class RecordTable<R extends Record> {
 
     /** The rows that have one of these ids in a column, by id, each id's in the order of another column. */
     public Map<Long, List<R>> byId(Handle handle, String column, Set<Long> ids, String order) {
-        Function<@Nullable Object, @Nullable Object> idOf = columns.stream()
-                .filter(one -> one.name().equals(column))
-                .findFirst()
-                .orElseThrow()
-                .value();
+        Function<@Nullable Object, @Nullable Object> idOf = column(column).value();
         Map<Long, List<R>> found = new HashMap<>();
         long[] sorted = ids.stream().mapToLong(Long::longValue).sorted().toArray();
         int first = 0;

@@ -7,7 +7,7 @@ import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobDemandBuilder;
-import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.JobSpec;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -46,7 +46,7 @@ final class SpecTable {
             @Nested JobProgram program,
             String commandLine,
             @Nullable String submissionKey) {
-        static SpecRow of(Spec spec) {
+        static SpecRow of(JobSpec spec) {
             JobDemand demand = spec.demand();
             return new SpecRow(
                     spec.id(),
@@ -64,13 +64,13 @@ final class SpecTable {
                     spec.key());
         }
 
-        Spec with(JobDemandBuilder lists) {
+        JobSpec with(JobDemandBuilder lists) {
             JobDemand demand = lists.queue(queueName)
                     .filter(properties)
                     .arrayCap(arrayCap)
                     .reservedFor(reservedFor)
                     .build();
-            return new Spec(
+            return new JobSpec(
                     id, userName, name, project, demand, program, firstJobId, arraySize, commandLine, submissionKey);
         }
     }
@@ -89,11 +89,11 @@ final class SpecTable {
 
     private SpecTable() {}
 
-    static void insert(Handle handle, Collection<Spec> specs) {
+    static void insert(Handle handle, Collection<JobSpec> specs) {
         List<RequestRow> requests = new ArrayList<>();
         List<TypeRow> types = new ArrayList<>();
         List<DependencyRow> dependencies = new ArrayList<>();
-        for (Spec spec : specs) {
+        for (JobSpec spec : specs) {
             JobDemand demand = spec.demand();
             for (int at = 0; at < demand.alternatives().size(); at++) {
                 Request request = demand.alternatives().get(at);
@@ -120,14 +120,14 @@ final class SpecTable {
         DEPENDENCIES.insert(handle, dependencies);
     }
 
-    static Map<Long, Spec> read(Handle handle, Set<Long> ids) {
+    static Map<Long, JobSpec> read(Handle handle, Set<Long> ids) {
         Map<Long, List<RequestRow>> requests = REQUESTS.byId(handle, "spec_id", ids, "spec_id, alternative");
         Map<Long, List<TypeRow>> types = TYPES.byId(handle, "spec_id", ids, "spec_id, place");
         Map<Long, List<DependencyRow>> dependencies = DEPENDENCIES.byId(handle, "spec_id", ids, "spec_id, place");
         // Jobs ask for the same few things, so sharing the trees saves both time and memory.
         Map<String, Request> parsed = new HashMap<>();
         Function<String, Request> parse = text -> parsed.computeIfAbsent(text, Request::stored);
-        Map<Long, Spec> specs = new HashMap<>();
+        Map<Long, JobSpec> specs = new HashMap<>();
         WHOLE.byId(handle, ids)
                 .forEach((id, row) -> specs.put(
                         id,

@@ -3,7 +3,7 @@ package dev.oarlock.server.usage;
 import dev.oarlock.core.agent.UsageReport.GpuUse;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.server.figures.RunTotals;
+import dev.oarlock.server.results.RunTotals;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Run;

@@ -5,7 +5,7 @@ import dev.oarlock.core.agent.UsageReport.NodeLoad;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.UsageSettings;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.figures.RunTotals;
+import dev.oarlock.server.results.RunTotals;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.UsageTables;
@@ -56,7 +56,7 @@ public final class Utilisation implements AutoCloseable {
         if (load != null) {
             loads.put(report.node(), load);
         }
-        idle.hear(report, controller.view().state(), controller.now());
+        idle.hear(report, controller.committed().state(), controller.now());
         var unused = waiting.offer(report);
         schedule();
     }
@@ -78,7 +78,7 @@ public final class Utilisation implements AutoCloseable {
 
     /** Deletes the samples that are too old or too many. Totals stay. */
     void purge() {
-        idle.forgetEnded(controller.view().state());
+        idle.forgetEnded(controller.committed().state());
         long before = controller.now() - settings.keepSamples();
         tables.purge(before, settings.mostSamples());
     }
@@ -96,7 +96,7 @@ public final class Utilisation implements AutoCloseable {
                         waiting.drainTo(batch);
                         return batch;
                     },
-                    controller.view().state().nodes());
+                    controller.committed().state().nodes());
         } catch (RuntimeException e) {
             LOG.warn(
                     "Cannot store utilisation; {} reports are lost and {} wait: {}",

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  *
  * @param truncated some jobs were left out: the ended ones that are oldest, or the planned ones that are latest
  */
-public record GanttView(List<Bar> jobs, List<Downtime> maintenance, boolean truncated) {
+public record GanttView(List<Bar> jobs, List<Outage> maintenance, boolean truncated) {
     public static final int MOST_BARS = 20_000;
 
     /** One job, which is done, failed, running or planned. */
@@ -43,7 +43,7 @@ public record GanttView(List<Bar> jobs, List<Downtime> maintenance, boolean trun
     }
 
     /** A maintenance window. With no nodes, it covers all. */
-    public record Downtime(long start, long end, List<String> nodes) {}
+    public record Outage(long start, long end, List<String> nodes) {}
 
     /** The bars of ended jobs are the latest so many, and win over those of the same jobs from before they ended. */
     public static GanttView of(List<Bar> live, List<Bar> ended, ClusterView cluster, long to) {
@@ -54,8 +54,8 @@ public record GanttView(List<Bar> jobs, List<Downtime> maintenance, boolean trun
                                 .limit(MOST_BARS),
                         ended.stream().filter(bar -> bar.start() <= to))
                 .forEach(bar -> bars.put(bar.id(), bar));
-        List<Downtime> closures = cluster.maintenance().stream()
-                .map(window -> new Downtime(window.start(), window.end(), window.nodes()))
+        List<Outage> closures = cluster.maintenance().stream()
+                .map(window -> new Outage(window.start(), window.end(), window.nodes()))
                 .toList();
         return new GanttView(
                 List.copyOf(bars.values()), closures, live.size() > MOST_BARS || ended.size() == MOST_BARS);

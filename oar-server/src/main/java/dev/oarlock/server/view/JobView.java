@@ -171,8 +171,8 @@ public final class JobView {
 
     /** When a job that has started ended, or must end. */
     public long endTime() {
-        return Objects.requireNonNullElse(
-                job.stopTime(), job.requireRun().timing().end());
+        return Objects.requireNonNullElseGet(
+                job.stopTime(), () -> job.requireRun().timing().end());
     }
 
     public @Nullable Long resubmitOf() {

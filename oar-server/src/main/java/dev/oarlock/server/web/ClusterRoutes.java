@@ -1,7 +1,7 @@
 package dev.oarlock.server.web;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.figures.UsageTotal;
+import dev.oarlock.server.results.UsageTotal;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.Overview;
 import dev.oarlock.server.view.QueueView;

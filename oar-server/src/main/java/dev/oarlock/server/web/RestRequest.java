@@ -45,6 +45,7 @@ public final class RestRequest {
             "signal",
             "notify");
 
+    private static final JobArray.OptionNames ARRAY_KEYS = new JobArray.OptionNames("array", "parameters", "array_cap");
     private static final Pattern HOME = Pattern.compile("^(~|\\$HOME|\\$\\{HOME})(?=/|$)");
 
     private RestRequest() {}
@@ -77,7 +78,8 @@ public final class RestRequest {
                 .types(body.texts("type"))
                 .after(body.ids("after"))
                 .afterOk(body.ids("after_ok"))
-                .array(JobArray.of(body.count("array"), parameters(body), shards, body.count("array_cap")))
+                .array(JobArray.of(
+                        body.count("array"), parameters(body), shards.size(), body.count("array_cap"), ARRAY_KEYS))
                 .held(body.flag("hold"))
                 .reservedFor(reservation.isEmpty() ? null : HttpCall.time(reservation, call.caller(), service.now()))
                 .commandLine("POST " + call.path())

@@ -50,7 +50,7 @@ class QuotasTest {
             rig.advance(300);
             assertThat(List.of(first, second, reserved))
                     .extracting(id -> rig.controller()
-                            .view()
+                            .committed()
                             .state()
                             .nodes()
                             .amountsOf(rig.stored(id).requireRun())

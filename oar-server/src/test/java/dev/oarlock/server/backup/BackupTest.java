@@ -7,7 +7,7 @@ import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.config.BackupSettings;
 import dev.oarlock.server.config.Settings;
-import dev.oarlock.server.figures.BackupManifest;
+import dev.oarlock.server.results.BackupManifest;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.store.Database;

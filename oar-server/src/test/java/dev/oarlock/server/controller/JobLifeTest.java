@@ -144,8 +144,8 @@ class JobLifeTest {
 
     @Test
     void anArraysIdStandsForAllOfIt() {
-        long array = rig.submit(job("core=1", "true;")
-                .array(JobArray.of(null, List.of("sleep 1", "sleep 9; exit 1"), List.of(), null)));
+        long array =
+                rig.submit(job("core=1", "true;").array(new JobArray(2, List.of("sleep 1", "sleep 9; exit 1"), null)));
         long after = rig.submit(job("core=1", "true").after(List.of(array)));
         long afterOk = rig.submit(job("core=1", "true").afterOk(List.of(array)));
 

@@ -7,7 +7,7 @@ import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.policies.learned.ModelFile;
 import dev.oarlock.policies.learned.ShippedPolicy;
 import dev.oarlock.server.admin.Queues;
-import dev.oarlock.server.figures.Shadow;
+import dev.oarlock.server.results.Shadow;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
 import java.io.IOException;

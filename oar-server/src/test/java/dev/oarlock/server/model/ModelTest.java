@@ -211,7 +211,7 @@ class ModelTest {
                 .map(JobRecord::id)
                 .toList();
         Forecast forecast = new Planner(rig.service().policies(), PolicyRunner.DIRECT)
-                .forecast(rig.controller().view().snapshot(), rig.now());
+                .forecast(rig.controller().committed().snapshot(), rig.now());
         assertThat(forecast.predictions().keySet()).containsExactlyElementsOf(waiting);
         waiting.stream()
                 .limit(3)

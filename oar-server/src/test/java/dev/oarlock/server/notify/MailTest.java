@@ -99,7 +99,7 @@ class MailTest {
     @Test
     void anArraySendsOneMailAtItsStartAndOneAtItsEnd() throws Exception {
         rig.submit(job("sleep 5; exit", "mail:ann@example.org")
-                .array(JobArray.of(null, List.of("0", "0", "7", "0", "0", "0"), List.of(), null)));
+                .array(new JobArray(6, List.of("0", "0", "7", "0", "0", "0"), null)));
         rig.advance(30);
 
         assertThat(subjects()).containsExactly("[OAR] RUNNING: job 1", "[OAR] ERROR: array 1");

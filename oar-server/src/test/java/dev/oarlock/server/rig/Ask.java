@@ -1,7 +1,7 @@
 package dev.oarlock.server.rig;
 
-import dev.oarlock.server.figures.QueryResult;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.results.QueryResult;
 import dev.oarlock.server.service.SchedulerService;
 import java.math.BigDecimal;
 import java.util.ArrayList;

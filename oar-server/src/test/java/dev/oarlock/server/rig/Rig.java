@@ -110,7 +110,7 @@ public final class Rig implements AutoCloseable {
 
     /** As of the last commit. */
     public State state() {
-        return controller().view().state();
+        return controller().committed().state();
     }
 
     public JobHistory history() {
@@ -247,7 +247,7 @@ public final class Rig implements AutoCloseable {
 
     /** What was read by increments is what a full read finds. */
     public void checkAgainstFullRead() {
-        CommittedState incremental = controller().view();
+        CommittedState incremental = controller().committed();
         try (Store store = new Store(database, 0)) {
             PlanningFeed feed = new PlanningFeed(settings.planning());
             feed.feed(store.readAll(), store.state());

@@ -15,7 +15,7 @@ import dev.oarlock.server.request.JobRequestBuilder;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.JobSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,7 +47,7 @@ class AdmittedJobsTest {
             int stored = 0;
             for (int count = 0; count < REQUESTS; count++) {
                 JobRequest request;
-                Spec admitted;
+                JobSpec admitted;
                 try {
                     request = request(count % FIELDS, text(count / FIELDS));
                     admitted = rig.service().submissions().admitted(Rig.ANN, request);

@@ -72,9 +72,7 @@ class RecurrencesTest {
     @Test
     void aJobComesOnceAtEachTimeWhateverTheServerDoes() {
         add(
-                job("{host='node2'}/core=2", "sleep 5")
-                        .name("nightly")
-                        .array(JobArray.of(null, List.of("a"), List.of(), null)),
+                job("{host='node2'}/core=2", "sleep 5").name("nightly").array(new JobArray(1, List.of("a"), null)),
                 "0 * * * *",
                 false);
         jump(HOUR - 1);

@@ -91,9 +91,7 @@ class StoreTest {
                 .types(List.of("idempotent", "timesharing=user,*"))
                 .commandLine(AWKWARD)
                 .key("k"));
-        rig.submit(job("core=1", "true")
-                .afterOk(List.of(parent))
-                .array(JobArray.of(null, List.of("a b", AWKWARD), List.of(), 1L)));
+        rig.submit(job("core=1", "true").afterOk(List.of(parent)).array(new JobArray(2, List.of("a b", AWKWARD), 1)));
         rig.submit(job("host=1,walltime=0:1", "").reservedFor(rig.now() + 1000));
 
         for (long seconds : List.of(0L, 60L, 2000L)) {

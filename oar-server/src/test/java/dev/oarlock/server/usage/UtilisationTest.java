@@ -14,7 +14,7 @@ import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.Settings;
-import dev.oarlock.server.figures.RunTotals;
+import dev.oarlock.server.results.RunTotals;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
 import java.io.IOException;

@@ -61,7 +61,7 @@ class LikelyStartRestTest {
             rig.restart(60);
             rig.advance(2 * 3600);
 
-            assertThat(rig.controller().view().snapshot().hints().runs().get("ann"))
+            assertThat(rig.controller().committed().snapshot().hints().runs().get("ann"))
                     .extracting(PastRun::seconds)
                     .containsExactly(300L, 100L);
         }

@@ -19,7 +19,7 @@ final class JobFeatures {
     private static final double LEAST_BACKLOG = 6 * 3600;
 
     /** New ones go last, since a model reads as many as it was trained on. */
-    private static final List<Feature<JobFacts>> ALL = List.of(
+    private static final List<Feature<JobTraits>> ALL = List.of(
             new Feature<>("walltime", job -> job.logWalltime),
             new Feature<>("walltime-linear", job -> job.walltime / job.totals.longest()),
             new Feature<>("size", job -> job.logSize),
@@ -40,7 +40,7 @@ final class JobFeatures {
             new Feature<>("wait-in-days", job -> job.waited / DAY / 2),
             new Feature<>("wait-over-longest-walltime", job -> job.waited / job.totals.longest() / 2),
             new Feature<>("wait-over-backlog", job -> job.waited / job.totals.backlog()),
-            new Feature<>("wait-over-oldest", JobFacts::seniority),
+            new Feature<>("wait-over-oldest", JobTraits::seniority),
             new Feature<>("slowdown", job -> Math.log(1 + job.waited / (job.walltime + SHORTEST)) / 2),
             new Feature<>("hopeful-slowdown", job -> Math.log(1 + job.waited / job.hopefulRun()) / 4),
             new Feature<>("oldest", job -> job.isOldest() ? Math.log(1 + job.waited / job.totals.longest()) : 0),
@@ -59,7 +59,7 @@ final class JobFeatures {
             new Feature<>("predicted-area", job -> Math.log(1 + job.predictedRun() * job.share / 600) / 2),
             new Feature<>("predicted-slowdown", job -> Math.log(1 + job.waited / job.predictedRun()) / 2),
             new Feature<>("wait-over-predicted-backlog", job -> Math.log(1 + job.lateness)),
-            new Feature<>("far-over-predicted-backlog", JobFacts::farLate),
+            new Feature<>("far-over-predicted-backlog", JobTraits::farLate),
             new Feature<>("far-over-times-slack", job -> job.farLate() * job.walltimeSlack),
             new Feature<>("blocked-times-slack", job -> job.jobs.fitsNow() ? 0 : job.walltimeSlack),
             new Feature<>("walltime-doubt", job -> job.walltimeDoubt));
@@ -70,7 +70,7 @@ final class JobFeatures {
     private final boolean withOutlook;
     private final float[] row;
 
-    private static final class JobFacts {
+    private static final class JobTraits {
         final Alike jobs;
         final PassSummary.WorkTotals totals;
         final UserHabits habits;
@@ -95,7 +95,7 @@ final class JobFeatures {
         /** Its wait, against about what it would wait if jobs were served by arrival. */
         final double lateness;
 
-        JobFacts(Alike jobs, PassSummary situation) {
+        JobTraits(Alike jobs, PassSummary situation) {
             Job job = jobs.first();
             Amounts size = jobs.size();
             Amounts capacity = situation.capacity();
@@ -155,7 +155,7 @@ final class JobFeatures {
 
     /** Valid until the next call. */
     float[] of(Alike jobs) {
-        JobFacts seen = new JobFacts(jobs, situation);
+        JobTraits seen = new JobTraits(jobs, situation);
         Feature.read(ALL, seen, row);
         if (withOutlook) {
             situation.outlook().draw(jobs.first().walltime(), seen.share, row, ALL.size());

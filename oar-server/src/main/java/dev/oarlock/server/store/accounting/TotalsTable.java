@@ -1,7 +1,7 @@
 package dev.oarlock.server.store.accounting;
 
-import dev.oarlock.server.figures.AccountTotals;
-import dev.oarlock.server.figures.UsageTotal;
+import dev.oarlock.server.results.AccountTotals;
+import dev.oarlock.server.results.UsageTotal;
 import dev.oarlock.server.store.Database;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.oarlock.server.store.backup;
 
 import dev.oarlock.core.json.Json;
-import dev.oarlock.server.figures.BackupManifest;
+import dev.oarlock.server.results.BackupManifest;
 import dev.oarlock.server.store.Database;
 import java.io.BufferedOutputStream;
 import java.io.IOException;

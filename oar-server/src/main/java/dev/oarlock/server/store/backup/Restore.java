@@ -3,7 +3,7 @@ package dev.oarlock.server.store.backup;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.oarlock.core.json.Json;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.figures.BackupManifest;
+import dev.oarlock.server.results.BackupManifest;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.Store;
 import java.io.EOFException;

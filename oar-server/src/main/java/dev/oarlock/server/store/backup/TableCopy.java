@@ -2,7 +2,7 @@ package dev.oarlock.server.store.backup;
 
 import com.fasterxml.jackson.databind.MappingIterator;
 import dev.oarlock.core.json.Json;
-import dev.oarlock.server.figures.BackupManifest;
+import dev.oarlock.server.results.BackupManifest;
 import dev.oarlock.server.store.Batches;
 import dev.oarlock.server.store.Database;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.Spec;
+import dev.oarlock.server.state.JobSpec;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +77,7 @@ public record OarJob(
     }
 
     /** The job as it was when it was submitted. */
-    public JobRecord waiting(Spec spec) {
+    public JobRecord waiting(JobSpec spec) {
         JobRecord.ArrayPlace member =
                 new JobRecord.ArrayPlace(arrayId(), (int) Math.max(1, row.number("array_index")), "");
         return JobRecord.waiting(id(), spec, member, row.number("submission_time"))

@@ -1,7 +1,7 @@
 package dev.oarlock.server.store.query;
 
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.figures.QueryResult;
+import dev.oarlock.server.results.QueryResult;
 import dev.oarlock.wire.link.Background;
 import java.math.BigDecimal;
 import java.sql.Connection;

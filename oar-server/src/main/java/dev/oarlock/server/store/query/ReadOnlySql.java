@@ -2,8 +2,8 @@ package dev.oarlock.server.store.query;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.AccountingSettings;
-import dev.oarlock.server.figures.QueryResult;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.results.QueryResult;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.Background;
 import java.sql.SQLException;

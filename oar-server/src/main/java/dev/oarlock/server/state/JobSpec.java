@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param key lets a repeated submission find the first
  */
 @RecordBuilder
-public record Spec(
+public record JobSpec(
         long id,
         String user,
         @Nullable String name,
@@ -26,15 +26,15 @@ public record Spec(
         @Nullable Integer arraySize,
         String commandLine,
         @Nullable String key)
-        implements SpecBuilder.With {
+        implements JobSpecBuilder.With {
 
-    public Spec {
+    public JobSpec {
         name = Absence.unlessEmpty(name);
         arraySize = Absence.unlessZero(arraySize);
     }
 
     /** The key stays with the first spec, by which a retry is answered. */
-    public Spec amended(long newId, JobDemand changed) {
+    public JobSpec amended(long newId, JobDemand changed) {
         return with().id(newId).demand(changed).key(null).build();
     }
 

@@ -1,4 +1,4 @@
-package dev.oarlock.server.figures;
+package dev.oarlock.server.results;
 
 /** What the ended jobs of one user, project, queue or day add up to. */
 public record UsageTotal(

@@ -1,4 +1,4 @@
-package dev.oarlock.server.figures;
+package dev.oarlock.server.results;
 
 import org.jdbi.v3.core.mapper.reflect.ColumnName;
 

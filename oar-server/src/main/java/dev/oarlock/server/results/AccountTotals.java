@@ -1,4 +1,4 @@
-package dev.oarlock.server.figures;
+package dev.oarlock.server.results;
 
 /**
  * What one user asked for and held in one project, over some days.

@@ -1,4 +1,4 @@
-package dev.oarlock.server.figures;
+package dev.oarlock.server.results;
 
 import dev.oarlock.core.replay.Schedule;
 import java.util.DoubleSummaryStatistics;

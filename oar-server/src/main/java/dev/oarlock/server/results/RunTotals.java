@@ -1,4 +1,4 @@
-package dev.oarlock.server.figures;
+package dev.oarlock.server.results;
 
 import dev.oarlock.core.agent.UsageReport.GpuUse;
 import org.jdbi.v3.core.mapper.Nested;
