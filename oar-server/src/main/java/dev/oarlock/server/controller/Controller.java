@@ -190,6 +190,9 @@ public final class Controller implements AutoCloseable {
             publish(open.view(), rows);
             nextWake = Math.max(now + 1, Math.min(cycles.next(), Timers.next(open.state(), settings)));
             batch.stream().filter(PendingDecision::isAwaited).forEach(pending -> replies.execute(pending::answer));
+        } catch (Error e) {
+            batch.forEach(pending -> pending.refuse(STOPPING));
+            throw e;
         } catch (RuntimeException e) {
             batch.forEach(pending -> pending.refuse("the server cannot write to its database; its log says why"));
             if (e instanceof Store.Deposed || e.getCause() instanceof Store.Deposed) {

@@ -4,6 +4,7 @@ import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.server.controller.Commit;
 import dev.oarlock.server.state.Dependency;
@@ -59,7 +60,9 @@ final class Invariants {
         Map<List<Long>, Map<String, Long>> used = new HashMap<>();
         Map<List<Long>, String> coreOwners = new HashMap<>();
         for (JobRecord job : holding) {
-            long parent = ids.contains(job.run().parent()) ? job.run().parent() : 0;
+            long parent = ids.contains(Absence.orZero(job.run().parent()))
+                    ? Absence.orZero(job.run().parent())
+                    : 0;
             String owner = job.types().timesharing().isPresent() ? "shared by " + job.user() : "job " + job.id();
             for (Allocation.Part part : job.run().allocation().parts()) {
                 used.computeIfAbsent(List.of(parent, (long) part.pool()), key -> new HashMap<>())
@@ -101,12 +104,16 @@ final class Invariants {
         RunClock timing = job.run().timing();
         long start = timing.allocatedAt();
         require(
-                start >= Math.max(job.types().postpone().orElse(0), job.demand().reservedStart()),
+                start
+                        >= Math.max(
+                                job.types().postpone().orElse(0),
+                                Absence.orZero(job.demand().reservedFor())),
                 "job %d starts early",
                 job.id());
         require(timing.end() <= job.types().deadline().orElse(Long.MAX_VALUE), "job %d misses its deadline", job.id());
         require(
-                job.types().inner().orElse(job.run().parent()) == job.run().parent(),
+                job.types().inner().orElse(Absence.orZero(job.run().parent()))
+                        == Absence.orZero(job.run().parent()),
                 "job %d is outside its container",
                 job.id());
         for (int node : job.run().nodes()) {
@@ -118,7 +125,7 @@ final class Invariants {
                 Maintenance window = row.window();
                 long end = job.types().besteffort() ? start + 1 : timing.end();
                 boolean collides = window.covers(node) && start < window.end() && end > window.start();
-                require(!collides || job.run().parent() != 0, "job %d runs into maintenance", job.id());
+                require(!collides || Absence.orZero(job.run().parent()) != 0, "job %d runs into maintenance", job.id());
             }
         }
         for (Dependency on : job.demand().dependencies()) {

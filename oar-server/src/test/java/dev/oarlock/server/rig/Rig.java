@@ -92,8 +92,16 @@ public final class Rig implements AutoCloseable {
 
     /** It also hears the servers after a restart. */
     public void onCommit(Consumer<Commit> listener) {
-        listeners.add(listener);
-        controller().onCommit(listener);
+        // The controller only logs a listener's exception, so a broken check would pass unseen.
+        Consumer<Commit> loud = commit -> {
+            try {
+                listener.accept(commit);
+            } catch (RuntimeException e) {
+                throw new AssertionError(e);
+            }
+        };
+        listeners.add(loud);
+        controller().onCommit(loud);
     }
 
     public SchedulerService service() {
