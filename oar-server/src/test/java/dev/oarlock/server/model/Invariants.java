@@ -144,7 +144,7 @@ final class Invariants {
                 .filter(other -> other.member().array() == job.member().array())
                 .count();
         require(
-                job.demand().arrayCap() == 0 || siblings <= job.demand().arrayCap(),
+                Absence.orZero(job.demand().arrayCap()) == 0 || siblings <= Absence.orZero(job.demand().arrayCap()),
                 "job %d passes its array's cap",
                 job.id());
         checkQuotas(state, job, holding);
