@@ -3,6 +3,7 @@ package dev.oarlock.wire.link;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -41,6 +42,9 @@ public final class Secrets {
         try {
             Files.write(draft, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            try (FileChannel folder = FileChannel.open(draft.getParent())) {
+                folder.force(true);
+            }
         } finally {
             Files.deleteIfExists(draft);
         }
