@@ -115,6 +115,8 @@ static int connect_to(const char *name) {
     if (connection < 0) {
         fail(EXIT_UNREACHABLE, "cannot make a socket: %s", strerror(errno));
     }
+    /* A frozen server takes no more bytes, and in the end no more connections. */
+    setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = PATIENCE_IN_DOUBT_SECONDS}, sizeof(struct timeval));
     int error = connect(connection, (struct sockaddr *)&address, sizeof address) ? errno : 0;
     if (folder >= 0) {
         close(folder);
@@ -134,7 +136,7 @@ int cluster_connect(void) {
             check_listener(connection);
             return connection;
         }
-        if (connection == -ECONNREFUSED || connection == -EINTR) {
+        if (connection == -ECONNREFUSED || connection == -EINTR || connection == -EAGAIN) {
             found = true;
         } else if (connection != -ENOENT && connection != -ENOTDIR) {
             fail(EXIT_UNREACHABLE, "cannot reach the server in %s: %s", directory, strerror(-connection));

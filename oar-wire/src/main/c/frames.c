@@ -21,6 +21,8 @@ int write_all(int to, const char *bytes, size_t length) {
         if (written >= 0) {
             bytes += written;
             length -= written;
+        } else if (errno == EAGAIN && to == server) {
+            give_up();
         } else if (errno == EAGAIN) {
             poll(&(struct pollfd){.fd = to, .events = POLLOUT}, 1, -1);
         } else if (errno != EINTR) {

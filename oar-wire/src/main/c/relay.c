@@ -18,8 +18,8 @@
 #define PATIENCE_SECONDS 6
 /* Whoever says "try again" is alive, and a failover or a large restart fits in this. */
 #define PATIENCE_WHEN_BUSY_SECONDS 20
-/* Once a command was sent it may have taken effect, and only the server can tell. */
-#define PATIENCE_IN_DOUBT_SECONDS 60
+/* A server at work sends a heartbeat several times in this. */
+#define SILENCE_SECONDS 10
 
 const char *command_name;
 bool unrepeatable;
@@ -141,11 +141,19 @@ static void serve(char type, const char *payload, size_t length) {
 
 /* Serves requests. Returns only if the connection is lost, or the command has a successor. */
 static void converse(void) {
+    int silence = 0;
     while (!successor) {
         struct pollfd watched[] = {{.fd = server, .events = POLLIN},
                                    {.fd = wants_input ? STDIN_FILENO : -1, .events = POLLIN},
                                    {.fd = signals, .events = POLLIN}};
-        if (poll(watched, 3, -1) < 0) {
+        /* A command that can outlive the server, or that takes signals, waits for as long as it takes. */
+        int ready = poll(watched, 3, note || signals >= 0 ? -1 : SILENCE_SECONDS * 1000);
+        if (ready == 0 && (silence += SILENCE_SECONDS) >= PATIENCE_IN_DOUBT_SECONDS) {
+            give_up();
+        } else if (ready == 0 && silence == SILENCE_SECONDS) {
+            cluster_say_waiting();
+        }
+        if (ready <= 0) {
             continue;
         }
         if (watched[2].revents) {
@@ -157,6 +165,7 @@ static void converse(void) {
         if (!watched[0].revents) {
             continue;
         }
+        silence = 0;
         char type;
         size_t length;
         char *payload = receive_frame(&type, &length);
@@ -182,12 +191,13 @@ static double seconds(void) {
     return now.tv_sec + now.tv_nsec / 1e9;
 }
 
-static _Noreturn void give_up(void) {
+void give_up(void) {
+    restore_terminal();
     if (busy) {
         fail(EXIT_UNREACHABLE, "%s", busy);
     }
     if (sent_before) {
-        fprintf(stderr, "%s: the connection was lost, so the command may or may not have taken effect.\n", command_name);
+        fprintf(stderr, "%s: no answer came, so the command may or may not have taken effect.\n", command_name);
     }
     cluster_give_up();
 }

@@ -8,11 +8,16 @@
 #define PROTOCOL_VERSION "1"
 #define EXIT_UNREACHABLE 3
 #define CHUNK 65536
+/* Once a command was sent it may have taken effect, and only the server can tell. */
+#define PATIENCE_IN_DOUBT_SECONDS 60
 
 /* The name that the relay was called by. */
 extern const char *command_name;
 
 _Noreturn void fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Says that the server does not answer, and exits. */
+_Noreturn void give_up(void);
 
 /* Output was shown, or input used up, so the command cannot be sent again. */
 extern bool unrepeatable;

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,7 +23,7 @@ public final class Link<I, O> implements AutoCloseable {
     private final Codec<O> outgoing;
     private final int queueLimit;
     private final Future<?> heartbeats;
-    private List<O> queue = new ArrayList<>();
+    private List<Supplier<O>> queue = new ArrayList<>();
     private boolean writing;
     private boolean closed;
 
@@ -44,7 +45,12 @@ public final class Link<I, O> implements AutoCloseable {
     }
 
     /** Never blocks. Once the link is closed the message is dropped. */
-    public synchronized void send(O message) {
+    public void send(O message) {
+        sendLazily(() -> message);
+    }
+
+    /** The same for a message that the writing thread makes. If that fails, the link closes. */
+    public synchronized void sendLazily(Supplier<O> message) {
         if (closed) {
             return;
         }
@@ -78,12 +84,12 @@ public final class Link<I, O> implements AutoCloseable {
     private void write() {
         try {
             do {
-                List<O> batch = take();
+                List<Supplier<O>> batch = take();
                 if (batch.isEmpty()) {
                     connection.buffer(new byte[0]);
                 }
-                for (O message : batch) {
-                    buffer(message);
+                for (Supplier<O> message : batch) {
+                    buffer(message.get());
                 }
                 connection.flush();
             } while (more());
@@ -109,8 +115,8 @@ public final class Link<I, O> implements AutoCloseable {
         }
     }
 
-    private synchronized List<O> take() {
-        List<O> batch = queue;
+    private synchronized List<Supplier<O>> take() {
+        List<Supplier<O>> batch = queue;
         queue = new ArrayList<>();
         notifyAll();
         return batch;

@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class FairExecutor implements AutoCloseable {
     static final int MOST_COMMANDS = 4096;
-    static final long MOST_BYTES = 256 << 20;
+    static final long MOST_BYTES = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
 
     private final ThreadPoolExecutor workers;
     private final int threadsPerUser;

@@ -28,6 +28,7 @@ final class Frame {
 
     // To the relay.
     static final byte STDOUT = 'o';
+    /** An empty one is a heartbeat. */
     static final byte STDERR = 'e';
     /** "LIMIT PATH", where the path "-" is standard input. */
     static final byte READ_FILE = 'r';

@@ -3,14 +3,17 @@ package dev.oarlock.wire.relay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.wire.link.Background;
 import java.io.ByteArrayOutputStream;
 import java.net.ProtocolException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,7 @@ public final class Session {
             String what, int limit, ByteArrayOutputStream data, CompletableFuture<byte[]> answer) {}
 
     private static final int CHUNK = 1 << 16;
+    private static final Duration HEARTBEAT = Duration.ofSeconds(3);
 
     private final String user;
     private final Invocation invocation;
@@ -42,6 +46,7 @@ public final class Session {
     private IntConsumer signalListener = number -> {};
     private Consumer<TerminalSize> windowListener = window -> {};
     private long toSkip;
+    private final Future<?> heartbeats;
 
     Session(String user, Invocation invocation, RelayService.Outlet outlet, Executor workers) {
         this.user = user;
@@ -49,6 +54,14 @@ public final class Session {
         this.outlet = outlet;
         this.workers = workers;
         this.toSkip = Math.max(0, invocation.shown());
+        this.heartbeats = Background.every(HEARTBEAT, this::beat);
+    }
+
+    /** By these the relay tells a slow command from a frozen server. */
+    private synchronized void beat() {
+        if (outlet.drained().isDone() && !heartbeats.isCancelled()) {
+            outlet.send(Frame.header(Frame.STDERR, 0));
+        }
     }
 
     /** The caller, as the kernel or an agent vouches. */
@@ -163,6 +176,7 @@ public final class Session {
     /** From now on the signals that would end the relay come here, by number. */
     public synchronized void onSignal(IntConsumer listener) {
         signalListener = listener;
+        heartbeats.cancel(false);
         add(Frame.FORWARD_SIGNALS, new byte[0]);
     }
 
@@ -183,6 +197,7 @@ public final class Session {
      * with this note. The command must print the same output again: what was already shown is left out.
      */
     public synchronized void remember(String note) {
+        heartbeats.cancel(false);
         add(Frame.NOTE, note.getBytes(UTF_8));
     }
 
@@ -201,10 +216,12 @@ public final class Session {
     }
 
     void closed() {
+        heartbeats.cancel(false);
         closed.complete(null);
     }
 
     synchronized void end(byte type, String text) {
+        heartbeats.cancel(false);
         add(type, text.getBytes(UTF_8));
         flush();
         outlet.close();

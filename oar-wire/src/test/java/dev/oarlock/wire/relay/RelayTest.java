@@ -107,6 +107,21 @@ class RelayTest {
     }
 
     @Test
+    void saysThatItWaitsForAFrozenServerButNotForASlowCommand() throws Exception {
+        Process slow = start("exec probe cat 2>&1");
+        Path frozen = Files.createDirectory(folder.resolve("frozen"));
+        try (RelaySocket unserved = RelaySocket.bind(frozen.resolve(RelaySocket.SERVER))) {
+            Process waiting = start(" OAR_DIR=frozen exec probe echo thawed 2>&1");
+
+            assertThat(waiting.inputReader(UTF_8).readLine()).contains("waiting for the server");
+            unserved.serve(commands);
+            assertThat(waiting.inputReader(UTF_8).readLine()).isEqualTo("none [thawed]");
+        }
+        slow.getOutputStream().close();
+        assertThat(slow.getInputStream().readAllBytes()).isEmpty();
+    }
+
+    @Test
     void makesTheTerminalRawAndPutsItBack() throws Exception {
         Process terminal = start("exec script -qc 'stty rows 30 cols 90; probe terminal; stty -a' /dev/null");
         BufferedReader screen = terminal.inputReader(UTF_8);
