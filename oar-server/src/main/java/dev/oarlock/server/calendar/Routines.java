@@ -1,11 +1,17 @@
 package dev.oarlock.server.calendar;
 
+import dev.oarlock.wire.link.Background;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 import org.quartz.CronExpression;
 import org.quartz.CronScheduleBuilder;
 import org.quartz.DisallowConcurrentExecution;
@@ -32,7 +38,14 @@ public final class Routines implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Routines.class);
     private static final String TASK = "task";
 
+    private static final Duration CLOCK_CHECK = Duration.ofMinutes(1);
+
     private final Scheduler quartz;
+    private final Map<String, LastUse> lastUses = new ConcurrentHashMap<>();
+    private volatile @Nullable Future<?> clockChecks;
+
+    /** When a routine was last set or run, by the wall clock, and how to set it afresh. */
+    private record LastUse(Instant time, Runnable setAgain) {}
 
     /** Public because Quartz makes its instances. */
     @DisallowConcurrentExecution
@@ -70,6 +83,15 @@ public final class Routines implements AutoCloseable {
 
     public void start() {
         call(quartz::start);
+        clockChecks = Background.every(CLOCK_CHECK, () -> followClockBack(Instant.now()));
+    }
+
+    /** Quartz would wait until a clock that was ahead for a moment came to that time again. */
+    void followClockBack(Instant now) {
+        lastUses.values().stream()
+                .filter(use -> use.time().isAfter(now.plus(CLOCK_CHECK)))
+                .toList()
+                .forEach(use -> use.setAgain().run());
     }
 
     /** The first run is one period from now. */
@@ -81,34 +103,41 @@ public final class Routines implements AutoCloseable {
         set(
                 name,
                 TriggerBuilder.newTrigger().startAt(Instant.now().plus(period)).withSchedule(schedule),
-                task);
+                task,
+                () -> every(name, period, task));
     }
 
     /** At the times that an expression gives, in that expression's time zone. It must have one still to come. */
     public void cron(String name, CronExpression times, Runnable task) {
         CronScheduleBuilder schedule =
                 CronScheduleBuilder.cronSchedule(times).withMisfireHandlingInstructionFireAndProceed();
-        set(name, TriggerBuilder.newTrigger().withSchedule(schedule), task);
+        set(name, TriggerBuilder.newTrigger().withSchedule(schedule), task, () -> cron(name, times, task));
     }
 
     /** Once; at once if the time has passed. */
     public void at(String name, Instant time, Runnable task) {
-        set(name, TriggerBuilder.newTrigger().startAt(time), task);
+        set(name, TriggerBuilder.newTrigger().startAt(time), task, () -> at(name, Instant.now(), task));
     }
 
     public void cancel(String name) {
+        lastUses.remove(name);
         call(() -> quartz.deleteJob(JobKey.jobKey(name)));
     }
 
     /** A routine that is running is not interrupted, since that would close H2's file. */
     @Override
     public void close() {
+        Optional.ofNullable(clockChecks).ifPresent(checks -> checks.cancel(false));
         call(quartz::shutdown);
     }
 
-    private void set(String name, TriggerBuilder<? extends Trigger> trigger, Runnable task) {
+    private void set(String name, TriggerBuilder<? extends Trigger> trigger, Runnable task, Runnable setAgain) {
+        lastUses.put(name, new LastUse(Instant.now(), setAgain));
         JobDetail job = JobBuilder.newJob(Routine.class).withIdentity(name).build();
-        job.getJobDataMap().put(TASK, task);
+        job.getJobDataMap().put(TASK, (Runnable) () -> {
+            lastUses.computeIfPresent(name, (same, use) -> new LastUse(Instant.now(), use.setAgain()));
+            task.run();
+        });
         call(() -> quartz.scheduleJob(job, Set.of(trigger.withIdentity(name).build()), true));
     }
 

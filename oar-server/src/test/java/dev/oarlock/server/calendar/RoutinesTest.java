@@ -7,6 +7,7 @@ import java.text.ParseException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -42,5 +43,18 @@ class RoutinesTest {
         routines.start();
         await().until(() -> ran.containsAll(List.of("new", "cron")));
         assertThat(ran).doesNotContain("old", "cancelled");
+    }
+
+    @Test
+    void aRoutineThatWasSetWhileTheClockWasAheadDoesNotWaitForThatTime() {
+        try (Routines calendar = new Routines()) {
+            CompletableFuture<Boolean> ran = new CompletableFuture<>();
+            calendar.start();
+            calendar.at("later", Instant.now().plusSeconds(3600), () -> ran.complete(true));
+
+            calendar.followClockBack(Instant.now().minusSeconds(86_400));
+
+            assertThat(ran).succeedsWithin(Duration.ofMinutes(1));
+        }
     }
 }
