@@ -1,6 +1,7 @@
 package dev.oarlock.core.agent;
 
 import dev.oarlock.core.data.Input;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param hosts the command runs on the first, unless there is a front
  * @param front for a deploy or cosystem job, the node where it runs while its hosts are left alone; otherwise empty
  */
+@RecordBuilder
 public record RunSpec(
         UUID run,
         long decidedAt,
@@ -23,7 +25,8 @@ public record RunSpec(
         Command command,
         TimeLimits timing,
         List<HostShare> hosts,
-        String front) {
+        String front)
+        implements RunSpecBuilder.With {
     public RunSpec {
         hosts = List.copyOf(hosts);
         if (hosts.isEmpty()) {
@@ -79,6 +82,7 @@ public record RunSpec(
      * @param variables exported by the submitter. The job's own variables win over them
      * @param inputs null for none
      */
+    @RecordBuilder
     public record Command(
             @Nullable String line,
             boolean interactive,
@@ -86,7 +90,8 @@ public record RunSpec(
             String stdout,
             String stderr,
             Map<String, String> variables,
-            @Nullable List<Input> inputs) {
+            @Nullable List<Input> inputs)
+            implements RunSpecCommandBuilder.With {
         public Command {
             variables = Collections.unmodifiableMap(new TreeMap<>(variables));
             inputs = inputs == null || inputs.isEmpty() ? null : List.copyOf(inputs);
@@ -141,4 +146,8 @@ public record RunSpec(
 
     /** One GPU, or a share of it: a whole one has 1000 thousandths. */
     public record BoundGpu(int index, String uuid, int thousandths) {}
+
+    public RunSpec withVariables(Map<String, String> variables) {
+        return withCommand(command.withVariables(variables));
+    }
 }

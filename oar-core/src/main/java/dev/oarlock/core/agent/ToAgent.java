@@ -22,6 +22,10 @@ public sealed interface ToAgent {
         public Launch again() {
             return new Launch(node, spec, true, peers);
         }
+
+        public Launch with(RunSpec other) {
+            return new Launch(node, other, repeated, peers);
+        }
     }
 
     /** SIGTERM, the grace time, then SIGKILL. Answered with ENDED once the node is clean, for an unknown run too. */

@@ -49,7 +49,7 @@ public final class NodeRun implements MeteredRun {
             NodeRuns.RunListener watcher) {}
 
     private final String name;
-    private final RunRecord record;
+    private volatile RunRecord record;
     private final Cgroup cgroup;
     private final Services services;
     private final @Nullable InputStaging staging;
@@ -102,6 +102,8 @@ public final class NodeRun implements MeteredRun {
             end("rebooted", "");
         } else if (!status.isPrepared()) {
             prepare(node);
+        } else {
+            record = record.withoutPayload();
         }
         check();
     }
@@ -166,6 +168,7 @@ public final class NodeRun implements MeteredRun {
             SupervisorPlan plan = SupervisorPlan.of(
                     record, services.site(), walltimeSeconds, status.stagedMillis(), environment, entries);
             services.supervisors().start(name, plan);
+            record = record.withoutPayload();
         } catch (IOException | Refusal | IndexOutOfBoundsException e) {
             end("launch", String.valueOf(e.getMessage()));
         }

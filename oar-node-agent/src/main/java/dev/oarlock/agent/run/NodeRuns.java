@@ -49,6 +49,7 @@ public final class NodeRuns implements AutoCloseable {
 
     private final Map<String, Confinement> nodes = new LinkedHashMap<>();
     private final NodeRun.Services services;
+    private final EndedRuns forgotten;
     private final String boot;
     private final long bootedAt;
     private final Map<String, NodeRun> runs = new ConcurrentHashMap<>();
@@ -67,6 +68,7 @@ public final class NodeRuns implements AutoCloseable {
             throws IOException {
         machines.forEach(machine -> nodes.put(machine.name(), new Confinement(machine, hierarchies)));
         Spool spool = new Spool(site.directory().resolve("spool"));
+        forgotten = new EndedRuns(spool.root());
         services = new NodeRun.Services(
                 site, spool, new SupervisorClient(site.supervisor(), spool.root(), hierarchies), caches, watcher);
         boot = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
@@ -199,7 +201,11 @@ public final class NodeRuns implements AutoCloseable {
         if (run != null) {
             run.stop();
         } else if (nodes.containsKey(stop.node())) {
-            refuse(stop.run(), stop.node(), Outcome.Cause.STOPPED, "");
+            forgotten
+                    .find(stop.run(), stop.node())
+                    .ifPresentOrElse(
+                            services.watcher()::reported,
+                            () -> refuse(stop.run(), stop.node(), Outcome.Cause.STOPPED, ""));
         }
     }
 
@@ -214,6 +220,9 @@ public final class NodeRuns implements AutoCloseable {
         neverStarted.remove(name);
         NodeRun run = runs.get(name);
         if (run != null && run.report().phase() == Phase.ENDED) {
+            if (!run.spec().isNotice()) {
+                forgotten.add(run.report());
+            }
             services.spool().delete(name);
             runs.remove(name);
         }

@@ -18,4 +18,9 @@ record RunRecord(String node, RunSpec spec, Peers peers, String boot, String scr
     RunSpec.HostShare host() {
         return spec.host(node);
     }
+
+    /** Once the supervisor has the variables, the agent need not hold them. */
+    RunRecord withoutPayload() {
+        return new RunRecord(node, spec.withVariables(Map.of()), peers, boot, scratch, cgroups);
+    }
 }
