@@ -3,6 +3,7 @@ package dev.oarlock.cli;
 import dev.oarlock.cli.accounting.Oaraccounting;
 import dev.oarlock.cli.admin.ListAudit;
 import dev.oarlock.cli.admin.ListQueues;
+import dev.oarlock.cli.admin.ManageStrays;
 import dev.oarlock.cli.admin.MoveToFront;
 import dev.oarlock.cli.admin.Oaradmissionrules;
 import dev.oarlock.cli.admin.Oarnodesetting;
@@ -118,6 +119,7 @@ final class CommandCatalog {
                 new ImportOar().in(server),
                 new BackUp().in(server),
                 new RestoreBackup(),
+                new ManageStrays().in(server),
                 new MoveDatabase(),
                 new AwaitNodes().in(server),
                 new EndJobs().in(server));

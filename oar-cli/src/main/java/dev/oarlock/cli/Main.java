@@ -2,6 +2,7 @@ package dev.oarlock.cli;
 
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.store.embedded.DamagedDatabase;
 import dev.oarlock.wire.relay.ParserPool;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Version;
@@ -48,7 +49,7 @@ public final class Main {
                     name,
                     ParserPool.explain(e) + "\nTry \""
                             + e.getCommandLine().getCommandSpec().qualifiedName() + " --help\".");
-        } catch (Refusal e) {
+        } catch (Refusal | DamagedDatabase e) {
             return fail(name, e.getMessage());
         } catch (AccessDeniedException e) {
             return fail(

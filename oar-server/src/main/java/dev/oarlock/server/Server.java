@@ -3,6 +3,7 @@ package dev.oarlock.server;
 import dev.oarlock.server.agents.AgentPort;
 import dev.oarlock.server.agents.Enrolment;
 import dev.oarlock.server.backup.Backups;
+import dev.oarlock.server.calendar.SteadyClock;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.importing.Importer;
@@ -46,7 +47,7 @@ public final class Server implements AutoCloseable {
         Database database = keep(parts, Database.connect(settings.directory(), settings.database()));
         lease = keep(parts, Lease.acquire(database));
         PluginFolder plugins = keep(parts, PluginFolder.open(settings.plugins()));
-        scheduler = keep(parts, new Scheduler(database, settings, plugins, InstantSource.system()));
+        scheduler = keep(parts, new Scheduler(database, settings, plugins, SteadyClock.system()));
         plugins.problems().forEach(problem -> LOG.warn("{}", problem));
         Controller controller = scheduler.controller();
         backups = new Backups(database, settings.backups(), controller);

@@ -3,8 +3,8 @@ package dev.oarlock.cli.admin;
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.jobs.JobResults;
 import dev.oarlock.cli.jobs.JobSelection;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.wire.relay.Session;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,8 +20,12 @@ public final class MoveToFront extends ServerCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        List<Long> ids = selection.ids(service(), job -> !job.hasStarted() && !job.isReservation());
+        Caller caller = caller(session);
         return JobResults.report(
-                session, service().control().promote(caller(session), ids), "is at the front of its queue.");
+                session,
+                selection
+                        .ids(service(), caller, job -> !job.hasStarted() && !job.isReservation())
+                        .thenCompose(ids -> service().control().promote(caller, ids)),
+                "is at the front of its queue.");
     }
 }

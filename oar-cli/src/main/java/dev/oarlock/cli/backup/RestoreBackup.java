@@ -6,6 +6,7 @@ import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.results.BackupManifest;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.backup.Restore;
+import dev.oarlock.server.store.backup.RestoreSafeguards;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -18,7 +19,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "restore",
-        description = "Fill a new database from a backup, with the server stopped. Nothing is written over.",
+        description =
+                "Fill a new database from a backup, with the server stopped. A damaged one is moved aside, and none is written over.",
         footer = {
             "  oar restore oarlock-20270105-020000.zip --dir /srv/oarlock     into embedded H2",
             "  oar restore oarlock-20270105-020000.zip --db 'jdbc:mariadb://db/oarlock?user=oar&password=...'"
@@ -36,13 +38,33 @@ public final class RestoreBackup implements Callable<Integer> {
         if (!Files.isRegularFile(file)) {
             throw Refusal.malformed("there is no file " + file + "; name a backup");
         }
-        try (FileChannel unused = server.lock();
-                Database database = Database.connect(settings.directory(), settings.database())) {
-            BackupManifest manifest = Restore.into(database, file, Instant.now().getEpochSecond());
-            System.out.println("Restored " + proof(manifest) + ", as of " + Instant.ofEpochSecond(manifest.takenAt())
-                    + ". Start the server on it.");
+        long now = Instant.now().getEpochSecond();
+        try (FileChannel unused = server.lock()) {
+            if (settings.database().isEmpty()) {
+                Database.setAsideIfDamaged(settings.directory(), now)
+                        .ifPresent(folder -> System.out.println("Moved the damaged database to " + folder + "."));
+            }
+            try (Database database = Database.connect(settings.directory(), settings.database())) {
+                System.out.print(report(Restore.recover(database, file, now)));
+            }
             return 0;
         }
+    }
+
+    private static String report(Restore.Restored restored) {
+        RestoreSafeguards.Taken taken = restored.safeguards();
+        return """
+   Restored %s, as of %s.
+   The next job's id is %s, so that none is used twice.
+   %s waiting job(s) go on hold, since they may have run meanwhile. "oarresume --restored" releases them.
+   %s running job(s) carry on, or get the status that their nodes remember.
+   Start the server. "oar strays" then lists the runs that began after the backup.
+   """.formatted(
+                        proof(restored.manifest()),
+                        Instant.ofEpochSecond(restored.manifest().takenAt()),
+                        taken.nextJob(),
+                        taken.held(),
+                        taken.running());
     }
 
     static String proof(BackupManifest manifest) {

@@ -10,6 +10,8 @@ import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.config.WebSettings;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.DatabaseDoctor;
+import dev.oarlock.server.store.embedded.DamagedDatabase;
+import dev.oarlock.server.store.embedded.GuardedFile;
 import dev.oarlock.wire.doctor.Findings;
 import dev.oarlock.wire.link.TlsIdentity;
 import java.io.IOException;
@@ -33,8 +35,8 @@ import java.util.stream.Stream;
 
 /** What {@code oar doctor} checks on a host that has a server, or the settings for one. */
 record ServerDoctor(ServerOptions options, Findings findings) {
-    /** H2 keeps 45 s of old pages, which under full load comes to this. */
-    private static final long DISK_BYTES = 2L << 30;
+    /** Room for the largest array, and for a backup. */
+    private static final long DISK_BYTES = 1L << 30;
 
     private static final Duration CERTIFICATE_NOTICE = Duration.ofDays(30);
 
@@ -112,8 +114,8 @@ record ServerDoctor(ServerOptions options, Findings findings) {
     private void files(Settings settings, Path key) throws IOException {
         Path directory = settings.directory();
         Path embedded = Database.embeddedFile(directory);
-        if (settings.database().isEmpty() && Files.exists(embedded)) {
-            findings.ok("database", "embedded H2, " + (Files.size(embedded) >> 20) + " MB");
+        if (settings.database().isEmpty() && isSound(embedded) && Files.exists(embedded)) {
+            findings.ok("database", "embedded H2, " + (Files.size(embedded) >> 20) + " MB, as it was written");
             if (!Files.getOwner(embedded).equals(Files.getOwner(key))) {
                 findings.fail(
                         "database",
@@ -126,13 +128,23 @@ record ServerDoctor(ServerOptions options, Findings findings) {
             findings.warn(
                     "disk",
                     "only " + (disk.getUsableSpace() >> 20) + " MB are free in " + directory,
-                    "Keep 2 GB free. A server that cannot write takes no jobs.");
+                    "Keep 1 GB free. A server that cannot write takes no jobs.");
         }
         if (disk.type().startsWith("nfs")) {
             findings.warn(
                     "disk",
                     directory + " is on NFS, where locks and syncs are weaker and slower",
                     "Move it to a local disk, and name that with --dir.");
+        }
+    }
+
+    private boolean isSound(Path embedded) throws IOException {
+        try {
+            GuardedFile.check(embedded);
+            return true;
+        } catch (DamagedDatabase damage) {
+            findings.fail("database", damage.how(), DamagedDatabase.FIX + ".");
+            return false;
         }
     }
 

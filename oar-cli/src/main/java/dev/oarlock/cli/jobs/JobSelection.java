@@ -1,11 +1,13 @@
 package dev.oarlock.cli.jobs;
 
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.JobView;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,12 +33,20 @@ public final class JobSelection {
         return typed == null ? List.of() : JobIds.parseAll(typed);
     }
 
+    public boolean isGiven() {
+        return typed != null || condition != null;
+    }
+
     /**
      * Jobs that are named one by one are all there, so that each gets its answer. Of an array or a condition, only
-     * those that the command applies to.
+     * those that the command applies to. It waits for an array of the caller's that is still being stored.
      */
-    public List<Long> ids(SchedulerService service, Predicate<JobView> applies) {
-        if (typed == null && condition == null) {
+    public CompletableFuture<List<Long>> ids(SchedulerService service, Caller caller, Predicate<JobView> applies) {
+        return service.submissions().arraysStored(caller).thenApply(stored -> select(service, applies));
+    }
+
+    private List<Long> select(SchedulerService service, Predicate<JobView> applies) {
+        if (!isGiven()) {
             throw Refusal.malformed("name the jobs by their ids, which oarstat -u lists, or with --sql");
         }
         Set<Long> ids = new LinkedHashSet<>(arrays ? List.of() : named());

@@ -6,6 +6,7 @@ import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.Amendments;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Session;
@@ -59,13 +60,15 @@ public final class Oaralter extends ServerCommand {
                 resources == null ? List.of() : Alternatives.parse(List.of(), resources, session::notice),
                 Optional.ofNullable(filter).map(Filter::parse),
                 Optional.ofNullable(queue));
-        List<Long> ids = selection.ids(service(), job -> !job.hasStarted());
-        if (ids.isEmpty()) {
-            throw Refusal.malformed("that selects no waiting or held job");
-        }
-        return service()
-                .amendments()
-                .amend(caller(session), ids, change, session::notice)
+        Caller caller = caller(session);
+        return selection
+                .ids(service(), caller, job -> !job.hasStarted())
+                .thenCompose(ids -> {
+                    if (ids.isEmpty()) {
+                        throw Refusal.malformed("that selects no waiting or held job");
+                    }
+                    return service().amendments().amend(caller, ids, change, session::notice);
+                })
                 .thenComposeAsync(jobs -> Listing.print(session, jobs.stream().map(Oaralter::line)), session.workers());
     }
 

@@ -69,8 +69,9 @@ public final class Oardel extends ServerCommand {
     }
 
     private CompletableFuture<Integer> delete(Session session, Caller caller) {
-        CompletableFuture<List<Result>> results =
-                service().control().delete(caller, selection.ids(service(), job -> true));
+        CompletableFuture<List<Result>> results = selection
+                .ids(service(), caller, job -> true)
+                .thenCompose(ids -> service().control().delete(caller, ids));
         return JobResults.report(
                         session,
                         results,
@@ -90,11 +91,14 @@ public final class Oardel extends ServerCommand {
 
     private CompletableFuture<Integer> signal(Session session, Caller caller) {
         JobControl control = service().control();
-        List<Long> ids = selection.ids(service(), job -> job.state() == JobState.RUNNING);
+
         Signal sent = signal == null ? null : Signal.parse(signal);
         return JobResults.report(
                 session,
-                sent == null ? control.checkpoint(caller, ids) : control.signal(caller, ids, sent),
+                selection
+                        .ids(service(), caller, job -> job.state() == JobState.RUNNING)
+                        .thenCompose(ids ->
+                                sent == null ? control.checkpoint(caller, ids) : control.signal(caller, ids, sent)),
                 result -> (sent == null
                                 ? "Checkpointing the job " + result.job() + " ..."
                                 : "Signaling the job " + result.job() + " with " + sent.name() + " signal.\n")
@@ -107,13 +111,17 @@ public final class Oardel extends ServerCommand {
 
     private CompletableFuture<Integer> administer(Session session, Caller caller) {
         JobControl control = service().control();
-        List<Long> ids = selection.ids(service(), job -> besteffort || job.state() == JobState.FINISHING);
+
         String action = besteffort ? "Changing the best-effort type of" : "Forcing the end of";
         return JobResults.report(
                 session,
-                Failure.withStatus(
-                        NOT_AN_ADMINISTRATOR,
-                        () -> besteffort ? control.toggleBestEffort(caller, ids) : control.forceEnd(caller, ids)),
+                selection
+                        .ids(service(), caller, job -> besteffort || job.state() == JobState.FINISHING)
+                        .thenCompose(ids -> Failure.withStatus(
+                                NOT_AN_ADMINISTRATOR,
+                                () -> besteffort
+                                        ? control.toggleBestEffort(caller, ids)
+                                        : control.forceEnd(caller, ids))),
                 result -> action + " the job = " + result.job() + " ..." + verdict(result, "DONE"),
                 refusal -> 1);
     }

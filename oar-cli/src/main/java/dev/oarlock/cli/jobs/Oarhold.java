@@ -2,8 +2,8 @@ package dev.oarlock.cli.jobs;
 
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.wire.relay.Session;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,11 +29,15 @@ public final class Oarhold extends ServerCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        List<Long> ids = selection.ids(
-                service(), job -> job.state() == JobState.WAITING || (running && job.state() == JobState.RUNNING));
+        Caller caller = caller(session);
         return JobResults.report(
                 session,
-                service().control().hold(caller(session), ids, running),
+                selection
+                        .ids(
+                                service(),
+                                caller,
+                                job -> job.state() == JobState.WAITING || (running && job.state() == JobState.RUNNING))
+                        .thenCompose(ids -> service().control().hold(caller, ids, running)),
                 "Hold request was sent to the OAR server.");
     }
 }

@@ -33,8 +33,11 @@ public final class AwaitNodes extends ServerCommand {
     static CompletableFuture<Void> connected(SchedulerService service, Session session) {
         CompletableFuture<Void> connected = new CompletableFuture<>();
         session.onClose(() -> connected.cancel(false));
-        poll(service, connected);
-        return connected;
+        // Until the new server's first decision, the tables still show the nodes that were connected to the last.
+        return service.ping().thenCompose(decided -> {
+            poll(service, connected);
+            return connected;
+        });
     }
 
     private static void poll(SchedulerService service, CompletableFuture<Void> connected) {

@@ -53,6 +53,7 @@ record OarsubRequest(Session session, CallerFiles files, JobOptions options) {
                         () -> JobArray.of(
                                 options.arraySize, parameters, shards.size(), options.arrayCap, ARRAY_OPTIONS)))
                 .held(options.hold)
+                .variables(Exports.select(list(options.exported), invocation.environment(), session::notice))
                 .after(parents(options.after))
                 .afterOk(parents(options.afterOk))
                 .commandLine("oarsub " + ShellWord.line(invocation.arguments()))
@@ -80,8 +81,6 @@ record OarsubRequest(Session session, CallerFiles files, JobOptions options) {
                 .interactive(interactive)
                 .stdout(files.expanded(Absence.orEmpty(options.stdout)))
                 .stderr(files.expanded(Absence.orEmpty(options.stderr)))
-                .variables(Exports.select(
-                        list(options.exported), session.invocation().environment(), session::notice))
                 .checkpointSeconds(options.checkpoint)
                 .checkpointSignal(
                         options.signal == null

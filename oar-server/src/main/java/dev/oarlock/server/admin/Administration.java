@@ -2,6 +2,8 @@ package dev.oarlock.server.admin;
 
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.server.controller.Controller;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** What only an administrator may change. Whatever is wrong is refused at once, and each change leaves an audit row. */
 public final class Administration {
@@ -36,5 +38,14 @@ public final class Administration {
 
     public MaintenanceWindows maintenance() {
         return new MaintenanceWindows(changes);
+    }
+
+    public List<Strays.Stray> strays() {
+        return Strays.of(changes.controller().committed().state().nodes());
+    }
+
+    /** Those of these jobs, or all for an empty list. */
+    public CompletableFuture<List<Strays.Stray>> endStrays(List<Long> jobs) {
+        return changes.controller().decide(tx -> Strays.end(tx, changes.administrator(), jobs));
     }
 }

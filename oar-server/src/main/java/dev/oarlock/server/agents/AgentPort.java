@@ -158,10 +158,10 @@ public final class AgentPort implements AgentSender, AutoCloseable {
     }
 
     @Override
-    public void send(String node, ToAgent message) {
+    public void send(String node, Supplier<ToAgent> message) {
         ConnectedAgents.ConnectedAgent member = roster.of(node);
         if (member != null) {
-            member.link.send(message instanceof ToAgent.Launch launch ? withPeers(launch) : message);
+            member.link.sendLazily(() -> withPeers(message.get()));
         }
     }
 
@@ -170,7 +170,10 @@ public final class AgentPort implements AgentSender, AutoCloseable {
         roster.disconnect(member -> true);
     }
 
-    private ToAgent.Launch withPeers(ToAgent.Launch launch) {
+    private ToAgent withPeers(ToAgent message) {
+        if (!(message instanceof ToAgent.Launch launch)) {
+            return message;
+        }
         RunSpec spec = launch.spec();
         List<String> hosts = spec.hosts().stream().map(RunSpec.HostShare::name).toList();
         return new ToAgent.Launch(launch.node(), spec, launch.repeated(), peersOf(spec.run(), hosts));

@@ -9,6 +9,8 @@ import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.results.BackupManifest;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.backup.BackupWriter;
+import dev.oarlock.server.store.backup.Restore;
+import dev.oarlock.server.store.embedded.DamagedDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,19 +67,29 @@ public final class Backups {
         Path file = settings.folder().resolve(NAME.format(Instant.ofEpochSecond(now)));
         try {
             Files.createDirectories(settings.folder());
+            database.checkFiles();
             BackupManifest manifest = BackupWriter.write(database, file, now);
+            long lastJob = Restore.lastJobOf(file);
             List<Path> older = files(settings.folder()).stream()
                     .filter(other -> !other.equals(file))
                     .toList();
             for (Path old : older.subList(0, Math.max(0, older.size() + 1 - settings.kept()))) {
-                Files.delete(old);
+                // One that knows of later jobs than the new one is of a database that this one has wrongly replaced.
+                if (Restore.lastJobOf(old) <= lastJob) {
+                    Files.delete(old);
+                }
             }
             return new TakenBackup(file, manifest);
         } catch (IOException e) {
-            String message = "the backup to " + file + " failed: " + e.getMessage() + "; see to backup_folder";
-            controller.change(tx -> tx.siteEvent("BACKUP_FAILED", message));
-            throw Refusal.wrongState(message);
+            throw failure("the backup to " + file + " failed: " + e.getMessage() + "; see to backup_folder");
+        } catch (DamagedDatabase damage) {
+            throw failure("no backup was taken, since " + damage.getMessage());
         }
+    }
+
+    private Refusal failure(String message) {
+        controller.change(tx -> tx.siteEvent("BACKUP_FAILED", message));
+        return Refusal.wrongState(message);
     }
 
     /** Oldest first. Other files in the folder are left alone. */

@@ -5,11 +5,14 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.concurrent.Threads;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.decision.AgentConnections;
+import dev.oarlock.server.decision.ArrayTasks;
 import dev.oarlock.server.decision.Decision;
 import dev.oarlock.server.decision.Timers;
 import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.Store;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -34,7 +37,6 @@ import org.slf4j.LoggerFactory;
 public final class Controller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final int LARGEST_BATCH = 4096;
-    private static final long SECONDS_BETWEEN_FULL_READS = 3600;
 
     /** Bounds how long a jump of the clock goes unnoticed. */
     private static final long LONGEST_WAIT_SECONDS = 10;
@@ -58,7 +60,9 @@ public final class Controller implements AutoCloseable {
 
     private @Nullable ControllerSession session;
     private @Nullable Thread thread;
-    private long lastFullRead;
+    /** The last batch did an instalment of some larger work, so the next need not wait for an event. */
+    private boolean moreToDo;
+
     private long lastCommit = System.nanoTime();
     private volatile long nextWake;
     private volatile CommittedState view;
@@ -70,18 +74,23 @@ public final class Controller implements AutoCloseable {
         this.settings = settings;
         this.planner = planner;
         this.clock = clock;
-        this.epoch = Store.takeOver(database);
+        this.epoch = database.takeOver();
+        Store.dropLeftovers(database);
         ControllerSession first = new ControllerSession(new Store(database, epoch), settings, planner);
-        first.open();
         this.session = first;
+        first.open();
+        // Nobody may see a part of an array that a crash has cut short.
+        while (first.state().arrayTasks().stream().anyMatch(task -> task.jobsToStore() > 0)
+                && doInstalment(first, now())) {
+            first.commit(first.write(), (message, jobs) -> {});
+        }
         this.view = first.view();
-        this.lastFullRead = clock.instant().getEpochSecond();
         events.add(PendingDecision.of(AgentConnections::allLost));
     }
 
     /** Until then events only queue up. */
     public void start(AgentSender agents) {
-        thread = Threads.named("controller").newThread(() -> run(agents));
+        thread = Threads.named("controller").newThread(() -> run(new Outbox(agents, new JobHistory(database), this)));
         thread.start();
     }
 
@@ -133,10 +142,10 @@ public final class Controller implements AutoCloseable {
         return stopped.copy();
     }
 
-    private void run(AgentSender agents) {
+    private void run(Outbox outbox) {
         try {
             while (!closing) {
-                process(nextBatch(), agents);
+                process(nextBatch(), outbox);
             }
         } catch (Store.Deposed e) {
             LOG.error("Stopping: {}", e.getMessage());
@@ -152,7 +161,7 @@ public final class Controller implements AutoCloseable {
     private List<PendingDecision<?>> nextBatch() throws InterruptedException {
         List<PendingDecision<?>> batch = new ArrayList<>();
         long wake = Math.min(nextWake, now() + LONGEST_WAIT_SECONDS);
-        long untilWake = TimeUnit.MILLISECONDS.toNanos(wake * 1000 - clock.millis());
+        long untilWake = moreToDo ? 0 : TimeUnit.MILLISECONDS.toNanos(wake * 1000 - clock.millis());
         PendingDecision<?> first = events.poll(
                 Math.min(untilWake, session == null ? untilWake : cycles.nanosUntilDue()), TimeUnit.NANOSECONDS);
         if (first != null) {
@@ -175,15 +184,23 @@ public final class Controller implements AutoCloseable {
         }
     }
 
-    private void process(List<PendingDecision<?>> batch, AgentSender agents) {
+    private void process(List<PendingDecision<?>> batch, Outbox outbox) {
         long now = now();
         try {
-            ControllerSession open = session(agents, now);
-            batch.forEach(pending -> pending.decide(open, now));
-            Timers.due(open.state(), settings, now)
-                    .forEach(timer -> PendingDecision.of(timer).decide(open, now));
-            cycles.runIfDue(open, now);
-            ChangedRows rows = open.commit(agents);
+            ControllerSession open = session != null ? session : reopen(outbox.agents(), batch);
+            ChangedRows last;
+            try {
+                last = decide(batch, open, now);
+            } catch (RuntimeException e) {
+                if (Database.isOutage(e) || isDeposed(e)) {
+                    throw e;
+                }
+                open.startOverCarefully();
+                last = decide(batch, open, now);
+                // What failed may well fail again, and must not do so at full speed.
+                moreToDo = false;
+            }
+            ChangedRows rows = open.commit(last, outbox::send);
             lastCommit = System.nanoTime();
             // The cycle's own starts call for no other.
             open.takePlanChanged();
@@ -195,7 +212,7 @@ public final class Controller implements AutoCloseable {
             throw e;
         } catch (RuntimeException e) {
             batch.forEach(pending -> pending.refuse("the server cannot write to its database; its log says why"));
-            if (e instanceof Store.Deposed || e.getCause() instanceof Store.Deposed) {
+            if (isDeposed(e)) {
                 throw new Store.Deposed();
             }
             if (Database.isOutage(e)) {
@@ -205,23 +222,42 @@ public final class Controller implements AutoCloseable {
                 LOG.error("A transaction failed, and the state will be read again", e);
             }
             dropSession();
+            moreToDo = false;
             nextWake = now + 1;
         }
     }
 
-    private ControllerSession session(AgentSender agents, long now) {
-        ControllerSession open = session;
-        if (open == null) {
-            open = new ControllerSession(new Store(database, epoch), settings, planner);
-            session = open;
-            open.open();
-            // Reports were lost with the failed transaction, and each agent's next Hello repeats them.
-            agents.disconnectAll();
-            PendingDecision.of(AgentConnections::allLost).decide(open, now);
-        } else if (Math.abs(now - lastFullRead) >= SECONDS_BETWEEN_FULL_READS) {
-            lastFullRead = now;
-            open.readAll();
-        }
+    private static boolean isDeposed(RuntimeException failure) {
+        return failure instanceof Store.Deposed || failure.getCause() instanceof Store.Deposed;
+    }
+
+    /** Returns the rows that were written last. */
+    private ChangedRows decide(List<PendingDecision<?>> batch, ControllerSession open, long now) {
+        batch.forEach(pending -> pending.decide(open, now));
+        moreToDo = doInstalment(open, now);
+        List<Consumer<Transaction>> timers = Timers.due(open.state(), settings, now);
+        timers.forEach(timer -> PendingDecision.of(timer).decide(open, now));
+        moreToDo |= timers.size() >= ArrayTask.INSTALMENT;
+        cycles.runIfDue(open, now);
+
+        return open.write();
+    }
+
+    /** Whether there was one, and it was done. */
+    private static boolean doInstalment(ControllerSession open, long now) {
+        return !open.state().arrayTasks().isEmpty()
+                && PendingDecision.of(ArrayTasks::doInstalment).decide(open, now);
+    }
+
+    /** After a failure, from the tables. */
+    private ControllerSession reopen(AgentSender agents, List<PendingDecision<?>> batch) {
+        ControllerSession open = new ControllerSession(new Store(database, epoch), settings, planner);
+        session = open;
+        open.open();
+        publish(open.view(), new ChangedRows());
+        // Reports were lost with the failed transaction, and each agent's next Hello repeats them.
+        agents.disconnectAll();
+        batch.add(0, PendingDecision.of(AgentConnections::allLost));
         return open;
     }
 

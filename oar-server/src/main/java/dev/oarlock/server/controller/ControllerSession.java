@@ -1,6 +1,7 @@
 package dev.oarlock.server.controller;
 
 import dev.oarlock.core.plan.Planner;
+import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Hints;
 import dev.oarlock.core.workload.RecentJobs;
 import dev.oarlock.core.workload.Snapshot;
@@ -9,12 +10,15 @@ import dev.oarlock.server.decision.Decision;
 import dev.oarlock.server.decision.DecisionContext;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.ChangedRows;
+import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.State;
+import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.Store;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
@@ -34,6 +38,10 @@ final class ControllerSession implements DecisionContext, AutoCloseable {
     private final RandomGenerator random = new SecureRandom();
     private PlanningFeed feed;
     private long nextFaultEvent;
+    /** As of the last commit. */
+    private Snapshot committedSnapshot;
+    /** Whether each decision is written on its own, to find the one that the database refuses. */
+    private boolean careful;
 
     /** With every decision so far, whereas the store's state is as far as the tables have got. */
     private State decided = State.EMPTY;
@@ -56,20 +64,27 @@ final class ControllerSession implements DecisionContext, AutoCloseable {
         this.settings = settings;
         this.planner = planner;
         this.feed = new PlanningFeed(settings.planning());
+        this.committedSnapshot = feed.snapshot();
     }
 
-    /** In place of the first {@link #readAll}, so that predicted run times outlast a restart. */
+    /** Reads all that is unfinished, and the last runs that ended, so that predicted run times outlast a restart. */
     void open() {
         feed.recall(store.history().lastRuns(RecentJobs.KEPT));
-        readAll();
-    }
-
-    /** Only between commits. */
-    void readAll() {
         ChangedRows all = store.readAll();
         decided = store.state();
-        feed = feed.emptied();
         feed.feed(all, decided);
+        committedSnapshot = feed.snapshot();
+    }
+
+    /** Forgets all since the last commit. Until the next, a decision that cannot be written fails alone. */
+    void startOverCarefully() {
+        store.rollBack();
+        decided = store.state();
+        feed = new PlanningFeed(settings.planning(), committedSnapshot);
+        unwritten = new ChangedRows();
+        uncommitted = new ChangedRows();
+        unsent = new ArrayList<>();
+        careful = true;
     }
 
     State state() {
@@ -84,12 +99,28 @@ final class ControllerSession implements DecisionContext, AutoCloseable {
     <T> T apply(Decision<T> decision, long now) {
         Transaction tx = new Transaction(decided, now, this);
         T result = decision.decide(tx);
-        if (!tx.rows().isEmpty()) {
+        if (careful && !tx.rows().isEmpty()) {
+            writeAlone(tx);
+        } else if (!tx.rows().isEmpty()) {
             decided = tx.state();
             unwritten.addAll(tx.rows());
         }
         unsent.addAll(tx.messages());
         return result;
+    }
+
+    private void writeAlone(Transaction tx) {
+        try {
+            store.undoIfFailing(() -> store.write(tx.rows(), tx.state()));
+        } catch (RuntimeException e) {
+            if (Database.isOutage(e) || e instanceof Store.Deposed) {
+                throw new Lost(e);
+            }
+            LOG.error("A decision could not be written, and was dropped", e);
+            throw Refusal.wrongState("the database would not store this; the server's log says why");
+        }
+        uncommitted.addAll(tx.rows());
+        asPartOfTheSession(() -> readBack(tx.rows()));
     }
 
     /** A fault of our own goes to the log, and now and then to the table that administrators look at. */
@@ -115,20 +146,8 @@ final class ControllerSession implements DecisionContext, AutoCloseable {
         return feed.takeChanged();
     }
 
-    /** Makes everything durable, sends the messages, and returns the rows. */
-    ChangedRows commit(AgentSender agents) {
-        ChangedRows last = write();
-        store.commit();
-        List<Transaction.Message> messages = unsent;
-        unsent = new ArrayList<>();
-        messages.forEach(message -> agents.send(message.node(), message.content()));
-        readBack(last);
-        ChangedRows committed = uncommitted;
-        uncommitted = new ChangedRows();
-        return committed;
-    }
-
-    private ChangedRows write() {
+    /** Writes what is left, and returns it for {@link #commit}. Up to here a failure can be taken back. */
+    ChangedRows write() {
         ChangedRows rows = unwritten;
         if (!rows.isEmpty()) {
             unwritten = new ChangedRows();
@@ -136,6 +155,20 @@ final class ControllerSession implements DecisionContext, AutoCloseable {
             uncommitted.addAll(rows);
         }
         return rows;
+    }
+
+    /** Makes everything durable, sends the messages, and returns the rows. */
+    ChangedRows commit(ChangedRows last, BiConsumer<Transaction.Message, Jobs> send) {
+        store.commit();
+        careful = false;
+        List<Transaction.Message> messages = unsent;
+        unsent = new ArrayList<>();
+        messages.forEach(message -> send.accept(message, decided.jobs()));
+        readBack(last);
+        committedSnapshot = feed.snapshot();
+        ChangedRows committed = uncommitted;
+        uncommitted = new ChangedRows();
+        return committed;
     }
 
     private void readBack(ChangedRows written) {
@@ -158,19 +191,20 @@ final class ControllerSession implements DecisionContext, AutoCloseable {
 
     @Override
     public Snapshot snapshot() {
-        syncWithinDecision();
+        asPartOfTheSession(this::sync);
         return feed.snapshot();
     }
 
     @Override
     public JobHistory history() {
-        syncWithinDecision();
+        asPartOfTheSession(this::sync);
         return store.history();
     }
 
-    private void syncWithinDecision() {
+    /** For work within a decision whose failure is not that decision's own. */
+    private static void asPartOfTheSession(Runnable work) {
         try {
-            sync();
+            work.run();
         } catch (RuntimeException e) {
             throw new Lost(e);
         }

@@ -36,11 +36,12 @@ final class PendingDecision<T> {
         return reply;
     }
 
-    /** A fault in a decision fails that one alone. Only a failure of the database gets past. */
-    void decide(ControllerSession session, long now) {
+    /** A fault in a decision fails that one alone. Only a failure of the database gets past. Returns whether it went through. */
+    boolean decide(ControllerSession session, long now) {
         try {
             T result = session.apply(decision, now);
             answer = () -> reply.complete(result);
+            return true;
         } catch (ControllerSession.Lost e) {
             throw e;
         } catch (Refusal refusal) {
@@ -52,6 +53,7 @@ final class PendingDecision<T> {
             session.fault("A decision failed, and was dropped", e, now);
             answer = () -> reply.completeExceptionally(e);
         }
+        return false;
     }
 
     void answer() {

@@ -20,21 +20,21 @@ import java.util.function.UnaryOperator;
 /** Keeps the planner's snapshot in step with the rows that are read from the tables. */
 public final class PlanningFeed {
     private final PlanningSettings settings;
-    private final Workload workload = new Workload();
+    private final Workload workload;
     private boolean changed = true;
 
     public PlanningFeed(PlanningSettings settings) {
         this.settings = settings;
+        this.workload = new Workload();
         workload.setFairShare(settings.fairShare());
         workload.setCaches(
                 Caches.of(settings.data().placement(), settings.data().longestWait()));
     }
 
-    /** For a full read. What policies have been told of the recent past is not all in the tables, and is kept. */
-    PlanningFeed emptied() {
-        PlanningFeed empty = new PlanningFeed(settings);
-        empty.workload.setHints(snapshot().hints());
-        return empty;
+    /** Carries on from a snapshot. */
+    PlanningFeed(PlanningSettings settings, Snapshot from) {
+        this.settings = settings;
+        this.workload = new Workload(from);
     }
 
     /** For a start: tells the planner of runs that ended before it. */

@@ -50,8 +50,13 @@ public final class AgentConnections {
         if (step == RunProgress.Step.ENDED) {
             return;
         }
+        if (report != null && place == 0 && job.standing().restored()) {
+            tx.put(job.withRestored(false));
+        }
         if (report == null) {
-            if (step == RunProgress.Step.SENT && job.state() != JobState.FINISHING) {
+            if (job.standing().restored()) {
+                RestoredJobs.goneFrom(tx, job, place, node);
+            } else if (step == RunProgress.Step.SENT && job.state() != JobState.FINISHING) {
                 JobLauncher.repeat(tx, job, place);
             } else {
                 String message = node + " came back without it";

@@ -62,6 +62,10 @@ public final class CycleApplier {
 
     private static void start(Transaction tx, Start start) {
         JobRecord job = tx.job(start.job().id());
+        if (job.dueAt() <= tx.now() || ArrayTasks.isDoomed(tx, job)) {
+            // An instalment is about to end it, or to hold it.
+            return;
+        }
         String frontName = tx.settings().jobs().frontOf(job.types());
         Integer front = tx.nodes()
                 .named(frontName)

@@ -1,5 +1,6 @@
 package dev.oarlock.server.decision;
 
+import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.IdCounters;
@@ -42,11 +43,15 @@ public final class Dependencies {
                 .findFirst();
     }
 
-    static String failure(JobRecord parent) {
-        return "It needed job " + parent.id() + " to succeed, and that job did not";
+    static Ending failure(JobRecord parent, long now) {
+        return new Ending(
+                Ending.Cause.DEPENDENCY,
+                null,
+                "It needed job " + parent.id() + " to succeed, and that job did not",
+                now);
     }
 
-    /** The jobs that can no longer start, now that this one has ended, each with its ending. */
+    /** The jobs that can no longer start, now that this one has ended, each with its ending. A large array is left to a task. */
     static List<JobRecord> doomedBy(Transaction tx, JobRecord ended) {
         boolean failed = !ended.succeeded() && ended.replacedBy() == null;
         Set<JobSpec> specs = new LinkedHashSet<>(tx.jobs().specsFollowing(ended.id()));
@@ -60,13 +65,18 @@ public final class Dependencies {
             if (demand.types().inner().orElse(0) == ended.id()) {
                 ending = new Ending(Ending.Cause.CONTAINER_ENDED, null, containerEnded(ended), tx.now());
             } else if (failed && demand.dependencies().stream().anyMatch(on -> on.needsSuccess() && on.isOn(ended))) {
-                ending = new Ending(Ending.Cause.DEPENDENCY, null, failure(ended), tx.now());
+                ending = failure(ended, tx.now());
             } else {
                 continue;
             }
-            tx.jobs().withSpec(spec.id()).stream()
-                    .filter(job -> !job.state().holdsResources())
-                    .forEach(job -> doomed.add(job.withEnding(ending)));
+            if (spec.jobCount() > ArrayTask.INSTALMENT) {
+                ArrayTasks.doom(tx, spec, ending);
+            } else {
+                tx.jobs()
+                        .withSpec(spec.id())
+                        .filter(job -> !job.state().holdsResources())
+                        .forEach(job -> doomed.add(job.withEnding(ending)));
+            }
         }
         return doomed;
     }

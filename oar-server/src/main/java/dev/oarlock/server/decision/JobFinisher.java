@@ -47,6 +47,14 @@ public final class JobFinisher {
         }
     }
 
+    public static void stopUnreadable(Transaction tx, JobRecord job) {
+        stop(
+                tx,
+                job,
+                Ending.Cause.UNREADABLE,
+                "What was stored of it cannot be read; the server's log says why. Submit it anew");
+    }
+
     /** A job that checkpoints gets its signal, and some time before it is stopped. */
     static void preempt(Transaction tx, JobRecord job, String message) {
         if (job.state() == JobState.FINISHING) {
@@ -124,7 +132,7 @@ public final class JobFinisher {
             JobRecord.Standing was = job.standing();
             int failed = was.failedLaunches() + (ending.cause() == Ending.Cause.LAUNCH_FAILURE ? 1 : 0);
             JobRecord waiting =
-                    released.unstarted().withStanding(new JobRecord.Standing(was.promotion(), false, failed));
+                    released.unstarted().withStanding(was.withClaimant(false).withFailedLaunches(failed));
             tx.move(waiting, JobState.WAITING, "REQUEUE", "Back in the queue. " + ending.message());
         } else {
             finish(

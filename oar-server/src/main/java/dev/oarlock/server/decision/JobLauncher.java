@@ -9,6 +9,7 @@ import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.RunProgress;
+import java.util.Map;
 
 /** Tells the nodes of a run: all the others first, and when they are prepared the one that runs the command. */
 public final class JobLauncher {
@@ -59,6 +60,7 @@ public final class JobLauncher {
                 job.types().texts());
     }
 
+    /** Without the payload, which is added as the message leaves. */
     private static RunSpec spec(Transaction tx, JobRecord job) {
         Run run = job.requireRun();
         JobProgram program = job.spec().program();
@@ -72,7 +74,7 @@ public final class JobLauncher {
                         program.directory(),
                         job.stdout(),
                         job.stderr(),
-                        program.variables(),
+                        Map.of(),
                         job.inputs()),
                 new RunSpec.TimeLimits(
                         run.timing().walltime(),

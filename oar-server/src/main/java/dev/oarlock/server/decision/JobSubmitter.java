@@ -9,72 +9,82 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
+import dev.oarlock.server.request.JobPayload;
 import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Footprint;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
+import dev.oarlock.server.state.ParameterLines;
 import java.time.ZoneId;
-import java.util.Optional;
+import java.util.List;
 import java.util.OptionalLong;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Stores new jobs. */
 public final class JobSubmitter {
     private JobSubmitter() {}
 
-    /** Returns the spec as it was stored, which tells the ids. */
+    /**
+     * Returns the spec as it was stored, which tells the ids. The jobs of a large array follow in later decisions, through a crash too.
+     *
+     * @param admitted with an id if its parameters have been stored ahead under that id
+     */
     public static JobSpec submit(Transaction tx, JobSpec admitted, JobRequest request, ZoneId zone) {
-        return store(tx, admitted, zone, spec -> members(spec, request, tx.now()));
+        List<String> lines = request.array().parameters();
+        Footprint jobs = Footprint.ofJobs(admitted.jobCount(), new ParameterLines(lines).characters());
+        JobSpec spec = accept(tx, admitted, request.payload(), jobs);
+        if (spec.demand().isReservation()) {
+            reserve(
+                    tx,
+                    JobRecord.waiting(
+                            spec.firstJob(), spec, new JobRecord.ArrayPlace(spec.firstJob(), 1, ""), tx.now()),
+                    zone);
+            return spec;
+        }
+        List<ArrayTask.Parameters> parameters = ArrayTasks.split(spec.id(), lines);
+        if (admitted.id() == 0) {
+            parameters.stream().skip(1).forEach(tx.rows()::add);
+        }
+        Ending ending = Dependencies.alreadyFailed(tx, spec.demand().dependencies())
+                .map(parent -> Dependencies.failure(parent, tx.now()))
+                .orElse(null);
+        ArrayTasks.store(
+                tx,
+                spec,
+                new ArrayTask(
+                        spec.id(), spec.user(), tx.now(), request.held(), spec.jobCount(), jobs.heapBytes(), ending),
+                parameters.stream().findFirst().map(ArrayTask.Parameters::parameters));
+        return spec;
     }
 
     /** Stores a copy of a finished job, with its parameters and its index. */
-    public static JobSpec copy(Transaction tx, JobSpec admitted, JobRecord original, ZoneId zone) {
-        return store(tx, admitted, zone, spec -> {
-            JobRecord.ArrayPlace member = new JobRecord.ArrayPlace(
-                    spec.firstJob(),
-                    original.member().index(),
-                    original.member().parameters());
-            return Stream.of(
-                    JobRecord.waiting(spec.firstJob(), spec, member, tx.now()).withResubmitOf(original.id()));
-        });
+    public static JobSpec copy(Transaction tx, JobSpec admitted, JobPayload payload, JobRecord original) {
+        JobRecord.ArrayPlace was = original.member();
+        JobSpec spec = accept(
+                tx, admitted, payload, Footprint.ofJobs(1, was.parameters().length()));
+        JobRecord.ArrayPlace member = new JobRecord.ArrayPlace(spec.firstJob(), was.index(), was.parameters());
+        tx.add(
+                JobRecord.waiting(spec.firstJob(), spec, member, tx.now()).withResubmitOf(original.id()),
+                "Submitted by " + spec.user());
+        return spec;
     }
 
-    private static Stream<JobRecord> members(JobSpec spec, JobRequest request, long now) {
-        return IntStream.range(0, spec.jobCount()).mapToObj(at -> {
-            JobRecord.ArrayPlace member = new JobRecord.ArrayPlace(
-                    spec.firstJob(), at + 1, request.array().parametersAt(at));
-            JobRecord job = JobRecord.waiting(spec.firstJob() + at, spec, member, now);
-            return request.held() ? job.withState(JobState.HOLD) : job;
-        });
-    }
-
-    private static JobSpec store(
-            Transaction tx, JobSpec asked, ZoneId zone, Function<JobSpec, Stream<JobRecord>> jobs) {
+    /** Makes the last checks, and gives out the ids. */
+    private static JobSpec accept(Transaction tx, JobSpec asked, JobPayload payload, Footprint jobs) {
         tx.state().rules().queue(asked.demand().queue());
-        int most = tx.settings().limits().jobsPerUser();
-        if (tx.jobs().countOf(asked.user()) + (long) asked.jobCount() > most) {
-            throw Refusal.pastLimit(asked.user() + " would have more unfinished jobs than the limit of " + most
-                    + " (max_jobs_per_user); wait for some to end, or delete some");
-        }
+        Capacity.check(tx, asked.user(), jobs.plus(Footprint.of(asked)));
         JobDemand demand = asked.demand()
                 .withDependencies(Dependencies.resolve(tx, asked.demand().dependencies()));
         checkContainer(tx, asked);
-        Optional<JobRecord> failedParent = Dependencies.alreadyFailed(tx, demand.dependencies());
         JobSpec spec = asked.with()
-                .id(tx.nextId(IdCounters.Kind.SPEC))
+                .id(asked.id() != 0 ? asked.id() : tx.nextId(IdCounters.Kind.SPEC))
                 .firstJob(tx.nextIds(IdCounters.Kind.JOB, asked.jobCount()))
                 .demand(demand)
                 .build();
-        jobs.apply(spec).forEach(job -> {
-            JobRecord stored =
-                    demand.isReservation() ? reserve(tx, job, zone) : tx.add(job, "Submitted by " + spec.user());
-            failedParent.ifPresent(
-                    parent -> JobFinisher.stop(tx, stored, Ending.Cause.DEPENDENCY, Dependencies.failure(parent)));
-        });
+        tx.rows().add(spec, payload);
         return spec;
     }
 
@@ -100,15 +110,15 @@ public final class JobSubmitter {
         }
     }
 
-    /** Submits the first job of a request to a transaction that is thrown away. */
-    public static Rehearsal rehearse(Transaction tx, JobSpec admitted, JobRequest request, ZoneId zone) {
+    /** Submits to a transaction that is thrown away, and returns the first job. */
+    public static JobRecord tryOut(Transaction tx, JobSpec admitted, JobRequest request, ZoneId zone) {
         Transaction scratch = new Transaction(tx.state(), tx.now(), tx.context());
-        JobRecord job = scratch.job(store(
-                        scratch,
-                        admitted,
-                        zone,
-                        spec -> members(spec, request, tx.now()).limit(1))
-                .firstJob());
+        return scratch.job(submit(scratch, admitted, request, zone).firstJob());
+    }
+
+    /** The same, and refuses a job that would fail at once. */
+    public static Rehearsal rehearse(Transaction tx, JobSpec admitted, JobRequest request, ZoneId zone) {
+        JobRecord job = tryOut(tx, admitted, request, zone);
         Ending ending = job.ending();
         if (ending != null) {
             throw Refusal.impossible("the job would fail at once. " + ending.message());
@@ -167,7 +177,9 @@ public final class JobSubmitter {
     /** Submits an idempotent job again. The copy takes its place in its array, and as a parent. */
     static JobRecord replace(Transaction tx, JobRecord job) {
         JobRecord copy = JobRecord.waiting(tx.nextId(IdCounters.Kind.JOB), job.spec(), job.member(), tx.now())
-                .withResubmitOf(job.id());
+                .withResubmitOf(job.id())
+                .withStanding(
+                        JobRecord.Standing.PLAIN.withRestored(job.standing().restored()));
         tx.add(copy, "Submitted again in the place of job " + job.id());
         tx.event(job, "RESUBMIT_JOB_AUTOMATICALLY", "Submitted again as job " + copy.id());
         Dependencies.redirect(tx, job.id(), copy.id());

@@ -136,6 +136,7 @@ public final class RunReports {
                 job.requireRun().timing().startedAt() == null ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;
             case STOPPED, LOST -> mayHaveRun ? Ending.Cause.NODE_FAILURE : Ending.Cause.LAUNCH_FAILURE;
         };
+        String otherwise = outcome.message().isEmpty() ? cause.event() + " on " + node : outcome.message();
         String message = switch (cause) {
             case EXITED -> outcome.message().isEmpty() ? exit(outcome.waitStatus()) : outcome.message();
             case WALLTIME ->
@@ -147,7 +148,11 @@ public final class RunReports {
                 outcome.cause() == Outcome.Cause.WALLTIME
                         ? "Held its resources until the walltime"
                         : outcome.message().isEmpty() ? "Its terminal was left" : outcome.message();
-            default -> outcome.message().isEmpty() ? cause.event() + " on " + node : outcome.message();
+            case NODE_FAILURE ->
+                outcome.cause() == Outcome.Cause.STOPPED && job.standing().restored()
+                        ? "It ended after the backup that was restored, and " + node + " no longer knows how"
+                        : otherwise;
+            default -> otherwise;
         };
         return new Ending(cause, outcome.waitStatus(), message, time);
     }

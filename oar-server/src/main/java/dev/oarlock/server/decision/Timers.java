@@ -2,6 +2,7 @@ package dev.oarlock.server.decision;
 
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
@@ -22,10 +23,10 @@ public final class Timers {
         return Math.min(state.jobs().nextDueTime(), Math.min(state.nodes().firstPauseEnd(), giveUp));
     }
 
-    /** A decision for each thing that is due. */
+    /** A decision for each thing that is due, but for no more than an instalment of jobs. */
     public static List<Consumer<Transaction>> due(State state, Settings settings, long now) {
         List<Consumer<Transaction>> due = new ArrayList<>();
-        for (JobRecord job : state.jobs().dueBy(now)) {
+        for (JobRecord job : state.jobs().dueBy(now, ArrayTask.INSTALMENT)) {
             due.add(tx ->
                     tx.jobs().get(job.id()).filter(live -> live.dueAt() <= now).ifPresent(live -> overdue(tx, live)));
         }
@@ -46,6 +47,10 @@ public final class Timers {
             JobFinisher.stopNodes(tx, job);
         } else if (job.state() == JobState.SUSPENDED) {
             Suspensions.prolong(tx, job);
+        } else if (job.spec().unreadable()) {
+            JobFinisher.stopUnreadable(tx, job);
+        } else if (job.awaitsRestoredHold()) {
+            RestoredJobs.hold(tx, job);
         } else if (job.booking() != null) {
             JobFinisher.stop(
                     tx, job, Ending.Cause.RESERVATION_MISSED, "Its reserved time passed, and it could not start");

@@ -6,6 +6,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Event;
@@ -23,9 +24,11 @@ import dev.oarlock.server.state.RunProgress;
 import dev.oarlock.server.state.SiteEvent;
 import dev.oarlock.server.state.State;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One decision's view of the state, which shows its own changes, and what it has to write and send. */
@@ -161,6 +164,17 @@ public final class Transaction {
     public void put(Rules rules) {
         rows.add(rules);
         state = state.withRules(rules);
+    }
+
+    /** Replaces the spec's task, and drops one that is done. */
+    public void put(ArrayTask task) {
+        List<ArrayTask> all = Stream.concat(
+                        state.arrayTasks().stream().filter(other -> other.specId() != task.specId()),
+                        task.isDone() ? Stream.empty() : Stream.of(task))
+                .sorted(Comparator.comparingLong(ArrayTask::specId))
+                .toList();
+        rows.setArrayTasks(all);
+        state = state.withArrayTasks(all);
     }
 
     public void put(Account account, Usage usage) {

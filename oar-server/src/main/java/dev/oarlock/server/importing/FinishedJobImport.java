@@ -6,6 +6,7 @@ import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.request.JobPayload;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.IdCounters;
@@ -73,7 +74,6 @@ final class FinishedJobImport {
                 .program(old.program())
                 .firstJob(old.arrayId())
                 .arraySize(arraySize)
-                .commandLine(row.text("initial_request"))
                 .build();
     }
 
@@ -88,7 +88,7 @@ final class FinishedJobImport {
 
     void store(Transaction tx, OarJob old, JobSpec spec) {
         Ending ending = ending(old);
-        tx.put(old.waiting(spec.withId(tx.nextId(IdCounters.Kind.SPEC)))
+        tx.put(old.waiting(stored(tx, old, spec))
                 .with()
                 .state(old.state())
                 .run(old.ran() ? run(tx, old, ending) : null)
@@ -160,5 +160,12 @@ final class FinishedJobImport {
                 .release(new Run.Release(ending.time(), ending.cause()))
                 .build();
         return run.withProgress(run.progress().withoutUnsent());
+    }
+
+    /** Gives an imported job's spec its id and its payload. */
+    static JobSpec stored(Transaction tx, OarJob old, JobSpec spec) {
+        JobSpec numbered = spec.withId(tx.nextId(IdCounters.Kind.SPEC));
+        tx.rows().add(numbered, JobPayload.typed(old.row().text("initial_request")));
+        return numbered;
     }
 }

@@ -10,7 +10,6 @@ import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobRequest;
-import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
@@ -189,13 +188,14 @@ final class JobImport {
         JobSpec admitted = target.service().submissions().admitted(owner, asked);
         JobDemand demand = admitted.demand().withDependencies(old.dependencies());
         decide(tx -> {
-            JobRecord job = old.waiting(admitted.with()
-                    .id(tx.nextId(IdCounters.Kind.SPEC))
-                    .demand(demand)
-                    .firstJob(old.arrayId())
-                    .arraySize(arraySizes.get(old.arrayId()))
-                    .commandLine(row.text("initial_request"))
-                    .build());
+            JobRecord job = old.waiting(FinishedJobImport.stored(
+                    tx,
+                    old,
+                    admitted.with()
+                            .demand(demand)
+                            .firstJob(old.arrayId())
+                            .arraySize(arraySizes.get(old.arrayId()))
+                            .build()));
             tx.rows().imported(job.id());
             if (demand.isReservation()) {
                 JobSubmitter.reserve(tx, job, options.zone());

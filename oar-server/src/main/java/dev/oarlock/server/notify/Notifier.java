@@ -62,7 +62,7 @@ public final class Notifier implements AutoCloseable {
 
     /** Call it before the controller starts, so that each notice is either in the table or in a commit. */
     public void start(AgentSender agents) {
-        programs.complete(new ProgramSender(controller, agents, settings.execHost()));
+        programs.complete(new ProgramSender(controller, agents, history, settings.execHost()));
         List<Notice> left = NoticeTable.all(database);
         Map<Long, JobRecord> jobs = new HashMap<>();
         history.jobs(left.stream().map(Notice::job).distinct().toList()).forEach(job -> jobs.put(job.id(), job));

@@ -15,6 +15,7 @@ import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Notice;
 import dev.oarlock.server.state.Run;
+import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Printable;
 import java.io.IOException;
@@ -46,10 +47,12 @@ final class ProgramSender implements NoticeSender {
 
     private final Controller controller;
     private final AgentSender agents;
+    private final JobHistory history;
     private final String host;
     private final Map<UUID, CompletableFuture<Outcome>> awaited = new ConcurrentHashMap<>();
 
-    ProgramSender(Controller controller, AgentSender agents, String host) {
+    ProgramSender(Controller controller, AgentSender agents, JobHistory history, String host) {
+        this.history = history;
         this.controller = controller;
         this.agents = agents;
         this.host = host;
@@ -116,7 +119,8 @@ final class ProgramSender implements NoticeSender {
     }
 
     private RunSpec spec(Notice notice, JobRecord job, Notification wish, String node) {
-        Map<String, String> variables = new TreeMap<>(job.spec().program().variables());
+        Map<String, String> variables =
+                new TreeMap<>(history.payload(job.spec()).variables());
         variables.put("OAR_NOTIFY_TAG", notice.tag().name());
         variables.put("OAR_NOTIFY_COMMENT", Printable.line(notice.description()));
         boolean homeless = job.ending() != null && job.ending().cause() == Ending.Cause.WORKING_DIRECTORY;

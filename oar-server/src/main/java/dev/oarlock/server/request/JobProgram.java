@@ -5,10 +5,7 @@ import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.text.Absence;
 import io.soabase.recordbuilder.core.RecordBuilder;
-import java.util.Collections;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param command a line for the owner's shell; empty for a job that only holds its resources
  * @param directory absolute
  * @param stdout as typed, or null for OAR's default name
- * @param variables exported by the submitter
+ *
  * @param checkpointSeconds how long before the walltime the checkpoint signal is sent
  * @param notification the value of {@code --notify}
  */
@@ -28,7 +25,7 @@ public record JobProgram(
         String directory,
         @Nullable String stdout,
         @Nullable String stderr,
-        Map<String, String> variables,
+
         @Nullable Long checkpointSeconds,
         @Nullable Integer checkpointSignal,
         @Nullable String notification,
@@ -38,7 +35,7 @@ public record JobProgram(
     public JobProgram {
         stdout = Absence.unlessEmpty(stdout);
         stderr = Absence.unlessEmpty(stderr);
-        variables = variables.isEmpty() ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(variables));
+
         checkpointSeconds = Absence.unlessZero(checkpointSeconds);
         checkpointSignal = Absence.unlessZero(checkpointSignal);
         notification = Absence.unlessEmpty(notification);
@@ -46,11 +43,7 @@ public record JobProgram(
 
     /** Everything else has its default. */
     public static JobProgramBuilder of(String command, String directory) {
-        return JobProgramBuilder.builder()
-                .command(command)
-                .directory(directory)
-                .variables(Map.of())
-                .inputs(Inputs.NONE);
+        return JobProgramBuilder.builder().command(command).directory(directory).inputs(Inputs.NONE);
     }
 
     public Signal signal() {

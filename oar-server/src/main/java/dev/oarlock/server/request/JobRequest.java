@@ -8,7 +8,10 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Absence;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param after the jobs or arrays that must have ended
  * @param afterOk those that must have succeeded
  * @param reservedFor the start of an advance reservation
+ * @param variables exported by the submitter
  * @param commandLine the submission as it was typed
  * @param key the same for a retry of the same submission
  */
@@ -45,6 +49,7 @@ public record JobRequest(
         JobArray array,
         boolean held,
         @Nullable Long reservedFor,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, String> variables,
         String commandLine,
         @Nullable String key)
         implements JobRequestBuilder.With {
@@ -60,6 +65,7 @@ public record JobRequest(
         types = List.copyOf(types);
         after = List.copyOf(after);
         afterOk = List.copyOf(afterOk);
+        variables = Collections.unmodifiableMap(new TreeMap<>(variables));
     }
 
     /** Everything else has its default. */
@@ -72,10 +78,15 @@ public record JobRequest(
                 .after(List.of())
                 .afterOk(List.of())
                 .array(JobArray.NONE)
+                .variables(Map.of())
                 .commandLine("");
     }
 
     public int parentCount() {
         return after.size() + afterOk.size();
+    }
+
+    public JobPayload payload() {
+        return new JobPayload(commandLine, variables, key);
     }
 }

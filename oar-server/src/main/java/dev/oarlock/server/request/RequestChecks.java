@@ -45,7 +45,7 @@ public final class RequestChecks {
         program.inputs().common().forEach(input -> storable("an input's path", input.path()));
         program.inputs().shards().forEach(path -> storable("a shard's path", path));
         command(job, limits);
-        environment(program.variables());
+        environment(job.variables());
         atMost(job.parentCount(), MOST_DEPENDENCIES, "the job has more dependencies", "depend on an array");
         array(job, limits);
         if (!program.directory().startsWith("/")) {

@@ -1,12 +1,30 @@
 package dev.oarlock.server.request;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.StdConverter;
 import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.json.Json;
 import dev.oarlock.core.request.Request;
+import java.io.UncheckedIOException;
 
 /** In the JSON of a stored request, resources and conditions stand as their text. */
-final class RequestJson {
+public final class RequestJson {
     private RequestJson() {}
+
+    /** Release 1.0.0 stored the variables as a part of the program. */
+    public static JobRequest read(String text) {
+        try {
+            ObjectReader reader = Json.reader();
+            ObjectNode request = (ObjectNode) reader.readTree(text);
+            request.putIfAbsent(
+                    "variables", request.withObjectProperty("program").remove("variables"));
+            return reader.treeToValue(request, JobRequest.class);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     static final class WriteAlternative extends StdConverter<Request, String> {
         @Override

@@ -8,6 +8,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
@@ -40,7 +41,7 @@ public final class Amendments {
         this.intake = intake;
     }
 
-    /** The jobs go through admission again, and all of them change or none does. */
+    /** The jobs go through admission again, and none changes unless all can. A long list stops at a job that has started meanwhile. */
     public CompletableFuture<List<JobView>> amend(
             Caller caller, List<Long> ids, JobEdit change, Consumer<String> notices) {
         Map<Long, JobDemand> demands = new HashMap<>();
@@ -49,10 +50,9 @@ public final class Amendments {
             check(caller, job);
             demands.computeIfAbsent(job.spec().id(), unused -> admitted(caller, job, change, notices));
         }
-        return controller.decide(tx -> {
+        return Instalments.decide(controller, ids.stream().distinct().toList(), ArrayTask.INSTALMENT, (tx, next) -> {
             Map<Long, JobSpec> specs = new HashMap<>();
-            return jobs.views(ids.stream()
-                    .distinct()
+            return jobs.views(next.stream()
                     .map(id -> {
                         JobRecord job = tx.job(id);
                         check(caller, job);

@@ -11,14 +11,20 @@ import dev.oarlock.server.decision.Signals;
 import dev.oarlock.server.decision.Suspensions;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.Run;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -44,12 +50,30 @@ public final class JobControl {
 
     /** Deleting a job that has ended, or is ending, is no error. */
     public CompletableFuture<List<Result>> delete(Caller caller, List<Long> ids) {
-        return each(caller, ids, "delete job", (tx, job) -> {
-            if (!job.state().isEnded()) {
-                JobFinisher.stop(tx, job, Ending.Cause.DELETED, "Deleted by " + caller.user());
-            }
-            return "";
-        });
+        Jobs live = controller.committed().state().jobs();
+        // Jobs go before those that they wait for, or that hold resources, so that none starts because another has
+        // gone.
+        List<Long> ordered = ids.size() <= ArrayTask.INSTALMENT
+                ? ids
+                : ids.stream()
+                        .sorted(Comparator.comparing((Long id) -> live.get(id)
+                                        .filter(job -> job.state().holdsResources())
+                                        .isPresent())
+                                .thenComparing(Comparator.reverseOrder()))
+                        .toList();
+        return each(caller, ordered, "delete job", (tx, job) -> {
+                    if (!job.state().isEnded()) {
+                        JobFinisher.stop(tx, job, Ending.Cause.DELETED, "Deleted by " + caller.user());
+                    }
+                    return "";
+                })
+                .thenApply(results -> {
+                    Map<Long, Result> byJob = new HashMap<>();
+                    results.forEach(result -> byJob.put(result.job(), result));
+                    return ids.stream()
+                            .map(id -> Objects.requireNonNull(byJob.get(id)))
+                            .toList();
+                });
     }
 
     /** With {@code running}, which is for administrators, running jobs are suspended. */
@@ -85,7 +109,9 @@ public final class JobControl {
                 caller.checkAdministrator("resume a suspended job");
                 Suspensions.resume(tx, job, caller.user());
             } else if (job.state() == JobState.HOLD) {
-                tx.move(job, JobState.WAITING, "RESUME_JOB", "Resumed by " + caller.user());
+                tx.move(job.withRestored(false), JobState.WAITING, "RESUME_JOB", "Resumed by " + caller.user());
+            } else if (job.awaitsRestoredHold()) {
+                tx.put(job.withRestored(false));
             } else {
                 throw wrongState(job, "only a held or suspended job can be resumed");
             }
@@ -184,11 +210,10 @@ public final class JobControl {
         });
     }
 
-    /** One decision for the whole list, so that no job of it starts because another has gone. */
     private CompletableFuture<List<Result>> each(Caller caller, List<Long> ids, String name, JobOperation action) {
-        return controller.decide(tx -> {
+        return Instalments.decide(controller, ids, ArrayTask.INSTALMENT, (tx, next) -> {
             List<Result> results = new ArrayList<>();
-            for (long id : ids) {
+            for (long id : next) {
                 try {
                     JobRecord job = tx.job(id);
                     caller.checkMayChange(job);

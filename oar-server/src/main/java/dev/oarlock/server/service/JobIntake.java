@@ -95,8 +95,7 @@ final class JobIntake {
                 .name(request.name())
                 .program(request.program())
                 .arraySize(request.array().size())
-                .commandLine(request.commandLine())
-                .key(request.key());
+                .payloadBytes(request.payload().bytes());
         JobSpec admitted = complete(
                 spec,
                 typed,

@@ -35,7 +35,7 @@ public final class SchedulerService implements AutoCloseable {
     private final Controller controller;
     private final Settings settings;
     private final Policies policies;
-    private final Database database;
+    private final DatabaseHealth health;
     private final JobHistory history;
     private final ApiTokens tokens;
     private final JobCounters counters;
@@ -64,7 +64,7 @@ public final class SchedulerService implements AutoCloseable {
         this.policies = policies;
         this.utilisation = utilisation;
         this.caches = caches;
-        this.database = database;
+        this.health = new DatabaseHealth(database);
         this.history = new JobHistory(database);
         this.tokens = new ApiTokens(database, controller);
         this.counters = new JobCounters(controller);
@@ -75,6 +75,7 @@ public final class SchedulerService implements AutoCloseable {
                 forecaster::forecast,
                 estimator::ofTheQueue,
                 utilisation,
+                history::commandLine,
                 controller::now);
         this.jobs = new JobQueries(controller, planner, database, estimator, sources);
         this.submissions = new Submissions(controller, planner, history, intake, estimator);
@@ -140,9 +141,9 @@ public final class SchedulerService implements AutoCloseable {
         return DatabaseHealth.isFailure(failure);
     }
 
-    /** Throws unless the database answers. */
+    /** Throws unless the database answers, and is sound. */
     public void checkDatabase() {
-        DatabaseHealth.check(database);
+        health.check();
     }
 
     /** Finished jobs and the cluster, for replays. */

@@ -4,24 +4,33 @@ import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.decision.ArrayTasks;
 import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.forecast.StartEstimator;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.JobPayload;
 import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.state.ArrayTask;
+import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
+import dev.oarlock.server.state.ParameterLines;
 import dev.oarlock.server.store.JobHistory;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Submits jobs. A refusal is thrown, or is what the future fails with, and either way nothing is stored. */
 public final class Submissions {
+
+    private static final int PARAMETERS_AT_ONCE = 1 << 20;
 
     private final Controller controller;
     private final Planner planner;
@@ -46,8 +55,50 @@ public final class Submissions {
     public CompletableFuture<Submitted> submit(Caller caller, JobRequest job, Consumer<String> notices) {
         return once(caller, job.key(), () -> {
             JobSpec spec = intake.admit(caller, job, null, notices);
-            return controller.decide(tx -> Submitted.of(JobSubmitter.submit(tx, spec, job, caller.zone())));
+            return withParametersAhead(spec, job, caller.zone())
+                    .thenCompose(ready -> controller.decide(tx -> JobSubmitter.submit(tx, ready, job, caller.zone())));
         });
+    }
+
+    /** Parameters too long for one transaction are stored first, under the id that the spec then has. */
+    private CompletableFuture<JobSpec> withParametersAhead(JobSpec spec, JobRequest job, ZoneId zone) {
+        List<String> lines = job.array().parameters();
+        if (new ParameterLines(lines).characters() + lines.size() <= PARAMETERS_AT_ONCE) {
+            return CompletableFuture.completedFuture(spec);
+        }
+        return controller
+                .decide(tx -> {
+                    JobSubmitter.tryOut(tx, spec, job, zone);
+                    JobSpec numbered = spec.withId(tx.nextId(IdCounters.Kind.SPEC));
+                    // An id is kept only with a row.
+                    tx.rows().add(ArrayTasks.split(numbered.id(), lines).get(0));
+                    return numbered;
+                })
+                .thenCompose(numbered -> {
+                    List<ArrayTask.Parameters> all = ArrayTasks.split(numbered.id(), lines);
+                    return Instalments.decide(controller, all.subList(1, all.size()), 1, (tx, next) -> {
+                                next.forEach(tx.rows()::add);
+                                return List.of();
+                            })
+                            .thenApply(done -> numbered);
+                });
+    }
+
+    /** Completes once every job of the caller's arrays is stored. */
+    public CompletableFuture<Void> arraysStored(Caller caller) {
+        return untilNone(task -> task.user().equals(caller.user()));
+    }
+
+    private CompletableFuture<Submitted> whole(JobSpec spec) {
+        return untilNone(task -> task.specId() == spec.payloadId()).thenApply(done -> Submitted.of(spec));
+    }
+
+    /** Each question is answered by a later commit, and each commit stores an instalment. */
+    private CompletableFuture<Void> untilNone(Predicate<ArrayTask> awaited) {
+        return controller.committed().state().arrayTasks().stream()
+                        .noneMatch(awaited.and(task -> task.jobsToStore() > 0))
+                ? CompletableFuture.completedFuture(null)
+                : controller.decide(tx -> true).thenCompose(later -> untilNone(awaited));
     }
 
     /** Submits a copy of the caller's own finished job, which goes through admission again. */
@@ -56,6 +107,7 @@ public final class Submissions {
         return once(caller, key, () -> {
             JobRecord original = history.job(id).orElseThrow(() -> JobQueries.unknown(id));
             checkCopyable(caller, original);
+            JobPayload payload = history.payload(original.spec()).withKey(key);
             JobDemand alone = original.demand().withDependencies(List.of()).withArrayCap(null);
             JobSpec spec = intake.admitAgain(
                     caller,
@@ -63,10 +115,12 @@ public final class Submissions {
                             .with()
                             .demand(alone)
                             .arraySize(null)
-                            .key(key)
+                            .id(0)
+                            .amends(null)
+                            .payloadBytes(payload.bytes())
                             .build(),
                     notices);
-            return controller.decide(tx -> Submitted.of(JobSubmitter.copy(tx, spec, original, caller.zone())));
+            return controller.decide(tx -> JobSubmitter.copy(tx, spec, payload, original));
         });
     }
 
@@ -77,6 +131,9 @@ public final class Submissions {
         }
         if (!job.state().isEnded()) {
             throw JobControl.wrongState(job, "only a finished job can be submitted again");
+        }
+        if (job.spec().unreadable()) {
+            throw Refusal.wrongState("what was stored of job " + job.id() + " cannot be read; submit it anew");
         }
         if (job.spec().program().interactive() || job.demand().isReservation()) {
             throw Refusal.wrongState("job " + job.id() + " was interactive or a reservation; submit it anew");
@@ -99,9 +156,9 @@ public final class Submissions {
 
     /** The key is claimed before the table is asked, and kept until the commit, so no retry slips between the two. */
     private CompletableFuture<Submitted> once(
-            Caller caller, @Nullable String key, Supplier<CompletableFuture<Submitted>> store) {
+            Caller caller, @Nullable String key, Supplier<CompletableFuture<JobSpec>> store) {
         if (key == null) {
-            return store.get();
+            return store.get().thenCompose(this::whole);
         }
         List<String> claim = List.of(caller.user(), key);
         CompletableFuture<Submitted> answer = new CompletableFuture<>();
@@ -112,8 +169,9 @@ public final class Submissions {
         // Composing on a completed future runs here, and turns what is thrown into a failure.
         return CompletableFuture.completedFuture(key)
                 .thenCompose(sought -> history.submittedWith(caller.user(), sought)
-                        .map(first -> CompletableFuture.completedFuture(Submitted.of(first.spec())))
+                        .map(first -> controller.decide(tx -> first.spec()))
                         .orElseGet(store))
+                .thenCompose(this::whole)
                 .whenComplete((submitted, failure) -> {
                     underWay.remove(claim);
                     if (failure == null) {

@@ -2,6 +2,7 @@ package dev.oarlock.server.state;
 
 import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Usage;
+import dev.oarlock.server.request.JobPayload;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -23,7 +24,11 @@ public final class ChangedRows {
     private final List<SiteEvent> siteEvents = new ArrayList<>();
     private final List<AuditEntry> audit = new ArrayList<>();
     private final List<Notice> notices = new ArrayList<>();
+    private final Set<Long> newJobs = new HashSet<>();
     private final Set<Long> imported = new HashSet<>();
+    private final Map<Long, JobPayload> payloads = new LinkedHashMap<>();
+    private final List<ArrayTask.Parameters> parameters = new ArrayList<>();
+    private @Nullable List<ArrayTask> arrayTasks;
     private @Nullable Rules rules;
 
     /** With its run, which is kept even if the job then goes back to the queue. */
@@ -35,13 +40,37 @@ public final class ChangedRows {
         }
     }
 
-    /** Marks a job as new although its id, which is another scheduler's, is not past the last one given out. */
+    /** Marks a job as new although its id is not past the last one given out, as in an import or a later instalment. */
+    public void markNew(long job) {
+        newJobs.add(job);
+    }
+
+    public boolean isMarkedNew(long job) {
+        return newJobs.contains(job);
+    }
+
+    /** Marks a job as new, and as another scheduler's. */
     public void imported(long job) {
+        markNew(job);
         imported.add(job);
     }
 
     public boolean isImported(long job) {
         return imported.contains(job);
+    }
+
+    /** For a spec that is submitted, as opposed to amended. */
+    public void add(JobSpec spec, JobPayload payload) {
+        payloads.put(spec.id(), payload);
+    }
+
+    public void add(ArrayTask.Parameters instalment) {
+        parameters.add(instalment);
+    }
+
+    /** All that there are. */
+    public void setArrayTasks(List<ArrayTask> all) {
+        arrayTasks = List.copyOf(all);
     }
 
     public void add(NodeRow node) {
@@ -79,7 +108,11 @@ public final class ChangedRows {
 
     public void addAll(ChangedRows later) {
         jobs.putAll(later.jobs);
+        newJobs.addAll(later.newJobs);
         imported.addAll(later.imported);
+        payloads.putAll(later.payloads);
+        parameters.addAll(later.parameters);
+        later.arrayTasks().ifPresent(this::setArrayTasks);
         runs.putAll(later.runs);
         nodes.putAll(later.nodes);
         pools.putAll(later.pools);
@@ -94,6 +127,7 @@ public final class ChangedRows {
     /** A state with these rows in it. */
     public State over(State before) {
         State state = rules().map(before::withRules).orElse(before);
+        state = arrayTasks().map(state::withArrayTasks).orElse(state);
         for (NodeRow node : nodes.values()) {
             state = state.with(node);
         }
@@ -116,6 +150,8 @@ public final class ChangedRows {
                 && events.isEmpty()
                 && siteEvents.isEmpty()
                 && audit.isEmpty()
+                && parameters.isEmpty()
+                && arrayTasks == null
                 && rules == null;
     }
 
@@ -165,5 +201,18 @@ public final class ChangedRows {
 
     public Optional<Rules> rules() {
         return Optional.ofNullable(rules);
+    }
+
+    /** By the id of the spec. */
+    public Map<Long, JobPayload> payloads() {
+        return payloads;
+    }
+
+    public List<ArrayTask.Parameters> parameters() {
+        return parameters;
+    }
+
+    public Optional<List<ArrayTask>> arrayTasks() {
+        return Optional.ofNullable(arrayTasks);
     }
 }

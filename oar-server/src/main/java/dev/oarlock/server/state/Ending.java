@@ -39,7 +39,9 @@ public record Ending(
         EXPIRED("EXPIRED"),
         RESERVATION_MISSED("RESERVATION_NO_NODE"),
         IDLE_GPU("IDLE_GPU_KILL"),
-        SHUTDOWN("SHUTDOWN");
+        SHUTDOWN("SHUTDOWN"),
+        /** What was stored of it cannot be read. */
+        UNREADABLE("UNREADABLE_JOB");
 
         private final @Nullable String event;
 

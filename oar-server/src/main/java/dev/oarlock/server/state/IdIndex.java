@@ -3,6 +3,8 @@ package dev.oarlock.server.state;
 import dev.oarlock.core.persistent.LongTree;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which ids belong to which key. Immutable. */
@@ -33,12 +35,17 @@ record IdIndex(LongTree<KeyIds> entries) {
         return first == null ? Long.MAX_VALUE : first.key();
     }
 
-    List<Long> idsUpTo(long lastKey) {
+    Stream<Long> stream(long key) {
+        LongTree<Long> ids = idsIn(entries, key);
+        return Stream.iterate(ids.after(Long.MIN_VALUE), Objects::nonNull, ids::after);
+    }
+
+    List<Long> idsUpTo(long lastKey, int most) {
         List<Long> ids = new ArrayList<>();
         for (KeyIds at = entries.after(Long.MIN_VALUE);
-                at != null && at.key() <= lastKey;
+                at != null && at.key() <= lastKey && ids.size() < most;
                 at = entries.after(at.key())) {
-            ids.addAll(at.ids().values());
+            stream(at.key()).limit(most - (long) ids.size()).forEach(ids::add);
         }
         return ids;
     }

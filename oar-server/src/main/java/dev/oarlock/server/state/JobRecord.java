@@ -51,11 +51,12 @@ public record JobRecord(
      *
      * @param promotion above 0 once moved to the front. The highest goes first
      * @param claimant best-effort jobs were preempted for it
+     * @param restored it was unfinished in a backup that has been restored, so it may have run or ended since
      */
     @RecordBuilder
-    public record Standing(long promotion, boolean claimant, int failedLaunches)
+    public record Standing(long promotion, boolean claimant, int failedLaunches, boolean restored)
             implements JobRecordStandingBuilder.With {
-        public static final Standing PLAIN = new Standing(0, false, 0);
+        public static final Standing PLAIN = new Standing(0, false, 0, false);
     }
 
     /** The alternative that a reservation was promised, and the pools that are kept for it. */
@@ -147,6 +148,9 @@ public record JobRecord(
                     ? requireRun().timing().end()
                     : Objects.requireNonNullElse(requireRun().stopAt(), NEVER);
         }
+        if (spec.unreadable() || awaitsRestoredHold()) {
+            return 0;
+        }
         if (booking != null) {
             return demand().reservedStart() + walltime();
         }
@@ -158,5 +162,14 @@ public record JobRecord(
     /** As it was before it started. */
     public JobRecord unstarted() {
         return with().run(null).ending(null).replacedBy(null).build();
+    }
+
+    public JobRecord withRestored(boolean restored) {
+        return withStanding(standing.withRestored(restored));
+    }
+
+    /** It must not start, since it may have run after the backup. */
+    public boolean awaitsRestoredHold() {
+        return standing.restored() && state == JobState.WAITING;
     }
 }

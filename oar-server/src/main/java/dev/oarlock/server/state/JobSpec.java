@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param id given out when it is stored, like {@code firstJob}
  * @param firstJob the id of the first job that was submitted with it
  * @param arraySize how many jobs were submitted with it, or null for a job that is no array
- * @param commandLine the submission as it was typed, which only its owner may see
- * @param key lets a repeated submission find the first
+ * @param amends the spec as it was submitted, if this one is an amendment
+ * @param payloadBytes the size of its {@link JobPayload}
+ * @param unreadable true for a stand-in, which takes the place of a stored spec that cannot be read
  */
 @RecordBuilder
 public record JobSpec(
@@ -24,8 +25,9 @@ public record JobSpec(
         JobProgram program,
         long firstJob,
         @Nullable Integer arraySize,
-        String commandLine,
-        @Nullable String key)
+        @Nullable Long amends,
+        long payloadBytes,
+        boolean unreadable)
         implements JobSpecBuilder.With {
 
     public JobSpec {
@@ -33,9 +35,13 @@ public record JobSpec(
         arraySize = Absence.unlessZero(arraySize);
     }
 
-    /** The key stays with the first spec, by which a retry is answered. */
+    /** It shares this one's payload. */
     public JobSpec amended(long newId, JobDemand changed) {
-        return with().id(newId).demand(changed).key(null).build();
+        return with().id(newId).demand(changed).amends(payloadId()).build();
+    }
+
+    public long payloadId() {
+        return amends == null ? id : amends;
     }
 
     public boolean isArray() {

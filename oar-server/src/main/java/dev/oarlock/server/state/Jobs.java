@@ -21,7 +21,8 @@ public final class Jobs {
     private IdIndex byNode = IdIndex.EMPTY;
     private IdIndex byDueTime = IdIndex.EMPTY;
     private IdIndex specsByLeader = IdIndex.EMPTY;
-    private HashTree<String, Integer> perUser = HashTree.empty();
+    private HashTree<String, Footprint> perUser = HashTree.empty();
+    private Footprint total = Footprint.NONE;
 
     private Jobs() {}
 
@@ -37,19 +38,21 @@ public final class Jobs {
         next.byNode = moved(byNode, id, before, after, Jobs::nodeKeys);
         next.byDueTime = moved(byDueTime, id, before, after, Jobs::dueKeys);
         next.specsByLeader = specsByLeader;
+        Footprint change = (after == null ? Footprint.NONE : Footprint.of(after))
+                .minus(before == null ? Footprint.NONE : Footprint.of(before));
         if (before != null && !next.bySpec.has(before.spec().id())) {
             next.specsByLeader =
                     next.specsByLeader.moved(before.spec().id(), before.demand().leaders(), List.of());
+            change = change.minus(Footprint.of(before.spec()));
         }
         if (after != null && !bySpec.has(after.spec().id())) {
             next.specsByLeader = next.specsByLeader.moved(
                     after.spec().id(), List.of(), after.demand().leaders());
+            change = change.plus(Footprint.of(after.spec()));
         }
-        next.perUser = perUser;
-        if ((before == null) != (after == null)) {
-            int count = countOf(job.user()) + (after == null ? -1 : 1);
-            next.perUser = count == 0 ? perUser.without(job.user()) : perUser.with(job.user(), count);
-        }
+        Footprint own = footprintOf(job.user()).plus(change);
+        next.perUser = own.jobs() == 0 ? perUser.without(job.user()) : perUser.with(job.user(), own);
+        next.total = total.plus(change);
         return next;
     }
 
@@ -96,8 +99,12 @@ public final class Jobs {
         return byId.isEmpty();
     }
 
-    public int countOf(String user) {
-        return perUser.getOrDefault(user, 0);
+    Footprint footprintOf(String user) {
+        return perUser.getOrDefault(user, Footprint.NONE);
+    }
+
+    Footprint footprint() {
+        return total;
     }
 
     /** The job that holds this run's resources. */
@@ -135,8 +142,9 @@ public final class Jobs {
                 .toList();
     }
 
-    public List<JobRecord> withSpec(long spec) {
-        return resolve(bySpec.ids(spec));
+    /** By id, and found only as the stream is read. */
+    public Stream<JobRecord> withSpec(long spec) {
+        return bySpec.stream(spec).map(id -> Objects.requireNonNull(byId.get(id)));
     }
 
     public Optional<JobSpec> spec(long id) {
@@ -147,8 +155,9 @@ public final class Jobs {
         return byDueTime.firstKey();
     }
 
-    public List<JobRecord> dueBy(long time) {
-        return resolve(byDueTime.idsUpTo(time));
+    /** The first so many. */
+    public List<JobRecord> dueBy(long time, int most) {
+        return resolve(byDueTime.idsUpTo(time, most));
     }
 
     private List<JobRecord> resolve(List<Long> ids) {

@@ -89,7 +89,7 @@ public record NodeStatus(
             reasons.add("its agent is not connected");
         }
         if (!strays.isEmpty()) {
-            reasons.add("it runs " + strays.size() + " job(s) that hold no allocation");
+            reasons.add("it runs " + strays.size() + " job(s) that hold no allocation, which oar strays lists");
         }
         if (drain.isOn()) {
             reasons.add("drained: " + drain.reason());

@@ -145,7 +145,7 @@ public final class Nodes {
     }
 
     public List<NodeRow> pausedUntilAtMost(long time) {
-        return resolve(byPauseEnd.idsUpTo(time));
+        return resolve(byPauseEnd.idsUpTo(time, Integer.MAX_VALUE));
     }
 
     /** When the node that has been Suspected for longest fell silent, or {@code Long.MAX_VALUE}. */
@@ -154,7 +154,7 @@ public final class Nodes {
     }
 
     public List<NodeRow> silentSinceAtMost(long time) {
-        return resolve(bySilence.idsUpTo(time));
+        return resolve(bySilence.idsUpTo(time, Integer.MAX_VALUE));
     }
 
     private List<NodeRow> resolve(List<Long> ids) {

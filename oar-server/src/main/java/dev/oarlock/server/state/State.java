@@ -5,6 +5,9 @@ import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.Usage;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * The live part of the tables at one moment. Immutable, so any thread may read it, and a changed copy shares nearly
@@ -13,9 +16,16 @@ import io.soabase.recordbuilder.core.RecordBuilder;
  * @param usage what each account's ended jobs have used, for fair share
  */
 @RecordBuilder
-public record State(Jobs jobs, Nodes nodes, Rules rules, HashTree<Account, Usage> usage, IdCounters counters)
+public record State(
+        Jobs jobs,
+        Nodes nodes,
+        Rules rules,
+        HashTree<Account, Usage> usage,
+        List<ArrayTask> arrayTasks,
+        IdCounters counters)
         implements StateBuilder.With {
-    public static final State EMPTY = new State(Jobs.NONE, Nodes.NONE, Rules.NONE, HashTree.empty(), IdCounters.ZERO);
+    public static final State EMPTY =
+            new State(Jobs.NONE, Nodes.NONE, Rules.NONE, HashTree.empty(), List.of(), IdCounters.ZERO);
 
     public State with(JobRecord job) {
         return withJobs(jobs.with(job));
@@ -40,5 +50,26 @@ public record State(Jobs jobs, Nodes nodes, Rules rules, HashTree<Account, Usage
                 rules.aliases(),
                 nodes.poolsOf(Nodes.TOKEN_HOLDER).stream().map(PoolRow::name).toList(),
                 nodes.all().stream().map(NodeRow::allProperties).toList());
+    }
+
+    public Optional<ArrayTask> arrayTask(long spec) {
+        return arrayTasks.stream().filter(task -> task.specId() == spec).findFirst();
+    }
+
+    /** Of a user's unfinished jobs, with those of their arrays that are still to be stored. */
+    public Footprint footprintOf(String user) {
+        return withUnstored(jobs.footprintOf(user), task -> task.user().equals(user));
+    }
+
+    /** The same for all users. */
+    public Footprint footprint() {
+        return withUnstored(jobs.footprint(), task -> true);
+    }
+
+    private Footprint withUnstored(Footprint stored, Predicate<ArrayTask> counts) {
+        return arrayTasks.stream()
+                .filter(counts)
+                .map(task -> new Footprint(task.jobsToStore(), task.bytesToStore(), 0))
+                .reduce(stored, Footprint::plus);
     }
 }

@@ -38,10 +38,7 @@ public record ApiTokenTable(Database database, LongSupplier clock) {
     }
 
     private void write(String sql, Object... values) {
-        database.jdbi().useHandle(handle -> {
-            handle.execute(sql, values);
-            database.sync(handle);
-        });
+        database.writeDurably(handle -> handle.execute(sql, values));
     }
 
     private List<ApiToken> select(String condition, Object value) {

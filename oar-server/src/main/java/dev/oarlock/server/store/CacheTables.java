@@ -19,19 +19,19 @@ public record CacheTables(Database database) {
 
     public void clear() {
         database.write(handle -> {
-            CACHES.replaceAll(handle, List.of());
-            COPIES.replaceAll(handle, List.of());
+            CACHES.replaceAll(new SqlWriter(handle), List.of());
+            COPIES.replaceAll(new SqlWriter(handle), List.of());
         });
     }
 
     /** By node id. A node with no report has no cache. */
     public void replace(Map<Integer, Optional<CacheReport>> reports) {
         database.write(handle -> {
-            CACHES.delete(handle, "node_id", reports.keySet());
-            COPIES.delete(handle, "node_id", reports.keySet());
+            CACHES.delete(new SqlWriter(handle), "node_id", reports.keySet());
+            COPIES.delete(new SqlWriter(handle), "node_id", reports.keySet());
             reports.forEach((node, cache) -> cache.ifPresent(report -> {
                 CACHES.insert(
-                        handle,
+                        new SqlWriter(handle),
                         List.of(new CacheRow(
                                 node,
                                 report.limitBytes(),
@@ -39,7 +39,7 @@ public record CacheTables(Database database) {
                                 report.copiedBytes(),
                                 report.reusedBytes())));
                 COPIES.insert(
-                        handle,
+                        new SqlWriter(handle),
                         IntStream.range(0, report.copies().size())
                                 .mapToObj(at ->
                                         new CopyRow(node, at, report.copies().get(at)))

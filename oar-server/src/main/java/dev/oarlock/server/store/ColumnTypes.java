@@ -8,6 +8,8 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.json.Json;
 import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.request.RequestJson;
+import dev.oarlock.server.state.ParameterLines;
 import dev.oarlock.server.state.RunProgress;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Type;
@@ -52,7 +54,8 @@ final class ColumnTypes {
                     Inputs.class,
                     new TextForm<>(inputs -> inputs.any() ? Json.text(inputs) : null, json(Inputs.class), Inputs.NONE)),
             asJson(Hardware.class),
-            asJson(JobRequest.class),
+            Map.entry(JobRequest.class, new TextForm<>(Json::text, RequestJson::read)),
+            asJson(ParameterLines.class),
             asJson(new GenericType<Map<String, String>>() {}.getType()),
             withCommas(new GenericType<List<String>>() {}, words -> words.toList()),
             withCommas(

@@ -43,7 +43,7 @@ public final class CredentialTables implements Credentials {
         JoinTokenRow token =
                 new JoinTokenRow(Secrets.hash(secret), login, trust, now() + validSeconds, uses, administrator);
         return change(handle -> {
-            TOKENS.insert(handle, List.of(token));
+            TOKENS.insert(new SqlWriter(handle), List.of(token));
             return secret;
         });
     }
@@ -77,9 +77,9 @@ public final class CredentialTables implements Credentials {
             }
             checkFree(handle, name, nodes);
             handle.execute("UPDATE join_token SET uses_left = uses_left - 1 WHERE secret_hash = ?", tokenHash);
-            AGENTS.insert(handle, List.of(new AgentRow(secretHash, name, token.trust(), now())));
+            AGENTS.insert(new SqlWriter(handle), List.of(new AgentRow(secretHash, name, token.trust(), now())));
             NODES.insert(
-                    handle,
+                    new SqlWriter(handle),
                     nodes.stream().map(node -> new AgentNode(node, secretHash)).toList());
             return new Credential(name, token.trust(), nodes);
         });

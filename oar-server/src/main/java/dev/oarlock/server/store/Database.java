@@ -5,34 +5,38 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.SQLExceptionOverride;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.store.embedded.DamagedDatabase;
+import dev.oarlock.server.store.embedded.EmbeddedFiles;
+import dev.oarlock.server.store.embedded.GuardedFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
+import org.h2.api.ErrorCode;
 import org.h2.mvstore.MVStoreException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
+import org.jspecify.annotations.Nullable;
 
 /** An open database: embedded H2, or MariaDB. */
 public final class Database implements AutoCloseable {
     public static final String VERSION_TABLE = "schema_version";
-
-    /**
-     * Without WRITE_DELAY=0 a killed process loses commits. The server closes the database itself, last of all. Pages
-     * are small because a commit writes out each one that it touched.
-     */
-    private static final String H2_OPTIONS =
-            ";MODE=MariaDB;DATABASE_TO_LOWER=TRUE;WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE;QUERY_CACHE_SIZE=128;CACHE_SIZE=49152;PAGE_SIZE=4096";
 
     private static final Pattern PASSWORD = Pattern.compile("(?i)(password\\d?=)[^&;\\s]*");
     private static final Pattern LOOPBACK = Pattern.compile("jdbc:mariadb://(localhost|127\\.0\\.0\\.1|\\[::1])[:/].*");
@@ -40,13 +44,19 @@ public final class Database implements AutoCloseable {
 
     private final HikariDataSource source;
     private final Jdbi jdbi;
+    private final Path directory;
     private final boolean embedded;
+    private final Durability durability;
+    private volatile @Nullable Long epoch;
     private final String visitor;
 
-    private Database(HikariDataSource source, boolean embedded, String visitor) {
+    private Database(HikariDataSource source, Path directory, String url, String visitor) throws IOException {
         this.source = source;
         this.jdbi = ColumnTypes.install(Jdbi.create(source));
-        this.embedded = embedded;
+        this.directory = directory;
+        this.embedded = url.isEmpty();
+        this.durability = new Durability(
+                jdbi, HighWaterMark.file(directory, url), embedded ? new EmbeddedFiles(directory) : null);
         this.visitor = visitor;
     }
 
@@ -65,7 +75,8 @@ public final class Database implements AutoCloseable {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof SQLNonTransientConnectionException
                     || cause instanceof SQLTransientConnectionException
-                    || cause instanceof MVStoreException) {
+                    || cause instanceof MVStoreException
+                    || cause instanceof Durability.LogFailure) {
                 return true;
             }
         }
@@ -101,18 +112,40 @@ public final class Database implements AutoCloseable {
         config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
         config.setExceptionOverride(new Eviction());
         if (!url.isEmpty()) {
-            config.setConnectionInitSql("DO GET_LOCK(CONCAT('" + visitor + " ', CONNECTION_ID()), 0)");
+            // The controller keeps its connection however long nothing happens, so the site's wait_timeout must not end
+            // it.
+            config.setConnectionInitSql("SET SESSION wait_timeout = 31536000, @visitor = GET_LOCK(CONCAT('" + visitor
+                    + " ', CONNECTION_ID()), 0)");
         }
+        HikariDataSource source = null;
         try {
-            return new Database(new HikariDataSource(config), url.isEmpty(), visitor);
-        } catch (RuntimeException e) {
+            if (url.isEmpty()) {
+                EmbeddedFiles.refuseIfEmptied(directory);
+            }
+            source = new HikariDataSource(config);
+            Database database = new Database(source, directory, url, visitor);
+            database.durability.redo();
+            return database;
+        } catch (IOException | RuntimeException e) {
+            if (source != null) {
+                source.close();
+            }
+            DamagedDatabase.behind(e).ifPresent(damage -> {
+                throw damage;
+            });
+            if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+                    .anyMatch(cause -> url.isEmpty()
+                            && cause instanceof SQLException refused
+                            && refused.getErrorCode() == ErrorCode.FILE_CORRUPTED_1)) {
+                throw new DamagedDatabase("H2 cannot read " + embeddedFile(directory));
+            }
             throw unusable(
                     address, e, "check that it is up, that no other server has it, and the URL's user and password");
         }
     }
 
     public static Path embeddedFile(Path directory) {
-        return directory.resolve("oarlock.mv.db");
+        return EmbeddedFiles.fileIn(directory);
     }
 
     /** Refuses a database from a later release, and leaves it untouched. */
@@ -122,7 +155,9 @@ public final class Database implements AutoCloseable {
 
     public void migrateTo(String version) {
         try {
-            flyway(version).migrate();
+            if (flyway(version).migrate().migrationsExecuted > 0) {
+                durability.checkpoint();
+            }
         } catch (FlywayException e) {
             throw unusable(address(), e, "it must be empty, or come from this release of Oarlock or an earlier one");
         }
@@ -169,11 +204,7 @@ public final class Database implements AutoCloseable {
 
     private static String address(Path directory, String url) {
         if (url.isEmpty()) {
-            String file = directory.toAbsolutePath().resolve("oarlock").toString();
-            if (file.contains(";")) {
-                throw Refusal.malformed("H2 cannot keep a database under a path with a ';'; choose another directory");
-            }
-            return "jdbc:h2:file:" + file + H2_OPTIONS;
+            return EmbeddedFiles.url(directory);
         }
         Settings.databaseUrl(url);
         // The driver demands TLS, which a server on this host rarely has and does not need.
@@ -182,10 +213,11 @@ public final class Database implements AutoCloseable {
         return plain ? url + (url.contains("?") ? "&" : "?") + "sslMode=disable" : url;
     }
 
-    private static Refusal unusable(String address, RuntimeException cause, String fix) {
+    private static Refusal unusable(String address, Exception cause, String fix) {
         String why = String.valueOf(cause.getMessage()).lines().limit(2).collect(Collectors.joining(" "));
         return Refusal.unavailable(
-                hidden("cannot use the database " + address.replace(H2_OPTIONS, "") + ": " + why) + "; " + fix);
+                hidden("cannot use the database " + address.replace(EmbeddedFiles.OPTIONS, "") + ": " + why) + "; "
+                        + fix);
     }
 
     private static String hidden(String text) {
@@ -196,24 +228,98 @@ public final class Database implements AutoCloseable {
         return jdbi.withHandle(query::apply);
     }
 
-    /** One transaction on tables that the controller does not write. A power cut may undo it. */
+    /** One transaction on tables that the controller does not write. A crash within a second may undo it. */
     public <T> T writeAndGet(Function<Handle, T> change) {
-        return jdbi.inTransaction(change::apply);
+        Lock writing = durability.writerLock();
+        writing.lock();
+        try {
+            return jdbi.inTransaction(handle -> {
+                T result = change.apply(handle);
+                checkEpoch(handle);
+                return result;
+            });
+        } finally {
+            writing.unlock();
+        }
+    }
+
+    /** Last in a transaction. The lock keeps a new leader from taking over between the check and the commit. */
+    private void checkEpoch(Handle handle) {
+        Long own = epoch;
+        if (own != null
+                && !own.equals(handle.select("SELECT epoch FROM leader" + (embedded ? "" : " LOCK IN SHARE MODE"))
+                        .mapTo(Long.class)
+                        .one())) {
+            throw new Store.Deposed();
+        }
+    }
+
+    /** As {@link #writeAndGet}, but it is on disk when this returns. */
+    public <T> T writeDurably(Function<Handle, T> change) {
+        T result = writeAndGet(change);
+        durability.checkpoint();
+        return result;
+    }
+
+    /** Makes this server the only writer, and returns the epoch that shows it. */
+    public long takeOver() {
+        epoch = null;
+        durability.checkMark();
+        long taken = writeDurably(handle -> {
+            if (handle.execute("UPDATE leader SET epoch = epoch + 1 WHERE epoch <> ?", Store.HALF_RESTORED) == 0) {
+                throw Refusal.wrongState("a restore into this database did not finish; run it again");
+            }
+            return handle.select("SELECT epoch FROM leader").mapTo(Long.class).one();
+        });
+        epoch = taken;
+        durability.startKeeping();
+        return taken;
+    }
+
+    Durability durability() {
+        return durability;
+    }
+
+    /** The highest job id that the server's directory knows of, in this database or any that it was used with. */
+    public long lastKnownJob() throws IOException {
+        return HighWaterMark.lastJobIn(directory);
+    }
+
+    /** Moves the files of a damaged embedded database into a folder beside them, and returns that. A sound one stays. */
+    public static Optional<Path> setAsideIfDamaged(Path directory, long now) throws IOException {
+        try (Database database = connect(directory, "")) {
+            database.durability.checkMark();
+            return Optional.empty();
+        } catch (DamagedDatabase damage) {
+            return Optional.of(EmbeddedFiles.setAside(directory, now));
+        }
+    }
+
+    /** For a restore: makes all that was written durable, and the new high-water mark. */
+    public void markHighWater() throws IOException {
+        durability.markNow();
+    }
+
+    /** Reads all of embedded H2's file, and throws {@link DamagedDatabase} if it is not as it was written. */
+    public void checkFiles() {
+        try {
+            if (embedded) {
+                GuardedFile.check(embeddedFile(directory));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        durability.close(source::close);
     }
 
     public void write(Consumer<Handle> change) {
         writeAndGet(handle -> {
             change.accept(handle);
             return true;
-        });
-    }
-
-    /** As {@link #write}, but it is on disk when this returns. */
-    public <T> T writeDurably(Function<Handle, T> change) {
-        return jdbi.withHandle(handle -> {
-            T result = handle.inTransaction(change::apply);
-            sync(handle);
-            return result;
         });
     }
 
@@ -228,17 +334,5 @@ public final class Database implements AutoCloseable {
 
     public boolean isEmbedded() {
         return embedded;
-    }
-
-    /** Returns when what was committed is on disk. MariaDB sees to that by itself, and H2 only when told. */
-    public void sync(Handle handle) {
-        if (embedded) {
-            handle.execute("CHECKPOINT SYNC");
-        }
-    }
-
-    @Override
-    public void close() {
-        source.close();
     }
 }

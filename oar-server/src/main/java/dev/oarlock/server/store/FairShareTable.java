@@ -19,13 +19,13 @@ final class FairShareTable {
     private FairShareTable() {}
 
     /** No upsert, which H2 does by failing an insert. */
-    static void write(Handle handle, Map<Account, Usage> usage, State stored, long revision) {
+    static void write(SqlWriter out, Map<Account, Usage> usage, State stored, long revision) {
         List<ShareRow> added = new ArrayList<>();
         List<ShareRow> changed = new ArrayList<>();
         usage.forEach((account, used) -> (stored.usage().get(account) == null ? added : changed)
                 .add(new ShareRow(account.user(), account.project(), used, revision)));
-        TABLE.insert(handle, added);
-        TABLE.update(handle, changed, "user_name", "project");
+        TABLE.insert(out, added);
+        TABLE.update(out, changed, "user_name", "project");
     }
 
     static void read(Handle handle, long afterRevision, ChangedRows into) {

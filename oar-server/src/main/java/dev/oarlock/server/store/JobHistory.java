@@ -1,16 +1,20 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.filter.Filter;
+import dev.oarlock.server.request.JobPayload;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.Jobs;
+import dev.oarlock.server.state.ParameterLines;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.SiteEvent;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -141,5 +145,23 @@ public final class JobHistory {
 
     private List<JobRecord> where(String condition, List<?> values) {
         return atOneMoment(handle -> JobTable.read(handle, condition, values, Jobs.NONE));
+    }
+
+    public JobPayload payload(JobSpec spec) {
+        return query(handle -> SpecTable.payload(handle, spec.payloadId()));
+    }
+
+    public String commandLine(JobSpec spec) {
+        return query(handle -> SpecTable.commandLine(handle, spec.payloadId()));
+    }
+
+    public JobSpec spec(long id) {
+        return Objects.requireNonNull(
+                query(handle -> SpecTable.read(handle, Set.of(id))).get(id));
+    }
+
+    /** Of the instalment of an array that starts at this place. Empty if the array has no parameters. */
+    public Optional<ParameterLines> parameters(long spec, int firstPlace) {
+        return query(handle -> ArrayTaskTables.parameters(handle, spec, firstPlace));
     }
 }

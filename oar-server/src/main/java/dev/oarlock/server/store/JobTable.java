@@ -71,23 +71,24 @@ final class JobTable {
 
     private JobTable() {}
 
-    static void write(Handle handle, ChangedRows rows, State stored, State after, long revision) {
+    static void write(SqlWriter out, ChangedRows rows, State stored, State after, long revision) {
         IdCounters last = stored.counters();
         Map<Long, JobSpec> specs = new TreeMap<>();
         List<JobRow> added = new ArrayList<>();
         List<JobRow> changed = new ArrayList<>();
         for (JobRecord job : rows.jobs()) {
-            (job.id() > last.last(IdCounters.Kind.JOB) || rows.isImported(job.id()) ? added : changed)
+            (job.id() > last.last(IdCounters.Kind.JOB) || rows.isMarkedNew(job.id()) ? added : changed)
                     .add(JobRow.of(job, revision));
-            if (job.spec().id() > last.last(IdCounters.Kind.SPEC)) {
+            if (job.spec().id() > last.last(IdCounters.Kind.SPEC)
+                    || rows.payloads().containsKey(job.spec().id())) {
                 specs.put(job.spec().id(), job.spec());
             }
         }
-        SpecTable.insert(handle, specs.values());
-        RunTable.write(handle, rows.runs(), last.last(IdCounters.Kind.RUN), after.nodes());
-        ReservationTable.write(handle, rows.jobs(), stored.jobs());
-        JOBS.insert(handle, added);
-        JOBS.update(handle, changed, "id");
+        SpecTable.insert(out, specs.values(), rows.payloads());
+        RunTable.write(out, rows.runs(), last.last(IdCounters.Kind.RUN), after.nodes());
+        ReservationTable.write(out, rows.jobs(), stored.jobs());
+        JOBS.insert(out, added);
+        JOBS.update(out, changed, "id");
     }
 
     /**

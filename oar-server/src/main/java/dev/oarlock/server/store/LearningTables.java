@@ -61,7 +61,7 @@ public record LearningTables(Database database) {
     private <R extends Record> void replace(RecordTable<R> table, R row, String delete, Object... key) {
         database.writeDurably(handle -> {
             handle.execute(delete, key);
-            table.insert(handle, List.of(row));
+            table.insert(new SqlWriter(handle), List.of(row));
             return true;
         });
     }

@@ -43,8 +43,9 @@ public final class Lease implements AutoCloseable {
                 var unused = lease.heart.scheduleWithFixedDelay(lease::beat, 0, BEAT_MILLIS, TimeUnit.MILLISECONDS);
                 // A frozen leader may be inside a transaction, whose locks would hold us up for as long.
                 lease.connectionsOf(previous).forEach(lease::kill);
-                Store.takeOver(database);
+                database.takeOver();
             }
+            database.durability().checkMark();
             database.migrate();
             return lease;
         } catch (RuntimeException e) {

@@ -4,7 +4,6 @@ import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.SiteEvent;
-import org.jdbi.v3.core.Handle;
 
 /** The tables that only grow: what happened to jobs and to the site, and what administrators did. */
 final class LogTables {
@@ -14,9 +13,9 @@ final class LogTables {
 
     private LogTables() {}
 
-    static void append(Handle handle, ChangedRows rows) {
-        EVENTS.insert(handle, rows.events());
-        SITE_EVENTS.insert(handle, rows.siteEvents());
-        AUDIT.insert(handle, rows.audit());
+    static void append(SqlWriter out, ChangedRows rows) {
+        EVENTS.insert(out, rows.events());
+        SITE_EVENTS.insert(out, rows.siteEvents());
+        AUDIT.insert(out, rows.audit());
     }
 }

@@ -35,7 +35,7 @@ final class NodeTable {
 
     private NodeTable() {}
 
-    static void write(Handle handle, Collection<NodeRow> nodes, Nodes stored, long revision) {
+    static void write(SqlWriter out, Collection<NodeRow> nodes, Nodes stored, long revision) {
         List<StoredNode> added = new ArrayList<>();
         List<StoredNode> changed = new ArrayList<>();
         List<Integer> described = new ArrayList<>();
@@ -59,10 +59,10 @@ final class NodeTable {
                                 node.id(), name, content, node.properties().containsKey(name))));
             }
         }
-        NODES.insert(handle, added);
-        NODES.update(handle, changed, "id");
-        PROPERTIES.delete(handle, "node_id", described);
-        PROPERTIES.insert(handle, properties);
+        NODES.insert(out, added);
+        NODES.update(out, changed, "id");
+        PROPERTIES.delete(out, "node_id", described);
+        PROPERTIES.insert(out, properties);
     }
 
     static void read(Handle handle, long afterRevision, ChangedRows into) {

@@ -15,6 +15,6 @@ public final class NoticeTable {
     }
 
     public static void remove(Database database, Notice notice) {
-        database.jdbi().useHandle(handle -> TABLE.delete(handle, "id", List.of(notice.id())));
+        database.write(handle -> TABLE.delete(new SqlWriter(handle), "id", List.of(notice.id())));
     }
 }

@@ -22,7 +22,7 @@ final class PoolTable {
 
     private PoolTable() {}
 
-    static void write(Handle handle, Collection<PoolRow> pools, long lastStored, long revision) {
+    static void write(SqlWriter out, Collection<PoolRow> pools, long lastStored, long revision) {
         List<StoredPool> added = new ArrayList<>();
         List<StoredPool> changed = new ArrayList<>();
         List<CoreRow> cores = new ArrayList<>();
@@ -33,9 +33,9 @@ final class PoolTable {
                 cores.add(new CoreRow(pool.core(place).resourceId(), pool.id(), place));
             }
         }
-        POOLS.insert(handle, added);
-        POOLS.update(handle, changed, "id");
-        CORES.insert(handle, cores);
+        POOLS.insert(out, added);
+        POOLS.update(out, changed, "id");
+        CORES.insert(out, cores);
     }
 
     static void read(Handle handle, long afterRevision, ChangedRows into) {

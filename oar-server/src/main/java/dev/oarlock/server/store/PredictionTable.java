@@ -2,7 +2,10 @@ package dev.oarlock.server.store;
 
 import dev.oarlock.core.plan.forecast.Prediction;
 import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class PredictionTable {
     private static final RecordTable<PredictionRow> TABLE =
             RecordTable.of("prediction", PredictionRow.class).nullForZero("start_time");
+
+    private static final int ROWS_AT_ONCE = 1000;
 
     private final Database database;
     private @Nullable Set<PredictionRow> stored;
@@ -29,29 +34,32 @@ public final class PredictionTable {
                         one.alternative(),
                         one.reason().kind().name(),
                         one.reason().text()))
-                .collect(Collectors.toSet());
+                .collect(Collectors.toCollection(LinkedHashSet::new));
         Set<PredictionRow> before = stored;
         if (wanted.equals(before)) {
             return;
         }
         // If this fails there is no telling what the table holds, so the next call starts over.
         stored = null;
-        database.write(handle -> {
-            if (before == null) {
-                TABLE.replaceAll(handle, wanted);
-            } else {
-                TABLE.delete(
-                        handle,
-                        "job_id",
-                        before.stream()
-                                .filter(row -> !wanted.contains(row))
-                                .map(PredictionRow::jobId)
-                                .toList());
-                TABLE.insert(
-                        handle,
-                        wanted.stream().filter(row -> !before.contains(row)).toList());
-            }
-        });
+        if (before == null) {
+            database.write(handle -> handle.execute("DELETE FROM prediction"));
+        }
+        Set<PredictionRow> old = before == null ? Set.of() : before;
+        inGroups(
+                old.stream()
+                        .filter(row -> !wanted.contains(row))
+                        .map(PredictionRow::jobId)
+                        .toList(),
+                (out, jobs) -> TABLE.delete(out, "job_id", jobs));
+        inGroups(wanted.stream().filter(row -> !old.contains(row)).toList(), TABLE::insert);
         stored = wanted;
+    }
+
+    /** One transaction for a long queue would fill the heap, and hold up checkpoints. */
+    private <T> void inGroups(List<T> rows, BiConsumer<SqlWriter, List<T>> write) {
+        for (int start = 0; start < rows.size(); start += ROWS_AT_ONCE) {
+            List<T> group = rows.subList(start, Math.min(rows.size(), start + ROWS_AT_ONCE));
+            database.write(handle -> write.accept(new SqlWriter(handle), group));
+        }
     }
 }

@@ -137,15 +137,15 @@ public final class RecordTable<R extends Record> {
                         .toList());
     }
 
-    void insert(Handle handle, Collection<R> rows) {
-        upsert(handle, rows, null);
+    void insert(SqlWriter out, Collection<R> rows) {
+        upsert(out, rows, null);
     }
 
     /** If a row's key is taken, the assignments change the row that has it. They name the new values as VALUES(column). */
-    void upsert(Handle handle, Collection<R> rows, @Nullable String assignments) {
+    void upsert(SqlWriter out, Collection<R> rows, @Nullable String assignments) {
         if (!rows.isEmpty()) {
             batch(
-                    handle,
+                    out,
                     "INSERT INTO " + name + " (" + listed(columns, "", ", ") + ") VALUES (?"
                             + ", ?".repeat(columns.size() - 1) + ")"
                             + (assignments == null ? "" : " ON DUPLICATE KEY UPDATE " + assignments),
@@ -154,8 +154,8 @@ public final class RecordTable<R extends Record> {
         }
     }
 
-    private void batch(Handle handle, String sql, List<TableColumn> bound, Collection<R> rows) {
-        Batches.execute(handle, sql, rows, row -> {
+    private void batch(SqlWriter out, String sql, List<TableColumn> bound, Collection<R> rows) {
+        out.executeEach(sql, rows, row -> {
             List<@Nullable Object> values = new ArrayList<>(bound.size());
             bound.forEach(column -> values.add(column.value().apply(row)));
             return values;
@@ -163,13 +163,13 @@ public final class RecordTable<R extends Record> {
     }
 
     /** Finds each row by the key's columns, and sets all the others. */
-    void update(Handle handle, Collection<R> rows, String... key) {
+    void update(SqlWriter out, Collection<R> rows, String... key) {
         if (!rows.isEmpty()) {
             List<TableColumn> set = without(key).columns;
             List<TableColumn> where =
                     columns.stream().filter(column -> !set.contains(column)).toList();
             batch(
-                    handle,
+                    out,
                     "UPDATE " + name + " SET " + listed(set, " = ?", ", ") + " WHERE " + listed(where, " = ?", " AND "),
                     Stream.concat(set.stream(), where.stream()).toList(),
                     rows);
@@ -177,13 +177,13 @@ public final class RecordTable<R extends Record> {
     }
 
     /** Deletes the rows that have one of these values in a column. */
-    void delete(Handle handle, String column, Collection<?> values) {
-        Batches.execute(handle, "DELETE FROM " + name + " WHERE " + column + " = ?", values, List::of);
+    void delete(SqlWriter out, String column, Collection<?> values) {
+        out.executeEach("DELETE FROM " + name + " WHERE " + column + " = ?", values, List::of);
     }
 
-    void replaceAll(Handle handle, Collection<R> rows) {
-        handle.execute("DELETE FROM " + name);
-        insert(handle, rows);
+    void replaceAll(SqlWriter out, Collection<R> rows) {
+        out.execute("DELETE FROM " + name);
+        insert(out, rows);
     }
 
     private static String listed(List<TableColumn> columns, String suffix, String separator) {
@@ -199,7 +199,7 @@ public final class RecordTable<R extends Record> {
         RowReader<R> mapper = mapper(handle);
 
         try (PreparedStatement statement = handle.getConnection().prepareStatement(select + condition)) {
-            Batches.bind(statement, Arrays.asList(values));
+            SqlWriter.bind(statement, Arrays.asList(values));
             List<R> rows = new ArrayList<>();
             try (ResultSet row = statement.executeQuery()) {
                 while (row.next()) {

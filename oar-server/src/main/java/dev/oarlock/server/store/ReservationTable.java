@@ -19,7 +19,7 @@ final class ReservationTable {
 
     private ReservationTable() {}
 
-    static void write(Handle handle, Collection<JobRecord> jobs, Jobs stored) {
+    static void write(SqlWriter out, Collection<JobRecord> jobs, Jobs stored) {
         List<Long> moved = new ArrayList<>();
         List<ReservedPool> rows = new ArrayList<>();
         for (JobRecord job : jobs) {
@@ -44,8 +44,8 @@ final class ReservationTable {
                         part.gpuMemoryMb()));
             }
         }
-        TABLE.delete(handle, "job_id", moved);
-        TABLE.insert(handle, rows);
+        TABLE.delete(out, "job_id", moved);
+        TABLE.insert(out, rows);
     }
 
     /** Null for a reservation that had ended when it was imported. */

@@ -86,19 +86,19 @@ final class RuleTables {
 
     record RecurringRequest(long recurrenceId, JobRequest template) {}
 
-    private record RuleChange(Handle handle, Rules before, Rules after) {
+    private record RuleChange(SqlWriter out, Rules before, Rules after) {
         <R extends Record> void replace(RecordTable<R> table, Function<Rules, Stream<R>> rows) {
             List<R> wanted = rows.apply(after).toList();
             if (!wanted.equals(rows.apply(before).toList())) {
-                table.replaceAll(handle, wanted);
+                table.replaceAll(out, wanted);
             }
         }
     }
 
     private RuleTables() {}
 
-    static void write(Handle handle, Rules before, Rules after) {
-        RuleChange change = new RuleChange(handle, before, after);
+    static void write(SqlWriter out, Rules before, Rules after) {
+        RuleChange change = new RuleChange(out, before, after);
         change.replace(QUEUES, rules -> rules.queues().stream());
         change.replace(QUOTAS, rules -> rules.quotas().stream().map(QuotaRow::of));
         change.replace(

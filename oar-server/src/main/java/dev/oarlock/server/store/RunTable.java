@@ -77,7 +77,7 @@ final class RunTable {
 
     private RunTable() {}
 
-    static void write(Handle handle, Collection<Run> runs, long lastStored, Nodes nodes) {
+    static void write(SqlWriter out, Collection<Run> runs, long lastStored, Nodes nodes) {
         List<RunRow> added = new ArrayList<>();
         List<RunRow> changed = new ArrayList<>();
         List<GrantRow> grants = new ArrayList<>();
@@ -88,9 +88,9 @@ final class RunTable {
                 grants.add(new GrantRow(run.id(), at, run.grants().get(at)));
             }
         }
-        RUNS.insert(handle, added);
-        RUNS.update(handle, changed, "id");
-        GRANTS.insert(handle, grants);
+        RUNS.insert(out, added);
+        RUNS.update(out, changed, "id");
+        GRANTS.insert(out, grants);
     }
 
     /** With the allocations that are known already, by run, which are not read again. */

@@ -24,9 +24,6 @@ public final class ServerKey {
         }
         TlsIdentity.open(file);
         String made = Base64.getEncoder().encodeToString(Files.readAllBytes(file));
-        database.jdbi().useHandle(handle -> {
-            handle.execute("INSERT INTO server_key VALUES (1, ?)", made);
-            database.sync(handle);
-        });
+        database.writeDurably(handle -> handle.execute("INSERT INTO server_key VALUES (1, ?)", made));
     }
 }

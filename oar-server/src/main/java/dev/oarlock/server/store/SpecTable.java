@@ -3,6 +3,7 @@ package dev.oarlock.server.store;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.server.request.JobPayload;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobDemand;
@@ -10,6 +11,7 @@ import dev.oarlock.server.state.JobDemandBuilder;
 import dev.oarlock.server.state.JobSpec;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,15 +20,18 @@ import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.Nested;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Specs, which are written once. A new field of {@link JobProgram} needs only its column. */
 final class SpecTable {
+    private static final Logger LOG = LoggerFactory.getLogger(SpecTable.class);
     private static final RecordTable<SpecRow> SPECS = RecordTable.of("spec", SpecRow.class)
-            .without("command_line", "variables", "submission_key")
             .blankForNull("name", "array_size", "array_cap", "stdout", "stderr", "checkpoint_seconds", "notification");
     private static final RecordTable<PrivateRow> PRIVATE = RecordTable.of("spec_private", PrivateRow.class);
-    private static final RecordTable<SpecRow> WHOLE =
-            RecordTable.of("spec JOIN spec_private ON spec_id = id", SpecRow.class);
+
+    private static final RecordTable<CommandLineRow> COMMAND_LINES =
+            RecordTable.of("spec_private", CommandLineRow.class);
     private static final RecordTable<RequestRow> REQUESTS = RecordTable.of("spec_request", RequestRow.class);
     private static final RecordTable<TypeRow> TYPES = RecordTable.of("spec_type", TypeRow.class);
     private static final RecordTable<DependencyRow> DEPENDENCIES =
@@ -44,8 +49,8 @@ final class SpecTable {
             Filter properties,
             @Nullable Long reservedFor,
             @Nested JobProgram program,
-            String commandLine,
-            @Nullable String submissionKey) {
+            @Nullable Long amends,
+            long payloadBytes) {
         static SpecRow of(JobSpec spec) {
             JobDemand demand = spec.demand();
             return new SpecRow(
@@ -60,8 +65,8 @@ final class SpecTable {
                     demand.filter(),
                     demand.reservedFor(),
                     spec.program(),
-                    spec.commandLine(),
-                    spec.key());
+                    spec.amends(),
+                    spec.payloadBytes());
         }
 
         JobSpec with(JobDemandBuilder lists) {
@@ -71,15 +76,16 @@ final class SpecTable {
                     .reservedFor(reservedFor)
                     .build();
             return new JobSpec(
-                    id, userName, name, project, demand, program, firstJobId, arraySize, commandLine, submissionKey);
+                    id, userName, name, project, demand, program, firstJobId, arraySize, amends, payloadBytes, false);
         }
     }
 
-    record PrivateRow(
-            long specId,
-            String commandLine,
-            Map<String, String> variables,
-            @Nullable String submissionKey) {}
+    record PrivateRow(long specId, @Nested JobPayload payload) {}
+
+    /** The columns that cannot fail to be read. */
+    record PlainRow(String userName, String project, String queueName, long firstJobId, int arraySize) {}
+
+    record CommandLineRow(String commandLine) {}
 
     record RequestRow(long specId, int alternative, String request, String plannedRequest, long walltime) {}
 
@@ -89,7 +95,7 @@ final class SpecTable {
 
     private SpecTable() {}
 
-    static void insert(Handle handle, Collection<JobSpec> specs) {
+    static void insert(SqlWriter out, Collection<JobSpec> specs, Map<Long, JobPayload> payloads) {
         List<RequestRow> requests = new ArrayList<>();
         List<TypeRow> types = new ArrayList<>();
         List<DependencyRow> dependencies = new ArrayList<>();
@@ -108,19 +114,76 @@ final class SpecTable {
                         new DependencyRow(spec.id(), at, demand.dependencies().get(at)));
             }
         }
-        SPECS.insert(handle, specs.stream().map(SpecRow::of).toList());
+        SPECS.insert(out, specs.stream().map(SpecRow::of).toList());
         PRIVATE.insert(
-                handle,
-                specs.stream()
-                        .map(spec -> new PrivateRow(
-                                spec.id(), spec.commandLine(), spec.program().variables(), spec.key()))
+                out,
+                payloads.entrySet().stream()
+                        .map(entry -> new PrivateRow(entry.getKey(), entry.getValue()))
                         .toList());
-        REQUESTS.insert(handle, requests);
-        TYPES.insert(handle, types);
-        DEPENDENCIES.insert(handle, dependencies);
+        REQUESTS.insert(out, requests);
+        TYPES.insert(out, types);
+        DEPENDENCIES.insert(out, dependencies);
     }
 
+    static JobPayload payload(Handle handle, long id) {
+        return PRIVATE.where(handle, "spec_id = ?", id).stream()
+                .map(PrivateRow::payload)
+                .findFirst()
+                .orElse(JobPayload.typed(""));
+    }
+
+    /** Without the variables, which can be far longer. */
+    static String commandLine(Handle handle, long id) {
+        return COMMAND_LINES.where(handle, "spec_id = ?", id).stream()
+                .map(CommandLineRow::commandLine)
+                .findFirst()
+                .orElse("");
+    }
+
+    /** One that cannot be read gets a stand-in, so that it costs only its own jobs. */
     static Map<Long, JobSpec> read(Handle handle, Set<Long> ids) {
+        try {
+            return parse(handle, ids);
+        } catch (RuntimeException e) {
+            if (Database.isOutage(e)) {
+                throw e;
+            }
+            List<Long> sorted = ids.stream().sorted().toList();
+            if (sorted.size() == 1) {
+                LOG.error("Spec {} cannot be read, so its jobs will not start", sorted.get(0), e);
+                return Map.of(sorted.get(0), standIn(handle, sorted.get(0)));
+            }
+            Map<Long, JobSpec> specs = new HashMap<>(read(handle, Set.copyOf(sorted.subList(0, sorted.size() / 2))));
+            specs.putAll(read(handle, Set.copyOf(sorted.subList(sorted.size() / 2, sorted.size()))));
+            return specs;
+        }
+    }
+
+    private static JobSpec standIn(Handle handle, long id) {
+        PlainRow row = RecordTable.of("spec", PlainRow.class)
+                .where(handle, "id = ?", id)
+                .get(0);
+        // A run names its alternative by its place.
+        List<Request> requests = Collections.nCopies(
+                Math.max(1, REQUESTS.where(handle, "spec_id = ?", id).size()),
+                Request.stored("/core=1").withWalltime(1));
+        JobDemand demand = new JobDemand(
+                row.queueName(), requests, Filter.ALWAYS, requests, new JobTypes(List.of()), List.of(), null, null);
+        return new JobSpec(
+                id,
+                row.userName(),
+                null,
+                row.project(),
+                demand,
+                JobProgram.of("", "/").build(),
+                row.firstJobId(),
+                row.arraySize(),
+                null,
+                0,
+                true);
+    }
+
+    private static Map<Long, JobSpec> parse(Handle handle, Set<Long> ids) {
         Map<Long, List<RequestRow>> requests = REQUESTS.byId(handle, "spec_id", ids, "spec_id, alternative");
         Map<Long, List<TypeRow>> types = TYPES.byId(handle, "spec_id", ids, "spec_id, place");
         Map<Long, List<DependencyRow>> dependencies = DEPENDENCIES.byId(handle, "spec_id", ids, "spec_id, place");
@@ -128,7 +191,7 @@ final class SpecTable {
         Map<String, Request> parsed = new HashMap<>();
         Function<String, Request> parse = text -> parsed.computeIfAbsent(text, Request::stored);
         Map<Long, JobSpec> specs = new HashMap<>();
-        WHOLE.byId(handle, ids)
+        SPECS.byId(handle, ids)
                 .forEach((id, row) -> specs.put(
                         id,
                         row.with(JobDemandBuilder.builder()

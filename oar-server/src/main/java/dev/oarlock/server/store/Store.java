@@ -1,15 +1,16 @@
 package dev.oarlock.server.store;
 
-import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.state.State;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
@@ -30,6 +31,12 @@ public final class Store implements AutoCloseable {
     private final Database database;
     private final Handle handle;
     private final long epoch;
+    private final Lock writing;
+    private final List<SqlWriter.Executed> uncommitted = new ArrayList<>();
+    private final SqlWriter out;
+    private boolean begun;
+    private long committedRevision;
+    private State committedState = State.EMPTY;
     private State state = State.EMPTY;
     private long revision;
 
@@ -42,19 +49,12 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    /** Becomes the only writer, and returns the epoch that shows it. */
-    public static long takeOver(Database database) {
-        return database.jdbi().inTransaction(handle -> {
-            if (handle.execute("UPDATE leader SET epoch = epoch + 1 WHERE epoch <> ?", HALF_RESTORED) == 0) {
-                throw Refusal.wrongState("a restore into this database did not finish; run it again");
-            }
-            return handle.select("SELECT epoch FROM leader").mapTo(Long.class).one();
-        });
-    }
-
     public Store(Database database, long epoch) {
         this.database = database;
+        database.durability().redo();
         this.handle = database.jdbi().open();
+        this.writing = database.durability().controllerLock();
+        this.out = new SqlWriter(handle, uncommitted);
         this.epoch = epoch;
     }
 
@@ -77,6 +77,7 @@ public final class Store implements AutoCloseable {
                 .map(name -> (Long) Objects.requireNonNull(leader.get(name)))
                 .toList();
         rows.add(RuleTables.read(handle));
+        rows.setArrayTasks(ArrayTaskTables.read(handle));
         NodeTable.read(handle, 0, rows);
         PoolTable.read(handle, 0, rows);
         FairShareTable.read(handle, 0, rows);
@@ -91,23 +92,22 @@ public final class Store implements AutoCloseable {
      * @param decided the state that they lead to
      */
     public void write(ChangedRows rows, State decided) {
-        if (!handle.isInTransaction()) {
-            handle.begin();
-        }
-        long next = revision + 1;
+        begin();
+        long next = ++revision;
         Object[] values = Stream.of(List.of(next), decided.counters().last(), List.of(epoch))
                 .flatMap(List::stream)
                 .toArray();
-        if (handle.execute(ADVANCE, values) != 1) {
+        if (out.execute(ADVANCE, values) != 1) {
             throw new Deposed();
         }
-        rows.rules().ifPresent(rules -> RuleTables.write(handle, state.rules(), rules));
-        NodeTable.write(handle, rows.nodes(), state.nodes(), next);
-        PoolTable.write(handle, rows.pools(), state.counters().last(IdCounters.Kind.POOL), next);
-        JobTable.write(handle, rows, state, decided, next);
-        FairShareTable.write(handle, rows.usage(), state, next);
-        LogTables.append(handle, rows);
-        NoticeTable.TABLE.insert(handle, rows.notices());
+        rows.rules().ifPresent(rules -> RuleTables.write(out, state.rules(), rules));
+        NodeTable.write(out, rows.nodes(), state.nodes(), next);
+        PoolTable.write(out, rows.pools(), state.counters().last(IdCounters.Kind.POOL), next);
+        JobTable.write(out, rows, state, decided, next);
+        ArrayTaskTables.write(out, rows, state.arrayTasks());
+        FairShareTable.write(out, rows.usage(), state, next);
+        LogTables.append(out, rows);
+        NoticeTable.TABLE.insert(out, rows.notices());
         state = state.withCounters(decided.counters());
     }
 
@@ -121,36 +121,92 @@ public final class Store implements AutoCloseable {
         if (written.rules().isPresent()) {
             rows.add(RuleTables.read(handle));
         }
+        if (written.arrayTasks().isPresent()) {
+            rows.setArrayTasks(ArrayTaskTables.read(handle));
+        }
         if (written.touchNodes()) {
-            NodeTable.read(handle, revision, rows);
-            PoolTable.read(handle, revision, rows);
+            NodeTable.read(handle, revision - 1, rows);
+            PoolTable.read(handle, revision - 1, rows);
         }
         if (!written.usage().isEmpty()) {
-            FairShareTable.read(handle, revision, rows);
+            FairShareTable.read(handle, revision - 1, rows);
         }
         if (!written.jobs().isEmpty()) {
-            JobTable.read(handle, "revision > ?", List.of(revision), state.jobs())
+            JobTable.read(handle, "revision > ?", List.of(revision - 1), state.jobs())
                     .forEach(rows::add);
         }
-        revision++;
+
         state = rows.over(state);
         return rows;
     }
 
+    private void begin() {
+        if (!begun) {
+            writing.lock();
+            begun = true;
+            committedRevision = revision;
+            committedState = state;
+            handle.begin();
+        }
+    }
+
+    /** Runs some writes and their reading back. If that fails, they alone are undone. */
+    public void undoIfFailing(Runnable work) {
+        begin();
+        State before = state;
+        long revisionBefore = revision;
+        int statements = uncommitted.size();
+        handle.execute("SAVEPOINT work");
+        try {
+            work.run();
+        } catch (RuntimeException e) {
+            handle.execute("ROLLBACK TO SAVEPOINT work");
+            uncommitted.subList(statements, uncommitted.size()).clear();
+            state = before;
+            revision = revisionBefore;
+            throw e;
+        }
+    }
+
     /** Returns when everything written is durable. */
     public void commit() {
-        if (handle.isInTransaction()) {
+        if (begun) {
+            if (!uncommitted.isEmpty()) {
+                database.durability().log(committedRevision, revision, uncommitted);
+            }
             handle.commit();
-            database.sync(handle);
+            end();
         }
+    }
+
+    /** Goes back to the last commit. */
+    public void rollBack() {
+        if (begun) {
+            try {
+                handle.rollback();
+            } finally {
+                state = committedState;
+                revision = committedRevision;
+                end();
+            }
+        }
+    }
+
+    private void end() {
+        uncommitted.clear();
+        begun = false;
+        writing.unlock();
     }
 
     @Override
     public void close() {
         try (handle) {
-            if (handle.isInTransaction()) {
-                handle.rollback();
-            }
+            rollBack();
         }
+    }
+
+    /** For a server that has just taken the database over. */
+    public static void dropLeftovers(Database database) {
+        database.write(ArrayTaskTables::dropOrphans);
     }
 }

@@ -108,10 +108,10 @@ public record UsageTables(Database database) {
                     }
                 });
             }
-            TOTALS.upsert(handle, totals, ADD_TO_TOTALS);
-            RUNS.upsert(handle, runs, KEEP_FIRST);
-            NODES.upsert(handle, hosts, KEEP_FIRST);
-            GPUS.upsert(handle, gpus, KEEP_FIRST);
+            TOTALS.upsert(new SqlWriter(handle), totals, ADD_TO_TOTALS);
+            RUNS.upsert(new SqlWriter(handle), runs, KEEP_FIRST);
+            NODES.upsert(new SqlWriter(handle), hosts, KEEP_FIRST);
+            GPUS.upsert(new SqlWriter(handle), gpus, KEEP_FIRST);
         });
     }
 

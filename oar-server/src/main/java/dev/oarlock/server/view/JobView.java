@@ -96,6 +96,10 @@ public final class JobView {
         return job.state();
     }
 
+    public boolean isHeldByRestore() {
+        return job.standing().restored() && !hasStarted() && !isReservation() && !state().isEnded();
+    }
+
     public JobTypes types() {
         return job.types();
     }
@@ -127,7 +131,7 @@ public final class JobView {
 
     /** The submission as it was typed. It is empty for anyone but the owner and administrators. */
     public String commandLine(Caller reader) {
-        return reader.administrator() || reader.owns(job) ? job.spec().commandLine() : "";
+        return reader.administrator() || reader.owns(job) ? source.commandLine(job.spec()) : "";
     }
 
     public List<Request> alternatives() {
@@ -337,7 +341,9 @@ public final class JobView {
             return "staging its inputs";
         }
         if (job.state() == JobState.HOLD) {
-            return "on hold";
+            return isHeldByRestore()
+                    ? "on hold, since it may have run after the backup that was restored; oarresume releases it"
+                    : "on hold";
         }
         Prediction prediction = prediction();
         return prediction == null ? null : prediction.reason().text();

@@ -6,11 +6,13 @@ import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.plan.playout.LikelyStarts;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.usage.Utilisation;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,7 @@ public final class JobViews {
             Supplier<Forecast> forecast,
             Supplier<LikelyStarts> likelyStarts,
             Utilisation utilisation,
+            Function<JobSpec, String> commandLines,
             LongSupplier clock) {}
 
     private final Sources sources;
@@ -45,6 +48,10 @@ public final class JobViews {
 
     Utilisation utilisation() {
         return sources.utilisation();
+    }
+
+    String commandLine(JobSpec spec) {
+        return sources.commandLines().apply(spec);
     }
 
     @Nullable

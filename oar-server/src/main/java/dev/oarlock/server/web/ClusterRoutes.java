@@ -34,8 +34,8 @@ record ClusterRoutes(SchedulerService service) {
 
     /** Healthy is able to take a job: both the controller and the database answer. */
     private Reply health() {
-        HttpCall.await(service.ping(), HEALTH_SECONDS);
         service.checkDatabase();
+        HttpCall.await(service.ping(), HEALTH_SECONDS);
         return Reply.json(Map.of("status", "ok"));
     }
 

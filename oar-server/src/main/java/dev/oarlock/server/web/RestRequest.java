@@ -63,7 +63,6 @@ public final class RestRequest {
                         directory.startsWith("/") ? directory : directory.isEmpty() ? home : home + "/" + directory)
                 .stdout(expanded(body.text("stdout"), home))
                 .stderr(expanded(body.text("stderr"), home))
-                .variables(body.pairs("environment"))
                 .checkpointSeconds(body.count("checkpoint"))
                 .checkpointSignal(signal.isEmpty() ? null : Signal.parse(signal).number())
                 .notification(body.text("notify"))
@@ -81,6 +80,7 @@ public final class RestRequest {
                 .array(JobArray.of(
                         body.count("array"), parameters(body), shards.size(), body.count("array_cap"), ARRAY_KEYS))
                 .held(body.flag("hold"))
+                .variables(body.pairs("environment"))
                 .reservedFor(reservation.isEmpty() ? null : HttpCall.time(reservation, call.caller(), service.now()))
                 .commandLine("POST " + call.path())
                 .key(call.header("Idempotency-Key"))

@@ -1,7 +1,7 @@
 package dev.oarlock.server.store.accounting;
 
-import dev.oarlock.server.store.Batches;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.SqlWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -48,11 +48,11 @@ public final class JobPurge {
                     jobs.addAll(ids(handle, "SELECT id FROM job WHERE array_id = ?", array));
                 }
                 if (jobs.size() >= AT_ONCE) {
-                    deleted += deleteJobs(handle, jobs, time);
+                    deleted += deleteJobs(jobs, time);
                     jobs.clear();
                 }
             }
-            deleted += deleteJobs(handle, jobs, time);
+            deleted += deleteJobs(jobs, time);
             if (deleted > 0) {
                 deleteSpecs(handle);
             }
@@ -60,8 +60,8 @@ public final class JobPurge {
         });
     }
 
-    private static int deleteJobs(Handle connection, List<Long> all, long before) {
-        inGroups(connection, all, (handle, jobs) -> {
+    private int deleteJobs(List<Long> all, long before) {
+        inGroups(all, (handle, jobs) -> {
             handle.execute("UPDATE accounting_mark SET purged_before = GREATEST(purged_before, ?)", before);
             List<Long> runs = new ArrayList<>();
             jobs.forEach(job -> runs.addAll(ids(handle, "SELECT id FROM run WHERE job_id = ?", job)));
@@ -83,7 +83,7 @@ public final class JobPurge {
                 connection,
                 "SELECT id FROM spec s WHERE id <= ? AND NOT EXISTS (SELECT 1 FROM job j WHERE j.array_id = s.first_job_id)",
                 last);
-        inGroups(connection, unused, (handle, specs) -> {
+        inGroups(unused, (handle, specs) -> {
             if (!stopping.getAsBoolean()) {
                 OF_SPEC.forEach(table -> delete(handle, table, "spec_id", specs));
                 delete(handle, "spec", "id", specs);
@@ -91,15 +91,15 @@ public final class JobPurge {
         });
     }
 
-    private static void inGroups(Handle connection, List<Long> ids, BiConsumer<Handle, List<Long>> work) {
+    private void inGroups(List<Long> ids, BiConsumer<Handle, List<Long>> work) {
         for (int start = 0; start < ids.size(); start += AT_ONCE) {
             List<Long> group = ids.subList(start, Math.min(ids.size(), start + AT_ONCE));
-            connection.useTransaction(handle -> work.accept(handle, group));
+            database.write(handle -> work.accept(handle, group));
         }
     }
 
     private static void delete(Handle handle, String table, String column, List<Long> ids) {
-        Batches.execute(handle, "DELETE FROM " + table + " WHERE " + column + " = ?", ids, List::of);
+        new SqlWriter(handle).executeEach("DELETE FROM " + table + " WHERE " + column + " = ?", ids, List::of);
     }
 
     private static List<Long> ids(Handle handle, String sql, long value) {

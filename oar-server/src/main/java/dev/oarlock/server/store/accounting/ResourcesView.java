@@ -28,7 +28,7 @@ public final class ResourcesView {
         if (nodes == state.nodes() && rules == state.rules()) {
             return;
         }
-        database.jdbi().useHandle(handle -> {
+        database.write(handle -> {
             String wanted = definition(state.vocabulary().properties(), builtIn(handle));
             if (!wanted.equals(definition)) {
                 handle.execute(wanted);

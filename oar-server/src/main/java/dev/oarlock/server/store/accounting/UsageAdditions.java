@@ -1,7 +1,7 @@
 package dev.oarlock.server.store.accounting;
 
 import dev.oarlock.core.cluster.Amounts;
-import dev.oarlock.server.store.Batches;
+import dev.oarlock.server.store.SqlWriter;
 import dev.oarlock.server.store.UsageTables;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -76,7 +76,7 @@ final class UsageAdditions {
     }
 
     void write(Handle handle) {
-        Batches.execute(handle, UPSERT, totals.entrySet(), total -> {
+        new SqlWriter(handle).executeEach(UPSERT, totals.entrySet(), total -> {
             AccountingWindow window = total.getKey().window();
             EndedRun.Payer payer = total.getKey().payer();
             List<Object> row = new ArrayList<>(List.of(

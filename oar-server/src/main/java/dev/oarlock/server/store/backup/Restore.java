@@ -1,6 +1,7 @@
 package dev.oarlock.server.store.backup;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.oarlock.core.json.Json;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.results.BackupManifest;
@@ -12,6 +13,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.function.BiFunction;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
@@ -24,8 +26,25 @@ public final class Restore {
 
     private Restore() {}
 
-    /** One that is interrupted leaves a database that servers refuse, and can be run again. */
+    public record Restored(BackupManifest manifest, RestoreSafeguards.Taken safeguards) {}
+
+    /** For a site that may have gone on after the backup. One that is interrupted leaves a database that servers refuse, and can be run again. */
+    public static Restored recover(Database database, Path file, long now) throws IOException {
+        long lastJob = database.lastKnownJob();
+        return fill(
+                database,
+                file,
+                now,
+                (handle, manifest) -> new Restored(manifest, RestoreSafeguards.apply(handle, lastJob, now)));
+    }
+
+    /** An exact copy, for a site that has stood still since the backup. */
     public static BackupManifest into(Database database, Path file, long now) throws IOException {
+        return fill(database, file, now, (handle, manifest) -> manifest);
+    }
+
+    private static <T> T fill(Database database, Path file, long now, BiFunction<Handle, BackupManifest, T> last)
+            throws IOException {
         try (ZipFile zip = new ZipFile(file.toFile())) {
             BackupManifest manifest = Json.reader().readValue(open(zip, BackupManifest.ENTRY), BackupManifest.class);
             if (manifest.format() != BackupManifest.FORMAT || !database.knows(manifest.schema())) {
@@ -33,12 +52,18 @@ public final class Restore {
             }
             refuseIfUsed(database);
             database.migrateTo(manifest.schema());
+            long epoch;
             try (Handle handle = database.jdbi().open()) {
-                load(handle, zip, manifest, now);
-                database.sync(handle);
+                epoch = load(handle, zip, manifest);
             }
             database.migrate();
-            return manifest;
+            T result = database.writeAndGet(handle -> {
+                // Agents refuse a lower epoch than they have seen, and they have seen those since the backup.
+                handle.execute("UPDATE leader SET epoch = ?", Math.max(epoch, now));
+                return last.apply(handle, manifest);
+            });
+            database.markHighWater();
+            return result;
         } catch (ZipException | EOFException | JsonProcessingException e) {
             throw Refusal.malformed(file + " is damaged, or is no backup of Oarlock's; try another");
         } catch (SQLException | JdbiException e) {
@@ -60,8 +85,8 @@ public final class Restore {
         }
     }
 
-    private static void load(Handle handle, ZipFile zip, BackupManifest manifest, long now)
-            throws IOException, SQLException {
+    /** Returns the epoch of the backup, and leaves the database marked as half restored. */
+    private static long load(Handle handle, ZipFile zip, BackupManifest manifest) throws IOException, SQLException {
         handle.execute("UPDATE leader SET epoch = ?", Store.HALF_RESTORED);
         BackupManifest.Contents leader = null;
         for (BackupManifest.Contents contents : manifest.tables()) {
@@ -77,9 +102,11 @@ public final class Restore {
         handle.begin();
         try {
             copy(handle, zip, leader);
-            // Agents refuse a lower epoch than they have seen, and they have seen those since the backup.
-            handle.execute("UPDATE leader SET epoch = GREATEST(epoch, ?)", now);
+            long epoch =
+                    handle.select("SELECT epoch FROM leader").mapTo(Long.class).one();
+            handle.execute("UPDATE leader SET epoch = ?", Store.HALF_RESTORED);
             handle.commit();
+            return epoch;
         } finally {
             if (handle.isInTransaction()) {
                 handle.rollback();
@@ -103,5 +130,20 @@ public final class Restore {
             throw new ZipException("it lacks " + name);
         }
         return zip.getInputStream(entry);
+    }
+
+    /** The last job id that had been given out when a backup was taken, or 0 if the file cannot be read. */
+    public static long lastJobOf(Path file) {
+        try (ZipFile zip = new ZipFile(file.toFile())) {
+            BackupManifest manifest = Json.reader().readValue(open(zip, BackupManifest.ENTRY), BackupManifest.class);
+            JsonNode row = Json.reader().readTree(open(zip, BackupManifest.Contents.entry(LEADER)));
+            return manifest.tables().stream()
+                    .filter(table -> table.table().equals(LEADER))
+                    .mapToLong(table ->
+                            row.path(table.columns().indexOf("last_job")).asLong())
+                    .sum();
+        } catch (IOException e) {
+            return 0;
+        }
     }
 }

@@ -3,8 +3,8 @@ package dev.oarlock.server.store.backup;
 import com.fasterxml.jackson.databind.MappingIterator;
 import dev.oarlock.core.json.Json;
 import dev.oarlock.server.results.BackupManifest;
-import dev.oarlock.server.store.Batches;
 import dev.oarlock.server.store.Database;
+import dev.oarlock.server.store.SqlWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -93,7 +93,7 @@ final class TableCopy {
             while (rows.hasNextValue()) {
                 batch.add(Arrays.asList(rows.nextValue()));
                 if (batch.size() == ROWS_PER_BATCH || !rows.hasNextValue()) {
-                    handle.useTransaction(same -> Batches.execute(same, insert, batch, row -> row));
+                    handle.useTransaction(same -> new SqlWriter(same).executeEach(insert, batch, row -> row));
                     batch.clear();
                 }
             }

@@ -32,14 +32,17 @@ final class H2Account implements ReadOnlyAccount {
                 // Streaming has H2 work a subquery out again for every row. Without it, a long result waits in a file.
                 "SET LAZY_QUERY_EXECUTION " + !SUBQUERY.matcher(query).find(),
                 // Columns have these names, as they may in MariaDB.
-                "SET NON_KEYWORDS DAY, MONTH, YEAR, USER, VALUE");
+                "SET NON_KEYWORDS DAY, MONTH, YEAR, USER, VALUE",
+                // An open transaction keeps the pages that a slow reader has yet to reach from being written over.
+                "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+                "SET AUTOCOMMIT OFF");
         return ReadOnlyAccount.prepared(DriverManager.getConnection(file + ";IFEXISTS=TRUE", USER, password), session);
     }
 
     private synchronized void make() {
         if (!made) {
             List<String> grants = ReadableTables.of(database).grants(USER);
-            database.jdbi().useHandle(handle -> {
+            database.write(handle -> {
                 handle.execute("DROP USER IF EXISTS " + USER);
                 handle.execute("CREATE USER " + USER + " PASSWORD '" + password + "'");
                 grants.forEach(handle::execute);
