@@ -114,6 +114,7 @@ class WhoMayTest {
             ADMINISTRATOR oar agents
             ADMINISTRATOR oar revoke --tokens
             ADMINISTRATOR oar import no-such.conf
+            ADMINISTRATOR oar strays
             ADMINISTRATOR oar backup
             """;
 

@@ -32,7 +32,7 @@ class CrashTest {
             cluster.kill("agent");
             shell.release();
 
-            cluster.up("");
+            assertThat(shell.ok("oar up --nodes 2 --cores 2")).contains("2 virtual nodes");
             assertThat(acknowledged).hasSize(100).doesNotHaveDuplicates();
             assertThat(shell.ok("oarsql --csv \"SELECT job_id FROM jobs WHERE state = 'Hold' ORDER BY 1\"")
                             .lines()

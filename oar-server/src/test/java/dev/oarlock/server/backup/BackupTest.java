@@ -11,9 +11,9 @@ import dev.oarlock.server.results.BackupManifest;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.store.Database;
-import dev.oarlock.server.store.Store;
 import dev.oarlock.server.store.backup.BackupWriter;
 import dev.oarlock.server.store.backup.Restore;
+import dev.oarlock.server.store.backup.RestoreSafeguards;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -111,10 +112,10 @@ class BackupTest {
             assertThatThrownBy(() -> Restore.into(target, later, 0)).hasMessageContaining("later release");
             assertThatThrownBy(() -> Restore.into(target, edited(file, "spec.jsonl", "before", "after"), 0))
                     .hasMessageContaining("the table spec does not read back");
-            assertThatThrownBy(() -> Store.takeOver(target)).hasMessageContaining("did not finish");
+            assertThatThrownBy(() -> target.takeOver()).hasMessageContaining("did not finish");
 
             Restore.into(target, file, 1000);
-            assertThat(Store.takeOver(target)).isEqualTo(1001);
+            assertThat(target.takeOver()).isEqualTo(1001);
         }
     }
 
@@ -137,6 +138,53 @@ class BackupTest {
                             List.copyOf(ever).get(2),
                             List.copyOf(ever).get(3),
                             notOurs.getFileName().toString());
+        }
+    }
+
+    @Test
+    void theBackupsOfASiteThatStartedAfreshDoNotPushOutThoseOfTheOneBefore(@TempDir Path afresh, @TempDir Path kept)
+            throws IOException {
+        BackupSettings settings = new BackupSettings(kept, Duration.ofHours(1), 1);
+        try (Rig before = Rig.of(folder, 1, 1, 0);
+                Rig after = Rig.of(afresh, 1, 1, 0)) {
+            before.submit("core=1", "true");
+            Path good = before.get(new Backups(before.database(), settings, before.controller()).take(Rig.ADMIN))
+                    .file();
+            Backups doubtful = new Backups(after.database(), settings, after.controller());
+            for (int day = 0; day < 3; day++) {
+                after.clock.set(after.now() + 86_400);
+                doubtful.takeIfDue();
+            }
+
+            assertThat(kept.toFile().list())
+                    .hasSize(2)
+                    .contains(good.getFileName().toString());
+        }
+    }
+
+    @Test
+    void aRestoreHoldsWhatWaitedOnMariaDbToo() throws IOException {
+        String target = Backend.MARIADB.setting();
+        Path file = folder.resolve("backup.zip");
+        long soon;
+        try (Rig rig = Rig.of(folder, 1, 1, 0)) {
+            rig.submit("core=1,walltime=0:1", "sleep 9");
+            rig.submit("core=1", "true");
+            soon = rig.now() + 100;
+            rig.submit(Rig.job("core=1,walltime=0:1", "true").reservedFor(soon));
+            rig.submit(Rig.job("core=1,walltime=0:1", "true").reservedFor(soon + 1000));
+            BackupWriter.write(rig.database(), file, rig.now());
+        }
+        try (Database database =
+                Database.connect(elsewhere, Settings.personal(elsewhere, target).database())) {
+            assertThat(Restore.recover(database, file, soon + 1).safeguards())
+                    .isEqualTo(new RestoreSafeguards.Taken(2_000_001, 2, 1));
+        }
+        try (Rig rig = new Rig(elsewhere, target, ClusterFile.uniform(1, 1, 0))) {
+            assertThat(rig.stored(1).requireEnding().message()).contains("no longer knows how");
+            assertThat(Stream.of(2, 3, 4).map(id -> rig.state(id)))
+                    .containsExactly(JobState.HOLD, JobState.ERROR, JobState.WAITING);
+            assertThat(rig.nodes.started()).isEmpty();
         }
     }
 

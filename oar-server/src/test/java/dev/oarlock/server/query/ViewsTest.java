@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oarlock.core.agent.UsageReport;
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.rig.Ask;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.FakeClock;
@@ -52,9 +51,10 @@ class ViewsTest {
                 folder.resolve(backend.name()),
                 backend.setting() + "max_query_seconds = 2\n",
                 ClusterFile.parse("nodes.csv", NODES));
-        JobProgram train =
-                Rig.program("sleep 7200").variables(Map.of("KEY", "hunter2")).build();
-        long first = rig.submit(Rig.job("gpu=2,walltime=4", train).name("train").project("vision"));
+        long first = rig.submit(Rig.job("gpu=2,walltime=4", "sleep 7200")
+                .variables(Map.of("KEY", "hunter2"))
+                .name("train")
+                .project("vision"));
         rig.submit(Rig.BOB, Rig.job("gpu=1,walltime=1", "sleep 9999").after(List.of(first)));
         rig.submit(Rig.BOB, Rig.job("core=1,walltime=1", "sleep 1800; exit 3").types(List.of("besteffort")));
         rig.advance(7000);

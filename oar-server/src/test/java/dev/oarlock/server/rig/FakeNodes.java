@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -148,11 +149,12 @@ public final class FakeNodes implements AgentSender {
     }
 
     @Override
-    public void send(String node, ToAgent message) {
+    public void send(String node, Supplier<ToAgent> made) {
         FakeHost host = hosts.get(node);
         if (host.connected) {
             inbox.add(() -> {
                 if (host.connected) {
+                    ToAgent message = made.get();
                     received.add(message);
                     obey(host, message);
                 }

@@ -57,6 +57,7 @@ class AdmittedJobsTest {
                 JobRecord job = rig.stored(rig.submit(request.with()));
                 // Comparing the texts themselves would print hundreds of kilobytes on a failure.
                 assertThat(job.spec().withId(0).withFirstJob(0).equals(admitted)
+                                && rig.history().payload(job.spec()).equals(request.payload())
                                 && job.member()
                                         .parameters()
                                         .equals(request.array().parametersAt(0)))
@@ -77,8 +78,8 @@ class AdmittedJobsTest {
                 text -> program.directory("/" + text),
                 program::stdout,
                 program::stderr,
-                text -> program.variables(Map.of(text, "1")),
-                text -> program.variables(Map.of("A", text)),
+                text -> request.variables(Map.of(text, "1")),
+                text -> request.variables(Map.of("A", text)),
                 text -> program.notification("exec:/" + text),
                 text -> program.inputs(Inputs.checked(List.of(new Input("in", "/" + text)), List.of())),
                 request::name,

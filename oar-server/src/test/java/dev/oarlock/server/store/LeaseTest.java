@@ -39,7 +39,7 @@ class LeaseTest {
         try (Database first = Database.connect(folder, url);
                 Database second = Database.connect(folder, url)) {
             Lease.acquire(first).close();
-            long epoch = Store.takeOver(first);
+            long epoch = first.takeOver();
             Store frozen = new Store(first, epoch);
             frozen.readAll();
             frozen.write(new ChangedRows(), frozen.state());

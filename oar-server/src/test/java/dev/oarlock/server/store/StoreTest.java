@@ -5,7 +5,6 @@ import static dev.oarlock.server.rig.Rig.BOB;
 import static dev.oarlock.server.rig.Rig.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.filter.Filter;
@@ -22,6 +21,7 @@ import dev.oarlock.server.rig.FakeClock;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.state.Drain;
+import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.NodeRow;
@@ -79,7 +79,6 @@ class StoreTest {
         rig.controller().onCommit(commit -> decided.addAll(commit.rows().jobs()));
         JobProgram program = JobProgram.of("sleep 50 #" + AWKWARD, "/" + AWKWARD)
                 .stdout(AWKWARD)
-                .variables(Map.of("X", AWKWARD))
                 .checkpointSeconds(5L)
                 .checkpointSignal(10)
                 .notification("mail:a@b")
@@ -89,6 +88,7 @@ class StoreTest {
                 .project(AWKWARD)
                 .filter(Filter.parse("host != 'it''s'"))
                 .types(List.of("idempotent", "timesharing=user,*"))
+                .variables(Map.of("X", AWKWARD))
                 .commandLine(AWKWARD)
                 .key("k"));
         rig.submit(job("core=1", "true").afterOk(List.of(parent)).array(new JobArray(2, List.of("a b", AWKWARD), 1)));
@@ -103,6 +103,7 @@ class StoreTest {
                     .hasSize(4);
         }
         assertThat(rig.state().jobs().all()).isEmpty();
+        assertThat(rig.nodes.started().get(0).spec().command().variables()).isEqualTo(Map.of("X", AWKWARD));
     }
 
     @Test
@@ -174,26 +175,70 @@ class StoreTest {
     }
 
     @Test
-    void aFailedTransactionIsRefusedWholeAndTheServerCarriesOn() {
+    void aRowThatCannotBeWrittenCostsOnlyItsJob() {
         long running = rig.submit("core=1", "sleep 10");
-        rig.database().jdbi().useHandle(handle -> handle.execute("ALTER TABLE spec_type RENAME TO away"));
-        CompletableFuture<Submitted> doomed = rig.service()
-                .submissions()
-                .submit(ANN, job("core=1", "true").types(List.of("idempotent")).build(), notice -> {});
-        assertThatThrownBy(doomed::join).hasMessageContaining("cannot write to its database");
-        rig.database().jdbi().useHandle(handle -> handle.execute("ALTER TABLE away RENAME TO spec_type"));
-        await().ignoreExceptions()
-                .until(() -> rig.controller().decide(tx -> true).join());
+        sql("ALTER TABLE spec ADD CONSTRAINT picky CHECK (name <> 'odd')");
+        int nodeEvents = rig.history().siteEvents(0).size();
+        CompletableFuture<Void> gate = new CompletableFuture<>();
+        rig.controller().change(tx -> gate.join());
+        List<CompletableFuture<Submitted>> batch = Stream.of("before", "odd", "after")
+                .map(name -> rig.service()
+                        .submissions()
+                        .submit(ANN, job("core=1", "true").name(name).build(), notice -> {}))
+                .toList();
 
+        gate.complete(null);
+
+        assertThatThrownBy(() -> rig.get(batch.get(1)))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("would not store");
+        assertThat(rig.get(batch.get(0)).firstJob()).isEqualTo(running + 1);
+        assertThat(rig.get(batch.get(2)).firstJob()).isEqualTo(running + 2);
         rig.advance(10);
+        assertThat(rig.history().jobs(List.of(running, running + 1, running + 2)))
+                .hasSize(3)
+                .allMatch(JobRecord::succeeded);
+        assertThat(rig.history().siteEvents(0)).as("no node was dropped").hasSize(nodeEvents);
+    }
 
-        assertThat(rig.stored(running).succeeded()).isTrue();
-        assertThat(rig.submit("core=1", "true")).isEqualTo(running + 1);
+    @Test
+    void aRowThatCannotBeReadCostsOnlyItsJob() {
+        long blocker = rig.submit("host=2", "sleep 10");
+        long badSpec = rig.submit("core=1", "true");
+        long badVariables = rig.submit("core=1", "true");
+        long child = rig.submit(job("core=1", "true").afterOk(List.of(badSpec)));
+        long sound = rig.submit("core=1", "true");
+        sql("UPDATE spec_request SET request = '{{' WHERE spec_id = "
+                + rig.stored(badSpec).spec().id());
+        sql("UPDATE spec_private SET variables = '{' WHERE spec_id = "
+                + rig.stored(badVariables).spec().id());
+
+        rig.restart(0);
+        rig.advance(20);
+
+        assertThat(rig.history().jobs(List.of(blocker, sound))).allMatch(JobRecord::succeeded);
+        assertThat(rig.history().jobs(List.of(badSpec, badVariables, child)))
+                .extracting(job -> job.requireEnding().cause())
+                .containsExactly(Ending.Cause.UNREADABLE, Ending.Cause.UNREADABLE, Ending.Cause.DEPENDENCY);
+    }
+
+    @Test
+    void theOtherWritersOfAReplacedServerCommitNothing() {
+        sql("UPDATE leader SET epoch = epoch + 1");
+
+        assertThatThrownBy(() ->
+                        rig.database().write(handle -> handle.execute("UPDATE accounting_mark SET purged_before = 7")))
+                .isInstanceOf(Store.Deposed.class);
+        assertThat(rig.service().accounting().purgedBefore()).isZero();
+    }
+
+    private void sql(String statement) {
+        rig.database().jdbi().useHandle(handle -> handle.execute(statement));
     }
 
     @Test
     void aServerThatWasReplacedCommitsNothingAndStops() {
-        Store.takeOver(rig.database());
+        rig.database().takeOver();
 
         CompletableFuture<Submitted> late =
                 rig.service().submissions().submit(ANN, job("core=1", "true").build(), notice -> {});
