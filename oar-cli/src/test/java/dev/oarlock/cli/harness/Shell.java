@@ -76,7 +76,7 @@ public final class Shell implements AutoCloseable {
         variables.keySet().removeIf(name -> name.startsWith("OAR_"));
         variables.put("PATH", Installed.ROOT.resolve("bin") + ":" + System.getenv("PATH"));
         variables.put("JAVA_HOME", System.getProperty("java.home"));
-        variables.put("OAR_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -Xmx384m");
+        variables.put("OAR_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.5 -Xmx384m");
         variables.put("OAR_DIR", cluster.toString());
         variables.put("HOME", folder.toString());
         variables.put("TZ", "UTC");

@@ -98,14 +98,8 @@ public final class JobHistory {
 
     /** The first job of the submission that had this key. */
     public Optional<JobRecord> submittedWith(String user, String key) {
-        List<Long> first = query(handle -> handle.select(
-                        "SELECT s.first_job_id FROM spec_private p JOIN spec s ON s.id = p.spec_id"
-                                + " WHERE p.submission_key = ? AND s.user_name = ?",
-                        key,
-                        user)
-                .mapTo(Long.class)
-                .list());
-        return jobs(first).stream().findFirst();
+        List<Long> first = query(handle -> SpecTable.firstJobsWithKey(handle, user, key));
+return jobs(first).stream().findFirst();
     }
 
     /** The first job of an array that has ended without success, and was not replaced by a copy. */

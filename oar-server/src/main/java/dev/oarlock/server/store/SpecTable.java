@@ -32,7 +32,8 @@ final class SpecTable {
 
     private static final RecordTable<CommandLineRow> COMMAND_LINES =
             RecordTable.of("spec_private", CommandLineRow.class);
-    private static final RecordTable<RequestRow> REQUESTS = RecordTable.of("spec_request", RequestRow.class);
+    private static final RecordTable<FirstJobRow> FIRST_JOBS = RecordTable.of("spec_private JOIN spec ON id = spec_id", FirstJobRow.class);
+private static final RecordTable<RequestRow> REQUESTS = RecordTable.of("spec_request", RequestRow.class);
     private static final RecordTable<TypeRow> TYPES = RecordTable.of("spec_type", TypeRow.class);
     private static final RecordTable<DependencyRow> DEPENDENCIES =
             RecordTable.of("spec_dependency", DependencyRow.class);
@@ -85,7 +86,9 @@ final class SpecTable {
     /** The columns that cannot fail to be read. */
     record PlainRow(String userName, String project, String queueName, long firstJobId, int arraySize) {}
 
-    record CommandLineRow(String commandLine) {}
+    record FirstJobRow(long firstJobId) {}
+
+record CommandLineRow(String commandLine) {}
 
     record RequestRow(long specId, int alternative, String request, String plannedRequest, long walltime) {}
 
@@ -139,6 +142,8 @@ final class SpecTable {
                 .findFirst()
                 .orElse("");
     }
+
+static List<Long> firstJobsWithKey(Handle handle, String user, String key) { return FIRST_JOBS.where(handle, "submission_key = ? AND user_name = ?", key, user).stream().map(FirstJobRow::firstJobId).toList(); }
 
     /** One that cannot be read gets a stand-in, so that it costs only its own jobs. */
     static Map<Long, JobSpec> read(Handle handle, Set<Long> ids) {
