@@ -63,8 +63,11 @@ record CallerFiles(Session session) {
                         OarsubStatus.SCRIPT, () -> ParameterFile.parse(path, contents, limits.arraySize())));
     }
 
-private static Failure unreadable(Throwable failure, String advice) {
- Throwable cause = Futures.cause(failure);
- boolean tooLong = cause instanceof Refusal refusal && refusal.kind() == Refusal.Kind.LIMIT;
- return new Failure(OarsubStatus.SCRIPT, cause.getMessage() + (tooLong ? ", which the server's settings and its heap allow; split it" : advice)); }
+    private static Failure unreadable(Throwable failure, String advice) {
+        Throwable cause = Futures.cause(failure);
+        boolean tooLong = cause instanceof Refusal refusal && refusal.kind() == Refusal.Kind.LIMIT;
+        return new Failure(
+                OarsubStatus.SCRIPT,
+                cause.getMessage() + (tooLong ? ", which the server's settings and its heap allow; split it" : advice));
+    }
 }

@@ -24,7 +24,7 @@ final class CycleRunner {
     /** With fewer, a dear cycle is a hiccup of the machine's, and no reason to hold back the next. */
     private static final int MANY_COHORTS = 500;
 
-    private static final long DEAR_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
+    private static final long DEAR_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final int REST_PER_WORK = 3;
 
     private final Map<String, Long> lastFallbackEvent = new HashMap<>();

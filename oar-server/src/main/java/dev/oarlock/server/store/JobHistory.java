@@ -99,7 +99,7 @@ public final class JobHistory {
     /** The first job of the submission that had this key. */
     public Optional<JobRecord> submittedWith(String user, String key) {
         List<Long> first = query(handle -> SpecTable.firstJobsWithKey(handle, user, key));
-return jobs(first).stream().findFirst();
+        return jobs(first).stream().findFirst();
     }
 
     /** The first job of an array that has ended without success, and was not replaced by a copy. */

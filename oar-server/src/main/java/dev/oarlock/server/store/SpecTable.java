@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.Nested;
@@ -32,11 +33,16 @@ final class SpecTable {
 
     private static final RecordTable<CommandLineRow> COMMAND_LINES =
             RecordTable.of("spec_private", CommandLineRow.class);
-    private static final RecordTable<FirstJobRow> FIRST_JOBS = RecordTable.of("spec_private JOIN spec ON id = spec_id", FirstJobRow.class);
-private static final RecordTable<RequestRow> REQUESTS = RecordTable.of("spec_request", RequestRow.class);
+    private static final RecordTable<FirstJobRow> FIRST_JOBS =
+            RecordTable.of("spec_private JOIN spec ON id = spec_id", FirstJobRow.class);
+    private static final RecordTable<RequestRow> REQUESTS = RecordTable.of("spec_request", RequestRow.class);
     private static final RecordTable<TypeRow> TYPES = RecordTable.of("spec_type", TypeRow.class);
     private static final RecordTable<DependencyRow> DEPENDENCIES =
             RecordTable.of("spec_dependency", DependencyRow.class);
+
+    private static final Map<String, Request> PARSED = new ConcurrentHashMap<>();
+    private static final int MOST_PARSED = 20_000;
+    private static final int LONGEST_PARSED = 200;
 
     record SpecRow(
             long id,
@@ -71,13 +77,23 @@ private static final RecordTable<RequestRow> REQUESTS = RecordTable.of("spec_req
         }
 
         JobSpec with(JobDemandBuilder lists) {
-            JobDemand demand = lists.queue(queueName)
+            JobDemand demand = lists.queue(queueName.intern())
                     .filter(properties)
                     .arrayCap(arrayCap)
                     .reservedFor(reservedFor)
                     .build();
             return new JobSpec(
-                    id, userName, name, project, demand, program, firstJobId, arraySize, amends, payloadBytes, false);
+                    id,
+                    userName.intern(),
+                    name,
+                    project.intern(),
+                    demand,
+                    program,
+                    firstJobId,
+                    arraySize,
+                    amends,
+                    payloadBytes,
+                    false);
         }
     }
 
@@ -88,7 +104,7 @@ private static final RecordTable<RequestRow> REQUESTS = RecordTable.of("spec_req
 
     record FirstJobRow(long firstJobId) {}
 
-record CommandLineRow(String commandLine) {}
+    record CommandLineRow(String commandLine) {}
 
     record RequestRow(long specId, int alternative, String request, String plannedRequest, long walltime) {}
 
@@ -143,7 +159,11 @@ record CommandLineRow(String commandLine) {}
                 .orElse("");
     }
 
-static List<Long> firstJobsWithKey(Handle handle, String user, String key) { return FIRST_JOBS.where(handle, "submission_key = ? AND user_name = ?", key, user).stream().map(FirstJobRow::firstJobId).toList(); }
+    static List<Long> firstJobsWithKey(Handle handle, String user, String key) {
+        return FIRST_JOBS.where(handle, "submission_key = ? AND user_name = ?", key, user).stream()
+                .map(FirstJobRow::firstJobId)
+                .toList();
+    }
 
     /** One that cannot be read gets a stand-in, so that it costs only its own jobs. */
     static Map<Long, JobSpec> read(Handle handle, Set<Long> ids) {
@@ -188,13 +208,19 @@ static List<Long> firstJobsWithKey(Handle handle, String user, String key) { ret
                 true);
     }
 
+    /** Jobs ask for the same few things, so sharing the trees saves memory, and the time to parse and to compare them. */
+    private static Request parsed(String text) {
+        if (PARSED.size() > MOST_PARSED) {
+            PARSED.clear();
+        }
+        return text.length() > LONGEST_PARSED ? Request.stored(text) : PARSED.computeIfAbsent(text, Request::stored);
+    }
+
     private static Map<Long, JobSpec> parse(Handle handle, Set<Long> ids) {
         Map<Long, List<RequestRow>> requests = REQUESTS.byId(handle, "spec_id", ids, "spec_id, alternative");
         Map<Long, List<TypeRow>> types = TYPES.byId(handle, "spec_id", ids, "spec_id, place");
         Map<Long, List<DependencyRow>> dependencies = DEPENDENCIES.byId(handle, "spec_id", ids, "spec_id, place");
-        // Jobs ask for the same few things, so sharing the trees saves both time and memory.
-        Map<String, Request> parsed = new HashMap<>();
-        Function<String, Request> parse = text -> parsed.computeIfAbsent(text, Request::stored);
+        Function<String, Request> parse = SpecTable::parsed;
         Map<Long, JobSpec> specs = new HashMap<>();
         SPECS.byId(handle, ids)
                 .forEach((id, row) -> specs.put(
