@@ -94,8 +94,11 @@ final class ServerDaemon implements Callable<Integer> {
     }
 
     private static CommandDispatcher warmCommands(Supplier<Server> server) {
-        CommandDispatcher commands =
-                new CommandDispatcher(CommandCatalog.commands(server), COMMAND_THREADS, Database::isOutage);
+        CommandDispatcher commands = new CommandDispatcher(
+                CommandCatalog.commands(server),
+                COMMAND_THREADS,
+                Database::isOutage,
+                () -> server.get().isStuck());
         commands.warmUp("oar", "await-nodes");
         commands.warmUp("oarsub", "-l", "core=1", "true");
         commands.warmUp("oarstat", "-fj", "1");

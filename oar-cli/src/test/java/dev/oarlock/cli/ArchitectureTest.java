@@ -113,7 +113,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage("dev.oarlock.cli..", "dev.oarlock.server.web..")
                 .and()
-                .haveNameNotMatching(".*[.](ServerDaemon|RestoreBackup|MoveDatabase|ServerDoctor)")
+                .haveNameNotMatching(".*[.](Main|ServerDaemon|RestoreBackup|MoveDatabase|ServerDoctor)")
                 .should()
                 .dependOnClassesThat(SERVER_INSIDES)
                 .orShould()

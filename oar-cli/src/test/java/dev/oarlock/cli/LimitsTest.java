@@ -7,7 +7,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Each stated limit, from both sides, on a server with a small heap. Those on the number of jobs take too long to
+ * Each stated limit, from both sides, on a server with a small heap, of which a parameter file may take a sixteenth. Those on the number of jobs take too long to
  * reach here, and benchmarks/limits does. REST's and the agents' are in RestTest and AgentPortTest.
  */
 class LimitsTest extends OnSharedCluster {
@@ -18,7 +18,7 @@ class LimitsTest extends OnSharedCluster {
     @CsvSource(delimiter = '~', quoteCharacter = '`', textBlock = """
             a command        ~ 128 KiB ~ 131000   ~ 131071   ~ oarsub --hold --array-param-file one "$(repeated $n x)"
             a script         ~ 16 MiB  ~ 16777216 ~ 16777217 ~ head -c $n /dev/zero | tr '\\0' '\\n' > s; chmod +x s; oarsub --hold -S ./s
-            a parameter file ~ 64 MiB  ~ 67108862 ~ 67108863 ~ (cat one; head -c $n /dev/zero | tr '\\0' '\\n') > p; oarsub --hold --array-param-file p true
+            a parameter file ~ 23 MiB  ~ 24117246 ~ 24117247 ~ (cat one; head -c $n /dev/zero | tr '\\0' '\\n') > p; oarsub --hold --array-param-file p true
             a filter         ~ 64 KiB  ~ 5000     ~ 5100     ~ oarsub --hold -p "$(repeated $n 'memnode>0 OR ')memnode>0" true
             a request        ~ 64 KiB  ~ 5000     ~ 5100     ~ oarsub --hold -l "{$(repeated $n 'memnode>0 OR ')memnode>0}/core=1" true
             nesting          ~ 64      ~ 64       ~ 65       ~ oarsub --hold -p "$(repeated $n '(')memnode>0$(repeated $n ')')" true

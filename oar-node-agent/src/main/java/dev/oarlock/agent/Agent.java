@@ -157,6 +157,11 @@ final class Agent implements Uplink.Client, NodeRuns.RunListener {
     }
 
     @Override
+    public List<RunReport> forgotten() {
+        return runs.forgotten();
+    }
+
+    @Override
     public void connected() {
         sampler.flush();
         caches.connected();

@@ -88,6 +88,10 @@ public final class Server implements AutoCloseable {
         return scheduler.service();
     }
 
+    public boolean isStuck() {
+        return scheduler.controller().isStuck();
+    }
+
     public Models models() {
         return scheduler.models();
     }

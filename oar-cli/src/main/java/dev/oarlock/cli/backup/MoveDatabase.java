@@ -41,7 +41,7 @@ public final class MoveDatabase implements Callable<Integer> {
                 Database to = Database.connect(settings.directory(), destination);
                 Database from = Database.connect(settings.directory(), settings.database())) {
             BackupWriter.write(from, copy, now);
-            BackupManifest manifest = Restore.into(to, copy, now);
+            BackupManifest manifest = Restore.copy(to, copy, now);
             System.out.println("Copied " + RestoreBackup.proof(manifest) + ". The old database is as it was.\n"
                     + "Set \"database\" in oar.conf to the new URL, and start the server.");
             return 0;

@@ -42,7 +42,8 @@ public final class RestoreBackup implements Callable<Integer> {
         try (FileChannel unused = server.lock()) {
             if (settings.database().isEmpty()) {
                 Database.setAsideIfDamaged(settings.directory(), now)
-                        .ifPresent(folder -> System.out.println("Moved the damaged database to " + folder + "."));
+                        .ifPresent(
+                                folder -> System.out.println("Moved what was left of the database to " + folder + "."));
             }
             try (Database database = Database.connect(settings.directory(), settings.database())) {
                 System.out.print(report(Restore.recover(database, file, now)));
@@ -52,7 +53,7 @@ public final class RestoreBackup implements Callable<Integer> {
     }
 
     private static String report(Restore.Restored restored) {
-        RestoreSafeguards.Taken taken = restored.safeguards();
+        RestoreSafeguards.Summary taken = restored.safeguards();
         return """
    Restored %s, as of %s.
    The next job's id is %s, so that none is used twice.

@@ -33,9 +33,8 @@ public final class Oarresume extends ServerCommand {
             throw Refusal.malformed("--restored selects the jobs by itself; leave out the ids and --sql");
         }
         CompletableFuture<List<Long>> selected = restored
-                ? CompletableFuture.completedFuture(service().jobs().unfinished().stream()
-                        .filter(job -> job.isHeldByRestore()
-                                && (caller.administrator() || job.user().equals(caller.user())))
+                ? CompletableFuture.completedFuture(service().jobs().heldByRestore().stream()
+                        .filter(job -> caller.administrator() || job.user().equals(caller.user()))
                         .map(JobView::id)
                         .toList())
                 : selection.ids(

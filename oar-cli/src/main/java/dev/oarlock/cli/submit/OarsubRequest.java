@@ -72,7 +72,6 @@ record OarsubRequest(Session session, CallerFiles files, JobOptions options) {
     }
 
     private JobProgram program(CommandText command, List<String> shards, boolean interactive) {
-
         String notify = options.notify;
         if (notify != null) {
             var unused = Failure.withStatus(OarsubStatus.NOTIFICATION, () -> Notification.parse(notify));

@@ -3,6 +3,9 @@ package dev.oarlock.cli.submit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.core.text.Refusal;
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.InputStreamReader;
 import java.util.Arrays;
 import java.util.Iterator;
 
@@ -10,15 +13,21 @@ import java.util.Iterator;
 public final class UserText {
     private static final char UNREADABLE = '\ufffd';
 
+    private static final int BOM_BYTES = 3;
+
     private UserText() {}
 
     /** Any line ending will do, and a byte order mark is dropped. */
     public static Iterator<String> lines(String source, byte[] contents) {
-        String text = new String(contents, UTF_8);
-        if (text.substring(0, Math.min(text.length(), 256)).indexOf('\0') >= 0) {
+        String start = new String(contents, 0, Math.min(contents.length, 256), UTF_8);
+        if (start.indexOf('\0') >= 0) {
             throw Refusal.malformed(source + " is not UTF-8 text; if it is text, save it in UTF-8");
         }
-        return (text.startsWith("\ufeff") ? text.substring(1) : text).lines().iterator();
+        int mark = start.startsWith("\ufeff") ? BOM_BYTES : 0;
+        return new BufferedReader(
+                        new InputStreamReader(new ByteArrayInputStream(contents, mark, contents.length - mark), UTF_8))
+                .lines()
+                .iterator();
     }
 
     /** For the lines that count: elsewhere, such as in a comment, another encoding does no harm. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oarlock.cli.harness.LiveCluster;
 import dev.oarlock.cli.harness.Shell;
 import java.io.IOException;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** One story, since each start takes seconds. */
@@ -15,6 +16,7 @@ class RestoreTest {
             Shell shell = cluster.shell();
             long endsMeanwhile = shell.submit("-l host=2 'until [ -e released ]; do sleep 0.05; done; exit 7'");
             long runsMeanwhile = shell.submit("'echo ran >> ledger'");
+            long waitsOn = shell.submit("-t postpone='2099-01-01 00:00:00' true");
             long startsMeanwhile = shell.submit("'sleep 300'");
             shell.reaches(endsMeanwhile, "Running");
             String backup = shell.ok("oar backup").strip();
@@ -30,7 +32,7 @@ class RestoreTest {
             assertThat(shell.refused("oar up")).contains("oar restore");
             assertThat(shell.run("oar doctor").out()).contains("oar restore");
             assertThat(shell.ok("oar restore '" + backup + "'"))
-                    .contains("Moved the damaged database", "2 waiting job(s) go on hold", "1 running job(s)");
+                    .contains("Moved what was left", "3 waiting job(s) go on hold", "1 running job(s)");
             cluster.up("");
 
             assertThat(shell.reaches(endsMeanwhile, "Terminated")
@@ -50,10 +52,10 @@ class RestoreTest {
             assertThat(shell.read("ledger")).isEqualTo("ran\n");
 
             shell.ok("oarresume --restored");
-            shell.reaches(runsMeanwhile, "Terminated");
-            assertThat(shell.state(startsMeanwhile))
-                    .as("it is known to have run")
-                    .isEqualTo("Hold");
+            assertThat(Stream.of(waitsOn, runsMeanwhile, startsMeanwhile).map(shell::state))
+                    .containsExactly("Waiting", "Hold", "Hold");
+            assertThat(shell.job(runsMeanwhile).get("events").toString())
+                    .contains("after the backup. Exited with status 0");
         }
     }
 }

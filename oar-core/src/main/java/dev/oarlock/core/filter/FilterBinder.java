@@ -108,9 +108,9 @@ final class FilterBinder {
         if (isNumber(subject)
                 && parts.size() > 1
                 && vocabulary.resolve(parts.get(0)).isPresent()) {
-            List<Term.Operation> steps = parts.stream()
+            List<Term.Step> steps = parts.stream()
                     .skip(1)
-                    .map(part -> new Term.Operation(
+                    .map(part -> new Term.Step(
                             '-', Term.Numeral.read(part).map(Term.class::cast).orElse(new Term.Name(part))))
                     .toList();
             return term(new Term.Arithmetic(new Term.Name(parts.get(0)), steps));
@@ -126,7 +126,7 @@ final class FilterBinder {
             return new Term.Arithmetic(
                     operand(chain.first()),
                     chain.steps().stream()
-                            .map(step -> new Term.Operation(step.operator(), operand(step.operand())))
+                            .map(step -> new Term.Step(step.operator(), operand(step.operand())))
                             .toList());
         }
         return term;

@@ -114,7 +114,7 @@ final class FilterEvaluator {
                     : Term.Numeral.read(text).map(Term.Numeral::value).orElse(null);
         }
         BigDecimal result = number(chain.first(), values);
-        for (Term.Operation step : chain.steps()) {
+        for (Term.Step step : chain.steps()) {
             BigDecimal operand = number(step.operand(), values);
             if (result == null || operand == null || (step.operator() == '/' && operand.signum() == 0)) {
                 return null;

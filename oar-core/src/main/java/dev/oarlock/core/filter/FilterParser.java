@@ -184,10 +184,10 @@ final class FilterParser {
 
     private Term chain(String one, String other, Supplier<Term> operand) {
         Term first = operand.get();
-        List<Term.Operation> steps = new ArrayList<>();
+        List<Term.Step> steps = new ArrayList<>();
         while (next().is(one) || next().is(other)) {
             char operator = tokens.get(at++).text().charAt(0);
-            steps.add(new Term.Operation(operator, operand.get()));
+            steps.add(new Term.Step(operator, operand.get()));
         }
         return steps.isEmpty() ? first : new Term.Arithmetic(first, steps);
     }
@@ -200,7 +200,7 @@ final class FilterParser {
             Term negated = nested(this::factor);
             return negated instanceof Term.Numeral numeral
                     ? new Term.Numeral(numeral.value().negate())
-                    : new Term.Arithmetic(Term.Numeral.of(0), List.of(new Term.Operation('-', negated)));
+                    : new Term.Arithmetic(Term.Numeral.of(0), List.of(new Term.Step('-', negated)));
         }
         FilterToken token = next();
         if (token.is("null")) {

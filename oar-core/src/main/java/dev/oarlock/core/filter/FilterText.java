@@ -41,7 +41,7 @@ final class FilterText {
         }
         Term.Arithmetic chain = (Term.Arithmetic) term;
         StringBuilder text = new StringBuilder(operand(chain, chain.first()));
-        for (Term.Operation step : chain.steps()) {
+        for (Term.Step step : chain.steps()) {
             text.append(' ').append(step.operator()).append(' ').append(operand(chain, step.operand()));
         }
         return text.toString();

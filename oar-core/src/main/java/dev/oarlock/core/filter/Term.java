@@ -37,7 +37,7 @@ public sealed interface Term {
     }
 
     /** Worked out from left to right. The steps are all {@code + -}, or all {@code * /}. */
-    record Arithmetic(Term first, List<Operation> steps) implements Term {
+    record Arithmetic(Term first, List<Step> steps) implements Term {
         public Arithmetic {
             steps = List.copyOf(steps);
         }
@@ -48,5 +48,5 @@ public sealed interface Term {
         }
     }
 
-    record Operation(char operator, Term operand) {}
+    record Step(char operator, Term operand) {}
 }

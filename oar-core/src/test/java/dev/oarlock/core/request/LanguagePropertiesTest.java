@@ -121,7 +121,7 @@ class LanguagePropertiesTest {
             default ->
                 new Term.Arithmetic(
                         term(depth - 1),
-                        some(1, 2, () -> new Term.Operation(operators.charAt(random.nextInt(2)), term(depth - 1))));
+                        some(1, 2, () -> new Term.Step(operators.charAt(random.nextInt(2)), term(depth - 1))));
         };
     }
 

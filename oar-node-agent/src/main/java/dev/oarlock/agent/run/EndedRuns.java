@@ -7,14 +7,18 @@ import dev.oarlock.wire.link.Codec;
 import java.io.BufferedReader;
 import java.io.FileReader;
 import java.io.IOException;
+import java.net.ProtocolException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,21 +54,31 @@ final class EndedRuns {
     }
 
     synchronized Optional<RunReport> find(UUID run, String node) {
-        return find(newer, run, node).or(() -> find(older, run, node));
+        return Stream.of(newer, older)
+                .flatMap(file -> read(file, run.toString()).stream())
+                .filter(report -> report.run().equals(run) && report.node().equals(node))
+                .findFirst();
     }
 
-    private static Optional<RunReport> find(Path file, UUID run, String node) {
-        String sought = run.toString();
+    private static List<RunReport> read(Path file, String sought) {
+        List<RunReport> reports = new ArrayList<>();
         try (BufferedReader lines = new BufferedReader(new FileReader(file.toFile(), UTF_8))) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                RunReport report = line.contains(sought) ? REPORTS.decode(line.getBytes(UTF_8)) : null;
-                if (report != null && report.run().equals(run) && report.node().equals(node)) {
-                    return Optional.of(report);
+                try {
+                    if (line.contains(sought)) {
+                        reports.add(REPORTS.decode(line.getBytes(UTF_8)));
+                    }
+                } catch (ProtocolException e) {
+                    LOG.debug("A line of {} is cut short", file, e);
                 }
             }
         } catch (IOException e) {
-            LOG.debug("Nothing is known of run {} in {}", run, file, e);
+            LOG.debug("Cannot read {}", file, e);
         }
-        return Optional.empty();
+        return reports;
+    }
+
+    synchronized List<RunReport> all() {
+        return Stream.concat(read(older, "").stream(), read(newer, "").stream()).toList();
     }
 }

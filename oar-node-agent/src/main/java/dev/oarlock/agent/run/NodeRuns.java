@@ -128,6 +128,12 @@ public final class NodeRuns implements AutoCloseable {
                 reports);
     }
 
+    public List<RunReport> forgotten() {
+        return forgotten.all().stream()
+                .filter(report -> nodes.containsKey(report.node()))
+                .toList();
+    }
+
     /** The runs that are prepared and have not ended. */
     public List<NodeRun> live() {
         return runs.values().stream().filter(NodeRun::isLive).toList();

@@ -2,6 +2,7 @@ package dev.oarlock.agent.uplink;
 
 import dev.oarlock.core.agent.FromAgent;
 import dev.oarlock.core.agent.Hello;
+import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Address;
@@ -45,6 +46,11 @@ public final class Uplink implements AutoCloseable {
 
         void connected();
 
+        /** The last reports of the runs that a server has told it to forget. */
+        default List<RunReport> forgotten() {
+            return List.of();
+        }
+
         void obey(ToAgent message);
     }
 
@@ -59,6 +65,7 @@ public final class Uplink implements AutoCloseable {
     private volatile @Nullable Leader leader;
     private volatile boolean closed;
     private long epoch;
+    private boolean restored;
 
     public Uplink(Membership membership, List<String> nodes) {
         this.membership = membership;
@@ -140,7 +147,9 @@ public final class Uplink implements AutoCloseable {
             complain(address.toString(), problem);
             return false;
         }
-        epoch = ((HandshakeReply.Welcome) answer).epoch();
+        HandshakeReply.Welcome welcome = (HandshakeReply.Welcome) answer;
+        epoch = welcome.epoch();
+        restored = welcome.restored();
         membership.accepted();
         return true;
     }
@@ -155,6 +164,9 @@ public final class Uplink implements AutoCloseable {
             leader = found;
             lastProblems.clear();
             client.connected();
+            if (restored) {
+                client.forgotten().forEach(opened::send);
+            }
             LOG.info("Connected to the server at {}", found.address());
             while (!closed) {
                 obey(opened.receive(), client);

@@ -96,7 +96,7 @@ record JobFacts(Application job, AdmissionContext site, Planner planner, Snapsho
             case "memory_mb" -> most(request -> size(request).amounts().memoryMb());
             case "hosts" -> most(request -> size(request).hosts());
             case "array_size" -> Integer.toString(Math.max(1, job.arraySize()));
-            case "jobs" -> Integer.toString(site.state().jobs().countOf(job.user()));
+            case "jobs" -> Long.toString(site.state().footprintOf(job.user()).jobs());
             case "reservations" -> Long.toString(reservations());
             default ->
                 fact.startsWith(TYPE)

@@ -257,7 +257,7 @@ public final class AgentPort implements AgentSender, AutoCloseable {
         }
         Credential credential = admit(connection, () -> gate.admit(greeting, leading, System.currentTimeMillis()));
         roster.checkFree(credential.name(), greeting.nodes());
-        Handshake.answer(connection, new HandshakeReply.Welcome(leading));
+        Handshake.answer(connection, new HandshakeReply.Welcome(leading, roster.isRestored()));
 
         int queueLimit = Math.min(greeting.nodes().size() + 1, 100) * QUEUED_MESSAGES_PER_NODE;
         ConnectedAgents.ConnectedAgent member = new ConnectedAgents.ConnectedAgent(

@@ -120,4 +120,8 @@ final class ConnectedAgents {
     synchronized void disconnect(Predicate<ConnectedAgent> which) {
         members.stream().filter(which).forEach(member -> member.link.close());
     }
+
+    boolean isRestored() {
+        return listener.isRestored();
+    }
 }

@@ -14,6 +14,11 @@ import java.util.List;
 public interface AgentListener {
     void connected(Hello hello);
 
+    /** Whether some job may have run after a backup that was restored. */
+    default boolean isRestored() {
+        return false;
+    }
+
     void reported(RunReport report);
 
     default void measured(UsageReport report) {}

@@ -14,6 +14,7 @@ import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.Store;
+import dev.oarlock.server.store.embedded.DamagedDatabase;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,6 +44,8 @@ public final class Controller implements AutoCloseable {
     private static final long LONGEST_WAIT_SECONDS = 10;
 
     private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private static final String STOPPING = "the server is stopping; try again when it is back";
 
@@ -65,6 +69,8 @@ public final class Controller implements AutoCloseable {
 
     private long lastCommit = System.nanoTime();
     private volatile long nextWake;
+    private final AtomicInteger recoveries = new AtomicInteger();
+    private volatile @Nullable Long busySince;
     private volatile CommittedState view;
     private volatile boolean closing;
 
@@ -78,7 +84,15 @@ public final class Controller implements AutoCloseable {
         Store.dropLeftovers(database);
         ControllerSession first = new ControllerSession(new Store(database, epoch), settings, planner);
         this.session = first;
-        first.open();
+        try {
+            first.open();
+        } catch (RuntimeException e) {
+            dropSession();
+            throw Database.isOutage(e)
+                    ? e
+                    : DamagedDatabase.behind(e)
+                            .orElseGet(() -> new DamagedDatabase("a row cannot be read (" + e.getMessage() + ")"));
+        }
         // Nobody may see a part of an array that a crash has cut short.
         while (first.state().arrayTasks().stream().anyMatch(task -> task.jobsToStore() > 0)
                 && doInstalment(first, now())) {
@@ -105,6 +119,17 @@ public final class Controller implements AutoCloseable {
     /** When time alone next gives it something to do. */
     public long nextWake() {
         return nextWake;
+    }
+
+    /** How often it has had to read the tables afresh. What was read before one of those times may have lacked a commit. */
+    public int recoveries() {
+        return recoveries.get();
+    }
+
+    /** Whether one batch has taken so long that the database must be hanging. */
+    public boolean isStuck() {
+        Long since = busySince;
+        return since != null && System.nanoTime() - since > STUCK_NANOS;
     }
 
     /** As of the last commit, which takes in everything that has been answered. */
@@ -145,7 +170,10 @@ public final class Controller implements AutoCloseable {
     private void run(Outbox outbox) {
         try {
             while (!closing) {
-                process(nextBatch(), outbox);
+                List<PendingDecision<?>> batch = nextBatch();
+                busySince = System.nanoTime();
+                process(batch, outbox);
+                busySince = null;
             }
         } catch (Store.Deposed e) {
             LOG.error("Stopping: {}", e.getMessage());
@@ -246,7 +274,8 @@ public final class Controller implements AutoCloseable {
     /** Whether there was one, and it was done. */
     private static boolean doInstalment(ControllerSession open, long now) {
         return !open.state().arrayTasks().isEmpty()
-                && PendingDecision.of(ArrayTasks::doInstalment).decide(open, now);
+                && (PendingDecision.of(ArrayTasks::doInstalment).decide(open, now)
+                        || PendingDecision.of(ArrayTasks::giveUp).decide(open, now));
     }
 
     /** After a failure, from the tables. */
@@ -254,6 +283,7 @@ public final class Controller implements AutoCloseable {
         ControllerSession open = new ControllerSession(new Store(database, epoch), settings, planner);
         session = open;
         open.open();
+        recoveries.incrementAndGet();
         publish(open.view(), new ChangedRows());
         // Reports were lost with the failed transaction, and each agent's next Hello repeats them.
         agents.disconnectAll();

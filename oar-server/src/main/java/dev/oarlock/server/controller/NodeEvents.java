@@ -13,6 +13,8 @@ import java.util.stream.Collectors;
 /** Turns what agents report into decisions for the controller. */
 public class NodeEvents implements AgentListener {
     private final Controller controller;
+    /** Only a restore makes such jobs, so once there are none there is no need to look again. */
+    private boolean restored = true;
 
     public NodeEvents(Controller controller) {
         this.controller = controller;
@@ -43,5 +45,13 @@ public class NodeEvents implements AgentListener {
     @Override
     public void disconnected(List<String> nodes) {
         controller.change(tx -> nodes.forEach(node -> AgentConnections.lost(tx, node)));
+    }
+
+    @Override
+    public synchronized boolean isRestored() {
+        restored = restored
+                && controller.committed().state().jobs().all().stream()
+                        .anyMatch(job -> job.standing().restored());
+        return restored;
     }
 }

@@ -50,8 +50,11 @@ public final class AgentConnections {
         if (step == RunProgress.Step.ENDED) {
             return;
         }
-        if (report != null && place == 0 && job.standing().restored()) {
-            tx.put(job.withRestored(false));
+        if (report != null
+                && place == 0
+                && job.standing().restored()
+                && !job.standing().ranAfterBackup()) {
+            tx.put(job.pastRestore());
         }
         if (report == null) {
             if (job.standing().restored()) {

@@ -29,7 +29,8 @@ public final class ArrayTasks {
         for (int end = 1; end <= lines.size(); end++) {
             characters += lines.get(end - 1).length();
             if (end == lines.size() || end - first == ArrayTask.INSTALMENT || characters >= INSTALMENT_CHARACTERS) {
-                instalments.add(new ArrayTask.Parameters(spec, first, new ParameterLines(lines.subList(first, end))));
+                instalments.add(new ArrayTask.Parameters(
+                        spec, lines.size() - first, new ParameterLines(lines.subList(first, end))));
                 first = end;
                 characters = 0;
             }
@@ -37,16 +38,33 @@ public final class ArrayTasks {
         return instalments;
     }
 
-    /** The array with the least left to store goes first, so that a small one never waits for a large one. */
     public static void doInstalment(Transaction tx) {
-        ArrayTask task = Collections.min(tx.state().arrayTasks(), Comparator.comparingInt(ArrayTask::jobsToStore));
+        ArrayTask task = next(tx);
         if (task.jobsToStore() > 0) {
             JobHistory history = tx.context().history();
             JobSpec spec = tx.jobs().spec(task.specId()).orElseGet(() -> history.spec(task.specId()));
-            store(tx, spec, task, history.parameters(spec.id(), spec.jobCount() - task.jobsToStore()));
+            store(tx, spec, task, isGivenUp(task) ? Optional.empty() : history.parameters(task));
         } else {
             end(tx, task);
         }
+    }
+
+    /** For an instalment that has failed. The rest of its array ends in Error, and if even that fails it is left out. */
+    public static void giveUp(Transaction tx) {
+        ArrayTask task = next(tx);
+        tx.put(
+                isGivenUp(task)
+                        ? task.withJobsToStore(0).withEnding(null)
+                        : task.withEnding(JobFinisher.unreadable(tx.now())));
+    }
+
+    private static boolean isGivenUp(ArrayTask task) {
+        return task.ending() != null && task.ending().cause() == Ending.Cause.UNREADABLE;
+    }
+
+    /** The array with the least left to store goes first, so that a small one never waits for a large one. */
+    private static ArrayTask next(Transaction tx) {
+        return Collections.min(tx.state().arrayTasks(), Comparator.comparingInt(ArrayTask::jobsToStore));
     }
 
     /** Stores the next jobs, and what is then left of the task. */
@@ -57,10 +75,11 @@ public final class ArrayTasks {
         int place = spec.jobCount() - task.jobsToStore();
         for (String line : lines) {
             JobRecord job = JobRecord.waiting(
-                    spec.firstJob() + place,
-                    spec,
-                    new JobRecord.ArrayPlace(spec.firstJob(), ++place, line),
-                    task.submittedAt());
+                            spec.firstJob() + place,
+                            spec,
+                            new JobRecord.ArrayPlace(spec.firstJob(), ++place, line),
+                            task.submittedAt())
+                    .withStanding(JobRecord.Standing.PLAIN.withRestored(task.restored()));
             tx.rows().markNew(job.id());
             JobRecord stored = tx.add(task.held() ? job.withState(JobState.HOLD) : job, "Submitted by " + spec.user());
             if (task.ending() != null) {
@@ -68,7 +87,7 @@ public final class ArrayTasks {
             }
         }
         long bytes = Footprint.ofJobs(
-                        lines.size(), parameters.map(ParameterLines::characters).orElse(0L))
+                        lines.size(), parameters.map(ParameterLines::bytes).orElse(0L))
                 .heapBytes();
         if (lines.size() < spec.jobCount()) {
             tx.put(task.withJobsToStore(task.jobsToStore() - lines.size())
@@ -77,14 +96,14 @@ public final class ArrayTasks {
     }
 
     /** From now on no job of the spec starts, and instalments end those that wait. */
-    static void doom(Transaction tx, JobSpec spec, Ending ending) {
+    static void endLater(Transaction tx, JobSpec spec, Ending ending) {
         tx.put(tx.state()
                 .arrayTask(spec.id())
-                .orElse(new ArrayTask(spec.id(), spec.user(), tx.now(), false, 0, 0, null))
+                .orElse(new ArrayTask(spec.id(), spec.user(), tx.now(), false, false, 0, 0, null))
                 .withEnding(ending));
     }
 
-    static boolean isDoomed(Transaction tx, JobRecord job) {
+    static boolean isToBeEnded(Transaction tx, JobRecord job) {
         return tx.state().arrayTask(job.spec().id()).map(ArrayTask::ending).isPresent();
     }
 

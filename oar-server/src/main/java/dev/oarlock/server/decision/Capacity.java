@@ -5,10 +5,10 @@ import dev.oarlock.server.config.LimitSettings;
 import dev.oarlock.server.state.Footprint;
 
 /** Refuses jobs for which the server has no room, so that no user can fill its heap or its disk. */
-final class Capacity {
+public final class Capacity {
     private Capacity() {}
 
-    static void check(Transaction tx, String user, Footprint more) {
+    public static void check(Transaction tx, String user, Footprint more) {
         LimitSettings limits = tx.settings().limits();
         Footprint own = tx.state().footprintOf(user).plus(more);
         String fix = "; wait for some to end, or delete some";

@@ -44,6 +44,13 @@ public final class CycleApplier {
 
     private static void preempt(Transaction tx, Cycle.Preemption preemption) {
         OptionalLong claimant = preemption.forJob();
+        if (claimant.isPresent()
+                && tx.jobs()
+                        .get(claimant.getAsLong())
+                        .filter(job -> mustNotStart(tx, job))
+                        .isPresent()) {
+            return;
+        }
         claimant.stream()
                 .boxed()
                 .findFirst()
@@ -62,8 +69,7 @@ public final class CycleApplier {
 
     private static void start(Transaction tx, Start start) {
         JobRecord job = tx.job(start.job().id());
-        if (job.dueAt() <= tx.now() || ArrayTasks.isDoomed(tx, job)) {
-            // An instalment is about to end it, or to hold it.
+        if (mustNotStart(tx, job)) {
             return;
         }
         String frontName = tx.settings().jobs().frontOf(job.types());
@@ -98,5 +104,10 @@ public final class CycleApplier {
                         allocated,
                         JobState.TO_LAUNCH,
                         "Scheduled in the queue " + job.demand().queue()));
+    }
+
+    /** An instalment is about to end it, or to hold it. */
+    private static boolean mustNotStart(Transaction tx, JobRecord job) {
+        return job.dueAt() <= tx.now() || ArrayTasks.isToBeEnded(tx, job);
     }
 }

@@ -16,6 +16,9 @@ import java.util.stream.Stream;
 
 /** Resolves a job's dependencies, and fails or redirects the job when a parent ends. The planner does the waiting. */
 public final class Dependencies {
+    /** Fewer jobs cost less to end than a task costs to keep. */
+    private static final int FEWEST_FOR_A_TASK = 50;
+
     private Dependencies() {}
 
     /** Refuses unknown ids. An array's id stands for all of it, and a job that was replaced for its copy. */
@@ -51,7 +54,7 @@ public final class Dependencies {
                 now);
     }
 
-    /** The jobs that can no longer start, now that this one has ended, each with its ending. A large array is left to a task. */
+    /** The jobs that can no longer start, now that this one has ended, each with its ending. Arrays past one instalment are left to tasks. */
     static List<JobRecord> doomedBy(Transaction tx, JobRecord ended) {
         boolean failed = !ended.succeeded() && ended.replacedBy() == null;
         Set<JobSpec> specs = new LinkedHashSet<>(tx.jobs().specsFollowing(ended.id()));
@@ -69,8 +72,9 @@ public final class Dependencies {
             } else {
                 continue;
             }
-            if (spec.jobCount() > ArrayTask.INSTALMENT) {
-                ArrayTasks.doom(tx, spec, ending);
+            if (spec.jobCount() >= FEWEST_FOR_A_TASK
+                    && tx.rows().jobs().size() + doomed.size() + spec.jobCount() > ArrayTask.INSTALMENT) {
+                ArrayTasks.endLater(tx, spec, ending);
             } else {
                 tx.jobs()
                         .withSpec(spec.id())

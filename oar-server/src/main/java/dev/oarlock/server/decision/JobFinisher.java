@@ -48,11 +48,15 @@ public final class JobFinisher {
     }
 
     public static void stopUnreadable(Transaction tx, JobRecord job) {
-        stop(
-                tx,
-                job,
+        stop(tx, job, unreadable(tx.now()));
+    }
+
+    static Ending unreadable(long now) {
+        return new Ending(
                 Ending.Cause.UNREADABLE,
-                "What was stored of it cannot be read; the server's log says why. Submit it anew");
+                null,
+                "What was stored of it cannot be read; the server's log says why. Submit it anew",
+                now);
     }
 
     /** A job that checkpoints gets its signal, and some time before it is stopped. */

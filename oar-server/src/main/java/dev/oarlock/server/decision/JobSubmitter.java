@@ -29,13 +29,18 @@ public final class JobSubmitter {
 
     /**
      * Returns the spec as it was stored, which tells the ids. The jobs of a large array follow in later decisions, through a crash too.
-     *
-     * @param admitted with an id if its parameters have been stored ahead under that id
      */
     public static JobSpec submit(Transaction tx, JobSpec admitted, JobRequest request, ZoneId zone) {
+        long id = tx.nextId(IdCounters.Kind.SPEC);
+        ArrayTasks.split(id, request.array().parameters()).stream().skip(1).forEach(tx.rows()::add);
+        return submitAs(tx, id, admitted, request, zone);
+    }
+
+    /** The same, once the parameters are stored under the id that the spec is to have. */
+    public static JobSpec submitAs(Transaction tx, long id, JobSpec admitted, JobRequest request, ZoneId zone) {
         List<String> lines = request.array().parameters();
-        Footprint jobs = Footprint.ofJobs(admitted.jobCount(), new ParameterLines(lines).characters());
-        JobSpec spec = accept(tx, admitted, request.payload(), jobs);
+        Footprint jobs = Footprint.ofJobs(admitted.jobCount(), new ParameterLines(lines).bytes());
+        JobSpec spec = accept(tx, admitted.withId(id), request.payload(), jobs);
         if (spec.demand().isReservation()) {
             reserve(
                     tx,
@@ -45,9 +50,7 @@ public final class JobSubmitter {
             return spec;
         }
         List<ArrayTask.Parameters> parameters = ArrayTasks.split(spec.id(), lines);
-        if (admitted.id() == 0) {
-            parameters.stream().skip(1).forEach(tx.rows()::add);
-        }
+
         Ending ending = Dependencies.alreadyFailed(tx, spec.demand().dependencies())
                 .map(parent -> Dependencies.failure(parent, tx.now()))
                 .orElse(null);
@@ -55,7 +58,14 @@ public final class JobSubmitter {
                 tx,
                 spec,
                 new ArrayTask(
-                        spec.id(), spec.user(), tx.now(), request.held(), spec.jobCount(), jobs.heapBytes(), ending),
+                        spec.id(),
+                        spec.user(),
+                        tx.now(),
+                        request.held(),
+                        false,
+                        spec.jobCount(),
+                        jobs.heapBytes(),
+                        ending),
                 parameters.stream().findFirst().map(ArrayTask.Parameters::parameters));
         return spec;
     }
@@ -64,7 +74,10 @@ public final class JobSubmitter {
     public static JobSpec copy(Transaction tx, JobSpec admitted, JobPayload payload, JobRecord original) {
         JobRecord.ArrayPlace was = original.member();
         JobSpec spec = accept(
-                tx, admitted, payload, Footprint.ofJobs(1, was.parameters().length()));
+                tx,
+                admitted.withId(tx.nextId(IdCounters.Kind.SPEC)),
+                payload,
+                Footprint.ofJobs(1, Footprint.bytesOf(was.parameters())));
         JobRecord.ArrayPlace member = new JobRecord.ArrayPlace(spec.firstJob(), was.index(), was.parameters());
         tx.add(
                 JobRecord.waiting(spec.firstJob(), spec, member, tx.now()).withResubmitOf(original.id()),
@@ -72,7 +85,7 @@ public final class JobSubmitter {
         return spec;
     }
 
-    /** Makes the last checks, and gives out the ids. */
+    /** Makes the last checks, and gives out the jobs' ids. */
     private static JobSpec accept(Transaction tx, JobSpec asked, JobPayload payload, Footprint jobs) {
         tx.state().rules().queue(asked.demand().queue());
         Capacity.check(tx, asked.user(), jobs.plus(Footprint.of(asked)));
@@ -80,7 +93,6 @@ public final class JobSubmitter {
                 .withDependencies(Dependencies.resolve(tx, asked.demand().dependencies()));
         checkContainer(tx, asked);
         JobSpec spec = asked.with()
-                .id(asked.id() != 0 ? asked.id() : tx.nextId(IdCounters.Kind.SPEC))
                 .firstJob(tx.nextIds(IdCounters.Kind.JOB, asked.jobCount()))
                 .demand(demand)
                 .build();

@@ -1,5 +1,6 @@
 package dev.oarlock.server.decision;
 
+import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
@@ -7,6 +8,8 @@ import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.RunProgress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What becomes of the jobs that were unfinished in a restored backup. None runs again unless someone says so. */
 final class RestoredJobs {
@@ -14,7 +17,7 @@ final class RestoredJobs {
 
     private RestoredJobs() {}
 
-    static void hold(Transaction tx, JobRecord job) {
+    static void keepFromStarting(Transaction tx, JobRecord job) {
         if (job.demand().isReservation()) {
             JobFinisher.stop(
                     tx,
@@ -26,23 +29,27 @@ final class RestoredJobs {
         }
     }
 
-    /** A node has a run of it that the backup lacks, so the release of all restored jobs must leave it out. */
-    static void ranMeanwhile(Transaction tx, RunReport report) {
+    /** If the report is of a run that the backup lacks, the release of all restored jobs must leave its job out. */
+    static void noteRun(Transaction tx, RunReport report) {
         tx.jobs()
                 .get(Run.jobOf(report.run()))
-                .filter(job -> job.standing().restored()
-                        && job.run() == null
-                        && !job.demand().isReservation())
+                .filter(job -> job.standing().restored() && (report.startedAtMillis() > 0 || report.outcome() == null))
                 .filter(job -> !tx.context().history().knows(report.run()))
                 .ifPresent(job -> {
-                    String text = "It was started on " + report.node() + " after the backup, so only oarresume "
-                            + job.id() + " runs it again";
-                    if (job.state() == JobState.WAITING) {
-                        tx.move(job.withRestored(false), JobState.HOLD, EVENT, text);
-                    } else {
-                        tx.event(tx.put(job.withRestored(false)), EVENT, text);
+                    String text = "It ran on " + report.node() + " after the backup. " + status(report.outcome());
+                    if (tx.context().history().events(List.of(job.id())).getOrDefault(job.id(), List.of()).stream()
+                            .noneMatch(event -> event.description().equals(text))) {
+                        tx.event(tx.put(job.withStanding(job.standing().withRanAfterBackup(true))), EVENT, text);
                     }
                 });
+    }
+
+    private static String status(@Nullable Outcome outcome) {
+        return outcome == null
+                ? "That run goes on"
+                : outcome.cause() == Outcome.Cause.EXITED
+                        ? RunReports.exit(outcome.waitStatus())
+                        : "That run was stopped";
     }
 
     /** For a run that its node no longer has. The first node answers a stop with how it ended, if it remembers. */

@@ -157,7 +157,7 @@ public final class RunReports {
         return new Ending(cause, outcome.waitStatus(), message, time);
     }
 
-    private static String exit(@Nullable Integer waitStatus) {
+    static String exit(@Nullable Integer waitStatus) {
         int status = Objects.requireNonNullElse(waitStatus, 0);
         int signal = status & 0x7f;
         return signal == 0

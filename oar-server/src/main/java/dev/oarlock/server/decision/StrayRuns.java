@@ -15,7 +15,7 @@ final class StrayRuns {
     private StrayRuns() {}
 
     static void take(Transaction tx, NodeRow node, RunReport report) {
-        RestoredJobs.ranMeanwhile(tx, report);
+        RestoredJobs.noteRun(tx, report);
         Set<UUID> strays = new HashSet<>(node.status().strays());
         if (report.phase() == RunReport.Phase.ENDED) {
             tx.send(node.name(), new ToAgent.Forget(report.run(), node.name()));

@@ -50,7 +50,7 @@ public final class Timers {
         } else if (job.spec().unreadable()) {
             JobFinisher.stopUnreadable(tx, job);
         } else if (job.awaitsRestoredHold()) {
-            RestoredJobs.hold(tx, job);
+            RestoredJobs.keepFromStarting(tx, job);
         } else if (job.booking() != null) {
             JobFinisher.stop(
                     tx, job, Ending.Cause.RESERVATION_MISSED, "Its reserved time passed, and it could not start");

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param command a line for the owner's shell; empty for a job that only holds its resources
  * @param directory absolute
  * @param stdout as typed, or null for OAR's default name
- *
  * @param checkpointSeconds how long before the walltime the checkpoint signal is sent
  * @param notification the value of {@code --notify}
  */
@@ -25,7 +24,6 @@ public record JobProgram(
         String directory,
         @Nullable String stdout,
         @Nullable String stderr,
-
         @Nullable Long checkpointSeconds,
         @Nullable Integer checkpointSignal,
         @Nullable String notification,

@@ -6,9 +6,11 @@ import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
+import dev.oarlock.server.decision.Capacity;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.ArrayTask;
+import dev.oarlock.server.state.Footprint;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
@@ -17,6 +19,7 @@ import dev.oarlock.server.view.JobView;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -45,13 +48,14 @@ public final class Amendments {
     public CompletableFuture<List<JobView>> amend(
             Caller caller, List<Long> ids, JobEdit change, Consumer<String> notices) {
         Map<Long, JobDemand> demands = new HashMap<>();
+        Map<Long, Long> firstOfSpec = new HashMap<>();
         for (long id : ids) {
             JobRecord job = jobs.record(id);
             check(caller, job);
             demands.computeIfAbsent(job.spec().id(), unused -> admitted(caller, job, change, notices));
+            firstOfSpec.putIfAbsent(job.spec().id(), id);
         }
         return Instalments.decide(controller, ids.stream().distinct().toList(), ArrayTask.INSTALMENT, (tx, next) -> {
-            Map<Long, JobSpec> specs = new HashMap<>();
             return jobs.views(next.stream()
                     .map(id -> {
                         JobRecord job = tx.job(id);
@@ -60,12 +64,24 @@ public final class Amendments {
                         if (demand == null) {
                             throw Refusal.conflict("job " + id + " has just been changed by someone else; try again");
                         }
-                        JobSpec spec = specs.computeIfAbsent(
-                                job.spec().id(), unused -> job.spec().amended(tx.nextId(IdCounters.Kind.SPEC), demand));
-                        return apply(tx, caller, job, spec);
+                        long first = Objects.requireNonNull(
+                                firstOfSpec.get(job.spec().id()));
+                        return apply(
+                                tx,
+                                caller,
+                                job,
+                                id == first
+                                        ? amended(tx, job.spec(), demand)
+                                        : tx.job(first).spec());
                     })
                     .toList());
         });
+    }
+
+    private static JobSpec amended(Transaction tx, JobSpec spec, JobDemand demand) {
+        JobSpec amended = spec.amended(tx.nextId(IdCounters.Kind.SPEC), demand);
+        Capacity.check(tx, spec.user(), new Footprint(0, Footprint.of(amended).heapBytes(), 0));
+        return amended;
     }
 
     private static JobRecord apply(Transaction tx, Caller caller, JobRecord job, JobSpec spec) {

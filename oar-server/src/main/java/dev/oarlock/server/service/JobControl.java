@@ -109,9 +109,9 @@ public final class JobControl {
                 caller.checkAdministrator("resume a suspended job");
                 Suspensions.resume(tx, job, caller.user());
             } else if (job.state() == JobState.HOLD) {
-                tx.move(job.withRestored(false), JobState.WAITING, "RESUME_JOB", "Resumed by " + caller.user());
+                tx.move(job.pastRestore(), JobState.WAITING, "RESUME_JOB", "Resumed by " + caller.user());
             } else if (job.awaitsRestoredHold()) {
-                tx.put(job.withRestored(false));
+                tx.put(job.pastRestore());
             } else {
                 throw wrongState(job, "only a held or suspended job can be resumed");
             }

@@ -15,6 +15,8 @@ import dev.oarlock.server.results.UsageCurves;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Jobs;
+import dev.oarlock.server.state.NodeRow;
+import dev.oarlock.server.state.NodeStatus;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.EndedAllocations;
@@ -80,6 +82,22 @@ public final class JobQueries {
 
     public List<JobView> unfinished() {
         return views(live().all());
+    }
+
+    /** The jobs that a restore has put on hold, and that no node knows to have run. Refuses while a node has not said what it knows. */
+    public List<JobView> heldByRestore() {
+        List<String> silent = controller.committed().state().nodes().all().stream()
+                .filter(node -> node.status().mode() == NodeStatus.Mode.ALIVE
+                        && !node.status().connected()
+                        && !node.status().asleep())
+                .map(NodeRow::name)
+                .toList();
+        if (!silent.isEmpty()) {
+            throw Refusal.wrongState(
+                    silent.size() + " node(s), such as " + silent.get(0)
+                            + ", have not said what they ran after the backup; wait for their agents, have them declared Absent, or name the jobs");
+        }
+        return unfinished().stream().filter(JobView::isHeldByRestore).toList();
     }
 
     /** Unfinished jobs in the order in which they started, and then in which they are expected to. */

@@ -78,7 +78,7 @@ public final class SchedulerService implements AutoCloseable {
                 history::commandLine,
                 controller::now);
         this.jobs = new JobQueries(controller, planner, database, estimator, sources);
-        this.submissions = new Submissions(controller, planner, history, intake, estimator);
+        this.submissions = new Submissions(controller, planner, database, intake, estimator);
         this.recurrences = new Recurrences(controller, intake, new Occurrences(controller, intake, this::caller));
         this.waiters = new JobWaiters(controller, jobs, history);
         this.accounting = new Accounting(database, controller, settings.accounting());

@@ -5,6 +5,7 @@ import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.ArrayTasks;
+import dev.oarlock.server.decision.Decision;
 import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.forecast.StartEstimator;
 import dev.oarlock.server.identity.Caller;
@@ -16,7 +17,10 @@ import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.ParameterLines;
+import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobHistory;
+import dev.oarlock.server.store.Store;
+import dev.oarlock.wire.relay.Futures;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -34,18 +38,18 @@ public final class Submissions {
 
     private final Controller controller;
     private final Planner planner;
+    private final Database database;
     private final JobHistory history;
     private final JobIntake intake;
 
     private final StartEstimator estimator;
     private final Map<List<String>, CompletableFuture<Submitted>> underWay = new ConcurrentHashMap<>();
 
-    Submissions(
-            Controller controller, Planner planner, JobHistory history, JobIntake intake, StartEstimator estimator) {
-
+    Submissions(Controller controller, Planner planner, Database database, JobIntake intake, StartEstimator estimator) {
         this.controller = controller;
         this.planner = planner;
-        this.history = history;
+        this.database = database;
+        this.history = new JobHistory(database);
         this.intake = intake;
 
         this.estimator = estimator;
@@ -53,34 +57,52 @@ public final class Submissions {
 
     /** A submission with the key of an earlier one gets that one's answer. */
     public CompletableFuture<Submitted> submit(Caller caller, JobRequest job, Consumer<String> notices) {
+        int recoveries = controller.recoveries();
         return once(caller, job.key(), () -> {
             JobSpec spec = intake.admit(caller, job, null, notices);
-            return withParametersAhead(spec, job, caller.zone())
-                    .thenCompose(ready -> controller.decide(tx -> JobSubmitter.submit(tx, ready, job, caller.zone())));
+            if (new ParameterLines(job.array().parameters()).bytes() <= PARAMETERS_AT_ONCE) {
+                return store(recoveries, tx -> JobSubmitter.submit(tx, spec, job, caller.zone()));
+            }
+            return storeParameters(spec, job, caller.zone())
+                    .thenCompose(id -> store(recoveries, tx -> JobSubmitter.submitAs(tx, id, spec, job, caller.zone()))
+                            .whenComplete((stored, failure) -> {
+                                if (failure != null
+                                        && Futures.cause(failure) instanceof Refusal refusal
+                                        && refusal.kind() != Refusal.Kind.UNAVAILABLE) {
+                                    Store.dropParameters(database, id);
+                                }
+                            }));
         });
     }
 
-    /** Parameters too long for one transaction are stored first, under the id that the spec then has. */
-    private CompletableFuture<JobSpec> withParametersAhead(JobSpec spec, JobRequest job, ZoneId zone) {
+    /** A key that was not found before a recovery may be there after it, so the caller must ask again. */
+    private CompletableFuture<JobSpec> store(int recoveries, Decision<JobSpec> decision) {
+        return controller.decide(tx -> {
+            if (controller.recoveries() != recoveries) {
+                throw Refusal.unavailable("the database has just come back; try again");
+            }
+            return decision.decide(tx);
+        });
+    }
+
+    /** For parameters too long for one transaction. Answers with the id that the spec is to have. */
+    private CompletableFuture<Long> storeParameters(JobSpec spec, JobRequest job, ZoneId zone) {
         List<String> lines = job.array().parameters();
-        if (new ParameterLines(lines).characters() + lines.size() <= PARAMETERS_AT_ONCE) {
-            return CompletableFuture.completedFuture(spec);
-        }
         return controller
                 .decide(tx -> {
                     JobSubmitter.tryOut(tx, spec, job, zone);
-                    JobSpec numbered = spec.withId(tx.nextId(IdCounters.Kind.SPEC));
+                    long id = tx.nextId(IdCounters.Kind.SPEC);
                     // An id is kept only with a row.
-                    tx.rows().add(ArrayTasks.split(numbered.id(), lines).get(0));
-                    return numbered;
+                    tx.rows().add(ArrayTasks.split(id, lines).get(0));
+                    return id;
                 })
-                .thenCompose(numbered -> {
-                    List<ArrayTask.Parameters> all = ArrayTasks.split(numbered.id(), lines);
+                .thenCompose(id -> {
+                    List<ArrayTask.Parameters> all = ArrayTasks.split(id, lines);
                     return Instalments.decide(controller, all.subList(1, all.size()), 1, (tx, next) -> {
                                 next.forEach(tx.rows()::add);
                                 return List.of();
                             })
-                            .thenApply(done -> numbered);
+                            .thenApply(done -> id);
                 });
     }
 
@@ -104,6 +126,7 @@ public final class Submissions {
     /** Submits a copy of the caller's own finished job, which goes through admission again. */
     public CompletableFuture<Submitted> resubmit(
             Caller caller, long id, @Nullable String key, Consumer<String> notices) {
+        int recoveries = controller.recoveries();
         return once(caller, key, () -> {
             JobRecord original = history.job(id).orElseThrow(() -> JobQueries.unknown(id));
             checkCopyable(caller, original);
@@ -115,12 +138,11 @@ public final class Submissions {
                             .with()
                             .demand(alone)
                             .arraySize(null)
-                            .id(0)
                             .amends(null)
                             .payloadBytes(payload.bytes())
                             .build(),
                     notices);
-            return controller.decide(tx -> JobSubmitter.copy(tx, spec, payload, original));
+            return store(recoveries, tx -> JobSubmitter.copy(tx, spec, payload, original));
         });
     }
 

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Work on a large array that goes an instalment at a time, so that others' commands are served in between: first storing its jobs, and then, if there is an ending, giving it to those that have not started.
  *
+ * @param restored as in {@link JobRecord.Standing}
  * @param bytesToStore what the jobs that are still to be stored will take of the heap
  */
 @RecordBuilder
@@ -16,6 +17,7 @@ public record ArrayTask(
         @ColumnName("user_name") String user,
         long submittedAt,
         boolean held,
+        boolean restored,
         int jobsToStore,
         long bytesToStore,
         @Nested @Nullable Ending ending)
@@ -23,8 +25,8 @@ public record ArrayTask(
     /** How many jobs one decision takes on. That is about 20 ms of work. */
     public static final int INSTALMENT = 250;
 
-    /** The parameters of the jobs from a place in the array on, which wait in the database for their instalment. */
-    public record Parameters(long specId, int firstPlace, ParameterLines parameters) {}
+    /** The parameters of the instalment whose turn comes when so many jobs are left. They wait in the database. */
+    public record Parameters(long specId, int jobsToStore, ParameterLines parameters) {}
 
     public boolean isDone() {
         return jobsToStore == 0 && ending == null;

@@ -21,13 +21,13 @@ public record Footprint(long jobs, long heapBytes, long payloadBytes) {
 
     private static final long ITEM_BYTES = 100;
 
-    /** Of so many jobs with so many characters of parameters in all, without their spec. */
+    /** Of so many jobs with so many bytes of parameters in all, without their spec. */
     public static Footprint ofJobs(long count, long parameters) {
         return new Footprint(count, count * JOB_BYTES + parameters, 0);
     }
 
     static Footprint of(JobRecord job) {
-        return ofJobs(1, job.member().parameters().length());
+        return ofJobs(1, bytesOf(job.member().parameters()));
     }
 
     public static Footprint of(JobSpec spec) {
@@ -41,7 +41,7 @@ public record Footprint(long jobs, long heapBytes, long payloadBytes) {
                 program.stdout(),
                 program.stderr(),
                 program.notification())) {
-            bytes += Absence.orEmpty(text).length();
+            bytes += bytesOf(Absence.orEmpty(text));
         }
         for (Request request : demand.planned()) {
             bytes += TREE_FACTOR * request.text().length();
@@ -53,7 +53,7 @@ public record Footprint(long jobs, long heapBytes, long payloadBytes) {
             bytes += ITEM_BYTES + input.path().length();
         }
         for (String path : program.inputs().shards()) {
-            bytes += ITEM_BYTES + path.length();
+            bytes += ITEM_BYTES + bytesOf(path);
         }
         return new Footprint(0, bytes, spec.payloadBytes());
     }
@@ -64,5 +64,15 @@ public record Footprint(long jobs, long heapBytes, long payloadBytes) {
 
     Footprint minus(Footprint other) {
         return new Footprint(jobs - other.jobs, heapBytes - other.heapBytes, payloadBytes - other.payloadBytes);
+    }
+
+    /** The JVM keeps a text in one byte for each character, unless one of them needs two. */
+    public static long bytesOf(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (text.charAt(at) > 0xff) {
+                return 2L * text.length();
+            }
+        }
+        return text.length();
     }
 }

@@ -35,6 +35,7 @@ public record JobRecord(
         @Nullable Long replacedBy)
         implements JobRecordBuilder.With {
     public static final long NEVER = Long.MAX_VALUE;
+    private static final long AT_ONCE = 1;
 
     /**
      * A job's place in its array. As in OAR, a plain job is the first of an array that has its id.
@@ -52,11 +53,13 @@ public record JobRecord(
      * @param promotion above 0 once moved to the front. The highest goes first
      * @param claimant best-effort jobs were preempted for it
      * @param restored it was unfinished in a backup that has been restored, so it may have run or ended since
+     * @param ranAfterBackup a node knows that it has
      */
     @RecordBuilder
-    public record Standing(long promotion, boolean claimant, int failedLaunches, boolean restored)
+    public record Standing(
+            long promotion, boolean claimant, int failedLaunches, boolean restored, boolean ranAfterBackup)
             implements JobRecordStandingBuilder.With {
-        public static final Standing PLAIN = new Standing(0, false, 0, false);
+        public static final Standing PLAIN = new Standing(0, false, 0, false, false);
     }
 
     /** The alternative that a reservation was promised, and the pools that are kept for it. */
@@ -149,7 +152,7 @@ public record JobRecord(
                     : Objects.requireNonNullElse(requireRun().stopAt(), NEVER);
         }
         if (spec.unreadable() || awaitsRestoredHold()) {
-            return 0;
+            return AT_ONCE;
         }
         if (booking != null) {
             return demand().reservedStart() + walltime();
@@ -164,8 +167,9 @@ public record JobRecord(
         return with().run(null).ending(null).replacedBy(null).build();
     }
 
-    public JobRecord withRestored(boolean restored) {
-        return withStanding(standing.withRestored(restored));
+    /** What happened to it after a backup no longer matters. */
+    public JobRecord pastRestore() {
+        return withStanding(standing.withRestored(false).withRanAfterBackup(false));
     }
 
     /** It must not start, since it may have run after the backup. */

@@ -8,7 +8,7 @@ public record ParameterLines(List<String> lines) {
         lines = List.copyOf(lines);
     }
 
-    public long characters() {
-        return lines.stream().mapToLong(String::length).sum();
+    public long bytes() {
+        return lines.stream().mapToLong(Footprint::bytesOf).sum();
     }
 }

@@ -3,6 +3,7 @@ package dev.oarlock.server.store;
 import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.ChangedRows;
 import dev.oarlock.server.state.ParameterLines;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,11 +21,25 @@ final class ArrayTaskTables {
     static void write(SqlWriter out, ChangedRows rows, List<ArrayTask> stored) {
         PARAMETERS.insert(out, rows.parameters());
         rows.arrayTasks().ifPresent(tasks -> {
-            TASKS.replaceAll(out, tasks);
+            Set<ArrayTask> same = new HashSet<>(stored);
+            same.retainAll(Set.copyOf(tasks));
+            List<ArrayTask> changed =
+                    tasks.stream().filter(task -> !same.contains(task)).toList();
             Set<Long> left = tasks.stream().map(ArrayTask::specId).collect(Collectors.toSet());
-            PARAMETERS.delete(
+            TASKS.delete(
                     out,
                     "spec_id",
+                    stored.stream()
+                            .filter(task -> !same.contains(task))
+                            .map(ArrayTask::specId)
+                            .toList());
+            TASKS.insert(out, changed);
+            out.executeEach(
+                    "DELETE FROM array_parameters WHERE spec_id = ? AND jobs_to_store > ?",
+                    changed,
+                    task -> List.of(task.specId(), task.jobsToStore()));
+            dropParameters(
+                    out,
                     stored.stream()
                             .map(ArrayTask::specId)
                             .filter(spec -> !left.contains(spec))
@@ -36,8 +51,8 @@ final class ArrayTaskTables {
         return TASKS.where(handle, "TRUE ORDER BY spec_id");
     }
 
-    static Optional<ParameterLines> parameters(Handle handle, long spec, int firstPlace) {
-        return PARAMETERS.where(handle, "spec_id = ? AND first_place = ?", spec, firstPlace).stream()
+    static Optional<ParameterLines> parameters(Handle handle, ArrayTask task) {
+        return PARAMETERS.where(handle, "spec_id = ? AND jobs_to_store = ?", task.specId(), task.jobsToStore()).stream()
                 .map(ArrayTask.Parameters::parameters)
                 .findFirst();
     }
@@ -45,5 +60,9 @@ final class ArrayTaskTables {
     /** For a start: drops the parameters of submissions that were refused, or cut short before they were accepted. */
     static void dropOrphans(Handle handle) {
         handle.execute("DELETE FROM array_parameters WHERE spec_id NOT IN (SELECT spec_id FROM array_task)");
+    }
+
+    static void dropParameters(SqlWriter out, List<Long> specs) {
+        PARAMETERS.delete(out, "spec_id", specs);
     }
 }

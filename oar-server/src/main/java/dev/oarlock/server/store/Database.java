@@ -41,9 +41,12 @@ public final class Database implements AutoCloseable {
     private static final Pattern PASSWORD = Pattern.compile("(?i)(password\\d?=)[^&;\\s]*");
     private static final Pattern LOOPBACK = Pattern.compile("jdbc:mariadb://(localhost|127\\.0\\.0\\.1|\\[::1])[:/].*");
     private static final int CONNECTIONS = 8;
+    private static final int RESERVED_CONNECTIONS = 3;
 
     private final HikariDataSource source;
+    private final HikariDataSource reserve;
     private final Jdbi jdbi;
+    private final Jdbi reserved;
     private final Path directory;
     private final boolean embedded;
     private final Durability durability;
@@ -53,10 +56,17 @@ public final class Database implements AutoCloseable {
     private Database(HikariDataSource source, Path directory, String url, String visitor) throws IOException {
         this.source = source;
         this.jdbi = ColumnTypes.install(Jdbi.create(source));
+        HikariConfig config = new HikariConfig();
+        source.copyStateTo(config);
+        config.setPoolName("reserve");
+        config.setMaximumPoolSize(RESERVED_CONNECTIONS);
+        config.setMinimumIdle(1);
+        this.reserve = new HikariDataSource(config);
+        this.reserved = ColumnTypes.install(Jdbi.create(reserve));
         this.directory = directory;
         this.embedded = url.isEmpty();
         this.durability = new Durability(
-                jdbi, HighWaterMark.file(directory, url), embedded ? new EmbeddedFiles(directory) : null);
+                reserved, HighWaterMark.file(directory, url), embedded ? new EmbeddedFiles(directory) : null);
         this.visitor = visitor;
     }
 
@@ -118,15 +128,19 @@ public final class Database implements AutoCloseable {
                     + " ', CONNECTION_ID()), 0)");
         }
         HikariDataSource source = null;
+        Database database = null;
         try {
             if (url.isEmpty()) {
                 EmbeddedFiles.refuseIfEmptied(directory);
             }
             source = new HikariDataSource(config);
-            Database database = new Database(source, directory, url, visitor);
+            database = new Database(source, directory, url, visitor);
             database.durability.redo();
             return database;
         } catch (IOException | RuntimeException e) {
+            if (database != null) {
+                database.reserve.close();
+            }
             if (source != null) {
                 source.close();
             }
@@ -228,6 +242,11 @@ public final class Database implements AutoCloseable {
         return jdbi.withHandle(query::apply);
     }
 
+    /** On connections that users' slow queries cannot take, which launches share with checkpoints. */
+    <T> T readUrgently(Function<Handle, T> query) {
+        return reserved.withHandle(query::apply);
+    }
+
     /** One transaction on tables that the controller does not write. A crash within a second may undo it. */
     public <T> T writeAndGet(Function<Handle, T> change) {
         Lock writing = durability.writerLock();
@@ -272,7 +291,7 @@ public final class Database implements AutoCloseable {
             return handle.select("SELECT epoch FROM leader").mapTo(Long.class).one();
         });
         epoch = taken;
-        durability.startKeeping();
+        durability.startCheckpoints();
         return taken;
     }
 
@@ -313,7 +332,10 @@ public final class Database implements AutoCloseable {
 
     @Override
     public void close() {
-        durability.close(source::close);
+        durability.close(() -> {
+            source.close();
+            reserve.close();
+        });
     }
 
     public void write(Consumer<Handle> change) {

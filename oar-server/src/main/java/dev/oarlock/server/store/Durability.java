@@ -35,10 +35,10 @@ final class Durability {
     private final Jdbi jdbi;
     private final Path markFile;
     private final @Nullable EmbeddedFiles files;
-    private final ScheduledExecutorService keeper =
+    private final ScheduledExecutorService checkpoints =
             Executors.newSingleThreadScheduledExecutor(Threads.named("checkpoint"));
     private HighWaterMark marked = HighWaterMark.ZERO;
-    private boolean keeping;
+    private boolean leading;
     private boolean failing;
 
     /** The redo log cannot be written, as on a full disk. */
@@ -65,13 +65,15 @@ final class Durability {
     }
 
     /** With the controller's lock, before the transaction is committed, so that nobody reads what a crash would take back. */
-    void log(long from, long to, List<SqlWriter.Executed> statements) {
+    void log(Handle handle, long from, long to, List<SqlWriter.Executed> statements) {
         try {
             if (files != null) {
-                files.log(from, to, Json.writer().writeValueAsBytes(statements));
+                files.log(handle.getConnection(), from, to, Json.writer().writeValueAsBytes(statements));
             }
         } catch (IOException e) {
             throw new LogFailure(e);
+        } catch (SQLException e) {
+            throw new UnableToExecuteStatementException(e, null);
         }
     }
 
@@ -133,21 +135,22 @@ final class Durability {
         long revision = jdbi.withHandle(Durability::revision);
         if (revision < mark.revision()) {
             throw new DamagedDatabase("it is at revision " + revision + ", but " + markFile
-                    + " shows that it had reached " + mark.revision() + ", with job " + mark.lastJob());
+                    + " shows that it had reached " + mark.revision() + ", with job " + mark.lastJob()
+                    + " (removing that file makes the server go on from here, and use ids again)");
         }
     }
 
     /** For the leader: from now on checkpoints are taken, the file is compacted, and the mark follows. */
-    synchronized void startKeeping() {
-        if (!keeping) {
-            keeping = true;
-            var unused = keeper.scheduleWithFixedDelay(
-                    this::keep, CHECKPOINT_MILLIS, CHECKPOINT_MILLIS, TimeUnit.MILLISECONDS);
+    synchronized void startCheckpoints() {
+        if (!leading) {
+            leading = true;
+            var unused = checkpoints.scheduleWithFixedDelay(
+                    this::tick, CHECKPOINT_MILLIS, CHECKPOINT_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
-    private synchronized void keep() {
-        if (!keeping) {
+    private synchronized void tick() {
+        if (!leading) {
             return;
         }
         try (Handle handle = jdbi.open()) {
@@ -182,9 +185,9 @@ final class Durability {
     }
 
     synchronized void close(Runnable closeConnections) {
-        keep();
-        keeping = false;
-        keeper.shutdown();
+        tick();
+        leading = false;
+        checkpoints.shutdown();
         try {
             if (files == null) {
                 closeConnections.run();

@@ -2,6 +2,7 @@ package dev.oarlock.server.store;
 
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.server.request.JobPayload;
+import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
@@ -142,7 +143,7 @@ public final class JobHistory {
     }
 
     public JobPayload payload(JobSpec spec) {
-        return query(handle -> SpecTable.payload(handle, spec.payloadId()));
+        return database.readUrgently(handle -> SpecTable.payload(handle, spec.payloadId()));
     }
 
     public String commandLine(JobSpec spec) {
@@ -154,8 +155,8 @@ public final class JobHistory {
                 query(handle -> SpecTable.read(handle, Set.of(id))).get(id));
     }
 
-    /** Of the instalment of an array that starts at this place. Empty if the array has no parameters. */
-    public Optional<ParameterLines> parameters(long spec, int firstPlace) {
-        return query(handle -> ArrayTaskTables.parameters(handle, spec, firstPlace));
+    /** Of the next instalment. Empty if the array has no parameters. */
+    public Optional<ParameterLines> parameters(ArrayTask task) {
+        return query(handle -> ArrayTaskTables.parameters(handle, task));
     }
 }

@@ -172,7 +172,7 @@ public final class Store implements AutoCloseable {
     public void commit() {
         if (begun) {
             if (!uncommitted.isEmpty()) {
-                database.durability().log(committedRevision, revision, uncommitted);
+                database.durability().log(handle, committedRevision, revision, uncommitted);
             }
             handle.commit();
             end();
@@ -208,5 +208,10 @@ public final class Store implements AutoCloseable {
     /** For a server that has just taken the database over. */
     public static void dropLeftovers(Database database) {
         database.write(ArrayTaskTables::dropOrphans);
+    }
+
+    /** For a submission that was refused after its parameters were stored. */
+    public static void dropParameters(Database database, long spec) {
+        database.write(handle -> ArrayTaskTables.dropParameters(new SqlWriter(handle), List.of(spec)));
     }
 }

@@ -96,8 +96,13 @@ public final class JobView {
         return job.state();
     }
 
+    /** And not known to have run since the backup. */
     public boolean isHeldByRestore() {
-        return job.standing().restored() && !hasStarted() && !isReservation() && !state().isEnded();
+        return job.standing().restored()
+                && !job.standing().ranAfterBackup()
+                && !hasStarted()
+                && !isReservation()
+                && !state().isEnded();
     }
 
     public JobTypes types() {
@@ -341,9 +346,11 @@ public final class JobView {
             return "staging its inputs";
         }
         if (job.state() == JobState.HOLD) {
-            return isHeldByRestore()
-                    ? "on hold, since it may have run after the backup that was restored; oarresume releases it"
-                    : "on hold";
+            return job.standing().ranAfterBackup()
+                    ? "on hold, since it has run after the backup that was restored; its events say how that went"
+                    : isHeldByRestore()
+                            ? "on hold, since it may have run after the backup that was restored; oarresume releases it"
+                            : "on hold";
         }
         Prediction prediction = prediction();
         return prediction == null ? null : prediction.reason().text();

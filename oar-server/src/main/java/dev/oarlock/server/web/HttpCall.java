@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One HTTP request, as a route sees it. A malformed parameter or body is refused when it is read. */
 final class HttpCall {
-    private static final int LONGEST_BODY = 16 << 20;
+    private static final int LONGEST_BODY =
+            (int) Math.max(1, Math.min(16, Runtime.getRuntime().maxMemory() >> 24)) << 20;
     private static final int PATIENCE_SECONDS = 60;
 
     private final HttpExchange exchange;
@@ -137,7 +138,8 @@ final class HttpCall {
             boolean tooLong = length.matches("\\d{1,18}") && Long.parseLong(length) > LONGEST_BODY;
             byte[] bytes = tooLong ? new byte[0] : exchange.getRequestBody().readNBytes(LONGEST_BODY + 1);
             if (tooLong || bytes.length > LONGEST_BODY) {
-                throw Refusal.pastLimit("the body is longer than the limit of 16 MiB; split the array");
+                throw Refusal.pastLimit(
+                        "the body is longer than the limit of " + (LONGEST_BODY >> 20) + " MiB; split the array");
             }
             return new JsonBody(
                     Json.reader()

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -29,6 +30,9 @@ final class HttpRouter {
     private static final Logger LOG = LoggerFactory.getLogger(HttpRouter.class);
     private static final Pattern USER = Pattern.compile("[A-Za-z_][\\w.-]{0,63}");
 
+    private static final int DIGITS_OF_A_SMALL_BODY = 5;
+
+    private final Map<String, Object> largeBodies = new ConcurrentHashMap<>();
     private final SchedulerService service;
 
     private final Map<Route, Pattern> routes = new LinkedHashMap<>();
@@ -69,7 +73,7 @@ final class HttpRouter {
             Matcher match = candidate.getValue().matcher(path);
             if (match.matches()) {
                 if (route.method().equals(method)) {
-                    return route.answer().apply(new HttpCall(exchange, route, match, caller(exchange, route)));
+                    return answer(route, new HttpCall(exchange, route, match, caller(exchange, route)));
                 }
                 allowed.add(route.method());
             }
@@ -82,6 +86,18 @@ final class HttpRouter {
         Optional<Reply> file = method.equals("GET") ? StaticFiles.find(path) : Optional.empty();
         return file.orElseThrow(() -> new HttpFailure(
                 404, "there is nothing at " + Excerpt.of(path) + "; /api/v1/openapi.json lists the routes"));
+    }
+
+    /** A user's large bodies are read one at a time, so that they cannot fill the heap. */
+    private Reply answer(Route route, HttpCall call) {
+        if (!call.hasToken()
+                || (call.header("Transfer-Encoding").isEmpty()
+                        && call.header("Content-Length").length() <= DIGITS_OF_A_SMALL_BODY)) {
+            return route.answer().apply(call);
+        }
+        synchronized (largeBodies.computeIfAbsent(call.caller().user(), user -> new Object())) {
+            return route.answer().apply(call);
+        }
     }
 
     private @Nullable Caller caller(HttpExchange exchange, Route route) {

@@ -14,6 +14,7 @@ import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.backup.BackupWriter;
 import dev.oarlock.server.store.backup.Restore;
 import dev.oarlock.server.store.backup.RestoreSafeguards;
+import dev.oarlock.server.view.JobView;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -56,7 +57,7 @@ class BackupTest {
             BackupManifest manifest = BackupWriter.write(rig.database(), file, rig.now());
             try (Database restored = Database.connect(
                     elsewhere, Settings.personal(elsewhere, target).database())) {
-                Restore.into(restored, file, rig.now());
+                Restore.copy(restored, file, rig.now());
 
                 for (BackupManifest.Contents table : manifest.tables()) {
                     // The first has a new epoch, and the forecaster may since have written the second.
@@ -105,16 +106,16 @@ class BackupTest {
             rig.submit(Rig.job("core=1", "true").name("before"));
             String schema = BackupWriter.write(rig.database(), file, 0).schema();
 
-            assertThatThrownBy(() -> Restore.into(rig.database(), file, 0)).hasMessageContaining("has been in use");
-            assertThatThrownBy(() -> Restore.into(target, Files.writeString(folder.resolve("text"), "no"), 0))
+            assertThatThrownBy(() -> Restore.copy(rig.database(), file, 0)).hasMessageContaining("has been in use");
+            assertThatThrownBy(() -> Restore.copy(target, Files.writeString(folder.resolve("text"), "no"), 0))
                     .hasMessageContaining("no backup");
             Path later = edited(file, BackupManifest.ENTRY, "\"schema\" : \"" + schema, "\"schema\" : \"999");
-            assertThatThrownBy(() -> Restore.into(target, later, 0)).hasMessageContaining("later release");
-            assertThatThrownBy(() -> Restore.into(target, edited(file, "spec.jsonl", "before", "after"), 0))
+            assertThatThrownBy(() -> Restore.copy(target, later, 0)).hasMessageContaining("later release");
+            assertThatThrownBy(() -> Restore.copy(target, edited(file, "spec.jsonl", "before", "after"), 0))
                     .hasMessageContaining("the table spec does not read back");
             assertThatThrownBy(() -> target.takeOver()).hasMessageContaining("did not finish");
 
-            Restore.into(target, file, 1000);
+            Restore.copy(target, file, 1000);
             assertThat(target.takeOver()).isEqualTo(1001);
         }
     }
@@ -178,13 +179,19 @@ class BackupTest {
         try (Database database =
                 Database.connect(elsewhere, Settings.personal(elsewhere, target).database())) {
             assertThat(Restore.recover(database, file, soon + 1).safeguards())
-                    .isEqualTo(new RestoreSafeguards.Taken(2_000_001, 2, 1));
+                    .isEqualTo(new RestoreSafeguards.Summary(2_000_001, 2, 1));
         }
         try (Rig rig = new Rig(elsewhere, target, ClusterFile.uniform(1, 1, 0))) {
             assertThat(rig.stored(1).requireEnding().message()).contains("no longer knows how");
             assertThat(Stream.of(2, 3, 4).map(id -> rig.state(id)))
                     .containsExactly(JobState.HOLD, JobState.ERROR, JobState.WAITING);
             assertThat(rig.nodes.started()).isEmpty();
+            assertThat(rig.service().jobs().heldByRestore())
+                    .extracting(JobView::id)
+                    .containsExactly(2L);
+            rig.nodes.cut("node1");
+            rig.settle();
+            assertThatThrownBy(() -> rig.service().jobs().heldByRestore()).hasMessageContaining("have not said");
         }
     }
 

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.request.JobArray;
 import dev.oarlock.server.request.JobRequest;
@@ -17,10 +18,12 @@ import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.JobRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
@@ -61,6 +64,44 @@ class LargeArraysTest {
                     .hasSize(SIZE)
                     .allMatch(job -> job.requireEnding().cause() == Ending.Cause.DEPENDENCY);
             assertThat(rig.nodes.started()).hasSize(1);
+        }
+    }
+
+    @Test
+    void anAmendedArrayStillSharesOneSpec() throws IOException {
+        try (Rig rig = Rig.of(folder, 1, 1, 0)) {
+            rig.submit(job("core=1", "true").array(Rig.array(SIZE)).held(true));
+
+            rig.get(rig.service()
+                    .amendments()
+                    .amend(
+                            ANN,
+                            LongStream.rangeClosed(1, SIZE).boxed().toList(),
+                            new Amendments.JobEdit(
+                                    List.of(Request.stored("walltime=0:1:0")), Optional.empty(), Optional.empty()),
+                            notice -> {}));
+
+            assertThat(rig.history().array(1).stream().map(JobRecord::spec).distinct())
+                    .singleElement()
+                    .matches(spec -> spec.demand().shortestWalltime() == 60);
+        }
+    }
+
+    @Test
+    void anInstalmentThatTheDatabaseRefusesEndsItsArrayWhole() throws IOException {
+        try (Rig rig = Rig.of(folder, 1, 1, 0)) {
+            rig.database()
+                    .read(handle -> handle.execute("ALTER TABLE job ADD CONSTRAINT picky CHECK (parameters <> '600')"));
+            List<String> lines =
+                    IntStream.range(0, SIZE).mapToObj(Integer::toString).toList();
+
+            rig.submit(
+                    job("core=1", "true").array(new JobArray(SIZE, lines, null)).held(true));
+
+            await().until(() -> rig.state().arrayTasks().isEmpty());
+            assertThat(rig.history().array(1))
+                    .hasSize(SIZE)
+                    .allMatch(job -> job.requireEnding().cause() == Ending.Cause.UNREADABLE);
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +32,20 @@ public final class CommandDispatcher implements RelayService, AutoCloseable {
     private final Map<String, ParserPool> parsers = new TreeMap<>();
     private final FairExecutor executor;
     private final Predicate<Throwable> isPassing;
+    private final BooleanSupplier isStuck;
 
     /** Each supplier makes a new object, of a class with picocli's {@code @Command} and the command's name. */
     public CommandDispatcher(List<Supplier<RelayCommand>> commands, int threads) {
-        this(commands, threads, failure -> false);
+        this(commands, threads, failure -> false, () -> false);
     }
 
-    /** A command that fails for a passing cause is tried again by its relay. */
-    public CommandDispatcher(List<Supplier<RelayCommand>> commands, int threads, Predicate<Throwable> isPassing) {
+    /** A command that fails for a passing cause is tried again by its relay. While the server is stuck, relays get no heartbeats. */
+    public CommandDispatcher(
+            List<Supplier<RelayCommand>> commands,
+            int threads,
+            Predicate<Throwable> isPassing,
+            BooleanSupplier isStuck) {
+        this.isStuck = isStuck;
         this.isPassing = isPassing;
         for (Supplier<RelayCommand> command : commands) {
             parsers.put(command.get().name(), new ParserPool(command));
@@ -212,7 +219,7 @@ public final class CommandDispatcher implements RelayService, AutoCloseable {
             if (session != null) {
                 session.received(type, payload);
             } else if (type == Frame.HELLO) {
-                Session opened = new Session(user, Invocation.decode(payload), outlet, line);
+                Session opened = new Session(user, Invocation.decode(payload), outlet, line, isStuck);
                 session = opened;
                 line.execute(() -> start(opened));
             } else {

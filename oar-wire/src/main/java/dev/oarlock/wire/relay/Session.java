@@ -14,6 +14,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -48,13 +49,17 @@ public final class Session {
     private long toSkip;
     private final Future<?> heartbeats;
 
-    Session(String user, Invocation invocation, RelayService.Outlet outlet, Executor workers) {
+    Session(String user, Invocation invocation, RelayService.Outlet outlet, Executor workers, BooleanSupplier isStuck) {
         this.user = user;
         this.invocation = invocation;
         this.outlet = outlet;
         this.workers = workers;
         this.toSkip = Math.max(0, invocation.shown());
-        this.heartbeats = Background.every(HEARTBEAT, this::beat);
+        this.heartbeats = Background.every(HEARTBEAT, () -> {
+            if (!isStuck.getAsBoolean()) {
+                beat();
+            }
+        });
     }
 
     /** By these the relay tells a slow command from a frozen server. */

@@ -26,7 +26,7 @@ public final class Restore {
 
     private Restore() {}
 
-    public record Restored(BackupManifest manifest, RestoreSafeguards.Taken safeguards) {}
+    public record Restored(BackupManifest manifest, RestoreSafeguards.Summary safeguards) {}
 
     /** For a site that may have gone on after the backup. One that is interrupted leaves a database that servers refuse, and can be run again. */
     public static Restored recover(Database database, Path file, long now) throws IOException {
@@ -39,7 +39,7 @@ public final class Restore {
     }
 
     /** An exact copy, for a site that has stood still since the backup. */
-    public static BackupManifest into(Database database, Path file, long now) throws IOException {
+    public static BackupManifest copy(Database database, Path file, long now) throws IOException {
         return fill(database, file, now, (handle, manifest) -> manifest);
     }
 
@@ -52,6 +52,7 @@ public final class Restore {
             }
             refuseIfUsed(database);
             database.migrateTo(manifest.schema());
+            database.writeDurably(handle -> handle.execute("UPDATE leader SET epoch = ?", Store.HALF_RESTORED));
             long epoch;
             try (Handle handle = database.jdbi().open()) {
                 epoch = load(handle, zip, manifest);
@@ -87,13 +88,12 @@ public final class Restore {
 
     /** Returns the epoch of the backup, and leaves the database marked as half restored. */
     private static long load(Handle handle, ZipFile zip, BackupManifest manifest) throws IOException, SQLException {
-        handle.execute("UPDATE leader SET epoch = ?", Store.HALF_RESTORED);
         BackupManifest.Contents leader = null;
         for (BackupManifest.Contents contents : manifest.tables()) {
             if (contents.table().equals(LEADER)) {
                 leader = contents;
             } else {
-                copy(handle, zip, contents);
+                loadTable(handle, zip, contents);
             }
         }
         if (leader == null) {
@@ -101,7 +101,7 @@ public final class Restore {
         }
         handle.begin();
         try {
-            copy(handle, zip, leader);
+            loadTable(handle, zip, leader);
             long epoch =
                     handle.select("SELECT epoch FROM leader").mapTo(Long.class).one();
             handle.execute("UPDATE leader SET epoch = ?", Store.HALF_RESTORED);
@@ -114,7 +114,7 @@ public final class Restore {
         }
     }
 
-    private static void copy(Handle handle, ZipFile zip, BackupManifest.Contents contents)
+    private static void loadTable(Handle handle, ZipFile zip, BackupManifest.Contents contents)
             throws IOException, SQLException {
         TableCopy.load(handle, contents, open(zip, BackupManifest.Contents.entry(contents.table())));
         if (!TableCopy.export(handle, contents.table(), OutputStream.nullOutputStream())

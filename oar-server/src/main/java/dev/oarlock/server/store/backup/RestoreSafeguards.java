@@ -10,11 +10,11 @@ public final class RestoreSafeguards {
     private static final long MOST_REVISIONS_A_SECOND = 1_000_000;
 
     /** What was done. */
-    public record Taken(long nextJob, long held, long running) {}
+    public record Summary(long nextJob, long held, long running) {}
 
     private RestoreSafeguards() {}
 
-    static Taken apply(Handle handle, long lastKnownJob, long now) {
+    static Summary apply(Handle handle, long lastKnownJob, long now) {
         long lastJob = (Math.max(lastKnownJob, count(handle, "SELECT last_job FROM leader")) / ID_GAP + 2) * ID_GAP;
         // A standby's high-water mark is out of reach, and must not take this database for one that has lost changes.
         handle.execute(
@@ -25,7 +25,7 @@ public final class RestoreSafeguards {
                 UPDATE job SET restored = TRUE WHERE stopped_at = 0 AND state <> 'Hold' AND (run_id IS NOT NULL
                     OR NOT EXISTS (SELECT 1 FROM spec s WHERE s.id = job.spec_id AND s.reserved_for > ?))
                 """, now);
-        handle.execute("UPDATE array_task SET held = TRUE");
+        handle.execute("UPDATE array_task SET restored = NOT held");
         // A launch that was about to be sent may have been.
         handle.execute(
                 "UPDATE run SET progress = REPLACE(progress, 'U', 'S') WHERE id IN (SELECT run_id FROM job WHERE stopped_at = 0)");
@@ -33,7 +33,7 @@ public final class RestoreSafeguards {
         handle.execute("UPDATE recurrence SET done_until = GREATEST(done_until, ?)", now);
         handle.execute("DELETE FROM notice");
         String restored = "SELECT COUNT(*) FROM job WHERE stopped_at = 0 AND restored AND run_id IS ";
-        return new Taken(lastJob + 1, count(handle, restored + "NULL"), count(handle, restored + "NOT NULL"));
+        return new Summary(lastJob + 1, count(handle, restored + "NULL"), count(handle, restored + "NOT NULL"));
     }
 
     private static long count(Handle handle, String query) {

@@ -39,6 +39,7 @@ public final class EmbeddedFiles {
                     + ";WRITE_DELAY=2000000000;RETENTION_TIME=3000;MAX_COMPACT_TIME=0;CACHE_SIZE="
                     + Math.min(48 << 10, Runtime.getRuntime().maxMemory() >> 13);
 
+    private static final long MOST_UNWRITTEN_BYTES = Runtime.getRuntime().maxMemory() / 256;
     private static final int LEAST_FILL_PERCENT = 60;
     private static final long SMALL_FILE_BYTES = 8 << 20;
     private static final int REWRITTEN_AT_ONCE = 2 << 20;
@@ -52,6 +53,8 @@ public final class EmbeddedFiles {
 
     private final ReentrantLock controller = new ReentrantLock(true);
     private volatile long sealedRevision;
+    /** Logged since H2 last wrote. It belongs to the controller's lock. */
+    private long unwrittenBytes;
 
     static {
         FilePath.register(new GuardedFile.GuardedPath());
@@ -93,8 +96,18 @@ public final class EmbeddedFiles {
     }
 
     /** With the controller's lock. Returns when the commit is on disk. */
-    public void log(long from, long to, byte[] statements) throws IOException {
+    public void log(Connection connection, long from, long to, byte[] statements) throws IOException, SQLException {
+        // H2 guesses the size of what it holds from a sample, and large rows would pile up until they filled the heap.
+        if (unwrittenBytes > MOST_UNWRITTEN_BYTES) {
+            writePages(storeOf(connection));
+        }
         log.append(from, to, statements, sealedRevision);
+        unwrittenBytes += statements.length;
+    }
+
+    private void writePages(MVStore store) {
+        store.commit();
+        unwrittenBytes = 0;
     }
 
     /** With the controller's lock. */
@@ -114,8 +127,7 @@ public final class EmbeddedFiles {
             }
         };
         try {
-
-            store.commit();
+            writePages(store);
             // H2 may still be writing an earlier chunk on a thread of its own.
             store.executeFilestoreOperation(() -> {});
             guarded.seal(resume);

@@ -1,5 +1,7 @@
 package dev.oarlock.server.store.embedded;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.oarlock.wire.link.Secrets;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,7 +40,8 @@ final class FileSums {
         ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(pathFor(file)));
         int end = bytes.limit() - Integer.BYTES;
         if (end < FIXED_BYTES || bytes.getInt(0) != VERSION || bytes.getInt(end) != sum(bytes.slice(0, end))) {
-            throw new DamagedDatabase(pathFor(file) + " cannot be read");
+            throw new DamagedDatabase(
+                    pathFor(file) + " cannot be read (removing it makes the server trust the database unchecked)");
         }
         return Optional.of(new FileSums(bytes));
     }
@@ -89,12 +92,12 @@ final class FileSums {
                 && sum(contents) == sumOf(extent);
     }
 
-    /** Whether the file has a sound header that is not the one summed here, as it has once another H2 has opened it. */
+    /** Whether the file has a sound header that is not the one summed here, as it has once another H2 has opened and closed it. */
     boolean wasRewritten(FileChannel file) throws IOException {
         ByteBuffer header = header(file);
         return header.remaining() == 2 * HEADER_BLOCK
                 && sum(header) != bytes.getInt(Integer.BYTES + Long.BYTES)
-                && header.get(0) == 'H'
+                && ISO_8859_1.decode(header.slice(0, HEADER_BLOCK)).toString().matches("(?s)H:.*,clean:1,.*")
                 && header.slice(0, HEADER_BLOCK).equals(header.slice(HEADER_BLOCK, HEADER_BLOCK));
     }
 
