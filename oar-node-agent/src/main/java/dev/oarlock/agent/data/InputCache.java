@@ -134,7 +134,7 @@ final class InputCache {
                         .forEach(copy -> cancel(Objects.requireNonNull(copy.maker), "a job needs its room"));
                 wait();
             } else {
-                throw new IOException(whyFull(survey.bytes()));
+                awaitRoom(task, survey.bytes());
             }
         }
     }
@@ -157,6 +157,27 @@ final class InputCache {
         } finally {
             copy.waiters--;
         }
+    }
+
+    /** Waits a while for other jobs to let go of their copies, if that would make room. */
+    private void awaitRoom(StagingTask task, long bytes) throws IOException, InterruptedException {
+        String run = task.run();
+        long own = copies.stream()
+                .filter(copy -> run != null && copy.users.containsKey(run))
+                .mapToLong(CachedCopy::bytes)
+                .sum();
+        long others = copies.stream().mapToLong(CachedCopy::bytes).sum() - own;
+        if (run == null || bytes > Math.min(limit - own, diskRoom() + others)) {
+            throw new IOException(whyFull(bytes));
+        }
+        // Two jobs that each held a part of their inputs would wait for one another.
+        long patience = own > 0 ? 0 : task.patienceNanos();
+        if (patience <= 0) {
+            throw new CacheFull(whyFull(bytes));
+        }
+        task.setWaiting(true);
+        TimeUnit.NANOSECONDS.timedWait(this, patience);
+        task.setWaiting(false);
     }
 
     /** Evicts nothing unless that makes enough room. Copies from before the source changed go in any case. */
@@ -292,6 +313,7 @@ final class InputCache {
                 }
             }
         }
+        notifyAll();
         report();
     }
 

@@ -31,6 +31,9 @@ public final class InputStaging {
     /** Null unless the inputs are being fetched. */
     private @Nullable Future<?> limit;
 
+    /** Why an input is not there. It passes if it is only that other jobs fill the cache. */
+    public record Problem(String text, boolean passes) {}
+
     InputStaging(NodeCaches caches, String node, Path folder, RunSpec spec) {
         this.caches = caches;
         this.node = node;
@@ -51,21 +54,20 @@ public final class InputStaging {
     }
 
     /** Blocks until every input is there, for the walltime at most. Returns what went wrong, if anything did. */
-    public Optional<String> fetch() {
+    public Optional<Problem> fetch() {
         startClock();
         try {
-            for (Input input : spec.command().staged()) {
-                Optional<String> problem =
-                        fetch(input).map(cause -> cause.startsWith(input.path()) ? cause : input.path() + ": " + cause);
-                if (problem.isPresent()) {
-                    return Optional.of(Printable.line(
-                            "Cannot stage the input " + input.name() + " on " + node + ": " + problem.get()));
-                }
-            }
-            return Optional.empty();
+            return spec.command().staged().stream()
+                    .flatMap(input -> fetch(input).stream())
+                    .findFirst();
         } finally {
             stopClock();
         }
+    }
+
+    /** How long the copies took. The wait for room in the cache does not count against the walltime. */
+    public synchronized Duration took() {
+        return Duration.ofNanos(System.nanoTime() - began - task.waitedNanos());
     }
 
     public synchronized void setWalltime(long seconds) {
@@ -82,9 +84,17 @@ public final class InputStaging {
     }
 
     private void setLimit() {
-        limit = Background.after(
-                walltime.minusNanos(System.nanoTime() - began),
-                () -> Background.run(() -> cancel("the walltime passed during the copy; ask for more")));
+        limit = Background.after(walltime.minus(took()), () -> Background.run(this::checkTime));
+    }
+
+    private void checkTime() {
+        synchronized (this) {
+            if (limit != null && took().compareTo(walltime) < 0) {
+                setLimit();
+                return;
+            }
+        }
+        cancel("the walltime passed during the copy; ask for more");
     }
 
     private synchronized void stopClock() {
@@ -92,17 +102,20 @@ public final class InputStaging {
         limit = null;
     }
 
-    private Optional<String> fetch(Input input) {
+    private Optional<Problem> fetch(Input input) {
         try {
             Path copy = caches.of(node).obtain(task, input.path());
             Files.deleteIfExists(link(input, folder));
             Files.createSymbolicLink(link(input, folder), copy);
             return Optional.empty();
-        } catch (FileSystemException e) {
-            return Optional.of(
-                    "cannot write to the node's cache: " + Objects.requireNonNullElse(e.getReason(), e.getMessage()));
         } catch (IOException | InterruptedException | RuntimeException e) {
-            return Optional.of(Objects.requireNonNullElse(e.getMessage(), e.toString()));
+            String cause = e instanceof FileSystemException unwritten
+                    ? "cannot write to the node's cache: "
+                            + Objects.requireNonNullElse(unwritten.getReason(), e.getMessage())
+                    : Objects.requireNonNullElse(e.getMessage(), e.toString());
+            String text = "Cannot stage the input " + input.name() + " on " + node + ": "
+                    + (cause.startsWith(input.path()) ? cause : input.path() + ": " + cause);
+            return Optional.of(new Problem(Printable.line(text), e instanceof CacheFull));
         }
     }
 

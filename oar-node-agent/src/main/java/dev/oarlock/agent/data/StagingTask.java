@@ -1,15 +1,21 @@
 package dev.oarlock.agent.data;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The copying of inputs for one run or one prefetch, which another thread can cancel. */
 final class StagingTask {
+    /** A job holds its resources while it waits for room, so after this it gives them back. */
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
     private final String user;
     private final @Nullable String run;
     private @Nullable Process reader;
     private @Nullable String cancelled;
+    private long waitedNanos;
+    private @Nullable Long waitingSince;
 
     /** With no run it is a prefetch. */
     StagingTask(String user, @Nullable String run) {
@@ -52,5 +58,20 @@ final class StagingTask {
             TimeUnit.NANOSECONDS.timedWait(this, nanoTime - System.nanoTime());
         }
         check();
+    }
+
+    /** Call it with true before a wait for room, and with false after it. */
+    synchronized void setWaiting(boolean waiting) {
+        waitedNanos = waitedNanos();
+        waitingSince = waiting ? System.nanoTime() : null;
+    }
+
+    /** How long it has waited for room in the cache. */
+    synchronized long waitedNanos() {
+        return waitedNanos + (waitingSince == null ? 0 : System.nanoTime() - waitingSince);
+    }
+
+    synchronized long patienceNanos() {
+        return PATIENCE.toNanos() - waitedNanos();
     }
 }

@@ -129,8 +129,26 @@ class InputStagingTest {
         bench.restart();
         output(job(b, "true"));
         assertThat(held()).containsExactly("a IN_USE", "b IDLE");
-        assertThat(failure(job(file("d", 4), "true"))).contains("it needs 4M, and jobs are using 2M");
         assertThat(failure(job(file("e", 6), "true"))).contains("larger than the node's cache of 5M");
+    }
+
+    @Test
+    void aJobWaitsForRoomThatOthersUseAndGivesUpIfItHoldsSomeItself() throws IOException {
+        Job holder = bench.launch(job(file("a", 3), "until [ -e released ]; do sleep 0.02; done"));
+        bench.reaches(holder, Phase.RUNNING);
+        Job withTwo = job(file("small", 1), "true");
+        withTwo.inputs =
+                List.of(withTwo.inputs.get(0), new Input("E", file("b", 3).toString()));
+        assertThat(bench.outcome(bench.launch(withTwo)))
+                .matches(outcome -> outcome.cause() == Outcome.Cause.CACHE_FULL)
+                .extracting(Outcome::message)
+                .asString()
+                .contains("it needs 3M, and jobs are using 4M");
+
+        Job waiter = bench.launch(job(file("c", 3), "test -e released"));
+        Files.createFile(folder.resolve("released"));
+
+        assertThat(bench.outcome(waiter).waitStatus()).isZero();
     }
 
     @Test
