@@ -18,38 +18,80 @@ static bool enter_run(struct plan plan, const struct owner *owner) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    umask(022);
+    umask(plan_number(plan, "umask") & 0777);
     return setsid() >= 0 && confine_self(plan) && !chdir("/") && owner_become(owner);
 }
 
-/* The first of two variables with one name stands. */
-static void add_variables(struct plan plan, char **variables, size_t *count) {
-    size_t earlier = *count;
-    for (const char *variable = NULL; (variable = plan_next(plan, "env", variable));) {
-        size_t same = 0, length = strcspn(variable, "=") + 1;
-        while (same < earlier && strncmp(variables[same], variable, length)) {
-            same++;
-        }
-        if (same == earlier) {
-            variables[(*count)++] = (char *)variable;
-        }
+/* The first of two variables with one name stands. Those of one plan all differ. */
+static void add_variable(const char *variable, char **variables, size_t earlier, size_t *count) {
+    size_t same = 0, length = strcspn(variable, "=") + 1;
+    while (same < earlier && strncmp(variables[same], variable, length)) {
+        same++;
+    }
+    if (same == earlier) {
+        variables[(*count)++] = (char *)variable;
     }
 }
 
-static _Noreturn void run_shell(struct plan plan, struct plan request, const struct owner *owner, const char *line) {
-    /* An entry takes at least five bytes of a plan. */
-    char **variables = calloc((plan.size + request.size) / 5 + 3, sizeof *variables), *login;
-    const char *slash = strrchr(owner->shell, '/'), *name = slash ? slash + 1 : owner->shell;
-    size_t count = 2;
-    if (variables && asprintf(&variables[0], "HOME=%s", owner->home) > 0 &&
-        asprintf(&variables[1], "SHELL=%s", owner->shell) > 0 && asprintf(&login, "-%s", name) > 0) {
-        add_variables(request, variables, &count);
-        add_variables(plan, variables, &count);
-        execve(owner->shell, (char *[]){plan_number(request, "login") ? login : (char *)name, "-c", (char *)line, NULL}, variables);
+/* An entry takes at least five bytes of a plan. */
+static char **room_for_entries(struct plan plan, struct plan request) {
+    char **entries = calloc((plan.size + request.size) / 5 + 3, sizeof *entries);
+    if (!entries) {
+        _exit(126);
     }
+    return entries;
+}
+
+static void set_environment(struct plan plan, struct plan request, const struct owner *owner) {
+    char **variables = room_for_entries(plan, request), *home, *shell;
+    size_t count = 0;
+    for (const char *variable = NULL; (variable = plan_next(request, "env", variable));) {
+        add_variable(variable, variables, 0, &count);
+    }
+    size_t requested = count;
+    for (const char *variable = NULL; (variable = plan_next(plan, "env", variable));) {
+        add_variable(variable, variables, requested, &count);
+    }
+    if (asprintf(&home, "HOME=%s", owner->home) > 0 && asprintf(&shell, "SHELL=%s", owner->shell) > 0) {
+        add_variable(home, variables, count, &count);
+        add_variable(shell, variables, count, &count);
+    }
+    environ = variables;
+}
+
+static _Noreturn void cannot_run(const char *program) {
     int error = errno;
-    dprintf(STDERR_FILENO, "oar: cannot run the shell %s: %s\n", owner->shell, strerror(error));
+    dprintf(STDERR_FILENO, "oar: cannot run %s: %s\n", program, strerror(error));
     _exit(error == ENOENT ? 127 : 126);
+}
+
+/* A plain sh would drop the functions that the submitter has exported from bash. */
+static const char *shell_for(const struct owner *owner) {
+    for (char **variable = environ; *variable; variable++) {
+        if (!strncmp(*variable, "BASH_FUNC_", 10) && !strcmp(basename(owner->shell), "sh")) {
+            return "/bin/bash";
+        }
+    }
+    return owner->shell;
+}
+
+static _Noreturn void run_shell(const struct owner *owner, const char *line, bool login) {
+    const char *shell = shell_for(owner);
+    char *name;
+    if (asprintf(&name, "%s%s", login ? "-" : "", basename(shell)) > 0) {
+        execv(shell, (char *[]){name, "-c", (char *)line, NULL});
+    }
+    cannot_run(shell);
+}
+
+static _Noreturn void run_words(struct plan request) {
+    char **words = room_for_entries(request, request);
+    size_t count = 0;
+    for (const char *word = NULL; (word = plan_next(request, "word", word));) {
+        words[count++] = (char *)word;
+    }
+    execvp(words[0], words);
+    cannot_run(words[0]);
 }
 
 static _Noreturn void give_up(int trouble, const char *step) {
@@ -79,7 +121,8 @@ pid_t child_command(struct plan plan, const struct owner *owner, int trouble) {
     if (!redirect(STDERR_FILENO, plan_text(plan, "stderr"))) {
         give_up(trouble, "stderr");
     }
-    run_shell(plan, (struct plan){"", 0}, owner, plan_text(plan, "line"));
+    set_environment(plan, (struct plan){"", 0}, owner);
+    run_shell(owner, plan_text(plan, "line"), false);
 }
 
 /* Programs open their streams again by name: tmux and gpg their terminal, and scripts /dev/stderr. */
@@ -108,6 +151,18 @@ pid_t child_guest(struct plan plan, const struct owner *owner, struct plan reque
         dprintf(STDERR_FILENO, "oar: cannot enter the job: %s\n", strerror(errno));
         _exit(255);
     }
+    set_environment(plan, request, owner);
+    if (plan_number(request, "port")) {
+        execl("/proc/self/exe", "oar-supervisor", "port", plan_text(request, "port"), NULL);
+        cannot_run("the forwarder");
+    }
+    if (plan_next(request, "word", NULL)) {
+        if (chdir(plan_text(request, "directory"))) {
+            dprintf(STDERR_FILENO, "oar: cannot enter %s: %s\n", plan_text(request, "directory"), strerror(errno));
+            _exit(255);
+        }
+        run_words(request);
+    }
     bool placed = false;
     if (!plan_number(request, "home") && !(placed = !chdir(plan_text(plan, "directory")))) {
         dprintf(STDERR_FILENO, "oar: cannot enter the job's directory: %s\n", strerror(errno));
@@ -115,7 +170,7 @@ pid_t child_guest(struct plan plan, const struct owner *owner, struct plan reque
     if (!placed && chdir(owner->home) && chdir("/")) {
         _exit(255);
     }
-    run_shell(plan, request, owner, plan_text(request, "line"));
+    run_shell(owner, plan_text(request, "line"), plan_number(request, "login"));
 }
 
 pid_t child_note(struct plan plan, const struct owner *owner, const char *text) {

@@ -185,6 +185,11 @@ void confine_signal_all(int number) {
     signal_descendants(getpid(), number, false);
 }
 
+void confine_signal_tree(pid_t top, int number) {
+    signal_descendants(top, number, false);
+    kill(top, number);
+}
+
 /* In "train >log" or a script the command is a shell, which the signal would kill while the program never heard of it. */
 void confine_signal_command(pid_t command, int number) {
     if (handles(describe(command), number) || !signal_descendants(command, number, true)) {

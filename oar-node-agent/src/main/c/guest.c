@@ -73,6 +73,7 @@ static struct guest {
     int caller;
     int watcher;
     bool main, terminal;
+    char tag[40]; /* empty unless it is a task of oarrun */
     struct guest *next;
 } *guests;
 
@@ -84,9 +85,11 @@ bool guest_admit(struct plan plan, const struct owner *owner, const int descript
     int caller = fcntl(descriptors[GUEST_CALLER], F_DUPFD_CLOEXEC, 0);
     pid_t pid = -1;
     bool main = false;
+    char tag[sizeof guest->tag] = "";
     if (bytes && guest && caller >= 0 && read(descriptors[GUEST_REQUEST], bytes, file.st_size) == file.st_size) {
         struct plan request = {bytes, file.st_size};
         main = plan_number(request, "main") && plan_number(plan, "await");
+        snprintf(tag, sizeof tag, "%s", plan_text(request, "tag"));
         pid = child_guest(plan, owner, request, descriptors);
     }
     free(bytes);
@@ -95,7 +98,8 @@ bool guest_admit(struct plan plan, const struct owner *owner, const int descript
         close(caller);
         return false;
     }
-    *guest = (struct guest){pid, caller, watcher, main, isatty(descriptors[STDIN_FILENO]), guests};
+    *guest = (struct guest){pid, caller, watcher, main, isatty(descriptors[STDIN_FILENO]), "", guests};
+    memcpy(guest->tag, tag, sizeof tag);
     guests = guest;
     epoll_ctl(watcher, EPOLL_CTL_ADD, caller, &(struct epoll_event){EPOLLRDHUP, {.fd = caller}});
     return main;
@@ -121,6 +125,10 @@ static void hang_up(const struct guest *guest) {
 bool guest_exited(pid_t pid, int status, const char *cause) {
     for (struct guest **place = &guests; *place; place = &(*place)->next) {
         if ((*place)->pid == pid) {
+            /* What a task leaves behind would hold its output open, and so keep its failure from being seen. */
+            if (*(*place)->tag && !*cause) {
+                kill(-pid, SIGKILL);
+            }
             struct farewell told = {.status = status};
             memcpy(told.cause, cause, strnlen(cause, sizeof told.cause - 1));
             send((*place)->caller, &told, sizeof told, MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -138,6 +146,19 @@ bool guest_caller_left(int caller) {
         }
     }
     return false;
+}
+
+void guest_signal(const char *tag, int number) {
+    for (const struct guest *guest = guests; guest; guest = guest->next) {
+        if (strcmp(guest->tag, tag)) {
+            continue;
+        }
+        if (number == SIGUSR1 || number == SIGUSR2) {
+            confine_signal_command(guest->pid, number);
+        } else {
+            confine_signal_tree(guest->pid, number);
+        }
+    }
 }
 
 void guest_hang_up_terminals(void) {

@@ -97,6 +97,9 @@ int main(int count, char **arguments) {
         struct winsize window = {.ws_row = atoi(arguments[4]), .ws_col = atoi(arguments[5])};
         return guest_enter(arguments[2], arguments[3], &window);
     }
+    if (count == 3 && !strcmp(arguments[1], "port")) {
+        return port_carry(arguments[2]);
+    }
     if (count == 3 && !strcmp(arguments[1], "can-filter")) {
         char *entry;
         int length = asprintf(&entry, "filter=%s", arguments[2]);

@@ -150,6 +150,7 @@ static void resume(void) {
 static void obey(const char *order) {
     int number, note = 0;
     long long value;
+    char tag[40];
     if (!strcmp(order, "stop")) {
         end_because("stopped");
     } else if (!strcmp(order, "suspend") && suspended_at == NEVER) {
@@ -162,6 +163,8 @@ static void obey(const char *order) {
         walltime = value;
     } else if (sscanf(order, "signal %d %n", &number, &note) == 1 && note) {
         signal_command(number, order + note);
+    } else if (sscanf(order, "task %39s %d", tag, &number) == 2) {
+        guest_signal(tag, number);
     }
 }
 
@@ -277,6 +280,10 @@ static void prepare(void) {
     }
     if (!make_scratch(plan_text(plan, "scratch"))) {
         fail("scratch", strerror(errno));
+    }
+    const char *script = plan_next(plan, "script", NULL);
+    if (script && geteuid() == 0 && chown(script, owner.uid, owner.gid)) {
+        fail("launch", strerror(errno));
     }
     if (!confine_devices(plan)) {
         fail("devices", strerror(errno));

@@ -48,6 +48,8 @@ bool confine_self(struct plan plan);
 /* Returns false if the run has no freezer. */
 bool confine_freeze(struct plan plan, bool frozen);
 void confine_signal_all(int number);
+/* To a process and all beneath it. */
+void confine_signal_tree(pid_t top, int number);
 /* To the command, unless it has no handler for the signal and programs that it has started do. */
 void confine_signal_command(pid_t command, int number);
 
@@ -67,8 +69,13 @@ int guest_enter(const char *folder, const char *request, const struct winsize *w
 bool guest_admit(struct plan plan, const struct owner *owner, const int descriptors[GUEST_DESCRIPTORS], int watcher);
 bool guest_exited(pid_t pid, int status, const char *cause);
 bool guest_caller_left(int caller);
+/* To the task of oarrun that has this tag. */
+void guest_signal(const char *tag, int number);
 /* A shell at a terminal ignores SIGTERM. */
 void guest_hang_up_terminals(void);
+
+/* port.c: returns the process's exit status. */
+int port_carry(const char *port);
 
 /* terminal.c */
 /* Returns the master, and sets the streams to the slave, or returns -1. */

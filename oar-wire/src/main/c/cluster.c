@@ -32,7 +32,8 @@ static bool has_socket(const char *folder) {
 
 void cluster_choose(void) {
     /* Running jobs use these, and must not depend on the server. */
-    if (!strcmp(command_name, "oarsh") || !strcmp(command_name, "oarconnect") || !strcmp(command_name, "oarprint")) {
+    if (!strcmp(command_name, "oarsh") || !strcmp(command_name, "oarconnect") || !strcmp(command_name, "oarprint") ||
+        !strcmp(command_name, "oarrun")) {
         sockets[0] = "agent.sock";
         sockets[1] = "server.sock";
     }

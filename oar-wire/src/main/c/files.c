@@ -34,12 +34,20 @@ static const char *send_contents(int file, long long limit) {
     }
 }
 
+static bool is_text(int file) {
+    char start[512];
+    struct stat status;
+    ssize_t got = fstat(file, &status) || !S_ISREG(status.st_mode) ? -1 : pread(file, start, sizeof start, 0);
+    return got >= 0 && !memchr(start, 0, got);
+}
+
 void read_file(const char *request) {
     char *path;
     long long limit = strtoll(request, &path, 10);
     path += *path == ' ';
-    int file = strcmp(path, "-") ? open(path, O_RDONLY | O_NOCTTY) : STDIN_FILENO;
-    send_text('F', file < 0 ? strerror(errno) : send_contents(file, limit));
+    bool text = *request == '+';
+    int file = strcmp(path, "-") ? open(path, O_RDONLY | O_NOCTTY | (text ? O_NONBLOCK : 0)) : STDIN_FILENO;
+    send_text('F', file < 0 ? strerror(errno) : text && !is_text(file) ? "it is not text" : send_contents(file, limit));
     if (file > STDIN_FILENO) {
         close(file);
     }

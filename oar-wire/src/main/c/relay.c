@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -67,6 +68,9 @@ static void send_invocation(char **arguments) {
     for (int i = 0; i < count; i++) {
         fwrite(arguments[i], 1, strlen(arguments[i]) + 1, fields);
     }
+    mode_t mask = umask(0);
+    umask(mask);
+    fprintf(fields, "OAR_UMASK=%o%c", mask, 0);
     for (char **variable = environ; *variable; variable++) {
         fwrite(*variable, 1, strlen(*variable) + 1, fields);
     }

@@ -40,6 +40,11 @@ static void send_window_size(void) {
     send_text('Z', text);
 }
 
+/* The signals are read from a descriptor. A handler only shows the supervisor that this process wants them. */
+static void never_called(int number) {
+    (void)number;
+}
+
 void forward_signals(void) {
     static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGWINCH};
     sigemptyset(&forwarded);
@@ -52,12 +57,15 @@ void forward_signals(void) {
     }
     if ((signals = signalfd(signals, &forwarded, 0)) >= 0) {
         sigprocmask(SIG_BLOCK, &forwarded, NULL);
+        signal(SIGUSR1, sigismember(&forwarded, SIGUSR1) ? never_called : SIG_IGN);
+        signal(SIGUSR2, sigismember(&forwarded, SIGUSR2) ? never_called : SIG_IGN);
     }
 }
 
 /* A shell stops its loop only for a child that the signal really ended. */
 static _Noreturn void die_of(int number) {
     restore_terminal();
+    signal(number, SIG_DFL);
     restore_signals();
     raise(number);
     exit(128 + number);

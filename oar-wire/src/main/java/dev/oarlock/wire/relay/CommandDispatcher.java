@@ -1,5 +1,6 @@
 package dev.oarlock.wire.relay;
 
+import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
 import java.net.ProtocolException;
@@ -86,6 +87,9 @@ public final class CommandDispatcher implements RelayService, AutoCloseable {
     private void start(Session session) {
         try {
             ParserPool pool = parsersOf(session.invocation().name());
+            session.invocation()
+                    .arguments()
+                    .forEach(word -> Invocation.requireUtf8("the argument " + Excerpt.of(word), word));
             CommandLine parser = pool.borrow();
             Futures.whenDone(session.optionsReleased(), (ignored, failure) -> pool.giveBack(parser));
             List<CommandLine> named =

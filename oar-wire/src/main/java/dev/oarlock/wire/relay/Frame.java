@@ -30,7 +30,7 @@ final class Frame {
     static final byte STDOUT = 'o';
     /** An empty one is a heartbeat. */
     static final byte STDERR = 'e';
-    /** "LIMIT PATH", where the path "-" is standard input. */
+    /** "LIMIT PATH", where the path "-" is standard input. A "+" before the limit asks for a text file only. */
     static final byte READ_FILE = 'r';
     /** "LIMIT PATH", answered like a file that has "BYTES NAME" and a zero byte for each thing in the folder. */
     static final byte LIST_FOLDER = 'l';

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A command line as the relay sends it, with the caller's directory, time zone and environment. None of it can be
@@ -32,6 +33,9 @@ public record Invocation(
         ZoneId zone,
         List<String> arguments,
         Map<String, String> environment) {
+
+    /** The relay adds it to the environment. */
+    private static final String UMASK = "OAR_UMASK";
 
     private static final String VERSION = "1";
     private static final int FIXED_FIELDS = 10;
@@ -58,6 +62,23 @@ public record Invocation(
         } catch (IllegalArgumentException | IndexOutOfBoundsException | DateTimeException e) {
             throw new ProtocolException("the first message is malformed");
         }
+    }
+
+    public @Nullable Integer umask() {
+        String octal = environment.getOrDefault(UMASK, "");
+        return octal.matches("[0-7]{1,3}") ? Integer.valueOf(octal, 8) : null;
+    }
+
+    /** Bytes that are not UTF-8 have become the replacement character on their way here. */
+    public static boolean isUtf8(String text) {
+        return text.indexOf('\ufffd') < 0;
+    }
+
+    public static String requireUtf8(String what, String text) {
+        if (!isUtf8(text)) {
+            throw new Failure(1, what + " is not UTF-8 text, and would arrive changed; convert or rename it");
+        }
+        return text;
     }
 
     /** A zone that has no name here, such as the POSIX rule "UTC+3", counts as the offset that it has now. */

@@ -139,6 +139,11 @@ public final class Session {
         return request(Frame.READ_FILE, (limit + " " + path).getBytes(UTF_8), "cannot read " + path, limit);
     }
 
+    /** The same, but refused at once unless it is a regular file that starts as text. */
+    public CompletableFuture<byte[]> readTextFile(String path, int limit) {
+        return request(Frame.READ_FILE, ("+" + limit + " " + path).getBytes(UTF_8), "cannot read " + path, limit);
+    }
+
     /** "BYTES NAME" and a zero byte for each thing in a folder of the caller's. A folder counts with all that it holds. */
     public CompletableFuture<byte[]> listFolder(String path, int limit) {
         return request(Frame.LIST_FOLDER, (limit + " " + path).getBytes(UTF_8), "cannot list " + path, limit);

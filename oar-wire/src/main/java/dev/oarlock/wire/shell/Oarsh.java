@@ -82,11 +82,7 @@ public final class Oarsh implements RelayCommand {
     @Override
     public CompletableFuture<Integer> run(Session session) {
 
-        String id = session.invocation().environment().getOrDefault("OAR_JOB_ID", "");
-        if (!id.matches("\\d{1,18}")) {
-            throw new Failure(
-                    EXIT_NO_JOB, "this is not inside a job; from outside, use: OAR_JOB_ID=ID oarsh HOST COMMAND");
-        }
+        long id = ownJob(session);
         // As typed: the parser completes what looks like an option of ours.
         List<String> arguments = session.invocation().arguments();
         List<String> typed = arguments.subList(arguments.size() - words.size(), arguments.size());
@@ -102,7 +98,7 @@ public final class Oarsh implements RelayCommand {
         StreamBridge bridge = new StreamBridge(session, shells);
         return CompletableFuture.supplyAsync(
                 () -> {
-                    JobLocation job = shells.find(session.user(), Long.parseLong(id));
+                    JobLocation job = shells.find(session.user(), id);
                     String node = JobShells.node(job, host.equals("localhost") ? here : host);
                     return bridge.run(job, node, line, RemoteCommand.Purpose.ERRAND, input);
                 },
@@ -116,5 +112,16 @@ public final class Oarsh implements RelayCommand {
             throw Refusal.forbidden("a command runs as you, not as " + Excerpt.of(asked));
         }
         return destination.substring(at + 1);
+    }
+
+    static long ownJob(Session session) {
+        String id = session.invocation().environment().getOrDefault("OAR_JOB_ID", "");
+        if (!id.matches("\\d{1,18}")) {
+            throw new Failure(
+                    EXIT_NO_JOB,
+                    "this is not inside a job; from outside, use: OAR_JOB_ID=ID "
+                            + session.invocation().name() + " ...");
+        }
+        return Long.parseLong(id);
     }
 }

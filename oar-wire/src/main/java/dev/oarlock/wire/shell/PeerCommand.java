@@ -47,6 +47,11 @@ final class PeerCommand implements RemoteCommand {
         send(PeerRequest.frame(PeerRequest.WINDOW, PeerRequest.size(window)));
     }
 
+    @Override
+    public void signal(int number) {
+        send(PeerRequest.frame(PeerRequest.SIGNAL, (byte) number));
+    }
+
     private boolean send(byte[] frame) {
         try {
             connection.write(frame);

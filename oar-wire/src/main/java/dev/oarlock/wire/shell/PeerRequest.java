@@ -21,6 +21,9 @@ public record PeerRequest(UUID run, String node, String ticket, RemoteCommand.Co
     /** Rows and columns, in two bytes each. */
     public static final byte WINDOW = 'z';
 
+    /** A signal's number, in one byte. */
+    public static final byte SIGNAL = 'g';
+
     // To the caller.
     public static final byte STDOUT = 'o';
     public static final byte STDERR = 'e';
@@ -45,6 +48,8 @@ public record PeerRequest(UUID run, String node, String ticket, RemoteCommand.Co
         } else if (frame.length == 5 && frame[0] == WINDOW) {
             ByteBuffer size = ByteBuffer.wrap(frame, 1, 4);
             command.resize(new Session.TerminalSize(size.getChar(), size.getChar()));
+        } else if (frame.length == 2 && frame[0] == SIGNAL) {
+            command.signal(frame[1]);
         } else {
             throw new ProtocolException("a malformed message");
         }

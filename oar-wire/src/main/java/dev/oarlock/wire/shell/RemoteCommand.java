@@ -2,6 +2,7 @@ package dev.oarlock.wire.shell;
 
 import dev.oarlock.wire.relay.Session;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -13,12 +14,35 @@ public interface RemoteCommand extends AutoCloseable {
      * @param line for the owner's shell; null for a login shell
      * @param variables added to the run's own
      * @param terminal the size of the terminal that it gets; null for pipes
+     * @param task only for {@link Purpose#TASK}
+     * @param port only for {@link Purpose#PORT}
      */
     record CommandRequest(
             @Nullable String line,
             Purpose purpose,
             Map<String, String> variables,
-            Session.@Nullable TerminalSize terminal) {}
+            Session.@Nullable TerminalSize terminal,
+            @Nullable Task task,
+            @Nullable Integer port) {
+        public CommandRequest(
+                @Nullable String line,
+                Purpose purpose,
+                Map<String, String> variables,
+                Session.@Nullable TerminalSize terminal) {
+            this(line, purpose, variables, terminal, null, null);
+        }
+
+        static CommandRequest of(Task task, Map<String, String> variables) {
+            return new CommandRequest(null, Purpose.TASK, variables, null, task, null);
+        }
+
+        static CommandRequest toPort(int port) {
+            return new CommandRequest(null, Purpose.PORT, Map.of(), null, null, port);
+        }
+    }
+
+    /** A program with its arguments, which no shell reads. */
+    record Task(List<String> words, String directory) {}
 
     enum Purpose {
         /** As with ssh, it starts in the owner's home. */
@@ -26,7 +50,11 @@ public interface RemoteCommand extends AutoCloseable {
         /** It starts in the job's directory. */
         VISIT,
         /** The same, and the interactive job ends with it. */
-        MAIN
+        MAIN,
+        /** One of the processes of {@code oarrun}, which takes signals, and leaves nothing behind. */
+        TASK,
+        /** Its streams are a connection to a port on the node's loopback. */
+        PORT
     }
 
     /** Takes the command's output, from one thread for each stream, and blocks while its reader is behind. */
@@ -39,6 +67,9 @@ public interface RemoteCommand extends AutoCloseable {
 
     /** Does nothing without a terminal. */
     void resize(Session.TerminalSize window);
+
+    /** Does nothing unless it is a task. */
+    void signal(int number);
 
     /** Passes on all the output, and then returns the exit status. */
     int follow(Output output) throws IOException;

@@ -38,13 +38,17 @@ final class StreamBridge {
 
     /** The options of the session's command must not be read after this. */
     StreamBridge(Session session, JobShells shells) {
-        if (session.invocation().retry()) {
-            throw new Failure(EXIT_TROUBLE, "the agent restarted, so the command may or may not have run");
-        }
+        refuseRetry(session);
         this.session = session;
         this.shells = shells;
         session.releaseOptions();
         session.onClose(this::leave);
+    }
+
+    static void refuseRetry(Session session) {
+        if (session.invocation().retry()) {
+            throw new Failure(EXIT_TROUBLE, "the agent restarted, so the command may or may not have run");
+        }
     }
 
     /** Blocks until the command has ended, and returns its status. */
@@ -54,8 +58,17 @@ final class StreamBridge {
         variables
                 .keySet()
                 .removeIf(name -> !terminal || !TERMINAL_VARIABLE.matcher(name).matches());
-        try (RemoteCommand command =
-                shells.start(job, node, new RemoteCommand.CommandRequest(line, purpose, variables, window))) {
+        return carry(job, node, new RemoteCommand.CommandRequest(line, purpose, variables, window), input, terminal);
+    }
+
+    /** The same for a program on pipes. */
+    int run(JobLocation job, String node, RemoteCommand.Task task) {
+        return carry(job, node, RemoteCommand.CommandRequest.of(task, Map.of()), InputMode.PIPE, false);
+    }
+
+    private int carry(
+            JobLocation job, String node, RemoteCommand.CommandRequest request, InputMode input, boolean terminal) {
+        try (RemoteCommand command = shells.start(job, node, request)) {
             started.complete(command);
             if (input == InputMode.NONE) {
                 command.input(new byte[0]);
