@@ -31,6 +31,7 @@ import dev.oarlock.wire.relay.Oarprint;
 import dev.oarlock.wire.relay.RelaySocket;
 import dev.oarlock.wire.shell.JobShells;
 import dev.oarlock.wire.shell.Oarconnect;
+import dev.oarlock.wire.shell.Oarrun;
 import dev.oarlock.wire.shell.Oarsh;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -86,7 +87,8 @@ final class Agent implements Uplink.Client, NodeRuns.RunListener {
                 : new PeerPort(site.directory(), peerAddress(settings, membership), runs);
         JobShells shells = new AgentJobShells(runs, uplink::locate);
         CommandDispatcher own = new CommandDispatcher(
-                List.of(Oarprint::new, () -> new Oarsh(shells), () -> new Oarconnect(shells)), COMMAND_THREADS);
+                List.of(Oarprint::new, () -> new Oarsh(shells), () -> new Oarconnect(shells), () -> new Oarrun(shells)),
+                COMMAND_THREADS);
         RelaySocket.bind(site.directory().resolve(RelaySocket.AGENT))
                 .serve(new CommandRouter(own.names(), own, new CommandForwarder(uplink)));
         describe();

@@ -43,6 +43,8 @@ public record Outcome(
         OUTPUT_FILES,
         /** An input cannot be read, or does not fit. The node is not at fault. */
         INPUT,
+        /** An input would fit, but for the copies that other jobs use. */
+        CACHE_FULL,
         /** The node does not run this user's jobs: no such account, root, or an unprivileged agent. */
         ACCOUNT,
         /** The node could not start the command, and may be at fault. */

@@ -65,9 +65,16 @@ public record RunSpec(
         throw new IllegalArgumentException(name + " is not a host of job " + job.id());
     }
 
-    /** Who the job is. The name is empty when it has none. */
+    /** Who the job is. The name is empty when it has none, and the restarts count its earlier legs. */
     public record JobIdentity(
-            long id, long arrayId, int arrayIndex, String user, String name, String project, List<String> types) {
+            long id,
+            long arrayId,
+            int arrayIndex,
+            String user,
+            String name,
+            String project,
+            List<String> types,
+            int restarts) {
         public JobIdentity {
             types = List.copyOf(types);
         }
@@ -81,6 +88,7 @@ public record RunSpec(
      * @param stdout already expanded; a relative path starts from the directory
      * @param variables exported by the submitter. The job's own variables win over them
      * @param inputs null for none
+     * @param script runs in the place of the line's first word
      */
     @RecordBuilder
     public record Command(
@@ -90,7 +98,9 @@ public record RunSpec(
             String stdout,
             String stderr,
             Map<String, String> variables,
-            @Nullable List<Input> inputs)
+            @Nullable List<Input> inputs,
+            @Nullable KeptScript script,
+            @Nullable Integer umask)
             implements RunSpecCommandBuilder.With {
         public Command {
             variables = Collections.unmodifiableMap(new TreeMap<>(variables));
@@ -104,7 +114,7 @@ public record RunSpec(
                 String stdout,
                 String stderr,
                 Map<String, String> variables) {
-            this(line, interactive, directory, stdout, stderr, variables, null);
+            this(line, interactive, directory, stdout, stderr, variables, null, null, null);
         }
 
         /** What is to be on each node before the command starts. */
@@ -147,7 +157,7 @@ public record RunSpec(
     /** One GPU, or a share of it: a whole one has 1000 thousandths. */
     public record BoundGpu(int index, String uuid, int thousandths) {}
 
-    public RunSpec withVariables(Map<String, String> variables) {
-        return withCommand(command.withVariables(variables));
+    public RunSpec withPayload(Map<String, String> variables, @Nullable KeptScript script) {
+        return withCommand(command.withVariables(variables).withScript(script));
     }
 }

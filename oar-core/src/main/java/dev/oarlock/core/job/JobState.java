@@ -68,7 +68,7 @@ public enum JobState {
 
     /**
      * The one table of legal changes. A job that has started leaves by way of Finishing, which lasts until its nodes
-     * are clean. It goes back to Waiting if it could not be launched, or asked to be queued again.
+     * are clean. It goes back to Waiting if it could not be launched, or is to go on in another leg. Only a job that failed because of a parent leaves Error, when that parent is tried again.
      */
     private Set<JobState> successors() {
         return switch (this) {
@@ -81,7 +81,8 @@ public enum JobState {
             case RESUMING -> EnumSet.of(RUNNING, FINISHING);
             case FINISHING -> EnumSet.of(TERMINATED, ERROR, WAITING);
             case TO_ERROR -> EnumSet.of(ERROR);
-            case TERMINATED, ERROR -> EnumSet.noneOf(JobState.class);
+            case ERROR -> EnumSet.of(WAITING, HOLD);
+            case TERMINATED -> EnumSet.noneOf(JobState.class);
         };
     }
 }

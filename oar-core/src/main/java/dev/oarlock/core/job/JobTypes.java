@@ -84,6 +84,16 @@ public record JobTypes(List<String> texts) {
         return has("requeue");
     }
 
+    /** Goes back to Waiting, under the same id, whenever it is interrupted. */
+    public boolean continues() {
+        return has("continue");
+    }
+
+    /** The most legs that it has asked for. */
+    public OptionalLong mostLegs() {
+        return value("continue").stream().mapToLong(Long::parseLong).findFirst();
+    }
+
     /** Offers its resources to inner jobs. */
     public boolean container() {
         return has("container");

@@ -16,7 +16,15 @@ final class JobTypesParser {
             List.of("besteffort", "idempotent", "requeue", "container", "noop", "deploy", "cosystem");
     static final List<String> BUILT_IN = Stream.concat(
                     FLAGS.stream(),
-                    Stream.of("inner", "timesharing", "placeholder", "allowed", "postpone", "deadline", "expire"))
+                    Stream.of(
+                            "continue",
+                            "inner",
+                            "timesharing",
+                            "placeholder",
+                            "allowed",
+                            "postpone",
+                            "deadline",
+                            "expire"))
             .toList();
 
     private static final int MOST_TYPES = 64;
@@ -67,6 +75,10 @@ final class JobTypesParser {
             case "inner" -> {
                 require(value.matches("\\d{1,18}"), typed, "inner=ID, with the id of a container job");
                 yield name + "=" + Long.parseLong(value);
+            }
+            case "continue" -> {
+                require(value.matches("|[1-9]\\d{0,5}"), typed, "continue, or continue=N for at most N legs");
+                yield value.isEmpty() ? name : name + "=" + value;
             }
             case "timesharing" -> name + "=" + timesharing(typed, value);
             case "placeholder", "allowed" -> {

@@ -1,6 +1,7 @@
 package dev.oarlock.core.text;
 
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -20,6 +21,7 @@ public final class Dates {
     private static final Pattern TIME_ALONE = Pattern.compile(TIME);
     private static final Pattern DATE =
             Pattern.compile("(?<year>\\d{4})[-/](?<month>\\d{1,2})[-/](?<day>\\d{1,2})(?:(?:[T_]|\\s+)" + TIME + ")?");
+    private static final Pattern AGO = Pattern.compile("(?i)(\\d{1,6}) *([mhd])");
     private static final DateTimeFormatter SHOWN = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
     private Dates() {}
@@ -37,6 +39,12 @@ public final class Dates {
         if (text.equals("NOW")) {
             return now;
         }
+        if (text.equals("TODAY") || text.equals("YESTERDAY")) {
+            return LocalDate.ofInstant(Instant.ofEpochSecond(now), zone)
+                    .minusDays(text.equals("TODAY") ? 0 : 1)
+                    .atStartOfDay(zone)
+                    .toEpochSecond();
+        }
         try {
             Matcher date = DATE.matcher(text);
             if (date.matches()) {
@@ -51,6 +59,19 @@ public final class Dates {
             throw Refusal.malformed("there is no such date as " + Excerpt.of(typed) + "; write YYYY-MM-DD hh:mm:ss");
         }
         throw Refusal.malformed(Excerpt.of(typed) + " is not a date; write YYYY-MM-DD hh:mm:ss, with the year first");
+    }
+
+    /** The same, or so long ago as {@code 90m}, {@code 12h} or {@code 7d} says. */
+    public static long parsePast(String typed, ZoneId zone, long now) {
+        Matcher ago = AGO.matcher(typed.strip());
+        return ago.matches()
+                ? now
+                        - Duration.parse(
+                                        ago.group(2).equalsIgnoreCase("d")
+                                                ? "P" + ago.group(1) + "D"
+                                                : "PT" + ago.group(1) + ago.group(2))
+                                .toSeconds()
+                : parse(typed, zone, now);
     }
 
     /** Reads {@code START} or {@code START,END}. An end that is a time alone is on the day of the start. */

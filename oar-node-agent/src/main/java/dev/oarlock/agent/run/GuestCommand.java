@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 
 /**
  * A command that {@code oarsh} or {@code oarconnect} starts inside a run on this node, with the run's owner, limits and
@@ -33,30 +35,41 @@ final class GuestCommand implements RemoteCommand {
     private final Process process;
     private final boolean terminal;
 
-    private GuestCommand(Process process, boolean terminal) {
+    private final IntConsumer signals;
+
+    private GuestCommand(Process process, boolean terminal, IntConsumer signals) {
+        this.signals = signals;
         this.process = process;
         this.terminal = terminal;
     }
 
-    static GuestCommand start(RunSettings site, Path folder, CommandRequest request) throws IOException {
+    /** The orders go to the run's supervisor. */
+    static GuestCommand start(RunSettings site, Path folder, CommandRequest request, Consumer<String> orders)
+            throws IOException {
+        UUID tag = UUID.randomUUID();
         Session.TerminalSize window = request.terminal();
         SupervisorPlan plan = new SupervisorPlan()
                 .put("line", Objects.requireNonNullElse(request.line(), SHELL_AFTER_PROFILE))
                 .put("home", request.purpose() == Purpose.ERRAND ? 1 : 0)
                 .put("main", request.purpose() == Purpose.MAIN ? 1 : 0)
+                .put("port", request.port())
                 .variables(request.variables());
-        if (request.line() == null) {
+        Task task = request.task();
+        if (task != null) {
+            plan.put("tag", tag).put("directory", task.directory());
+            task.words().forEach(word -> plan.put("word", word));
+        } else if (request.line() == null) {
             plan.put("login", 1)
                     .variables(Map.of("OAR_COMMANDS", site.commands().toString()));
         }
         // Through a file, since arguments are there for every user to read, and in the locale's encoding.
-        String name = "guest-" + UUID.randomUUID();
+        String name = "guest-" + tag;
         Spool.writePrivate(folder.resolve(name), plan.bytes());
         ProcessBuilder standIn = new ProcessBuilder(site.supervisor().toString(), "enter", folder.toString(), name);
         if (window != null) {
             standIn.command().addAll(List.of(Integer.toString(window.rows()), Integer.toString(window.columns())));
         }
-        return new GuestCommand(standIn.start(), window != null);
+        return new GuestCommand(standIn.start(), window != null, number -> orders.accept("task " + tag + " " + number));
     }
 
     @Override
@@ -94,6 +107,11 @@ final class GuestCommand implements RemoteCommand {
                 }
             }
         }
+    }
+
+    @Override
+    public void signal(int number) {
+        signals.accept(number);
     }
 
     private static byte[] frame(byte letter, byte[] payload) {

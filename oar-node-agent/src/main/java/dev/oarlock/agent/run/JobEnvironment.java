@@ -1,19 +1,22 @@
 package dev.oarlock.agent.run;
 
 import dev.oarlock.agent.data.InputStaging;
+import dev.oarlock.core.agent.JobVariables;
 import dev.oarlock.core.agent.Peers;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.request.Walltime;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Builds the environment variables of a job's processes. The supervisor adds {@code HOME} and {@code SHELL}, from the
- * account.
+ * account, unless they are exported.
  */
 final class JobEnvironment {
     private static final String SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
@@ -24,6 +27,8 @@ final class JobEnvironment {
 
     private final Map<String, String> variables = new TreeMap<>();
 
+    private final List<String> suggested = new ArrayList<>();
+
     private JobEnvironment() {}
 
     static Map<String, String> of(RunRecord record, RunSettings site, Confinement node, Path folder) {
@@ -31,7 +36,6 @@ final class JobEnvironment {
         JobEnvironment environment = new JobEnvironment();
         environment.variables.putAll(site.inherited());
         environment.variables.putAll(spec.command().variables());
-        environment.variables.keySet().removeAll(List.of("HOME", "SHELL"));
         environment.identity(spec);
         environment.places(record, site, folder);
         spec.command().staged().forEach(input -> environment.set(InputStaging.pathOf(input, folder), input.variable()));
@@ -39,6 +43,10 @@ final class JobEnvironment {
         environment.launchers(record, folder);
         // Over the owner's session bus, Podman would have systemd move its container out of the job's cgroup.
         environment.suggest("unix:path=/nonexistent", "DBUS_SESSION_BUS_ADDRESS");
+        if (spec.command().script() != null) {
+            environment.set(folder.resolve(ScriptLauncher.FILE), ScriptLauncher.VARIABLE);
+        }
+        environment.set(String.join(" ", environment.suggested), JobVariables.OWN);
         return environment.variables;
     }
 
@@ -61,9 +69,12 @@ final class JobEnvironment {
         }
     }
 
+    /** Unless the submitter has exported it. */
     private void suggest(Object value, String... names) {
         for (String name : names) {
-            variables.putIfAbsent(name, value.toString());
+            if (variables.putIfAbsent(name, value.toString()) == null) {
+                suggested.add(name);
+            }
         }
     }
 
@@ -76,7 +87,9 @@ final class JobEnvironment {
         set(job.name(), "OAR_JOB_NAME");
         set(job.project(), "OAR_PROJECT_NAME");
         set(String.join(";", job.types()), "OAR_JOB_TYPES");
-        set(job.user(), "OAR_USER", "USER", "LOGNAME");
+        set(job.user(), "OAR_USER");
+        suggest(job.user(), "USER", "LOGNAME");
+        set(job.restarts() + 1, "OAR_JOB_LEG");
         set(Walltime.text(walltime), "OAR_JOB_WALLTIME");
         set(walltime, "OAR_JOB_WALLTIME_SECONDS");
     }
@@ -90,7 +103,16 @@ final class JobEnvironment {
         set(command.stderr(), "OAR_STDERR");
         set(record.scratch(), "TMPDIR");
         set(site.directory(), "OAR_DIR");
-        set(site.commands() + ":" + variables.getOrDefault("PATH", SYSTEM_PATH), "PATH");
+        String commands = site.commands().toString();
+        set(
+                Stream.concat(
+                                Stream.of(commands),
+                                Stream.of(variables
+                                                .getOrDefault("PATH", SYSTEM_PATH)
+                                                .split(":", -1))
+                                        .filter(entry -> !entry.equals(commands)))
+                        .collect(Collectors.joining(":")),
+                "PATH");
     }
 
     /**
@@ -122,7 +144,7 @@ final class JobEnvironment {
         set(record.node(), "OAR_NODE_NAME");
         set(record.host().gpus().size(), "OAR_GPU_COUNT");
         // With no peers, all of the job is on this machine.
-        set(
+        suggest(
                 record.peers().nodes().stream()
                         .filter(peer -> peer.node().equals(first))
                         .map(Peers.Peer::host)
@@ -132,7 +154,7 @@ final class JobEnvironment {
         suggest(FIRST_PORT + record.spec().job().id() % PORTS, "MASTER_PORT");
         suggest("oarsh", "OMPI_MCA_plm_rsh_agent", "PRTE_MCA_plm_ssh_agent", "HYDRA_LAUNCHER_EXEC");
         if (hosts.size() > 1) {
-            set(
+            suggest(
                     folder.resolve(Spool.NODE_FILE),
                     "OMPI_MCA_orte_default_hostfile",
                     "PRTE_MCA_prte_default_hostfile",

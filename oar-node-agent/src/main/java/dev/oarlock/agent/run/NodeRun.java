@@ -5,6 +5,7 @@ import dev.oarlock.agent.data.InputStaging;
 import dev.oarlock.agent.data.NodeCaches;
 import dev.oarlock.agent.hardware.ExternalProgram;
 import dev.oarlock.agent.usage.MeteredRun;
+import dev.oarlock.core.agent.KeptScript;
 import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.Outcome.Cause;
 import dev.oarlock.core.agent.Peers;
@@ -18,13 +19,13 @@ import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.shell.RemoteCommand;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -138,18 +139,17 @@ public final class NodeRun implements MeteredRun {
             return;
         }
         preparing = true;
-        long began = System.nanoTime();
-        Background.run(() -> afterStaging(node, inputs.fetch(), began));
+        Background.run(() -> afterStaging(node, inputs.fetch(), inputs.took()));
     }
 
-    private synchronized void afterStaging(Confinement node, Optional<String> problem, long began) {
+    private synchronized void afterStaging(Confinement node, Optional<InputStaging.Problem> problem, Duration took) {
         preparing = false;
         if (stopping) {
             end("stopped", "");
         } else if (problem.isPresent()) {
-            end("input", problem.get());
+            end(problem.get().passes() ? "full" : "input", problem.get().text());
         } else {
-            services.spool().append(name, "staged " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
+            services.spool().append(name, "staged " + took.toMillis());
             status = services.spool().status(name);
             start(node);
         }
@@ -165,11 +165,18 @@ public final class NodeRun implements MeteredRun {
             List<String> entries = cgroup.create(node.limits(record.host()));
             Map<String, String> environment = JobEnvironment.of(
                     record, services.site(), node, services.spool().folder(name));
+            KeptScript script = record.isFirst() ? spec().command().script() : null;
+            String line = record.isFirst() ? spec().command().line() : null;
             SupervisorPlan plan = SupervisorPlan.of(
                     record, services.site(), walltimeSeconds, status.stagedMillis(), environment, entries);
+            if (script != null && line != null) {
+                line = ScriptLauncher.prepare(script, line, services.spool().folder(name));
+                plan.put("script", ScriptLauncher.FILE);
+            }
+            plan.put("line", line);
             services.supervisors().start(name, plan);
             record = record.withoutPayload();
-        } catch (IOException | Refusal | IndexOutOfBoundsException e) {
+        } catch (IOException | Refusal | IndexOutOfBoundsException | IllegalArgumentException e) {
             end("launch", String.valueOf(e.getMessage()));
         }
     }
@@ -339,7 +346,7 @@ public final class NodeRun implements MeteredRun {
 
     /** Starts a further command. The caller has made sure that whoever asks is the run's owner. */
     public RemoteCommand enter(RemoteCommand.CommandRequest request) throws IOException {
-        return GuestCommand.start(services.site(), services.spool().folder(name), request);
+        return GuestCommand.start(services.site(), services.spool().folder(name), request, this::order);
     }
 
     public Peers peers() {

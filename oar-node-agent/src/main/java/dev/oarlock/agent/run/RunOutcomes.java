@@ -28,7 +28,7 @@ final class RunOutcomes {
             case "directory" -> "Cannot enter the directory " + command.directory() + " on " + node + ": " + detail;
             case "stdout" -> "Cannot write the output file " + command.stdout() + " on " + node + ": " + detail;
             case "stderr" -> "Cannot write the error file " + command.stderr() + " on " + node + ": " + detail;
-            case "input" -> detail;
+            case "input", "full" -> detail;
             case "account" -> account(detail, record.spec().job().user(), node);
             case "scratch" -> "Cannot make the temporary folder " + record.scratch() + " on " + node + ": " + detail;
             case "devices" -> "Cannot keep the job to its GPUs on " + node + ": " + detail;
@@ -55,6 +55,7 @@ final class RunOutcomes {
             case "directory" -> Cause.WORKING_DIRECTORY;
             case "stdout", "stderr" -> Cause.OUTPUT_FILES;
             case "input" -> Cause.INPUT;
+            case "full" -> Cause.CACHE_FULL;
             case "account" -> Cause.ACCOUNT;
             case "shutdown", "rebooted", "lost" -> Cause.LOST;
             case "spool" -> Cause.SPOOL_FAILURE;

@@ -19,8 +19,8 @@ record RunRecord(String node, RunSpec spec, Peers peers, String boot, String scr
         return spec.host(node);
     }
 
-    /** Once the supervisor has the variables, the agent need not hold them. */
+    /** Once the supervisor has the variables and the script, the agent need not hold them. */
     RunRecord withoutPayload() {
-        return new RunRecord(node, spec.withVariables(Map.of()), peers, boot, scratch, cgroups);
+        return new RunRecord(node, spec.withPayload(Map.of(), null), peers, boot, scratch, cgroups);
     }
 }

@@ -6,6 +6,7 @@ import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.text.Refusal;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,8 @@ final class SupervisorPlan {
 
     /** How long an interactive job waits for its terminal, whose relay may have been killed while the job waited. */
     private static final long TERMINAL_PATIENCE_MILLIS = 60_000;
+
+    private static final int USUAL_UMASK = 0b000_010_010;
 
     private final StringBuilder entries = new StringBuilder(2048);
 
@@ -44,7 +47,7 @@ final class SupervisorPlan {
                 .put("directory", spec.command().directory())
                 .put("stdout", spec.command().stdout())
                 .put("stderr", spec.command().stderr())
-                .put("line", record.isFirst() ? spec.command().line() : null);
+                .put("umask", Objects.requireNonNullElse(spec.command().umask(), USUAL_UMASK));
         cgroupEntries.forEach(plan::add);
         return plan.variables(environment);
     }

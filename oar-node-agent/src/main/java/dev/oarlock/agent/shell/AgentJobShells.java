@@ -26,7 +26,7 @@ public record AgentJobShells(NodeRuns runs, JobLocator server) implements JobShe
         for (NodeRun run : runs.live()) {
             RunSpec spec = run.spec();
             if (spec.job().id() == job && spec.job().user().equals(user) && !spec.isNotice()) {
-                return new JobLocation(job, spec.run(), spec.places(), run.peers());
+                return JobLocation.of(job, spec.run(), spec.places(), spec.hosts(), run.peers());
             }
         }
         try {

@@ -48,8 +48,8 @@ public final class Job {
         RunSpec spec = new RunSpec(
                 run,
                 decidedAt,
-                new RunSpec.JobIdentity(id, id, 1, user, name, "default", List.of()),
-                new RunSpec.Command(line, interactive, directory, stdout, stderr, variables, inputs),
+                new RunSpec.JobIdentity(id, id, 1, user, name, "default", List.of(), 0),
+                new RunSpec.Command(line, interactive, directory, stdout, stderr, variables, inputs, null, null),
                 timing,
                 hosts.stream()
                         .map(host -> new RunSpec.HostShare(host, bound, gpus, memoryMb, Map.of("rack", "r1")))

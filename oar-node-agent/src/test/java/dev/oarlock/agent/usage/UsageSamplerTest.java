@@ -48,7 +48,7 @@ class UsageSamplerTest {
             spec = new RunSpec(
                     UUID.randomUUID(),
                     decidedAt,
-                    new RunSpec.JobIdentity(pid, pid, 1, "user", "", "", List.of()),
+                    new RunSpec.JobIdentity(pid, pid, 1, "user", "", "", List.of(), 0),
                     new RunSpec.Command("true", false, "/", "out", "err", Map.of()),
                     new RunSpec.TimeLimits(3600, 10, 0, 12),
                     List.of(new RunSpec.HostShare("gpu1", List.of(), gpus, 0, Map.of())),
