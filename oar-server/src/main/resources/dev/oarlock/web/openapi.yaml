@@ -50,6 +50,7 @@ paths:
                   likely_start: {$ref: "#/components/schemas/LikelyStart"}
                   hosts: {$ref: "#/components/schemas/Texts"}
                   explanation: {type: string}
+                  request: {$ref: "#/components/schemas/Texts", description: "As it is understood, in the words of oarsub."}
                   notices: {$ref: "#/components/schemas/Texts"}
         "201":
           description: Stored
@@ -422,7 +423,7 @@ components:
                 additionalProperties: {type: string}
                 description: Names and absolute paths, which are copied to the job's nodes as by --input.
               shards: {$ref: "#/components/schemas/Texts", description: "Absolute paths: one job for each, in this order, with it as the input SHARD."}
-              array: {type: integer}
+              array: {type: [integer, string], description: "A number of jobs, or their indices, such as 0-9,20."}
               parameters: {$ref: "#/components/schemas/Texts", description: "One job for each, with it added to the command."}
               param_file: {type: string, description: "The same, as the lines of one text."}
               array_cap: {type: integer}

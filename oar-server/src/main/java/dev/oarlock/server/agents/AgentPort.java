@@ -140,7 +140,7 @@ public final class AgentPort implements AgentSender, AutoCloseable {
         List<String> hosts = job.requireRun().places().stream()
                 .map(node -> state.nodes().node(node).name())
                 .toList();
-        return new JobLocation(id, run, hosts, peersOf(run, hosts));
+        return JobLocation.of(id, run, hosts, state.nodes().hostsOf(job.requireRun()), peersOf(run, hosts));
     }
 
     Set<String> connectedAgents() {

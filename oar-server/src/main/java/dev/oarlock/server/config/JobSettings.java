@@ -14,6 +14,8 @@ import java.util.List;
  * @param killGrace from SIGTERM to SIGKILL
  * @param preemptionGrace the longest that a preempted job has from its checkpoint signal to SIGTERM
  * @param giveUpNodeAfter how long a node may be silent before it is declared Dead, or 0 for ever
+ * @param exportsAll whether {@code --export ALL} is the default
+ * @param mostLegs how often one job may be started, if it goes back to the queue
  * @param deployHost the node that runs the commands of deploy jobs, or empty for each job's first; likewise the next
  */
 public record JobSettings(
@@ -23,7 +25,9 @@ public record JobSettings(
         long preemptionGrace,
         long giveUpNodeAfter,
         String deployHost,
-        String cosystemHost) {
+        String cosystemHost,
+        boolean exportsAll,
+        int mostLegs) {
     /** Where the command of a job with these types runs, or empty for its own first node. */
     public String frontOf(JobTypes types) {
         return types.deploy() ? deployHost : types.cosystem() ? cosystemHost : "";
@@ -42,6 +46,8 @@ public record JobSettings(
                 text.whole("preemption_grace_seconds", 30, 0, 3600),
                 text.get("give_up_node_after", Walltime::parseLength).orElse(0L),
                 text.text("deploy_host").orElse(""),
-                text.text("cosystem_host").orElse(""));
+                text.text("cosystem_host").orElse(""),
+                text.flag("export_all", false),
+                (int) text.whole("max_legs", 100, 1, 1_000_000));
     }
 }

@@ -3,6 +3,7 @@ package dev.oarlock.server.controller;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.server.decision.JobFinisher;
 import dev.oarlock.server.decision.Transaction;
+import dev.oarlock.server.request.JobPayload;
 import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.Jobs;
 import dev.oarlock.server.store.Database;
@@ -26,7 +27,8 @@ record Outbox(AgentSender agents, JobHistory history, Controller controller) {
 
     private ToAgent completed(ToAgent.Launch launch, JobSpec spec) {
         try {
-            return launch.with(launch.spec().withVariables(history.payload(spec).variables()));
+            JobPayload payload = history.payload(spec);
+            return launch.with(launch.spec().withPayload(payload.variables(), payload.script()));
         } catch (RuntimeException e) {
             if (Database.isOutage(e)) {
                 // The link closes, and the node's next Hello has the launch sent again.

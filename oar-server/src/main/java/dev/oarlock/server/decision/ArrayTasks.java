@@ -77,7 +77,7 @@ public final class ArrayTasks {
             JobRecord job = JobRecord.waiting(
                             spec.firstJob() + place,
                             spec,
-                            new JobRecord.ArrayPlace(spec.firstJob(), ++place, line),
+                            new JobRecord.ArrayPlace(spec.firstJob(), spec.indexAt(place++), line),
                             task.submittedAt())
                     .withStanding(JobRecord.Standing.PLAIN.withRestored(task.restored()));
             tx.rows().markNew(job.id());

@@ -1,15 +1,21 @@
 package dev.oarlock.server.decision;
 
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
+import dev.oarlock.server.store.JobHistory;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -33,6 +39,60 @@ public final class Dependencies {
             resolved.add(new Dependency(parent.id(), wholeArray, dependency.needsSuccess()));
         }
         return List.copyOf(resolved);
+    }
+
+    /** For a job that is submitted again: the same, and refuses if a parent that had to succeed has not. */
+    static List<Dependency> stillPossible(Transaction tx, List<Dependency> stored) {
+        List<Dependency> resolved = resolve(
+                tx,
+                stored.stream()
+                        .filter(on -> on.needsSuccess()
+                                || tx.context().history().job(on.parent()).isPresent())
+                        .toList());
+        alreadyFailed(tx, resolved).ifPresent(parent -> {
+            throw Refusal.wrongState(
+                    "it needs job " + parent.id() + " to succeed, and that job has not; oarsub --retry "
+                            + parent.member().array() + " runs it again, and what waited for it");
+        });
+        return resolved;
+    }
+
+    /** Makes jobs that failed because of a parent wait again, unless some parent has still failed. Returns those. */
+    public static List<JobRecord> revive(Transaction tx, List<Long> ids) {
+        JobHistory history = tx.context().history();
+        Map<Long, List<Event>> events = history.events(ids);
+        Map<Long, Optional<JobSpec>> specs = new HashMap<>();
+        List<JobRecord> revived = new ArrayList<>();
+        for (JobRecord job : history.jobs(ids)) {
+            if (job.state().isEnded() && job.replacedBy() == null && job.run() == null) {
+                specs.computeIfAbsent(job.spec().id(), unused -> withLatestTries(tx, job.spec()))
+                        .ifPresent(spec -> {
+                            JobState before = events.getOrDefault(job.id(), List.of()).stream()
+                                    .map(Event::state)
+                                    .filter(state -> state == JobState.HOLD || state == JobState.WAITING)
+                                    .reduce(JobState.WAITING, (earlier, later) -> later);
+                            revived.add(tx.move(
+                                    job.unstarted().withSpec(spec),
+                                    before,
+                                    "REQUEUE",
+                                    "Back in the queue, since what it waits for is tried again"));
+                        });
+            }
+        }
+        return revived;
+    }
+
+    private static Optional<JobSpec> withLatestTries(Transaction tx, JobSpec spec) {
+        List<Dependency> resolved = resolve(tx, spec.demand().dependencies());
+        if (alreadyFailed(tx, resolved).isPresent()) {
+            return Optional.empty();
+        }
+        tx.state().arrayTask(spec.id()).ifPresent(task -> tx.put(task.withEnding(null)));
+        return Optional.of(
+                resolved.equals(spec.demand().dependencies())
+                        ? spec
+                        : spec.amended(
+                                tx.nextId(IdCounters.Kind.SPEC), spec.demand().withDependencies(resolved)));
     }
 
     /** A parent that had to succeed, and has not. */

@@ -20,11 +20,6 @@ import java.util.function.IntPredicate;
  * been given up.
  */
 public final class JobFinisher {
-    private static final int MOST_LAUNCHES = 5;
-    private static final int RESUBMIT_STATUS = 99;
-
-    /** As in OAR. It keeps a job that always exits with 99 from looping at full speed. */
-    private static final long SHORTEST_RUN_TO_RESUBMIT = 60;
 
     private JobFinisher() {}
 
@@ -39,7 +34,11 @@ public final class JobFinisher {
         } else if (job.state() != JobState.FINISHING) {
             stopNodes(tx, begin(tx, job, ending));
         } else {
-            boolean overrides = mayComeBack(job) && ending.cause() == Ending.Cause.DELETED;
+            Ending.Cause first = job.requireEnding().cause();
+            // A program may ask to be queued again when it is told to stop.
+            boolean overrides = ending.cause() == Ending.Cause.REQUEUED
+                    ? first == Ending.Cause.PREEMPTED
+                    : ending.cause() == Ending.Cause.DELETED && Comebacks.mayComeBack(job);
             if (overrides) {
                 tx.event(job, ending.cause().event(), ending.message());
             }
@@ -131,50 +130,7 @@ public final class JobFinisher {
         JobRecord released = job.withRun(
                 run.withRelease(new Run.Release(tx.now(), ending.cause())).withStopAt(null));
         charge(tx, released);
-        if (requeues(released, ending) && containerLives(tx, job)) {
-            tx.put(released);
-            JobRecord.Standing was = job.standing();
-            int failed = was.failedLaunches() + (ending.cause() == Ending.Cause.LAUNCH_FAILURE ? 1 : 0);
-            JobRecord waiting =
-                    released.unstarted().withStanding(was.withClaimant(false).withFailedLaunches(failed));
-            tx.move(waiting, JobState.WAITING, "REQUEUE", "Back in the queue. " + ending.message());
-        } else {
-            finish(
-                    tx,
-                    resubmits(released, ending) && containerLives(tx, job)
-                            ? JobSubmitter.replace(tx, released)
-                            : released);
-        }
-    }
-
-    private static boolean mayComeBack(JobRecord job) {
-        Ending ending = job.requireEnding();
-        return requeues(job, ending) || resubmits(job, ending);
-    }
-
-    private static boolean requeues(JobRecord job, Ending ending) {
-        return ending.cause() == Ending.Cause.LAUNCH_FAILURE
-                ? job.standing().failedLaunches() + 1 < MOST_LAUNCHES
-                : ending.cause() == Ending.Cause.NODE_FAILURE
-                        && job.types().requeue()
-                        && !job.spec().program().interactive();
-    }
-
-    private static boolean resubmits(JobRecord job, Ending ending) {
-        if (!job.types().idempotent()
-                || job.spec().program().interactive()
-                || job.demand().isReservation()) {
-            return false;
-        }
-        return ending.cause() == Ending.Cause.PREEMPTED
-                || (ending.cause() == Ending.Cause.EXITED
-                        && ending.exitStatus() == RESUBMIT_STATUS
-                        && ending.time() - job.requireRun().timing().start() > SHORTEST_RUN_TO_RESUBMIT);
-    }
-
-    private static boolean containerLives(Transaction tx, JobRecord job) {
-        return job.types().inner().stream()
-                .allMatch(container -> tx.jobs().get(container).isPresent());
+        Comebacks.decide(tx, released).ifPresent(last -> finish(tx, last));
     }
 
     /** Best-effort jobs use what nobody wanted, and a container has paid for its inner jobs. */

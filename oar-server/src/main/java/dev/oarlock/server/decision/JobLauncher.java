@@ -57,7 +57,8 @@ public final class JobLauncher {
                 spec.user(),
                 Absence.orEmpty(spec.name()),
                 spec.project(),
-                job.types().texts());
+                job.types().texts(),
+                job.standing().restarts());
     }
 
     /** Without the payload, which is added as the message leaves. */
@@ -75,7 +76,9 @@ public final class JobLauncher {
                         job.stdout(),
                         job.stderr(),
                         Map.of(),
-                        job.inputs()),
+                        job.inputs(),
+                        null,
+                        program.umask()),
                 new RunSpec.TimeLimits(
                         run.timing().walltime(),
                         tx.settings().jobs().killGrace(),

@@ -1,5 +1,6 @@
 package dev.oarlock.server.decision;
 
+import dev.oarlock.core.agent.KeptScript;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.explain.Explanation;
@@ -22,6 +23,7 @@ import dev.oarlock.server.state.ParameterLines;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Stores new jobs. */
 public final class JobSubmitter {
@@ -73,9 +75,12 @@ public final class JobSubmitter {
     /** Stores a copy of a finished job, with its parameters and its index. */
     public static JobSpec copy(Transaction tx, JobSpec admitted, JobPayload payload, JobRecord original) {
         JobRecord.ArrayPlace was = original.member();
+        JobDemand demand = admitted.demand()
+                .withDependencies(
+                        Dependencies.stillPossible(tx, admitted.demand().dependencies()));
         JobSpec spec = accept(
                 tx,
-                admitted.withId(tx.nextId(IdCounters.Kind.SPEC)),
+                admitted.withId(tx.nextId(IdCounters.Kind.SPEC)).withDemand(demand),
                 payload,
                 Footprint.ofJobs(1, Footprint.bytesOf(was.parameters())));
         JobRecord.ArrayPlace member = new JobRecord.ArrayPlace(spec.firstJob(), was.index(), was.parameters());
@@ -188,13 +193,54 @@ public final class JobSubmitter {
 
     /** Submits an idempotent job again. The copy takes its place in its array, and as a parent. */
     static JobRecord replace(Transaction tx, JobRecord job) {
-        JobRecord copy = JobRecord.waiting(tx.nextId(IdCounters.Kind.JOB), job.spec(), job.member(), tx.now())
-                .withResubmitOf(job.id())
-                .withStanding(
-                        JobRecord.Standing.PLAIN.withRestored(job.standing().restored()));
-        tx.add(copy, "Submitted again in the place of job " + job.id());
-        tx.event(job, "RESUBMIT_JOB_AUTOMATICALLY", "Submitted again as job " + copy.id());
-        Dependencies.redirect(tx, job.id(), copy.id());
+        JobRecord copy = copyInPlace(tx, job, job.spec(), "RESUBMIT_JOB_AUTOMATICALLY");
+        tx.put(copy.withStanding(copy.standing().withRestored(job.standing().restored())));
         return job.withReplacedBy(copy.id());
+    }
+
+    /** The same for a finished job, at its owner's wish. Returns the copy's id. */
+    public static long retry(Transaction tx, JobRecord job, JobSpec spec) {
+        Capacity.check(
+                tx,
+                job.user(),
+                Footprint.ofJobs(1, Footprint.bytesOf(job.member().parameters())));
+        long copy = copyInPlace(tx, job, spec, "RESUBMIT_JOB").id();
+        tx.put(job.withReplacedBy(copy));
+        return copy;
+    }
+
+    /** The spec that the copies of a retry share. Refuses one whose condition can no longer be met. */
+    public static JobSpec forRetry(Transaction tx, JobSpec admitted, @Nullable KeptScript script) {
+        checkContainer(tx, admitted);
+        Capacity.check(tx, admitted.user(), Footprint.of(admitted));
+        return amend(
+                tx,
+                admitted,
+                admitted.demand()
+                        .withDependencies(
+                                Dependencies.stillPossible(tx, admitted.demand().dependencies())),
+                script);
+    }
+
+    /** A new spec for jobs that are stored already. It has a payload of its own only if the script changes. */
+    public static JobSpec amend(Transaction tx, JobSpec spec, JobDemand demand, @Nullable KeptScript script) {
+        JobSpec amended = spec.amended(tx.nextId(IdCounters.Kind.SPEC), demand);
+        if (script == null) {
+            return amended;
+        }
+        JobPayload payload =
+                tx.context().history().payload(spec).withScript(script).withKey(null);
+        JobSpec apart = amended.withAmends(null).withPayloadBytes(payload.bytes());
+        tx.rows().add(apart, payload);
+        return apart;
+    }
+
+    private static JobRecord copyInPlace(Transaction tx, JobRecord job, JobSpec spec, String eventType) {
+        JobRecord copy = JobRecord.waiting(tx.nextId(IdCounters.Kind.JOB), spec, job.member(), tx.now())
+                .withResubmitOf(job.id());
+        tx.add(copy, "Submitted again in the place of job " + job.id());
+        tx.event(job, eventType, "Submitted again as job " + copy.id());
+        Dependencies.redirect(tx, job.id(), copy.id());
+        return copy;
     }
 }

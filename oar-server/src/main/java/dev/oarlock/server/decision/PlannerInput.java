@@ -35,7 +35,9 @@ public final class PlannerInput {
                 .held(row.state() == JobState.HOLD)
                 .bestEffort(types.besteffort())
                 .sharing(sharing(spec))
-                .notBefore(types.postpone().orElse(0))
+                .notBefore(Math.max(
+                        types.postpone().orElse(0),
+                        Absence.orZero(row.standing().restsUntil())))
                 .deadline(types.deadline().orElse(Job.NO_DEADLINE))
                 .parents(parents(demand, false))
                 .parentArrays(parents(demand, true))

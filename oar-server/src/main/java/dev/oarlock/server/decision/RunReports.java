@@ -128,6 +128,7 @@ public final class RunReports {
             case WORKING_DIRECTORY -> Ending.Cause.WORKING_DIRECTORY;
             case OUTPUT_FILES -> Ending.Cause.OUTPUT_FILES;
             case INPUT -> Ending.Cause.INPUT;
+            case CACHE_FULL -> Ending.Cause.CACHE_FULL;
             case ACCOUNT -> Ending.Cause.ACCOUNT;
             case LEFT -> Ending.Cause.COMPLETED;
             case ABANDONED -> Ending.Cause.DELETED;

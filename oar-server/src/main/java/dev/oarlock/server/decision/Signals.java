@@ -20,6 +20,9 @@ public final class Signals {
         Signal signal = job.spec().program().signal();
         String node = deliver(tx, job, signal, true);
         tx.event(job, "CHECKPOINT", "The checkpoint signal " + signal.name() + " was sent " + occasion);
+        if (job.types().continues()) {
+            tx.put(job.withRun(job.requireRun().withCheckpointed(true)));
+        }
         return node;
     }
 

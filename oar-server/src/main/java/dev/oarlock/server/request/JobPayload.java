@@ -1,5 +1,6 @@
 package dev.oarlock.server.request;
 
+import dev.oarlock.core.agent.KeptScript;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collections;
 import java.util.Map;
@@ -18,19 +19,22 @@ import org.jspecify.annotations.Nullable;
 public record JobPayload(
         String commandLine,
         Map<String, String> variables,
-        @ColumnName("submission_key") @Nullable String key) implements JobPayloadBuilder.With {
+        @Nullable KeptScript script,
+        @ColumnName("submission_key") @Nullable String key)
+        implements JobPayloadBuilder.With {
     public JobPayload {
         variables = Collections.unmodifiableMap(new TreeMap<>(variables));
     }
 
     /** For a job of which nothing else is known. */
     public static JobPayload typed(String commandLine) {
-        return new JobPayload(commandLine, Map.of(), null);
+        return new JobPayload(commandLine, Map.of(), null, null);
     }
 
     /** Roughly, since it counts characters. */
     public long bytes() {
         return commandLine.length()
+                + (script == null ? 0 : script.packed().length())
                 + variables.entrySet().stream()
                         .mapToLong(variable ->
                                 variable.getKey().length() + variable.getValue().length())

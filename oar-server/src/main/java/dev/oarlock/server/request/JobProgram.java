@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param stdout as typed, or null for OAR's default name
  * @param checkpointSeconds how long before the walltime the checkpoint signal is sent
  * @param notification the value of {@code --notify}
+ * @param umask the submitter's, or null for 022
  */
 @RecordBuilder
 public record JobProgram(
@@ -27,7 +28,8 @@ public record JobProgram(
         @Nullable Long checkpointSeconds,
         @Nullable Integer checkpointSignal,
         @Nullable String notification,
-        Inputs inputs)
+        Inputs inputs,
+        @Nullable Integer umask)
         implements JobProgramBuilder.With {
 
     public JobProgram {

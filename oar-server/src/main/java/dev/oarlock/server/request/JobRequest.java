@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import dev.oarlock.core.agent.KeptScript;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Absence;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param afterOk those that must have succeeded
  * @param reservedFor the start of an advance reservation
  * @param variables exported by the submitter
+ * @param script null if the job runs whatever its command then finds
  * @param commandLine the submission as it was typed
  * @param key the same for a retry of the same submission
  */
@@ -50,6 +52,7 @@ public record JobRequest(
         boolean held,
         @Nullable Long reservedFor,
         @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, String> variables,
+        @Nullable KeptScript script,
         String commandLine,
         @Nullable String key)
         implements JobRequestBuilder.With {
@@ -87,6 +90,6 @@ public record JobRequest(
     }
 
     public JobPayload payload() {
-        return new JobPayload(commandLine, variables, key);
+        return new JobPayload(commandLine, variables, script, key);
     }
 }

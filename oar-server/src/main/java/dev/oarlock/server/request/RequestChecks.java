@@ -2,6 +2,7 @@ package dev.oarlock.server.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.oarlock.core.agent.JobVariables;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
@@ -51,6 +52,12 @@ public final class RequestChecks {
         if (!program.directory().startsWith("/")) {
             throw Refusal.malformed("the directory " + Excerpt.of(program.directory()) + " must be absolute");
         }
+        if (job.types().stream().anyMatch(type -> type.matches("(?i)\\s*continue(=.*)?"))
+                && (program.interactive()
+                        || job.reservedFor() != null
+                        || job.types().contains("noop"))) {
+            throw Refusal.malformed("-t continue is for a batch job with a command; leave out -I, -r and -t noop");
+        }
         Long start = job.reservedFor();
         if (start != null) {
             reservation(job, start, now, zone);
@@ -80,6 +87,10 @@ public final class RequestChecks {
             String name = variable.getKey();
             if (name.isEmpty() || name.contains("=")) {
                 throw Refusal.malformed(Excerpt.of(name) + " cannot be the name of a variable");
+            }
+            if (JobVariables.isReserved(name)) {
+                throw Refusal.malformed(
+                        name + " is set by Oarlock, and cannot be exported; set it in the job's command if you must");
             }
             storable("an exported variable", name + variable.getValue());
             int bytes = (name + variable.getValue()).getBytes(UTF_8).length;

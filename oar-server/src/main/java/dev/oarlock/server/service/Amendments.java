@@ -1,5 +1,6 @@
 package dev.oarlock.server.service;
 
+import dev.oarlock.core.agent.KeptScript;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
@@ -7,11 +8,11 @@ import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Capacity;
+import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Footprint;
-import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Changes to what waiting jobs ask for. A job keeps its id and its submission time, and so its place. */
 public final class Amendments {
@@ -36,7 +38,23 @@ public final class Amendments {
      *
      * @param alternatives as parsed. One that has only a walltime changes only that, and one that has none keeps it
      */
-    public record JobEdit(List<Request> alternatives, Optional<Filter> filter, Optional<String> queue) {}
+    public record JobEdit(
+            List<Request> alternatives,
+            Optional<Filter> filter,
+            Optional<String> queue,
+            @Nullable KeptScript script) {
+        public static final JobEdit NONE = new JobEdit(List.of(), Optional.empty(), Optional.empty(), null);
+
+        JobDemand applyTo(JobDemand was) {
+            String moved = queue.orElse(was.queue());
+            return was.with()
+                    .queue(moved)
+                    .types(moved.equals(was.queue()) ? was.types() : was.types().without(JobTypes.BESTEFFORT))
+                    .alternatives(Amendments.alternatives(was.alternatives(), alternatives))
+                    .filter(filter.orElse(was.filter()))
+                    .build();
+        }
+    }
 
     Amendments(Controller controller, JobQueries jobs, JobIntake intake) {
         this.controller = controller;
@@ -71,16 +89,19 @@ public final class Amendments {
                                 caller,
                                 job,
                                 id == first
-                                        ? amended(tx, job.spec(), demand)
+                                        ? amended(tx, job.spec(), demand, change.script())
                                         : tx.job(first).spec());
                     })
                     .toList());
         });
     }
 
-    private static JobSpec amended(Transaction tx, JobSpec spec, JobDemand demand) {
-        JobSpec amended = spec.amended(tx.nextId(IdCounters.Kind.SPEC), demand);
-        Capacity.check(tx, spec.user(), new Footprint(0, Footprint.of(amended).heapBytes(), 0));
+    private static JobSpec amended(Transaction tx, JobSpec spec, JobDemand demand, @Nullable KeptScript script) {
+        JobSpec amended = JobSubmitter.amend(tx, spec, demand, script);
+        Capacity.check(
+                tx,
+                spec.user(),
+                new Footprint(0, Footprint.of(amended).heapBytes(), script == null ? 0 : amended.payloadBytes()));
         return amended;
     }
 
@@ -89,7 +110,7 @@ public final class Amendments {
         tx.state().rules().queue(demand.queue());
         String text =
                 demand.planned().stream().map(request -> "-l " + request.text()).collect(Collectors.joining(" "))
-                        + " -q " + demand.queue();
+                        + " -q " + demand.queue() + (spec.amends() == null ? ", with the script as it is now" : "");
         tx.event(job, "AMEND_JOB", caller.user() + " changed it to " + text);
         JobControl.auditIfAnothers(tx, caller, job, "amend job", text);
         return tx.put(job.withSpec(spec).withStanding(job.standing().withClaimant(false)));
@@ -107,16 +128,11 @@ public final class Amendments {
     }
 
     private JobDemand admitted(Caller caller, JobRecord job, JobEdit change, Consumer<String> notices) {
-        JobDemand was = job.demand();
-        String queue = change.queue().orElse(was.queue());
-        JobTypes types = queue.equals(was.queue()) ? was.types() : was.types().without(JobTypes.BESTEFFORT);
-        JobDemand changed = was.with()
-                .queue(queue)
-                .types(types)
-                .alternatives(alternatives(was.alternatives(), change.alternatives()))
-                .filter(change.filter().orElse(was.filter()))
-                .build();
-        return intake.admitAgain(caller, job.spec().withDemand(changed), notices)
+        if (change.script() != null && !caller.owns(job)) {
+            throw Refusal.forbidden(
+                    "job " + job.id() + " runs as " + job.user() + ", so only they may change its script");
+        }
+        return intake.admitAgain(caller, job.spec().withDemand(change.applyTo(job.demand())), notices)
                 .demand();
     }
 

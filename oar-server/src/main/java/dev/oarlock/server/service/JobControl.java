@@ -119,6 +119,22 @@ public final class JobControl {
         });
     }
 
+    /** Stops running jobs, which then wait again with their ids. */
+    public CompletableFuture<List<Result>> requeue(Caller caller, List<Long> ids) {
+        return each(caller, ids, "requeue job", (tx, job) -> {
+            if (!job.state().holdsResources()) {
+                throw wrongState(
+                        job, "only a running job can go back to the queue, and oarsub --retry runs a failed one again");
+            }
+            if (!job.runsCommand() || job.demand().isReservation()) {
+                throw Refusal.wrongState("job " + job.id()
+                        + " is interactive or a reservation, or has no command, so it cannot start over");
+            }
+            JobFinisher.stop(tx, job, Ending.Cause.REQUEUED, caller.user() + " asked for that");
+            return "";
+        });
+    }
+
     public CompletableFuture<List<Result>> signal(Caller caller, List<Long> ids, Signal signal) {
         return each(
                 caller, ids, "signal job", (tx, job) -> Signals.send(tx, signallable(tx, job), signal, caller.user()));

@@ -29,6 +29,8 @@ import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.state.State;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -49,7 +51,7 @@ final class JobIntake {
     private final Settings settings;
     private volatile @Nullable Names names;
 
-    private record Names(Nodes nodes, Rules rules, Vocabulary vocabulary) {}
+    private record Names(Nodes nodes, Rules rules, Vocabulary vocabulary, GpuModels models) {}
 
     JobIntake(Controller controller, Planner planner, Admission admission, Settings settings) {
         this.settings = settings;
@@ -58,14 +60,18 @@ final class JobIntake {
         this.admission = admission;
     }
 
-    @SuppressWarnings("ReferenceEquality") // Both are immutable, and comparing them would cost O(nodes).
     Vocabulary vocabulary(State state) {
+        return names(state).vocabulary();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Both are immutable, and comparing them would cost O(nodes).
+    private Names names(State state) {
         Names known = names;
         if (known == null || known.nodes() != state.nodes() || known.rules() != state.rules()) {
-            known = new Names(state.nodes(), state.rules(), state.vocabulary());
+            known = new Names(state.nodes(), state.rules(), state.vocabulary(), new GpuModels(state.nodes()));
             names = known;
         }
-        return known.vocabulary();
+        return known;
     }
 
     /** The spec has no ids yet. The recurrence is as in {@link Application}. */
@@ -95,6 +101,7 @@ final class JobIntake {
                 .name(request.name())
                 .program(request.program())
                 .arraySize(request.array().size())
+                .arrayIndices(request.array().indices())
                 .payloadBytes(request.payload().bytes());
         JobSpec admitted = complete(
                 spec,
@@ -138,14 +145,15 @@ final class JobIntake {
         List<Request> kept = new ArrayList<>();
         List<Request> planned = new ArrayList<>();
         List<String> dropped = new ArrayList<>();
-        for (Request request : job.alternatives()) {
+        for (Request request : new LinkedHashSet<>(job.alternatives())) {
             Request whole = binder.withTokens(
                     binder.where(request, job.filter().and(job.imposed())),
                     job.types().tokens());
             Optional<Misfit> misfit = planner.misfit(view.snapshot(), whole);
             if (misfit.isEmpty()) {
-                kept.add(request);
-                planned.add(whole);
+                List<Request> variants = names(view.state()).models().variants(planner, view.snapshot(), whole);
+                kept.addAll(Collections.nCopies(variants.size(), request));
+                planned.addAll(variants);
             } else {
                 dropped.add((job.alternatives().size() > 1 ? "-l " + request.text() + ": " : "")
                         + misfit.get().text());

@@ -7,10 +7,12 @@ import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.plan.fairness.RecentUse;
 import dev.oarlock.core.plan.forecast.Forecast;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.forecast.StartEstimator;
+import dev.oarlock.server.results.ArrayCounts;
 import dev.oarlock.server.results.UsageCurves;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.JobRecord;
@@ -29,6 +31,7 @@ import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.GanttView;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.JobViews;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -131,8 +134,18 @@ public final class JobQueries {
     }
 
     /** The jobs that satisfy a typed condition on the columns of OAR's {@code jobs}. */
-    public List<JobView> where(String condition, boolean finishedToo) {
-        return find(history.matching(JobSearch.condition(condition, notice -> {}), finishedToo));
+    public List<JobView> where(String condition, ZoneId zone, boolean finishedToo) {
+        return find(history.matching(
+                JobSearch.condition(condition, date -> Dates.parsePast(date, zone, controller.now())), finishedToo));
+    }
+
+    /** The last so many jobs to end, from a time on. An empty user stands for any. */
+    public List<JobView> endedSince(long time, String user, boolean failedOnly, int limit) {
+        return views(history.endedSince(time, user, failedOnly, limit));
+    }
+
+    public ArrayCounts countsOf(long array) {
+        return history.countsOf(array);
     }
 
     /** At most so many, from the one after an id on. */

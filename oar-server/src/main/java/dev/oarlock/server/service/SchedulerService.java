@@ -167,6 +167,10 @@ public final class SchedulerService implements AutoCloseable {
         return new Amendments(controller, jobs, intake);
     }
 
+    public Retries retries() {
+        return new Retries(controller, history, intake);
+    }
+
     public JobControl control() {
         return new JobControl(controller);
     }

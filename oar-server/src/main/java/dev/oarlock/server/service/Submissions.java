@@ -22,6 +22,7 @@ import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.Store;
 import dev.oarlock.wire.relay.Futures;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +45,9 @@ public final class Submissions {
 
     private final StartEstimator estimator;
     private final Map<List<String>, CompletableFuture<Submitted>> underWay = new ConcurrentHashMap<>();
+
+    /** The request is as admission has left it, in oarsub's words. */
+    public record DryRun(List<String> request, Explanation plan) {}
 
     Submissions(Controller controller, Planner planner, Database database, JobIntake intake, StartEstimator estimator) {
         this.controller = controller;
@@ -123,21 +127,26 @@ public final class Submissions {
                 : controller.decide(tx -> true).thenCompose(later -> untilNone(awaited));
     }
 
-    /** Submits a copy of the caller's own finished job, which goes through admission again. */
+    /** Submits a copy of the caller's own finished job, which goes through admission again and keeps its conditions. */
     public CompletableFuture<Submitted> resubmit(
-            Caller caller, long id, @Nullable String key, Consumer<String> notices) {
+            Caller caller, long id, Amendments.JobEdit edit, @Nullable String key, Consumer<String> notices) {
         int recoveries = controller.recoveries();
         return once(caller, key, () -> {
             JobRecord original = history.job(id).orElseThrow(() -> JobQueries.unknown(id));
-            checkCopyable(caller, original);
-            JobPayload payload = history.payload(original.spec()).withKey(key);
-            JobDemand alone = original.demand().withDependencies(List.of()).withArrayCap(null);
+            checkRepeatable(caller, original);
+            if (!original.state().isEnded()) {
+                throw JobControl.wrongState(original, "only a finished job can be submitted again");
+            }
+            JobPayload stored = history.payload(original.spec()).withKey(key);
+            JobPayload payload = edit.script() == null ? stored : stored.withScript(edit.script());
+            JobDemand alone = edit.applyTo(original.demand()).withArrayCap(null);
             JobSpec spec = intake.admitAgain(
                     caller,
                     original.spec()
                             .with()
                             .demand(alone)
                             .arraySize(null)
+                            .arrayIndices(null)
                             .amends(null)
                             .payloadBytes(payload.bytes())
                             .build(),
@@ -146,13 +155,10 @@ public final class Submissions {
         });
     }
 
-    private static void checkCopyable(Caller caller, JobRecord job) {
+    static void checkRepeatable(Caller caller, JobRecord job) {
         if (!caller.owns(job)) {
             throw Refusal.forbidden(
                     "job " + job.id() + " belongs to " + job.user() + "; only they may submit it again");
-        }
-        if (!job.state().isEnded()) {
-            throw JobControl.wrongState(job, "only a finished job can be submitted again");
         }
         if (job.spec().unreadable()) {
             throw Refusal.wrongState("what was stored of job " + job.id() + " cannot be read; submit it anew");
@@ -163,12 +169,35 @@ public final class Submissions {
     }
 
     /** Where and when the job would run, or its first if it is an array. It is refused as a submission would be. */
-    public CompletableFuture<Explanation> dryRun(Caller caller, JobRequest job, Consumer<String> notices) {
+    public CompletableFuture<DryRun> dryRun(Caller caller, JobRequest job, Consumer<String> notices) {
         JobSpec spec = intake.admit(caller, job, null, notices);
         return controller
                 .decide(tx -> JobSubmitter.rehearse(tx, spec, job, caller.zone()))
-                .thenApplyAsync(rehearsal ->
-                        estimator.complete(rehearsal.explain(planner), rehearsal.withJob(), rehearsal.now()));
+                .thenApplyAsync(rehearsal -> new DryRun(
+                        understood(spec),
+                        estimator.complete(rehearsal.explain(planner), rehearsal.withJob(), rehearsal.now())));
+    }
+
+    private static List<String> understood(JobSpec spec) {
+        JobDemand demand = spec.demand();
+        List<String> words = new ArrayList<>();
+        demand.planned().forEach(request -> words.addAll(List.of("-l", request.text())));
+        words.addAll(List.of("-q", demand.queue(), "--project", spec.project()));
+        demand.types().texts().forEach(type -> words.addAll(List.of("-t", type)));
+        demand.dependencies()
+                .forEach(on ->
+                        words.addAll(List.of(on.needsSuccess() ? "--after-ok" : "-a", Long.toString(on.parent()))));
+        if (spec.isArray()) {
+            words.addAll(List.of(
+                    "--array",
+                    spec.arrayIndices() == null
+                            ? Integer.toString(spec.jobCount())
+                            : spec.arrayIndices().text()));
+        }
+        if (demand.arrayCap() != null) {
+            words.addAll(List.of("--array-cap", demand.arrayCap().toString()));
+        }
+        return words;
     }
 
     /** What admission makes of a job, for a caller that stores it by itself. */

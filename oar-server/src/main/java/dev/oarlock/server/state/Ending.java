@@ -40,6 +40,10 @@ public record Ending(
         RESERVATION_MISSED("RESERVATION_NO_NODE"),
         IDLE_GPU("IDLE_GPU_KILL"),
         SHUTDOWN("SHUTDOWN"),
+        /** Its owner has sent it back to the queue. */
+        REQUEUED("REQUEUE_REQUEST"),
+        /** The node's cache was full of inputs that other jobs use. */
+        CACHE_FULL("CACHE_FULL"),
         /** What was stored of it cannot be read. */
         UNREADABLE("UNREADABLE_JOB");
 

@@ -55,6 +55,9 @@ public record Footprint(long jobs, long heapBytes, long payloadBytes) {
         for (String path : program.inputs().shards()) {
             bytes += ITEM_BYTES + bytesOf(path);
         }
+        bytes += spec.arrayIndices() == null
+                ? 0
+                : ITEM_BYTES * spec.arrayIndices().ranges().size();
         return new Footprint(0, bytes, spec.payloadBytes());
     }
 

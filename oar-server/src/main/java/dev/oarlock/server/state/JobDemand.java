@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param alternatives its {@code -l} values, bound and with a walltime each
  * @param filter its {@code -p}, bound
- * @param planned the alternatives with the filter and the licence tokens folded in, which is what gets allocated
+ * @param planned the alternatives with the filter and the licence tokens folded in, which is what gets allocated. One that could mix models of GPU stands in both lists once for each model
  * @param arrayCap how many jobs of its array may run at once
  * @param reservedFor the start of an advance reservation
  *

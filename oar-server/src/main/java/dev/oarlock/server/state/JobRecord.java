@@ -52,14 +52,22 @@ public record JobRecord(
      *
      * @param promotion above 0 once moved to the front. The highest goes first
      * @param claimant best-effort jobs were preempted for it
+     * @param restarts how often it has gone back to the queue after its command had started
+     * @param restsUntil it is not tried again before this
      * @param restored it was unfinished in a backup that has been restored, so it may have run or ended since
      * @param ranAfterBackup a node knows that it has
      */
     @RecordBuilder
     public record Standing(
-            long promotion, boolean claimant, int failedLaunches, boolean restored, boolean ranAfterBackup)
+            long promotion,
+            boolean claimant,
+            int failedLaunches,
+            int restarts,
+            @Nullable Long restsUntil,
+            boolean restored,
+            boolean ranAfterBackup)
             implements JobRecordStandingBuilder.With {
-        public static final Standing PLAIN = new Standing(0, false, 0, false, false);
+        public static final Standing PLAIN = new Standing(0, false, 0, 0, null, false, false);
     }
 
     /** The alternative that a reservation was promised, and the pools that are kept for it. */

@@ -1,6 +1,7 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.request.ArrayIndices;
 import dev.oarlock.server.request.JobProgram;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param id given out when it is stored, like {@code firstJob}
  * @param firstJob the id of the first job that was submitted with it
  * @param arraySize how many jobs were submitted with it, or null for a job that is no array
+ * @param arrayIndices null if they count from 1
  * @param amends the spec as it was submitted, if this one is an amendment
  * @param payloadBytes the size of its {@link JobPayload}
  * @param unreadable true for a stand-in, which takes the place of a stored spec that cannot be read
@@ -25,6 +27,7 @@ public record JobSpec(
         JobProgram program,
         long firstJob,
         @Nullable Integer arraySize,
+        @Nullable ArrayIndices arrayIndices,
         @Nullable Long amends,
         long payloadBytes,
         boolean unreadable)
@@ -50,5 +53,10 @@ public record JobSpec(
 
     public int jobCount() {
         return arraySize == null ? 1 : arraySize;
+    }
+
+    /** Of the job at this place among those submitted with it, from 0. */
+    public int indexAt(int place) {
+        return arrayIndices == null ? place + 1 : arrayIndices.at(place);
     }
 }

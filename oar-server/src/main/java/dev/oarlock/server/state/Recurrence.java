@@ -1,10 +1,13 @@
 package dev.oarlock.server.state;
 
+import dev.oarlock.core.agent.JobVariables;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.request.JobRequest;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jdbi.v3.core.mapper.Nested;
 import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +47,9 @@ public record Recurrence(
 
     /** The key answered the command that set the recurrence up, and is no occurrence's own. */
     public JobRequest occurrence(long time) {
-        return request.withReservedFor(reserves ? time : null).withKey(null);
+        Map<String, String> variables = new HashMap<>(request.variables());
+        // Release 1.0.0 stored these, and they never reached the job.
+        variables.keySet().removeIf(JobVariables::isReserved);
+        return request.withReservedFor(reserves ? time : null).withKey(null).withVariables(variables);
     }
 }

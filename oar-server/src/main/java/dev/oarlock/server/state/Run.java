@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param parent the container or placeholder job that it lies within
  * @param front the node that runs a deploy or cosystem job in the place of its own nodes
  * @param stopAt when a job that is saving its work gets stopped
- * @param checkpointed whether the timed checkpoint signal has been sent
+ * @param checkpointed whether the timed checkpoint signal has been sent, or any to a job that continues
  * @param peakMemoryMb the highest that any of its nodes has reported
  * @param release null while it holds its resources
  */

@@ -2,11 +2,13 @@ package dev.oarlock.server.store;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectReader;
+import dev.oarlock.core.agent.KeptScript;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.json.Json;
+import dev.oarlock.server.request.ArrayIndices;
 import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.request.RequestJson;
 import dev.oarlock.server.state.ParameterLines;
@@ -56,6 +58,8 @@ final class ColumnTypes {
             asJson(Hardware.class),
             Map.entry(JobRequest.class, new TextForm<>(Json::text, RequestJson::read)),
             asJson(ParameterLines.class),
+            asJson(KeptScript.class),
+            Map.entry(ArrayIndices.class, new TextForm<>(ArrayIndices::text, ArrayIndices::parse)),
             asJson(new GenericType<Map<String, String>>() {}.getType()),
             withCommas(new GenericType<List<String>>() {}, words -> words.toList()),
             withCommas(

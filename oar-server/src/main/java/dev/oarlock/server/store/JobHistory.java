@@ -2,6 +2,7 @@ package dev.oarlock.server.store;
 
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.server.request.JobPayload;
+import dev.oarlock.server.results.ArrayCounts;
 import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.AuditEntry;
 import dev.oarlock.server.state.Event;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what was committed, finished jobs included. Lists of jobs are by id. */
 public final class JobHistory {
+    private static final String FAILED =
+            "stopped_at > 0 AND replaced_by IS NULL AND end_cause <> 'COMPLETED' AND (end_cause <> 'EXITED' OR wait_status <> 0)";
+
     private final Database database;
     private final @Nullable Handle own;
 
@@ -103,14 +108,58 @@ public final class JobHistory {
         return jobs(first).stream().findFirst();
     }
 
-    /** The first job of an array that has ended without success, and was not replaced by a copy. */
+    /** The first job of an array whose latest try has ended without success. */
     public Optional<JobRecord> firstFailure(long array) {
-        return where(
-                        "array_id = ? AND stopped_at > 0 AND replaced_by IS NULL AND end_cause <> 'COMPLETED'"
-                                + " AND (end_cause <> 'EXITED' OR wait_status <> 0) ORDER BY id LIMIT 1",
-                        List.of(array))
-                .stream()
+        return where("array_id = ? AND " + FAILED + " ORDER BY id LIMIT 1", List.of(array)).stream()
                 .findFirst();
+    }
+
+    /** All such jobs. */
+    public List<JobRecord> failedOf(long array) {
+        return where("array_id = ? AND " + FAILED, List.of(array));
+    }
+
+    /** The jobs that failed because of a parent, and have a parent in one of these arrays. */
+    public List<Long> failedBecauseOf(Set<Long> arrays) {
+        return query(handle -> {
+            Set<Long> children = new TreeSet<>();
+            for (long array : arrays) {
+                for (long spec : handle.select(
+                                "SELECT DISTINCT d.spec_id FROM job p JOIN spec_dependency d ON d.parent_id = p.id WHERE p.array_id = ? AND d.needs_success",
+                                array)
+                        .mapTo(Long.class)
+                        .list()) {
+                    children.addAll(handle.select(
+                                    "SELECT id FROM job WHERE array_id = (SELECT first_job_id FROM spec WHERE id = ?) AND spec_id = ? AND end_cause = 'DEPENDENCY' AND replaced_by IS NULL",
+                                    spec,
+                                    spec)
+                            .mapTo(Long.class)
+                            .list());
+                }
+            }
+            return List.copyOf(children);
+        });
+    }
+
+    /** The last so many jobs to end, from a time on. An empty user stands for any. */
+    public List<JobRecord> endedSince(long time, String user, boolean failedOnly, int limit) {
+        return where(
+                "stopped_at >= ? AND (? = '' OR (SELECT s.user_name FROM spec s WHERE s.id = job.spec_id) = ?)"
+                        + (failedOnly ? " AND " + FAILED : "") + " ORDER BY stopped_at DESC LIMIT ?",
+                List.of(Math.max(1, time), user, user, limit));
+    }
+
+    /** How the latest tries of an array's jobs stand. */
+    public ArrayCounts countsOf(long array) {
+        return query(handle -> handle.select("""
+   SELECT COUNT(CASE WHEN stopped_at > 0 THEN 1 END) AS ended, COUNT(CASE WHEN %s THEN 1 END) AS failed,
+       COUNT(CASE WHEN end_cause = 'DELETED' AND stopped_at > 0 THEN 1 END) AS deleted,
+       COUNT(CASE WHEN stopped_at = 0 AND run_id IS NOT NULL THEN 1 END) AS running,
+       COUNT(CASE WHEN state = 'Waiting' THEN 1 END) AS waiting, COUNT(CASE WHEN state = 'Hold' THEN 1 END) AS held
+   FROM job WHERE array_id = ? AND replaced_by IS NULL
+   """.formatted(FAILED), array)
+                .mapTo(ArrayCounts.class)
+                .one());
     }
 
     /** Whether this server's database ever started the run. */

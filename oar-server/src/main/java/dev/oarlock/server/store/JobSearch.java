@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
-import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
@@ -65,11 +65,39 @@ public final class JobSearch {
     private JobSearch() {}
 
     /** Refuses a condition that cannot be read, or names no column. */
-    public static Filter condition(String typed, Consumer<String> notices) {
+    public static Filter condition(String typed, ToLongFunction<String> dates) {
         if (typed.isBlank()) {
             throw Refusal.malformed("the condition is empty; write one such as \"project='demo'\"");
         }
-        return COLUMNS.bind(Filter.parse(typed), notices);
+        return COLUMNS.bind(withTimes(Filter.parse(typed), dates), notice -> {});
+    }
+
+    /** Turns each text that is compared with a time into its seconds. */
+    private static Filter withTimes(Filter filter, ToLongFunction<String> dates) {
+        if (filter instanceof Filter.And and) {
+            return new Filter.And(
+                    and.parts().stream().map(part -> withTimes(part, dates)).toList());
+        }
+        if (filter instanceof Filter.Or or) {
+            return new Filter.Or(
+                    or.parts().stream().map(part -> withTimes(part, dates)).toList());
+        }
+        if (filter instanceof Filter.Not not) {
+            return new Filter.Not(withTimes(not.negated(), dates));
+        }
+        return filter instanceof Filter.Comparison is
+                ? new Filter.Comparison(
+                        asTime(is.left(), is.right(), dates), is.operator(), asTime(is.right(), is.left(), dates))
+                : filter;
+    }
+
+    private static Term asTime(Term term, Term other, ToLongFunction<String> dates) {
+        return other instanceof Term.Name column
+                        && column.key().endsWith("_time")
+                        && term instanceof Term.Text text
+                        && Term.Numeral.read(text.value()).isEmpty()
+                ? Term.Numeral.of(dates.applyAsLong(text.value()))
+                : term;
     }
 
     static List<Long> ids(Handle handle, Filter condition, boolean finishedToo) {

@@ -3,6 +3,7 @@ package dev.oarlock.server.store;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.server.request.ArrayIndices;
 import dev.oarlock.server.request.JobPayload;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.Dependency;
@@ -52,6 +53,7 @@ final class SpecTable {
             String queueName,
             long firstJobId,
             @Nullable Integer arraySize,
+            @Nullable ArrayIndices arrayIndices,
             @Nullable Integer arrayCap,
             Filter properties,
             @Nullable Long reservedFor,
@@ -68,6 +70,7 @@ final class SpecTable {
                     demand.queue(),
                     spec.firstJob(),
                     spec.arraySize(),
+                    spec.arrayIndices(),
                     demand.arrayCap(),
                     demand.filter(),
                     demand.reservedFor(),
@@ -91,6 +94,7 @@ final class SpecTable {
                     program,
                     firstJobId,
                     arraySize,
+                    arrayIndices,
                     amends,
                     payloadBytes,
                     false);
@@ -203,6 +207,7 @@ final class SpecTable {
                 JobProgram.of("", "/").build(),
                 row.firstJobId(),
                 row.arraySize(),
+                null,
                 null,
                 0,
                 true);

@@ -188,6 +188,16 @@ public final class JobView {
         return job.resubmitOf();
     }
 
+    /** Whether a copy has taken its place. */
+    public boolean isReplaced() {
+        return job.replacedBy() != null;
+    }
+
+    /** Whether it has ended in any way but with status 0, and was not tried again. */
+    public boolean hasFailed() {
+        return state().isEnded() && !job.succeeded() && !isReplaced();
+    }
+
     /** Known from Finishing on. */
     public Optional<JobEnd> outcome() {
         return Optional.ofNullable(job.ending())
@@ -247,6 +257,7 @@ public final class JobView {
 
     public String wantedResources() {
         return job.demand().alternatives().stream()
+                .distinct()
                 .map(request -> "-l \"" + request.text() + "\"")
                 .collect(Collectors.joining(" "));
     }

@@ -11,6 +11,7 @@ import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.service.JobControl;
 import dev.oarlock.server.service.JobQueries;
 import dev.oarlock.server.service.SchedulerService;
+import dev.oarlock.server.service.Submissions;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.SearchTerms;
@@ -92,13 +93,15 @@ record JobRoutes(SchedulerService service) {
         List<String> notices = new CopyOnWriteArrayList<>();
         JobRequest job = RestRequest.read(call, service, notices::add);
         if (call.flag("dry_run")) {
-            Explanation plan = HttpCall.await(service.submissions().dryRun(call.caller(), job, notices::add));
+            Submissions.DryRun run = HttpCall.await(service.submissions().dryRun(call.caller(), job, notices::add));
+            Explanation plan = run.plan();
             return Reply.json(RestJson.object()
                     .put(
                             "expected_at",
                             Absence.unlessZero(plan.prediction().start().orElse(0)))
                     .putPOJO("likely_start", plan.likelyStart().orElse(null))
                     .putPOJO("hosts", plan.hosts())
+                    .putPOJO("request", run.request())
                     .put("explanation", plan.text(call.caller().zone(), service.now()))
                     .putPOJO("notices", notices));
         }

@@ -5,6 +5,7 @@ import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.request.Alternatives;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.request.JobArray;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.request.JobRequest;
@@ -77,8 +78,12 @@ public final class RestRequest {
                 .types(body.texts("type"))
                 .after(body.ids("after"))
                 .afterOk(body.ids("after_ok"))
-                .array(JobArray.of(
-                        body.count("array"), parameters(body), shards.size(), body.count("array_cap"), ARRAY_KEYS))
+                .array(JobArray.parse(
+                        Absence.unlessEmpty(body.text("array")),
+                        parameters(body),
+                        shards.size(),
+                        body.count("array_cap"),
+                        ARRAY_KEYS))
                 .held(body.flag("hold"))
                 .variables(body.pairs("environment"))
                 .reservedFor(reservation.isEmpty() ? null : HttpCall.time(reservation, call.caller(), service.now()))

@@ -126,7 +126,7 @@ class AdmissionRulesTest {
         add(0, "gpus > 1", "refuse");
         long id = rig.submit(job("gpu=1", "true").held(true));
         Amendments.JobEdit wider =
-                new Amendments.JobEdit(List.of(Request.stored("/gpu=2")), Optional.empty(), Optional.empty());
+                new Amendments.JobEdit(List.of(Request.stored("/gpu=2")), Optional.empty(), Optional.empty(), null);
         assertThatThrownBy(() -> rig.service().amendments().amend(Rig.ANN, List.of(id), wider, notice -> {}))
                 .hasMessageContaining("the site says so");
     }

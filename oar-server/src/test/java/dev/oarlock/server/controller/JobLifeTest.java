@@ -255,7 +255,7 @@ class JobLifeTest {
         long first = rig.submit("core=1,walltime=0:5", "sleep 10");
         long second = rig.submit("host=2", "sleep 10");
         Amendments.JobEdit wider =
-                new Amendments.JobEdit(List.of(Request.stored("/host=2")), Optional.empty(), Optional.empty());
+                new Amendments.JobEdit(List.of(Request.stored("/host=2")), Optional.empty(), Optional.empty(), null);
 
         rig.get(rig.service().amendments().amend(ANN, List.of(first), wider, notice -> {}));
         rig.advance(10);

@@ -70,7 +70,7 @@ final class RandomUse {
     private void change(JobRecord job) {
         SchedulerService service = rig.service();
         List<Long> ids = List.of(job.id());
-        CompletableFuture<?> answer = switch (random.nextInt(9)) {
+        CompletableFuture<?> answer = switch (random.nextInt(11)) {
             case 0 -> service.control().delete(Rig.ADMIN, ids);
             case 1 -> service.control().hold(Rig.ADMIN, ids, true);
             case 2, 3 -> service.control().resume(Rig.ADMIN, ids);
@@ -79,6 +79,10 @@ final class RandomUse {
                 long seconds = random.nextInt(200) - 50L;
                 yield service.walltimes().change(Rig.ADMIN, job.id(), old -> old + seconds);
             }
+            case 9 -> service.control().requeue(Rig.ADMIN, ids);
+            case 10 ->
+                service.retries()
+                        .retry(pick(USERS), 1 + random.nextInt((int) job.id()), Amendments.JobEdit.NONE, notice -> {});
             case 7 ->
                 service.amendments()
                         .amend(
@@ -87,10 +91,17 @@ final class RandomUse {
                                 new Amendments.JobEdit(
                                         List.of(request()),
                                         Optional.empty(),
-                                        Optional.of(pick(List.of("default", "fast")))),
+                                        Optional.of(pick(List.of("default", "fast"))),
+                                        null),
                                 notice -> {});
             default ->
-                service.submissions().resubmit(pick(USERS), 1 + random.nextInt((int) job.id()), "", notice -> {});
+                service.submissions()
+                        .resubmit(
+                                pick(USERS),
+                                1 + random.nextInt((int) job.id()),
+                                Amendments.JobEdit.NONE,
+                                "",
+                                notice -> {});
         };
         rig.get(answer);
     }

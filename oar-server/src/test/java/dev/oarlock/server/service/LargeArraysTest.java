@@ -78,7 +78,10 @@ class LargeArraysTest {
                             ANN,
                             LongStream.rangeClosed(1, SIZE).boxed().toList(),
                             new Amendments.JobEdit(
-                                    List.of(Request.stored("walltime=0:1:0")), Optional.empty(), Optional.empty()),
+                                    List.of(Request.stored("walltime=0:1:0")),
+                                    Optional.empty(),
+                                    Optional.empty(),
+                                    null),
                             notice -> {}));
 
             assertThat(rig.history().array(1).stream().map(JobRecord::spec).distinct())

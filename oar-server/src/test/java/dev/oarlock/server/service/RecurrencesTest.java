@@ -17,6 +17,7 @@ import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.RecurrenceView;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -51,7 +52,7 @@ class RecurrencesTest {
 
     private List<JobRecord> jobs() {
         return rig.history()
-                .jobs(rig.service().jobs().where("job_id > 0", true).stream()
+                .jobs(rig.service().jobs().where("job_id > 0", ZoneOffset.UTC, true).stream()
                         .map(JobView::id)
                         .toList());
     }

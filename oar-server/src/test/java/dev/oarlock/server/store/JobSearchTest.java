@@ -10,6 +10,7 @@ import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.view.JobView;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,16 +35,17 @@ class JobSearchTest {
                     Map.entry("NOT user = ann", List.of(2L)),
                     Map.entry("exit_code IS NULL AND job_id > 2.5 AND job_id < 99999999999999999999", List.of(3L)),
                     Map.entry("command LIKE '" + "%a".repeat(40) + "%b'", List.of()));
-            expected.forEach((condition, ids) -> assertThat(rig.service().jobs().where(condition, true))
+            expected.forEach((condition, ids) -> assertThat(rig.service().jobs().where(condition, ZoneOffset.UTC, true))
                     .as(condition)
                     .extracting(JobView::id)
                     .isEqualTo(ids));
-            assertThat(rig.service().jobs().where("job_user = 'ann'", false))
+            assertThat(rig.service().jobs().where("job_user = 'ann'", ZoneOffset.UTC, false))
                     .extracting(JobView::id)
                     .containsExactly(3L);
-            assertThatThrownBy(() -> rig.service().jobs().where("stat = 'Hold'", true))
+            assertThatThrownBy(() -> rig.service().jobs().where("stat = 'Hold'", ZoneOffset.UTC, true))
                     .hasMessageContaining("did you mean state");
-            assertThatThrownBy(() -> rig.service().jobs().where(" ", false)).hasMessageContaining("empty");
+            assertThatThrownBy(() -> rig.service().jobs().where(" ", ZoneOffset.UTC, false))
+                    .hasMessageContaining("empty");
         }
     }
 }

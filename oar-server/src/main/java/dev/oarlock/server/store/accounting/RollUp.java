@@ -1,15 +1,17 @@
 package dev.oarlock.server.store.accounting;
 
+import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.RecordTable;
 import dev.oarlock.server.store.UsageTables;
 import java.time.ZoneId;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -80,8 +82,7 @@ public final class RollUp {
                 // Another server has just added the same jobs.
                 return new Instalment(0, true);
             }
-            Set<Long> jobs =
-                    events.stream().filter(RollUp::isEnd).map(Event::job).collect(Collectors.toSet());
+            Set<Long> jobs = endedIn(events);
             work.apply(handle, jobs).write(handle);
             return new Instalment(jobs.size(), events.size() == EVENTS_AT_ONCE);
         });
@@ -89,5 +90,18 @@ public final class RollUp {
 
     private static boolean isEnd(Event event) {
         return event.state() != null && event.state().isEnded();
+    }
+
+    /** A job that failed because of a parent has used nothing, and may come back and end a second time. */
+    private static Set<Long> endedIn(List<Event> events) {
+        Set<Long> ended = new HashSet<>();
+        String before = null;
+        for (Event event : events) {
+            if (isEnd(event) && !Objects.equals(before, Ending.Cause.DEPENDENCY.event())) {
+                ended.add(event.job());
+            }
+            before = event.type();
+        }
+        return ended;
     }
 }
