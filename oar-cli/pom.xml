@@ -82,7 +82,7 @@
     <profile>
       <id>real-clients</id>
       <properties>
-        <dask.prefix>${project.build.directory}/dask</dask.prefix>
+        <python.prefix>${project.build.directory}/python</python.prefix>
       </properties>
       <build>
         <plugins>
@@ -95,7 +95,7 @@
                 <goals><goal>exec</goal></goals>
                 <configuration>
                   <executable>${project.basedir}/../.ci/real-clients</executable>
-                  <arguments><argument>${dask.prefix}</argument></arguments>
+                  <arguments><argument>${python.prefix}</argument></arguments>
                 </configuration>
               </execution>
             </executions>
@@ -108,7 +108,7 @@
                 <include>**/RealClientsCheck.java</include>
               </includes>
               <systemPropertyVariables>
-                <dask.prefix>${dask.prefix}</dask.prefix>
+                <python.prefix>${python.prefix}</python.prefix>
               </systemPropertyVariables>
             </configuration>
           </plugin>

@@ -30,6 +30,7 @@ import dev.oarlock.cli.jobs.Oardel;
 import dev.oarlock.cli.jobs.Oarhold;
 import dev.oarlock.cli.jobs.Oarresume;
 import dev.oarlock.cli.jobs.Oarwalltime;
+import dev.oarlock.cli.jobs.Requeue;
 import dev.oarlock.cli.learning.ManageModels;
 import dev.oarlock.cli.learning.TryInShadow;
 import dev.oarlock.cli.nodes.Oarnodes;
@@ -52,6 +53,7 @@ import dev.oarlock.server.Server;
 import dev.oarlock.wire.relay.Oarprint;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.shell.Oarconnect;
+import dev.oarlock.wire.shell.Oarrun;
 import dev.oarlock.wire.shell.Oarsh;
 import java.util.List;
 import java.util.function.Supplier;
@@ -85,6 +87,7 @@ final class CommandCatalog {
                 () -> new Oaraccounting().in(server),
                 () -> new Oarsh((user, job) -> server.get().locate(user, job)),
                 () -> new Oarconnect((user, job) -> server.get().locate(user, job)),
+                () -> new Oarrun((user, job) -> server.get().locate(user, job)),
                 Oarsplit::new,
                 Oarprint::new);
     }
@@ -104,6 +107,7 @@ final class CommandCatalog {
                 new SetQuota().in(server),
                 new PlanMaintenance().in(server),
                 new MoveToFront().in(server),
+                new Requeue().in(server),
                 new ManageModels().in(server),
                 new TryInShadow().in(server),
                 new ListAudit().in(server),

@@ -78,6 +78,7 @@ class WhoMayTest {
             READER oar token
             USER oarsub --hold true
             OWNER oarsub --resubmit ENDED
+            OWNER OAR_JOB_ID=RUNNING oarrun true
             OWNER oarsub -C RUNNING
             OWNER oarconnect RUNNING true
             OWNER oarstat --follow ENDED
@@ -90,6 +91,7 @@ class WhoMayTest {
             OWNER_OR_ADMINISTRATOR oarresume HELD
             OWNER_OR_ADMINISTRATOR oaralter HELD -l core=2
             OWNER_OR_ADMINISTRATOR oarwalltime RUNNING +1m
+            OWNER_OR_ADMINISTRATOR oar requeue RUNNING
             ADMINISTRATOR oarhold -r RUNNING
             ADMINISTRATOR oardel -b RUNNING
             ADMINISTRATOR oardel --force-terminate-finishing-job RUNNING

@@ -28,13 +28,21 @@ public final class JobSelection {
             description = "Act on the unfinished jobs that satisfy this, such as \"project='demo'\".")
     private @Nullable String condition;
 
+    @Option(
+            names = {"-u", "--user"},
+            arity = "0..1",
+            paramLabel = "NAME",
+            description =
+                    "Act on all this user's unfinished jobs (default: yours), or only on theirs among those named.")
+    private @Nullable String user;
+
     /** Refuses a word that is no id. */
     public List<Long> named() {
         return typed == null ? List.of() : JobIds.parseAll(typed);
     }
 
     public boolean isGiven() {
-        return typed != null || condition != null;
+        return typed != null || condition != null || user != null;
     }
 
     /**
@@ -42,18 +50,28 @@ public final class JobSelection {
      * those that the command applies to. It waits for an array of the caller's that is still being stored.
      */
     public CompletableFuture<List<Long>> ids(SchedulerService service, Caller caller, Predicate<JobView> applies) {
-        return service.submissions().arraysStored(caller).thenApply(stored -> select(service, applies));
+        return service.submissions().arraysStored(caller).thenApply(stored -> select(service, caller, applies));
     }
 
-    private List<Long> select(SchedulerService service, Predicate<JobView> applies) {
+    private List<Long> select(SchedulerService service, Caller caller, Predicate<JobView> applies) {
         if (!isGiven()) {
-            throw Refusal.malformed("name the jobs by their ids, which oarstat -u lists, or with --sql");
+            throw Refusal.malformed("name the jobs by their ids, which oarstat -u lists, or with -u or --sql");
         }
-        Set<Long> ids = new LinkedHashSet<>(arrays ? List.of() : named());
-        Stream.concat(
-                        arrays ? members(service) : Stream.empty(),
-                        condition == null ? Stream.empty() : service.jobs().where(condition, false).stream())
-                .filter(job -> !job.state().isEnded() && applies.test(job))
+        if (user != null && user.matches("\\d+") && typed == null) {
+            throw Refusal.malformed("-u takes a user's name; for job " + user + ", leave out -u");
+        }
+        String owner = user != null && user.isEmpty() ? caller.user() : user;
+        Set<Long> ids = new LinkedHashSet<>(arrays || owner != null ? List.of() : named());
+        Stream<JobView> byId = typed == null
+                ? Stream.empty()
+                : arrays ? members(service) : owner != null ? service.jobs().find(named()).stream() : Stream.empty();
+        Stream<JobView> others = condition != null
+                ? service.jobs().where(condition, caller.zone(), false).stream()
+                : typed == null ? service.jobs().unfinished().stream() : Stream.empty();
+        Stream.concat(byId, others)
+                .filter(job -> !job.state().isEnded()
+                        && applies.test(job)
+                        && (owner == null || job.user().equals(owner)))
                 .forEach(job -> ids.add(job.id()));
         return List.copyOf(ids);
     }

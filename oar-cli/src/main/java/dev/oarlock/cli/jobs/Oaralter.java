@@ -3,15 +3,12 @@ package dev.oarlock.cli.jobs;
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.cli.output.ShellWord;
-import dev.oarlock.core.filter.Filter;
-import dev.oarlock.core.request.Alternatives;
+import dev.oarlock.cli.submit.JobEdits;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
-import dev.oarlock.server.service.Amendments;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -48,18 +45,17 @@ public final class Oaralter extends ServerCommand {
             description = "The new queue.")
     private @Nullable String queue;
 
+    @Option(names = "--reload-script", description = "Run the script as it is now, and not as it was submitted.")
+    private boolean reload;
+
     @Mixin
     private final JobSelection selection = new JobSelection();
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        if (resources == null && filter == null && queue == null) {
-            throw Refusal.malformed("say what to change, with -l, -p or -q");
+        if (resources == null && filter == null && queue == null && !reload) {
+            throw Refusal.malformed("say what to change, with -l, -p, -q or --reload-script");
         }
-        Amendments.JobEdit change = new Amendments.JobEdit(
-                resources == null ? List.of() : Alternatives.parse(List.of(), resources, session::notice),
-                Optional.ofNullable(filter).map(Filter::parse),
-                Optional.ofNullable(queue));
         Caller caller = caller(session);
         return selection
                 .ids(service(), caller, job -> !job.hasStarted())
@@ -67,7 +63,14 @@ public final class Oaralter extends ServerCommand {
                     if (ids.isEmpty()) {
                         throw Refusal.malformed("that selects no waiting or held job");
                     }
-                    return service().amendments().amend(caller, ids, change, session::notice);
+                    return JobEdits.read(
+                                    session,
+                                    service(),
+                                    resources,
+                                    filter,
+                                    queue,
+                                    reload ? service().jobs().find(ids) : List.of())
+                            .thenCompose(change -> service().amendments().amend(caller, ids, change, session::notice));
                 })
                 .thenComposeAsync(jobs -> Listing.print(session, jobs.stream().map(Oaralter::line)), session.workers());
     }

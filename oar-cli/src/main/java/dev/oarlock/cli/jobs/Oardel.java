@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
         footer = {
             "  oardel 42 43",
             "  oardel --array 42                  a whole array",
-            "  oardel --sql \"job_user='$USER'\"    all your jobs",
+            "  oardel -u                          all your jobs",
             "  oardel -s USR1 42                  only send a signal"
         })
 public final class Oardel extends ServerCommand {

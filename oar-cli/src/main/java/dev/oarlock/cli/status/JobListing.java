@@ -3,6 +3,7 @@ package dev.oarlock.cli.status;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.agent.ResourceFiles;
+import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.identity.Caller;
@@ -14,6 +15,8 @@ import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.time.ZoneId;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,15 +40,33 @@ record JobListing(SchedulerService service, Session session, Export export, Zone
             session.print(table.header());
         }
         if (!compact) {
-            return Listing.print(session, jobs.stream().map(job -> table.line(Long.toString(job.id()), job)));
+            return Listing.print(
+                    session,
+                    jobs.stream()
+                            .map(job -> table.line(
+                                    Long.toString(job.id()), job, table.showsReasons() ? job.reason() : null)));
         }
         Map<Long, List<JobView>> arrays = jobs.stream()
                 .collect(Collectors.groupingBy(job -> job.arrayId(), LinkedHashMap::new, Collectors.toList()));
-        return Listing.print(session, arrays.values().stream().map(members -> {
-            JobView first = members.get(0);
-            return table.line(
-                    first.isInArray() ? members.size() + "@" + first.arrayId() : Long.toString(first.id()), first);
-        }));
+        return Listing.print(session, arrays.values().stream().map(members -> compactLine(table, members)));
+    }
+
+    /** An array shows as its first job that has not ended, or else its first that has failed. */
+    private String compactLine(OarstatTable table, List<JobView> members) {
+        List<JobView> latest = members.stream().anyMatch(job -> !job.isReplaced())
+                ? members.stream().filter(job -> !job.isReplaced()).toList()
+                : members;
+        JobView shown = Collections.min(
+                latest,
+                Comparator.comparing((JobView job) -> job.state().isEnded()).thenComparing(job -> !job.hasFailed()));
+        if (!shown.isInArray()) {
+            return table.line(Long.toString(shown.id()), shown, shown.reason());
+        }
+        String why = shown.state() == JobState.WAITING && shown.reason() != null ? "; " + shown.reason() : "";
+        return table.line(
+                latest.size() + "@" + shown.arrayId(),
+                shown,
+                service.jobs().countsOf(shown.arrayId()).text() + why);
     }
 
     CompletableFuture<Integer> full(List<JobView> jobs) {

@@ -5,12 +5,15 @@ import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.jobs.OutputFollower;
 import dev.oarlock.cli.output.Export;
+import dev.oarlock.core.text.Absence;
+import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -28,13 +31,16 @@ import picocli.CommandLine.Parameters;
         description = "List the unfinished jobs, or describe any job.",
         footer = {
             "  oarstat -u                                 your jobs",
-            "  oarstat --why 42                           why job 42 waits, and what would help",
+            "  oarstat -u --since yesterday               and how those that have ended fared",
+            "  oarstat --array 42 --failed                what failed of a sweep",
+            "  oarstat --why 42                            why job 42 waits, and what would help",
             "  oarstat --follow 42                        its output, as it is written",
             "  oarstat -fj 42                              all about it, also after it has ended",
             "  oarstat -J --sql \"project='demo'\"          finished jobs too, as JSON",
             "  oarstat -g '2031-03-07 08:00,18:00'        what ran, runs and is planned"
         })
 public final class Oarstat extends ServerCommand {
+    private static final int MOST_ENDED = 20_000;
     private static final String OWN_JOB = "OAR_JOB_ID";
 
     @Option(
@@ -61,6 +67,18 @@ public final class Oarstat extends ServerCommand {
 
     @Option(names = "--sql", paramLabel = "CONDITION", description = "The jobs that satisfy this, finished ones too.")
     private @Nullable String condition;
+
+    @Option(
+            names = "--failed",
+            description = "Only jobs that ended in any way but with status 0, and were not tried again.")
+    private boolean failed;
+
+    @Option(
+            names = "--since",
+            paramLabel = "DATE",
+            description =
+                    "Unfinished jobs and those that ended since a date, yesterday or 7d, with their hosts, outcome and GPU efficiency.")
+    private @Nullable String since;
 
     @Option(names = "--why", paramLabel = "ID", description = "Say why this job waits, and what would start it sooner.")
     private @Nullable String why;
@@ -93,7 +111,7 @@ public final class Oarstat extends ServerCommand {
 
     @Option(
             names = {"-c", "--compact"},
-            description = "One line for each array, as COUNT@ID.")
+            description = "One line for each array, as COUNT@ID, which sums its jobs up.")
     private boolean compact;
 
     @Option(
@@ -150,10 +168,16 @@ public final class Oarstat extends ServerCommand {
         if (gantt != null) {
             return new GanttListing(service(), session, gantt).print(owned(session), export);
         }
-        if ((state || events || properties) && listsTheQueue()) {
+        if ((state || events || properties) && listsTheQueue() && !failed && since == null) {
             throw Refusal.malformed("-s, -e and -p describe chosen jobs; name them with -j ID, --array ID or --sql");
         }
-        List<JobView> jobs = selected(session).filter(owned(session)).toList();
+        long from = since == null
+                ? 0
+                : Dates.parsePast(since, session.invocation().zone(), service().now());
+        List<JobView> jobs = selected(session, from)
+                .filter(owned(session))
+                .filter(job -> (!failed || job.hasFailed()) && Objects.requireNonNullElse(job.stopTime(), from) >= from)
+                .toList();
         if (state) {
             return listing.states(jobs);
         }
@@ -165,6 +189,9 @@ public final class Oarstat extends ServerCommand {
         }
         if (full) {
             return listing.full(jobs);
+        }
+        if (since != null && !compact && !export.isWanted()) {
+            return PastJobsTable.print(session, jobs, service().now());
         }
         return listing.brief(
                 jobs,
@@ -180,13 +207,22 @@ public final class Oarstat extends ServerCommand {
         return ids == null && condition == null && (array == null || array.isEmpty());
     }
 
-    private Stream<JobView> selected(Session session) {
+    private Stream<JobView> selected(Session session, long from) {
         SchedulerService service = service();
-        if (listsTheQueue()) {
+        if (listsTheQueue() && !failed && since == null) {
             return service.jobs().unfinished().stream();
         }
         SortedMap<Long, JobView> jobs = new TreeMap<>();
         Consumer<JobView> add = job -> jobs.put(job.id(), job);
+        if (listsTheQueue()) {
+            service.jobs().unfinished().forEach(add);
+            List<JobView> ended = service.jobs().endedSince(from, Absence.orEmpty(owner(session)), failed, MOST_ENDED);
+            ended.forEach(add);
+            if (ended.size() == MOST_ENDED) {
+                session.notice("only the last " + MOST_ENDED
+                        + " jobs to end are shown; narrow it with -u, --since or --array");
+            }
+        }
         if (ids != null) {
             service.jobs()
                     .find(JobIds.parseAll(ids.stream()
@@ -198,7 +234,7 @@ public final class Oarstat extends ServerCommand {
             service.jobs().array(JobIds.parse(array)).forEach(add);
         }
         if (condition != null) {
-            service.jobs().where(condition, true).forEach(add);
+            service.jobs().where(condition, session.invocation().zone(), true).forEach(add);
         }
         return jobs.values().stream();
     }

@@ -6,6 +6,7 @@ import dev.oarlock.core.text.Dates;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Printable;
 import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * OAR's two tables. Scripts cut them at blanks, so the id starts its line, under two header lines and with no footer.
@@ -26,7 +27,7 @@ record OarstatTable(int format, boolean arrays, ZoneId zone, long now) {
     }
 
     /** The label is the job's id, or stands for its whole array. */
-    String line(String label, JobView job) {
+    String line(String label, JobView job, @Nullable String reason) {
 
         StringBuilder line = new StringBuilder(128);
         cell(line, label, format == 1 ? 10 : 9);
@@ -51,7 +52,6 @@ record OarstatTable(int format, boolean arrays, ZoneId zone, long now) {
                     .append(duration)
                     .append(' ')
                     .append(job.message());
-            String reason = job.reason();
             if (reason != null) {
                 line.append(" (").append(reason).append(')');
             }
@@ -61,5 +61,9 @@ record OarstatTable(int format, boolean arrays, ZoneId zone, long now) {
 
     private static void cell(StringBuilder line, String text, int width) {
         line.append(text).append(" ".repeat(Math.max(0, width - text.length()) + 1));
+    }
+
+    boolean showsReasons() {
+        return format != 1;
     }
 }

@@ -4,10 +4,12 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.LimitSettings;
 import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Futures;
+import dev.oarlock.wire.relay.Invocation;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** The caller's files and paths. They are only text here: the relay opens them, with the caller's rights. */
@@ -18,13 +20,20 @@ record CallerFiles(Session session) {
         return home != null && (path.equals("~") || path.startsWith("~/")) ? home + path.substring(1) : path;
     }
 
+    /** For the first word of a command, which may start from the home or from the job's directory. */
+    String asTheShellExpands(String word, String directory) {
+        return expanded(word.replaceFirst("^\\$(HOME|\\{HOME})/", "~/")
+                .replaceFirst("^\\$(PWD|\\{PWD}|OAR_WORKDIR)/", Matcher.quoteReplacement(directory + "/")));
+    }
+
     /** Symbolic links stay, and so does {@code ..}, which may lead through one. */
     String absolute(String typed) {
         String path = expanded(typed);
         if (path.startsWith("/")) {
             return path;
         }
-        String here = session.invocation().directory();
+        String here = Invocation.requireUtf8(
+                "the name of the current directory", session.invocation().directory());
         if (here.isEmpty()) {
             throw Refusal.malformed(
                     "the current directory no longer exists; cd to one that does, or give -d an absolute path");
@@ -37,14 +46,21 @@ record CallerFiles(Session session) {
 
     /** Empty if the file cannot be read. One that is past the limit is refused. */
     CompletableFuture<Optional<byte[]>> readIfThere(String path, long limit) {
-        return session.readFile(expanded(path), (int) limit)
-                .thenApply(Optional::of)
-                .exceptionally(failure -> {
-                    if (Futures.cause(failure) instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND) {
-                        return Optional.empty();
-                    }
-                    throw unreadable(failure, "");
-                });
+        return ifThere(session.readFile(expanded(path), (int) limit));
+    }
+
+    /** The same, and empty for a program, a pipe or anything else that is no text file. */
+    CompletableFuture<Optional<byte[]>> readIfText(String path, long limit) {
+        return ifThere(session.readTextFile(path, (int) limit));
+    }
+
+    private static CompletableFuture<Optional<byte[]>> ifThere(CompletableFuture<byte[]> contents) {
+        return contents.thenApply(Optional::of).exceptionally(failure -> {
+            if (Futures.cause(failure) instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND) {
+                return Optional.empty();
+            }
+            throw unreadable(failure, "");
+        });
     }
 
     CompletableFuture<byte[]> read(String path, long limit, String advice) {

@@ -35,7 +35,8 @@ record CommandText(String line) {
         return line.length() - line.stripLeading().length();
     }
 
-    private int end() {
+    /** Of the first word. */
+    int end() {
         String bare = UserText.bare(line);
         int end = start();
         while (end < bare.length()

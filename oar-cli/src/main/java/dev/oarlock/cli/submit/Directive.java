@@ -20,7 +20,7 @@ import picocli.CommandLine.Model.OptionSpec;
  *
  * @param value empty for an option that takes none
  */
-record Directive(int line, OptionSpec option, String value) {
+record Directive(int line, String text, OptionSpec option, String value) {
     private static final int MOST = 10_000;
     private static final Pattern START = Pattern.compile("#OAR[\\s\\u00a0]");
     private static final Pattern NEAR_MISS = Pattern.compile("(?i)\\h*#OAR:?\\h*-");
@@ -105,7 +105,7 @@ record Directive(int line, OptionSpec option, String value) {
         if (value.isEmpty() != (option.arity().max() == 0)) {
             throw Refusal.malformed(name + (value.isEmpty() ? " needs a value" : " takes no value"));
         }
-        return new Directive(line, option, value);
+        return new Directive(line, "#OAR " + text, option, value);
     }
 
     private static OptionSpec option(String name, CommandSpec command, CommandSpec allowed) {

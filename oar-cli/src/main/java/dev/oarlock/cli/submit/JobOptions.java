@@ -31,7 +31,7 @@ final class JobOptions {
     @Option(
             names = {"-t", "--type"},
             paramLabel = "TYPE",
-            description = "A job type, such as besteffort, idempotent, requeue or container. Repeatable.")
+            description = "A job type, such as besteffort, continue, idempotent, requeue or container. Repeatable.")
     @Nullable
     List<String> types;
 
@@ -71,7 +71,8 @@ final class JobOptions {
             names = "--export",
             split = ",",
             paramLabel = "VAR",
-            description = "Pass on these variables, given as NAME or NAME=VALUE, or ALL of them.")
+            description =
+                    "Pass on these variables, given as NAME or NAME=VALUE, or ALL of them. NONE leaves out the active Python environment too.")
     @Nullable
     List<String> exported;
 
@@ -91,9 +92,13 @@ final class JobOptions {
     @Nullable
     String shards;
 
-    @Option(names = "--array", paramLabel = "N", description = "Submit N jobs, with OAR_ARRAY_INDEX from 1 to N.")
+    @Option(
+            names = "--array",
+            paramLabel = "N",
+            description =
+                    "Submit N jobs, with OAR_ARRAY_INDEX from 1 to N, or a job for each of some indices, such as 0-9,20,30-40:5.")
     @Nullable
-    Long arraySize;
+    String array;
 
     @Option(
             names = "--array-param-file",

@@ -8,15 +8,18 @@ import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.LimitSettings;
 import dev.oarlock.server.request.JobRequest;
+import dev.oarlock.server.service.Amendments;
 import dev.oarlock.server.service.Submissions;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Failure;
+import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,6 +39,7 @@ import picocli.CommandLine.Spec;
             "  oarsub -l gpu=0.25 --array-param-file rates.txt --array-cap 8 ./train.sh",
             "  oarsub -l gpu=1 --input model=~/model --shards parts ./score.sh",
             "  oarsub --after-ok 42 --wait ./report.sh            returns the job's exit status",
+            "  oarsub --retry 42 -l gpu=1,mem=64G                 what failed of array 42, with more memory",
             "  oarsub --dry-run -l gpu=8,walltime=1d ./run.sh     where and when it would run"
         })
 public final class Oarsub extends ServerCommand {
@@ -62,6 +66,18 @@ public final class Oarsub extends ServerCommand {
 
     @Option(names = "--resubmit", paramLabel = "ID", description = "Submit a copy of a finished job of yours.")
     private @Nullable String original;
+
+    @Option(
+            names = "--retry",
+            paramLabel = "ID",
+            description =
+                    "Run again what has failed of this job or array, perhaps with another -l, -p or -q. What failed because of it waits again.")
+    private @Nullable String retried;
+
+    @Option(
+            names = "--reload-script",
+            description = "With --retry or --resubmit: run the script as it is now, and not as it was submitted.")
+    private boolean reload;
 
     @Option(names = "--wait", description = "Return when the job or the array has ended, with its exit status.")
     private boolean wait;
@@ -108,6 +124,13 @@ public final class Oarsub extends ServerCommand {
                             : "-I waits for the job by itself; leave out --wait and --follow");
         }
         OarsubOutput receipt = new OarsubOutput(session, export.isWanted() ? export : null);
+        if (retried != null) {
+            return retry(session, receipt, JobIds.parse(retried));
+        }
+        if (reload && original == null) {
+            throw Refusal.malformed(
+                    "--reload-script goes with --retry or --resubmit; for a job that waits, use oaralter");
+        }
         Optional<Submitted> earlier = receipt.remembered();
         if (earlier.isPresent()) {
             return answer(session, receipt, earlier.get());
@@ -145,17 +168,22 @@ public final class Oarsub extends ServerCommand {
     public int statusOf(Refusal refusal) {
         return connect != null
                 ? OarsubStatus.CONNECTION
-                : original != null ? OarsubStatus.RESUBMISSION : OarsubStatus.of(refusal);
+                : original != null || retried != null ? OarsubStatus.RESUBMISSION : OarsubStatus.of(refusal);
     }
 
     private CompletableFuture<JobRequest> submission(Session session) {
         LimitSettings limits = service().settings().limits();
         CallerFiles files = new CallerFiles(session);
-        Script script = new Script(session, files, Objects.requireNonNull(spec), options, command());
-        return (scan ? script.apply(limits) : script.advise())
+        Script script =
+                new Script(session, files, Objects.requireNonNull(spec), options, command(), recurring.isWanted());
+        return (scan ? script.apply(limits) : script.keep(limits))
                 .thenCompose(scanned -> files.parameters(options.parameterFile, limits)
                         .thenCompose(parameters -> Shards.largestFirst(files, options.shards)
-                                .thenApply(shards -> new OarsubRequest(session, files, options)
+                                .thenApply(shards -> new OarsubRequest(
+                                                session,
+                                                files,
+                                                options,
+                                                service().settings().jobs().exportsAll())
                                         .filledIn(
                                                 scanned,
                                                 parameters,
@@ -215,14 +243,57 @@ public final class Oarsub extends ServerCommand {
         return new CommandText(!typed.isEmpty() ? typed.get(0) : dryRun ? "true" : "");
     }
 
-    private CompletableFuture<Submitted> resubmit(Session session, String id) {
-        if (words != null || !onlyOptions("--resubmit", "--wait", "--follow", "--json", "--yaml", "--verbose")) {
-            throw Refusal.malformed("--resubmit copies the job as it was; oaralter can change the copy while it waits");
+    private CompletableFuture<Submitted> resubmit(Session session, String typed) {
+        long id = JobIds.parse(typed);
+        return edit(session, id, "--resubmit", "--follow")
+                .thenCompose(edit -> service()
+                        .submissions()
+                        .resubmit(
+                                caller(session), id, edit, session.invocation().key(), session::notice));
+    }
+
+    private CompletableFuture<Integer> retry(Session session, OarsubOutput receipt, long id) {
+        if (!session.invocation().note().isEmpty()) {
+            return await(session, receipt, service().jobs().require(id).arrayId(), true);
         }
-        return service()
-                .submissions()
-                .resubmit(
-                        caller(session), JobIds.parse(id), session.invocation().key(), session::notice);
+        return edit(session, id, "--retry")
+                .thenCompose(edit -> service().retries().retry(caller(session), id, edit, session::notice))
+                .thenComposeAsync(
+                        done -> receipt.print(done).thenCompose(printed -> {
+                            if (!wait) {
+                                return RelayCommand.exit(0);
+                            }
+                            session.remember("retried");
+                            return await(session, receipt, done.array(), true);
+                        }),
+                        session.workers());
+    }
+
+    /** What is to differ in a job that runs again. */
+    private CompletableFuture<Amendments.JobEdit> edit(Session session, long id, String... own) {
+        if (words != null
+                || !onlyOptions(Stream.concat(
+                                Stream.of(own),
+                                Stream.of(
+                                        "--resource",
+                                        "--property",
+                                        "--queue",
+                                        "--reload-script",
+                                        "--wait",
+                                        "--json",
+                                        "--yaml",
+                                        "--verbose"))
+                        .toArray(String[]::new))) {
+            throw Refusal.malformed(
+                    own[0] + " runs the job as it was, but for -l, -p, -q and --reload-script; leave out the rest");
+        }
+        return JobEdits.read(
+                session,
+                service(),
+                options.resources,
+                options.filter,
+                options.queue,
+                reload ? List.of(service().jobs().require(id)) : List.of());
     }
 
     private CompletableFuture<Integer> answer(Session session, OarsubOutput receipt, Submitted jobs) {
@@ -241,11 +312,16 @@ public final class Oarsub extends ServerCommand {
             if (follow) {
                 return new OutputFollower(service(), session).follow(jobs.firstJob());
             }
-            session.releaseOptions();
-            CompletableFuture<Optional<JobView>> ended = service().waiters().ended(jobs.firstJob());
-            session.onClose(() -> ended.cancel(false));
-            return ended.thenApply(failure ->
-                    failure.map(job -> receipt.failure(job, jobs.array())).orElse(0));
+            return await(session, receipt, jobs.firstJob(), jobs.array());
         });
+    }
+
+    private CompletableFuture<Integer> await(Session session, OarsubOutput receipt, long array, boolean nameTheJob) {
+        session.flush();
+        session.releaseOptions();
+        CompletableFuture<Optional<JobView>> ended = service().waiters().ended(array);
+        session.onClose(() -> ended.cancel(false));
+        return ended.thenApply(
+                failure -> failure.map(job -> receipt.failure(job, nameTheJob)).orElse(0));
     }
 }

@@ -2,10 +2,14 @@ package dev.oarlock.cli.submit;
 
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.cli.output.Listing;
+import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.plan.forecast.Prediction;
+import dev.oarlock.server.service.Retries;
+import dev.oarlock.server.service.Submissions;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.view.JobView;
+import dev.oarlock.wire.relay.Printable;
 import dev.oarlock.wire.relay.Session;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -38,16 +42,37 @@ record OarsubOutput(Session session, @Nullable Export export) {
         return export.print(session, keys.entrySet().stream());
     }
 
-    int rehearsal(Explanation plan, long now) {
+    CompletableFuture<Integer> print(Retries.Retried done) {
+        if (done.revived() > 0) {
+            session.notice(done.revived() + " job(s) that had failed because of it wait again");
+        }
+        return export == null
+                ? Listing.print(session, done.copies().stream().map(id -> "OAR_JOB_ID=" + id + "\n"))
+                : export.print(
+                        session,
+                        Stream.of(
+                                Map.entry("array_id", Long.toString(done.array())),
+                                Map.entry(
+                                        "job_ids",
+                                        done.copies().stream()
+                                                .map(String::valueOf)
+                                                .toList())));
+    }
+
+    int rehearsal(Submissions.DryRun run, long now) {
+        Explanation plan = run.plan();
+        String request = ShellWord.line(run.request());
         Prediction prediction = plan.prediction();
         if (export == null) {
             session.println(plan.text(session.invocation().zone(), now).stripTrailing());
+            session.println("The request is understood as: " + Printable.line(request));
         } else {
             Map<String, @Nullable Object> keys = new LinkedHashMap<>();
             keys.put(
                     "scheduledStart",
                     prediction.start().isPresent() ? prediction.start().getAsLong() : null);
             keys.put("likelyStart", plan.likelyStart().orElse(null));
+            keys.put("request", request);
             keys.put("hosts", plan.hosts());
             keys.put("reason", prediction.reason().text());
             session.print(export.text(keys));

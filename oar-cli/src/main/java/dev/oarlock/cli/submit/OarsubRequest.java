@@ -22,10 +22,11 @@ import dev.oarlock.wire.relay.Failure;
 import dev.oarlock.wire.relay.Invocation;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns oarsub's options into a request. The server checks it against the cluster, its rules and its limits. */
-record OarsubRequest(Session session, CallerFiles files, JobOptions options) {
+record OarsubRequest(Session session, CallerFiles files, JobOptions options, boolean exportsAll) {
     private static final JobArray.OptionNames ARRAY_OPTIONS =
             new JobArray.OptionNames("--array", "--array-param-file", "--array-cap");
 
@@ -50,13 +51,16 @@ record OarsubRequest(Session session, CallerFiles files, JobOptions options) {
                 .types(list(options.types))
                 .array(Failure.withStatus(
                         OarsubStatus.ARRAY,
-                        () -> JobArray.of(
-                                options.arraySize, parameters, shards.size(), options.arrayCap, ARRAY_OPTIONS)))
+                        () -> JobArray.parse(
+                                options.array, parameters, shards.size(), options.arrayCap, ARRAY_OPTIONS)))
                 .held(options.hold)
-                .variables(Exports.select(list(options.exported), invocation.environment(), session::notice))
+                .variables(
+                        Exports.select(list(options.exported), exportsAll, invocation.environment(), session::notice))
+                .script(interactive ? null : script.kept())
                 .after(parents(options.after))
                 .afterOk(parents(options.afterOk))
-                .commandLine("oarsub " + ShellWord.line(invocation.arguments()))
+                .commandLine("oarsub " + ShellWord.line(invocation.arguments())
+                        + script.directives().stream().map(line -> "; " + line).collect(Collectors.joining()))
                 .key(invocation.key());
         if (reservation != null) {
             Dates.Span span =
@@ -86,6 +90,7 @@ record OarsubRequest(Session session, CallerFiles files, JobOptions options) {
                                 ? null
                                 : Signal.parse(options.signal).number())
                 .notification(notify)
+                .umask(session.invocation().umask())
                 .inputs(Inputs.checked(
                         list(options.inputs).stream().map(this::input).toList(), shards))
                 .build();

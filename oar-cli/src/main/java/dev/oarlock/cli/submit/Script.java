@@ -3,7 +3,9 @@ package dev.oarlock.cli.submit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.cli.output.ShellWord;
+import dev.oarlock.core.agent.KeptScript;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.LimitSettings;
 import dev.oarlock.wire.relay.Failure;
@@ -12,9 +14,11 @@ import dev.oarlock.wire.relay.Session;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -27,14 +31,18 @@ import picocli.CommandLine.ParameterException;
 final class Script {
     private static final CommandSpec ALLOWED = CommandSpec.forAnnotatedObject(new JobOptions());
     private static final String RESOURCES = "--resource";
-    private static final int LONGEST_GLANCE = 256 << 10;
 
     /**
      * The command, once its script has been looked at.
      *
      * @param resources the script's {@code -l} values, which have rules of their own
+     * @param directives its {@code #OAR} lines, if they were read
      */
-    record Scanned(CommandText command, List<String> resources) {}
+    record Scanned(
+            CommandText command,
+            List<String> resources,
+            List<String> directives,
+            @Nullable KeptScript kept) {}
 
     private final Session session;
     private final CallerFiles files;
@@ -42,8 +50,17 @@ final class Script {
     private final JobOptions options;
     private final CommandText command;
     private final String path;
+    /** A recurring job reads its script afresh each time. */
+    private final boolean recurs;
 
-    Script(Session session, CallerFiles files, CommandSpec spec, JobOptions options, CommandText command) {
+    Script(
+            Session session,
+            CallerFiles files,
+            CommandSpec spec,
+            JobOptions options,
+            CommandText command,
+            boolean recurs) {
+        this.recurs = recurs;
         this.session = session;
         this.files = files;
         this.spec = spec;
@@ -68,24 +85,33 @@ final class Script {
                                 .thenApply(text -> apply(text, false)));
     }
 
-    /** Without {@code -S}: only warns of what is sure to surprise. */
-    CompletableFuture<Scanned> advise() {
-        Scanned asTyped = new Scanned(command, List.of());
-        if (!command.seemsToRunAScript()) {
-            return CompletableFuture.completedFuture(asTyped);
+    /** Without {@code -S}: keeps the script, and warns of what is sure to surprise. */
+    CompletableFuture<Scanned> keep(LimitSettings limits) {
+        String directory = files.absolute(Absence.orEmpty(options.directory));
+        // Reading a bare name only shows whether its user meant the file here.
+        boolean bare = !path.contains("/") && command.seemsToRunAScript();
+        return ScriptText.read(files, bare ? command.withProgram("./" + path) : command, directory, limits)
+                .thenApply(found -> {
+                    found.ifPresent(this::warnOfDirectives);
+                    if (bare && found.isPresent()) {
+                        warnOfPath();
+                    }
+                    return new Scanned(
+                            command,
+                            List.of(),
+                            List.of(),
+                            found.filter(text -> !bare)
+                                    .flatMap(text -> kept(command, text))
+                                    .orElse(null));
+                });
+    }
+
+    private void warnOfDirectives(byte[] text) {
+        if (Directive.anyIn(text)) {
+            session.notice("the #OAR lines of " + path + " are ignored; add -S to use them");
+        } else {
+            Directive.overlooked(path, text).ifPresent(session::notice);
         }
-        String seen = options.directory == null || isAbsolute() ? path : options.directory + "/" + path;
-        return session.readFile(files.expanded(seen), LONGEST_GLANCE).handle((text, unreadable) -> {
-            if (text != null) {
-                if (Directive.anyIn(text)) {
-                    session.notice("the #OAR lines of " + path + " are ignored; add -S to use them");
-                } else {
-                    Directive.overlooked(path, text).ifPresent(session::notice);
-                }
-                warnIfItCannotRun(text, command);
-            }
-            return asTyped;
-        });
     }
 
     private Scanned apply(byte[] text, boolean foundHere) {
@@ -107,8 +133,14 @@ final class Script {
                 && options.directory != null
                 && !files.absolute(options.directory).equals(files.absolute("."));
         CommandText running = moved ? command.withProgram(files.absolute(path)) : command;
-        warnIfItCannotRun(text, running);
-        return new Scanned(running, requests.stream().map(Directive::value).toList());
+        if (recurs && !running.program().contains("/")) {
+            warnOfPath();
+        }
+        return new Scanned(
+                running,
+                requests.stream().map(Directive::value).toList(),
+                directives.stream().map(Directive::text).toList(),
+                kept(running, text).orElse(null));
     }
 
     private void parseWith(List<Directive> directives) {
@@ -164,17 +196,25 @@ final class Script {
         }
     }
 
-    private void warnIfItCannotRun(byte[] text, CommandText running) {
+    private Optional<KeptScript> kept(CommandText running, byte[] text) {
+        if (!recurs) {
+            return ScriptText.keep(
+                    files.asTheShellExpands(running.program(), files.absolute(Absence.orEmpty(options.directory))),
+                    running.end(),
+                    text);
+        }
         String start = new String(text, 0, Math.min(text.length, 512), UTF_8);
         if (start.startsWith("\ufeff") || start.contains("\r")) {
             session.notice(path
-                    + " has Windows line ends or a byte order mark, and will not run so. Before the job starts, mend it with: dos2unix "
+                    + " has Windows line ends or a byte order mark, and a recurring job runs it as it is. Mend it with: dos2unix "
                     + ShellWord.of(path));
         }
-        if (!running.program().contains("/")) {
-            session.notice("the job's shell will look for " + path + " in PATH; for the file in its directory, write ./"
-                    + path);
-        }
+        return Optional.empty();
+    }
+
+    private void warnOfPath() {
+        session.notice(
+                "the job's shell will look for " + path + " in PATH; for the file in its directory, write ./" + path);
     }
 
     private boolean isAbsolute() {

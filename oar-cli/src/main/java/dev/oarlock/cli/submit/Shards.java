@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.wire.relay.Invocation;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -33,7 +34,7 @@ final class Shards {
                     .filter(Matcher::matches)
                     .map(entry -> new Shard(entry.group(2), Long.parseLong(entry.group(1))))
                     .sorted(Comparator.comparingLong(Shard::bytes).reversed().thenComparing(Shard::name))
-                    .map(shard -> folder + "/" + shard.name())
+                    .map(shard -> folder + "/" + Invocation.requireUtf8("the name of a shard", shard.name()))
                     .toList();
             if (paths.isEmpty()) {
                 throw Refusal.malformed(

@@ -118,6 +118,29 @@ class ThreeNodesTest {
     }
 
     @Test
+    void oarrunReachesEveryHostAndStopsThemAllWhenOneFails() {
+        user.write(
+                "ranks.sh",
+                "#!/bin/sh\nexport LATE=set\noarrun sh -c 'echo $(hostname) $LATE >rank$RANK; [ $RANK = 2 ] || exec sleep 1000; until [ -s rank0 -a -s rank1 ]; do sleep 0.05; done; exit 7'\n");
+
+        assertThat(user.run("oarsub --wait -l host=3/core=1 ./ranks.sh").status())
+                .isEqualTo(7);
+        assertThat(user.ok("cat rank0 rank1 rank2").lines()).containsExactlyInAnyOrder("n1 set", "n2 set", "n3 set");
+    }
+
+    @Test
+    void sshEntersAJobFromTheLoginHostAndFindsItsVariables() {
+        Needs.present(user.run("command -v ssh && test -x /usr/sbin/sshd").status() == 0, "OpenSSH");
+        user.ok("mkdir -m 700 .ssh && ssh-keygen -q -t ed25519 -N '' -f key && cp key.pub .ssh/authorized_keys");
+        long job = user.occupy("--export 'NOTE=a b'");
+
+        assertThat(user.ok(
+                        "ssh -F none -i key -o UserKnownHostsFile=known -o StrictHostKeyChecking=accept-new -o 'ProxyCommand oarconnect --ssh %h' job-"
+                                + job + " 'echo $OAR_JOB_ID $NOTE $(hostname)'"))
+                .matches(job + " a b n\\d\n");
+    }
+
+    @Test
     void mpichRunsWithNoOptionsAndTorchrunFindsItsFirstNode() {
         user.release();
         long job = user.submit(
