@@ -5,7 +5,7 @@ ALTER TABLE spec ADD COLUMN (umask INT, array_indices MEDIUMTEXT);
 ALTER TABLE spec_private ADD COLUMN script LONGTEXT;
 
 -- How often the job has gone back to the queue after it had started, and the time before which it is not tried again.
-ALTER TABLE job ADD COLUMN (restarts INT NOT NULL DEFAULT 0, rests_until BIGINT);
+ALTER TABLE job ADD COLUMN (restarts INT NOT NULL DEFAULT 0, not_before BIGINT);
 
 -- A retry finds the jobs that failed because of a parent.
 CREATE INDEX spec_dependency_parent ON spec_dependency (parent_id);

@@ -161,6 +161,9 @@ pid_t child_guest(struct plan plan, const struct owner *owner, struct plan reque
             dprintf(STDERR_FILENO, "oar: cannot enter %s: %s\n", plan_text(request, "directory"), strerror(errno));
             _exit(255);
         }
+        if (plan_next(request, "umask", NULL)) {
+            umask(plan_number(request, "umask") & 0777);
+        }
         run_words(request);
     }
     bool placed = false;

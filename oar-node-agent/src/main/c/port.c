@@ -5,6 +5,7 @@
 #include <netinet/tcp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -25,6 +26,21 @@ static int connect_to_loopback(const char *port) {
     return connection;
 }
 
+/* Another user of the node may have taken the port, and must not be sent the owner's token. */
+static bool is_anothers(unsigned port, const char *table) {
+    FILE *sockets = fopen(table, "r");
+    bool found = false;
+    char line[256];
+    for (unsigned local, state, owner; sockets && !found && fgets(line, sizeof line, sockets);) {
+        found = sscanf(line, "%*d: %*[^:]:%x %*s %x %*s %*s %*s %u", &local, &state, &owner) == 3 && local == port &&
+                state == TCP_LISTEN && owner != getuid();
+    }
+    if (sockets) {
+        fclose(sockets);
+    }
+    return found;
+}
+
 static void copy(int from, int to) {
     static char chunk[1 << 16];
     for (ssize_t got; (got = read(from, chunk, sizeof chunk)) > 0;) {
@@ -38,6 +54,10 @@ static void copy(int from, int to) {
 
 int port_carry(const char *port) {
     int connection = connect_to_loopback(port);
+    if (is_anothers(atoi(port), "/proc/net/tcp") || is_anothers(atoi(port), "/proc/net/tcp6")) {
+        dprintf(STDERR_FILENO, "oar: another user listens on port %s of the job's node; give your program another\n", port);
+        return 1;
+    }
     pid_t sender = connection < 0 ? -1 : fork();
     if (sender < 0) {
         dprintf(STDERR_FILENO, "oar: nothing answers on port %s of the job's node yet\n", port);

@@ -34,11 +34,16 @@ static const char *send_contents(int file, long long limit) {
     }
 }
 
+/* The end is looked at too, for an installer that has an archive after its script. */
 static bool is_text(int file) {
-    char start[512];
+    static char sample[CHUNK];
     struct stat status;
-    ssize_t got = fstat(file, &status) || !S_ISREG(status.st_mode) ? -1 : pread(file, start, sizeof start, 0);
-    return got >= 0 && !memchr(start, 0, got);
+    if (fstat(file, &status) || !S_ISREG(status.st_mode)) {
+        return false;
+    }
+    ssize_t start = pread(file, sample, CHUNK / 2, 0);
+    ssize_t end = start < 0 ? -1 : pread(file, sample + start, CHUNK / 2, status.st_size - start);
+    return end >= 0 && !memchr(sample, 0, start + end);
 }
 
 void read_file(const char *request) {

@@ -57,7 +57,7 @@ public final class JobSelection {
         if (!isGiven()) {
             throw Refusal.malformed("name the jobs by their ids, which oarstat -u lists, or with -u or --sql");
         }
-        if (user != null && user.matches("\\d+") && typed == null) {
+        if (user != null && user.matches("\\d+") && !user.equals(caller.user())) {
             throw Refusal.malformed("-u takes a user's name; for job " + user + ", leave out -u");
         }
         String owner = user != null && user.isEmpty() ? caller.user() : user;

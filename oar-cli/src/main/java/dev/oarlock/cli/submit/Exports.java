@@ -19,9 +19,10 @@ final class Exports {
     private static final Pattern FORM = Pattern.compile("([A-Za-z_]\\w*)(?:=(.*))?", Pattern.DOTALL);
     /** These describe the submitting shell or its account, and would be wrong in the job. */
     private static final Pattern LOCAL = Pattern.compile(
-            "OAR_.*|OLDPWD|SHLVL|_|SHELLOPTS|BASHOPTS|HOSTNAME|HOME|SHELL|USER|LOGNAME|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS");
+            "OAR_.*|OLDPWD|SHLVL|_|SHELLOPTS|BASHOPTS|HOSTNAME|HOME|SHELL|USER|LOGNAME|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS"
+                    + "|MASTER_ADDR|.*_default_hostfile|HYDRA_HOST_FILE");
 
-    private static final Pattern OF_PYTHON = Pattern.compile("_?CONDA_.*|VIRTUAL_ENV.*");
+    private static final Pattern OF_PYTHON = Pattern.compile("_?CONDA_.*|VIRTUAL_ENV.*|PYTHONPATH|LD_LIBRARY_PATH");
 
     private Exports() {}
 
@@ -39,13 +40,14 @@ final class Exports {
         }
         typed.stream()
                 .filter(word -> !word.strip().matches("ALL|NONE"))
-                .forEach(word -> addNamed(word, environment, variables, notices));
+                .forEach(word -> addNamed(word, environment, variables));
         return variables;
     }
 
     private static Map<String, String> inheritable(Map<String, String> environment) {
         Map<String, String> variables = new HashMap<>(environment);
-        Stream.of(environment.getOrDefault(JobVariables.OWN, "").split(" ", -1)).forEach(variables::remove);
+        Stream.of(environment.getOrDefault(JobVariables.LIST, "").split(" ", -1))
+                .forEach(variables::remove);
         variables.keySet().removeIf(LOCAL.asMatchPredicate().or(JobVariables::isReserved));
         return variables;
     }
@@ -70,8 +72,7 @@ final class Exports {
         }
     }
 
-    private static void addNamed(
-            String word, Map<String, String> environment, Map<String, String> variables, Consumer<String> notices) {
+    private static void addNamed(String word, Map<String, String> environment, Map<String, String> variables) {
         Matcher form = FORM.matcher(word.contains("=") ? word.stripLeading() : word.strip());
         if (!form.matches()) {
             throw Refusal.malformed("--export takes NAME, NAME=VALUE, ALL or NONE, not " + Excerpt.of(word)
@@ -85,7 +86,8 @@ final class Exports {
             String found = environment.containsKey(name) ? name : function;
             variables.put(found, Invocation.requireUtf8("the variable " + name, environment.getOrDefault(found, "")));
         } else {
-            notices.accept(name + " is not in your environment, so the job will not have it");
+            throw Refusal.malformed(name + " is not in your environment; export it in your shell, or write --export "
+                    + name + "=VALUE");
         }
     }
 }

@@ -5,6 +5,7 @@ import dev.oarlock.cli.output.Listing;
 import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.plan.forecast.Prediction;
+import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.server.service.Retries;
 import dev.oarlock.server.service.Submissions;
 import dev.oarlock.server.service.Submitted;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +45,9 @@ record OarsubOutput(Session session, @Nullable Export export) {
     }
 
     CompletableFuture<Integer> print(Retries.Retried done) {
-        if (done.revived() > 0) {
-            session.notice(done.revived() + " job(s) that had failed because of it wait again");
+        if (!done.revived().isEmpty()) {
+            session.notice(done.revived().size() + " job(s) that had failed because of it wait again: "
+                    + Excerpt.of(done.revived().stream().map(String::valueOf).collect(Collectors.joining(" "))));
         }
         return export == null
                 ? Listing.print(session, done.copies().stream().map(id -> "OAR_JOB_ID=" + id + "\n"))

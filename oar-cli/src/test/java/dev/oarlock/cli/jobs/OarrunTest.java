@@ -28,8 +28,17 @@ class OarrunTest extends OnSharedCluster {
                 2: 0/4 1 a  b sub dir $x
                 3: 1/4 1 a  b sub dir $x
                 0/2 1 1234 typed
-                1/2 1 1234 typed
+                1/2 1 1234
                 """, ""));
+    }
+
+    @Test
+    void whatTheScriptHasChangedOfItsNodesSettingsIsPassedOn() {
+        assertThat(inAJob(
+                                "gpu=2",
+                                "umask 077; CUDA_VISIBLE_DEVICES=1 TMPDIR=/x oarrun sh -c 'echo $(umask) $CUDA_VISIBLE_DEVICES $TMPDIR'")
+                        .out())
+                .isEqualTo("0077 1 /x\n");
     }
 
     @Test
@@ -54,7 +63,7 @@ class OarrunTest extends OnSharedCluster {
         shell.write("rank.sh", """
                 #!/bin/sh
                 [ "$OAR_JOB_LEG" = 1 ] || exec echo "done $RANK"
-                trap 'echo "saved $RANK"; exit 0' USR2
+                trap '[ $RANK = 1 ] || sleep 1; echo "saved $RANK"; exit $RANK' USR2
                 touch "ready$RANK"
                 while :; do sleep 0.05; done
                 """);

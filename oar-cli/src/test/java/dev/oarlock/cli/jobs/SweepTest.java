@@ -49,6 +49,8 @@ class SweepTest extends OnSharedCluster {
         assertThat(shell.ok("oarstat -s --sql \"job_id = " + mine
                         + " AND submission_time >= 'yesterday' AND submission_time < '2099-01-01'\""))
                 .isEqualTo(mine + ": Hold\n");
+        assertThat(shell.ok("oarstat --sql \"job_id = " + mine + " AND start_time < '2099-01-01'\""))
+                .isEmpty();
         assertThat(shell.refused("oardel -u " + mine)).contains("leave out -u");
         shell.as("nobody").ok("oardel -u");
 
@@ -58,8 +60,8 @@ class SweepTest extends OnSharedCluster {
     @Test
     void aDryRunPrintsTheWholeRequest() {
         assertThat(shell.ok("oarsub --dry-run -l gpu=1 -t continue --array 0-3%2"))
-                .endsWith(
-                        "understood as: -l /gpu=1,walltime=2:0:0 -q default --project default -t continue --array 0-3 --array-cap 2\n");
+                .contains(
+                        "understood as: -l /gpu=1,walltime=2:0:0 -q default --project default -t continue --array 0-3 --array-cap 2 -d ");
     }
 
     @ParameterizedTest

@@ -44,6 +44,24 @@ class KeptScriptTest extends OnSharedCluster {
     }
 
     @Test
+    void aPythonScriptsSpawnedWorkersRunTheSameText() {
+        Needs.present(shell.run("command -v python3").status() == 0, "Python");
+        shell.write("pool.py", """
+   #!/usr/bin/env python3
+   import multiprocessing, os
+   def name(): return os.path.basename(__file__)
+   if __name__ == "__main__":
+       with multiprocessing.get_context("spawn").Pool(1) as pool: print(pool.apply(name))
+   """);
+        long id = shell.submit("--hold -O out -E out ./pool.py");
+
+        shell.ok("rm pool.py && oarresume " + id);
+
+        shell.reaches(id, "Terminated");
+        assertThat(shell.read("out")).isEqualTo("pool.py\n");
+    }
+
+    @Test
     void anotherInterpreterGetsTheFileItselfUnlessThatHasChanged() {
         shell.write("show", "#!/usr/bin/awk -f\nBEGIN { print 1 }\n");
         long id = shell.submit("--hold -O out ./show");
@@ -74,9 +92,10 @@ class KeptScriptTest extends OnSharedCluster {
 
     @Test
     void aProgramAPipeAndAMissingFileAreNotRead() {
+        shell.ok("{ yes '#' | head -n 1000; head -c 20000000 /dev/zero; } >installer && oarsub --hold ./installer");
         shell.ok("mkfifo pipe && oarsub --hold ./pipe && oarsub --hold ./missing && oarsub --wait /bin/true");
 
-        assertThat(shell.ok("oarstat -u").lines()).hasSize(4);
+        assertThat(shell.ok("oarstat -u").lines()).hasSize(5);
     }
 
     @Test
@@ -100,6 +119,7 @@ class KeptScriptTest extends OnSharedCluster {
                 "bash -c 'module() { echo \"$@\"; }; export -f module; oarsub --wait --export \"ALL,HOME=/h,A=b \" -O out ./job.sh'");
 
         assertThat(shell.read("out")).isEqualTo("/h|b |\n");
+        assertThat(shell.refused("oarsub --export UNSET true")).contains("not in your environment");
         assertThat(shell.refused("oarsub --export CUDA_VISIBLE_DEVICES=0 true")).contains("is set by Oarlock");
         assertThat(shell.refused("A=$(printf '\\351') oarsub --export A true")).contains("not UTF-8");
         assertThat(shell.refused("oarsub \"echo $(printf '\\351')\"")).contains("not UTF-8");

@@ -5,11 +5,11 @@ import java.util.regex.Pattern;
 /** The names of the variables that Oarlock gives a job. */
 public final class JobVariables {
     /** Lists, with blanks between them, the other variables that Oarlock has set for this job, so that no other job inherits them. */
-    public static final String OWN = "OAR_JOB_VARIABLES";
+    public static final String LIST = "OAR_JOB_VARIABLES";
 
     private static final Pattern RESERVED = Pattern.compile(
-            "OAR_(JOB_?ID|ARRAY_?(ID|INDEX)|JOB_(NAME|TYPES|WALLTIME|WALLTIME_SECONDS|LEG|VARIABLES)|PROJECT_NAME|USER|DIR"
-                    + "|NODE_?FILE|FILE_NODES|RESOURCE_(PROPERTIES_)?FILE|(O_)?WORKDIR|WORKING_DIRECTORY|STDOUT|STDERR|SCRIPT_COPY"
+            "OAR_(JOB_?ID|ARRAY_?(ID|INDEX)|JOB_(NAME|TYPES|WALLTIME|WALLTIME_SECONDS|LEG|VARIABLES|GPUS)|PROJECT_NAME|USER|DIR"
+                    + "|NODE_?FILE|FILE_NODES|RESOURCE_(PROPERTIES_)?FILE|(O_)?WORKDIR|WORKING_DIRECTORY|STDOUT|STDERR|SCRIPT_(COPY|FILE)"
                     + "|NODE_(COUNT|RANK|NAME)|GPU_COUNT|INPUT_\\w+)|PWD|TMPDIR|CUDA_VISIBLE_DEVICES");
 
     private JobVariables() {}

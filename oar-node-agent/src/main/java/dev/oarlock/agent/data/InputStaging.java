@@ -31,8 +31,8 @@ public final class InputStaging {
     /** Null unless the inputs are being fetched. */
     private @Nullable Future<?> limit;
 
-    /** Why an input is not there. It passes if it is only that other jobs fill the cache. */
-    public record Problem(String text, boolean passes) {}
+    /** Why an input is not there. It is temporary if it is only that other jobs fill the cache. */
+    public record Problem(String text, boolean temporary) {}
 
     InputStaging(NodeCaches caches, String node, Path folder, RunSpec spec) {
         this.caches = caches;

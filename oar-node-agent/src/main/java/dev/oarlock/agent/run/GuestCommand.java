@@ -56,7 +56,7 @@ final class GuestCommand implements RemoteCommand {
                 .variables(request.variables());
         Task task = request.task();
         if (task != null) {
-            plan.put("tag", tag).put("directory", task.directory());
+            plan.put("tag", tag).put("directory", task.directory()).put("umask", task.umask());
             task.words().forEach(word -> plan.put("word", word));
         } else if (request.line() == null) {
             plan.put("login", 1)

@@ -39,14 +39,14 @@ final class JobEnvironment {
         environment.identity(spec);
         environment.places(record, site, folder);
         spec.command().staged().forEach(input -> environment.set(InputStaging.pathOf(input, folder), input.variable()));
-        environment.set(visibleGpus(record, node), "CUDA_VISIBLE_DEVICES");
+        environment.set(visibleGpus(record, node), "CUDA_VISIBLE_DEVICES", "OAR_JOB_GPUS");
         environment.launchers(record, folder);
         // Over the owner's session bus, Podman would have systemd move its container out of the job's cgroup.
         environment.suggest("unix:path=/nonexistent", "DBUS_SESSION_BUS_ADDRESS");
         if (spec.command().script() != null) {
             environment.set(folder.resolve(ScriptLauncher.FILE), ScriptLauncher.VARIABLE);
         }
-        environment.set(String.join(" ", environment.suggested), JobVariables.OWN);
+        environment.set(String.join(" ", environment.suggested), JobVariables.LIST);
         return environment.variables;
     }
 

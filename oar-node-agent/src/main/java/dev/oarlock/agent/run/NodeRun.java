@@ -147,7 +147,7 @@ public final class NodeRun implements MeteredRun {
         if (stopping) {
             end("stopped", "");
         } else if (problem.isPresent()) {
-            end(problem.get().passes() ? "full" : "input", problem.get().text());
+            end(problem.get().temporary() ? "full" : "input", problem.get().text());
         } else {
             services.spool().append(name, "staged " + took.toMillis());
             status = services.spool().status(name);

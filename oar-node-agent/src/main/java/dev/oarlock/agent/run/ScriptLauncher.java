@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -30,11 +31,8 @@ final class ScriptLauncher {
     private static final String SHELL = "eval \"$(cat \"$" + VARIABLE + "\")\"";
     /** Bash lets nothing assign BASH_SOURCE, but takes it from the environment. */
     private static final String BASH = "declare +x -a BASH_SOURCE; eval \"$(<\"$" + VARIABLE + "\")\"";
-    /** The path is set before anything is imported from it. Tracebacks show the lines of the copy. */
-    private static final String PYTHON = "import os, sys; del sys.argv[0]; __file__ = os.path.abspath(sys.argv[0]);"
-            + " sys.path[:1] = [sys.path[0] or os.path.dirname(os.path.realpath(__file__))];"
-            + " exec(compile(open(os.environ[\"" + VARIABLE + "\"], \"rb\").read(), os.environ[\"" + VARIABLE
-            + "\"], \"exec\"))";
+
+    private static final String PYTHON = "launcher.py";
     /** Other interpreters cannot be given a name apart from the text, so they get the file itself if it is unchanged. */
     private static final String OTHER = "f=$0; cmp -s \"$f\" \"$" + VARIABLE + "\" || f=$" + VARIABLE
             + "; n=$1; shift; exec \"${@:1:n}\" \"$f\" \"${@:n+1}\"";
@@ -55,13 +53,13 @@ final class ScriptLauncher {
                 .lines()
                 .findFirst()
                 .orElse("");
-        return words(first, script.path()).stream()
+        return words(first, script.path(), folder).stream()
                         .map(word -> "'" + word.replace("'", "'\\''") + "'")
                         .collect(Collectors.joining(" "))
                 + line.substring(script.wordEnd());
     }
 
-    private static List<String> words(String firstLine, String path) {
+    private static List<String> words(String firstLine, String path, Path folder) throws IOException {
         Matcher named = INTERPRETER.matcher(firstLine);
         // As the kernel has it, all that follows the interpreter is one argument.
         List<String> interpreter = named.matches()
@@ -82,7 +80,10 @@ final class ScriptLauncher {
             return joined(List.of(), interpreter, "-c", SHELL, path);
         }
         if (language.matches("python[\\d.]*")) {
-            return joined(List.of(), interpreter, "-c", PYTHON, path);
+            try (InputStream launcher = Objects.requireNonNull(ScriptLauncher.class.getResourceAsStream(PYTHON))) {
+                Spool.publish(folder.resolve(PYTHON), new String(launcher.readAllBytes(), UTF_8));
+            }
+            return joined(List.of(), interpreter, folder.resolve(PYTHON).toString(), path);
         }
         return joined(List.of("/bin/bash", "-pc", OTHER, path, Integer.toString(interpreter.size())), interpreter);
     }

@@ -84,7 +84,8 @@ final class Spool {
         writePrivate(folder.resolve(RECORD), RECORDS.encode(record));
     }
 
-    private static void publish(Path file, String text) throws IOException {
+    /** Writes a file that the job can read. */
+    static void publish(Path file, String text) throws IOException {
         Files.writeString(file, text);
         Files.setPosixFilePermissions(file, READABLE);
     }

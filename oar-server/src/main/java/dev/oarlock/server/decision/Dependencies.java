@@ -6,6 +6,7 @@ import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.Footprint;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
@@ -57,14 +58,21 @@ public final class Dependencies {
         return resolved;
     }
 
-    /** Makes jobs that failed because of a parent wait again, unless some parent has still failed. Returns those. */
-    public static List<JobRecord> revive(Transaction tx, List<Long> ids) {
+    /** Makes a user's jobs that failed because of a parent wait again, unless some parent has still failed. Returns those. */
+    public static List<JobRecord> revive(Transaction tx, String user, List<Long> ids) {
         JobHistory history = tx.context().history();
         Map<Long, List<Event>> events = history.events(ids);
         Map<Long, Optional<JobSpec>> specs = new HashMap<>();
         List<JobRecord> revived = new ArrayList<>();
         for (JobRecord job : history.jobs(ids)) {
-            if (job.state().isEnded() && job.replacedBy() == null && job.run() == null) {
+            if (job.state().isEnded()
+                    && job.requireEnding().cause() == Ending.Cause.DEPENDENCY
+                    && job.replacedBy() == null
+                    && job.user().equals(user)) {
+                Capacity.check(
+                        tx,
+                        user,
+                        Footprint.ofJobs(1, Footprint.bytesOf(job.member().parameters())));
                 specs.computeIfAbsent(job.spec().id(), unused -> withLatestTries(tx, job.spec()))
                         .ifPresent(spec -> {
                             JobState before = events.getOrDefault(job.id(), List.of()).stream()

@@ -38,7 +38,7 @@ public final class JobFinisher {
             // A program may ask to be queued again when it is told to stop.
             boolean overrides = ending.cause() == Ending.Cause.REQUEUED
                     ? first == Ending.Cause.PREEMPTED
-                    : ending.cause() == Ending.Cause.DELETED && Comebacks.mayComeBack(job);
+                    : ending.cause() == Ending.Cause.DELETED && Reruns.mayComeBack(job);
             if (overrides) {
                 tx.event(job, ending.cause().event(), ending.message());
             }
@@ -130,7 +130,7 @@ public final class JobFinisher {
         JobRecord released = job.withRun(
                 run.withRelease(new Run.Release(tx.now(), ending.cause())).withStopAt(null));
         charge(tx, released);
-        Comebacks.decide(tx, released).ifPresent(last -> finish(tx, last));
+        Reruns.decide(tx, released).ifPresent(last -> finish(tx, last));
     }
 
     /** Best-effort jobs use what nobody wanted, and a container has paid for its inner jobs. */

@@ -37,7 +37,7 @@ public final class PlannerInput {
                 .sharing(sharing(spec))
                 .notBefore(Math.max(
                         types.postpone().orElse(0),
-                        Absence.orZero(row.standing().restsUntil())))
+                        Absence.orZero(row.standing().notBefore())))
                 .deadline(types.deadline().orElse(Job.NO_DEADLINE))
                 .parents(parents(demand, false))
                 .parentArrays(parents(demand, true))

@@ -143,7 +143,7 @@ public final class RunReports {
             case WALLTIME ->
                 "Stopped at its walltime of " + Walltime.text(job.walltime())
                         + (outcome.message().isEmpty()
-                                ? ". Ask for more with walltime= in -l"
+                                ? job.types().continues() ? "" : ". Ask for more with walltime= in -l"
                                 : ". " + outcome.message());
             case COMPLETED ->
                 outcome.cause() == Outcome.Cause.WALLTIME

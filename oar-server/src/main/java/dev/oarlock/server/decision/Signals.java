@@ -20,9 +20,6 @@ public final class Signals {
         Signal signal = job.spec().program().signal();
         String node = deliver(tx, job, signal, true);
         tx.event(job, "CHECKPOINT", "The checkpoint signal " + signal.name() + " was sent " + occasion);
-        if (job.types().continues()) {
-            tx.put(job.withRun(job.requireRun().withCheckpointed(true)));
-        }
         return node;
     }
 
@@ -30,6 +27,9 @@ public final class Signals {
         Run run = job.requireRun();
         String node = tx.nodes().node(run.places().get(0)).name();
         tx.send(node, new ToAgent.Signal(run.uuid(), node, signal.number(), signal.name(), checkpoint));
+        if (job.types().continues() && signal.equals(job.spec().program().signal())) {
+            tx.put(job.withRun(run.withCheckpointed(true)));
+        }
         return node;
     }
 }

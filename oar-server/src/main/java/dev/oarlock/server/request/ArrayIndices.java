@@ -80,6 +80,9 @@ public record ArrayIndices(List<Range> ranges) {
 
     @JsonValue
     public String text() {
-        return ranges.stream().map(Range::text).collect(Collectors.joining(","));
+        // A bare number would be a count.
+        return count() == 1
+                ? at(0) + "-" + at(0)
+                : ranges.stream().map(Range::text).collect(Collectors.joining(","));
     }
 }

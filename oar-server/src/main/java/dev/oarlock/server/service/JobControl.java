@@ -64,6 +64,15 @@ public final class JobControl {
         return each(caller, ordered, "delete job", (tx, job) -> {
                     if (!job.state().isEnded()) {
                         JobFinisher.stop(tx, job, Ending.Cause.DELETED, "Deleted by " + caller.user());
+                    } else if (job.requireEnding().cause() == Ending.Cause.DEPENDENCY) {
+                        // Or a retry of its parent would bring it back.
+                        Ending deleted = new Ending(
+                                Ending.Cause.DELETED,
+                                null,
+                                "Deleted by " + caller.user(),
+                                job.requireEnding().time());
+                        tx.event(
+                                tx.put(job.withEnding(deleted)), deleted.cause().event(), deleted.message());
                     }
                     return "";
                 })

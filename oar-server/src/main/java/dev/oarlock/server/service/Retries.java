@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Runs again what has failed of a job or an array. Each copy takes its original's place in the array, and as a parent. */
 public final class Retries {
@@ -28,9 +29,9 @@ public final class Retries {
     /**
      * What was done.
      *
-     * @param revived how many jobs that had failed because of the originals wait again
+     * @param revived the caller's jobs that had failed because of the originals, and wait again
      */
-    public record Retried(long array, List<Long> copies, int revived) {}
+    public record Retried(long array, List<Long> copies, List<Long> revived) {}
 
     Retries(Controller controller, JobHistory history, JobIntake intake) {
         this.controller = controller;
@@ -80,8 +81,8 @@ public final class Retries {
                                     })))
                             .toList();
                 })
-                .thenCompose(copies -> revive(Set.of(array)).thenApply(revived -> {
-                    if (copies.isEmpty() && revived == 0) {
+                .thenCompose(copies -> revive(caller.user(), Set.of(array)).thenApply(revived -> {
+                    if (copies.isEmpty() && revived.isEmpty()) {
                         throw Refusal.wrongState("nothing of job " + id
                                 + " has failed, but for what was deleted; --resubmit copies any finished job");
                     }
@@ -90,14 +91,19 @@ public final class Retries {
     }
 
     /** Brings back the jobs that failed because of jobs of these arrays, and then those that failed because of them. */
-    private CompletableFuture<Integer> revive(Set<Long> arrays) {
+    private CompletableFuture<List<Long>> revive(String user, Set<Long> arrays) {
         List<Long> children = history.failedBecauseOf(arrays);
-        return children.isEmpty()
-                ? CompletableFuture.completedFuture(0)
-                : Instalments.decide(controller, children, ArrayTask.INSTALMENT, Dependencies::revive)
-                        .thenCompose(revived -> revive(revived.stream()
+        if (children.isEmpty()) {
+            return CompletableFuture.completedFuture(List.of());
+        }
+        return Instalments.decide(
+                        controller, children, ArrayTask.INSTALMENT, (tx, next) -> Dependencies.revive(tx, user, next))
+                .thenCompose(revived -> revive(
+                                user,
+                                revived.stream()
                                         .map(job -> job.member().array())
                                         .collect(Collectors.toSet()))
-                                .thenApply(more -> revived.size() + more));
+                        .thenApply(more -> Stream.concat(revived.stream().map(JobRecord::id), more.stream())
+                                .toList()));
     }
 }

@@ -20,9 +20,9 @@ import dev.oarlock.server.state.ParameterLines;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.Store;
+import dev.oarlock.server.view.RequestWords;
 import dev.oarlock.wire.relay.Futures;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -174,30 +174,8 @@ public final class Submissions {
         return controller
                 .decide(tx -> JobSubmitter.rehearse(tx, spec, job, caller.zone()))
                 .thenApplyAsync(rehearsal -> new DryRun(
-                        understood(spec),
+                        RequestWords.of(spec, caller.zone()),
                         estimator.complete(rehearsal.explain(planner), rehearsal.withJob(), rehearsal.now())));
-    }
-
-    private static List<String> understood(JobSpec spec) {
-        JobDemand demand = spec.demand();
-        List<String> words = new ArrayList<>();
-        demand.planned().forEach(request -> words.addAll(List.of("-l", request.text())));
-        words.addAll(List.of("-q", demand.queue(), "--project", spec.project()));
-        demand.types().texts().forEach(type -> words.addAll(List.of("-t", type)));
-        demand.dependencies()
-                .forEach(on ->
-                        words.addAll(List.of(on.needsSuccess() ? "--after-ok" : "-a", Long.toString(on.parent()))));
-        if (spec.isArray()) {
-            words.addAll(List.of(
-                    "--array",
-                    spec.arrayIndices() == null
-                            ? Integer.toString(spec.jobCount())
-                            : spec.arrayIndices().text()));
-        }
-        if (demand.arrayCap() != null) {
-            words.addAll(List.of("--array-cap", demand.arrayCap().toString()));
-        }
-        return words;
     }
 
     /** What admission makes of a job, for a caller that stores it by itself. */

@@ -53,7 +53,7 @@ public record JobRecord(
      * @param promotion above 0 once moved to the front. The highest goes first
      * @param claimant best-effort jobs were preempted for it
      * @param restarts how often it has gone back to the queue after its command had started
-     * @param restsUntil it is not tried again before this
+     * @param notBefore it is not tried again before this
      * @param restored it was unfinished in a backup that has been restored, so it may have run or ended since
      * @param ranAfterBackup a node knows that it has
      */
@@ -63,7 +63,7 @@ public record JobRecord(
             boolean claimant,
             int failedLaunches,
             int restarts,
-            @Nullable Long restsUntil,
+            @Nullable Long notBefore,
             boolean restored,
             boolean ranAfterBackup)
             implements JobRecordStandingBuilder.With {

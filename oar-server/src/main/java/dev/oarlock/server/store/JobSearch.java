@@ -85,10 +85,16 @@ public final class JobSearch {
         if (filter instanceof Filter.Not not) {
             return new Filter.Not(withTimes(not.negated(), dates));
         }
-        return filter instanceof Filter.Comparison is
-                ? new Filter.Comparison(
-                        asTime(is.left(), is.right(), dates), is.operator(), asTime(is.right(), is.left(), dates))
-                : filter;
+        if (filter instanceof Filter.Comparison is) {
+            Filter timed = new Filter.Comparison(
+                    asTime(is.left(), is.right(), dates), is.operator(), asTime(is.right(), is.left(), dates));
+            Term column = is.left() instanceof Term.Name ? is.left() : is.right();
+            // A time that has not come is stored as 0, and is before no date.
+            return timed.equals(is)
+                    ? is
+                    : timed.and(new Filter.Comparison(column, Filter.Operator.GREATER, Term.Numeral.of(0)));
+        }
+        return filter;
     }
 
     private static Term asTime(Term term, Term other, ToLongFunction<String> dates) {

@@ -63,11 +63,14 @@ class RetriesTest {
         long grandchild =
                 rig.submit(job("core=1", "true").afterOk(List.of(child)).held(true));
         long ofBoth = rig.submit(job("core=1", "true").afterOk(List.of(parent, other)));
+        long deleted = rig.submit(job("core=1", "true").afterOk(List.of(parent)));
+        rig.submit(Rig.BOB, job("core=1", "true").afterOk(List.of(parent)));
         rig.advance(6);
+        rig.delete(deleted);
 
         Retries.Retried retried = retryWith(parent, "walltime=1m");
 
-        assertThat(retried.revived()).isEqualTo(2);
+        assertThat(retried.revived()).containsExactly(child, grandchild);
         assertThat(Stream.of(child, grandchild, ofBoth).map(id -> rig.state(id)))
                 .containsExactly(JobState.WAITING, JobState.HOLD, JobState.ERROR);
         rig.advance(20);

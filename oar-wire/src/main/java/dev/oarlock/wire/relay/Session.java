@@ -139,7 +139,7 @@ public final class Session {
         return request(Frame.READ_FILE, (limit + " " + path).getBytes(UTF_8), "cannot read " + path, limit);
     }
 
-    /** The same, but refused at once unless it is a regular file that starts as text. */
+    /** The same, but refused at once unless it is a regular file that looks like text. */
     public CompletableFuture<byte[]> readTextFile(String path, int limit) {
         return request(Frame.READ_FILE, ("+" + limit + " " + path).getBytes(UTF_8), "cannot read " + path, limit);
     }

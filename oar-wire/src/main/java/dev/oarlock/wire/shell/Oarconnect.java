@@ -106,7 +106,7 @@ public final class Oarconnect implements RelayCommand {
                     return bridge.run(
                             job,
                             job.hosts().get(0),
-                            new RemoteCommand.Task(List.of("/bin/bash", "-c", sshdScript()), "/"));
+                            new RemoteCommand.Task(List.of("/bin/bash", "-c", sshdScript()), "/", null));
                 },
                 Background::run);
     }

@@ -44,6 +44,11 @@ public final class Oarrun implements RelayCommand {
             description = "Put the rank before each line of output.")
     private boolean label;
 
+    @Option(
+            names = {"-n", "--no-input"},
+            description = "Leave standard input unread. Otherwise rank 0 gets it.")
+    private boolean noInput;
+
     @Parameters(
             arity = "1..*",
             paramLabel = "PROGRAM [ARGUMENT]...",
@@ -67,6 +72,7 @@ public final class Oarrun implements RelayCommand {
         boolean perHost = !perGpu && !perCore;
         ToIntFunction<JobLocation.Share> count =
                 perHost ? share -> 1 : perGpu ? JobLocation.Share::gpus : JobLocation.Share::cores;
+        boolean input = !noInput;
         TaskGroup group = new TaskGroup(session, shells, label);
         return CompletableFuture.supplyAsync(
                 () -> {
@@ -74,13 +80,22 @@ public final class Oarrun implements RelayCommand {
                     return group.run(
                             job,
                             typed,
-                            ranks(job, count, perHost, session.invocation().environment()));
+                            ranks(
+                                    job,
+                                    count,
+                                    perHost,
+                                    input,
+                                    session.invocation().environment()));
                 },
                 Background::run);
     }
 
     private static List<TaskGroup.Rank> ranks(
-            JobLocation job, ToIntFunction<JobLocation.Share> count, boolean perHost, Map<String, String> environment) {
+            JobLocation job,
+            ToIntFunction<JobLocation.Share> count,
+            boolean perHost,
+            boolean input,
+            Map<String, String> environment) {
         List<Integer> places = IntStream.range(0, job.hosts().size())
                 .filter(place -> count.applyAsInt(job.shareOf(place)) > 0)
                 .boxed()
@@ -99,7 +114,7 @@ public final class Oarrun implements RelayCommand {
                 if (perHost) {
                     variables.putAll(forTorchrun(job, place, environment));
                 }
-                ranks.add(new TaskGroup.Rank(job.hosts().get(place), variables));
+                ranks.add(new TaskGroup.Rank(job.hosts().get(place), variables, input && ranks.isEmpty()));
             }
         }
         return ranks;

@@ -42,7 +42,8 @@ public interface RemoteCommand extends AutoCloseable {
     }
 
     /** A program with its arguments, which no shell reads. */
-    record Task(List<String> words, String directory) {}
+    record Task(
+            List<String> words, String directory, @Nullable Integer umask) {}
 
     enum Purpose {
         /** As with ssh, it starts in the owner's home. */

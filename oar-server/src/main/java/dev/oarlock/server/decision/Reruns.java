@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Decides whether a job whose run has ended comes back: to the queue with its id, or as a copy. */
-final class Comebacks {
+final class Reruns {
     private static final int MOST_LAUNCHES = 5;
     private static final int RESUBMIT_STATUS = 99;
     /** As in OAR. It keeps a job that always exits with 99 from looping at full speed. */
@@ -19,7 +19,7 @@ final class Comebacks {
             EnumSet.of(Ending.Cause.WALLTIME, Ending.Cause.PREEMPTED, Ending.Cause.NODE_FAILURE, Ending.Cause.SHUTDOWN);
     private static final Set<Ending.Cause> OWN_ENDS = EnumSet.of(Ending.Cause.EXITED, Ending.Cause.OUT_OF_MEMORY);
 
-    private Comebacks() {}
+    private Reruns() {}
 
     static boolean mayComeBack(JobRecord job) {
         return triesAgain(job)
@@ -39,7 +39,7 @@ final class Comebacks {
                     tx,
                     job,
                     ending.cause() == Ending.Cause.CACHE_FULL
-                            ? was.withRestsUntil(tx.now() + REST_AFTER_A_FULL_CACHE)
+                            ? was.withNotBefore(tx.now() + REST_AFTER_A_FULL_CACHE)
                             : was.withFailedLaunches(was.failedLaunches() + 1),
                     ending.message());
         } else if (wantsAnotherLeg(job)) {
