@@ -1,7 +1,7 @@
 package dev.oarlock.cli.admin;
 
+import dev.oarlock.cli.backend.JobIds;
 import dev.oarlock.cli.backend.ServerCommand;
-import dev.oarlock.cli.jobs.JobIds;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.server.admin.Administration;
 import dev.oarlock.wire.relay.Session;

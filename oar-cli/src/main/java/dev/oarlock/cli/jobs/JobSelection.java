@@ -1,5 +1,6 @@
 package dev.oarlock.cli.jobs;
 
+import dev.oarlock.cli.backend.JobIds;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;

@@ -1,5 +1,6 @@
 package dev.oarlock.cli.jobs;
 
+import dev.oarlock.cli.backend.JobIds;
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Walltime;

@@ -1,9 +1,8 @@
 package dev.oarlock.cli.status;
 
 import dev.oarlock.cli.accounting.UsageSummary;
+import dev.oarlock.cli.backend.JobIds;
 import dev.oarlock.cli.backend.ServerCommand;
-import dev.oarlock.cli.jobs.JobIds;
-import dev.oarlock.cli.jobs.OutputFollower;
 import dev.oarlock.cli.output.Export;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;

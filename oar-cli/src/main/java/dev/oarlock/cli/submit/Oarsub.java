@@ -1,9 +1,9 @@
 package dev.oarlock.cli.submit;
 
+import dev.oarlock.cli.backend.JobIds;
 import dev.oarlock.cli.backend.ServerCommand;
-import dev.oarlock.cli.jobs.JobIds;
-import dev.oarlock.cli.jobs.OutputFollower;
 import dev.oarlock.cli.output.Export;
+import dev.oarlock.cli.status.OutputFollower;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.LimitSettings;

@@ -1,6 +1,6 @@
 package dev.oarlock.cli.submit;
 
-import dev.oarlock.cli.jobs.JobIds;
+import dev.oarlock.cli.backend.JobIds;
 import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.core.data.Input;
 import dev.oarlock.core.data.Inputs;

@@ -208,7 +208,7 @@ class RestTest {
             POST | /api/v1/jobs                 | {}                                       | 400 | no command
             POST | /api/v1/jobs                 | {"comand": "true"}                       | 400 | command
             POST | /api/v1/jobs                 | {"command": ["a", "b"]}                  | 400 | takes a text
-            POST | /api/v1/jobs                 | {"command": "true", "array": -1}         | 400 | whole number
+            POST | /api/v1/jobs                 | {"command": "true", "array": -1}         | 400 | 1 or more
             POST | /api/v1/jobs                 | {"command": "true", "array": 100001}     | 413 | limit
             POST | /api/v1/jobs                 | {"command": "true", "resources": "gpu=9"} | 422 | GPU
             POST | /api/v1/jobs                 | {"command": "true", "queue": "defalt"}   | 422 | default

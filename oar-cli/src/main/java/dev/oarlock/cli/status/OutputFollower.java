@@ -1,4 +1,4 @@
-package dev.oarlock.cli.jobs;
+package dev.oarlock.cli.status;
 
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;

@@ -1,4 +1,4 @@
-package dev.oarlock.cli.jobs;
+package dev.oarlock.cli.backend;
 
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
