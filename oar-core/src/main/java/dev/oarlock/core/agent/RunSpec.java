@@ -1,6 +1,8 @@
 package dev.oarlock.core.agent;
 
 import dev.oarlock.core.data.Input;
+import dev.oarlock.core.job.SignalTarget;
+import dev.oarlock.core.slurm.SlurmJob;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collections;
 import java.util.List;
@@ -89,6 +91,7 @@ public record RunSpec(
      * @param variables exported by the submitter. The job's own variables win over them
      * @param inputs null for none
      * @param script runs in the place of the line's first word
+     * @param slurm null unless it came through Slurm's commands. Its variables are all that the job's script gets of Slurm's
      */
     @RecordBuilder
     public record Command(
@@ -100,7 +103,8 @@ public record RunSpec(
             Map<String, String> variables,
             @Nullable List<Input> inputs,
             @Nullable KeptScript script,
-            @Nullable Integer umask)
+            @Nullable Integer umask,
+            @Nullable SlurmJob slurm)
             implements RunSpecCommandBuilder.With {
         public Command {
             variables = Collections.unmodifiableMap(new TreeMap<>(variables));
@@ -114,7 +118,7 @@ public record RunSpec(
                 String stdout,
                 String stderr,
                 Map<String, String> variables) {
-            this(line, interactive, directory, stdout, stderr, variables, null, null, null);
+            this(line, interactive, directory, stdout, stderr, variables, null, null, null, null);
         }
 
         /** What is to be on each node before the command starts. */
@@ -128,7 +132,16 @@ public record RunSpec(
      *
      * @param checkpointSeconds how long before the walltime the checkpoint signal is sent; 0 for never
      */
-    public record TimeLimits(long walltimeSeconds, int graceSeconds, long checkpointSeconds, int checkpointSignal) {}
+    public record TimeLimits(
+            long walltimeSeconds,
+            int graceSeconds,
+            long checkpointSeconds,
+            int checkpointSignal,
+            @Nullable SignalTarget checkpointTarget) {
+        public TimeLimits(long walltimeSeconds, int graceSeconds, long checkpointSeconds, int checkpointSignal) {
+            this(walltimeSeconds, graceSeconds, checkpointSeconds, checkpointSignal, null);
+        }
+    }
 
     /**
      * The job's part of one host.

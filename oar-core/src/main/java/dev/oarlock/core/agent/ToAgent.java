@@ -1,7 +1,9 @@
 package dev.oarlock.core.agent;
 
+import dev.oarlock.core.job.SignalTarget;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the server tells an agent. A message says what should be so, and may be repeated at any time: after a
@@ -32,11 +34,17 @@ public sealed interface ToAgent {
     record Stop(UUID run, String node) implements ToAgent {}
 
     /**
-     * Signals the command, so it goes to the first node only.
+     * Signals the command, on the first node, unless it has another target.
      *
      * @param name the signal's name without {@code SIG}, for the line on the job's stderr
      */
-    record Signal(UUID run, String node, int number, String name, boolean checkpoint) implements ToAgent {}
+    record Signal(
+            UUID run,
+            String node,
+            int number,
+            String name,
+            boolean checkpoint,
+            @Nullable SignalTarget target) implements ToAgent {}
 
     /** Stops every process of the run and its walltime clock. Answered with SUSPENDED. */
     record Suspend(UUID run, String node) implements ToAgent {}

@@ -68,7 +68,7 @@ public enum JobState {
 
     /**
      * The one table of legal changes. A job that has started leaves by way of Finishing, which lasts until its nodes
-     * are clean. It goes back to Waiting if it could not be launched, or is to go on in another leg. Only a job that failed because of a parent leaves Error, when that parent is tried again.
+     * are clean. It goes back to Waiting if it could not be launched, or is to go on in another leg. A job that has ended comes back only if somebody requeues it, or tries again the parent that it failed for.
      */
     private Set<JobState> successors() {
         return switch (this) {
@@ -82,7 +82,7 @@ public enum JobState {
             case FINISHING -> EnumSet.of(TERMINATED, ERROR, WAITING);
             case TO_ERROR -> EnumSet.of(ERROR);
             case ERROR -> EnumSet.of(WAITING, HOLD);
-            case TERMINATED -> EnumSet.noneOf(JobState.class);
+            case TERMINATED -> EnumSet.of(WAITING);
         };
     }
 }

@@ -12,6 +12,9 @@ public final class Walltime {
     /** Far beyond any job, and small enough that sums of walltimes and dates cannot overflow. */
     public static final long LONGEST = 100L * 365 * 24 * 3600;
 
+    /** What a job gets that wants no limit: a year. */
+    public static final long UNLIMITED = 365L * 24 * 3600;
+
     private static final Pattern CLOCK =
             Pattern.compile("(?:(\\d{1,12})-)?(\\d{1,12})(?::(\\d{1,12})(?::(\\d{1,12}))?)?");
     private static final String AMOUNT = "(\\d{1,12}(?:\\.\\d{1,6})?) *";

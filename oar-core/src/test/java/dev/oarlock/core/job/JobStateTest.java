@@ -3,6 +3,7 @@ package dev.oarlock.core.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -19,8 +20,8 @@ class JobStateTest {
             Resuming         | S | Running Finishing
             Finishing        | F | Waiting Terminated Error
             toError          | E | Error
-            Terminated       | T | ''
-            Error            | E | ''
+            Terminated       | T | Waiting
+            Error            | E | Waiting Hold
             """)
     void allowsOnlyTheseChanges(String name, char letter, String next) {
         JobState state = JobState.parse(name);
@@ -32,6 +33,6 @@ class JobStateTest {
                                 .map(JobState::text)
                                 .toList()))
                 .isEqualTo(next);
-        assertThat(state.isEnded()).isEqualTo(next.isEmpty());
+        assertThat(state.isEnded()).isEqualTo(List.of("Terminated", "Error").contains(name));
     }
 }
