@@ -429,6 +429,9 @@ components:
               array_cap: {type: integer}
               after: {$ref: "#/components/schemas/Ids"}
               after_ok: {$ref: "#/components/schemas/Ids"}
+              after_failure: {$ref: "#/components/schemas/Ids"}
+              after_start: {$ref: "#/components/schemas/Ids"}
+              singleton: {type: boolean}
               hold: {type: boolean}
               reservation: {type: [integer, string], description: "A time, or a date in the accounting time zone."}
               checkpoint: {type: integer}

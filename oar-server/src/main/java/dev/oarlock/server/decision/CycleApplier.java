@@ -104,6 +104,7 @@ public final class CycleApplier {
                         allocated,
                         JobState.TO_LAUNCH,
                         "Scheduled in the queue " + job.demand().queue()));
+        Dependencies.started(tx, job);
     }
 
     /** An instalment is about to end it, or to hold it. */

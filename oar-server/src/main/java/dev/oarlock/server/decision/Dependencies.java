@@ -2,8 +2,8 @@ package dev.oarlock.server.decision;
 
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.state.ArrayTask;
-import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
 import dev.oarlock.server.state.Footprint;
@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -33,16 +34,81 @@ public final class Dependencies {
         Set<Dependency> resolved = new LinkedHashSet<>();
         for (Dependency dependency : typed) {
             JobRecord parent = tx.job(dependency.parent());
-            boolean wholeArray = parent.spec().isArray() && parent.member().array() == parent.id();
+            boolean wholeArray = dependency.wholeArray()
+                    && parent.spec().isArray()
+                    && parent.member().array() == parent.id();
             while (!wholeArray && parent.replacedBy() != null) {
                 parent = tx.job(parent.replacedBy());
             }
-            resolved.add(new Dependency(parent.id(), wholeArray, dependency.needsSuccess()));
+            Dependency exact = new Dependency(parent.id(), wholeArray, dependency.milestone());
+            if (!hasStarted(tx, exact)) {
+                resolved.add(exact);
+            }
         }
         return List.copyOf(resolved);
     }
 
-    /** For a job that is submitted again: the same, and refuses if a parent that had to succeed has not. */
+    /** On all the unfinished jobs that have this one's owner and name. */
+    static List<Dependency> onNamesakes(Transaction tx, JobSpec spec) {
+        return tx.jobs().all().stream()
+                .filter(job -> job.user().equals(spec.user())
+                        && Objects.equals(job.spec().name(), spec.name()))
+                .map(job -> new Dependency(
+                        job.spec().isArray() ? job.member().array() : job.id(), true, Dependency.Milestone.END))
+                .distinct()
+                .toList();
+    }
+
+    /** The planner only knows how to wait for an end, so a dependency on a start is dropped once it is met. */
+    private static boolean hasStarted(Transaction tx, Dependency on) {
+        return on.milestone() == Dependency.Milestone.START
+                && unfinished(tx, on).allMatch(job -> job.state().holdsResources())
+                && isStored(tx, on);
+    }
+
+    private static Stream<JobRecord> unfinished(Transaction tx, Dependency on) {
+        return on.wholeArray() ? tx.jobs().inArray(on.parent()) : tx.jobs().get(on.parent()).stream();
+    }
+
+    private static boolean isStored(Transaction tx, Dependency on) {
+        return !on.wholeArray()
+                || tx.state().arrayTasks().isEmpty()
+                || tx.state()
+                        .arrayTask(tx.job(on.parent()).spec().payloadId())
+                        .filter(task -> task.jobsToStore() > 0)
+                        .isEmpty();
+    }
+
+    /** For a job that has just left the queue: lets those go that waited for no more than that. */
+    static void started(Transaction tx, JobRecord parent) {
+        for (JobSpec spec : followers(tx, parent)) {
+            // A large array that is being stored or ended is known by its spec, which must then stay.
+            if (tx.state().arrayTask(spec.id()).isEmpty()) {
+                replace(
+                        tx,
+                        spec,
+                        spec.demand().dependencies().stream()
+                                .filter(on -> !hasStarted(tx, on))
+                                .toList());
+            }
+        }
+    }
+
+    private static Set<JobSpec> followers(Transaction tx, JobRecord parent) {
+        Set<JobSpec> specs = new LinkedHashSet<>(tx.jobs().specsFollowing(parent.id()));
+        specs.addAll(tx.jobs().specsFollowing(parent.member().array()));
+        return specs;
+    }
+
+    private static void replace(Transaction tx, JobSpec spec, List<Dependency> dependencies) {
+        if (!dependencies.equals(spec.demand().dependencies())) {
+            JobSpec amended =
+                    spec.amended(tx.nextId(IdCounters.Kind.SPEC), spec.demand().withDependencies(dependencies));
+            tx.jobs().withSpec(spec.id()).forEach(child -> tx.put(child.withSpec(amended)));
+        }
+    }
+
+    /** For a job that is submitted again: the same, and refuses if a parent has missed its milestone. */
     static List<Dependency> stillPossible(Transaction tx, List<Dependency> stored) {
         List<Dependency> resolved = resolve(
                 tx,
@@ -50,10 +116,9 @@ public final class Dependencies {
                         .filter(on -> on.needsSuccess()
                                 || tx.context().history().job(on.parent()).isPresent())
                         .toList());
-        alreadyFailed(tx, resolved).ifPresent(parent -> {
+        missed(tx, resolved).ifPresent(ending -> {
             throw Refusal.wrongState(
-                    "it needs job " + parent.id() + " to succeed, and that job has not; oarsub --retry "
-                            + parent.member().array() + " runs it again, and what waited for it");
+                    ending.message() + "; oarsub --retry runs a failed job again, and what waited for it");
         });
         return resolved;
     }
@@ -92,7 +157,7 @@ public final class Dependencies {
 
     private static Optional<JobSpec> withLatestTries(Transaction tx, JobSpec spec) {
         List<Dependency> resolved = resolve(tx, spec.demand().dependencies());
-        if (alreadyFailed(tx, resolved).isPresent()) {
+        if (missed(tx, resolved).isPresent()) {
             return Optional.empty();
         }
         tx.state().arrayTask(spec.id()).ifPresent(task -> tx.put(task.withEnding(null)));
@@ -103,40 +168,61 @@ public final class Dependencies {
                                 tx.nextId(IdCounters.Kind.SPEC), spec.demand().withDependencies(resolved)));
     }
 
-    /** A parent that had to succeed, and has not. */
-    static Optional<JobRecord> alreadyFailed(Transaction tx, List<Dependency> dependencies) {
-        return dependencies.stream()
-                .filter(Dependency::needsSuccess)
-                .flatMap(on -> on.wholeArray()
-                        ? tx.context().history().firstFailure(on.parent()).stream()
-                        : Stream.of(tx.job(on.parent()))
-                                .filter(job -> job.state().isEnded() && !job.succeeded()))
-                .findFirst();
+    /** How a job ends if one of its parents can no longer reach its milestone. */
+    static Optional<Ending> missed(Transaction tx, List<Dependency> dependencies) {
+        for (Dependency on : dependencies) {
+            Optional<JobRecord> failed = on.needsSuccess() ? firstFailure(tx, on) : Optional.empty();
+            if (failed.isPresent()) {
+                return Optional.of(needed(tx, failed.get().id(), "succeed"));
+            }
+            if (cannotFail(tx, on)) {
+                return Optional.of(needed(tx, on.parent(), "fail"));
+            }
+        }
+        return Optional.empty();
     }
 
-    static Ending failure(JobRecord parent, long now) {
+    private static boolean cannotFail(Transaction tx, Dependency on) {
+        return on.milestone() == Dependency.Milestone.FAILURE
+                && unfinished(tx, on).findAny().isEmpty()
+                && isStored(tx, on)
+                && firstFailure(tx, on).isEmpty();
+    }
+
+    private static Optional<JobRecord> firstFailure(Transaction tx, Dependency on) {
+        if (!on.wholeArray()) {
+            return Optional.of(tx.job(on.parent())).filter(JobRecord::hasFailed);
+        }
+        // The tables do not have what this decision has changed.
+        return tx.rows().jobs().stream()
+                .filter(job -> job.member().array() == on.parent() && job.hasFailed())
+                .findFirst()
+                .or(() -> tx.context().history().firstFailure(on.parent()));
+    }
+
+    private static Ending needed(Transaction tx, long parent, String outcome) {
         return new Ending(
                 Ending.Cause.DEPENDENCY,
                 null,
-                "It needed job " + parent.id() + " to succeed, and that job did not",
-                now);
+                "It needed job " + parent + " to " + outcome + ", and that job did not",
+                tx.now());
     }
 
     /** The jobs that can no longer start, now that this one has ended, each with its ending. Arrays past one instalment are left to tasks. */
     static List<JobRecord> doomedBy(Transaction tx, JobRecord ended) {
-        boolean failed = !ended.succeeded() && ended.replacedBy() == null;
-        Set<JobSpec> specs = new LinkedHashSet<>(tx.jobs().specsFollowing(ended.id()));
-        if (failed) {
-            specs.addAll(tx.jobs().specsFollowing(ended.member().array()));
-        }
         List<JobRecord> doomed = new ArrayList<>();
-        for (JobSpec spec : specs) {
+        for (JobSpec spec : followers(tx, ended)) {
             JobDemand demand = spec.demand();
+            List<Dependency> onIt = demand.dependencies().stream()
+                    .filter(on -> on.isOn(ended.id(), ended.member().array()))
+                    .toList();
             Ending ending;
             if (demand.types().inner().orElse(0) == ended.id()) {
                 ending = new Ending(Ending.Cause.CONTAINER_ENDED, null, containerEnded(ended), tx.now());
-            } else if (failed && demand.dependencies().stream().anyMatch(on -> on.needsSuccess() && on.isOn(ended))) {
-                ending = failure(ended, tx.now());
+            } else if (ended.hasFailed() && onIt.stream().anyMatch(Dependency::needsSuccess)) {
+                ending = needed(tx, ended.id(), "succeed");
+            } else if (ended.succeeded() && onIt.stream().anyMatch(on -> cannotFail(tx, on))) {
+                ending = needed(tx, ended.id(), "fail");
             } else {
                 continue;
             }
@@ -160,17 +246,14 @@ public final class Dependencies {
     /** Makes the children of a job wait for its copy. */
     static void redirect(Transaction tx, long parent, long copy) {
         for (JobSpec spec : tx.jobs().specsFollowing(parent)) {
-            List<Dependency> before = spec.demand().dependencies();
-            List<Dependency> after = before.stream()
-                    .map(on -> on.parent() == parent && !on.wholeArray()
-                            ? new Dependency(copy, false, on.needsSuccess())
-                            : on)
-                    .toList();
-            if (!after.equals(before)) {
-                JobSpec amended = spec.amended(
-                        tx.nextId(IdCounters.Kind.SPEC), spec.demand().withDependencies(after));
-                tx.jobs().withSpec(spec.id()).forEach(child -> tx.put(child.withSpec(amended)));
-            }
+            replace(
+                    tx,
+                    spec,
+                    spec.demand().dependencies().stream()
+                            .map(on -> on.parent() == parent && !on.wholeArray()
+                                    ? new Dependency(copy, false, on.milestone())
+                                    : on)
+                            .toList());
         }
     }
 }

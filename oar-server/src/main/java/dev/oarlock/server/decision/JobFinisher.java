@@ -28,16 +28,16 @@ public final class JobFinisher {
         stop(tx, job, new Ending(cause, null, message, tx.now()));
     }
 
-    static void stop(Transaction tx, JobRecord job, Ending ending) {
+    public static void stop(Transaction tx, JobRecord job, Ending ending) {
         if (!job.state().holdsResources()) {
             finish(tx, job.withEnding(ending));
         } else if (job.state() != JobState.FINISHING) {
             stopNodes(tx, begin(tx, job, ending));
         } else {
             Ending.Cause first = job.requireEnding().cause();
-            // A program may ask to be queued again when it is told to stop.
+            // A program may ask to be queued again when it is told to stop, unless a person has deleted it.
             boolean overrides = ending.cause() == Ending.Cause.REQUEUED
-                    ? first == Ending.Cause.PREEMPTED
+                    ? first != Ending.Cause.DELETED && first != Ending.Cause.REQUEUED
                     : ending.cause() == Ending.Cause.DELETED && Reruns.mayComeBack(job);
             if (overrides) {
                 tx.event(job, ending.cause().event(), ending.message());
@@ -167,7 +167,11 @@ public final class JobFinisher {
             }
             JobState last = ending.cause().finalState();
             String type = last == JobState.TERMINATED ? "SWITCH_INTO_TERMINATE_STATE" : "SWITCH_INTO_ERROR_STATE";
-            left.addAll(Dependencies.doomedBy(tx, tx.move(job, last, type, ending.message())));
+            JobRecord ended = tx.move(job, last, type, ending.message());
+            if (job.run() == null) {
+                Dependencies.started(tx, ended);
+            }
+            left.addAll(Dependencies.doomedBy(tx, ended));
         }
     }
 }

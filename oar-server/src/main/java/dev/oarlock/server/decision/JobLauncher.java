@@ -3,16 +3,24 @@ package dev.oarlock.server.decision;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.slurm.SlurmJob;
+import dev.oarlock.core.slurm.SlurmVariables;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.JobRecord;
-import dev.oarlock.server.state.JobSpec;
+import dev.oarlock.server.state.OutputNames;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.RunProgress;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the nodes of a run: all the others first, and when they are prepared the one that runs the command. */
 public final class JobLauncher {
+    /** A signal that comes sooner finds no task yet, or a script that has not set its trap. */
+    private static final long EARLIEST_AIMED_SIGNAL = 15;
+
     private JobLauncher() {}
 
     /** Sends what can be sent now. */
@@ -47,44 +55,51 @@ public final class JobLauncher {
         tx.send(node, new ToAgent.Launch(node, spec));
     }
 
-    /** Who the job is, as nodes are told. */
-    public static RunSpec.JobIdentity identity(JobRecord job) {
-        JobSpec spec = job.spec();
-        return new RunSpec.JobIdentity(
-                job.id(),
-                job.member().array(),
-                job.member().index(),
-                spec.user(),
-                Absence.orEmpty(spec.name()),
-                spec.project(),
-                job.types().texts(),
-                job.standing().restarts());
-    }
-
     /** Without the payload, which is added as the message leaves. */
     private static RunSpec spec(Transaction tx, JobRecord job) {
         Run run = job.requireRun();
         JobProgram program = job.spec().program();
+        List<RunSpec.HostShare> hosts = tx.nodes().hostsOf(run);
+        String first = hosts.get(0).name();
         return new RunSpec(
                 run.uuid(),
                 run.timing().allocatedAt(),
-                identity(job),
+                job.identity(),
                 new RunSpec.Command(
                         job.runsCommand() ? job.command() : null,
                         program.interactive(),
                         program.directory(),
-                        job.stdout(),
-                        job.stderr(),
+                        OutputNames.onHost(job.stdout(), first),
+                        OutputNames.onHost(job.stderr(), first),
                         Map.of(),
                         job.inputs(),
                         null,
-                        program.umask()),
+                        program.umask(),
+                        slurm(job, hosts)),
                 new RunSpec.TimeLimits(
                         run.timing().walltime(),
                         tx.settings().jobs().killGrace(),
-                        Absence.orZero(program.checkpointSeconds()),
-                        program.signal().number()),
-                tx.nodes().hostsOf(run),
+                        checkpointSeconds(program, run.timing().walltime()),
+                        program.signal().number(),
+                        program.checkpointTarget()),
+                hosts,
                 run.front() == null ? "" : tx.nodes().node(run.front()).name());
+    }
+
+    private static long checkpointSeconds(JobProgram program, long walltime) {
+        long asked = Absence.orZero(program.checkpointSeconds());
+        return program.checkpointTarget() == null
+                ? asked
+                : Math.min(asked, Math.max(1, walltime - EARLIEST_AIMED_SIGNAL));
+    }
+
+    private static @Nullable SlurmJob slurm(JobRecord job, List<RunSpec.HostShare> hosts) {
+        SlurmJob asked = job.spec().program().slurm();
+        if (asked == null) {
+            return null;
+        }
+        Map<String, String> variables = new HashMap<>(job.slurmVariables(hosts));
+        variables.putAll(SlurmVariables.ofScript(hosts.get(0)));
+        return asked.withVariables(variables);
     }
 }

@@ -10,6 +10,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.JobPayload;
 import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.state.ArrayTask;
@@ -21,6 +22,7 @@ import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.ParameterLines;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +44,11 @@ public final class JobSubmitter {
     public static JobSpec submitAs(Transaction tx, long id, JobSpec admitted, JobRequest request, ZoneId zone) {
         List<String> lines = request.array().parameters();
         Footprint jobs = Footprint.ofJobs(admitted.jobCount(), new ParameterLines(lines).bytes());
-        JobSpec spec = accept(tx, admitted.withId(id), request.payload(), jobs);
+        JobSpec spec = accept(
+                tx,
+                (request.singleton() ? afterNamesakes(tx, admitted) : admitted).withId(id),
+                request.payload(),
+                jobs);
         if (spec.demand().isReservation()) {
             reserve(
                     tx,
@@ -53,9 +59,7 @@ public final class JobSubmitter {
         }
         List<ArrayTask.Parameters> parameters = ArrayTasks.split(spec.id(), lines);
 
-        Ending ending = Dependencies.alreadyFailed(tx, spec.demand().dependencies())
-                .map(parent -> Dependencies.failure(parent, tx.now()))
-                .orElse(null);
+        Ending ending = Dependencies.missed(tx, spec.demand().dependencies()).orElse(null);
         ArrayTasks.store(
                 tx,
                 spec,
@@ -70,6 +74,13 @@ public final class JobSubmitter {
                         ending),
                 parameters.stream().findFirst().map(ArrayTask.Parameters::parameters));
         return spec;
+    }
+
+    /** The jobs of an array are each other's namesakes too. */
+    private static JobSpec afterNamesakes(Transaction tx, JobSpec spec) {
+        List<Dependency> parents = new ArrayList<>(spec.demand().dependencies());
+        parents.addAll(Dependencies.onNamesakes(tx, spec));
+        return spec.withDemand(spec.demand().withDependencies(parents).withArrayCap(spec.isArray() ? 1 : null));
     }
 
     /** Stores a copy of a finished job, with its parameters and its index. */

@@ -11,7 +11,7 @@ import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Sharing;
 import dev.oarlock.server.config.PlanningSettings;
-import dev.oarlock.server.state.Dependency;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;

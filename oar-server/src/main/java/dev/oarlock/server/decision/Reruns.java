@@ -1,14 +1,19 @@
 package dev.oarlock.server.decision;
 
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.state.Ending;
+import dev.oarlock.server.state.Footprint;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.state.JobSpec;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /** Decides whether a job whose run has ended comes back: to the queue with its id, or as a copy. */
-final class Reruns {
+public final class Reruns {
     private static final int MOST_LAUNCHES = 5;
     private static final int RESUBMIT_STATUS = 99;
     /** As in OAR. It keeps a job that always exits with 99 from looping at full speed. */
@@ -63,6 +68,31 @@ final class Reruns {
         return Optional.empty();
     }
 
+    /** Sends a job that has ended back to the queue. */
+    public static void reopen(Transaction tx, JobRecord job, String why) {
+        if (job.replacedBy() != null || job.types().inner().isPresent()) {
+            throw Refusal.wrongState(
+                    "job " + job.id() + " has a copy in its place, or was inside a container; submit it anew");
+        }
+        tx.state().rules().queue(job.demand().queue());
+        Capacity.check(
+                tx,
+                job.user(),
+                Footprint.ofJobs(1, Footprint.bytesOf(job.member().parameters()))
+                        .plus(Footprint.of(job.spec())));
+        List<Dependency> parents = Dependencies.stillPossible(tx, job.demand().dependencies());
+        JobSpec spec = parents.equals(job.demand().dependencies())
+                ? job.spec()
+                : JobSubmitter.amend(tx, job.spec(), job.demand().withDependencies(parents), null);
+        JobRecord.Standing standing =
+                JobRecord.Standing.PLAIN.withRestarts(job.standing().restarts() + (job.run() == null ? 0 : 1));
+        tx.move(
+                job.unstarted().withSpec(spec).withStanding(standing),
+                JobState.WAITING,
+                "REQUEUE",
+                "Back in the queue. " + why);
+    }
+
     /** A job that should have gone on has not succeeded, whatever its last leg exited with. */
     private static JobRecord unfinished(JobRecord job, String why) {
         Ending ending = job.requireEnding();
@@ -89,7 +119,10 @@ final class Reruns {
         return !job.spec().program().interactive()
                 && (cause == Ending.Cause.REQUEUED
                         || (interrupted && job.types().continues())
-                        || (cause == Ending.Cause.NODE_FAILURE && job.types().requeue()));
+                        || (job.types().requeue()
+                                && (cause == Ending.Cause.NODE_FAILURE
+                                        || (cause == Ending.Cause.PREEMPTED
+                                                && job.spec().program().slurm() != null))));
     }
 
     private static boolean asksForACopy(JobRecord job) {

@@ -7,7 +7,6 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.Notification;
 import dev.oarlock.server.controller.AgentSender;
 import dev.oarlock.server.controller.Controller;
-import dev.oarlock.server.decision.JobLauncher;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
@@ -127,7 +126,7 @@ final class ProgramSender implements NoticeSender {
         return new RunSpec(
                 RunSpec.noticeRun((notice.time() << 31) ^ notice.id()),
                 controller.now(),
-                JobLauncher.identity(job),
+                job.identity(),
                 new RunSpec.Command(
                         wish.target() + ARGUMENTS,
                         false,

@@ -66,6 +66,12 @@ public record ArrayIndices(List<Range> ranges) {
         return ranges.stream().mapToLong(Range::count).sum();
     }
 
+    public boolean contains(int index) {
+        return ranges.stream()
+                .anyMatch(range ->
+                        index >= range.first() && index <= range.last() && (index - range.first()) % range.step() == 0);
+    }
+
     /** Of the job at this place in the array, from 0. */
     public int at(int place) {
         int left = place;

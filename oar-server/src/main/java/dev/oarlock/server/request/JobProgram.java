@@ -3,8 +3,11 @@ package dev.oarlock.server.request;
 import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.job.Signal;
+import dev.oarlock.core.job.SignalTarget;
+import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.text.Absence;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +18,10 @@ import org.jspecify.annotations.Nullable;
  * @param directory absolute
  * @param stdout as typed, or null for OAR's default name
  * @param checkpointSeconds how long before the walltime the checkpoint signal is sent
+ * @param checkpointTarget null for the command
  * @param notification the value of {@code --notify}
  * @param umask the submitter's, or null for 022
+ * @param slurm null unless it came through Slurm's commands
  */
 @RecordBuilder
 public record JobProgram(
@@ -27,9 +32,11 @@ public record JobProgram(
         @Nullable String stderr,
         @Nullable Long checkpointSeconds,
         @Nullable Integer checkpointSignal,
+        @Nullable SignalTarget checkpointTarget,
         @Nullable String notification,
         Inputs inputs,
-        @Nullable Integer umask)
+        @Nullable Integer umask,
+        @Nullable SlurmJob slurm)
         implements JobProgramBuilder.With {
 
     public JobProgram {
@@ -48,6 +55,10 @@ public record JobProgram(
 
     public Signal signal() {
         return checkpointSignal == null ? Signal.CHECKPOINT : new Signal(checkpointSignal);
+    }
+
+    public SignalTarget signalTarget() {
+        return Objects.requireNonNullElse(checkpointTarget, SignalTarget.COMMAND);
     }
 
     /** Whether it is ready for the signal, which would otherwise kill it. */

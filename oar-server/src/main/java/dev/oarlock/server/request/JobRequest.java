@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param project null for the default, like the queue
  * @param alternatives as parsed, with names unbound
  * @param types as typed
- * @param after the jobs or arrays that must have ended
- * @param afterOk those that must have succeeded
+ * @param singleton it also waits for the user's unfinished jobs of the same name
+ * @param untimed with no walltime it gets the longest that is allowed, and not the site's default
  * @param reservedFor the start of an advance reservation
  * @param variables exported by the submitter
  * @param script null if the job runs whatever its command then finds
@@ -46,8 +46,9 @@ public record JobRequest(
         Filter filter,
 
         List<String> types,
-        @JsonSetter(nulls = Nulls.AS_EMPTY) List<Long> after,
-        @JsonSetter(nulls = Nulls.AS_EMPTY) List<Long> afterOk,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<Dependency> dependencies,
+        boolean singleton,
+        boolean untimed,
         JobArray array,
         boolean held,
         @Nullable Long reservedFor,
@@ -66,8 +67,7 @@ public record JobRequest(
         key = Absence.unlessEmpty(key);
         alternatives = List.copyOf(alternatives);
         types = List.copyOf(types);
-        after = List.copyOf(after);
-        afterOk = List.copyOf(afterOk);
+        dependencies = List.copyOf(dependencies);
         variables = Collections.unmodifiableMap(new TreeMap<>(variables));
     }
 
@@ -78,15 +78,14 @@ public record JobRequest(
                 .alternatives(List.of(DEFAULT_RESOURCES))
                 .filter(Filter.ALWAYS)
                 .types(List.of())
-                .after(List.of())
-                .afterOk(List.of())
+                .dependencies(List.of())
                 .array(JobArray.NONE)
                 .variables(Map.of())
                 .commandLine("");
     }
 
-    public int parentCount() {
-        return after.size() + afterOk.size();
+    public boolean waitsForOthers() {
+        return singleton || !dependencies.isEmpty();
     }
 
     public JobPayload payload() {

@@ -28,7 +28,7 @@ public final class RequestChecks {
 
     public static void check(JobRequest job, LimitSettings limits, long now, ZoneId zone) {
         JobProgram program = job.program();
-        text("the name", job.name(), NAME_LENGTH);
+        labels(job.name(), program.slurm() == null ? null : program.slurm().comment());
         text("the project", job.project(), WORD_LENGTH);
         text("the submission's key", job.key(), WORD_LENGTH);
         text("the directory", program.directory(), PATH_LENGTH);
@@ -37,6 +37,10 @@ public final class RequestChecks {
         text("the notification", program.notification(), PATH_LENGTH);
         text("the command line", job.commandLine(), 4 * limits.commandBytes());
         var unused = program.parsedNotification();
+
+        if (job.singleton() && job.name() == null) {
+            throw Refusal.malformed("a singleton waits for the jobs that have its name, so give it one");
+        }
         if (Absence.orZero(program.checkpointSeconds()) < 0) {
             throw Refusal.malformed("a checkpoint is given in seconds before the walltime, which cannot be negative");
         }
@@ -47,7 +51,7 @@ public final class RequestChecks {
         program.inputs().shards().forEach(path -> storable("a shard's path", path));
         command(job, limits);
         environment(job.variables());
-        atMost(job.parentCount(), MOST_DEPENDENCIES, "the job has more dependencies", "depend on an array");
+        atMost(job.dependencies().size(), MOST_DEPENDENCIES, "the job has more dependencies", "depend on an array");
         array(job, limits);
         if (!program.directory().startsWith("/")) {
             throw Refusal.malformed("the directory " + Excerpt.of(program.directory()) + " must be absolute");
@@ -66,6 +70,11 @@ public final class RequestChecks {
                 && !job.types().contains("noop")) {
             throw Refusal.malformed("the job has no command; give one, or -I for a shell");
         }
+    }
+
+    public static void labels(@Nullable String name, @Nullable String comment) {
+        text("the name", name, NAME_LENGTH);
+        text("the comment", comment, NAME_LENGTH);
     }
 
     private static void command(JobRequest job, LimitSettings limits) {
@@ -112,7 +121,7 @@ public final class RequestChecks {
         if (start < now - RESERVATION_LEEWAY) {
             throw Refusal.conflict(Dates.text(start, zone) + " is in the past; give a later date, or now");
         }
-        if (job.array().size() != null || job.held() || job.parentCount() > 0) {
+        if (job.array().size() != null || job.held() || job.waitsForOthers()) {
             throw Refusal.malformed(
                     "a reservation starts at its time, so it cannot be an array, be held or depend on a job;"
                             + " use -t postpone=DATE for an earliest start");

@@ -8,16 +8,18 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.json.Json;
 import dev.oarlock.core.request.Request;
 import java.io.UncheckedIOException;
+import java.util.List;
 
 /** In the JSON of a stored request, resources and conditions stand as their text. */
 public final class RequestJson {
     private RequestJson() {}
 
-    /** Release 1.0.0 stored the variables as a part of the program. */
+    /** Release 1.0.0 stored the variables as a part of the program, and two lists of parents that were always empty. */
     public static JobRequest read(String text) {
         try {
             ObjectReader reader = Json.reader();
             ObjectNode request = (ObjectNode) reader.readTree(text);
+            request.remove(List.of("after", "afterOk"));
             request.putIfAbsent(
                     "variables", request.withObjectProperty("program").remove("variables"));
             return reader.treeToValue(request, JobRequest.class);

@@ -5,18 +5,23 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.slurm.SlurmJob;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Capacity;
 import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.RequestChecks;
 import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Footprint;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.view.JobView;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,19 +42,39 @@ public final class Amendments {
      * What to change. Whatever is absent stays.
      *
      * @param alternatives as parsed. One that has only a walltime changes only that, and one that has none keeps it
+     * @param earliestStart takes the place of a postponement
      */
+    @RecordBuilder
     public record JobEdit(
             List<Request> alternatives,
             Optional<Filter> filter,
             Optional<String> queue,
-            @Nullable KeptScript script) {
+            @Nullable KeptScript script,
+            @Nullable Long earliestStart,
+            @Nullable Integer arrayCap)
+            implements AmendmentsJobEditBuilder.With {
         public static final JobEdit NONE = new JobEdit(List.of(), Optional.empty(), Optional.empty(), null);
+
+        public JobEdit(
+                List<Request> alternatives,
+                Optional<Filter> filter,
+                Optional<String> queue,
+                @Nullable KeptScript script) {
+            this(alternatives, filter, queue, script, null, null);
+        }
 
         JobDemand applyTo(JobDemand was) {
             String moved = queue.orElse(was.queue());
+            JobTypes types =
+                    moved.equals(was.queue()) ? was.types() : was.types().without(JobTypes.BESTEFFORT);
             return was.with()
                     .queue(moved)
-                    .types(moved.equals(was.queue()) ? was.types() : was.types().without(JobTypes.BESTEFFORT))
+                    .types(
+                            earliestStart == null
+                                    ? types
+                                    : types.without("postpone")
+                                            .with("postpone=" + Instant.ofEpochSecond(earliestStart)))
+                    .arrayCap(arrayCap == null ? was.arrayCap() : arrayCap)
                     .alternatives(Amendments.alternatives(was.alternatives(), alternatives))
                     .filter(filter.orElse(was.filter()))
                     .build();
@@ -93,6 +118,36 @@ public final class Amendments {
                                         : tx.job(first).spec());
                     })
                     .toList());
+        });
+    }
+
+    /** Gives unfinished jobs that came through Slurm's commands another name or comment. Null leaves one as it is. */
+    public CompletableFuture<List<Long>> relabel(
+            Caller caller, List<Long> ids, @Nullable String name, @Nullable String comment) {
+        RequestChecks.labels(name, comment);
+        return Instalments.decide(controller, ids, ArrayTask.INSTALMENT, (tx, next) -> {
+            Map<Long, JobSpec> specs = new HashMap<>();
+            for (long id : next) {
+                JobRecord job = tx.job(id);
+                caller.checkMayChange(job);
+                JobSpec was = job.spec();
+                SlurmJob slurm = was.program().slurm();
+                if (slurm == null || job.state().isEnded()) {
+                    throw Refusal.wrongState(
+                            "job " + id + " has ended, or came from oarsub, which names its files after it");
+                }
+                tx.put(job.withSpec(specs.computeIfAbsent(
+                        was.id(),
+                        unused -> amended(
+                                tx,
+                                was.withName(name == null ? was.name() : name)
+                                        .withProgram(was.program()
+                                                .withSlurm(comment == null ? slurm : slurm.withComment(comment))),
+                                was.demand(),
+                                null))));
+                JobControl.auditIfAnothers(tx, caller, job, "rename job", Absence.orEmpty(name));
+            }
+            return next;
         });
     }
 

@@ -4,9 +4,11 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.job.Signal;
+import dev.oarlock.core.job.SignalTarget;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.JobFinisher;
+import dev.oarlock.server.decision.Reruns;
 import dev.oarlock.server.decision.Signals;
 import dev.oarlock.server.decision.Suspensions;
 import dev.oarlock.server.decision.Transaction;
@@ -63,14 +65,11 @@ public final class JobControl {
                         .toList();
         return each(caller, ordered, "delete job", (tx, job) -> {
                     if (!job.state().isEnded()) {
-                        JobFinisher.stop(tx, job, Ending.Cause.DELETED, "Deleted by " + caller.user());
+                        JobFinisher.stop(tx, job, Ending.deletedBy(caller.user(), tx.now()));
                     } else if (job.requireEnding().cause() == Ending.Cause.DEPENDENCY) {
                         // Or a retry of its parent would bring it back.
-                        Ending deleted = new Ending(
-                                Ending.Cause.DELETED,
-                                null,
-                                "Deleted by " + caller.user(),
-                                job.requireEnding().time());
+                        Ending deleted = Ending.deletedBy(
+                                caller.user(), job.requireEnding().time());
                         tx.event(
                                 tx.put(job.withEnding(deleted)), deleted.cause().event(), deleted.message());
                     }
@@ -128,25 +127,34 @@ public final class JobControl {
         });
     }
 
-    /** Stops running jobs, which then wait again with their ids. */
+    /** Sends running or ended jobs back to the queue, where they keep their ids. */
     public CompletableFuture<List<Result>> requeue(Caller caller, List<Long> ids) {
         return each(caller, ids, "requeue job", (tx, job) -> {
-            if (!job.state().holdsResources()) {
-                throw wrongState(
-                        job, "only a running job can go back to the queue, and oarsub --retry runs a failed one again");
+            if (!job.state().holdsResources() && !job.state().isEnded()) {
+                throw wrongState(job, "it is in the queue already");
             }
             if (!job.runsCommand() || job.demand().isReservation()) {
                 throw Refusal.wrongState("job " + job.id()
                         + " is interactive or a reservation, or has no command, so it cannot start over");
             }
-            JobFinisher.stop(tx, job, Ending.Cause.REQUEUED, caller.user() + " asked for that");
+            if (job.spec().program().slurm() != null && !job.types().requeue()) {
+                throw Refusal.wrongState("job " + job.id() + " was submitted with --no-requeue; submit it anew");
+            }
+            if (job.state().isEnded()) {
+                Reruns.reopen(tx, job, caller.user() + " asked for that");
+            } else {
+                JobFinisher.stop(tx, job, Ending.Cause.REQUEUED, caller.user() + " asked for that");
+            }
             return "";
         });
     }
 
-    public CompletableFuture<List<Result>> signal(Caller caller, List<Long> ids, Signal signal) {
-        return each(
-                caller, ids, "signal job", (tx, job) -> Signals.send(tx, signallable(tx, job), signal, caller.user()));
+    public CompletableFuture<List<Result>> signal(Caller caller, List<Long> ids, Signal signal, SignalTarget target) {
+        return each(caller, ids, "signal job", (tx, job) -> {
+            // An interactive job has nothing but its tasks that a user's signal could be meant for.
+            SignalTarget meant = target == SignalTarget.ALL && !job.runsCommand() ? SignalTarget.TASKS : target;
+            return Signals.send(tx, signallable(tx, job, meant), signal, meant, caller.user());
+        });
     }
 
     public CompletableFuture<List<Result>> checkpoint(Caller caller, List<Long> ids) {
@@ -154,11 +162,12 @@ public final class JobControl {
                 caller,
                 ids,
                 "checkpoint job",
-                (tx, job) -> Signals.checkpoint(tx, signallable(tx, job), "by " + caller.user()));
+                (tx, job) -> Signals.checkpoint(
+                        tx, signallable(tx, job, job.spec().program().signalTarget()), "by " + caller.user()));
     }
 
     /** The job's first node may have started the command before its report got here, so Launching will do. */
-    private static JobRecord signallable(Transaction tx, JobRecord job) {
+    private static JobRecord signallable(Transaction tx, JobRecord job, SignalTarget target) {
         if (job.state() != JobState.RUNNING && job.state() != JobState.LAUNCHING) {
             throw wrongState(job, "only a running job can be signalled");
         }
@@ -166,7 +175,7 @@ public final class JobControl {
             // The copies can take long, and the node would keep the signal until they are done.
             throw Refusal.wrongState("job " + job.id() + " is staging its inputs; signal it once it runs");
         }
-        if (!job.runsCommand()) {
+        if (!job.runsCommand() && target != SignalTarget.TASKS) {
             throw Refusal.wrongState("job " + job.id() + " runs no command that could be signalled");
         }
         NodeRow node = tx.nodes().node(job.requireRun().places().get(0));

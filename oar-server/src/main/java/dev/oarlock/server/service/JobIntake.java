@@ -6,6 +6,10 @@ import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.plan.explain.Misfit;
+import dev.oarlock.core.plan.search.Bisection;
+import dev.oarlock.core.request.Count;
+import dev.oarlock.core.request.Group;
+import dev.oarlock.core.request.Level;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.RequestBinder;
 import dev.oarlock.core.request.Walltime;
@@ -18,9 +22,9 @@ import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.request.RequestChecks;
-import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobDemandBuilder;
 import dev.oarlock.server.state.JobSpec;
@@ -35,7 +39,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +49,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JobIntake {
     private static final String DEFAULT_PROJECT = "default";
+    private static final long MINUTE = 60;
 
     private final Controller controller;
     private final Planner planner;
@@ -92,10 +98,6 @@ final class JobIntake {
                 request.reservedFor() == null ? 0 : Math.max(now, request.reservedFor()),
                 Absence.orZero(request.array().size()),
                 Absence.orZero(recurrence));
-        List<Dependency> parents = Stream.concat(
-                        request.after().stream().map(id -> new Dependency(id, false, false)),
-                        request.afterOk().stream().map(id -> new Dependency(id, false, true)))
-                .toList();
         JobSpecBuilder spec = JobSpecBuilder.builder()
                 .user(caller.user())
                 .name(request.name())
@@ -103,13 +105,12 @@ final class JobIntake {
                 .arraySize(request.array().size())
                 .arrayIndices(request.array().indices())
                 .payloadBytes(request.payload().bytes());
-        JobSpec admitted = complete(
-                spec,
-                typed,
-                JobDemandBuilder.builder()
-                        .dependencies(parents)
-                        .arrayCap(request.array().cap()),
-                notices);
+        JobDemandBuilder demand = JobDemandBuilder.builder()
+                .dependencies(request.dependencies())
+                .arrayCap(request.array().cap());
+        JobSpec admitted = request.untimed()
+                ? longestAllowed(spec, typed, demand, notices)
+                : complete(spec, typed, demand, notices);
         warn(admitted, notices);
         return admitted;
     }
@@ -134,6 +135,51 @@ final class JobIntake {
         return complete(spec.with(), typed, demand.with(), notices);
     }
 
+    /** Rules and plugins can only be asked about one walltime at a time, so it is sought by halving, to the minute. */
+    private JobSpec longestAllowed(
+            JobSpecBuilder spec, Application typed, JobDemandBuilder asked, Consumer<String> notices) {
+        CommittedState view = controller.committed();
+        Long ofQueue = view.state()
+                .rules()
+                .queue(typed.queue().isEmpty() ? "default" : typed.queue())
+                .maxWalltime();
+        long top = Math.min(Walltime.UNLIMITED, Objects.requireNonNullElse(ofQueue, Long.MAX_VALUE));
+        LongFunction<Application> lasting = seconds -> typed.asking(
+                typed.alternatives().stream()
+                        .map(request -> request.withWalltime(seconds))
+                        .toList(),
+                typed.filter());
+        LongPredicate allowed = seconds -> {
+            try {
+                JobSpec tried = complete(spec, lasting.apply(seconds), asked, notice -> {});
+                return WaitNotices.brokenQuota(tried.user(), tried.project(), tried.demand(), view, planner)
+                        .isEmpty();
+            } catch (Refusal refusal) {
+                return false;
+            }
+        };
+        long walltime = allowed.test(top) || !allowed.test(MINUTE)
+                ? top
+                : MINUTE * Bisection.largest(1, top / MINUTE, minutes -> allowed.test(minutes * MINUTE));
+        return complete(spec, lasting.apply(walltime), asked, notices);
+    }
+
+    /** As in Slurm, a batch job that only lacks nodes is taken, and waits for the cluster to grow. */
+    private boolean mayWaitForNodes(JobProgram program, Request request, CommittedState view) {
+        List<Group> onOneHost = request.groups().stream()
+                .map(group -> group.withLevels(group.levels().stream()
+                        .map(level -> level.property().equals(Level.HOST)
+                                        || group.levels().size() == 1
+                                ? new Level(level.property(), Count.of(1))
+                                : level)
+                        .toList()))
+                .toList();
+        return program.slurm() != null
+                && !program.interactive()
+                && planner.misfit(view.snapshot(), new Request(onOneHost, request.walltime()))
+                        .isEmpty();
+    }
+
     /** Fills in what admission decides: the project, the queue, the types and the resources. */
     private JobSpec complete(JobSpecBuilder spec, Application typed, JobDemandBuilder asked, Consumer<String> notices) {
         CommittedState view = controller.committed();
@@ -154,6 +200,11 @@ final class JobIntake {
                 List<Request> variants = names(view.state()).models().variants(planner, view.snapshot(), whole);
                 kept.addAll(Collections.nCopies(variants.size(), request));
                 planned.addAll(variants);
+            } else if (job.alternatives().size() == 1 && mayWaitForNodes(spec.program(), whole, view)) {
+                kept.add(request);
+                planned.add(whole);
+                notices.accept("the job cannot start until the cluster has grown. "
+                        + misfit.get().text());
             } else {
                 dropped.add((job.alternatives().size() > 1 ? "-l " + request.text() + ": " : "")
                         + misfit.get().text());
@@ -178,7 +229,7 @@ final class JobIntake {
     private void warn(JobSpec spec, Consumer<String> notices) {
         long checkpoint = Absence.orZero(spec.program().checkpointSeconds());
         long walltime = spec.demand().shortestWalltime();
-        if (checkpoint >= walltime) {
+        if (checkpoint >= walltime && spec.program().checkpointTarget() == null) {
             notices.accept("--checkpoint " + checkpoint + " is no shorter than the walltime of "
                     + Walltime.text(walltime) + ", so the signal comes as the job starts, and may end it");
         }

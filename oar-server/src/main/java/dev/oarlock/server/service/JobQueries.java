@@ -133,6 +133,18 @@ public final class JobQueries {
         return views(history.array(id));
     }
 
+    /** The latest try of one job of an array. */
+    public Optional<JobView> member(long array, int index) {
+        return views(history.member(array, index)).stream()
+                .filter(job -> job.isInArray() && !job.isReplaced())
+                .findFirst();
+    }
+
+    /** As {@link JobHistory#endedWithin}, in no order. */
+    public List<Long> endedWithin(long from, long to, String user, String name) {
+        return history.endedWithin(from, to, user, name);
+    }
+
     /** The jobs that satisfy a typed condition on the columns of OAR's {@code jobs}. */
     public List<JobView> where(String condition, ZoneId zone, boolean finishedToo) {
         return find(history.matching(

@@ -133,7 +133,7 @@ public final class Recurrences implements AutoCloseable {
         if (job.held()
                 || job.reservedFor() != null
                 || job.program().interactive()
-                || job.parentCount() > 0
+                || job.waitsForOthers()
                 || ONE_OFF_TYPES.stream().anyMatch(types::has)) {
             throw Refusal.malformed("a recurring job cannot be held or interactive, or name a date or another job;"
                     + " leave out --hold, -I, -r, -a, --after-ok and the types " + String.join(", ", ONE_OFF_TYPES));

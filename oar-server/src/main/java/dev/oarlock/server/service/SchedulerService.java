@@ -19,6 +19,7 @@ import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.DatabaseHealth;
 import dev.oarlock.server.store.JobHistory;
+import dev.oarlock.server.store.StepTable;
 import dev.oarlock.server.usage.Utilisation;
 import dev.oarlock.server.view.ClusterView;
 import dev.oarlock.server.view.GanttView;
@@ -44,6 +45,7 @@ public final class SchedulerService implements AutoCloseable {
     private final Submissions submissions;
     private final Recurrences recurrences;
     private final JobWaiters waiters;
+    private final JobSteps steps;
     private final Accounting accounting;
     private final Queries queries;
     private final Utilisation utilisation;
@@ -80,6 +82,7 @@ public final class SchedulerService implements AutoCloseable {
         this.jobs = new JobQueries(controller, planner, database, estimator, sources);
         this.submissions = new Submissions(controller, planner, database, intake, estimator);
         this.recurrences = new Recurrences(controller, intake, new Occurrences(controller, intake, this::caller));
+        this.steps = new JobSteps(new StepTable(database), controller::now);
         this.waiters = new JobWaiters(controller, jobs, history);
         this.accounting = new Accounting(database, controller, settings.accounting());
         this.queries = new Queries(database, settings.accounting(), accounting::freshen);
@@ -201,6 +204,10 @@ public final class SchedulerService implements AutoCloseable {
 
     public JobWaiters waiters() {
         return waiters;
+    }
+
+    public JobSteps steps() {
+        return steps;
     }
 
     /**

@@ -33,9 +33,17 @@ final class WaitNotices {
                     .filter(container -> container.types().container() && !demand.isReservation())
                     .flatMap(container -> outgrows(demand, container, view, planner, now));
         }
-        List<Quota> covering = rules.quotas().stream()
+        return brokenQuota(job.user(), job.project(), demand, view, planner)
+                .map(quota -> "the job alone is over the quota for " + quota.text()
+                        + ", and waits until that is raised; ask for less with oaralter");
+    }
+
+    /** One that the job is over by itself, in each of its alternatives. */
+    static Optional<Quota> brokenQuota(
+            String user, String project, JobDemand demand, CommittedState view, Planner planner) {
+        List<Quota> covering = view.state().rules().quotas().stream()
                 .filter(quota -> quota.covers(
-                        job.user(), job.project(), job.queue(), job.types().besteffort()))
+                        user, project, demand.queue(), demand.types().besteffort()))
                 .toList();
         if (covering.isEmpty() || demand.isReservation()) {
             return Optional.empty();
@@ -48,10 +56,7 @@ final class WaitNotices {
                     .findFirst()
                     .ifPresent(broken::add);
         }
-        return broken.size() < demand.planned().size()
-                ? Optional.empty()
-                : Optional.of("the job alone is over the quota for "
-                        + broken.get(0).text() + ", and waits until that is raised; ask for less with oaralter");
+        return broken.size() < demand.planned().size() ? Optional.empty() : Optional.of(broken.get(0));
     }
 
     /** It is no refusal, since a container can be given more time, and can move. */

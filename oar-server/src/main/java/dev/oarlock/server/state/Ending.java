@@ -1,6 +1,7 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.job.JobState;
+import java.util.Optional;
 import org.jdbi.v3.core.mapper.PropagateNull;
 import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,16 @@ public record Ending(
         public JobState finalState() {
             return event == null ? JobState.TERMINATED : JobState.ERROR;
         }
+    }
+
+    private static final String DELETED_BY = "Deleted by ";
+
+    public static Ending deletedBy(String user, long time) {
+        return new Ending(Cause.DELETED, null, DELETED_BY + user, time);
+    }
+
+    public Optional<String> deleter() {
+        return message.startsWith(DELETED_BY) ? Optional.of(message.substring(DELETED_BY.length())) : Optional.empty();
     }
 
     /** Never empty, unlike the message. */

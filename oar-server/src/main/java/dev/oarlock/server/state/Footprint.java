@@ -2,6 +2,7 @@ package dev.oarlock.server.state;
 
 import dev.oarlock.core.data.Input;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.request.JobProgram;
 import java.util.Arrays;
@@ -42,6 +43,13 @@ public record Footprint(long jobs, long heapBytes, long payloadBytes) {
                 program.stderr(),
                 program.notification())) {
             bytes += bytesOf(Absence.orEmpty(text));
+        }
+        SlurmJob slurm = program.slurm();
+        if (slurm != null) {
+            bytes += bytesOf(Absence.orEmpty(slurm.comment()));
+            for (String value : slurm.variables().values()) {
+                bytes += ITEM_BYTES + bytesOf(value);
+            }
         }
         for (Request request : demand.planned()) {
             bytes += TREE_FACTOR * request.text().length();

@@ -1,11 +1,16 @@
 package dev.oarlock.server.state;
 
+import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.data.Input;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
+import dev.oarlock.core.slurm.SlurmJob;
+import dev.oarlock.core.slurm.SlurmVariables;
+import dev.oarlock.core.text.Absence;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.jdbi.v3.core.mapper.reflect.ColumnName;
@@ -145,6 +150,34 @@ public record JobRecord(
 
     public boolean succeeded() {
         return state == JobState.TERMINATED && ending != null && ending.isSuccess();
+    }
+
+    /** Whether it has ended in any way but with status 0, and was not tried again. */
+    public boolean hasFailed() {
+        return state.isEnded() && !succeeded() && replacedBy == null;
+    }
+
+    /** Who the job is, as nodes are told. */
+    public RunSpec.JobIdentity identity() {
+        return new RunSpec.JobIdentity(
+                id,
+                member.array(),
+                member.index(),
+                spec.user(),
+                Absence.orEmpty(spec.name()),
+                spec.project(),
+                types().texts(),
+                standing.restarts());
+    }
+
+    /** What Slurm's tools expect to find in a job with these hosts, whichever command submitted it. */
+    public Map<String, String> slurmVariables(List<RunSpec.HostShare> hosts) {
+        return SlurmVariables.ofJob(
+                identity(),
+                spec.isArray(),
+                demand().queue(),
+                Objects.requireNonNullElse(spec.program().slurm(), SlurmJob.PLAIN),
+                hosts);
     }
 
     /** For a job that holds resources. */

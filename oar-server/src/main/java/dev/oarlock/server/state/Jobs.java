@@ -128,6 +128,11 @@ public final class Jobs {
         return byArray.has(array) || byId.get(array) != null;
     }
 
+    /** Found only as the stream is read. */
+    public Stream<JobRecord> inArray(long array) {
+        return byArray.stream(array).map(id -> Objects.requireNonNull(byId.get(id)));
+    }
+
     /** The jobs that name this job or array as a parent, or as their container. */
     public List<JobRecord> following(long leader) {
         List<JobRecord> jobs = new ArrayList<>();

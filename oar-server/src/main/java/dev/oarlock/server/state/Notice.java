@@ -23,7 +23,7 @@ public record Notice(
      */
     public static Optional<Notice> of(Event event, JobRecord job, Jobs after) {
         Notification notification = job.spec().program().parsedNotification().orElse(null);
-        Tag tag = notification == null ? null : tag(event, job.state());
+        Tag tag = notification == null ? null : tag(event, job);
         if (notification == null || tag == null) {
             return Optional.empty();
         }
@@ -43,7 +43,11 @@ public record Notice(
         return notification.method() == Notification.Method.MAIL && job.spec().isArray();
     }
 
-    private static @Nullable Tag tag(Event event, JobState before) {
+    private static @Nullable Tag tag(Event event, JobRecord job) {
+        // To Slurm, any status but 0 is a failure.
+        boolean failed = job.spec().program().slurm() != null
+                && job.ending() != null
+                && !job.requireEnding().isSuccess();
         JobState entered = event.state();
         if (event.type() != null && WORTH_TELLING.contains(event.type())) {
             return Tag.INFO;
@@ -51,8 +55,8 @@ public record Notice(
         return entered == null
                 ? null
                 : switch (entered) {
-                    case RUNNING -> before == JobState.LAUNCHING ? Tag.RUNNING : null;
-                    case TERMINATED -> Tag.END;
+                    case RUNNING -> job.state() == JobState.LAUNCHING ? Tag.RUNNING : null;
+                    case TERMINATED -> failed ? Tag.ERROR : Tag.END;
                     case ERROR -> Tag.ERROR;
                     case SUSPENDED -> Tag.SUSPENDED;
                     case RESUMING -> Tag.RESUMING;

@@ -8,8 +8,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The names of a job's output files. */
-final class OutputNames {
-    private static final Pattern FIELD = Pattern.compile("%(jobid|jobname|arrayid|arrayindex)%");
+public final class OutputNames {
+    private static final Pattern FIELD = Pattern.compile("%([1-9]\\d?)?(jobid|jobname|arrayid|arrayindex)%");
 
     /** At four bytes each, this many leave room for the rest within a file name's 255. */
     private static final int NAME_CHARACTERS = 50;
@@ -21,7 +21,16 @@ final class OutputNames {
             String name = forFile(job.spec().name());
             return "OAR." + (name.isEmpty() ? "" : name + ".") + job.id() + "." + stream;
         }
-        return FIELD.matcher(typed).replaceAll(field -> Matcher.quoteReplacement(value(field.group(1), job)));
+        return FIELD.matcher(typed).replaceAll(field -> {
+            String value = value(field.group(2), job);
+            int width = field.group(1) == null ? 0 : Integer.parseInt(field.group(1));
+            return Matcher.quoteReplacement("0".repeat(Math.max(0, width - value.length())) + value);
+        });
+    }
+
+    /** The one field that is not known until the job starts. */
+    public static String onHost(String expanded, String host) {
+        return expanded.replace("%host%", host);
     }
 
     private static String value(String field, JobRecord job) {

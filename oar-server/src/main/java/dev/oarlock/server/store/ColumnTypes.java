@@ -8,6 +8,7 @@ import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.json.Json;
+import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.server.request.ArrayIndices;
 import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.request.RequestJson;
@@ -59,6 +60,7 @@ final class ColumnTypes {
             Map.entry(JobRequest.class, new TextForm<>(Json::text, RequestJson::read)),
             asJson(ParameterLines.class),
             asJson(KeptScript.class),
+            asJson(SlurmJob.class),
             Map.entry(ArrayIndices.class, new TextForm<>(ArrayIndices::text, ArrayIndices::parse)),
             asJson(new GenericType<Map<String, String>>() {}.getType()),
             withCommas(new GenericType<List<String>>() {}, words -> words.toList()),

@@ -76,6 +76,25 @@ public final class JobHistory {
         return where("array_id = ?", List.of(id));
     }
 
+    /** The tries of one job of an array. */
+    public List<JobRecord> member(long array, int index) {
+        return where("array_id = ? AND array_index = ?", List.of(array, index));
+    }
+
+    /** The ids of the jobs that were submitted by one time, and ended from another on. An empty user or name stands for any. */
+    public List<Long> endedWithin(long from, long to, String user, String name) {
+        return query(handle -> handle.select(
+                        "SELECT j.id FROM job j JOIN spec s ON s.id = j.spec_id WHERE j.stopped_at >= ? AND j.submitted_at <= ? AND (? = '' OR s.user_name = ?) AND (? = '' OR s.name = ?)",
+                        Math.max(1, from),
+                        to,
+                        user,
+                        user,
+                        name,
+                        name)
+                .mapTo(Long.class)
+                .list());
+    }
+
     public List<JobRecord> search(JobPage search) {
         List<Object> values = new ArrayList<>();
         return where(search.condition(values), values);
@@ -125,7 +144,7 @@ public final class JobHistory {
             Set<Long> children = new TreeSet<>();
             for (long array : arrays) {
                 for (long spec : handle.select(
-                                "SELECT DISTINCT d.spec_id FROM job p JOIN spec_dependency d ON d.parent_id = p.id WHERE p.array_id = ? AND d.needs_success",
+                                "SELECT DISTINCT d.spec_id FROM job p JOIN spec_dependency d ON d.parent_id = p.id WHERE p.array_id = ? AND d.milestone = 'SUCCESS'",
                                 array)
                         .mapTo(Long.class)
                         .list()) {

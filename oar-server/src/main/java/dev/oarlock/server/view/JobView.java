@@ -11,21 +11,25 @@ import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.plan.playout.LikelyStarts;
+import dev.oarlock.core.plan.result.Reason;
 import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Level;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.identity.Caller;
-import dev.oarlock.server.state.Dependency;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Nodes;
+import dev.oarlock.server.state.OutputNames;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.usage.IdleGpu;
 import dev.oarlock.server.usage.JobConsumption;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -48,7 +52,19 @@ public final class JobView {
      * @param neverRan the shell could not find the command, or might not run it
      * @param exitStatus as a shell would give it
      */
-    public record JobEnd(long time, boolean exited, boolean neverRan, int exitStatus, String summary) {}
+    public record JobEnd(long time, EndKind kind, boolean exited, boolean neverRan, int exitStatus, String summary) {}
+
+    /** The ways to end that a listing tells apart. */
+    public enum EndKind {
+        SUCCESS,
+        FAILURE,
+        CANCELLATION,
+        WALLTIME,
+        EXPIRY,
+        OUT_OF_MEMORY,
+        PREEMPTION,
+        NODE_FAILURE
+    }
 
     private final JobRecord job;
     private final JobViews source;
@@ -123,11 +139,17 @@ public final class JobView {
     }
 
     public String stdout() {
-        return job.stdout();
+        return onItsHost(job.stdout());
     }
 
     public String stderr() {
-        return job.stderr();
+        return onItsHost(job.stderr());
+    }
+
+    private String onItsHost(String file) {
+        return file.contains("%") && !hosts().isEmpty()
+                ? OutputNames.onHost(file, hosts().get(0).name())
+                : file;
     }
 
     public List<Input> inputs() {
@@ -195,7 +217,7 @@ public final class JobView {
 
     /** Whether it has ended in any way but with status 0, and was not tried again. */
     public boolean hasFailed() {
-        return state().isEnded() && !job.succeeded() && !isReplaced();
+        return job.hasFailed();
     }
 
     /** Known from Finishing on. */
@@ -203,10 +225,59 @@ public final class JobView {
         return Optional.ofNullable(job.ending())
                 .map(end -> new JobEnd(
                         end.time(),
+                        kindOf(end),
                         end.cause() == Ending.Cause.EXITED,
                         end.neverRan(),
                         end.exitStatus(),
                         end.summary()));
+    }
+
+    private static EndKind kindOf(Ending end) {
+        return switch (end.cause()) {
+            case EXITED, COMPLETED -> end.isSuccess() ? EndKind.SUCCESS : EndKind.FAILURE;
+            case DELETED, DEPENDENCY, CONTAINER_ENDED, IDLE_GPU, SHUTDOWN, REQUEUED -> EndKind.CANCELLATION;
+            case WALLTIME -> EndKind.WALLTIME;
+            case EXPIRED, RESERVATION_MISSED -> EndKind.EXPIRY;
+            case OUT_OF_MEMORY -> EndKind.OUT_OF_MEMORY;
+            case PREEMPTED -> EndKind.PREEMPTION;
+            case NODE_FAILURE, LAUNCH_FAILURE -> EndKind.NODE_FAILURE;
+            case WORKING_DIRECTORY, OUTPUT_FILES, INPUT, ACCOUNT, PROLOGUE, CACHE_FULL, UNREADABLE -> EndKind.FAILURE;
+        };
+    }
+
+    /** Who has deleted it, if anyone has. */
+    public Optional<String> deleter() {
+        return Optional.ofNullable(job.ending()).flatMap(Ending::deleter);
+    }
+
+    /** How often it has gone back to the queue after it had started. */
+    public int restarts() {
+        return job.standing().restarts();
+    }
+
+    public @Nullable Integer arrayCap() {
+        return job.demand().arrayCap();
+    }
+
+    public List<Dependency> conditions() {
+        return job.demand().dependencies();
+    }
+
+    /** Null unless it came through Slurm's commands. */
+    public @Nullable SlurmJob slurm() {
+        return job.spec().program().slurm();
+    }
+
+    /** For a job that has started. */
+    public Map<String, String> slurmVariables() {
+        return job.slurmVariables(hosts());
+    }
+
+    /** Empty once it has started, and for the moment before the first forecast. */
+    public Optional<Reason> waitReason() {
+        return state() == JobState.HOLD
+                ? Optional.of(Reason.HELD)
+                : Optional.ofNullable(prediction()).map(Prediction::reason);
     }
 
     public List<RunSpec.HostShare> hosts() {

@@ -96,6 +96,10 @@ public final class NodeView {
         return node.status().connected();
     }
 
+    public boolean isDrained() {
+        return node.status().drained();
+    }
+
     /** Powered off to save energy, and ready to be woken for a job. */
     public boolean isOnStandby() {
         return node.status().asleep() && node.status().mode() == NodeStatus.Mode.ALIVE;

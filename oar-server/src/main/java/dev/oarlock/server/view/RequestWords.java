@@ -1,6 +1,7 @@
 package dev.oarlock.server.view;
 
 import dev.oarlock.core.text.Dates;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobSpec;
@@ -22,8 +23,7 @@ public final class RequestWords {
         words.addAll(List.of("-q", demand.queue(), "--project", spec.project()));
         demand.types().texts().forEach(type -> words.addAll(List.of("-t", type)));
         demand.dependencies()
-                .forEach(on ->
-                        words.addAll(List.of(on.needsSuccess() ? "--after-ok" : "-a", Long.toString(on.parent()))));
+                .forEach(on -> words.addAll(List.of(optionFor(on.milestone()), Long.toString(on.parent()))));
         if (spec.isArray()) {
             words.addAll(List.of(
                     "--array",
@@ -46,5 +46,14 @@ public final class RequestWords {
         option.accept("-d", program.directory());
         words.add(program.command());
         return words;
+    }
+
+    private static String optionFor(Dependency.Milestone milestone) {
+        return switch (milestone) {
+            case START -> "--after-start";
+            case END -> "-a";
+            case SUCCESS -> "--after-ok";
+            case FAILURE -> "--after-failure";
+        };
     }
 }

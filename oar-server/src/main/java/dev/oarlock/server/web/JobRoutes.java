@@ -3,6 +3,7 @@ package dev.oarlock.server.web;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
+import dev.oarlock.core.job.SignalTarget;
 import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
@@ -132,7 +133,7 @@ record JobRoutes(SchedulerService service) {
 
     private Reply signal(HttpCall call) {
         Signal signal = Signal.parse(call.body(Set.of("signal")).text("signal"));
-        return act(call, (caller, ids) -> service.control().signal(caller, ids, signal));
+        return act(call, (caller, ids) -> service.control().signal(caller, ids, signal, SignalTarget.COMMAND));
     }
 
     private Reply act(HttpCall call, JobChange action) {

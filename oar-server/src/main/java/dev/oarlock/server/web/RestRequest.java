@@ -6,6 +6,7 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.JobArray;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.request.JobRequest;
@@ -76,8 +77,14 @@ public final class RestRequest {
                 .alternatives(Alternatives.parse(List.of(), body.texts("resources"), notices))
                 .filter(Filter.parse(body.text("property")))
                 .types(body.texts("type"))
-                .after(body.ids("after"))
-                .afterOk(body.ids("after_ok"))
+                .dependencies(Stream.of(
+                                Dependency.on(Dependency.Milestone.END, body.ids("after")),
+                                Dependency.on(Dependency.Milestone.SUCCESS, body.ids("after_ok")),
+                                Dependency.on(Dependency.Milestone.FAILURE, body.ids("after_failure")),
+                                Dependency.on(Dependency.Milestone.START, body.ids("after_start")))
+                        .flatMap(List::stream)
+                        .toList())
+                .singleton(body.flag("singleton"))
                 .array(JobArray.parse(
                         Absence.unlessEmpty(body.text("array")),
                         parameters(body),

@@ -137,7 +137,7 @@ class AgentPortTest implements AgentListener {
     @Test
     void anAgentThatStopsReadingIsDroppedAndNeverBlocksTheSender() throws Exception {
         link(connect("a"));
-        ToAgent bulky = new ToAgent.Signal(RUN, "a", 10, "x".repeat(10_000), false);
+        ToAgent bulky = new ToAgent.Signal(RUN, "a", 10, "x".repeat(10_000), false, null);
         for (int i = 0; i < 200_000; i++) {
             port.send("a", bulky);
         }

@@ -110,7 +110,7 @@ class JobLifeTest {
     @Test
     void aRefusedJobUsesNoId() {
         assertThatThrownBy(() -> rig.submit("host=3", "true")).isInstanceOf(Refusal.class);
-        assertThatThrownBy(() -> rig.submit(job("core=1", "true").after(List.of(7L))))
+        assertThatThrownBy(() -> rig.submit(job("core=1", "true").dependencies(Rig.after(7L))))
                 .hasMessageContaining("no job 7");
         assertThatThrownBy(() -> rig.submit("core=1", "a\0b")).hasMessageContaining("NUL");
         assertThatThrownBy(() -> rig.submit(job("core=1", "true").array(Rig.array(100_001))))
@@ -130,11 +130,13 @@ class JobLifeTest {
                         .submissions()
                         .submit(
                                 ANN,
-                                job("core=1", "true").afterOk(List.of(parent)).build(),
+                                job("core=1", "true")
+                                        .dependencies(Rig.afterOk(parent))
+                                        .build(),
                                 notice -> {}))
                 .toList();
         long last = rig.get(chain.get(chain.size() - 1)).firstJob();
-        long cleanUp = rig.submit(job("core=1", "true").after(List.of(last)));
+        long cleanUp = rig.submit(job("core=1", "true").dependencies(Rig.after(last)));
 
         rig.advance(5);
 
@@ -146,14 +148,14 @@ class JobLifeTest {
     void anArraysIdStandsForAllOfIt() {
         long array =
                 rig.submit(job("core=1", "true;").array(new JobArray(2, List.of("sleep 1", "sleep 9; exit 1"), null)));
-        long after = rig.submit(job("core=1", "true").after(List.of(array)));
-        long afterOk = rig.submit(job("core=1", "true").afterOk(List.of(array)));
+        long after = rig.submit(job("core=1", "true").dependencies(Rig.after(array)));
+        long afterOk = rig.submit(job("core=1", "true").dependencies(Rig.afterOk(array)));
 
         rig.advance(8);
         assertThat(List.of(rig.state(after), rig.state(afterOk))).containsExactly(WAITING, WAITING);
         rig.advance(1);
         assertThat(List.of(rig.state(after), rig.state(afterOk))).containsExactly(TERMINATED, ERROR);
-        assertThat(rig.state(rig.submit(job("core=1", "true").afterOk(List.of(array)))))
+        assertThat(rig.state(rig.submit(job("core=1", "true").dependencies(Rig.afterOk(array)))))
                 .isEqualTo(ERROR);
     }
 
@@ -181,7 +183,7 @@ class JobLifeTest {
     void aPreemptedJobSavesItsWorkAndItsCopyTakesItsPlace() {
         JobProgram saving = Rig.program("sleep 100").checkpointSeconds(20L).build();
         long victim = rig.submit(job("host=2", saving).types(List.of("besteffort", "idempotent")));
-        long child = rig.submit(job("core=1", "true").afterOk(List.of(victim)));
+        long child = rig.submit(job("core=1", "true").dependencies(Rig.afterOk(victim)));
         CompletableFuture<Optional<JobView>> failure = rig.service().waiters().ended(victim);
 
         long urgent = rig.submit("core=1", "sleep 5");

@@ -7,7 +7,7 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.server.controller.Commit;
-import dev.oarlock.server.state.Dependency;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.Run;
@@ -130,7 +130,7 @@ final class Invariants {
         }
         for (Dependency on : job.demand().dependencies()) {
             all.values().stream()
-                    .filter(on::isOn)
+                    .filter(parent -> on.isOn(parent.id(), parent.member().array()))
                     .forEach(parent -> require(
                             parent.state().isEnded()
                                     && (!on.needsSuccess()
@@ -144,7 +144,8 @@ final class Invariants {
                 .filter(other -> other.member().array() == job.member().array())
                 .count();
         require(
-                Absence.orZero(job.demand().arrayCap()) == 0 || siblings <= Absence.orZero(job.demand().arrayCap()),
+                Absence.orZero(job.demand().arrayCap()) == 0
+                        || siblings <= Absence.orZero(job.demand().arrayCap()),
                 "job %d passes its array's cap",
                 job.id());
         checkQuotas(state, job, holding);

@@ -6,6 +6,7 @@ import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.JobArray;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.request.JobRequest;
@@ -121,7 +122,8 @@ final class RandomUse {
         long last = rig.state().counters().last(IdCounters.Kind.JOB);
         if (chance(20) && last > 0) {
             List<Long> parent = List.of(Math.max(1, last - random.nextInt(8)));
-            job = random.nextBoolean() ? job.afterOk(parent) : job.after(parent);
+            job = job.dependencies(
+                    Dependency.on(List.of(Dependency.Milestone.values()).get(random.nextInt(4)), parent));
         }
         return job.types(types())
                 .held(chance(4))

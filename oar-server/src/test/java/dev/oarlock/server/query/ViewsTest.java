@@ -55,7 +55,7 @@ class ViewsTest {
                 .variables(Map.of("KEY", "hunter2"))
                 .name("train")
                 .project("vision"));
-        rig.submit(Rig.BOB, Rig.job("gpu=1,walltime=1", "sleep 9999").after(List.of(first)));
+        rig.submit(Rig.BOB, Rig.job("gpu=1,walltime=1", "sleep 9999").dependencies(Rig.after(first)));
         rig.submit(Rig.BOB, Rig.job("core=1,walltime=1", "sleep 1800; exit 3").types(List.of("besteffort")));
         rig.advance(7000);
         UUID run = rig.stored(first).requireRun().uuid();

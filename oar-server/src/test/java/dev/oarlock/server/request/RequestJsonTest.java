@@ -37,7 +37,7 @@ class RequestJsonTest {
                         Rig.program("train").checkpointSeconds(60L).build())
                 .filter(Filter.parse("gpu_model LIKE 'A%'"))
                 .array(new JobArray(2, List.of("a", "b"), 1))
-                .afterOk(List.of(3L))
+                .dependencies(Rig.afterOk(3L))
                 .variables(Map.of("B", "2"))
                 .build();
 

@@ -18,6 +18,7 @@ import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.plugins.PluginFolder;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.JobArray;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.request.JobProgramBuilder;
@@ -274,5 +275,13 @@ public final class Rig implements AutoCloseable {
                 checkAgainstFullRead();
             }
         }
+    }
+
+    public static List<Dependency> after(Long... parents) {
+        return Dependency.on(Dependency.Milestone.END, List.of(parents));
+    }
+
+    public static List<Dependency> afterOk(Long... parents) {
+        return Dependency.on(Dependency.Milestone.SUCCESS, List.of(parents));
     }
 }

@@ -48,7 +48,7 @@ class LargeArraysTest {
 
             long deleted = rig.submit(job("core=1", "true").array(Rig.array(SIZE)));
             long doomed =
-                    rig.submit(job("core=1", "true").array(Rig.array(SIZE)).afterOk(List.of(parent)));
+                    rig.submit(job("core=1", "true").array(Rig.array(SIZE)).dependencies(Rig.afterOk(parent)));
             List<Long> ids = LongStream.range(deleted, deleted + SIZE).boxed().toList();
             assertThat(rig.get(rig.service().control().delete(ANN, ids)))
                     .extracting(JobControl.Result::job)

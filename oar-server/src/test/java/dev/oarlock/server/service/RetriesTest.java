@@ -59,12 +59,12 @@ class RetriesTest {
     void whatFailedOnlyBecauseOfARetriedJobWaitsAgain() {
         long parent = rig.submit("core=1,walltime=0:0:5", "sleep 10");
         long other = rig.submit("core=1", "exit 1");
-        long child = rig.submit(job("core=1", "sleep 3").afterOk(List.of(parent)));
-        long grandchild =
-                rig.submit(job("core=1", "true").afterOk(List.of(child)).held(true));
-        long ofBoth = rig.submit(job("core=1", "true").afterOk(List.of(parent, other)));
-        long deleted = rig.submit(job("core=1", "true").afterOk(List.of(parent)));
-        rig.submit(Rig.BOB, job("core=1", "true").afterOk(List.of(parent)));
+        long child = rig.submit(job("core=1", "sleep 3").dependencies(Rig.afterOk(parent)));
+        long grandchild = rig.submit(
+                job("core=1", "true").dependencies(Rig.afterOk(child)).held(true));
+        long ofBoth = rig.submit(job("core=1", "true").dependencies(Rig.afterOk(parent, other)));
+        long deleted = rig.submit(job("core=1", "true").dependencies(Rig.afterOk(parent)));
+        rig.submit(Rig.BOB, job("core=1", "true").dependencies(Rig.afterOk(parent)));
         rig.advance(6);
         rig.delete(deleted);
 
@@ -83,7 +83,7 @@ class RetriesTest {
     void aLargeArrayAndAllThatWaitedForItComeBack() {
         int size = ArrayTask.INSTALMENT + 10;
         long array = rig.submit(job("core=1,walltime=0:0:1", "sleep 2").array(Rig.array(size)));
-        long next = rig.submit(job("core=1", "true").array(Rig.array(size)).afterOk(List.of(array)));
+        long next = rig.submit(job("core=1", "true").array(Rig.array(size)).dependencies(Rig.afterOk(array)));
         rig.advance(size);
         await().until(() -> rig.state().jobs().isEmpty());
 
@@ -100,7 +100,7 @@ class RetriesTest {
     @Test
     void aCopyKeepsItsCondition() {
         long parent = rig.submit("core=1", "exit 1");
-        long child = rig.submit(job("core=1", "true").afterOk(List.of(parent)));
+        long child = rig.submit(job("core=1", "true").dependencies(Rig.afterOk(parent)));
 
         assertThatThrownBy(() -> rig.get(
                         rig.service().submissions().resubmit(ANN, child, Amendments.JobEdit.NONE, null, notice -> {})))
@@ -110,7 +110,7 @@ class RetriesTest {
     @Test
     void aJobThatContinuesKeepsItsDependantsWaitingUntilItsLegsAreUsedUp() {
         long id = rig.submit("core=1,walltime=0:0:10", "sleep 60", "continue=9");
-        long child = rig.submit(job("core=1", "true").after(List.of(id)));
+        long child = rig.submit(job("core=1", "true").dependencies(Rig.after(id)));
 
         rig.advance(35);
         assertThat(rig.stored(id).standing().restarts()).isEqualTo(3);

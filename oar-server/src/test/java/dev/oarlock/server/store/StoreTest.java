@@ -91,7 +91,9 @@ class StoreTest {
                 .variables(Map.of("X", AWKWARD))
                 .commandLine(AWKWARD)
                 .key("k"));
-        rig.submit(job("core=1", "true").afterOk(List.of(parent)).array(new JobArray(2, List.of("a b", AWKWARD), 1)));
+        rig.submit(job("core=1", "true")
+                .dependencies(Rig.afterOk(parent))
+                .array(new JobArray(2, List.of("a b", AWKWARD), 1)));
         rig.submit(job("host=1,walltime=0:1", "").reservedFor(rig.now() + 1000));
 
         for (long seconds : List.of(0L, 60L, 2000L)) {
@@ -206,7 +208,7 @@ class StoreTest {
         long blocker = rig.submit("host=2", "sleep 10");
         long badSpec = rig.submit("core=1", "true");
         long badVariables = rig.submit("core=1", "true");
-        long child = rig.submit(job("core=1", "true").afterOk(List.of(badSpec)));
+        long child = rig.submit(job("core=1", "true").dependencies(Rig.afterOk(badSpec)));
         long sound = rig.submit("core=1", "true");
         sql("UPDATE spec_request SET request = '{{' WHERE spec_id = "
                 + rig.stored(badSpec).spec().id());

@@ -16,7 +16,7 @@ public final class JobPurge {
                 SELECT 1 FROM job_event e WHERE e.job_id = j.id AND e.id > ? AND e.state IS NOT NULL))
             """;
     private static final List<String> OF_JOB =
-            List.of("job_event", "run_usage", "run_sample", "run", "reservation", "prediction");
+            List.of("job_event", "job_step", "run_usage", "run_sample", "run", "reservation", "prediction");
     private static final List<String> OF_SPEC = List.of("spec_private", "spec_request", "spec_type", "spec_dependency");
 
     private final Database database;

@@ -15,7 +15,7 @@ import java.util.function.BiFunction;
 import org.jdbi.v3.core.Handle;
 
 /**
- * Adds ended jobs to the totals. A job has one event of its ending, and the one writer commits events in the order of
+ * Adds ended jobs to the totals. Each ending of a job is one event, and the one writer commits events in the order of
  * their ids, so a mark in that table divides the jobs that have been added from those that have not.
  */
 public final class RollUp {
@@ -34,11 +34,14 @@ public final class RollUp {
     }
 
     public Instalment addHeld() {
-        return advance("held_through", Long.MAX_VALUE, (handle, jobs) -> {
+        return advance("held_through", Long.MAX_VALUE, (handle, ended) -> {
             UsageAdditions additions = new UsageAdditions(zone);
-            for (List<EndedRun> runs : EndedRun.ofJobs(handle, jobs)) {
-                additions.started(runs.get(0));
-                runs.forEach(additions::held);
+            for (List<EndedRun> runs : EndedRun.ofJobs(handle, ended.jobs())) {
+                List<EndedRun> fresh = ended.notYetCounted(handle, runs);
+                if (fresh.contains(runs.get(0))) {
+                    additions.started(runs.get(0));
+                }
+                fresh.forEach(additions::held);
             }
             return additions;
         });
@@ -46,12 +49,12 @@ public final class RollUp {
 
     /** For the jobs that had ended by a time. */
     public Instalment addMeasured(long endedBy) {
-        return advance("measured_through", endedBy, (handle, jobs) -> {
+        return advance("measured_through", endedBy, (handle, ended) -> {
             Map<Long, List<UsageTables.RunUsageRow>> measured =
-                    UsageTables.TOTALS.byId(handle, "job_id", jobs, "job_id");
+                    UsageTables.TOTALS.byId(handle, "job_id", ended.jobs(), "job_id");
             UsageAdditions additions = new UsageAdditions(zone);
             EndedRun.ofJobs(handle, measured.keySet()).stream()
-                    .flatMap(List::stream)
+                    .flatMap(runs -> ended.notYetCounted(handle, runs).stream())
                     .forEach(run -> measured.getOrDefault(run.jobId(), List.of()).stream()
                             .filter(row -> row.runUuid().equals(run.runUuid()))
                             .forEach(row -> additions.measured(run, row)));
@@ -59,7 +62,7 @@ public final class RollUp {
         });
     }
 
-    private Instalment advance(String mark, long until, BiFunction<Handle, Set<Long>, UsageAdditions> work) {
+    private Instalment advance(String mark, long until, BiFunction<Handle, EndedJobs, UsageAdditions> work) {
         return database.writeAndGet(handle -> {
             long from = handle.select("SELECT " + mark + " FROM accounting_mark")
                     .mapTo(Long.class)
@@ -83,7 +86,11 @@ public final class RollUp {
                 return new Instalment(0, true);
             }
             Set<Long> jobs = endedIn(events);
-            work.apply(handle, jobs).write(handle);
+            work.apply(
+                            handle,
+                            new EndedJobs(
+                                    jobs, from, events.get(events.size() - 1).id()))
+                    .write(handle);
             return new Instalment(jobs.size(), events.size() == EVENTS_AT_ONCE);
         });
     }

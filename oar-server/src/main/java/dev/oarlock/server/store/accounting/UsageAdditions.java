@@ -1,6 +1,7 @@
 package dev.oarlock.server.store.accounting;
 
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.request.Walltime;
 import dev.oarlock.server.store.SqlWriter;
 import dev.oarlock.server.store.UsageTables;
 import java.time.ZoneId;
@@ -41,10 +42,10 @@ final class UsageAdditions {
         }
     }
 
-    /** As in OAR, the walltime is laid out from the start, so what was asked may reach into the future. */
+    /** As in OAR, the walltime is laid out from the start, so what was asked may reach into the future. A job with no limit has asked for what it used. */
     void held(EndedRun run) {
         Amounts amounts = run.held();
-        long allowed = run.start() + run.walltime();
+        long allowed = run.walltime() == Walltime.UNLIMITED ? run.stop() : run.start() + run.walltime();
         for (AccountingWindow window : AccountingWindow.over(run.start(), Math.max(run.stop(), allowed), zone)) {
             long used = window.secondsOf(run.start(), run.stop());
             long asked = window.secondsOf(run.start(), allowed);

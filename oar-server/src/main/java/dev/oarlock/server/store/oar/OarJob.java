@@ -3,8 +3,8 @@ package dev.oarlock.server.store.oar;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.JobProgram;
-import dev.oarlock.server.state.Dependency;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
 import java.util.Collection;
@@ -72,7 +72,7 @@ public record OarJob(
 
     public List<Dependency> dependencies() {
         return parents.stream()
-                .map(parent -> new Dependency(parent, false, false))
+                .map(parent -> new Dependency(parent, false, Dependency.Milestone.END))
                 .toList();
     }
 

@@ -21,6 +21,7 @@ record ReadableTables(SortedSet<String> readable, SortedSet<String> hidden) {
             "gpu_sample",
             "job",
             "job_event",
+            "job_step",
             "maintenance",
             "maintenance_node",
             "node",
