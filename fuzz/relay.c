@@ -53,6 +53,8 @@ static int pretend_signalfd(int known, const sigset_t *mask, int flags) {
 #define raise pretend_exit
 #define clock_gettime pretend_clock
 #define connect pretend_connect
+#define fork() (errno = EAGAIN, -1)
+#define mkdir(...) (void)0
 #define fts_open(...) (errno = ENOENT, NULL)
 #define open pretend_open
 #define poll pretend_poll
@@ -62,6 +64,7 @@ static int pretend_signalfd(int known, const sigset_t *mask, int flags) {
 #include "../oar-wire/src/main/c/cluster.c"
 #include "../oar-wire/src/main/c/files.c"
 #include "../oar-wire/src/main/c/frames.c"
+#include "../oar-wire/src/main/c/program.c"
 #include "../oar-wire/src/main/c/relay.c"
 #include "../oar-wire/src/main/c/terminal.c"
 #undef open

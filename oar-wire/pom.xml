@@ -52,7 +52,7 @@
             </goals>
             <configuration>
               <executable>cc</executable>
-              <commandlineArgs>-O2 -Wall -Wextra -Werror -o target/oar-relay src/main/c/relay.c src/main/c/cluster.c src/main/c/files.c src/main/c/frames.c src/main/c/terminal.c src/main/c/caller.c</commandlineArgs>
+              <commandlineArgs>-O2 -Wall -Wextra -Werror -o target/oar-relay src/main/c/relay.c src/main/c/cluster.c src/main/c/files.c src/main/c/frames.c src/main/c/terminal.c src/main/c/caller.c src/main/c/program.c</commandlineArgs>
             </configuration>
           </execution>
         </executions>

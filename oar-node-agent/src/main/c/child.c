@@ -57,12 +57,16 @@ static void set_environment(struct plan plan, struct plan request, const struct 
         add_variable(shell, variables, count, &count);
     }
     environ = variables;
+    for (const char *name = NULL; (name = plan_next(request, "unset", name));) {
+        unsetenv(name);
+    }
 }
 
-static _Noreturn void cannot_run(const char *program) {
+/* A shell has statuses of its own for this, where Slurm gives the error's number. */
+static _Noreturn void cannot_run(const char *program, bool as_a_shell) {
     int error = errno;
     dprintf(STDERR_FILENO, "oar: cannot run %s: %s\n", program, strerror(error));
-    _exit(error == ENOENT ? 127 : 126);
+    _exit(!as_a_shell ? error : error == ENOENT ? 127 : 126);
 }
 
 /* A plain sh would drop the functions that the submitter has exported from bash. */
@@ -81,7 +85,7 @@ static _Noreturn void run_shell(const struct owner *owner, const char *line, boo
     if (asprintf(&name, "%s%s", login ? "-" : "", basename(shell)) > 0) {
         execv(shell, (char *[]){name, "-c", (char *)line, NULL});
     }
-    cannot_run(shell);
+    cannot_run(shell, true);
 }
 
 static _Noreturn void run_words(struct plan request) {
@@ -91,7 +95,7 @@ static _Noreturn void run_words(struct plan request) {
         words[count++] = (char *)word;
     }
     execvp(words[0], words);
-    cannot_run(words[0]);
+    cannot_run(words[0], !plan_number(request, "errno"));
 }
 
 static _Noreturn void give_up(int trouble, const char *step) {
@@ -99,8 +103,20 @@ static _Noreturn void give_up(int trouble, const char *step) {
     _exit(1);
 }
 
-static bool redirect(int stream, const char *path) {
-    int file = open(path, APPENDING, 0666);
+static void make_folders_for(const char *file) {
+    char *path = strdup(file);
+    for (char *slash = path; slash && *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = 0;
+        mkdir(path, 0777);
+    }
+}
+
+static bool redirect(struct plan plan, int stream, const char *key) {
+    const char *path = plan_text(plan, key);
+    if (plan_number(plan, "folders")) {
+        make_folders_for(path);
+    }
+    int file = open(path, APPENDING | (plan_number(plan, "truncate") ? O_TRUNC : 0), 0666);
     return file >= 0 && dup2(file, stream) >= 0;
 }
 
@@ -115,10 +131,10 @@ pid_t child_command(struct plan plan, const struct owner *owner, int trouble) {
     if (chdir(plan_text(plan, "directory"))) {
         give_up(trouble, "directory");
     }
-    if (!redirect(STDOUT_FILENO, plan_text(plan, "stdout"))) {
+    if (!redirect(plan, STDOUT_FILENO, "stdout")) {
         give_up(trouble, "stdout");
     }
-    if (!redirect(STDERR_FILENO, plan_text(plan, "stderr"))) {
+    if (!redirect(plan, STDERR_FILENO, "stderr")) {
         give_up(trouble, "stderr");
     }
     set_environment(plan, (struct plan){"", 0}, owner);
@@ -154,7 +170,7 @@ pid_t child_guest(struct plan plan, const struct owner *owner, struct plan reque
     set_environment(plan, request, owner);
     if (plan_number(request, "port")) {
         execl("/proc/self/exe", "oar-supervisor", "port", plan_text(request, "port"), NULL);
-        cannot_run("the forwarder");
+        cannot_run("the forwarder", true);
     }
     if (plan_next(request, "word", NULL)) {
         if (chdir(plan_text(request, "directory"))) {

@@ -72,23 +72,26 @@ static struct guest {
     pid_t pid;
     int caller;
     int watcher;
-    bool main, terminal;
+    enum guest_role role;
+    bool terminal;
     char tag[40]; /* empty unless it is a task of oarrun */
     struct guest *next;
 } *guests;
 
-bool guest_admit(struct plan plan, const struct owner *owner, const int descriptors[GUEST_DESCRIPTORS], int watcher) {
+enum guest_role guest_admit(struct plan plan, const struct owner *owner, const int descriptors[GUEST_DESCRIPTORS], int watcher) {
     struct stat file;
     bool sized = !fstat(descriptors[GUEST_REQUEST], &file) && S_ISREG(file.st_mode) && file.st_size <= LONGEST_PLAN;
     char *bytes = sized ? malloc(file.st_size + 1) : NULL;
     struct guest *guest = malloc(sizeof *guest);
     int caller = fcntl(descriptors[GUEST_CALLER], F_DUPFD_CLOEXEC, 0);
     pid_t pid = -1;
-    bool main = false;
+    enum guest_role role = GUEST_PLAIN;
     char tag[sizeof guest->tag] = "";
     if (bytes && guest && caller >= 0 && read(descriptors[GUEST_REQUEST], bytes, file.st_size) == file.st_size) {
         struct plan request = {bytes, file.st_size};
-        main = plan_number(request, "main") && plan_number(plan, "await");
+        if (plan_number(request, "main") && plan_number(plan, "await")) {
+            role = plan_number(request, "status") ? GUEST_MAIN_WITH_STATUS : GUEST_MAIN;
+        }
         snprintf(tag, sizeof tag, "%s", plan_text(request, "tag"));
         pid = child_guest(plan, owner, request, descriptors);
     }
@@ -96,23 +99,23 @@ bool guest_admit(struct plan plan, const struct owner *owner, const int descript
     if (pid < 0) {
         free(guest);
         close(caller);
-        return false;
+        return GUEST_PLAIN;
     }
-    *guest = (struct guest){pid, caller, watcher, main, isatty(descriptors[STDIN_FILENO]), "", guests};
+    *guest = (struct guest){pid, caller, watcher, role, isatty(descriptors[STDIN_FILENO]), "", guests};
     memcpy(guest->tag, tag, sizeof tag);
     guests = guest;
     epoll_ctl(watcher, EPOLL_CTL_ADD, caller, &(struct epoll_event){EPOLLRDHUP, {.fd = caller}});
-    return main;
+    return role;
 }
 
-static bool dismiss(struct guest **place) {
+static enum guest_role dismiss(struct guest **place) {
     struct guest *guest = *place;
-    bool main = guest->main;
+    enum guest_role role = guest->role;
     epoll_ctl(guest->watcher, EPOLL_CTL_DEL, guest->caller, NULL);
     close(guest->caller);
     *place = guest->next;
     free(guest);
-    return main;
+    return role;
 }
 
 /* A child that has not made its session yet has no group of its own. */
@@ -122,7 +125,7 @@ static void hang_up(const struct guest *guest) {
     }
 }
 
-bool guest_exited(pid_t pid, int status, const char *cause) {
+enum guest_role guest_exited(pid_t pid, int status, const char *cause) {
     for (struct guest **place = &guests; *place; place = &(*place)->next) {
         if ((*place)->pid == pid) {
             /* What a task leaves behind would hold its output open, and so keep its failure from being seen. */
@@ -135,17 +138,17 @@ bool guest_exited(pid_t pid, int status, const char *cause) {
             return dismiss(place);
         }
     }
-    return false;
+    return GUEST_PLAIN;
 }
 
-bool guest_caller_left(int caller) {
+enum guest_role guest_caller_left(int caller) {
     for (struct guest **place = &guests; *place; place = &(*place)->next) {
         if ((*place)->caller == caller) {
             hang_up(*place);
             return dismiss(place);
         }
     }
-    return false;
+    return GUEST_PLAIN;
 }
 
 void guest_signal(const char *tag, int number) {
@@ -156,6 +159,14 @@ void guest_signal(const char *tag, int number) {
         if (number == SIGUSR1 || number == SIGUSR2) {
             confine_signal_command(guest->pid, number);
         } else {
+            confine_signal_tree(guest->pid, number);
+        }
+    }
+}
+
+void guest_signal_tasks(int number) {
+    for (const struct guest *guest = guests; guest; guest = guest->next) {
+        if (*guest->tag) {
             confine_signal_tree(guest->pid, number);
         }
     }

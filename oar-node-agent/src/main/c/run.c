@@ -109,20 +109,31 @@ static bool reap(void) {
         if (pid == command && trouble >= 0) {
             hear_from_command();
         }
-        if (pid == command) {
+        enum guest_role role = pid == command ? GUEST_PLAIN : guest_exited(pid, status, ending);
+        if (pid == command || role == GUEST_MAIN_WITH_STATUS) {
             char cause[32];
             snprintf(cause, sizeof cause, "exited %d", status);
-            command = 0;
+            command = pid == command ? 0 : command;
             end_because(cause);
-        } else if (guest_exited(pid, status, ending)) {
+        } else if (role == GUEST_MAIN) {
             end_because("left");
         }
     }
     return pid == 0;
 }
 
-static void signal_command(int number, const char *note) {
-    if (command && !*ending) {
+/* The targets are those of SignalTarget.java. */
+static void send_signal(const char *target, int number, const char *note) {
+    if (*ending) {
+        return;
+    }
+    if (!strcmp(target, "TASKS")) {
+        guest_signal_tasks(number);
+    } else if (!strcmp(target, "ALL")) {
+        confine_signal_all(number);
+    } else if (command && !strcmp(target, "SCRIPT")) {
+        kill(command, number);
+    } else if (command) {
         confine_signal_command(command, number);
         child_note(plan, &owner, note);
     }
@@ -162,7 +173,9 @@ static void obey(const char *order) {
         checkpointed &= value <= walltime;
         walltime = value;
     } else if (sscanf(order, "signal %d %n", &number, &note) == 1 && note) {
-        signal_command(number, order + note);
+        send_signal("COMMAND", number, order + note);
+    } else if (sscanf(order, "aim %39s %d", tag, &number) == 2) {
+        send_signal(tag, number, "");
     } else if (sscanf(order, "task %39s %d", tag, &number) == 2) {
         guest_signal(tag, number);
     }
@@ -175,7 +188,7 @@ static void take_orders(int control) {
         if (*ending) {
             /* Nothing may start, stop or postpone anything now. */
         } else if (count == GUEST_DESCRIPTORS) {
-            attended |= guest_admit(plan, &owner, descriptors, watcher);
+            attended |= guest_admit(plan, &owner, descriptors, watcher) != GUEST_PLAIN;
         } else {
             obey(order);
         }
@@ -206,7 +219,8 @@ static long long keep_time(long long now) {
         return began + SETUP_MILLIS;
     }
     long long end = began + walltime, notice = plan_number(plan, "checkpoint");
-    bool due = notice && started && command && !checkpointed;
+    const char *target = plan_text(plan, "checkpoint-target");
+    bool due = notice && started && (command || *target) && !checkpointed;
     long long patience = attended ? 0 : plan_number(plan, "await");
     if (now >= end) {
         end_because("walltime");
@@ -216,7 +230,7 @@ static long long keep_time(long long now) {
         return began + patience;
     } else if (due && now >= end - notice) {
         checkpointed = true;
-        signal_command(plan_number(plan, "checkpoint-signal"), plan_text(plan, "checkpoint-note"));
+        send_signal(target, plan_number(plan, "checkpoint-signal"), plan_text(plan, "checkpoint-note"));
         record("checkpointed\n");
     } else if (due) {
         return end - notice;
@@ -349,7 +363,7 @@ _Noreturn void supervise(struct plan given, const char *folder, int control, int
             take_orders(control);
         } else if (event.data.fd == trouble) {
             hear_from_command();
-        } else if (guest_caller_left(event.data.fd)) {
+        } else if (guest_caller_left(event.data.fd) != GUEST_PLAIN) {
             end_because("left");
         }
     }

@@ -65,12 +65,16 @@ pid_t child_note(struct plan plan, const struct owner *owner, const char *text);
 enum { GUEST_REQUEST = 3, GUEST_CALLER, GUEST_DESCRIPTORS };
 /* The caller's side, in a process of its own, which ends with the command's status. With no window it uses pipes. */
 int guest_enter(const char *folder, const char *request, const struct winsize *window);
-/* These three return whether the guest is the main one of an interactive run. */
-bool guest_admit(struct plan plan, const struct owner *owner, const int descriptors[GUEST_DESCRIPTORS], int watcher);
-bool guest_exited(pid_t pid, int status, const char *cause);
-bool guest_caller_left(int caller);
+/* An interactive run ends with its main guest, and may take that one's status for its own. */
+enum guest_role { GUEST_PLAIN, GUEST_MAIN, GUEST_MAIN_WITH_STATUS };
+/* These three return the guest's role. */
+enum guest_role guest_admit(struct plan plan, const struct owner *owner, const int descriptors[GUEST_DESCRIPTORS], int watcher);
+enum guest_role guest_exited(pid_t pid, int status, const char *cause);
+enum guest_role guest_caller_left(int caller);
 /* To the task of oarrun that has this tag. */
 void guest_signal(const char *tag, int number);
+/* To every task, and all beneath it. */
+void guest_signal_tasks(int number);
 /* A shell at a terminal ignores SIGTERM. */
 void guest_hang_up_terminals(void);
 

@@ -16,7 +16,7 @@
 #define SYSTEM_DIRECTORY "/var/lib/oarlock"
 #define SERVICE_ACCOUNT "oarlock"
 
-static const char *sockets[] = {"server.sock", "agent.sock"};
+static const char *sockets[2];
 static const char *directory;
 static bool named_by_caller;
 
@@ -32,11 +32,10 @@ static bool has_socket(const char *folder) {
 
 void cluster_choose(void) {
     /* Running jobs use these, and must not depend on the server. */
-    if (!strcmp(command_name, "oarsh") || !strcmp(command_name, "oarconnect") || !strcmp(command_name, "oarprint") ||
-        !strcmp(command_name, "oarrun")) {
-        sockets[0] = "agent.sock";
-        sockets[1] = "server.sock";
-    }
+    bool local = !strcmp(command_name, "oarsh") || !strcmp(command_name, "oarconnect") ||
+                 !strcmp(command_name, "oarprint") || !strcmp(command_name, "oarrun");
+    sockets[local] = "server.sock";
+    sockets[!local] = "agent.sock";
     if (directory) {
         return;
     }

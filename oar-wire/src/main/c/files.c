@@ -84,6 +84,15 @@ void list_folder(const char *request) {
     }
 }
 
+void make_folders_for(const char *file) {
+    char *path = present(strdup(file));
+    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = 0;
+        mkdir(path, 0777);
+    }
+    free(path);
+}
+
 void write_file(const char *request, size_t length, int how) {
     size_t start = strlen(request) + 1;
     int file = open(request, O_WRONLY | O_CREAT | O_NOCTTY | how, 0666);

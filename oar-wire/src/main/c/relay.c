@@ -5,12 +5,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,6 +23,7 @@
 #define PATIENCE_WHEN_BUSY_SECONDS 20
 /* A server at work sends a heartbeat several times in this. */
 #define SILENCE_SECONDS 10
+#define ASIDE_SECONDS 2
 
 const char *command_name;
 bool unrepeatable;
@@ -121,6 +124,32 @@ static void replace(char **text, const char *with) {
     *text = with ? present(strdup(with)) : NULL;
 }
 
+static void run(char **words);
+
+/* In a process of its own, so that nothing which befalls it changes this command's output or status. */
+static void run_aside(char **words) {
+    pid_t child = fork();
+    if (!child) {
+        close(server);
+        signals = -1;
+        restore_signals();
+        alarm(ASIDE_SECONDS);
+        if (freopen("/dev/null", "w", stderr)) {
+            run(words);
+        }
+        _exit(1);
+    }
+    if (child > 0) {
+        waitpid(child, NULL, 0);
+    }
+}
+
+static void with_words(void (*use)(char **), const char *payload, size_t length) {
+    char **words = split_words(payload, length);
+    use(words);
+    free(words);
+}
+
 static void serve(char type, const char *payload, size_t length) {
     switch (type) {
     case 'o': print(STDOUT_FILENO, payload, length); break;
@@ -129,6 +158,9 @@ static void serve(char type, const char *payload, size_t length) {
     case 'l': list_folder(payload); break;
     case 'w': write_file(payload, length, O_TRUNC); break;
     case 'a': write_file(payload, length, O_APPEND); break;
+    case 'm': make_folders_for(payload); break;
+    case 'p': with_words(run_program, payload, length); break;
+    case 'k': with_words(run_aside, payload, length); break;
     case 'O': send_text('F', print_growth(STDOUT_FILENO, payload)); break;
     case 'E': send_text('F', print_growth(STDERR_FILENO, payload)); break;
     case 'i': wants_input = true; break;
@@ -144,14 +176,14 @@ static void serve(char type, const char *payload, size_t length) {
 }
 
 /* Serves requests. Returns only if the connection is lost, or the command has a successor. */
-static void converse(void) {
+static void converse(bool patient) {
     int silence = 0;
     while (!successor) {
         struct pollfd watched[] = {{.fd = server, .events = POLLIN},
                                    {.fd = wants_input ? STDIN_FILENO : -1, .events = POLLIN},
                                    {.fd = signals, .events = POLLIN}};
         /* A command that can outlive the server, or that takes signals, waits for as long as it takes. */
-        int ready = poll(watched, 3, note || signals >= 0 ? -1 : SILENCE_SECONDS * 1000);
+        int ready = poll(watched, 3, note || patient || signals >= 0 ? -1 : SILENCE_SECONDS * 1000);
         if (ready == 0 && (silence += SILENCE_SECONDS) >= PATIENCE_IN_DOUBT_SECONDS) {
             give_up();
         } else if (ready == 0 && silence == SILENCE_SECONDS) {
@@ -224,13 +256,14 @@ static void run(char **words) {
     replace(&note, NULL);
 
     double since = seconds();
-    bool told = false;
+    /* A running job must not fail because the server restarts. */
+    bool told = false, patient = !strcmp(command_name, "srun") && getenv("OAR_JOB_ID");
     for (;;) {
         if ((server = cluster_connect()) >= 0) {
             bool was_sent = sent_before;
             replace(&busy, NULL);
             send_invocation(words + 1);
-            converse();
+            converse(patient);
             hang_up();
             if (successor) {
                 return;
@@ -243,7 +276,7 @@ static void run(char **words) {
             }
         }
         double waited = seconds() - since;
-        if (!note && waited > (busy ? PATIENCE_WHEN_BUSY_SECONDS : sent_before ? PATIENCE_IN_DOUBT_SECONDS : PATIENCE_SECONDS)) {
+        if (!note && !patient && waited > (busy ? PATIENCE_WHEN_BUSY_SECONDS : sent_before ? PATIENCE_IN_DOUBT_SECONDS : PATIENCE_SECONDS)) {
             give_up();
         }
         if (!told && waited > QUIET_SECONDS) {

@@ -45,6 +45,8 @@ void read_file(const char *request);
 void list_folder(const char *request);
 void write_file(const char *request, size_t length, int how);
 
+void make_folders_for(const char *file);
+
 /* Copies what a file has gained since the last request for that stream. Returns "", or what went wrong. */
 const char *print_growth(int to, const char *path);
 
@@ -62,6 +64,11 @@ void restore_terminal(void);
 
 /* Exits with the command's status, or dies of the signal that it stands for. */
 _Noreturn void finish(int status);
+
+/* program.c */
+
+/* The words are assignments of variables, an empty one, and then the program with its arguments. */
+void run_program(char **words);
 
 /* cluster.c */
 

@@ -13,10 +13,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * A command that {@code oarsh} or {@code oarconnect} starts inside a run on this node, with the run's owner, limits and
@@ -43,20 +46,25 @@ final class GuestCommand implements RemoteCommand {
         this.terminal = terminal;
     }
 
-    /** The orders go to the run's supervisor. */
-    static GuestCommand start(RunSettings site, Path folder, CommandRequest request, Consumer<String> orders)
+    /** The GPUs are the run's, as CUDA names them. The orders go to its supervisor. */
+    static GuestCommand start(
+            RunSettings site, Path folder, CommandRequest request, List<String> gpus, Consumer<String> orders)
             throws IOException {
         UUID tag = UUID.randomUUID();
         Session.TerminalSize window = request.terminal();
+        boolean holds = request.purpose() == Purpose.HOLDER;
         SupervisorPlan plan = new SupervisorPlan()
                 .put("line", Objects.requireNonNullElse(request.line(), SHELL_AFTER_PROFILE))
-                .put("home", request.purpose() == Purpose.ERRAND ? 1 : 0)
-                .put("main", request.purpose() == Purpose.MAIN ? 1 : 0)
+                .put("home", request.purpose() == Purpose.ERRAND || holds ? 1 : 0)
+                .put("main", request.purpose() == Purpose.MAIN || holds ? 1 : 0)
+                .put("status", holds ? 1 : 0)
                 .put("port", request.port())
-                .variables(request.variables());
+                .variables(variables(request, gpus));
         Task task = request.task();
         if (task != null) {
             plan.put("tag", tag).put("directory", task.directory()).put("umask", task.umask());
+            plan.put("errno", task.failsWithErrno() ? 1 : 0);
+            Objects.requireNonNullElse(task.unset(), List.<String>of()).forEach(name -> plan.put("unset", name));
             task.words().forEach(word -> plan.put("word", word));
         } else if (request.line() == null) {
             plan.put("login", 1)
@@ -70,6 +78,20 @@ final class GuestCommand implements RemoteCommand {
             standIn.command().addAll(List.of(Integer.toString(window.rows()), Integer.toString(window.columns())));
         }
         return new GuestCommand(standIn.start(), window != null, number -> orders.accept("task " + tag + " " + number));
+    }
+
+    private static Map<String, String> variables(CommandRequest request, List<String> gpus) {
+        Map<String, String> variables = new TreeMap<>(request.variables());
+        List<Integer> own = request.task() == null ? null : request.task().gpus();
+        if (own != null) {
+            variables.put(
+                    "CUDA_VISIBLE_DEVICES",
+                    IntStream.range(0, gpus.size())
+                            .filter(own::contains)
+                            .mapToObj(gpus::get)
+                            .collect(Collectors.joining(",")));
+        }
+        return variables;
     }
 
     @Override

@@ -5,11 +5,11 @@ import dev.oarlock.core.agent.JobVariables;
 import dev.oarlock.core.agent.Peers;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.slurm.SlurmJob;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,8 +39,13 @@ final class JobEnvironment {
         environment.identity(spec);
         environment.places(record, site, folder);
         spec.command().staged().forEach(input -> environment.set(InputStaging.pathOf(input, folder), input.variable()));
-        environment.set(visibleGpus(record, node), "CUDA_VISIBLE_DEVICES", "OAR_JOB_GPUS");
+        environment.set(String.join(",", visibleGpus(record, node)), "CUDA_VISIBLE_DEVICES", "OAR_JOB_GPUS");
         environment.launchers(record, folder);
+        SlurmJob slurm = spec.command().slurm();
+        if (slurm != null) {
+            environment.variables.putAll(slurm.variables());
+            environment.putFirstOnPath(site.commands().resolve("slurm"));
+        }
         // Over the owner's session bus, Podman would have systemd move its container out of the job's cgroup.
         environment.suggest("unix:path=/nonexistent", "DBUS_SESSION_BUS_ADDRESS");
         if (spec.command().script() != null) {
@@ -103,7 +108,11 @@ final class JobEnvironment {
         set(command.stderr(), "OAR_STDERR");
         set(record.scratch(), "TMPDIR");
         set(site.directory(), "OAR_DIR");
-        String commands = site.commands().toString();
+        putFirstOnPath(site.commands());
+    }
+
+    private void putFirstOnPath(Path folder) {
+        String commands = folder.toString();
         set(
                 Stream.concat(
                                 Stream.of(commands),
@@ -119,12 +128,12 @@ final class JobEnvironment {
      * A UUID names a GPU whatever else the job can see. But MPICH copies the first node's variables to the others, so
      * a job on several nodes counts its GPUs from 0 if they are all that it can see.
      */
-    private static String visibleGpus(RunRecord record, Confinement node) {
+    static List<String> visibleGpus(RunRecord record, Confinement node) {
         List<RunSpec.BoundGpu> gpus = record.host().gpus();
         boolean counted = node.gpus()
                 && record.spec().hosts().size() > 1
                 && gpus.stream().noneMatch(gpu -> gpu.uuid().startsWith("MIG-"));
-        StringJoiner list = new StringJoiner(",");
+        List<String> list = new ArrayList<>();
         for (int i = 0; i < gpus.size(); i++) {
             RunSpec.BoundGpu gpu = gpus.get(i);
             list.add(
@@ -132,7 +141,7 @@ final class JobEnvironment {
                             ? Integer.toString(gpu.index())
                             : counted ? Integer.toString(i) : gpu.uuid());
         }
-        return list.toString();
+        return list;
     }
 
     /** What {@code mpirun} and {@code torchrun} need to reach the other nodes. */
@@ -152,6 +161,10 @@ final class JobEnvironment {
                         .orElse(record.peers().nodes().isEmpty() ? "127.0.0.1" : first),
                 "MASTER_ADDR");
         suggest(FIRST_PORT + record.spec().job().id() % PORTS, "MASTER_PORT");
+        if (record.spec().command().slurm() != null) {
+            // Both MPIs then go by Slurm's variables, and start their ranks with srun.
+            return;
+        }
         suggest("oarsh", "OMPI_MCA_plm_rsh_agent", "PRTE_MCA_plm_ssh_agent", "HYDRA_LAUNCHER_EXEC");
         if (hosts.size() > 1) {
             suggest(

@@ -13,6 +13,7 @@ import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.RunReport.Phase;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.agent.ToAgent;
+import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Printable;
@@ -58,6 +59,7 @@ public final class NodeRun implements MeteredRun {
     private volatile RunStatus status = RunStatus.NOTHING;
     private volatile @Nullable RunReport report;
     private volatile boolean ending;
+    private volatile List<String> visibleGpus = List.of();
     private final List<ToAgent.Signal> unsentSignals = new ArrayList<>(0);
     private boolean stopping;
     private long walltimeSeconds;
@@ -84,6 +86,7 @@ public final class NodeRun implements MeteredRun {
 
     /** Spools the run before it starts, so that no later agent can start it again. */
     synchronized void launch(Confinement node) {
+        visibleGpus = JobEnvironment.visibleGpus(record, node);
         try {
             services.spool().create(name, record);
         } catch (IOException e) {
@@ -95,6 +98,7 @@ public final class NodeRun implements MeteredRun {
 
     /** Takes over from an earlier agent, which may have ended at any point. */
     synchronized void adopt(Confinement node, String boot) {
+        visibleGpus = JobEnvironment.visibleGpus(record, node);
         refresh();
         if (ending) {
             return;
@@ -173,7 +177,13 @@ public final class NodeRun implements MeteredRun {
                 line = ScriptLauncher.prepare(script, line, services.spool().folder(name));
                 plan.put("script", ScriptLauncher.FILE);
             }
-            plan.put("line", line);
+            SlurmJob slurm = spec().command().slurm();
+            plan.put(
+                    "line",
+                    slurm == null || line == null
+                            ? line
+                            : ScriptLauncher.asBatchScript(
+                                    line, slurm.login(), services.spool().folder(name)));
             services.supervisors().start(name, plan);
             record = record.withoutPayload();
         } catch (IOException | Refusal | IndexOutOfBoundsException | IllegalArgumentException e) {
@@ -329,7 +339,10 @@ public final class NodeRun implements MeteredRun {
             String note = signal.checkpoint()
                     ? SupervisorPlan.checkpointNote(signal.number())
                     : "SIGNALED with " + signal.name();
-            order("signal " + signal.number() + " " + note);
+            order(
+                    signal.target() == null
+                            ? "signal " + signal.number() + " " + note
+                            : "aim " + signal.target() + " " + signal.number());
         }
     }
 
@@ -346,7 +359,7 @@ public final class NodeRun implements MeteredRun {
 
     /** Starts a further command. The caller has made sure that whoever asks is the run's owner. */
     public RemoteCommand enter(RemoteCommand.CommandRequest request) throws IOException {
-        return GuestCommand.start(services.site(), services.spool().folder(name), request, this::order);
+        return GuestCommand.start(services.site(), services.spool().folder(name), request, visibleGpus, this::order);
     }
 
     public Peers peers() {

@@ -33,6 +33,7 @@ final class ScriptLauncher {
     private static final String BASH = "declare +x -a BASH_SOURCE; eval \"$(<\"$" + VARIABLE + "\")\"";
 
     private static final String PYTHON = "launcher.py";
+    private static final String LOGIN = "login.sh";
     /** Other interpreters cannot be given a name apart from the text, so they get the file itself if it is unchanged. */
     private static final String OTHER = "f=$0; cmp -s \"$f\" \"$" + VARIABLE + "\" || f=$" + VARIABLE
             + "; n=$1; shift; exec \"${@:1:n}\" \"$f\" \"${@:n+1}\"";
@@ -54,9 +55,26 @@ final class ScriptLauncher {
                 .findFirst()
                 .orElse("");
         return words(first, script.path(), folder).stream()
-                        .map(word -> "'" + word.replace("'", "'\\''") + "'")
+                        .map(ScriptLauncher::quoted)
                         .collect(Collectors.joining(" "))
                 + line.substring(script.wordEnd());
+    }
+
+    /** For a line that is one plain command. No shell stays above it, since signals must reach the script itself. */
+    static String asBatchScript(String line, boolean login, Path folder) throws IOException {
+        return login ? "exec /bin/bash -p " + quoted(publish(LOGIN, folder)) + " " + line : "exec " + line;
+    }
+
+    private static String quoted(String word) {
+        return "'" + word.replace("'", "'\\''") + "'";
+    }
+
+    /** Returns its path. */
+    private static String publish(String resource, Path folder) throws IOException {
+        try (InputStream text = Objects.requireNonNull(ScriptLauncher.class.getResourceAsStream(resource))) {
+            Spool.publish(folder.resolve(resource), new String(text.readAllBytes(), UTF_8));
+        }
+        return folder.resolve(resource).toString();
     }
 
     private static List<String> words(String firstLine, String path, Path folder) throws IOException {
@@ -80,10 +98,7 @@ final class ScriptLauncher {
             return joined(List.of(), interpreter, "-c", SHELL, path);
         }
         if (language.matches("python[\\d.]*")) {
-            try (InputStream launcher = Objects.requireNonNull(ScriptLauncher.class.getResourceAsStream(PYTHON))) {
-                Spool.publish(folder.resolve(PYTHON), new String(launcher.readAllBytes(), UTF_8));
-            }
-            return joined(List.of(), interpreter, folder.resolve(PYTHON).toString(), path);
+            return joined(List.of(), interpreter, publish(PYTHON, folder), path);
         }
         return joined(List.of("/bin/bash", "-pc", OTHER, path, Integer.toString(interpreter.size())), interpreter);
     }

@@ -3,6 +3,8 @@ package dev.oarlock.agent.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.job.SignalTarget;
+import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.text.Refusal;
 import java.util.List;
 import java.util.Map;
@@ -33,18 +35,28 @@ final class SupervisorPlan {
             List<String> cgroupEntries) {
         RunSpec spec = record.spec();
         RunSpec.TimeLimits timing = spec.timing();
+        SlurmJob slurm = spec.command().slurm();
+        long walltime = walltimeMillis(record, site, walltimeSeconds, stagedMillis);
+        // Every node warns its own tasks, at the same time, whatever slack its walltime has.
+        long slack = record.isFirst() || timing.checkpointSeconds() == 0 ? 0 : walltime - walltimeSeconds * 1000;
+        SignalTarget target = timing.checkpointTarget();
         SupervisorPlan plan = new SupervisorPlan()
                 .put("job", spec.job().id())
                 .put("user", spec.job().user())
                 .put("root", site.acceptsRoot() ? 1 : 0)
                 .put("scratch", record.scratch())
-                .put("walltime", walltimeMillis(record, site, walltimeSeconds, stagedMillis))
+                .put("walltime", walltime)
                 .put("await", record.isFirst() && spec.command().interactive() ? TERMINAL_PATIENCE_MILLIS : 0)
                 .put("grace", timing.graceSeconds() * 1000L)
-                .put("checkpoint", timing.checkpointSeconds() * 1000)
+                .put("checkpoint", timing.checkpointSeconds() * 1000 + slack)
+                .put(
+                        "checkpoint-target",
+                        target != null && (record.isFirst() || target.isOnEveryNode()) ? target : null)
                 .put("checkpoint-signal", timing.checkpointSignal())
                 .put("checkpoint-note", checkpointNote(timing.checkpointSignal()))
                 .put("directory", spec.command().directory())
+                .put("folders", slurm != null ? 1 : 0)
+                .put("truncate", slurm != null && !slurm.appends() ? 1 : 0)
                 .put("stdout", spec.command().stdout())
                 .put("stderr", spec.command().stderr())
                 .put("umask", Objects.requireNonNullElse(spec.command().umask(), USUAL_UMASK));

@@ -92,7 +92,7 @@ sleep 300                        | PROLOGUE_FAILURE | The prologue failed on nod
     void aSignalDuringTheProloguePassesToTheCommandOnceItRuns() throws IOException {
         try (Bench bench = bench(NodeRunsTest.GATED, "true", "")) {
             Job job = bench.launch(bench.job("exec sleep 20"));
-            bench.runs.obey(new ToAgent.Signal(job.run, "node1", 9, "KILL", false));
+            bench.runs.obey(new ToAgent.Signal(job.run, "node1", 9, "KILL", false, null));
             Files.createFile(folder.resolve("released"));
 
             assertThat(bench.outcome(job).waitStatus()).isEqualTo(9);

@@ -49,7 +49,7 @@ public final class Job {
                 run,
                 decidedAt,
                 new RunSpec.JobIdentity(id, id, 1, user, name, "default", List.of(), 0),
-                new RunSpec.Command(line, interactive, directory, stdout, stderr, variables, inputs, null, null),
+                new RunSpec.Command(line, interactive, directory, stdout, stderr, variables, inputs, null, null, null),
                 timing,
                 hosts.stream()
                         .map(host -> new RunSpec.HostShare(host, bound, gpus, memoryMb, Map.of("rack", "r1")))

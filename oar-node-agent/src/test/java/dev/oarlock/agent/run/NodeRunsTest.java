@@ -188,7 +188,7 @@ class NodeRunsTest {
     void signalsTheCommand() {
         Job job = bench.launch(bench.job("trap 'echo >got' USR1; echo >up; " + GATED));
         job.awaitFile("up");
-        bench.runs.obey(new ToAgent.Signal(job.run, "node1", 10, "USR1", false));
+        bench.runs.obey(new ToAgent.Signal(job.run, "node1", 10, "USR1", false, null));
 
         job.awaitFile("got");
         assertThat(job.awaitFile(job.stderr)).endsWith("SIGNALED with USR1 ##");
@@ -200,7 +200,7 @@ class NodeRunsTest {
                 folder.resolve("train"), "trap 'echo saved; exit' USR2; echo >up; while :; do sleep 0.02; done\n");
         Job job = bench.launch(bench.job("sh train | cat; echo after"));
         job.awaitFile("up");
-        bench.runs.obey(new ToAgent.Signal(job.run, "node1", 12, "USR2", true));
+        bench.runs.obey(new ToAgent.Signal(job.run, "node1", 12, "USR2", true, null));
 
         assertThat(bench.outcome(job).waitStatus()).isZero();
         assertThat(job.printed()).isEqualTo("saved\nafter\n");
@@ -210,7 +210,7 @@ class NodeRunsTest {
     void aSignalThatNothingHandlesGoesToTheCommand() {
         Job job = bench.launch(bench.job("echo >up; sleep 300; echo after"));
         job.awaitFile("up");
-        bench.runs.obey(new ToAgent.Signal(job.run, "node1", 12, "USR2", false));
+        bench.runs.obey(new ToAgent.Signal(job.run, "node1", 12, "USR2", false, null));
 
         assertThat(bench.outcome(job).waitStatus()).isEqualTo(12);
     }

@@ -110,7 +110,7 @@ public final class CommandDispatcher implements RelayService, AutoCloseable {
         } catch (ParameterException e) {
             session.notice(ParserPool.explain(e));
             session.printError("Try \"" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help\".\n");
-            end(session, 1);
+            end(session, e.getCommandLine().getCommand() instanceof RelayCommand command ? command.usageStatus() : 1);
         } catch (RuntimeException | Error e) {
             fail(session, e);
         }

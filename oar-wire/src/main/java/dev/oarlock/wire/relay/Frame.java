@@ -38,6 +38,13 @@ final class Frame {
     static final byte WRITE_FILE = 'w';
 
     static final byte APPEND_FILE = 'a';
+    /** A path, whose missing folders are to be made. It has no answer. */
+    static final byte MAKE_FOLDERS = 'm';
+    /** Assignments, an empty word, and a program with its arguments. Answered like a file that has its status in one byte. */
+    static final byte RUN_PROGRAM = 'p';
+    /** As {@link #SUCCESSOR}, but the command runs in silence, for two seconds at most, and this one then goes on. */
+    static final byte RUN_ASIDE = 'k';
+
     /** A path, of which what is new since the last such request goes to standard output. */
     static final byte FOLLOW_STDOUT = 'O';
 

@@ -89,6 +89,10 @@ public final class ParserPool {
             OptionSpec option = command.getCommandSpec().optionsMap().get(whole[i]);
             if (option != null) {
                 i += option.arity().min();
+            } else if (!whole[i].startsWith("-")
+                    && command.getCommandSpec().parser().stopAtPositional()) {
+                // The rest is another program's.
+                break;
             } else {
                 command = command.getSubcommands().getOrDefault(whole[i], command);
             }

@@ -31,6 +31,11 @@ public interface RelayCommand {
         return Optional.empty();
     }
 
+    /** For arguments that cannot be parsed. */
+    default int usageStatus() {
+        return 1;
+    }
+
     default int statusOf(Refusal refusal) {
         return 1;
     }

@@ -10,13 +10,17 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,11 +51,13 @@ public final class Session {
     private IntConsumer signalListener = number -> {};
     private Consumer<TerminalSize> windowListener = window -> {};
     private long toSkip;
+    private volatile String speaker;
     private final Future<?> heartbeats;
 
     Session(String user, Invocation invocation, RelayService.Outlet outlet, Executor workers, BooleanSupplier isStuck) {
         this.user = user;
         this.invocation = invocation;
+        this.speaker = invocation.name();
         this.outlet = outlet;
         this.workers = workers;
         this.toSkip = Math.max(0, invocation.shown());
@@ -94,7 +100,7 @@ public final class Session {
 
     /** Writes a line to standard error, after the command's name. */
     public void notice(String text) {
-        printError(invocation.name() + ": " + text + "\n");
+        printError(speaker + ": " + text + "\n");
     }
 
     public void printError(String text) {
@@ -172,6 +178,31 @@ public final class Session {
     public CompletableFuture<Integer> handOver(List<String> words) {
         end(Frame.SUCCESSOR, String.join("\0", words));
         return RelayCommand.exit(0);
+    }
+
+    /** Has the relay try another command, whose outcome nobody hears of. */
+    public synchronized void runAside(List<String> words) {
+        add(Frame.RUN_ASIDE, String.join("\0", words).getBytes(UTF_8));
+    }
+
+    /** Has the relay run a program with its own streams and these further variables. Gives its status. */
+    public CompletableFuture<Integer> runProgram(Map<String, String> variables, List<String> words) {
+        heartbeats.cancel(false);
+        String payload = Stream.of(variables.entrySet().stream().map(Object::toString), Stream.of(""), words.stream())
+                .flatMap(Function.identity())
+                .collect(Collectors.joining("\0"));
+        return request(Frame.RUN_PROGRAM, payload.getBytes(UTF_8), "cannot run " + words.get(0), 1)
+                .thenApply(status -> status.length == 0 ? 1 : Byte.toUnsignedInt(status[0]));
+    }
+
+    /** For a file that is about to be written, which then shows whether it has worked. */
+    public synchronized void makeFoldersFor(String file) {
+        add(Frame.MAKE_FOLDERS, file.getBytes(UTF_8));
+    }
+
+    /** For a command that has been handed over to: its notices bear the name that the caller typed. */
+    public void speakAs(String command) {
+        speaker = command;
     }
 
     /** The next piece of standard input, empty at its end. Ask for one at a time. */

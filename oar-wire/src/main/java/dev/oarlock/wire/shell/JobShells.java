@@ -24,18 +24,17 @@ public interface JobShells {
     }
 
     /** Launchers shorten a host's name, or lengthen it. */
-    static String node(JobLocation job, String typed) {
-        if (job.hosts().contains(typed)) {
+    static String node(List<String> hosts, String typed, String job) {
+        if (hosts.contains(typed)) {
             return typed;
         }
-        List<String> alike = job.hosts().stream()
+        List<String> alike = hosts.stream()
                 .filter(host -> host.equalsIgnoreCase(typed) || inDomain(host, typed) || inDomain(typed, host))
                 .toList();
         if (alike.size() == 1) {
             return alike.get(0);
         }
-        throw Refusal.forbidden(
-                Excerpt.of(typed) + " is not a host of job " + job.job() + "; " + Spelling.hint(typed, job.hosts()));
+        throw Refusal.forbidden(Excerpt.of(typed) + " is not a host of " + job + "; " + Spelling.hint(typed, hosts));
     }
 
     private static boolean inDomain(String full, String host) {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -106,7 +107,10 @@ public final class Oarconnect implements RelayCommand {
                     return bridge.run(
                             job,
                             job.hosts().get(0),
-                            new RemoteCommand.Task(List.of("/bin/bash", "-c", sshdScript()), "/", null));
+                            RemoteCommand.CommandRequest.of(
+                                    new RemoteCommand.Task(List.of("/bin/bash", "-c", sshdScript()), "/", null),
+                                    Map.of()),
+                            StreamBridge.InputMode.PIPE);
                 },
                 Background::run);
     }

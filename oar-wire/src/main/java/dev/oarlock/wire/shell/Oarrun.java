@@ -10,8 +10,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.ToIntFunction;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -36,6 +38,12 @@ public final class Oarrun implements RelayCommand {
                     "One process for each GPU. It sees all the job's GPUs of its host, and LOCAL_RANK says which is its own.")
     private boolean perGpu;
 
+    @Option(names = "--own-gpu", description = "With --per-gpu: each process sees only its own GPU.")
+    private boolean ownGpu;
+
+    @Option(names = "--plan", hidden = true)
+    private @Nullable String handed;
+
     @Option(names = "--per-core", description = "One process for each core.")
     private boolean perCore;
 
@@ -49,11 +57,7 @@ public final class Oarrun implements RelayCommand {
             description = "Leave standard input unread. Otherwise rank 0 gets it.")
     private boolean noInput;
 
-    @Parameters(
-            arity = "1..*",
-            paramLabel = "PROGRAM [ARGUMENT]...",
-            hideParamSyntax = true,
-            description = "No shell reads these.")
+    @Parameters(paramLabel = "PROGRAM [ARGUMENT]...", hideParamSyntax = true, description = "No shell reads these.")
     private List<String> words = List.of();
 
     public Oarrun(JobShells shells) {
@@ -62,59 +66,72 @@ public final class Oarrun implements RelayCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        if (perGpu && perCore) {
-            throw Refusal.malformed("give only one of --per-gpu and --per-core");
+        if (handed != null) {
+            TaskPlan plan = TaskPlan.read(handed);
+            session.speakAs(plan.command());
+            return run(session, plan.job(), job -> plan);
+        }
+        if (words.isEmpty() || (perGpu && perCore) || (ownGpu && !perGpu)) {
+            throw Refusal.malformed(
+                    words.isEmpty()
+                            ? "give a program to run, as in: oarrun hostname"
+                            : "give --per-core, or --per-gpu and perhaps --own-gpu");
         }
         long id = Oarsh.ownJob(session);
-        // As typed: the parser completes what looks like an option of ours.
-        List<String> arguments = session.invocation().arguments();
-        List<String> typed = arguments.subList(arguments.size() - words.size(), arguments.size());
-        boolean perHost = !perGpu && !perCore;
-        ToIntFunction<JobLocation.Share> count =
-                perHost ? share -> 1 : perGpu ? JobLocation.Share::gpus : JobLocation.Share::cores;
-        boolean input = !noInput;
-        TaskGroup group = new TaskGroup(session, shells, label);
+        Spread spread = new Spread(perGpu, perCore, ownGpu, !noInput);
+        TaskPlanBuilder plan = TaskPlan.of(session.invocation(), id, words).labelled(label);
+        return run(
+                session,
+                id,
+                job -> plan.ranks(ranks(job, spread, session.invocation().environment()))
+                        .build());
+    }
+
+    private CompletableFuture<Integer> run(Session session, long id, Function<JobLocation, TaskPlan> plan) {
+        PlanRunner runner = new PlanRunner(session, shells);
         return CompletableFuture.supplyAsync(
                 () -> {
                     JobLocation job = shells.find(session.user(), id);
-                    return group.run(
-                            job,
-                            typed,
-                            ranks(
-                                    job,
-                                    count,
-                                    perHost,
-                                    input,
-                                    session.invocation().environment()));
+                    return runner.run(job, plan.apply(job));
                 },
                 Background::run);
     }
 
-    private static List<TaskGroup.Rank> ranks(
-            JobLocation job,
-            ToIntFunction<JobLocation.Share> count,
-            boolean perHost,
-            boolean input,
-            Map<String, String> environment) {
+    private record Spread(boolean perGpu, boolean perCore, boolean ownGpu, boolean input) {
+        int countOn(JobLocation.Share share) {
+            return perGpu ? share.gpus() : perCore ? share.cores() : 1;
+        }
+    }
+
+    private static List<TaskPlan.Rank> ranks(JobLocation job, Spread spread, Map<String, String> environment) {
         List<Integer> places = IntStream.range(0, job.hosts().size())
-                .filter(place -> count.applyAsInt(job.shareOf(place)) > 0)
+                .filter(place -> spread.countOn(job.shareOf(place)) > 0)
                 .boxed()
                 .toList();
-        int total = places.stream().map(job::shareOf).mapToInt(count).sum();
+        int total = places.stream().map(job::shareOf).mapToInt(spread::countOn).sum();
         if (total == 0) {
             throw Refusal.wrongState(
                     "job " + job.job() + " has nothing of that kind; leave the option out, or ask for GPUs with -l");
         }
-        List<TaskGroup.Rank> ranks = new ArrayList<>();
+        List<TaskPlan.Rank> ranks = new ArrayList<>();
         for (int place : places) {
-            int here = count.applyAsInt(job.shareOf(place));
+            int here = spread.countOn(job.shareOf(place));
             for (int local = 0; local < here; local++) {
                 Map<String, Object> variables = new HashMap<>(Map.of(
                         "RANK", ranks.size(), "LOCAL_RANK", local, "WORLD_SIZE", total, "LOCAL_WORLD_SIZE", here));
-                if (perHost) {
+                if (!spread.perGpu() && !spread.perCore()) {
                     variables.putAll(forTorchrun(job, place, environment));
                 }
-                ranks.add(new TaskGroup.Rank(job.hosts().get(place), variables, input && ranks.isEmpty()));
+                ranks.add(new TaskPlan.Rank(
+                        job.hosts().get(place),
+                        variables.entrySet().stream()
+                                .collect(Collectors.toMap(
+                                        Map.Entry::getKey,
+                                        entry -> entry.getValue().toString())),
+                        spread.input() && ranks.isEmpty(),
+                        spread.ownGpu() ? List.of(local) : null,
+                        null,
+                        null));
             }
         }
         return ranks;

@@ -29,7 +29,8 @@ public final class Oarsh implements RelayCommand {
     /** OAR's status for a caller with no job. */
     private static final int EXIT_NO_JOB = 6;
 
-    static final class HostEndsOptions implements IModelTransformer {
+    /** Whatever follows the first word that is no option is taken as it is. */
+    public static final class HostEndsOptions implements IModelTransformer {
         @Override
         public CommandSpec transform(CommandSpec spec) {
             spec.parser().stopAtPositional(true);
@@ -83,9 +84,7 @@ public final class Oarsh implements RelayCommand {
     public CompletableFuture<Integer> run(Session session) {
 
         long id = ownJob(session);
-        // As typed: the parser completes what looks like an option of ours.
-        List<String> arguments = session.invocation().arguments();
-        List<String> typed = arguments.subList(arguments.size() - words.size(), arguments.size());
+        List<String> typed = words;
         String host = host(typed.get(0), session.user());
         List<String> command = typed.subList(typed.size() > 1 && typed.get(1).equals("--") ? 2 : 1, typed.size());
         String line = command.isEmpty() ? null : String.join(" ", command);
@@ -99,7 +98,7 @@ public final class Oarsh implements RelayCommand {
         return CompletableFuture.supplyAsync(
                 () -> {
                     JobLocation job = shells.find(session.user(), id);
-                    String node = JobShells.node(job, host.equals("localhost") ? here : host);
+                    String node = JobShells.node(job.hosts(), host.equals("localhost") ? here : host, "job " + id);
                     return bridge.run(job, node, line, RemoteCommand.Purpose.ERRAND, input);
                 },
                 Background::run);

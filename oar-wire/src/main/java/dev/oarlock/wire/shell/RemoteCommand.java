@@ -41,9 +41,24 @@ public interface RemoteCommand extends AutoCloseable {
         }
     }
 
-    /** A program with its arguments, which no shell reads. */
+    /**
+     * A program with its arguments, which no shell reads.
+     *
+     * @param unset variables of the run that it is not to have
+     * @param gpus the places, among the run's GPUs on the node, of those that it sees; null for all
+     * @param failsWithErrno if it cannot be started its status is the error's number, and not a shell's 126 or 127
+     */
     record Task(
-            List<String> words, String directory, @Nullable Integer umask) {}
+            List<String> words,
+            String directory,
+            @Nullable Integer umask,
+            @Nullable List<String> unset,
+            @Nullable List<Integer> gpus,
+            boolean failsWithErrno) {
+        public Task(List<String> words, String directory, @Nullable Integer umask) {
+            this(words, directory, umask, null, null, false);
+        }
+    }
 
     enum Purpose {
         /** As with ssh, it starts in the owner's home. */
@@ -52,6 +67,8 @@ public interface RemoteCommand extends AutoCloseable {
         VISIT,
         /** The same, and the interactive job ends with it. */
         MAIN,
+        /** It starts in the home, and the interactive job ends with it and takes its status. */
+        HOLDER,
         /** One of the processes of {@code oarrun}, which takes signals, and leaves nothing behind. */
         TASK,
         /** Its streams are a connection to a port on the node's loopback. */

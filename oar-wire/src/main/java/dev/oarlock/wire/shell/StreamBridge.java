@@ -61,9 +61,15 @@ final class StreamBridge {
         return carry(job, node, new RemoteCommand.CommandRequest(line, purpose, variables, window), input, terminal);
     }
 
-    /** The same for a program on pipes. */
-    int run(JobLocation job, String node, RemoteCommand.Task task) {
-        return carry(job, node, RemoteCommand.CommandRequest.of(task, Map.of()), InputMode.PIPE, false);
+    /** The same for a task. */
+    int run(JobLocation job, String node, RemoteCommand.CommandRequest task, InputMode input) {
+        boolean terminal = input == InputMode.TERMINAL && takeTerminal();
+        return carry(
+                job,
+                node,
+                new RemoteCommand.CommandRequest(null, task.purpose(), task.variables(), window, task.task(), null),
+                input,
+                terminal);
     }
 
     private int carry(

@@ -1,22 +1,18 @@
 package dev.oarlock.wire.shell;
 
-import dev.oarlock.core.agent.JobVariables;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.link.JobLocation;
 import dev.oarlock.wire.link.TlsConnection;
-import dev.oarlock.wire.relay.Invocation;
 import dev.oarlock.wire.relay.Session;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one program as several tasks inside a job, and joins them to the caller's streams and signals. */
 final class TaskGroup {
@@ -27,53 +23,38 @@ final class TaskGroup {
     private static final Duration SAVING = Duration.ofMinutes(10);
 
     private static final Duration GRACE = Duration.ofSeconds(10);
-    /** Each node has its own. */
-    private static final Pattern NODE_VARIABLES =
-            Pattern.compile("HOSTNAME|OAR_UMASK|SHELLOPTS|BASHOPTS|.*_default_hostfile|HYDRA_HOST_FILE");
-
-    /** Where a task runs, the variables that tell it from the others, and whether it gets the caller's input. */
-    record Rank(String node, Map<String, Object> variables, boolean reads) {}
 
     private final Session session;
     private final JobShells shells;
-    private final boolean labelled;
+    private final TaskPlan plan;
+    private final AtomicInteger highest = new AtomicInteger();
+    private final CompletableFuture<Void> firstEnd = new CompletableFuture<>();
     private final List<RemoteCommand> started = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Integer> firstFailure = new CompletableFuture<>();
     private final CompletableFuture<Void> left = new CompletableFuture<>();
 
     private volatile long savingUntil = System.nanoTime();
 
-    /** The options of the session's command must not be read after this. */
-    TaskGroup(Session session, JobShells shells, boolean labelled) {
-        StreamBridge.refuseRetry(session);
+    TaskGroup(Session session, JobShells shells, TaskPlan plan) {
         this.session = session;
         this.shells = shells;
-        this.labelled = labelled;
-        session.releaseOptions();
+        this.plan = plan;
     }
 
-    /** Blocks until all have ended. Returns the status of the first that failed, or 0. */
-    int run(JobLocation job, List<String> words, List<Rank> ranks) {
-        RemoteCommand.Task task = new RemoteCommand.Task(
-                words,
-                Invocation.requireUtf8(
-                        "the name of the current directory",
-                        session.invocation().directory()),
-                session.invocation().umask());
-        Map<String, String> inherited = inherited();
+    /** Blocks until all have ended, and returns their status. */
+    int run(JobLocation job) {
         session.onClose(() -> left.complete(null));
+        TaskRequests requests = new TaskRequests(session.invocation(), plan);
+        TaskSinks sinks = new TaskSinks(session, plan, left);
+        CompletableFuture<?> failure = plan.supervision().stopsOnFailure() ? firstFailure : new CompletableFuture<>();
         List<RemoteCommand> readers = new ArrayList<>();
         List<CompletableFuture<Void>> ends = new ArrayList<>();
-        for (int number = 0; number < ranks.size() && !firstFailure.isDone() && !left.isDone(); number++) {
-            Rank rank = ranks.get(number);
-            Map<String, String> variables = new TreeMap<>(inherited);
-            rank.variables().forEach((name, value) -> variables.put(name, value.toString()));
-            TaskOutput output =
-                    new TaskOutput(session, left, labelled ? number + ": " : "", ranks.size() > 1 || labelled);
+        for (int number = 0; number < plan.ranks().size() && !failure.isDone() && !left.isDone(); number++) {
+            TaskPlan.Rank rank = plan.ranks().get(number);
+            TaskOutput output = sinks.outputOf(number);
             String who = "rank " + number + " on " + rank.node();
             try {
-                RemoteCommand command =
-                        shells.start(job, rank.node(), RemoteCommand.CommandRequest.of(task, variables));
+                RemoteCommand command = shells.start(job, rank.node(), requests.of(rank));
                 started.add(command);
                 if (rank.reads()) {
                     readers.add(command);
@@ -83,6 +64,8 @@ final class TaskGroup {
                 ends.add(CompletableFuture.runAsync(() -> follow(command, output, who), Background::run));
             } catch (IOException e) {
                 fail(StreamBridge.EXIT_TROUBLE, who + " cannot start: " + TlsConnection.describe(e));
+                // The others would wait for it for ever.
+                failure = firstFailure;
             }
         }
         session.onSignal(number -> {
@@ -90,35 +73,32 @@ final class TaskGroup {
             signal(number);
         });
         feed(readers);
-        CompletableFuture<Void> all = CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new));
-        CompletableFuture.anyOf(all, firstFailure, left).join();
+        watch(CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new)), failure);
+        return plan.supervision().slurmStatus() ? highest.get() : firstFailure.getNow(0);
+    }
+
+    private void watch(CompletableFuture<Void> all, CompletableFuture<?> failure) {
+        CompletableFuture<Boolean> timeIsUp = after(plan.supervision().secondsInAll());
+        CompletableFuture<Boolean> outlasted =
+                firstEnd.thenCompose(first -> after(plan.supervision().secondsAfterFirst()));
+        CompletableFuture.anyOf(all, failure, left, timeIsUp, outlasted).join();
+        if (!all.isDone() && outlasted.isDone()) {
+            session.notice("the other tasks have outlasted the first by more than --wait, and are killed");
+            signal(SIGKILL);
+        } else if (!all.isDone() && timeIsUp.isDone()) {
+            session.notice("the step has reached its --time");
+            highest.accumulateAndGet(128 + SIGTERM, Math::max);
+        }
+        timeIsUp.cancel(false);
         if (!all.isDone()) {
             stop(all);
         }
-        return firstFailure.getNow(0);
     }
 
-    private Map<String, String> inherited() {
-        Map<String, String> variables = new TreeMap<>(session.invocation().environment());
-        variables.keySet().removeIf(NODE_VARIABLES.asMatchPredicate().or(JobVariables::isReserved));
-        Map<String, String> own = session.invocation().environment();
-        // These two are each node's own, unless the caller has changed them inside the job.
-        if (own.containsKey("OAR_JOB_GPUS")) {
-            Stream.ofNullable(own.get("CUDA_VISIBLE_DEVICES"))
-                    .filter(gpus -> !gpus.equals(own.get("OAR_JOB_GPUS")))
-                    .forEach(gpus -> variables.put("CUDA_VISIBLE_DEVICES", gpus));
-            Stream.ofNullable(own.get("TMPDIR"))
-                    .filter(folder -> !folder.contains("/oar." + own.get("OAR_JOB_ID") + "."))
-                    .forEach(folder -> variables.put("TMPDIR", folder));
-        }
-        variables.forEach((name, value) -> Invocation.requireUtf8("the variable " + name, name + value));
-        variables.put("PWD", session.invocation().directory());
-        // A job that a task submits is no rank of this one.
-        variables.put(
-                JobVariables.LIST,
-                own.getOrDefault(JobVariables.LIST, "")
-                        + " RANK LOCAL_RANK WORLD_SIZE LOCAL_WORLD_SIZE PET_NNODES PET_NODE_RANK PET_NPROC_PER_NODE PET_MASTER_ADDR PET_MASTER_PORT");
-        return variables;
+    /** Never, for null. */
+    private static CompletableFuture<Boolean> after(@Nullable Long seconds) {
+        CompletableFuture<Boolean> time = new CompletableFuture<>();
+        return seconds == null ? time : time.completeOnTimeout(true, seconds, TimeUnit.SECONDS);
     }
 
     private void follow(RemoteCommand command, TaskOutput output, String who) {
@@ -131,9 +111,11 @@ final class TaskGroup {
         } catch (IOException e) {
             fail(StreamBridge.EXIT_TROUBLE, who + " was lost: " + TlsConnection.describe(e));
         }
+        firstEnd.complete(null);
     }
 
     private synchronized void fail(int status, String why) {
+        highest.accumulateAndGet(status, Math::max);
         if (!firstFailure.isDone()) {
             session.notice(why);
             session.flush();

@@ -2,26 +2,24 @@ package dev.oarlock.wire.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.oarlock.wire.relay.Session;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** Passes one task's output to the caller in whole lines, so that those of several tasks do not mix. */
 final class TaskOutput implements RemoteCommand.Output {
     private static final int LONGEST_LINE = 1 << 16;
 
-    private final Session session;
-    private final CompletableFuture<Void> left;
+    private final Consumer<byte[]> toStdout;
+    private final Consumer<byte[]> toStderr;
     private final byte[] label;
     private final boolean inLines;
     private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
     private final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
 
-    /** {@code left} completes when the caller has gone. */
-    TaskOutput(Session session, CompletableFuture<Void> left, String label, boolean inLines) {
-        this.session = session;
-        this.left = left;
+    TaskOutput(Consumer<byte[]> toStdout, Consumer<byte[]> toStderr, String label, boolean inLines) {
+        this.toStdout = toStdout;
+        this.toStderr = toStderr;
         this.label = label.getBytes(UTF_8);
         this.inLines = inLines;
     }
@@ -60,13 +58,6 @@ final class TaskOutput implements RemoteCommand.Output {
     }
 
     private void show(boolean isError, byte[] bytes) {
-        if (bytes.length > 0 && !left.isDone()) {
-            if (isError) {
-                session.writeError(bytes);
-            } else {
-                session.write(bytes);
-            }
-            CompletableFuture.anyOf(session.drained(), left).join();
-        }
+        (isError ? toStderr : toStdout).accept(bytes);
     }
 }
