@@ -42,6 +42,16 @@ import dev.oarlock.cli.personal.Up;
 import dev.oarlock.cli.shell.Complete;
 import dev.oarlock.cli.shell.CompletionScript;
 import dev.oarlock.cli.shell.OarShell;
+import dev.oarlock.cli.slurm.query.Sacct;
+import dev.oarlock.cli.slurm.query.Sacctmgr;
+import dev.oarlock.cli.slurm.query.Scancel;
+import dev.oarlock.cli.slurm.query.Scontrol;
+import dev.oarlock.cli.slurm.query.Sinfo;
+import dev.oarlock.cli.slurm.query.Squeue;
+import dev.oarlock.cli.slurm.query.Sshare;
+import dev.oarlock.cli.slurm.submit.Salloc;
+import dev.oarlock.cli.slurm.submit.Sbatch;
+import dev.oarlock.cli.slurm.submit.Srun;
 import dev.oarlock.cli.split.Oarsplit;
 import dev.oarlock.cli.sql.Oarsql;
 import dev.oarlock.cli.status.Oarstat;
@@ -60,7 +70,7 @@ import java.util.function.Supplier;
 
 /**
  * Every command. To add one, write a picocli class that extends {@link ServerCommand}, list it here and, unless it
- * is a subcommand of oar, link its name to bin/oar.
+ * is a subcommand of oar, link its name to bin/oar. The links of Slurm's commands are in bin/slurm.
  */
 final class CommandCatalog {
     private CommandCatalog() {}
@@ -88,6 +98,16 @@ final class CommandCatalog {
                 () -> new Oarsh((user, job) -> server.get().locate(user, job)),
                 () -> new Oarconnect((user, job) -> server.get().locate(user, job)),
                 () -> new Oarrun((user, job) -> server.get().locate(user, job)),
+                () -> new Sbatch().in(server),
+                () -> new Srun().in(server),
+                () -> new Salloc().in(server),
+                () -> new Squeue().in(server),
+                () -> new Sacct().in(server),
+                () -> new Scancel().in(server),
+                () -> new Sinfo().in(server),
+                () -> new Scontrol().in(server),
+                () -> new Sacctmgr().in(server),
+                () -> new Sshare().in(server),
                 Oarsplit::new,
                 Oarprint::new);
     }

@@ -3,6 +3,7 @@ package dev.oarlock.cli.jobs;
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.Signal;
+import dev.oarlock.core.job.SignalTarget;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.JobControl;
@@ -97,8 +98,9 @@ public final class Oardel extends ServerCommand {
                 session,
                 selection
                         .ids(service(), caller, job -> job.state() == JobState.RUNNING)
-                        .thenCompose(ids ->
-                                sent == null ? control.checkpoint(caller, ids) : control.signal(caller, ids, sent)),
+                        .thenCompose(ids -> sent == null
+                                ? control.checkpoint(caller, ids)
+                                : control.signal(caller, ids, sent, SignalTarget.COMMAND)),
                 result -> (sent == null
                                 ? "Checkpointing the job " + result.job() + " ..."
                                 : "Signaling the job " + result.job() + " with " + sent.name() + " signal.\n")

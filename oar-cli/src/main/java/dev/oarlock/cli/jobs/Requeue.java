@@ -11,7 +11,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "requeue",
-        description = "Stop running jobs, and put them back in the queue with their ids and their output files.",
+        description = "Put running or ended jobs back in the queue, with their ids and their output files.",
         footer = {"  oar requeue       from inside a job, which it stops", "  oar requeue 42"})
 public final class Requeue extends ServerCommand {
     @Mixin

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** The caller's files and paths. They are only text here: the relay opens them, with the caller's rights. */
-record CallerFiles(Session session) {
+public record CallerFiles(Session session) {
     /** A {@code ~} in a script or after an equals sign has met no shell. */
     String expanded(String path) {
         String home = session.invocation().environment().get("HOME");
@@ -27,7 +27,7 @@ record CallerFiles(Session session) {
     }
 
     /** Symbolic links stay, and so does {@code ..}, which may lead through one. */
-    String absolute(String typed) {
+    public String absolute(String typed) {
         String path = expanded(typed);
         if (path.startsWith("/")) {
             return path;
@@ -63,7 +63,7 @@ record CallerFiles(Session session) {
         });
     }
 
-    CompletableFuture<byte[]> read(String path, long limit, String advice) {
+    public CompletableFuture<byte[]> read(String path, long limit, String advice) {
         return session.readFile(expanded(path), (int) limit).exceptionally(failure -> {
             throw unreadable(failure, advice);
         });

@@ -88,6 +88,10 @@ record Directive(int line, String text, OptionSpec option, String value) {
                 .anyMatch(line -> START.matcher(line).lookingAt());
     }
 
+    static boolean onlyForSbatch(byte[] script) {
+        return !anyIn(script) && new String(script, UTF_8).lines().anyMatch(line -> line.matches("#SBATCH\\s.*"));
+    }
+
     private static Directive read(int line, String text, CommandSpec command, CommandSpec allowed) {
         UserText.requireReadable(text);
         Matcher form = FORM.matcher(text);

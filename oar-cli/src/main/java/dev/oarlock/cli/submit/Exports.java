@@ -15,11 +15,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The submitter's variables that a job gets: those of the active Python environment, and those that {@code --export} names. */
-final class Exports {
+public final class Exports {
     private static final Pattern FORM = Pattern.compile("([A-Za-z_]\\w*)(?:=(.*))?", Pattern.DOTALL);
     /** These describe the submitting shell or its account, and would be wrong in the job. */
     private static final Pattern LOCAL = Pattern.compile(
-            "OAR_.*|OLDPWD|SHLVL|_|SHELLOPTS|BASHOPTS|HOSTNAME|HOME|SHELL|USER|LOGNAME|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS"
+            "OAR_.*|SLURMD?_.*|OLDPWD|SHLVL|_|SHELLOPTS|BASHOPTS|HOSTNAME|HOME|SHELL|USER|LOGNAME|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS"
                     + "|MASTER_ADDR|.*_default_hostfile|HYDRA_HOST_FILE");
 
     private static final Pattern OF_PYTHON = Pattern.compile("_?CONDA_.*|VIRTUAL_ENV.*|PYTHONPATH|LD_LIBRARY_PATH");
@@ -27,7 +27,7 @@ final class Exports {
     private Exports() {}
 
     /** With {@code allByDefault}, only NONE keeps the whole environment from being passed on. */
-    static Map<String, String> select(
+    public static Map<String, String> select(
             List<String> typed, boolean allByDefault, Map<String, String> environment, Consumer<String> notices) {
         List<String> words = typed.stream().map(String::strip).toList();
         Map<String, String> variables = new HashMap<>();
@@ -44,7 +44,8 @@ final class Exports {
         return variables;
     }
 
-    private static Map<String, String> inheritable(Map<String, String> environment) {
+    /** Those that are the submitter's own to pass on. */
+    public static Map<String, String> inheritable(Map<String, String> environment) {
         Map<String, String> variables = new HashMap<>(environment);
         Stream.of(environment.getOrDefault(JobVariables.LIST, "").split(" ", -1))
                 .forEach(variables::remove);

@@ -125,6 +125,23 @@ final class JobOptions {
     @Nullable
     List<String> afterOk;
 
+    @Option(
+            names = "--after-failure",
+            paramLabel = "ID",
+            description = "Start after this job or array has ended and has failed, or else never. Repeatable.")
+    @Nullable
+    List<String> afterFailure;
+
+    @Option(
+            names = "--after-start",
+            paramLabel = "ID",
+            description = "Start after this job or array has started. Repeatable.")
+    @Nullable
+    List<String> afterStart;
+
+    @Option(names = "--singleton", description = "Start after your earlier jobs of the same name have ended.")
+    boolean singleton;
+
     @Option(names = "--hold", description = "Wait in Hold until oarresume.")
     boolean hold;
 

@@ -9,29 +9,38 @@ import dev.oarlock.wire.relay.Session;
 import dev.oarlock.wire.shell.Oarconnect;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
-/** The server's part of {@code oarsub -I} and {@code -C}: it waits for the job to run, and then hands the terminal over. */
-final class JobTerminal {
+/** The server's part of {@code oarsub -I}, {@code oarsub -C} and {@code salloc}: it waits for the job to run, and then hands the terminal over. */
+public final class JobTerminal {
     private final SchedulerService service;
     private final Session session;
     private volatile int signal;
 
-    JobTerminal(SchedulerService service, Session session) {
+    public JobTerminal(SchedulerService service, Session session) {
         this.service = service;
         this.session = session;
         session.releaseOptions();
     }
 
-    /** A signal deletes the job. If the relay just vanishes, the node ends the job when no terminal comes. */
     CompletableFuture<Integer> main(long id) {
+        if (session.invocation().note().isEmpty()) {
+            session.printError("Interactive mode: waiting...\n");
+        }
+        return attend(id, OarsubStatus.INTERACTIVE, job -> {
+            session.printError("Starting...\n");
+            return session.handOver(Oarconnect.words(id, job.command(), true));
+        });
+    }
+
+    /** Waits for an interactive job to run. A signal deletes it. If the relay just vanishes, the node ends the job when nobody comes. */
+    public CompletableFuture<Integer> attend(
+            long id, int statusIfItEnds, Function<JobView, CompletableFuture<Integer>> enter) {
         session.onSignal(number -> {
             signal = number;
             var unused = service.control()
                     .delete(service.caller(session.user(), session.invocation().zone()), List.of(id));
         });
-        if (session.invocation().note().isEmpty()) {
-            session.printError("Interactive mode: waiting...\n");
-        }
         session.flush();
         return whenRunning(id).thenCompose(job -> {
             if (signal != 0) {
@@ -41,10 +50,9 @@ final class JobTerminal {
                         .thenApply(deleted -> 128 + signal);
             }
             job.outcome().ifPresent(end -> {
-                throw new Failure(OarsubStatus.INTERACTIVE, "job " + id + ": " + end.summary());
+                throw new Failure(statusIfItEnds, "job " + id + ": " + end.summary());
             });
-            session.printError("Starting...\n");
-            return session.handOver(Oarconnect.words(id, job.command(), true));
+            return enter.apply(job);
         });
     }
 

@@ -14,6 +14,7 @@ import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.JobArray;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.request.JobRequest;
@@ -23,6 +24,7 @@ import dev.oarlock.wire.relay.Invocation;
 import dev.oarlock.wire.relay.Session;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns oarsub's options into a request. The server checks it against the cluster, its rules and its limits. */
@@ -57,8 +59,14 @@ record OarsubRequest(Session session, CallerFiles files, JobOptions options, boo
                 .variables(
                         Exports.select(list(options.exported), exportsAll, invocation.environment(), session::notice))
                 .script(interactive ? null : script.kept())
-                .after(parents(options.after))
-                .afterOk(parents(options.afterOk))
+                .dependencies(Stream.of(
+                                Dependency.on(Dependency.Milestone.END, parents(options.after)),
+                                Dependency.on(Dependency.Milestone.SUCCESS, parents(options.afterOk)),
+                                Dependency.on(Dependency.Milestone.FAILURE, parents(options.afterFailure)),
+                                Dependency.on(Dependency.Milestone.START, parents(options.afterStart)))
+                        .flatMap(List::stream)
+                        .toList())
+                .singleton(options.singleton)
                 .commandLine("oarsub " + ShellWord.line(invocation.arguments())
                         + script.directives().stream().map(line -> "; " + line).collect(Collectors.joining()))
                 .key(invocation.key());

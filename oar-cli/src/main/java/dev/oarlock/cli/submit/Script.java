@@ -106,7 +106,17 @@ final class Script {
                 });
     }
 
+    private void refuseIfForSbatch(byte[] text) {
+        if (options.resources == null && Directive.onlyForSbatch(text)) {
+            throw new Failure(
+                    OarsubStatus.SCRIPT,
+                    path
+                            + " asks for its resources in #SBATCH lines; submit it with sbatch, which is in Oarlock's bin/slurm, or give oarsub -l");
+        }
+    }
+
     private void warnOfDirectives(byte[] text) {
+        refuseIfForSbatch(text);
         if (Directive.anyIn(text)) {
             session.notice("the #OAR lines of " + path + " are ignored; add -S to use them");
         } else {
@@ -115,6 +125,7 @@ final class Script {
     }
 
     private Scanned apply(byte[] text, boolean foundHere) {
+        refuseIfForSbatch(text);
         List<Directive> directives =
                 Failure.withStatus(OarsubStatus.SCRIPT, () -> Directive.scan(path, text, spec, ALLOWED));
         Map<Boolean, List<Directive>> isResource = directives.stream()

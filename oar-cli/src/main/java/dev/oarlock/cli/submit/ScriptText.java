@@ -19,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.zip.GZIPOutputStream;
 
 /** Reads a caller's script, and packs it to be kept with a job. */
-final class ScriptText {
+public final class ScriptText {
     /** A launch must fit an agent's message, and a row MariaDB's packet. */
     private static final int LONGEST_PACKED = 10 << 20;
 
@@ -28,7 +28,7 @@ final class ScriptText {
     private ScriptText() {}
 
     /** Empty for a file that is not text. Whatever its encoding, only the line ends and a byte order mark change. */
-    static Optional<KeptScript> keep(String path, int wordEnd, byte[] contents) {
+    public static Optional<KeptScript> keep(String path, int wordEnd, byte[] contents) {
         String text = new String(contents, ISO_8859_1);
         if (text.isEmpty() || text.indexOf('\0') >= 0) {
             return Optional.empty();
