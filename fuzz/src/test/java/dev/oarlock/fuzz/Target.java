@@ -3,6 +3,10 @@ package dev.oarlock.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oarlock.cli.slurm.SlurmTimes;
+import dev.oarlock.cli.slurm.SlurmWording;
+import dev.oarlock.cli.slurm.query.Formats;
+import dev.oarlock.cli.slurm.submit.BatchScripts;
 import dev.oarlock.cli.submit.Scripts;
 import dev.oarlock.core.agent.FromAgent;
 import dev.oarlock.core.agent.ToAgent;
@@ -11,10 +15,12 @@ import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.slurm.HostList;
 import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.policies.learned.ModelFile;
 import dev.oarlock.server.config.Settings;
+import dev.oarlock.server.request.ArrayIndices;
 import dev.oarlock.sim.trace.InputLines;
 import dev.oarlock.sim.trace.NodeList;
 import dev.oarlock.sim.trace.Trace;
@@ -48,6 +54,17 @@ public enum Target {
             text(Notification::parse),
             text(JoinToken::parse),
             text(typed -> Address.parse(typed, 1))),
+    SBATCH(BatchScripts::read),
+    SLURM(
+            text(SlurmTimes::limit),
+            text(typed -> SlurmTimes.futureDate(typed, ZoneId.of("Europe/Paris"), Target.NOW)),
+            text(typed -> assertThat(HostList.expand(HostList.fold(HostList.expand(typed))))
+                    .isEqualTo(HostList.expand(typed))),
+            text(ArrayIndices::parse),
+            text(SlurmWording::of),
+            text(Formats::readLetters),
+            text(Formats::readNames),
+            text(Formats::readUpdate)),
     SETTINGS(text(file -> Settings.personal(Path.of("/"), file))),
     CLUSTER(text(ClusterFile::parse), bytes -> NodeList.of(lines(bytes)).setup()),
     RELAY(Relayer::say),

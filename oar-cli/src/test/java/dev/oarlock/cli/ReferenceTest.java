@@ -54,7 +54,9 @@ class ReferenceTest {
     void everyCommandHasExamplesAndALink() {
         assertThat(help()).allSatisfy((name, text) -> {
             assertThat(text).contains("\nExamples:\n");
-            assertThat(Installed.CHECKOUT.resolve("bin").resolve(name.replaceAll(" .*", "")))
+            assertThat(Installed.CHECKOUT
+                            .resolve(name.startsWith("oar") ? "bin" : "bin/slurm")
+                            .resolve(name.replaceAll(" .*", "")))
                     .isExecutable();
         });
     }

@@ -76,6 +76,25 @@ class WhoMayTest {
             READER oar top --once
             READER oar web
             READER oar token
+            READER squeue -j RUNNING
+            READER sacct -j ENDED
+            READER sinfo
+            READER scontrol show job HELD
+            READER sacctmgr list user
+            READER sshare -o Account
+            USER sbatch --hold --wrap true
+            USER srun true
+            USER salloc true
+            OWNER srun --jobid RUNNING true
+            OWNER srun --step-ended RUNNING 0 0 0
+            OWNER_OR_ADMINISTRATOR scancel HELD
+            OWNER_OR_ADMINISTRATOR scancel -s CONT RUNNING
+            OWNER_OR_ADMINISTRATOR scontrol release HELD
+            OWNER_OR_ADMINISTRATOR scontrol hold HELD
+            OWNER_OR_ADMINISTRATOR scontrol requeue ENDED
+            OWNER_OR_ADMINISTRATOR scontrol update JobId=HELD TimeLimit=5
+            OWNER_OR_ADMINISTRATOR scontrol update JobId=RUNNING TimeLimit=+5
+            OWNER_OR_ADMINISTRATOR scontrol update JobId=HELD Comment=mine
             USER oarsub --hold true
             OWNER oarsub --resubmit ENDED
             OWNER OAR_JOB_ID=RUNNING oarrun true

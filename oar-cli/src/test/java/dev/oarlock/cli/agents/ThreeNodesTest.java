@@ -19,6 +19,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The production daemons on five hosts: a server with no agent, three nodes and a login host. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -190,5 +192,43 @@ class ThreeNodesTest {
         }
         user.reaches(job, "Terminated");
         assertThat(user.read("prepared." + job)).isEqualTo("n3 cosystem\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"openmpi", "mpich"})
+    void mpirunStartsItsRanksWithSrun(String mpi) {
+        user.release();
+        assertThat(user.batch("-N3", "mpirun." + mpi + " ./sum." + mpi)).matches("n\\d n\\d n\\d\n" + SUM);
+    }
+
+    @Test
+    void srunKeepsEveryTaskInsideItsJobAndLeavesNothingBehind() {
+        user.write("task", """
+                #!/bin/sh
+                setsid sleep 1000 >/dev/null 2>&1 </dev/null &
+                echo $(hostname) $(id -un) $(nproc)  $! $$ >task.$SLURM_PROCID
+                trap '' TERM
+                while :; do sleep 0.1; done
+                """);
+        long job = user.sbatch("-N3 --wrap 'srun ./task'");
+        user.until(() -> user.run("cat task.?").out().lines().count() == 3);
+        List<String[]> tasks =
+                user.ok("cat task.?").lines().map(line -> line.split(" ")).toList();
+        assertThat(tasks).extracting(task -> task[0]).containsExactlyElementsOf(hostsOf(job));
+        assertThat(tasks)
+                .allSatisfy(task -> assertThat(List.of(task).subList(1, 3)).containsExactly(Hosts.USER, "1"));
+        user.ok("scancel " + job);
+        user.reaches(job, "Error");
+        for (String[] task : tasks) {
+            assertThat(hosts.on(task[0])
+                            .run("kill -0 " + task[3] + " || kill -0 " + task[4])
+                            .status())
+                    .isNotZero();
+        }
+    }
+
+    @Test
+    void sallocOnALoginHostReachesItsNodes() {
+        assertThat(user.ok("salloc -N3 sh -c 'hostname; srun hostname | sort'")).isEqualTo("login\nn1\nn2\nn3\n");
     }
 }

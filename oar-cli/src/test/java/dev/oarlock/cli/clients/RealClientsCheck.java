@@ -15,8 +15,10 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Programs that drive OAR, unchanged. The profile real-clients installs them and runs this. */
+/** Programs that drive OAR or Slurm, unchanged. The profile real-clients installs them and runs this. */
 class RealClientsCheck extends OnSharedCluster {
     /** The shell's own folder has a blank in its path, which these programs do not quote. */
     @TempDir
@@ -95,5 +97,41 @@ class RealClientsCheck extends OnSharedCluster {
         } finally {
             forwarder.destroy();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"submitit", "dask", "parsl"})
+    void aLauncherForSlurmGetsItsResults(String launcher) throws IOException {
+        assertThat(run("on_slurm.py", ACTIVE + "python on_slurm.py " + launcher))
+                .contains("[0, 1, 4, 9]");
+        shell.until(() -> shell.ok("squeue -h").isEmpty());
+    }
+
+    @Test
+    void srunStartsTorchrunOnTwoHosts() throws IOException {
+        run(
+                "ranks.py",
+                ACTIVE
+                        + "sbatch --wait -N2 -c4 -o out -e err --wrap 'srun torchrun --nnodes $SLURM_NNODES --rdzv-backend c10d"
+                        + " --rdzv-id $SLURM_JOB_ID --rdzv-endpoint $MASTER_ADDR:$MASTER_PORT --local-addr $MASTER_ADDR ranks.py'");
+        assertThat(Files.readAllLines(folder.resolve("out")))
+                .containsExactlyInAnyOrder("rank 0 of 2 has 3", "rank 1 of 2 has 3");
+    }
+
+    @Test
+    void lightningSavesItselfOnASignalAndIsRequeued() throws IOException {
+        long id = Long.parseLong(run(
+                        "fit.py",
+                        ACTIVE
+                                + "sbatch --parsable -N2 --ntasks-per-node=1 -c4 -o out -e err --open-mode=append --wrap 'srun python fit.py'")
+                .strip());
+        shell.until(() -> Files.exists(folder.resolve("training"))
+                || shell.ok("squeue -h").isEmpty());
+        shell.ok("scancel -s USR1 " + id);
+        assertThat(shell.reaches(id, "Terminated").get("exit_code").asInt())
+                .as(Files.readString(folder.resolve("err")))
+                .isZero();
+        assertThat(Files.readAllLines(folder.resolve("out")))
+                .contains("rank 0 of 2 resumes: False", "rank 0 of 2 resumes: True", "rank 1 of 2 resumes: True");
     }
 }

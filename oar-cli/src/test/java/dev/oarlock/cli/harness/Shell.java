@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.oarlock.cli.output.ShellWord;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -73,8 +74,11 @@ public final class Shell implements AutoCloseable {
         command.addAll(List.of("sh", "-c", line));
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
         Map<String, String> variables = builder.environment();
-        variables.keySet().removeIf(name -> name.startsWith("OAR_"));
-        variables.put("PATH", Installed.ROOT.resolve("bin") + ":" + System.getenv("PATH"));
+        variables.keySet().removeIf(name -> name.matches("(OAR|SLURM|SBATCH)_.*"));
+        variables.put(
+                "PATH",
+                Installed.ROOT.resolve("bin") + ":" + Installed.ROOT.resolve("bin/slurm") + ":"
+                        + System.getenv("PATH"));
         variables.put("JAVA_HOME", System.getProperty("java.home"));
         variables.put("OAR_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.5 -Xmx384m");
         variables.put("OAR_DIR", cluster.toString());
@@ -135,6 +139,19 @@ public final class Shell implements AutoCloseable {
         List<Long> ids = submitAll(arguments);
         assertThat(ids).hasSize(1);
         return ids.get(0);
+    }
+
+    /** Runs sbatch with these arguments. Returns the id that it printed. */
+    public long sbatch(String arguments) {
+        return Long.parseLong(ok("sbatch --parsable " + arguments).strip());
+    }
+
+    /** Runs a line of sh, which must succeed, as a job of sbatch with these options. Returns all its output. */
+    public String batch(String options, String line) {
+        Result result = run("sbatch --parsable --wait " + options + " --wrap " + ShellWord.of(line));
+        String output = read("slurm-" + result.out.strip() + ".out");
+        assertThat(result.status).as("%s: %s%s", line, result, output).isZero();
+        return output;
     }
 
     public static List<Long> ids(String printed) {

@@ -45,7 +45,9 @@ class JobCommandsTest extends OnSharedCluster {
     void whatSbatchWouldReadOtherwiseIsPointedOut() {
         shell.write("slurm.sh", "#!/bin/sh\n#SBATCH --gpus=1\n");
 
-        assertThat(shell.run("oarsub --hold ./slurm.sh").err()).contains("#SBATCH lines");
+        assertThat(shell.refused("oarsub ./slurm.sh")).contains("submit it with sbatch");
+        assertThat(shell.refused("oarsub -S ./slurm.sh")).contains("submit it with sbatch");
+        assertThat(shell.run("oarsub --hold -l core=1 ./slurm.sh").err()).contains("#SBATCH lines", "ignored");
         assertThat(shell.run("oarsub --hold -O out.%A_%a -d afterok:1 true").err())
                 .contains("%jobid%", "--after-ok");
         assertThat(shell.run("oarsub --hold -O %jobid%.%arrayindex%x -E %jobname%a true")

@@ -161,7 +161,11 @@ final class JobIntake {
         long walltime = allowed.test(top) || !allowed.test(MINUTE)
                 ? top
                 : MINUTE * Bisection.largest(1, top / MINUTE, minutes -> allowed.test(minutes * MINUTE));
-        return complete(spec, lasting.apply(walltime), asked, notices);
+        // A rule may cut it further, which is no news to someone who has asked for none.
+        long cut = complete(spec, lasting.apply(walltime), asked, notice -> {})
+                .demand()
+                .shortestWalltime();
+        return complete(spec, lasting.apply(cut), asked, notices);
     }
 
     /** As in Slurm, a batch job that only lacks nodes is taken, and waits for the cluster to grow. */
