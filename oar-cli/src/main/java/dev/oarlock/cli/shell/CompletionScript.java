@@ -39,7 +39,7 @@ public final class CompletionScript implements Callable<Integer> {
         }
         String names = catalog.get().stream()
                 .map(command -> command.get().name())
-                .filter(name -> !name.equals("oarsh"))
+                .filter(name -> name.startsWith("oar") && !name.equals("oarsh"))
                 .collect(Collectors.joining(" "));
         try (InputStream script = Objects.requireNonNull(getClass().getResourceAsStream("complete." + shell))) {
             System.out.print(new String(script.readAllBytes(), UTF_8).replace("COMMANDS", names));

@@ -56,7 +56,8 @@ final class JobOptions {
     @Option(
             names = {"-O", "--stdout"},
             paramLabel = "FILE",
-            description = "Where its output is appended. %jobid% and %jobname% are expanded.")
+            description =
+                    "Where its output is appended. %jobid%, %jobname%, %arrayid%, %arrayindex% and %host% are expanded, and %6jobid% is padded.")
     @Nullable
     String stdout;
 

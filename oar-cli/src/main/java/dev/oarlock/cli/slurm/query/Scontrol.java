@@ -85,13 +85,16 @@ public final class Scontrol extends SlurmCommand {
                 report(
                         session,
                         control.hold(
-                                caller, select(rest, job -> job.state() == JobState.HOLD, JobState.WAITING), false));
+                                caller,
+                                select(caller, rest, job -> job.state() == JobState.HOLD, JobState.WAITING),
+                                false));
             case "release" ->
                 report(
                         session,
                         control.resume(
                                 caller,
                                 select(
+                                        caller,
                                         rest,
                                         job -> job.state() == JobState.WAITING
                                                 || job.state().holdsResources(),
@@ -99,7 +102,8 @@ public final class Scontrol extends SlurmCommand {
             case "requeue" ->
                 report(
                         session,
-                        control.requeue(caller, select(rest, job -> SlurmState.of(job) == SlurmState.PENDING, null)));
+                        control.requeue(
+                                caller, select(caller, rest, job -> SlurmState.of(job) == SlurmState.PENDING, null)));
             case "update" ->
                 JobUpdate.parse(rest).apply(service(), caller, notices(session)).thenApply(done -> 0);
             case "requeuehold" ->
@@ -114,15 +118,19 @@ public final class Scontrol extends SlurmCommand {
     }
 
     /** It leaves out the jobs that are as asked already. If some are in the state that the action is for, it leaves out all others. */
-    private List<Long> select(List<String> typed, Predicate<JobView> already, @Nullable JobState meant) {
+    private List<Long> select(Caller caller, List<String> typed, Predicate<JobView> already, @Nullable JobState meant) {
         List<JobView> jobs = SlurmIds.require(
                 service().jobs(),
                 typed.stream()
                         .map(word -> word.replaceFirst("(?i)^job(id)?=", ""))
                         .toList());
         boolean some = jobs.stream().anyMatch(job -> job.state() == meant);
+        // The service has the words for someone else's job.
         return jobs.stream()
-                .filter(job -> some ? job.state() == meant : !already.test(job))
+                .filter(job -> some
+                        ? job.state() == meant
+                        : !already.test(job)
+                                || !(caller.administrator() || caller.user().equals(job.user())))
                 .map(JobView::id)
                 .toList();
     }

@@ -172,8 +172,7 @@ enum SlurmOption {
             // As with getopt, such a value is never the next word.
             return option.type(String.class)
                     .arity("0..1")
-                    .paramLabel(GIVEN)
-                    .hideParamSyntax(false)
+                    .paramLabel("...")
                     .preprocessor((words, command, self, info) -> {
                         if (" ".equals(info.get("separator"))) {
                             words.push(GIVEN);

@@ -159,10 +159,10 @@ final class SlurmResources {
                 .map(host -> new NodeSize(host.cores(), host.gpus().size(), host.memoryMb()))
                 .distinct()
                 .toList();
-        int fewest = IntStream.rangeClosed(least, Math.min(divisible, Math.max(least, hosts.size())))
+        int fewest = IntStream.rangeClosed(least, divisible)
                 .filter(count -> kinds.stream().anyMatch(host -> holds(host, count)))
                 .findFirst()
-                .orElse(Math.max(least, Math.min(divisible, hosts.size())));
+                .orElse(Math.max(least, divisible));
         // More nodes are worth a try only if they share the same total evenly.
         boolean mayGrow = size.tasks() != null && size.gpusPerNode() == null && named.isEmpty() && !takesWholeNodes();
         return IntStream.rangeClosed(fewest, mayGrow ? Math.max(fewest, Math.min(tasks, hosts.size())) : fewest)
