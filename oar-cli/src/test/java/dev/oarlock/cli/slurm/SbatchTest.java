@@ -62,11 +62,15 @@ class SbatchTest extends OnSharedCluster {
     @ParameterizedTest
     @ValueSource(strings = {"\n", "\r\n"})
     void aScriptIsKeptWithItsDirectivesAndTheCommandLineWins(String end) {
-        shell.write(
-                "job.sh",
-                ("\ufeff#!/bin/bash\n\n#SBATCH --job-name='two words' -c2 # remark\n#SBATCH --mem-per-cpu 5 -t 7\n"
-                                + "#SBATCH -o logs/%x/%9j.%N\necho \"$1 $SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE ${SLURM_NTASKS-none}\"\n#SBATCH -c3\n")
-                        .replace("\n", end));
+        shell.write("job.sh", """
+ \ufeff#!/bin/bash
+
+ #SBATCH --job-name='two words' -c2 # remark
+ #SBATCH --mem-per-cpu 5 -t 7
+ #SBATCH -o logs/%x/%9j.%N
+ echo "$1 $SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE ${SLURM_NTASKS-none}"
+ #SBATCH -c3
+ """.replace("\n", end));
         long id = Long.parseLong(shell.ok("SBATCH_TIMELIMIT=5 sbatch --parsable -H -C r2 --mem=1g job.sh --n")
                 .strip());
         assertThat(shell.ok("rm job.sh && squeue -h -j " + id + " -o '%j|%l|%r'"))
