@@ -98,12 +98,13 @@ struct process {
     pid_t pid, parent;
     unsigned long long born; /* in ticks since the boot, which tells it from a later process with its pid */
     unsigned long handled; /* a bit for each of the signals 1 to 31 that it has a handler for */
+    bool relay;
 };
 
 #define SKIP_5 " %*s %*s %*s %*s %*s"
 
 static struct process describe(pid_t pid) {
-    struct process process = {pid, 0, 0, 0};
+    struct process process = {.pid = pid};
     char text[1024];
     snprintf(text, sizeof text, "/proc/%d/stat", pid);
     int file = open(text, O_RDONLY | O_CLOEXEC);
@@ -116,6 +117,7 @@ static struct process describe(pid_t pid) {
     /* The name comes first, and may hold anything, brackets included. Fields 4, 22 and 34 are wanted. */
     const char *after_name = strrchr(text, ')');
     if (after_name) {
+        process.relay = strstr(text, " (oar-relay) ");
         sscanf(after_name, ") %*c %d" SKIP_5 SKIP_5 SKIP_5 " %*s %*s %llu" SKIP_5 SKIP_5 " %*s %lu", &process.parent,
                &process.born, &process.handled);
     }
@@ -149,8 +151,11 @@ static bool handles(struct process process, int number) {
     return number >= 1 && number <= 31 && process.handled >> (number - 1) & 1;
 }
 
-/* Signals all descendants, or only the first on each branch that handle the signal. Returns whether there was one. */
-static bool signal_descendants(pid_t parent, int number, bool only_handlers) {
+/* HANDLERS are the first on each branch that handle the signal. */
+enum audience { EVERYONE, NO_RELAYS, HANDLERS };
+
+/* Returns whether there was one. */
+static bool signal_descendants(pid_t parent, int number, enum audience audience) {
     struct process *list = NULL;
     size_t count = list_processes(&list), found = 0;
     bool any = false;
@@ -161,9 +166,10 @@ static bool signal_descendants(pid_t parent, int number, bool only_handlers) {
                 continue;
             }
             struct process child = list[i];
-            bool last = only_handlers && handles(child, number);
+            bool last = audience == HANDLERS && handles(child, number);
+            bool meant = last || audience == EVERYONE || (audience == NO_RELAYS && !child.relay);
             /* The list takes a while to make, and meanwhile a pid may have gone to a stranger. */
-            if ((last || !only_handlers) && describe(child.pid).born == child.born) {
+            if (meant && describe(child.pid).born == child.born) {
                 kill(child.pid, number);
                 any = true;
             }
@@ -182,17 +188,21 @@ static bool signal_descendants(pid_t parent, int number, bool only_handlers) {
 
 /* The supervisor is a subreaper, so the run's processes are its descendants, whatever they did to get away. */
 void confine_signal_all(int number) {
-    signal_descendants(getpid(), number, false);
+    signal_descendants(getpid(), number, EVERYONE);
+}
+
+void confine_signal_all_but_relays(int number) {
+    signal_descendants(getpid(), number, NO_RELAYS);
 }
 
 void confine_signal_tree(pid_t top, int number) {
-    signal_descendants(top, number, false);
+    signal_descendants(top, number, EVERYONE);
     kill(top, number);
 }
 
 /* In "train >log" or a script the command is a shell, which the signal would kill while the program never heard of it. */
 void confine_signal_command(pid_t command, int number) {
-    if (handles(describe(command), number) || !signal_descendants(command, number, true)) {
+    if (handles(describe(command), number) || !signal_descendants(command, number, HANDLERS)) {
         kill(command, number);
     }
 }

@@ -130,7 +130,7 @@ static void send_signal(const char *target, int number, const char *note) {
     if (!strcmp(target, "TASKS")) {
         guest_signal_tasks(number);
     } else if (!strcmp(target, "ALL")) {
-        confine_signal_all(number);
+        confine_signal_all_but_relays(number);
     } else if (command && !strcmp(target, "SCRIPT")) {
         kill(command, number);
     } else if (command) {
@@ -251,11 +251,11 @@ static long long wind_down(long long now, bool any_left) {
     } else if (!terminated) {
         terminated = true;
         kill_at = now + plan_number(plan, "grace");
-        confine_signal_all(SIGTERM);
-        guest_hang_up_terminals();
         /* A frozen or stopped process could not use its grace time. */
         confine_freeze(plan, false);
         confine_signal_all(SIGCONT);
+        confine_signal_all(SIGTERM);
+        guest_hang_up_terminals();
     } else if (now >= kill_at) {
         /* Frozen, nothing can outrun the list by forking. */
         confine_freeze(plan, true);

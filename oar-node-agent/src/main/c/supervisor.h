@@ -48,6 +48,8 @@ bool confine_self(struct plan plan);
 /* Returns false if the run has no freezer. */
 bool confine_freeze(struct plan plan, bool frozen);
 void confine_signal_all(int number);
+/* The relay of an srun would pass the signal on to tasks that have had it. */
+void confine_signal_all_but_relays(int number);
 /* To a process and all beneath it. */
 void confine_signal_tree(pid_t top, int number);
 /* To the command, unless it has no handler for the signal and programs that it has started do. */

@@ -5,7 +5,6 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.store.embedded.DamagedDatabase;
 import dev.oarlock.wire.relay.ParserPool;
 import dev.oarlock.wire.relay.RelayCommand;
-import dev.oarlock.wire.relay.Version;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -37,7 +36,7 @@ public final class Main {
             List<CommandLine> named = ParserPool.parse(parser, arguments).asCommandLineList();
             CommandLine last = named.get(named.size() - 1);
             if (parser.isVersionHelpRequested()) {
-                System.out.println(Version.LINE);
+                System.out.println(parser.<RelayCommand>getCommand().version());
             } else if (!last.isUsageHelpRequested() && last.getCommand() instanceof Callable<?> local) {
                 return (Integer) local.call();
             } else {

@@ -6,6 +6,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.service.JobControl;
 import dev.oarlock.wire.relay.Futures;
 import dev.oarlock.wire.relay.Session;
+import dev.oarlock.wire.relay.Version;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +25,12 @@ public abstract class SlurmCommand extends ServerCommand {
                         Futures.cause(failure) instanceof Refusal refusal
                                 ? new Refusal(refusal.kind(), SlurmWording.of(refusal.getMessage()))
                                 : failure));
+    }
+
+    /** Tools read the release whose behaviour they may expect. */
+    @Override
+    public final String version() {
+        return "slurm 22.05.8 " + Version.LINE.substring(Version.LINE.indexOf('('));
     }
 
     protected abstract CompletableFuture<Integer> execute(Session session);

@@ -69,10 +69,12 @@ public final class SlurmFeatures {
     private static Stream<Filter> modelsOfType(List<NodeView> nodes, String type) {
         boolean exact = allModels(nodes).anyMatch(model -> typeOf(model).equalsIgnoreCase(type));
         return allModels(nodes)
-                .filter(model -> exact
-                        ? typeOf(model).equalsIgnoreCase(type)
-                        : !words(type).isEmpty() && spellings(model).containsAll(words(type)))
+                .filter(model -> exact ? typeOf(model).equalsIgnoreCase(type) : isOfType(model, type))
                 .map(model -> is(MODEL, model));
+    }
+
+    public static boolean isOfType(String model, String type) {
+        return !words(type).isEmpty() && spellings(model).containsAll(words(type));
     }
 
     private static List<String> words(String name) {

@@ -42,6 +42,9 @@ class SbatchTest extends OnSharedCluster {
             --nice=5                    | 255 | fair share
             -a 5-x                      | 255 | --array
             -p defalt                   | 1   | no partition 'defalt'
+            -p oardel                   | 1   | no partition 'oardel'
+            -c 99                       | 1   | --cpus-per-task=8
+            -x node[1-3]                | 1   | --exclude
             -C a10                      | 1   | no node has the feature
             --gres=gpu:h100:1           | 1   | a100
             --gres=gpu:3                | 1   | --gpus-per-node=2

@@ -111,6 +111,13 @@ class SlurmClientsTest extends OnSharedCluster {
         assertThat(shell.ok("squeue -h -S -i -o '%l %k'; squeue -h -n long -o %i"))
                 .isEqualTo("2:00:00 soon\n1:00:00 (null)\n" + running + "\n");
         assertThat(shell.refused("scontrol update JobId=" + waiting + " NumNodes=2"))
-                .contains("NumNodes", "submit it anew");
+                .contains("NumNodes", "submit it anew", "oarnodesetting");
+        assertThat(shell.ok("scontrol update job " + waiting + " dependency=afterok:" + running
+                        + " && squeue -h -o %E -j " + waiting))
+                .isEqualTo("afterok:" + running + "\n");
+        shell.ok("scancel " + running);
+        shell.reaches(waiting, "Error");
+        assertThat(shell.ok("squeue -h -t all -o '%T %r' -j " + waiting))
+                .isEqualTo("CANCELLED DependencyNeverSatisfied\n");
     }
 }

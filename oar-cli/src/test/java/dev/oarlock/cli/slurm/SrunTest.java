@@ -39,6 +39,11 @@ class SrunTest extends OnSharedCluster {
                 " sh -c 'touch $0.${SLURMD_NODENAME}.$CUDA_VISIBLE_DEVICES; until [ $(ls $0.* | wc -l) = 2 ]; do sleep 0.05; done' ";
         shell.batch("-w node[1-2]", "for i in 1 2; do srun -N1 -n1" + meet + "a & done; wait");
         shell.batch("-n2 --gpus=2", "for i in 1 2; do srun -n1 --gres=gpu:1" + meet + "b & done; wait");
+        assertThat(
+                        shell.batch(
+                                "-N2 -n4",
+                                "SLURM_NTASKS=2 srun echo a; srun -O -N1 -n3 echo b; srun echo c : echo d 2>&1 | grep -c heterogeneous"))
+                .isEqualTo("a\na\nb\nb\nb\n1\n");
         assertThat(shell.ok("echo a.* b.*")).isEqualTo("a.node1. a.node2. b.node3.0 b.node3.1\n");
         assertThat(
                         shell.batch(
@@ -85,7 +90,7 @@ class SrunTest extends OnSharedCluster {
         shell.write("listen", """
                 #!/bin/sh
                 me=${1-task$SLURM_PROCID}
-                trap 'touch heard.$me' USR1
+                trap 'echo $me >>heard.$me' USR1
                 [ $me = script ] && srun ./listen &
                 touch up.$me
                 until [ -e released ]; do sleep 0.05; done
@@ -97,7 +102,7 @@ class SrunTest extends OnSharedCluster {
         shell.until(() -> shell.run("ls heard.*").out().lines().count() >= heard.split(" ").length);
         shell.release();
         shell.reaches(id, "Terminated");
-        assertThat(shell.ok("echo heard.*").replace("heard.", "").strip()).isEqualTo(heard);
+        assertThat(shell.ok("cat heard.* | xargs").strip()).isEqualTo(heard);
     }
 
     @Test

@@ -39,10 +39,14 @@ public record TaskLayout(
         if (tasks == null) {
             return Collections.nCopies(hosts.size(), Objects.requireNonNullElse(tasksPerNode, 1));
         }
-        int[] room = hosts.stream().mapToInt(this::roomOn).toArray();
+        return deal(tasks, hosts.stream().mapToInt(this::roomOn).toArray());
+    }
+
+    /** One to each place in turn, passing over those that are full until all are. */
+    public static List<Integer> deal(int things, int[] room) {
         int[] counts = new int[room.length];
         int free = IntStream.of(room).sum();
-        for (int left = tasks, at = 0; left > 0 && counts.length > 0; at = (at + 1) % counts.length) {
+        for (int left = things, at = 0; left > 0 && counts.length > 0; at = (at + 1) % counts.length) {
             if (counts[at] < room[at] || free <= 0) {
                 counts[at]++;
                 left--;

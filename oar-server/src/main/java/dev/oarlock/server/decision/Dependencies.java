@@ -116,11 +116,28 @@ public final class Dependencies {
                         .filter(on -> on.needsSuccess()
                                 || tx.context().history().job(on.parent()).isPresent())
                         .toList());
-        missed(tx, resolved).ifPresent(ending -> {
-            throw Refusal.wrongState(
-                    ending.message() + "; oarsub --retry runs a failed job again, and what waited for it");
-        });
+        for (Dependency on : resolved) {
+            missed(tx, List.of(on)).ifPresent(ending -> {
+                throw Refusal.wrongState(ending.message()
+                        + (on.needsSuccess()
+                                ? "; oarsub --retry "
+                                        + tx.job(on.parent()).member().array()
+                                        + " runs it again, and what waited for it"
+                                : ""));
+            });
+        }
         return resolved;
+    }
+
+    /** For a waiting job that is given other parents. */
+    public static JobDemand changed(Transaction tx, JobRecord job, JobDemand demand) {
+        resolve(tx, demand.dependencies()).stream()
+                .filter(on -> on.isOn(job.id(), job.member().array()))
+                .findAny()
+                .ifPresent(own -> {
+                    throw Refusal.impossible("job " + job.id() + " cannot wait for itself");
+                });
+        return demand.withDependencies(stillPossible(tx, demand.dependencies()));
     }
 
     /** Makes a user's jobs that failed because of a parent wait again, unless some parent has still failed. Returns those. */

@@ -10,9 +10,11 @@ import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.Capacity;
+import dev.oarlock.server.decision.Dependencies;
 import dev.oarlock.server.decision.JobSubmitter;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.RequestChecks;
 import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Footprint;
@@ -51,7 +53,8 @@ public final class Amendments {
             Optional<String> queue,
             @Nullable KeptScript script,
             @Nullable Long earliestStart,
-            @Nullable Integer arrayCap)
+            @Nullable Integer arrayCap,
+            @Nullable List<Dependency> dependencies)
             implements AmendmentsJobEditBuilder.With {
         public static final JobEdit NONE = new JobEdit(List.of(), Optional.empty(), Optional.empty(), null);
 
@@ -60,7 +63,7 @@ public final class Amendments {
                 Optional<Filter> filter,
                 Optional<String> queue,
                 @Nullable KeptScript script) {
-            this(alternatives, filter, queue, script, null, null);
+            this(alternatives, filter, queue, script, null, null, null);
         }
 
         JobDemand applyTo(JobDemand was) {
@@ -74,6 +77,7 @@ public final class Amendments {
                                     ? types
                                     : types.without("postpone")
                                             .with("postpone=" + Instant.ofEpochSecond(earliestStart)))
+                    .dependencies(dependencies == null ? was.dependencies() : dependencies)
                     .arrayCap(arrayCap == null ? was.arrayCap() : arrayCap)
                     .alternatives(Amendments.alternatives(was.alternatives(), alternatives))
                     .filter(filter.orElse(was.filter()))
@@ -114,7 +118,13 @@ public final class Amendments {
                                 caller,
                                 job,
                                 id == first
-                                        ? amended(tx, job.spec(), demand, change.script())
+                                        ? amended(
+                                                tx,
+                                                job.spec(),
+                                                change.dependencies() == null
+                                                        ? demand
+                                                        : Dependencies.changed(tx, job, demand),
+                                                change.script())
                                         : tx.job(first).spec());
                     })
                     .toList());

@@ -59,6 +59,7 @@ public final class JobView {
         SUCCESS,
         FAILURE,
         CANCELLATION,
+        DEPENDENCY,
         WALLTIME,
         EXPIRY,
         OUT_OF_MEMORY,
@@ -235,7 +236,8 @@ public final class JobView {
     private static EndKind kindOf(Ending end) {
         return switch (end.cause()) {
             case EXITED, COMPLETED -> end.isSuccess() ? EndKind.SUCCESS : EndKind.FAILURE;
-            case DELETED, DEPENDENCY, CONTAINER_ENDED, IDLE_GPU, SHUTDOWN, REQUEUED -> EndKind.CANCELLATION;
+            case DEPENDENCY -> EndKind.DEPENDENCY;
+            case DELETED, CONTAINER_ENDED, IDLE_GPU, SHUTDOWN, REQUEUED -> EndKind.CANCELLATION;
             case WALLTIME -> EndKind.WALLTIME;
             case EXPIRED, RESERVATION_MISSED -> EndKind.EXPIRY;
             case OUT_OF_MEMORY -> EndKind.OUT_OF_MEMORY;

@@ -164,7 +164,10 @@ class PageTest {
         String selected = browser.text("#gantt-tip").lines().findFirst().orElseThrow();
         browser.press(Keys.ENTER);
         browser.shows("#panel-title", selected);
-        browser.press(Keys.ESCAPE, Keys.TAB, Keys.ARROW_RIGHT, Keys.ENTER);
+        browser.press(Keys.ESCAPE);
+        browser.until(() -> assertThat(browser.run("return location.hash + document.activeElement.id"))
+                .isEqualTo("gantt"));
+        browser.press(Keys.TAB, Keys.ARROW_RIGHT, Keys.ENTER);
         browser.shows("dialog", "a100-2", "A100", "of 32 allocated");
         browser.press(Keys.ESCAPE);
 

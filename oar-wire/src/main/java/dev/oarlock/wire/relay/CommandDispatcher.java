@@ -99,7 +99,7 @@ public final class CommandDispatcher implements RelayService, AutoCloseable {
                 session.print(last.getUsageMessage());
                 end(session, 0);
             } else if (parser.isVersionHelpRequested()) {
-                session.println(Version.LINE);
+                session.println(parser.<RelayCommand>getCommand().version());
                 end(session, 0);
             } else if (last.getCommand() instanceof RelayCommand command) {
                 run(command, session);

@@ -31,6 +31,11 @@ public interface RelayCommand {
         return Optional.empty();
     }
 
+    /** What {@code --version} prints. */
+    default String version() {
+        return Version.LINE;
+    }
+
     /** For arguments that cannot be parsed. */
     default int usageStatus() {
         return 1;

@@ -17,7 +17,7 @@ public final class BatchScripts {
             Collections.nCopies(4, new RunSpec.BoundCore(0, 1, 1)),
             List.of(new RunSpec.BoundGpu(0, "a", 1000), new RunSpec.BoundGpu(1, "b", 1000)),
             1024,
-            Map.of());
+            Map.of("gpu_model", "A100"));
 
     private BatchScripts() {}
 

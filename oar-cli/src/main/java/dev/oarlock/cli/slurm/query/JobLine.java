@@ -191,11 +191,17 @@ record JobLine(JobView job, @Nullable String indices, ZoneId zone, long now) {
         if (state() == SlurmState.PENDING) {
             return job.waitReason().map(reason -> word(reason.kind())).orElse("None");
         }
-        return state() == SlurmState.FAILED
-                ? job.waitStatus() == null ? "JobLaunchFailure" : "NonZeroExitCode"
-                : state() == SlurmState.TIMEOUT
-                        ? "TimeLimit"
-                        : state() == SlurmState.OUT_OF_MEMORY ? "OutOfMemory" : "None";
+        return job.outcome()
+                .map(end -> switch (end.kind()) {
+                    case FAILURE -> job.waitStatus() == null ? "JobLaunchFailure" : "NonZeroExitCode";
+                    case DEPENDENCY -> "DependencyNeverSatisfied";
+                    case WALLTIME -> "TimeLimit";
+                    case EXPIRY -> "DeadLine";
+                    case OUT_OF_MEMORY -> "OutOfMemory";
+                    case NODE_FAILURE -> "NodeDown";
+                    case SUCCESS, CANCELLATION, PREEMPTION -> "None";
+                })
+                .orElse("None");
     }
 
     private static String word(Reason.Kind kind) {

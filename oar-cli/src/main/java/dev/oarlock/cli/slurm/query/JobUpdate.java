@@ -1,5 +1,6 @@
 package dev.oarlock.cli.slurm.query;
 
+import dev.oarlock.cli.slurm.SlurmDependencies;
 import dev.oarlock.cli.slurm.SlurmIds;
 import dev.oarlock.cli.slurm.SlurmTimes;
 import dev.oarlock.core.request.Request;
@@ -21,16 +22,31 @@ import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The words of {@code scontrol update}, by their keys in lower case. */
 record JobUpdate(Map<String, String> words) {
-    private static final List<String> KEYS =
-            List.of("JobId", "TimeLimit", "Partition", "StartTime", "ArrayTaskThrottle", "JobName", "Name", "Comment");
+    private static final List<String> KEYS = List.of(
+            "JobId",
+            "TimeLimit",
+            "Partition",
+            "StartTime",
+            "Dependency",
+            "ArrayTaskThrottle",
+            "JobName",
+            "Name",
+            "Comment");
 
     static JobUpdate parse(List<String> typed) {
         Map<String, String> words = new HashMap<>();
-        for (String word : typed) {
+        boolean apart = typed.size() > 1 && typed.get(0).matches("(?i)job(id)?");
+        for (String word : apart
+                ? Stream.concat(
+                                Stream.of("JobId=" + typed.get(1)),
+                                typed.stream().skip(2))
+                        .toList()
+                : typed) {
             String[] sides =
                     word.replaceFirst("^(?i)(TimeLimit)([+-])=", "$1=$2").split("=", 2);
             String key = sides[0].equalsIgnoreCase("job") ? "JobId" : sides[0];
@@ -58,7 +74,14 @@ record JobUpdate(Map<String, String> words) {
         if (cap != null && !cap.matches("\\d{1,9}")) {
             throw Refusal.malformed("ArrayTaskThrottle takes a number of tasks, or 0 for any");
         }
+        SlurmDependencies conditions = words.containsKey("dependency")
+                ? SlurmDependencies.parse(words.get("dependency"), service.jobs())
+                : null;
+        if (conditions != null && conditions.singleton()) {
+            throw Refusal.impossible("singleton is only for a new job; name the jobs to wait for, with afterany");
+        }
         Amendments.JobEdit edit = Amendments.JobEdit.NONE
+                .withDependencies(conditions == null ? null : conditions.parents())
                 .withQueue(Optional.ofNullable(words.get("partition")))
                 .withEarliestStart(start == null ? null : SlurmTimes.futureDate(start, caller.zone(), service.now()))
                 .withArrayCap(cap == null ? null : Integer.valueOf(cap));

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -251,11 +252,27 @@ public final class Sacct extends SlurmCommand {
         if (onlyJobs) {
             return page.stream().map(line -> new AccountedLine(line, "", null, uids));
         }
+        List<String> named = SlurmIds.split(Objects.requireNonNullElse(ids, List.of()));
+        boolean onlySteps = !named.isEmpty() && named.stream().allMatch(id -> id.contains("."));
         Map<Long, List<JobStep>> steps =
                 service().steps().of(page.stream().map(line -> line.job().id()).collect(Collectors.toSet()));
         return page.stream()
                 .flatMap(line -> AccountedLine.withSteps(
-                        line, steps.getOrDefault(line.job().id(), List.of()), uids));
+                        line, steps.getOrDefault(line.job().id(), List.of()), uids))
+                .filter(row -> !onlySteps || named.contains(row.line().id() + row.suffix()));
+    }
+
+    @Override
+    public Optional<String> insteadOf(String option) {
+        return Optional.ofNullable(
+                switch (option) {
+                    case "-l", "--long" -> "choose fields with -o, from those that -e lists";
+                    case "-D", "--duplicates" -> "only a job's present leg is shown, and oarstat -fj lists the others";
+                    case "--json", "--yaml" -> "use -P, or oarstat -J";
+                    case "--units" -> "sizes are in K, M and G as they come";
+                    case "-T", "--truncate" -> "oarstat --accounting sums use between two dates";
+                    default -> null;
+                });
     }
 
     /** By id. Ended jobs are read only as the listing gets to them. */
@@ -272,7 +289,13 @@ public final class Sacct extends SlurmCommand {
                 .and(job -> job.submitTime() <= last
                         && Objects.requireNonNullElse(job.stopTime(), Long.MAX_VALUE) >= first);
         JobQueries jobs = service().jobs();
-        List<JobView> known = ids != null ? SlurmIds.find(jobs, ids) : jobs.unfinished();
+        List<JobView> known = ids != null
+                ? SlurmIds.find(
+                        jobs,
+                        SlurmIds.split(ids).stream()
+                                .map(id -> id.split("\\.", 2)[0])
+                                .toList())
+                : jobs.unfinished();
         Map<Long, JobLine> lines = new HashMap<>();
         JobLine.of(known.stream().filter(wanted).toList(), !unfolded, zone, now)
                 .forEach(line -> lines.put(line.job().id(), line));

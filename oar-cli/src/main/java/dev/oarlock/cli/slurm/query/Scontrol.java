@@ -34,7 +34,7 @@ import picocli.CommandLine.Parameters;
             "  scontrol show hostnames        those of this job, or of a list; hostlist folds one",
             "  scontrol hold 42               also release and requeue",
             "  scontrol update JobId=42 TimeLimit=+60      also Partition, StartTime,",
-            "                                 ArrayTaskThrottle, JobName and Comment"
+            "                                 Dependency, ArrayTaskThrottle, JobName and Comment"
         })
 public final class Scontrol extends SlurmCommand {
     private static final List<String> THINGS = List.of(

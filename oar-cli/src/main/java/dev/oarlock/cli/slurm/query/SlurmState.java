@@ -62,7 +62,7 @@ enum SlurmState {
         return switch (end) {
             case SUCCESS -> COMPLETED;
             case FAILURE -> FAILED;
-            case CANCELLATION -> CANCELLED;
+            case CANCELLATION, DEPENDENCY -> CANCELLED;
             case WALLTIME -> TIMEOUT;
             case EXPIRY -> DEADLINE;
             case OUT_OF_MEMORY -> OUT_OF_MEMORY;

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -241,6 +242,17 @@ public final class Squeue extends SlurmCommand {
             return jobs.unfinished();
         }
         return unfinishedAndRecent(service());
+    }
+
+    @Override
+    public Optional<String> insteadOf(String option) {
+        return Optional.ofNullable(
+                switch (option) {
+                    case "-s", "--steps" -> "sacct -j ID lists a job's steps";
+                    case "-i", "--iterate" -> "use watch squeue, or oar top";
+                    case "--json", "--yaml" -> "use -O, or oarstat -J";
+                    default -> null;
+                });
     }
 
     /** By id. */

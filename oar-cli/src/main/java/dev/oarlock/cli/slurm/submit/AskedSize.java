@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * How much the options of a job or a step ask for. Whatever they leave open is null.
  *
  * @param memoryMb on each node; 0 for all of it
+ * @param overcommits the tasks of a node share the cores of one
  */
 @RecordBuilder
 record AskedSize(
@@ -33,7 +34,8 @@ record AskedSize(
         @Nullable String gpuType,
         @Nullable Long memoryMb,
         @Nullable Long memoryMbPerCore,
-        @Nullable Long memoryMbPerGpu)
+        @Nullable Long memoryMbPerGpu,
+        boolean overcommits)
         implements AskedSizeBuilder.With {
     private static final Pattern GPUS = Pattern.compile("(?:([^:,]+)[:=])?(\\d+)");
     private static final Pattern GRES =
@@ -72,6 +74,7 @@ record AskedSize(
                 .memoryMb(options.read(SlurmOption.MEM, AskedSize::memory))
                 .memoryMbPerCore(options.read(SlurmOption.MEM_PER_CPU, Memory::parseMb))
                 .memoryMbPerGpu(options.read(SlurmOption.MEM_PER_GPU, Memory::parseMb))
+                .overcommits(options.has(SlurmOption.OVERCOMMIT))
                 .build()
                 .completed();
     }
@@ -82,7 +85,10 @@ record AskedSize(
         if (tasksPerGpu != null && !counted && Absence.orZero(gpus) > 0) {
             return withTasks(times(tasksPerGpu, Absence.orZero(gpus)));
         }
-        if (tasksPerGpu != null && !counted && Absence.orZero(gpusPerNode) > 0) {
+        if (tasksPerGpu != null && tasks != null && gpus != null && tasks > times(tasksPerGpu, gpus)) {
+            throw Refusal.impossible("--ntasks is more than --gpus times --ntasks-per-gpu; leave one of the three out");
+        }
+        if (tasksPerGpu != null && tasksPerNode == null && Absence.orZero(gpusPerNode) > 0) {
             return withTasksPerNode(times(tasksPerGpu, Absence.orZero(gpusPerNode)));
         }
         if (tasksPerGpu != null && tasks != null && !namesGpus()) {
@@ -143,7 +149,7 @@ record AskedSize(
     /** What its tasks need, whatever the GPUs bring. */
     int coresOnOneOf(int nodes) {
         return Math.max(
-                times(Objects.requireNonNullElse(coresPerTask, 1), tasksOnOneOf(nodes)),
+                times(Objects.requireNonNullElse(coresPerTask, 1), overcommits ? 1 : tasksOnOneOf(nodes)),
                 times(Absence.orZero(coresPerGpu), gpusOnOneOf(nodes)));
     }
 

@@ -97,11 +97,11 @@ enum SlurmOption {
     QOS(Takers.ALL, "-q --qos=X", "QOS", null),
     RESERVATION(Takers.ALL, "--reservation=X", "RESERVATION", null),
     DISTRIBUTION(Takers.ALL, "-m --distribution=X", null, null),
-    MPI(Takers.SRUN, "--mpi=X", null, null),
+    MPI(Takers.SRUN, "--mpi=X", "MPI_TYPE", null),
     KILL_ON_INVALID_DEP(Takers.SBATCH, "--kill-on-invalid-dep=X", null, null),
     THREADS_PER_CORE(Takers.ALL, "--threads-per-core=X", null, null),
     TASKS_PER_CORE(Takers.ALL, "--ntasks-per-core=X", null, null),
-    OVERCOMMIT(Takers.ALL, "-O --overcommit", null, null),
+    OVERCOMMIT(Takers.ALL, "-O --overcommit", "OVERCOMMIT", null),
 
     // Harmless: they ask for what makes no difference here.
     WCKEY(Takers.ALL, "--wckey=X", null, null),

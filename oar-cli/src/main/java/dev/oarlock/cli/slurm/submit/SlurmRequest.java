@@ -2,7 +2,7 @@ package dev.oarlock.cli.slurm.submit;
 
 import dev.oarlock.cli.output.ShellWord;
 import dev.oarlock.cli.slurm.SlurmCommand;
-import dev.oarlock.cli.slurm.SlurmIds;
+import dev.oarlock.cli.slurm.SlurmDependencies;
 import dev.oarlock.cli.slurm.SlurmTimes;
 import dev.oarlock.cli.submit.CallerFiles;
 import dev.oarlock.core.agent.KeptScript;
@@ -14,7 +14,6 @@ import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.request.ArrayIndices;
-import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.JobArray;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.request.JobProgramBuilder;
@@ -112,16 +111,13 @@ record SlurmRequest(Session session, SchedulerService service, SlurmOptions opti
     private JobRequestBuilder request(
             JobProgramBuilder program, SlurmResources resources, String name, List<String> types) {
         Invocation invocation = session.invocation();
-        List<String> conditions = Stream.of(
-                        Absence.orEmpty(options.text(SlurmOption.DEPENDENCY)).split(",", -1))
-                .map(String::strip)
-                .filter(text -> !text.isEmpty())
-                .toList();
+        SlurmDependencies conditions =
+                SlurmDependencies.parse(Absence.orEmpty(options.text(SlurmOption.DEPENDENCY)), service.jobs());
         return JobRequest.of(program.build())
                 .name(name)
                 .project(options.text(SlurmOption.ACCOUNT))
                 .queue(options.text(SlurmOption.PARTITION))
-                .alternatives(resources.alternatives())
+                .alternatives(resources.alternatives(session::notice))
                 .filter(resources.filter())
                 .untimed(options.timeLimit().isEmpty())
                 .types(Stream.of(
@@ -131,11 +127,8 @@ record SlurmRequest(Session session, SchedulerService service, SlurmOptions opti
                                 licences())
                         .flatMap(Function.identity())
                         .toList())
-                .singleton(conditions.contains("singleton"))
-                .dependencies(conditions.stream()
-                        .filter(text -> !text.equals("singleton"))
-                        .flatMap(this::dependencies)
-                        .toList())
+                .singleton(conditions.singleton())
+                .dependencies(conditions.parents())
                 .held(options.has(SlurmOption.HOLD))
                 .commandLine(invocation.name() + " " + ShellWord.line(invocation.arguments()))
                 .key(invocation.key());
@@ -171,33 +164,5 @@ record SlurmRequest(Session session, SchedulerService service, SlurmOptions opti
                     }
                     return "token:" + (typed.contains(":") ? typed.replace(':', '=') : typed + "=1");
                 });
-    }
-
-    private Stream<Dependency> dependencies(String condition) {
-        List<String> parts =
-                List.of((condition.matches("[\\d_]+") ? "afterany:" + condition : condition).split(":", -1));
-        Dependency.Milestone milestone = switch (parts.get(0)) {
-            case "after" -> Dependency.Milestone.START;
-            case "afterany" -> Dependency.Milestone.END;
-            case "afterok" -> Dependency.Milestone.SUCCESS;
-            case "afternotok" -> Dependency.Milestone.FAILURE;
-            case "aftercorr" ->
-                throw Refusal.impossible(
-                        "--dependency: there is no aftercorr; use afterok on the whole array, or do both stages in each task");
-            default ->
-                throw Refusal.malformed(
-                        "--dependency takes after, afterany, afterok or afternotok with ids, or singleton; not "
-                                + Excerpt.of(condition));
-        };
-        if (condition.contains("?") || condition.contains("+") || parts.size() == 1) {
-            throw Refusal.malformed("--dependency: write " + Excerpt.of(condition)
-                    + " as in afterok:7:8,afterany:9. All must hold, so there is no ?; for a delay, use --begin");
-        }
-        return parts.stream()
-                .skip(1)
-                .flatMap(id -> id.matches("\\d{1,18}")
-                        ? Stream.of(new Dependency(Long.parseLong(id), true, milestone))
-                        : SlurmIds.require(service.jobs(), List.of(id)).stream()
-                                .map(job -> new Dependency(job.id(), false, milestone)));
     }
 }

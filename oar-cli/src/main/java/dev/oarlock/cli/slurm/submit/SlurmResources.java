@@ -17,6 +17,7 @@ import dev.oarlock.server.view.NodeView;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -76,6 +77,7 @@ final class SlurmResources {
                 .set(size.memoryMbPerGpu(), "MEM_PER_GPU")
                 .set(size.coresPerGpu(), "CPUS_PER_GPU")
                 .set(size.tasksPerGpu(), "NTASKS_PER_GPU")
+                .set(size.overcommits() ? 1 : null, "OVERCOMMIT")
                 .set(options.text(SlurmOption.GPU_BIND), "GPU_BIND")
                 .set(options.has(SlurmOption.GPUS) ? size.gpus() : null, "GPUS")
                 .set(options.has(SlurmOption.GPUS_PER_NODE) ? size.gpusPerNode() : null, "GPUS_PER_NODE");
@@ -85,18 +87,36 @@ final class SlurmResources {
         return options.has(SlurmOption.EXCLUSIVE) || Objects.equals(size.memoryMb(), 0L);
     }
 
-    List<Request> alternatives() {
+    List<Request> alternatives(Consumer<String> notices) {
         String type = size.gpuType();
         List<Filter> models = type == null ? List.of(Filter.ALWAYS) : SlurmFeatures.models(cluster.nodes(), type);
         List<List<Group>> shapes = anywhere()
                 .map(group -> List.of(List.of(group)))
-                .orElseGet(() -> nodeCounts().stream().map(this::groups).toList());
+                .orElseGet(() -> {
+                    List<Integer> counts = nodeCounts();
+                    warnOfSurprises(counts.get(0), notices);
+                    return counts.stream().map(this::groups).toList();
+                });
         long walltime = options.timeLimit().orElse(Request.NO_WALLTIME);
         return shapes.stream()
                 .flatMap(groups -> models.stream()
                         .map(model -> new Request(
                                 groups.stream().map(group -> group.where(model)).toList(), walltime)))
                 .toList();
+    }
+
+    private void warnOfSurprises(int nodes, Consumer<String> notices) {
+        long wanted = size.gpus() != null
+                ? size.gpus()
+                : (long) Absence.orZero(size.gpusPerTask()) * Absence.orZero(size.tasks());
+        long held = (long) nodes * size.gpusOnOneOf(nodes);
+        if (wanted > 0 && held > wanted && size.gpusPerNode() == null && !takesWholeNodes()) {
+            notices.accept("each of the job's " + nodes + " nodes gets the same, so it holds " + held + " GPUs for the "
+                    + wanted + " that it asks for");
+        }
+        if (nodes < Objects.requireNonNullElse(size.fewestNodes(), named.size())) {
+            notices.accept("--ntasks is less than the number of nodes, so the job gets " + nodes);
+        }
     }
 
     /** Single cores, or GPUs alone, may be split in any way. */
@@ -109,7 +129,7 @@ final class SlurmResources {
             return Optional.empty();
         }
         int tasks = size.tasksOnOneOf(1);
-        if (size.gpusOnOneOf(1) == 0 && size.coresOnOneOf(1) == tasks) {
+        if (size.gpusOnOneOf(1) == 0 && !size.overcommits() && size.coresOnOneOf(1) == tasks) {
             return Optional.of(
                     Group.of(new Level(Level.CORE, Count.of(tasks))).withMemoryMbPerHost(size.memoryMbFor(0, 0)));
         }
@@ -164,7 +184,11 @@ final class SlurmResources {
                 .findFirst()
                 .orElse(Math.max(least, divisible));
         // More nodes are worth a try only if they share the same total evenly.
-        boolean mayGrow = size.tasks() != null && size.gpusPerNode() == null && named.isEmpty() && !takesWholeNodes();
+        boolean mayGrow = size.tasks() != null
+                && size.gpusPerNode() == null
+                && !size.overcommits()
+                && named.isEmpty()
+                && !takesWholeNodes();
         return IntStream.rangeClosed(fewest, mayGrow ? Math.max(fewest, Math.min(tasks, hosts.size())) : fewest)
                 .filter(count -> count == fewest || (tasks % count == 0 && Absence.orZero(size.gpus()) % count == 0))
                 .limit(MOST_CHOICES)

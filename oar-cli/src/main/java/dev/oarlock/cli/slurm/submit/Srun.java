@@ -2,13 +2,17 @@ package dev.oarlock.cli.slurm.submit;
 
 import dev.oarlock.cli.slurm.SlurmIds;
 import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Invocation;
 import dev.oarlock.wire.relay.RelayCommand;
 import dev.oarlock.wire.relay.Session;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
@@ -64,6 +68,9 @@ public final class Srun extends SubmitCommand {
         if (program.isEmpty()) {
             throw Refusal.malformed("give a program to run, as in: srun hostname");
         }
+        if (program.contains(":")) {
+            throw Refusal.impossible(NO_COMPONENTS);
+        }
         Invocation caller = session.invocation();
         SlurmOptions typed = typed();
         String within = Stream.of(
@@ -92,10 +99,34 @@ public final class Srun extends SubmitCommand {
         session.releaseOptions();
         return onceLaunched(session, within, typed.has(SlurmOption.JOBID))
                 .thenComposeAsync(
-                        job -> session.handOver(StepPlanner.begin(session, service(), job, options, program)
+                        job -> session.handOver(StepPlanner.begin(
+                                        session, service(), job, options.over(changedByTheScript(caller, job)), program)
                                 .build()
                                 .handOver()),
                         session.workers());
+    }
+
+    /** A script may set the job's variables anew, to give its steps other defaults. */
+    private static SlurmOptions changedByTheScript(Invocation caller, JobView job) {
+        Map<SlurmOption, String> changed = new HashMap<>();
+        if (job.hasStarted()
+                && Long.toString(job.id()).equals(caller.environment().get("SLURM_JOB_ID"))) {
+            Map<String, String> own = job.slurmVariables();
+            Map.of(
+                            SlurmOption.NTASKS,
+                            "SLURM_NTASKS",
+                            SlurmOption.NODES,
+                            "SLURM_NNODES",
+                            SlurmOption.TASKS_PER_NODE,
+                            "SLURM_NTASKS_PER_NODE",
+                            SlurmOption.CPUS_PER_TASK,
+                            "SRUN_CPUS_PER_TASK")
+                    .forEach((option, name) -> Optional.ofNullable(
+                                    Absence.unlessEmpty(caller.environment().get(name)))
+                            .filter(value -> !value.equals(own.get(name)))
+                            .ifPresent(value -> changed.put(option, value)));
+        }
+        return new SlurmOptions(changed);
     }
 
     /** A job's own script can be quicker than the news that it has started, so only a caller from outside waits for that. */

@@ -93,6 +93,7 @@ record StepPlanner(Session session, JobView job, SlurmOptions options, JobStep s
                         "TASKS_PER_NODE")
                 .set(options.count(SlurmOption.TASKS_PER_NODE), "NTASKS_PER_NODE")
                 .set(options.count(SlurmOption.CPUS_PER_TASK), "CPUS_PER_TASK")
+                .set(options.text(SlurmOption.JOB_NAME), "JOB_NAME")
                 .toMap());
         return variables;
     }

@@ -1,10 +1,12 @@
 package dev.oarlock.cli.slurm.submit;
 
+import dev.oarlock.cli.slurm.SlurmFeatures;
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.request.Memory;
 import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.slurm.TaskLayout;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.results.JobStep;
 import dev.oarlock.server.service.JobSteps;
@@ -74,13 +76,15 @@ record StepShape(List<OnNode> nodes) implements JobSteps.Placement {
         int perGpu = size.tasksPerGpu() != null
                 ? size.tasksPerGpu()
                 : Integer.parseInt(job.variables().getOrDefault("SLURM_NTASKS_PER_GPU", "0"));
+        List<Integer> gpusOf = TaskLayout.deal(
+                Absence.orZero(size.gpus()),
+                hosts.stream().mapToInt(host -> host.gpus().size()).toArray());
         List<OnNode> nodes = new ArrayList<>();
         for (int at = 0; at < hosts.size(); at++) {
             RunSpec.HostShare host = hosts.get(at);
             int tasks = counts.get(at);
-            AskedSize here =
-                    size.withTasks(tasks).withGpus(AskedSize.roundedUp(Absence.orZero(size.gpus()), hosts.size()));
-            requireRoom(here, host, options.has(SlurmOption.OVERCOMMIT));
+            AskedSize here = size.withTasks(tasks).withGpus(gpusOf.get(at));
+            requireRoom(here, host);
             List<Integer> chosen = size.namesGpus() ? leastUsed(host, here.gpusOnOneOf(1), used) : null;
             int gpus = chosen == null ? host.gpus().size() : chosen.size();
             nodes.add(new OnNode(
@@ -137,10 +141,15 @@ record StepShape(List<OnNode> nodes) implements JobSteps.Placement {
         return open.stream().filter(host -> chosen.contains(host.name())).toList();
     }
 
-    private static void requireRoom(AskedSize asked, RunSpec.HostShare host, boolean overcommits) {
+    private static void requireRoom(AskedSize asked, RunSpec.HostShare host) {
+        String model = host.properties().getOrDefault("gpu_model", "none");
+        if (asked.gpuType() != null && !SlurmFeatures.isOfType(model, asked.gpuType())) {
+            throw Refusal.impossible("the step asks for GPUs of the type " + Excerpt.of(asked.gpuType())
+                    + ", and the job's are " + SlurmFeatures.typeOf(model) + "; leave the type out");
+        }
         int cores = asked.coresOnOneOf(1);
         int gpus = asked.gpusOnOneOf(1);
-        String lack = !overcommits && cores > host.cores().size()
+        String lack = cores > host.cores().size()
                 ? cores + " CPUs, and the job has " + host.cores().size()
                 : gpus > host.gpus().size()
                         ? gpus + " GPUs, and the job has " + host.gpus().size()

@@ -94,7 +94,8 @@ abstract class SubmitCommand extends SlurmCommand {
 
     @Override
     public final Optional<String> insteadOf(String option) {
-        return SlurmOption.insteadOf(option);
+        // A short option may have its value attached.
+        return SlurmOption.insteadOf(option.matches("-[^-].+") ? option.substring(0, 2) : option);
     }
 
     @Override
