@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -108,9 +109,11 @@ class ThreeNodesTest {
         hosts.plug("n2", true);
 
         admin.until(() -> states().equals(List.of("Alive", "Alive", "Alive")));
-        user.until(() -> !user.read("OAR." + job + ".stderr").isEmpty()
-                || !user.state(job).equals("Running"));
-        assertThat(user.read("OAR." + job + ".stderr")).isEmpty();
+        // Open MPI warns if its child has called exec before the parent has set the process group.
+        Supplier<String> errors =
+                () -> user.read("OAR." + job + ".stderr").replaceAll(".*plm:rsh: Warning: setpgid.*\\n", "");
+        user.until(() -> !errors.get().isEmpty() || !user.state(job).equals("Running"));
+        assertThat(errors.get()).isEmpty();
         assertThat(user.reaches(job, "Terminated").get("exit_code").asInt()).isZero();
         assertThat(user.read(output)).isEqualTo(ranks + SUM);
         assertThat(user.read("prepared." + job).lines())

@@ -2,7 +2,6 @@ package dev.oarlock.core.agent;
 
 import dev.oarlock.core.data.Input;
 import dev.oarlock.core.job.SignalTarget;
-import dev.oarlock.core.slurm.SlurmJob;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collections;
 import java.util.List;

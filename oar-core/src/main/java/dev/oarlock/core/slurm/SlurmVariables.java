@@ -1,6 +1,8 @@
 package dev.oarlock.core.slurm;
 
 import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.SlurmJob;
+import dev.oarlock.core.agent.TaskLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;

@@ -3,8 +3,8 @@ package dev.oarlock.agent.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.SlurmJob;
 import dev.oarlock.core.job.SignalTarget;
-import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.text.Refusal;
 import java.util.List;
 import java.util.Map;

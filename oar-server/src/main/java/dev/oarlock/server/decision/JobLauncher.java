@@ -1,9 +1,9 @@
 package dev.oarlock.server.decision;
 
 import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.SlurmJob;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
-import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.slurm.SlurmVariables;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.request.JobProgram;

@@ -1,10 +1,10 @@
 package dev.oarlock.server.request;
 
+import dev.oarlock.core.agent.SlurmJob;
 import dev.oarlock.core.data.Inputs;
 import dev.oarlock.core.job.Notification;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.job.SignalTarget;
-import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.text.Absence;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Objects;

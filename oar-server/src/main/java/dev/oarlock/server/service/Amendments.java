@@ -1,11 +1,11 @@
 package dev.oarlock.server.service;
 
 import dev.oarlock.core.agent.KeptScript;
+import dev.oarlock.core.agent.SlurmJob;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
-import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.controller.Controller;

@@ -1,8 +1,8 @@
 package dev.oarlock.server.state;
 
+import dev.oarlock.core.agent.SlurmJob;
 import dev.oarlock.core.data.Input;
 import dev.oarlock.core.request.Request;
-import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.request.JobProgram;
 import java.util.Arrays;

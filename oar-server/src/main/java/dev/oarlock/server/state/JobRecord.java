@@ -1,11 +1,11 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.SlurmJob;
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.data.Input;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.job.JobTypes;
-import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.slurm.SlurmVariables;
 import dev.oarlock.core.text.Absence;
 import io.soabase.recordbuilder.core.RecordBuilder;

@@ -1,6 +1,7 @@
 package dev.oarlock.server.view;
 
 import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.SlurmJob;
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Pool;
@@ -17,7 +18,6 @@ import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Level;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.Walltime;
-import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.Dependency;

@@ -2,7 +2,7 @@ package dev.oarlock.cli.slurm.submit;
 
 import dev.oarlock.cli.slurm.SlurmFeatures;
 import dev.oarlock.core.agent.RunSpec;
-import dev.oarlock.core.slurm.SlurmJob;
+import dev.oarlock.core.agent.SlurmJob;
 import dev.oarlock.wire.relay.ParserPool;
 import java.util.Collections;
 import java.util.List;

@@ -2,12 +2,12 @@ package dev.oarlock.cli.slurm.query;
 
 import dev.oarlock.cli.slurm.SlurmTimes;
 import dev.oarlock.cli.slurm.SlurmWording;
+import dev.oarlock.core.agent.SlurmJob;
+import dev.oarlock.core.agent.TaskLayout;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.slurm.HostList;
-import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.slurm.SlurmVariables;
-import dev.oarlock.core.slurm.TaskLayout;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.JobView;

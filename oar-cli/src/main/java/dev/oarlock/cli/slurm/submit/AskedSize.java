@@ -1,7 +1,7 @@
 package dev.oarlock.cli.slurm.submit;
 
+import dev.oarlock.core.agent.TaskLayout;
 import dev.oarlock.core.request.Memory;
-import dev.oarlock.core.slurm.TaskLayout;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;

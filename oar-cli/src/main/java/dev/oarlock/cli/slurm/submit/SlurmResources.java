@@ -1,6 +1,7 @@
 package dev.oarlock.cli.slurm.submit;
 
 import dev.oarlock.cli.slurm.SlurmFeatures;
+import dev.oarlock.core.agent.TaskLayout;
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.filter.Term;
@@ -9,7 +10,6 @@ import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Level;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.slurm.SlurmVariables;
-import dev.oarlock.core.slurm.TaskLayout;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.view.ClusterView;

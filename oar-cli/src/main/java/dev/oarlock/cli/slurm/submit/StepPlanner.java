@@ -2,8 +2,8 @@ package dev.oarlock.cli.slurm.submit;
 
 import dev.oarlock.cli.submit.CallerFiles;
 import dev.oarlock.cli.submit.Exports;
+import dev.oarlock.core.agent.SlurmJob;
 import dev.oarlock.core.slurm.HostList;
-import dev.oarlock.core.slurm.SlurmJob;
 import dev.oarlock.core.slurm.SlurmVariables;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.results.JobStep;

@@ -2,9 +2,9 @@ package dev.oarlock.cli.slurm.submit;
 
 import dev.oarlock.cli.slurm.SlurmFeatures;
 import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.SlurmJob;
+import dev.oarlock.core.agent.TaskLayout;
 import dev.oarlock.core.request.Memory;
-import dev.oarlock.core.slurm.SlurmJob;
-import dev.oarlock.core.slurm.TaskLayout;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;

@@ -1,4 +1,4 @@
-package dev.oarlock.core.slurm;
+package dev.oarlock.core.agent;
 
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collections;

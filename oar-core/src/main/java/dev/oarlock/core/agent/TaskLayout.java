@@ -1,6 +1,5 @@
-package dev.oarlock.core.slurm;
+package dev.oarlock.core.agent;
 
-import dev.oarlock.core.agent.RunSpec;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collections;
 import java.util.List;
