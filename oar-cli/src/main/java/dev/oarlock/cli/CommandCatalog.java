@@ -1,8 +1,11 @@
 package dev.oarlock.cli;
 
+import dev.oarlock.cli.accounting.ListBudgets;
+import dev.oarlock.cli.accounting.MonthlyReport;
 import dev.oarlock.cli.accounting.Oaraccounting;
 import dev.oarlock.cli.admin.ListAudit;
 import dev.oarlock.cli.admin.ListQueues;
+import dev.oarlock.cli.admin.ManageSite;
 import dev.oarlock.cli.admin.ManageStrays;
 import dev.oarlock.cli.admin.MoveToFront;
 import dev.oarlock.cli.admin.Oaradmissionrules;
@@ -125,6 +128,9 @@ final class CommandCatalog {
                 new ListRecurrences().in(server),
                 new WeighShares().in(server),
                 new SetQuota().in(server),
+                new ListBudgets().in(server),
+                new MonthlyReport().in(server),
+                new ManageSite().in(server),
                 new PlanMaintenance().in(server),
                 new MoveToFront().in(server),
                 new Requeue().in(server),

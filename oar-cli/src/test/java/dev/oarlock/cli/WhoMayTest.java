@@ -70,6 +70,9 @@ class WhoMayTest {
             READER oar cron
             READER oar shares
             READER oar quota
+            READER oar budget
+            READER oar report
+            ADMINISTRATOR oar site export
             READER oar maintenance
             READER oar model
             READER oar shadow

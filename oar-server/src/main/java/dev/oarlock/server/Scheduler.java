@@ -10,6 +10,7 @@ import dev.oarlock.core.policy.Policies;
 import dev.oarlock.server.admission.Admission;
 import dev.oarlock.server.admission.AdmissionPlugin;
 import dev.oarlock.server.admission.AdmissionPlugins;
+import dev.oarlock.server.admission.Memberships;
 import dev.oarlock.server.calendar.Routines;
 import dev.oarlock.server.config.PlanningSettings;
 import dev.oarlock.server.config.Settings;
@@ -55,6 +56,7 @@ public final class Scheduler implements AutoCloseable {
     private final PlanningSettings planning;
     private final PowerSaver powerSaver;
     private final List<String> pluginProblems;
+    private final Memberships memberships;
     private final Notifier notifier;
     private final Shadows shadows;
     private final Models models;
@@ -76,8 +78,12 @@ public final class Scheduler implements AutoCloseable {
         planning = settings.planning();
         powerSaver = new PowerSaver(controller, forecaster::forecast, settings.planning());
         admissionRunner = new TimedRunner(limit);
+        memberships = new Memberships(controller);
         Admission admission = new Admission(
-                settings, planner, new AdmissionPlugins(plugins.load(AdmissionPlugin.class), admissionRunner));
+                settings,
+                planner,
+                new AdmissionPlugins(plugins.load(AdmissionPlugin.class), admissionRunner),
+                memberships);
         pluginProblems = Stream.concat(plugins.problems().stream(), shelf.problems().stream())
                 .toList();
         shadows = new Shadows(controller, policies, database);
@@ -103,6 +109,7 @@ public final class Scheduler implements AutoCloseable {
         service.accounting().schedule(routines);
         service.recurrences().occurrences().schedule(routines);
         powerSaver.schedule(routines);
+        memberships.schedule(routines);
         shadows.schedule(routines);
         pluginProblems.forEach(problem -> controller.change(tx -> tx.siteEvent("PLUGIN_SKIPPED", problem)));
     }

@@ -11,9 +11,11 @@ import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.workload.Entitlements;
 import dev.oarlock.core.workload.FairShare;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.Scope;
 import dev.oarlock.core.workload.ShareWeights;
 import dev.oarlock.policies.learned.Judge;
 import dev.oarlock.policies.learned.LearnedPolicy;
@@ -45,10 +47,11 @@ class FairnessTest {
             Map.of(),
             HoldBack.NONE,
             List.of(),
-            List.of(new Quota(1, Quota.ALL, "capped", Quota.ALL, Quota.NONE, Quota.NONE, 4, Quota.NONE)),
+            List.of(new Quota(1, Scope.ALL, "capped", Scope.ALL, Quota.NONE, Quota.NONE, 4, Quota.NONE)),
             FairShare.DEFAULT.with(
                     new ShareWeights(Map.of("triple", 3, "u100", 100, "u300", 300), Map.of("favoured", 3))),
-            0);
+            0,
+            Entitlements.NONE);
 
     private static Policies policies;
 

@@ -8,6 +8,7 @@ import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.FairShare;
 import dev.oarlock.core.workload.Queue;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.Scope;
 import dev.oarlock.core.workload.Usage;
 import java.util.List;
 import java.util.Set;
@@ -130,7 +131,7 @@ class PoliciesTest {
         lab.run("host=1,walltime=9");
         lab.set(4, Node.Availability.DOWN);
         lab.workload.setQuotas(
-                List.of(new Quota(1, "bo", Quota.ALL, Quota.ALL, 0, Quota.NONE, Quota.NONE, Quota.NONE)));
+                List.of(new Quota(1, "bo", Scope.ALL, Scope.ALL, 0, Quota.NONE, Quota.NONE, Quota.NONE)));
         lab.submit("host=4,walltime=0:1");
         lab.submit("host=9,walltime=0:1");
         lab.submit(lab.job("host=3,walltime=0:1").deadline(lab.now + Lab.HOUR));

@@ -26,7 +26,7 @@ public final class UsageSummary {
     private final long from;
     private final long to;
 
-    /** The span is {@code FROM,TO}, and with no end it reaches to now. */
+    /** The span is {@code FROM,TO}, and with no end it reaches to now. Totals are kept by the day, so the zone must be the one in which the site's days begin. */
     public UsageSummary(String span, ZoneId zone, long now) {
         Dates.Span dates = Dates.parseSpan(span, zone, now);
         this.zone = zone;
@@ -43,6 +43,8 @@ public final class UsageSummary {
                     Map<String, List<AccountTotals>> byUser = service.accounting().consumption(from, to).stream()
                             .filter(row -> user == null || row.user().equals(user))
                             .collect(Collectors.groupingBy(AccountTotals::user, TreeMap::new, Collectors.toList()));
+                    session.notice("these are the days that begin from " + day(from) + " and before " + day(to)
+                            + ", in the time zone " + zone);
                     session.print(
                             exported
                                     ? export.text(data(byUser))
@@ -100,13 +102,14 @@ public final class UsageSummary {
         return text.toString();
     }
 
-    private static Map<String, Object> data(Map<String, List<AccountTotals>> byUser) {
+    private Map<String, Object> data(Map<String, List<AccountTotals>> byUser) {
         Map<String, Object> users = new LinkedHashMap<>();
         byUser.forEach((user, projects) -> {
             Map<String, Object> each = new LinkedHashMap<>();
             projects.forEach(project -> each.put(project.project(), data(project)));
             Map<String, Object> all = data(sum(projects));
             all.put("projects", each);
+            all.put("time_zone", zone.getId());
             users.put(user, all);
         });
         return users;

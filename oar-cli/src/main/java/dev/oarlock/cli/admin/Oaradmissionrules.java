@@ -138,7 +138,11 @@ public final class Oaradmissionrules extends ServerCommand {
         return say(
                 session,
                 fromFile.thenApply(this::overridden)
-                        .thenCompose(change -> modified == null ? rules.add(change) : rules.change(modified, change)),
+                        .thenCompose(change -> modified == null ? rules.add(change) : rules.change(modified, change))
+                        .thenCompose(rule -> rules.doubtAbout(rule.id()).thenApply(doubt -> {
+                            doubt.ifPresent(session::notice);
+                            return rule;
+                        })),
                 rule -> "Rule " + rule.id() + (rule.enabled() ? ": " : " (disabled): ") + rule.text());
     }
 

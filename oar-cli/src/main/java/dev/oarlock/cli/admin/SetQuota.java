@@ -2,9 +2,10 @@ package dev.oarlock.cli.admin;
 
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
-import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.Scope;
 import dev.oarlock.server.admin.Quotas;
+import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.relay.Session;
 import java.util.EnumMap;
 import java.util.List;
@@ -28,7 +29,10 @@ public final class SetQuota extends ServerCommand {
     @Option(names = "--user", paramLabel = "NAME", description = "For this user (default: all together).")
     private @Nullable String user;
 
-    @Option(names = "--each-user", description = "For each user separately.")
+    @Option(names = "--group", paramLabel = "NAME", description = "For the members of this Unix group.")
+    private @Nullable String group;
+
+    @Option(names = "--each-user", description = "For each user separately, or each of the group.")
     private boolean eachUser;
 
     @Option(names = "--project", paramLabel = "NAME", description = "For this project (default: all together).")
@@ -42,6 +46,9 @@ public final class SetQuota extends ServerCommand {
 
     @Option(names = "--each-queue", description = "For each queue separately.")
     private boolean eachQueue;
+
+    @Option(names = "--gpu-model", paramLabel = "MODEL", description = "Count only such GPUs, and the jobs on them.")
+    private @Nullable String gpuModel;
 
     @Option(names = "--jobs", paramLabel = "N|none", description = "The most running jobs.")
     private @Nullable String jobs;
@@ -68,11 +75,12 @@ public final class SetQuota extends ServerCommand {
         limit(cores).ifPresent(most -> limits.put(Quota.Measure.CORES, most));
         limit(gpus).ifPresent(most -> limits.put(Quota.Measure.GPUS, most));
         limit(gpuHours).ifPresent(most -> limits.put(Quota.Measure.GPU_HOURS, most));
-        List<String> scope = List.of(
-                selector("user", user, eachUser),
-                selector("project", project, eachProject),
-                selector("queue", queue, eachQueue));
-        boolean sets = !limits.isEmpty() || !scope.stream().allMatch(Quota.ALL::equals);
+        Scope scope = new Scope(
+                Scope.users(user, group, eachUser),
+                Scope.selector("project", project, eachProject),
+                Scope.selector("queue", queue, eachQueue));
+        boolean sets =
+                !limits.isEmpty() || gpuModel != null || !scope.equals(new Scope(Scope.ALL, Scope.ALL, Scope.ALL));
         if (!sets && removed == null) {
             return Columns.print(
                     session,
@@ -88,7 +96,13 @@ public final class SetQuota extends ServerCommand {
         }
         return say(
                 session,
-                quotas.set(scope.get(0), scope.get(1), scope.get(2), limits),
+                quotas.set(scope, gpuModel, limits)
+                        .thenApplyAsync(
+                                quota -> {
+                                    quotas.doubtsAbout(scope, quota.gpuModel()).forEach(session::notice);
+                                    return quota;
+                                },
+                                Background::run),
                 quota -> quota.limitsAnything()
                         ? "Quota " + quota.id() + " is for " + quota.text()
                         : "Removed quota " + quota.id());
@@ -97,12 +111,5 @@ public final class SetQuota extends ServerCommand {
     private static Optional<Long> limit(@Nullable String typed) {
         return Optional.ofNullable(typed)
                 .map(text -> text.equalsIgnoreCase("none") ? Quota.NONE : OptionValues.whole("a limit", text));
-    }
-
-    private static String selector(String kind, @Nullable String name, boolean each) {
-        if (name != null && each) {
-            throw Refusal.malformed("give --" + kind + " or --each-" + kind + ", not both");
-        }
-        return name != null ? name : each ? Quota.EACH : Quota.ALL;
     }
 }

@@ -3,15 +3,21 @@ package dev.oarlock.cli.admin;
 import dev.oarlock.cli.backend.ServerCommand;
 import dev.oarlock.cli.output.Columns;
 import dev.oarlock.core.plan.fairness.RecentUse;
+import dev.oarlock.core.text.Dates;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.text.Spelling;
 import dev.oarlock.core.workload.ShareWeights;
 import dev.oarlock.server.admin.Quotas;
 import dev.oarlock.wire.relay.Session;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +40,18 @@ public final class WeighShares extends ServerCommand {
     @Option(names = "--weight", paramLabel = "N", description = "How many usual shares that is entitled to, from 1.")
     private @Nullable Integer weight;
 
+    @Option(
+            names = "--until",
+            paramLabel = "DAY",
+            description = "The weight holds up to and including this day. Then the usual one is back.")
+    private @Nullable String until;
+
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        if (user == null && project == null && weight == null) {
+        ZoneId zone = service().accounting().zone();
+        if (user == null && project == null && weight == null && until == null) {
             RecentUse used = service().jobs().recentUse();
-            ShareWeights weights = service().cluster().weights();
+            ShareWeights weights = service().cluster().weights(service().now(), zone);
             return Columns.print(
                     session,
                     List.of("KIND", "NAME", "WEIGHT", "RECENT USE"),
@@ -53,17 +66,19 @@ public final class WeighShares extends ServerCommand {
             throw Refusal.malformed("give the --weight to set");
         }
         String name = user != null ? user : Objects.requireNonNull(project);
-        String line = name + " has the weight " + weight;
-        return say(
-                session,
-                user != null ? quotas.weighUser(name, weight) : quotas.weighProject(name, weight),
-                done -> line);
+        LocalDate lastDay = until == null
+                ? null
+                : LocalDate.ofInstant(
+                        Instant.ofEpochSecond(Dates.parse(until, zone, service().now())), zone);
+        String line = name + " has the weight " + weight
+                + (lastDay == null ? "" : " until the end of " + lastDay + " (" + zone + ")");
+        return say(session, quotas.weigh(user != null ? "user" : "project", name, weight, lastDay), done -> line);
     }
 
     /** Whoever would go first comes first. */
     private static Stream<List<?>> rows(String kind, Map<String, Double> used, Map<String, Integer> weights) {
         return Stream.concat(used.keySet().stream(), weights.keySet().stream())
-                .distinct()
+                .filter(new TreeSet<>(Comparator.comparing(Spelling::key))::add)
                 .sorted(Comparator.comparingDouble(
                         name -> used.getOrDefault(name, 0.0) / weights.getOrDefault(name, 1)))
                 .map(name -> List.of(

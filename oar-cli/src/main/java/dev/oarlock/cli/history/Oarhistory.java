@@ -41,7 +41,7 @@ public final class Oarhistory extends ServerCommand {
             throw Refusal.malformed("--since is not before --until, which leaves no job; swap them");
         }
         ReplayHistory past = service().pastWork();
-        session.print(past.header());
+        session.print(service().historyHeader());
         return noJobs ? RelayCommand.exit(0) : Listing.print(session, past.pages(from, to));
     }
 }

@@ -67,7 +67,7 @@ public final class JobSelection {
                 ? Stream.empty()
                 : arrays ? members(service) : owner != null ? service.jobs().find(named()).stream() : Stream.empty();
         Stream<JobView> others = condition != null
-                ? service.jobs().where(condition, caller.zone(), false).stream()
+                ? service.jobs().where(condition, caller, false).stream()
                 : typed == null ? service.jobs().unfinished().stream() : Stream.empty();
         Stream.concat(byId, others)
                 .filter(job -> !job.state().isEnded()

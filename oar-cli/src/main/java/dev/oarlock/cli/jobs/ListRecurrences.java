@@ -39,7 +39,7 @@ public final class ListRecurrences extends ServerCommand {
         return Columns.print(
                 session,
                 List.of("ID", "USER", "KIND", "WHEN", "ZONE", "NEXT", "LAST JOB", "COMMAND", "LAST PROBLEM"),
-                service().cluster().recurrences().stream()
+                service().cluster().recurrences(caller(session)).stream()
                         .map(row -> row(row, session.invocation().zone())),
                 "nothing recurs; oarsub --cron adds a recurring job");
     }

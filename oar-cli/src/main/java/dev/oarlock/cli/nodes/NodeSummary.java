@@ -37,7 +37,9 @@ final class NodeSummary {
 
     private static String line(String layout, NodeView node) {
         Hardware hardware = node.hardware();
-        long freeCores = node.resources().filter(core -> core.jobs().isEmpty()).count();
+        long freeCores = node.takesJobs()
+                ? node.resources().filter(core -> core.jobs().isEmpty()).count()
+                : 0;
         Stream<String> models =
                 hardware.gpus().stream().map(Hardware.Gpu::model).distinct();
         return String.format(

@@ -93,7 +93,7 @@ record ArgumentValues(@Nullable SchedulerService service, String user) {
     }
 
     private static String about(JobView job) {
-        String what = Objects.requireNonNullElse(job.name(), job.command());
+        String what = Objects.requireNonNullElse(job.name(), job.program());
         return job.state().text() + " " + job.user() + " " + what.substring(0, Math.min(40, what.length()));
     }
 

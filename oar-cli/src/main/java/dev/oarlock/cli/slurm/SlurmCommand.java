@@ -82,4 +82,12 @@ public abstract class SlurmCommand extends ServerCommand {
         Set<String> wanted = Set.copyOf(items(typed));
         return value -> typed == null || wanted.contains(value);
     }
+
+    /** The projects that the caller may use, one on each line. */
+    protected final void printAccounts(Session session) {
+        if (service().cluster().access().projects().isEmpty()) {
+            session.notice("this site takes any name for an account");
+        }
+        service().budgets().projectsOf(session.user()).forEach(session::println);
+    }
 }

@@ -2,6 +2,7 @@ package dev.oarlock.cli.sql;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.oarlock.cli.output.CsvLine;
 import dev.oarlock.server.results.QueryResult;
 import java.math.BigDecimal;
 import java.util.LinkedHashSet;
@@ -9,9 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
 
 /** How oarsql prints a result. Rows are taken as they come, so a result may be of any length. */
@@ -27,8 +26,7 @@ enum ResultFormat {
         @Override
         Stream<String> text(QueryResult answer) {
             return Stream.<List<? extends @Nullable Object>>concat(Stream.of(answer.columns()), rows(answer))
-                    .map(row -> CSVFormat.DEFAULT.format(
-                                    row.stream().map(ResultFormat::cell).toArray()) + "\n");
+                    .map(CsvLine::of);
         }
     },
 
@@ -43,20 +41,10 @@ enum ResultFormat {
         }
     };
 
-    /** What a spreadsheet would take for a formula. */
-    private static final Pattern FORMULA = Pattern.compile("(?![+-][\\d.]+\\z)\\s*+[=+@-]");
-
     abstract Stream<String> text(QueryResult answer);
 
     static Stream<List<@Nullable Object>> rows(QueryResult answer) {
         return Stream.generate(answer::next).takeWhile(Optional::isPresent).map(Optional::orElseThrow);
-    }
-
-    private static @Nullable String cell(@Nullable Object value) {
-        if (value instanceof BigDecimal number) {
-            return number.toPlainString();
-        }
-        return value == null ? null : (FORMULA.matcher(value.toString()).lookingAt() ? "'" : "") + value;
     }
 
     /** A join can give two columns one name, and an object would lose the first. */

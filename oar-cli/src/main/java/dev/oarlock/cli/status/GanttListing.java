@@ -63,7 +63,10 @@ final class GanttListing {
     private Stream<Map.Entry<String, Object>> chart(List<JobBar> bars) {
 
         Map<Long, Object> jobs = new LinkedHashMap<>();
-        bars.forEach(bar -> jobs.put(bar.job().id(), JobJson.bar(bar)));
+        bars.forEach(bar -> jobs.put(
+                bar.job().id(),
+                JobJson.bar(
+                        bar, service.caller(session.user(), session.invocation().zone()))));
         List<Resource> resources = service.cluster().resources().toList();
         Map<String, List<SiteLog.Outage>> outages = service.log().outages(from, to);
         Map<Long, List<Object>> dead = new LinkedHashMap<>();

@@ -29,9 +29,9 @@ final class JobJson {
     private JobJson() {}
 
     static Map<String, @Nullable Object> full(JobView job, List<EventView> events, Caller reader) {
-        Map<String, @Nullable Object> keys = HEAD.of(job);
+        Map<String, @Nullable Object> keys = HEAD.of(job, reader);
         keys.put("initial_request", job.commandLine(reader));
-        keys.putAll(TAIL.of(job));
+        keys.putAll(TAIL.of(job, reader));
         keys.put(
                 "inputs",
                 job.inputs().stream()
@@ -42,8 +42,8 @@ final class JobJson {
     }
 
     /** Its times are the bar's, which for an unfinished job lie in the future. */
-    static Map<String, @Nullable Object> bar(GanttListing.JobBar bar) {
-        Map<String, @Nullable Object> keys = BAR.of(bar.job());
+    static Map<String, @Nullable Object> bar(GanttListing.JobBar bar, Caller reader) {
+        Map<String, @Nullable Object> keys = BAR.of(bar.job(), reader);
         keys.put("start_time", bar.start());
         keys.put("stop_time", bar.stop());
         return keys;

@@ -34,7 +34,8 @@ record JobListing(SchedulerService service, Session session, Export export, Zone
     /** With no job there is no header either. */
     CompletableFuture<Integer> brief(List<JobView> jobs, OarstatTable table, boolean compact) {
         if (export.isWanted()) {
-            return export.print(session, jobs.stream().map(job -> Map.entry(job.id(), JobJson.BRIEF.of(job))));
+            return export.print(
+                    session, jobs.stream().map(job -> Map.entry(job.id(), JobJson.BRIEF.of(job, reader()))));
         }
         if (!jobs.isEmpty()) {
             session.print(table.header());
@@ -116,7 +117,7 @@ record JobListing(SchedulerService service, Session session, Export export, Zone
                 .orElseGet(() -> whyNotWaiting(job))
                 .stripTrailing();
         if (export.isWanted()) {
-            Map<String, @Nullable Object> keys = JobJson.BRIEF.of(job);
+            Map<String, @Nullable Object> keys = JobJson.BRIEF.of(job, reader());
             keys.put("scheduledStart", job.scheduledStart());
             keys.put("likelyStart", waiting.flatMap(Explanation::likelyStart).orElse(null));
             keys.put("explanation", text);
@@ -131,5 +132,9 @@ record JobListing(SchedulerService service, Session session, Export export, Zone
                 .map(end -> "It ended at " + Dates.text(end.time(), zone) + ": " + end.summary() + ".")
                 .orElseGet(() -> "It started at " + Dates.text(Objects.requireNonNull(job.startTime()), zone) + " on "
                         + String.join(", ", job.hostNames()) + "."));
+    }
+
+    private Caller reader() {
+        return service.caller(session.user(), zone);
     }
 }

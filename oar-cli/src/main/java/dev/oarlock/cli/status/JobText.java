@@ -45,7 +45,7 @@ final class JobText {
         add("assigned_resources", joined(job.resourceIds(), "+"));
         add("assigned_hostnames", joined(job.hostNames(), "+"));
         add("queue", job.queue());
-        add("command", job.command());
+        add("command", job.command(reader));
         Integer status = job.waitStatus();
         if (status != null) {
             add("exit_code", status + " (" + (status >> 8) + "," + (status & 127) + "," + (status & 128) + ")");

@@ -151,7 +151,7 @@ public final class Oarstat extends ServerCommand {
                         "--accounting takes no --sql; for other totals, use oarsql on the view accounting");
             }
             return new UsageSummary(
-                            accounting, session.invocation().zone(), service().now())
+                            accounting, service().accounting().zone(), service().now())
                     .print(service(), session, owner(session), export);
         }
         if (follow != null) {
@@ -233,7 +233,7 @@ public final class Oarstat extends ServerCommand {
             service.jobs().array(JobIds.parse(array)).forEach(add);
         }
         if (condition != null) {
-            service.jobs().where(condition, session.invocation().zone(), true).forEach(add);
+            service.jobs().where(condition, caller(session), true).forEach(add);
         }
         return jobs.values().stream();
     }

@@ -4,6 +4,7 @@ import dev.oarlock.core.agent.KeptScript;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.Amendments;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.JobView;
@@ -31,11 +32,12 @@ public final class JobEdits {
                 Optional.ofNullable(filter).map(Filter::parse),
                 Optional.ofNullable(queue),
                 script);
+        Caller reader = service.caller(session.user(), session.invocation().zone());
         if (reloaded.stream()
                         .map(job -> List.of(
                                 job.directory(),
-                                new CommandText(job.command()).program(),
-                                new CommandText(job.command()).end()))
+                                new CommandText(job.command(reader)).program(),
+                                new CommandText(job.command(reader)).end()))
                         .distinct()
                         .count()
                 > 1) {
@@ -44,7 +46,11 @@ public final class JobEdits {
         }
         return reloaded.isEmpty()
                 ? CompletableFuture.completedFuture(edit.apply(null))
-                : ScriptText.reload(session, reloaded.get(0), service.settings().limits())
+                : ScriptText.reload(
+                                session,
+                                reloaded.get(0),
+                                reader,
+                                service.settings().limits())
                         .thenApply(edit);
     }
 }

@@ -29,7 +29,11 @@ public final class JobTerminal {
         }
         return attend(id, OarsubStatus.INTERACTIVE, job -> {
             session.printError("Starting...\n");
-            return session.handOver(Oarconnect.words(id, job.command(), true));
+            return session.handOver(Oarconnect.words(
+                    id,
+                    job.command(
+                            service.caller(session.user(), session.invocation().zone())),
+                    true));
         });
     }
 

@@ -7,6 +7,7 @@ import dev.oarlock.core.agent.KeptScript;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.LimitSettings;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.wire.relay.Session;
 import java.io.ByteArrayOutputStream;
@@ -58,9 +59,9 @@ public final class ScriptText {
     }
 
     /** The present version of a stored job's script. */
-    static CompletableFuture<KeptScript> reload(Session session, JobView job, LimitSettings limits) {
+    static CompletableFuture<KeptScript> reload(Session session, JobView job, Caller reader, LimitSettings limits) {
         CallerFiles files = new CallerFiles(session);
-        CommandText command = new CommandText(job.command());
+        CommandText command = new CommandText(job.command(reader));
         return read(files, command, job.directory(), limits)
                 .thenApply(text -> text.flatMap(contents -> keep(
                                 files.asTheShellExpands(command.program(), job.directory()), command.end(), contents))

@@ -185,7 +185,7 @@ final class TopScreen {
         return new AttributedStringBuilder()
                 .append(cell(Long.toString(job.id()), 8) + cell(job.user(), 9))
                 .append(job.state().letter() + " ", started ? BUSY : QUIET)
-                .append(cell(Objects.requireNonNullElse(job.name(), job.command()), 13)
+                .append(cell(Objects.requireNonNullElse(job.name(), job.program()), 13)
                         + cell(size, 9)
                         + cell(time, 11))
                 .append(started ? String.join(",", job.hostNames()) + " " : "")

@@ -1,15 +1,18 @@
 package dev.oarlock.core.cluster;
 
+import dev.oarlock.core.text.Spelling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes and their pools at one moment. Immutable. */
@@ -27,6 +30,7 @@ public final class Cluster {
     private final BitSet inService = new BitSet();
     private final BitSet existing = new BitSet();
     private final BitSet withDrainedPools = new BitSet();
+    private final Set<String> owners = new HashSet<>();
     private final Amounts capacity;
     private final int mostSlots;
     private final boolean allInService;
@@ -57,6 +61,7 @@ public final class Cluster {
             Node node = this.nodes.get(index);
             hosts[index] = new Host(index, node, byNode.getOrDefault(node.id(), List.of()), jobsPerGpu);
             hostsByNode.put(node.id(), hosts[index]);
+            Optional.ofNullable(node.property(Node.OWNED_BY)).map(Spelling::key).ifPresent(owners::add);
         }
         hosts[nodes.size()] = new Host(nodes.size(), null, tokens, 0);
         Amounts total = Amounts.NONE;
@@ -107,6 +112,11 @@ public final class Cluster {
 
     public HoldBack holdBack() {
         return holdBack;
+    }
+
+    /** The projects that own nodes, each by its {@link Spelling#key}. It must not be changed. */
+    public Set<String> owners() {
+        return owners;
     }
 
     /** 0 if there is no limit. */

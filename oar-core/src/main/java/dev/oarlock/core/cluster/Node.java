@@ -1,5 +1,6 @@
 package dev.oarlock.core.cluster;
 
+import dev.oarlock.core.text.Spelling;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record Node(
         int id, Hardware hardware, Map<String, String> properties, Availability availability, long wakeSeconds) {
+
+    /** The property that names the project which owns a host. */
+    public static final String OWNED_BY = "owned_by";
+
+    public static final String GPU_MODEL = "gpu_model";
 
     public enum Availability {
         UP,
@@ -35,6 +41,11 @@ public record Node(
 
     public String name() {
         return hardware.name();
+    }
+
+    public boolean isOwnedBy(String project) {
+        String owner = property(OWNED_BY);
+        return owner != null && Spelling.same(owner, project);
     }
 
     public Node with(Availability changed) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +72,19 @@ public sealed interface Filter
 
     default Filter and(Filter other) {
         return allOf(List.of(this, other));
+    }
+
+    /** The same tree of AND, OR and NOT, with each of the conditions in it replaced. */
+    default Filter replacing(UnaryOperator<Filter> change) {
+        if (this instanceof And and) {
+            return new And(
+                    and.parts().stream().map(part -> part.replacing(change)).toList());
+        }
+        if (this instanceof Or or) {
+            return new Or(
+                    or.parts().stream().map(part -> part.replacing(change)).toList());
+        }
+        return this instanceof Not not ? new Not(not.negated().replacing(change)) : change.apply(this);
     }
 
     /** The canonical text, which {@link #stored} turns back into an equal tree. */

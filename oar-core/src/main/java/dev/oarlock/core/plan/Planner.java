@@ -26,8 +26,10 @@ import dev.oarlock.core.plan.result.Cycle;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.shape.HostFilters;
 import dev.oarlock.core.shape.Preference;
 import dev.oarlock.core.shape.Room;
+import dev.oarlock.core.text.Spelling;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Running;
@@ -91,6 +93,20 @@ public final class Planner {
     /** Empty if the request fits the empty cluster. Nodes that are down count, and dead ones do not. */
     public Optional<Misfit> misfit(Snapshot snapshot, Request request) {
         return MisfitFinder.of(snapshot.cluster(), driver.shapes(snapshot), request);
+    }
+
+    /** Whether a request fits the empty cluster without the nodes that other projects own. */
+    public boolean isOpenTo(Snapshot snapshot, String project, Request request) {
+        return driver.shapes(snapshot).of(request.groups()).openTo(project).isPossible();
+    }
+
+    /** Whether a request fits the nodes that a project owns. */
+    public boolean fitsOwnNodes(Snapshot snapshot, String project, Request request) {
+        return snapshot.cluster().owners().contains(Spelling.key(project))
+                && driver.shapes(snapshot)
+                        .of(request.groups())
+                        .where(HostFilters.ownedBy(project))
+                        .isPossible();
     }
 
     /** Whether a request fits what a container has, with no other job in it. */

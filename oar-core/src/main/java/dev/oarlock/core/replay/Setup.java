@@ -10,6 +10,7 @@ import dev.oarlock.core.plan.cycle.PolicyRunner;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.workload.Entitlements;
 import dev.oarlock.core.workload.FairShare;
 import dev.oarlock.core.workload.Queue;
 import dev.oarlock.core.workload.Quota;
@@ -22,6 +23,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -41,7 +43,8 @@ public record Setup(
         List<Queue> queues,
         List<Quota> quotas,
         FairShare fairShare,
-        int jobsPerGpu)
+        int jobsPerGpu,
+        Entitlements entitlements)
         implements SetupBuilder.With {
     /** Takes the jobs of every queue that the setup does not have. */
     public static final String DEFAULT_QUEUE = "default";
@@ -52,6 +55,8 @@ public record Setup(
         nodes = List.copyOf(nodes);
         tokens = Collections.unmodifiableMap(new TreeMap<>(tokens));
         quotas = List.copyOf(quotas);
+        // A history of release 1.0.0 has none.
+        entitlements = Objects.requireNonNullElse(entitlements, Entitlements.NONE);
         List<Queue> all = new ArrayList<>(queues);
         if (all.stream().noneMatch(queue -> queue.name().equals(DEFAULT_QUEUE))) {
             all.add(new Queue(DEFAULT_QUEUE, 0, DEFAULT_POLICY, "", true));
@@ -61,7 +66,7 @@ public record Setup(
 
     /** These nodes, with one queue and nothing else set. */
     public static Setup of(List<Hardware> nodes) {
-        return new Setup(nodes, Map.of(), HoldBack.NONE, List.of(), List.of(), FairShare.DEFAULT, 0);
+        return new Setup(nodes, Map.of(), HoldBack.NONE, List.of(), List.of(), FairShare.DEFAULT, 0, Entitlements.NONE);
     }
 
     /** A live site, less its dead nodes. */
@@ -80,6 +85,7 @@ public record Setup(
                         .queues(site.queues())
                         .quotas(site.quotas())
                         .fairShare(site.fairShare())
+                        .entitlements(site.entitlements())
                         .jobsPerGpu(cluster.jobsPerGpu()));
     }
 
@@ -127,6 +133,7 @@ public record Setup(
         workload.setCluster(cluster());
         workload.setQueues(queues.stream().map(queue -> queue.withEnabled(true)).toList());
         workload.setQuotas(quotas);
+        workload.setEntitlements(entitlements);
         workload.setFairShare(fairShare);
         workload.setSeed(seed);
         return workload;

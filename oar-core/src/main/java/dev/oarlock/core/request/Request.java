@@ -1,5 +1,6 @@
 package dev.oarlock.core.request;
 
+import dev.oarlock.core.filter.Filter;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -41,5 +42,10 @@ public record Request(List<Group> groups, long walltime) {
         return hasWalltime()
                 ? resources + (groups.isEmpty() ? "" : ",") + "walltime=" + Walltime.text(walltime)
                 : resources;
+    }
+
+    /** The same request on fewer hosts. */
+    public Request where(Filter condition) {
+        return new Request(groups.stream().map(group -> group.where(condition)).toList(), walltime);
     }
 }

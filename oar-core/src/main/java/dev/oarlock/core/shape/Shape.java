@@ -3,10 +3,14 @@ package dev.oarlock.core.shape;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
+import dev.oarlock.core.request.Level;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +25,7 @@ public final class Shape {
     private final long fewestCores;
     private final boolean elastic;
     private final boolean possible;
+    private final Map<Filter, Shape> narrowed = new ConcurrentHashMap<>(0);
     private volatile @Nullable InServiceFit inService;
 
     private record InServiceFit(BitSet hosts, List<Pool> pools, boolean fits) {}
@@ -93,6 +98,30 @@ public final class Shape {
     public Shape fixedAt(long count) {
         Count fixed = Count.of(Math.toIntExact(count));
         return shapes.of(groups.stream().map(group -> group.fixedAt(fixed)).toList());
+    }
+
+    /** The same shape on fewer hosts. */
+    public Shape where(Filter condition) {
+        return narrowed.computeIfAbsent(
+                condition,
+                unseen -> shapes.of(groups.stream()
+                        .map(group -> shapes.keptTogether(group).where(condition))
+                        .toList()));
+    }
+
+    /** The same shape on the hosts that a project's jobs may have for good. */
+    public Shape openTo(String project) {
+        return shapes.hasOwnedNodes() ? where(HostFilters.openTo(project)) : this;
+    }
+
+    /** Whether it gets as much on fewer hosts as on all, unlike one that asks for ALL or BEST. */
+    public boolean isOfFixedSize() {
+        return !elastic
+                && groups.stream()
+                        .allMatch(group -> group.levels().stream()
+                                .allMatch(level -> level.count().kind() != Count.Kind.ALL
+                                        || (level.property().equals(Level.CORE)
+                                                && group.levels().size() > 1)));
     }
 
     /** Whether it is one group for which any hosts with enough units between them will do. */

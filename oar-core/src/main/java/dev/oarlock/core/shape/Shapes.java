@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Binds requests to a cluster, and remembers them for as long as only the states of its nodes change. Thread-safe. */
@@ -62,6 +63,19 @@ public final class Shapes {
 
     boolean holdsBack() {
         return holdBack.coresPerGpu() > 0 || holdBack.memoryMbPerGpu() > 0;
+    }
+
+    boolean hasOwnedNodes() {
+        return !cluster.owners().isEmpty();
+    }
+
+    /** GPUs that are to be on one host stay so, even if a further condition leaves no host that has as many. */
+    Group keptTogether(Group group) {
+        Level first = group.levels().get(0);
+        return first.property().equals(Level.GPU) && someHostHas(first.count(), group.filter())
+                ? group.withLevels(Stream.concat(Stream.of(new Level(Level.HOST, ONE)), group.levels().stream())
+                        .toList())
+                : group;
     }
 
     Shapes withoutHoldBack() {

@@ -1,11 +1,14 @@
 package dev.oarlock.core.text;
 
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
-/** Finds the word that someone meant to type. */
+/** Matches the names that people type, and finds the one that they meant. */
 public final class Spelling {
     private static final int LONGEST_WORD = 64;
     private static final int MOST_CHOICES = 40;
@@ -61,5 +64,21 @@ public final class Spelling {
             }
         }
         return cost[a.length()][b.length()];
+    }
+
+    /** What a name is known by, whatever its letter case and outer blanks. */
+    public static String key(String name) {
+        return name.strip().toLowerCase(Locale.ROOT);
+    }
+
+    public static boolean same(String one, String other) {
+        return key(one).equals(key(other));
+    }
+
+    /** A copy that cannot be changed, in which a name is found however it is spelt. */
+    public static <V> Map<String, V> byName(Map<String, V> named) {
+        Map<String, V> sorted = new TreeMap<>(Comparator.comparing(Spelling::key));
+        sorted.putAll(named);
+        return Collections.unmodifiableMap(sorted);
     }
 }

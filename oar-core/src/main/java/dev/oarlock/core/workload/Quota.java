@@ -1,32 +1,68 @@
 package dev.oarlock.core.workload;
 
+import dev.oarlock.core.text.Absence;
+import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.text.Spelling;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Limits on what runs at once. The user, project and queue are each a name, {@link #EACH} or {@link #ALL}. A job must
- * respect every quota that covers it, except that a name overrides {@code EACH} for the limits that its quota sets.
- * Best-effort jobs count only where their queue is named, and inner jobs not at all, since their container does.
+ * Limits on what runs at once, for the jobs of a {@link Scope}. A job must respect every quota that covers it, except
+ * where another overrides it for the limits which that one sets. Inner jobs do not count, since their container does,
+ * nor do jobs on their project's own nodes.
  *
  * @param gpuHours the sum, over running jobs, of GPUs times walltime. Like the other limits, it may be {@link #NONE}
+ * @param gpuModel if there is one, only such GPUs and the jobs that hold them count
  */
 public record Quota(
-        long id, String user, String project, String queue, long jobs, long cores, long gpus, long gpuHours) {
-    /** Everyone together. */
-    public static final String ALL = "*";
-
-    /** Each one separately. */
-    public static final String EACH = "/";
-
+        long id,
+        String user,
+        String project,
+        String queue,
+        long jobs,
+        long cores,
+        long gpus,
+        long gpuHours,
+        @Nullable String gpuModel) {
     public static final long NONE = -1;
+    private static final long HIGHEST = 1_000_000_000;
 
     public enum Measure {
         JOBS,
         CORES,
         GPUS,
         GPU_HOURS
+    }
+
+    /** For GPUs of any model. */
+    public Quota(long id, String user, String project, String queue, long jobs, long cores, long gpus, long gpuHours) {
+        this(id, user, project, queue, jobs, cores, gpus, gpuHours, null);
+    }
+
+    /** Refuses a limit that is out of range. */
+    public static Quota of(long id, Scope scope, @Nullable String gpuModel, ToLongFunction<Measure> limits) {
+        if (Stream.of(Measure.values()).mapToLong(limits).anyMatch(limit -> limit < NONE || limit > HIGHEST)) {
+            throw Refusal.malformed("a limit is a whole number from 0 to " + HIGHEST + ", or none");
+        }
+        return new Quota(
+                id,
+                scope.user(),
+                scope.project(),
+                scope.queue(),
+                limits.applyAsLong(Measure.JOBS),
+                limits.applyAsLong(Measure.CORES),
+                limits.applyAsLong(Measure.GPUS),
+                limits.applyAsLong(Measure.GPU_HOURS),
+                gpuModel);
+    }
+
+    public Scope scope() {
+        return new Scope(user, project, queue);
     }
 
     public long limit(Measure measure) {
@@ -42,9 +78,18 @@ public record Quota(
         return Arrays.stream(Measure.values()).anyMatch(measure -> limit(measure) != NONE);
     }
 
+    /** A site has one quota for each scope and model. */
+    public boolean isFor(Scope other, @Nullable String model) {
+        return scope().isSameAs(other) && counts(model);
+    }
+
+    private boolean counts(@Nullable String model) {
+        return Spelling.same(Absence.orEmpty(gpuModel), Absence.orEmpty(model));
+    }
+
     /** Such as "each user, all projects, queue long: 4 gpus". */
     public String text() {
-        return scope("user", user) + ", " + scope("project", project) + ", " + scope("queue", queue) + ": "
+        return scope().text() + (gpuModel == null ? "" : ", GPU model " + gpuModel) + ": "
                 + Arrays.stream(Measure.values())
                         .filter(measure -> limit(measure) != NONE)
                         .map(measure -> limit(measure) + " "
@@ -52,37 +97,12 @@ public record Quota(
                         .collect(Collectors.joining(", "));
     }
 
-    private static String scope(String kind, String selector) {
-        return selector.equals(ALL)
-                ? "all " + kind + "s"
-                : selector.equals(EACH) ? "each " + kind : kind + " " + selector;
-    }
-
-    /** The limit that is in force among all the quotas that cover a job: none, if a name overrides it. */
+    /** The limit that is in force among all the quotas that cover a job: none, if another overrides it. */
     public long limitAmong(List<Quota> covering, Measure measure) {
-        boolean overridden = covering.stream().anyMatch(other -> other.overrides(this) && other.limit(measure) != NONE);
+        boolean overridden = covering.stream()
+                .anyMatch(other -> other.limit(measure) != NONE
+                        && counts(other.gpuModel)
+                        && other.scope().overrides(scope()));
         return overridden ? NONE : limit(measure);
-    }
-
-    public boolean covers(String jobUser, String jobProject, String jobQueue, boolean bestEffort) {
-        return selects(user, jobUser)
-                && selects(project, jobProject)
-                && (bestEffort ? queue.equals(jobQueue) : selects(queue, jobQueue));
-    }
-
-    private static boolean selects(String selector, String name) {
-        return selector.equals(ALL) || selector.equals(EACH) || selector.equals(name);
-    }
-
-    /** Whether this is the other quota, but with a name in the place of some {@code EACH}. */
-    public boolean overrides(Quota other) {
-        return narrows(user, other.user)
-                && narrows(project, other.project)
-                && narrows(queue, other.queue)
-                && !(user.equals(other.user) && project.equals(other.project) && queue.equals(other.queue));
-    }
-
-    private static boolean narrows(String selector, String other) {
-        return selector.equals(other) || (other.equals(EACH) && !selector.equals(ALL));
     }
 }

@@ -20,10 +20,12 @@ public record Site(
         List<Quota> quotas,
         List<Maintenance> maintenance,
         FairShare fairShare,
+        Entitlements entitlements,
         long seed)
         implements SiteBuilder.With {
 
-    static final Site EMPTY = new Site(Cluster.EMPTY, List.of(), List.of(), List.of(), FairShare.DEFAULT, 0);
+    static final Site EMPTY =
+            new Site(Cluster.EMPTY, List.of(), List.of(), List.of(), FairShare.DEFAULT, Entitlements.NONE, 0);
 
     public Site {
         queues = queues.stream()
@@ -42,5 +44,19 @@ public record Site(
             }
         }
         return null;
+    }
+
+    public List<Quota> quotasOf(Tally.Owner owner) {
+        List<String> groups = entitlements.groupsOf(owner.user());
+        return quotas.stream()
+                .filter(quota -> quota.scope().covers(owner, groups))
+                .toList();
+    }
+
+    /** With the weights that hold at that time. */
+    public FairShare fairShareAt(long time) {
+        return entitlements.boosts().isEmpty()
+                ? fairShare
+                : fairShare.with(entitlements.boosted(fairShare.weights(), time));
     }
 }

@@ -13,6 +13,7 @@ public record Snapshot(
         Holdings holdings,
         LongTree<Reservation> reservations,
         HashTree<Account, Usage> usage,
+        HashTree<Ledger.Purse, Ledger.Spent> spending,
         Hints hints) {
 
     public Cluster cluster() {
@@ -39,11 +40,12 @@ public record Snapshot(
                 && backlog.equals(that.backlog)
                 && holdings.equals(that.holdings)
                 && reservations.equals(that.reservations)
-                && usage.equals(that.usage);
+                && usage.equals(that.usage)
+                && spending.equals(that.spending);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(site, backlog, holdings, reservations, usage);
+        return Objects.hash(site, backlog, holdings, reservations, usage, spending);
     }
 }

@@ -2,7 +2,7 @@ package dev.oarlock.core.workload;
 
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Pool;
-import java.util.List;
+import dev.oarlock.core.text.Spelling;
 
 /**
  * The sum of what some running jobs hold, for quotas and fair share.
@@ -15,18 +15,8 @@ public record Tally(long jobs, Amounts amounts, long gpuWalltime, Amounts timesS
 
     /** Whose jobs a tally counts. */
     public record Owner(String user, String project, String queue, boolean bestEffort) {
-        public List<Quota> coveredBy(List<Quota> quotas) {
-            return quotas.stream()
-                    .filter(quota -> quota.covers(user, project, queue, bestEffort))
-                    .toList();
-        }
-
-        public QuotaScope scopeIn(Quota quota) {
-            return new QuotaScope(
-                    quota.id(),
-                    quota.user().equals(Quota.EACH) ? user : quota.user(),
-                    quota.project().equals(Quota.EACH) ? project : quota.project(),
-                    quota.queue().equals(Quota.EACH) ? queue : quota.queue());
+        public Owner {
+            project = Spelling.key(project);
         }
 
         public static Owner of(Job job) {
@@ -64,7 +54,4 @@ public record Tally(long jobs, Amounts amounts, long gpuWalltime, Amounts timesS
             case GPU_HOURS -> gpuWalltime / (3600.0 * Pool.WHOLE_GPU);
         };
     }
-
-    /** Whose jobs count together against a quota: the quota's own names, with the owner's for {@link Quota#EACH}. */
-    public record QuotaScope(long quota, String user, String project, String queue) {}
 }

@@ -17,6 +17,7 @@ public final class Workload {
     private Holdings holdings;
     private LongTree<Reservation> reservations;
     private HashTree<Account, Usage> usage;
+    private HashTree<Ledger.Purse, Ledger.Spent> spending;
     private Hints hints;
 
     public Workload() {
@@ -25,6 +26,7 @@ public final class Workload {
                 Backlog.EMPTY,
                 new Holdings(Cluster.EMPTY),
                 LongTree.empty(),
+                HashTree.empty(),
                 HashTree.empty(),
                 Hints.NONE));
     }
@@ -36,11 +38,12 @@ public final class Workload {
         holdings = from.holdings();
         reservations = from.reservations();
         usage = from.usage();
+        spending = from.spending();
         hints = from.hints();
     }
 
     public Snapshot snapshot() {
-        return new Snapshot(site, backlog, holdings, reservations, usage, hints);
+        return new Snapshot(site, backlog, holdings, reservations, usage, spending, hints);
     }
 
     /** A job that waits or is on hold. */
@@ -79,6 +82,7 @@ public final class Workload {
 
     /** For a plan that plays the future: forgets a running job, and charges its account as the server would. */
     public void end(Running running, long now) {
+        Ledger.afterEnd(site, spending, running, now).forEach(this::setSpent);
         remove(running.id());
         if (!running.job().bestEffort()) {
             Account account = running.job().account();
@@ -116,6 +120,10 @@ public final class Workload {
         usage = usage.with(account, decayed);
     }
 
+    public void setSpent(Ledger.Purse purse, Ledger.Spent spent) {
+        spending = spending.with(purse, spent);
+    }
+
     /** Costs O(nodes), and O(running jobs) if pools have come or gone. */
     public void setCluster(Cluster cluster) {
         site = site.withCluster(cluster);
@@ -128,6 +136,10 @@ public final class Workload {
 
     public void setQuotas(List<Quota> quotas) {
         site = site.withQuotas(quotas);
+    }
+
+    public void setEntitlements(Entitlements entitlements) {
+        site = site.withEntitlements(entitlements);
     }
 
     public void setMaintenance(List<Maintenance> windows) {

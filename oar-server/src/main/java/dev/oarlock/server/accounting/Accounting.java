@@ -7,14 +7,19 @@ import dev.oarlock.server.config.AccountingSettings;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.results.AccountTotals;
+import dev.oarlock.server.results.GpuDay;
 import dev.oarlock.server.results.UsageTotal;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.accounting.JobPurge;
+import dev.oarlock.server.store.accounting.ModelTotals;
 import dev.oarlock.server.store.accounting.ResourcesView;
 import dev.oarlock.server.store.accounting.RollUp;
 import dev.oarlock.server.store.accounting.TotalsTable;
+import dev.oarlock.server.store.accounting.VariableErasure;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.YearMonth;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -44,13 +49,15 @@ public final class Accounting implements AutoCloseable {
         this.database = database;
         this.controller = controller;
         this.settings = settings;
-        this.rollUp = new RollUp(database, settings.zone());
+        this.rollUp = new RollUp(
+                database, settings.zone(), () -> controller.committed().state());
         this.totals = new TotalsTable(database);
         this.resources = new ResourcesView(database);
     }
 
     public void schedule(Routines routines) {
         routines.every("add ended jobs to the totals", Duration.ofMinutes(1), this::rollUp);
+        routines.every("erase old variables", Duration.ofHours(1), this::eraseOldVariables);
         routines.every("delete old jobs", Duration.ofHours(1), this::purgeOld);
     }
 
@@ -58,6 +65,7 @@ public final class Accounting implements AutoCloseable {
     public long rollUp() {
         resources.follow(controller.committed().state());
         long jobs = repeat(rollUp::addHeld);
+        repeat(rollUp::addModels);
         repeat(this::addMeasured);
         return jobs;
     }
@@ -66,6 +74,7 @@ public final class Accounting implements AutoCloseable {
     public void freshen() {
         resources.follow(controller.committed().state());
         step(rollUp::addHeld);
+        step(rollUp::addModels);
         step(this::addMeasured);
     }
 
@@ -92,7 +101,7 @@ public final class Accounting implements AutoCloseable {
         }
     }
 
-    /** The days that overlap a stretch of time, by user and project. */
+    /** The days that begin within a stretch of time, by user and project. */
     public List<AccountTotals> consumption(long from, long to) {
         freshen();
         return totals.byAccount(from, to);
@@ -102,6 +111,29 @@ public final class Accounting implements AutoCloseable {
     public List<UsageTotal> totals(UsageTotal.By by, long from, long to) {
         freshen();
         return totals.by(by, from, to);
+    }
+
+    /** A whole month, which outlasts its days. */
+    public List<UsageTotal> totals(UsageTotal.By by, YearMonth month) {
+        freshen();
+        return totals.by(by, month);
+    }
+
+    /** The GPU time of the days that begin within a stretch of time. */
+    public List<GpuDay> gpuDays(long from, long to) {
+        rollUp();
+        return new ModelTotals(database).between(from, to);
+    }
+
+    /** Where days and months begin. */
+    public ZoneId zone() {
+        return settings.zone();
+    }
+
+    public void eraseOldVariables() {
+        if (settings.keepVariables() > 0) {
+            new VariableErasure(database).endedBy(controller.now() - settings.keepVariables());
+        }
     }
 
     /** Deletes the jobs that are older than the settings allow, if they set a limit. */

@@ -1,6 +1,8 @@
 package dev.oarlock.server.admin;
 
 import dev.oarlock.core.policy.Policies;
+import dev.oarlock.server.accounting.Accounting;
+import dev.oarlock.server.admission.Memberships;
 import dev.oarlock.server.controller.Controller;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -9,15 +11,28 @@ import java.util.concurrent.CompletableFuture;
 public final class Administration {
     private final AuditedChanges changes;
     private final Policies policies;
+    private final Accounting accounting;
+    private final Memberships memberships;
 
     /** The caller has checked that this user is an administrator. */
-    public Administration(Controller controller, Policies policies, String administrator) {
+    public Administration(
+            Controller controller,
+            Policies policies,
+            Accounting accounting,
+            Memberships memberships,
+            String administrator) {
+        this.accounting = accounting;
+        this.memberships = memberships;
         this.changes = new AuditedChanges(controller, administrator);
         this.policies = policies;
     }
 
     public NodeSettings nodes() {
         return new NodeSettings(changes);
+    }
+
+    public SiteFiles site() {
+        return new SiteFiles(changes, policies, accounting, memberships);
     }
 
     public SiteNames names() {
@@ -29,7 +44,7 @@ public final class Administration {
     }
 
     public Quotas quotas() {
-        return new Quotas(changes);
+        return new Quotas(changes, memberships);
     }
 
     public AdmissionRules admission() {

@@ -9,6 +9,7 @@ import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.view.AdmissionRuleView;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -61,6 +62,12 @@ public final class AdmissionRules {
         });
     }
 
+    /** Why a rule probably does not do what was meant. */
+    public CompletableFuture<Optional<String>> doubtAbout(long id) {
+        return changes.controller()
+                .decide(tx -> Admission.doubtAbout(tx.state().rules().admissionRule(id), site(tx)));
+    }
+
     /** Refuses a change that has taken away something that an enabled rule names. */
     static void checkNoneNeeds(Transaction tx, String name) {
         for (AdmissionRule rule : tx.state().rules().admission()) {
@@ -82,15 +89,8 @@ public final class AdmissionRules {
                 change.enabled().orElse(was.enabled()),
                 change.condition().orElse(was.condition()),
                 change.action().orElse(was.action()).replaceAll("\\R", " "),
-                AuditedChanges.line("the message", change.message().orElse(Absence.orEmpty(was.message()))));
-        if (typed.action().length() > LONGEST_ACTION) {
-            throw Refusal.pastLimit("the action is longer than the limit of 64 KiB");
-        }
-        // A rule that no longer works can still be disabled.
-        boolean idle = !typed.enabled()
-                && typed.text().equals(was.text())
-                && !was.action().isEmpty();
-        AdmissionRule rule = idle ? typed : Admission.checked(typed, site(tx));
+                change.message().orElse(was.message()));
+        AdmissionRule rule = checked(typed, was.action().isEmpty() ? List.of() : List.of(was), site(tx));
         Rules rules = tx.state().rules();
         tx.put(rules.withAdmission(AuditedChanges.replacing(rules.admission(), old -> old.id() == rule.id(), rule)));
         changes.audit(
@@ -101,8 +101,19 @@ public final class AdmissionRules {
         return AdmissionRuleView.of(rule);
     }
 
-    private static AdmissionContext site(Transaction tx) {
+    static AdmissionContext site(Transaction tx) {
         return new AdmissionContext(
                 tx.state(), tx.state().vocabulary(), tx.settings().jobs(), notice -> {});
+    }
+
+    /** A stored rule that no longer works can still be disabled. */
+    static AdmissionRule checked(AdmissionRule typed, List<AdmissionRule> stored, AdmissionContext site) {
+        AuditedChanges.line("the message", Absence.orEmpty(typed.message()));
+        if (typed.action().length() > LONGEST_ACTION) {
+            throw Refusal.pastLimit("the action is longer than the limit of 64 KiB");
+        }
+        return !typed.enabled() && stored.stream().anyMatch(was -> was.text().equals(typed.text()))
+                ? typed
+                : Admission.checked(typed, site);
     }
 }

@@ -97,7 +97,7 @@ public final class MaintenanceWindows {
 
     private static boolean runsInto(JobRecord job, Maintenance window) {
         return job.state().holdsResources()
-                && !job.types().besteffort()
+                && !job.isBestEffort()
                 && job.requireRun().timing().end() > window.start()
                 && job.requireRun().nodes().stream().anyMatch(window::covers);
     }

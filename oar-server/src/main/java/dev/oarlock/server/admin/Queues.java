@@ -2,8 +2,10 @@ package dev.oarlock.server.admin;
 
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.policy.Policies;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.core.text.Spelling;
 import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.QueueRowBuilder;
@@ -41,10 +43,7 @@ public final class Queues {
 
     /** Answers, like a change, with the queue's settings in words. */
     public CompletableFuture<String> add(String name, QueueEdit change) {
-        if (!name.matches("\\w[\\w.-]{0,99}")) {
-            throw Refusal.malformed(
-                    Excerpt.of(name) + " cannot be a queue's name; use up to 100 letters, digits and _ . -");
-        }
+        checkName(name);
         return changes.controller().decide(tx -> {
             Rules rules = tx.state().rules();
             if (rules.queues().stream().anyMatch(queue -> queue.name().equalsIgnoreCase(name))) {
@@ -72,33 +71,44 @@ public final class Queues {
         return changes.change(tx -> {
             Rules rules = tx.state().rules();
             QueueRow queue = rules.queue(name);
-            if (NEEDED.contains(name)) {
-                throw Refusal.wrongState("every site needs the queue " + name + "; disable it instead");
-            }
-            AuditedChanges.refuseIfAny(
-                    tx,
-                    job -> job.demand().queue().equals(name),
-                    "is in the queue " + name,
-                    "let it end, delete it, or move it with oaralter -q");
-            for (Recurrence recurrence : rules.recurrences()) {
-                if (name.equals(recurrence.request().queue())) {
-                    throw Refusal.wrongState(
-                            "the recurrence " + recurrence.id() + " of " + recurrence.user() + " submits to the queue "
-                                    + name + "; stop it first, with oar cron --remove " + recurrence.id());
-                }
-            }
+            checkUnused(tx, queue.name());
             tx.put(rules.withQueues(AuditedChanges.without(rules.queues(), queue::equals))
-                    .withQuotas(AuditedChanges.without(
-                            rules.quotas(), quota -> quota.queue().equals(name))));
+                    .withQuotas(AuditedChanges.without(rules.quotas(), quota -> Spelling.same(quota.queue(), name)))
+                    .withAccess(rules.access().withoutQueue(name)));
             AdmissionRules.checkNoneNeeds(tx, name);
             changes.audit(tx, "remove queue", name, "");
         });
     }
 
+    static void checkName(String name) {
+        if (!name.matches("\\w[\\w.-]{0,99}")) {
+            throw Refusal.malformed(
+                    Excerpt.of(name) + " cannot be a queue's name; use up to 100 letters, digits and _ . -");
+        }
+    }
+
+    static void checkUnused(Transaction tx, String name) {
+        if (NEEDED.contains(name)) {
+            throw Refusal.wrongState("every site needs the queue " + name + "; disable it instead");
+        }
+        AuditedChanges.refuseIfAny(
+                tx,
+                job -> job.demand().queue().equals(name),
+                "is in the queue " + name,
+                "let it end, delete it, or move it with oaralter -q");
+        for (Recurrence recurrence : tx.state().rules().recurrences()) {
+            if (Spelling.same(name, Absence.orEmpty(recurrence.request().queue()))) {
+                throw Refusal.wrongState(
+                        "the recurrence " + recurrence.id() + " of " + recurrence.user() + " submits to the queue "
+                                + name + "; stop it first, with oar cron --remove " + recurrence.id());
+            }
+        }
+    }
+
     private String put(Transaction tx, String action, QueueRow was, QueueEdit change) {
         QueueRowBuilder changed = was.with();
         change.priority().ifPresent(changed::priority);
-        change.policy().map(this::policy).ifPresent(changed::policy);
+        change.policy().map(name -> policy(policies, name)).ifPresent(changed::policy);
         change.placement()
                 .map(name -> name.isEmpty() ? name : policies.placement(name).name())
                 .ifPresent(changed::placement);
@@ -116,7 +126,7 @@ public final class Queues {
     }
 
     /** OAR's schedulers all backfill conservatively, and differ in features that every policy has here. */
-    private String policy(String name) {
+    static String policy(Policies policies, String name) {
         if (name.startsWith("oar_sched_gantt") || name.startsWith("kamelot")) {
             return name.contains("fairsharing") || name.equals("kamelot") ? "fairshare" : "conservative";
         }

@@ -1,5 +1,6 @@
 package dev.oarlock.server.admin;
 
+import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.filter.Term;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.request.Group;
@@ -70,21 +71,21 @@ public final class SiteNames {
 
     /** Whether Oarlock works out this property's value, so that nobody can set it. */
     public static boolean isSystem(String name) {
-        return SYSTEM.contains(key(name));
+        return SYSTEM.contains(Spelling.key(name));
     }
 
     public CompletableFuture<Void> addProperty(String typed, Vocabulary.Type type) {
-        String name = key(typed);
+        String name = Spelling.key(typed);
         return changes.change(tx -> {
             checkFree(tx, name);
-            declare(tx, name, FLAGS.contains(name) ? Vocabulary.Type.TEXT : type);
+            declare(tx, name, needsNoDeclaring(name) ? Vocabulary.Type.TEXT : type);
             changes.audit(tx, "add property", name, type.name().toLowerCase(Locale.ROOT));
         });
     }
 
     public CompletableFuture<Void> renameProperty(String typedOld, String typedNew) {
-        String old = key(typedOld);
-        String name = key(typedNew);
+        String old = Spelling.key(typedOld);
+        String name = Spelling.key(typedNew);
         return changes.change(tx -> {
             checkFree(tx, name);
             declare(tx, name, undeclare(tx, old, name));
@@ -95,7 +96,7 @@ public final class SiteNames {
 
     /** Adds or replaces one. It stands for another name, or for a whole condition. */
     public CompletableFuture<Void> setAlias(String typed, String meaning) {
-        String name = key(typed);
+        String name = Spelling.key(typed);
         return changes.change(tx -> {
             checkNotSystem(name);
             tx.state().vocabulary().checkAlias(name, meaning);
@@ -109,24 +110,21 @@ public final class SiteNames {
 
     /** Adds or resizes a pool. Jobs that hold more than is left keep them until they end. */
     public CompletableFuture<Void> setTokens(String typed, LongUnaryOperator count) {
-        String name = key(typed);
+        String name = Spelling.key(typed);
         return changes.change(tx -> {
             Optional<PoolRow> pool = tokens(tx, name);
             if (pool.isEmpty()) {
                 checkFree(tx, name);
             }
             long wanted = count.applyAsLong(pool.map(PoolRow::capacity).orElse(0L));
-            if (wanted < 1 || wanted > MOST_TOKENS) {
-                throw Refusal.malformed("a pool has 1 to " + MOST_TOKENS + " tokens; oarproperty -d removes one");
-            }
-            Inventory.setTokens(tx, name, wanted);
+            resize(tx, name, wanted);
             changes.audit(tx, "set tokens", name, Long.toString(wanted));
         });
     }
 
     /** Whichever of the three has this name. */
     public CompletableFuture<Void> delete(String typed) {
-        String name = key(typed);
+        String name = Spelling.key(typed);
         return changes.change(tx -> {
             Map<String, String> aliases = new TreeMap<>(tx.state().rules().aliases());
             if (aliases.remove(name) != null) {
@@ -152,7 +150,7 @@ public final class SiteNames {
         }
         Vocabulary vocabulary = tx.state().vocabulary();
         typed.forEach((word, text) -> {
-            String name = vocabulary.resolve(word).orElse(key(word));
+            String name = vocabulary.resolve(word).orElse(Spelling.key(word));
             String value = AuditedChanges.line("a property's value", text.strip());
             checkNotSystem(name);
             Vocabulary.Type type = vocabulary.properties().get(name);
@@ -162,11 +160,18 @@ public final class SiteNames {
                     throw Refusal.malformed(name + " is YES or NO, not " + Excerpt.of(text));
                 }
                 declare(tx, name, Vocabulary.Type.TEXT);
+            } else if (name.equals(Node.OWNED_BY)) {
+                if (!value.isEmpty()) {
+                    tx.state().rules().access().requireOwner(value);
+                }
+                declare(tx, name, Vocabulary.Type.TEXT);
             } else if (type == null) {
-                throw Refusal.malformed("there is no property " + Excerpt.of(word) + "; "
-                        + Spelling.nearest(name, vocabulary.properties().keySet())
-                                .map(nearest -> "did you mean " + nearest + "?")
-                                .orElse("add it with oarproperty -a, and -c if it is text"));
+                throw Refusal.malformed(
+                        "there is no property " + Excerpt.of(word) + "; "
+                                + Spelling.nearest(name, vocabulary.properties().keySet())
+                                        .map(nearest -> "did you mean " + nearest + "?")
+                                        .orElse(
+                                                "declare it in the site file, or add it with oarproperty -a, and -c if it is text"));
             } else if (type == Vocabulary.Type.NUMBER
                     && !value.isEmpty()
                     && Term.Numeral.read(value).isEmpty()) {
@@ -178,7 +183,11 @@ public final class SiteNames {
         return values;
     }
 
-    private static void declare(Transaction tx, String name, Vocabulary.Type type) {
+    static boolean needsNoDeclaring(String name) {
+        return FLAGS.contains(name) || name.equals(Node.OWNED_BY);
+    }
+
+    static void declare(Transaction tx, String name, Vocabulary.Type type) {
         Map<String, Vocabulary.Type> properties =
                 new TreeMap<>(tx.state().rules().properties());
         properties.put(name, type);
@@ -218,7 +227,7 @@ public final class SiteNames {
         return type;
     }
 
-    private static boolean names(JobRecord job, String name) {
+    static boolean names(JobRecord job, String name) {
         Predicate<Group> usesIt = group ->
                 group.level(name).isPresent() || group.filter().properties().contains(name);
         return job.demand().planned().stream()
@@ -241,13 +250,13 @@ public final class SiteNames {
         });
     }
 
-    private static Optional<PoolRow> tokens(Transaction tx, String name) {
+    static Optional<PoolRow> tokens(Transaction tx, String name) {
         return tx.nodes().poolsOf(Nodes.TOKEN_HOLDER).stream()
                 .filter(pool -> pool.name().equals(name))
                 .findFirst();
     }
 
-    private static void checkFree(Transaction tx, String name) {
+    static void checkFree(Transaction tx, String name) {
         checkNotSystem(name);
         Vocabulary.checkNewName(name);
         if (tx.state().vocabulary().properties().containsKey(name)
@@ -257,13 +266,16 @@ public final class SiteNames {
         }
     }
 
-    private static void checkNotSystem(String name) {
+    static void checkNotSystem(String name) {
         if (isSystem(name)) {
             throw Refusal.malformed(name + " is a system property, which Oarlock keeps; use one of the site's own");
         }
     }
 
-    private static String key(String name) {
-        return name.strip().toLowerCase(Locale.ROOT);
+    static void resize(Transaction tx, String pool, long tokens) {
+        if (tokens < 1 || tokens > MOST_TOKENS) {
+            throw Refusal.malformed("a pool has 1 to " + MOST_TOKENS + " tokens; oarproperty -d removes one");
+        }
+        Inventory.setTokens(tx, pool, tokens);
     }
 }

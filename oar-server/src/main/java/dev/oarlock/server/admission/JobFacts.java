@@ -8,6 +8,7 @@ import dev.oarlock.core.plan.explain.RequestSize;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Snapshot;
+import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.Recurrence;
 import dev.oarlock.server.state.Rules;
 import java.math.BigDecimal;
@@ -21,9 +22,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a rule's condition can ask about a job. Each is worked out only when it is asked for. */
-record JobFacts(Application job, AdmissionContext site, Planner planner, Snapshot snapshot) {
+record JobFacts(Application job, List<String> groups, AdmissionContext site, Planner planner, Snapshot snapshot) {
     private static final String TYPE = "type_";
-    private static final List<String> TEXTS = List.of("user", "name", "project", "queue");
+    private static final List<String> TEXTS = List.of("user", "name", "project", "queue", AdmissionRule.GROUP);
     private static final List<String> FLAGS = List.of("administrator", "interactive", "reservation", "recurring");
     private static final List<String> NUMBERS = List.of(
             "walltime",
@@ -44,26 +45,20 @@ record JobFacts(Application job, AdmissionContext site, Planner planner, Snapsho
         site.typeNames().forEach(type -> facts.put(typeFact(type), Vocabulary.Type.TEXT));
         NUMBERS.forEach(name -> facts.put(name, Vocabulary.Type.NUMBER));
         Filter condition = Vocabulary.ofColumns(facts, Map.of()).bind(Filter.parse(typed), site.notices());
-        checkValues(condition, site.state().rules());
-        return condition;
+        return condition.replacing(part -> checked(part, site.state().rules()));
     }
 
     private static String typeFact(String type) {
         return TYPE + type.replaceAll("\\W", "_");
     }
 
-    private static void checkValues(Filter filter, Rules rules) {
-        if (filter instanceof Filter.And and) {
-            and.parts().forEach(part -> checkValues(part, rules));
-        } else if (filter instanceof Filter.Or or) {
-            or.parts().forEach(part -> checkValues(part, rules));
-        } else if (filter instanceof Filter.Not not) {
-            checkValues(not.negated(), rules);
-        } else if (filter instanceof Filter.In in) {
+    private static Filter checked(Filter filter, Rules rules) {
+        if (filter instanceof Filter.In in) {
             in.choices().forEach(choice -> checkValue(in.subject(), choice, rules));
         } else if (filter instanceof Filter.Comparison comparison) {
             checkValue(comparison.left(), comparison.right(), rules);
         }
+        return filter;
     }
 
     private static void checkValue(Term subject, Term value, Rules rules) {
@@ -77,12 +72,29 @@ record JobFacts(Application job, AdmissionContext site, Planner planner, Snapsho
         }
     }
 
-    @Nullable
-    String of(String fact) {
+    boolean satisfy(Filter condition) {
+        return condition.replacing(this::withGroups).matches(this::of);
+    }
+
+    /** A user is in many groups. A condition on the group holds if it does for one of them, and {@code !=} is the opposite of {@code =}. */
+    private Filter withGroups(Filter part) {
+        if (!part.properties().contains(AdmissionRule.GROUP)) {
+            return part;
+        }
+        if (part instanceof Filter.Comparison is && is.operator() == Filter.Operator.NOT_EQUAL) {
+            return new Filter.Not(withGroups(new Filter.Comparison(is.left(), Filter.Operator.EQUAL, is.right())));
+        }
+        return groups.stream()
+                        .anyMatch(group -> part.matches(fact -> fact.equals(AdmissionRule.GROUP) ? group : of(fact)))
+                ? Filter.ALWAYS
+                : Filter.NEVER;
+    }
+
+    private @Nullable String of(String fact) {
         return switch (fact) {
             case "user" -> job.user();
             case "name" -> job.name();
-            case "project" -> job.project();
+            case "project" -> job.project().strip();
             case "queue" -> job.queue();
             case "administrator" -> flag(job.administrator());
             case "interactive" -> flag(job.interactive());

@@ -20,10 +20,10 @@ interface RuleAction {
     /** Reads a rule's action, and refuses one that names what the site does not have. */
     static RuleAction of(AdmissionRule rule, AdmissionContext site) {
         String[] words = rule.action().strip().split("\\s+", 2);
-        String verb = words[0].toLowerCase(Locale.ROOT);
+        String verb = verbOf(rule);
         String rest = words.length > 1 ? words[1] : "";
         if (verb.equals("require") && !rest.isEmpty()) {
-            Filter condition = site.bind(Filter.parse(rest));
+            Filter condition = required(rule, site);
             return told(rule, (job, context) -> job.requiring(condition));
         }
         String[] sides = rest.split("\\s*=\\s*", 2);
@@ -33,7 +33,10 @@ interface RuleAction {
             case "warn" -> warn(message(rule));
             case "set queue=" ->
                 told(rule, queue(site.state().rules().queue(value).name()));
-            case "set project=" -> told(rule, charge(project(value)));
+            case "set project=" -> {
+                site.state().rules().access().requireProject(project(value));
+                yield told(rule, charge(value));
+            }
             case "set type=" -> told(rule, type(value, site));
             case "default walltime=" -> told(rule, usually(new Request(List.of(), Walltime.parse(value))));
             case "default resources=" -> told(rule, usually(site.binder().bind(Request.parse(value, site.notices()))));
@@ -43,6 +46,15 @@ interface RuleAction {
                         + " set queue=NAME, set project=NAME, set type=TYPE, default walltime=TIME,"
                         + " default resources=REQUEST, cap walltime=TIME or require CONDITION");
         };
+    }
+
+    static String verbOf(AdmissionRule rule) {
+        return rule.action().strip().split("\\s+", 2)[0].toLowerCase(Locale.ROOT);
+    }
+
+    /** For a rule whose verb is {@code require}. */
+    static Filter required(AdmissionRule rule, AdmissionContext site) {
+        return site.bind(Filter.parse(rule.action().strip().replaceFirst("\\S+", "")));
     }
 
     static String project(String name) {

@@ -35,6 +35,8 @@ public final class Cron {
             "@MONTHLY", "0 0 1 * *",
             "@YEARLY", "0 0 1 1 *",
             "@ANNUALLY", "0 0 1 1 *");
+    private static final List<String> DAYS = List.of("SUN MON TUE WED THU FRI SAT".split(" "));
+    private static final List<String> MONTHS = List.of("JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split(" "));
     private static final Pattern WEEKDAY = Pattern.compile("(?<![/#\\d])\\d+");
 
     /** Two if it names both days of the month and days of the week, either of which will do. */
@@ -60,6 +62,10 @@ public final class Cron {
             throw unreadable(typed, "a step cannot be 0");
         }
         boolean crontab = fields.size() == 5;
+        // Quartz ignores a step after names, but not after numbers.
+        fields = new ArrayList<>(fields);
+        fields.set(crontab ? 3 : 4, numbered(fields.get(crontab ? 3 : 4), MONTHS, 1));
+        fields.set(crontab ? 4 : 5, numbered(fields.get(crontab ? 4 : 5), DAYS, crontab ? 0 : 1));
         if (!crontab && !fields.get(0).matches("\\d{1,2}")) {
             throw unreadable(typed, "a sixth field makes the first one the second, which must be one number");
         }
@@ -74,6 +80,12 @@ public final class Cron {
             throw unreadable(typed, String.valueOf(wrong.getMessage()).replaceAll("\\.$", ""));
         }
         return new Cron(expressions, fields.get(crontab ? 1 : 2).startsWith("*"), zone);
+    }
+
+    private static String numbered(String field, List<String> names, int first) {
+        return Pattern.compile("\\b(" + String.join("|", names) + ")\\b")
+                .matcher(field)
+                .replaceAll(name -> Integer.toString(first + names.indexOf(name.group())));
     }
 
     private static List<String> translated(List<String> fields, String typed) {

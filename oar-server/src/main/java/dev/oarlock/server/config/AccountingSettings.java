@@ -4,26 +4,32 @@ import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.SettingsText;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 
 /**
  * Totals, and the queries that read them.
  *
  * @param zone where days and months begin
  * @param keepJobs seconds from a job's end to its deletion, or 0 for never
+ * @param keepVariables the same for the values that it exported
  * @param queryUser a read-only MariaDB account for oarsql, or empty for one that the server makes
  */
-public record AccountingSettings(ZoneId zone, long keepJobs, int querySeconds, String queryUser, String queryPassword) {
+public record AccountingSettings(
+        ZoneId zone, long keepJobs, long keepVariables, int querySeconds, String queryUser, String queryPassword) {
     static AccountingSettings read(SettingsText text) {
         return new AccountingSettings(
-                text.get("accounting_time_zone", AccountingSettings::zone).orElse(ZoneOffset.UTC),
+                zone(text),
                 text.whole("keep_jobs_days", 0, 0, 36_500) * 86_400,
+                text.whole("keep_variables_days", 30, 0, 36_500) * 86_400,
                 (int) text.whole("max_query_seconds", 60, 1, 86_400),
                 text.text("query_user").orElse(""),
                 text.text("query_password").orElse(""));
     }
 
-    private static ZoneId zone(String typed) {
+    static ZoneId zone(SettingsText text) {
+        return text.get("accounting_time_zone", AccountingSettings::zoneCalled).orElse(ZoneId.of("UTC"));
+    }
+
+    private static ZoneId zoneCalled(String typed) {
         return ZoneId.getAvailableZoneIds().stream()
                 .filter(typed::equalsIgnoreCase)
                 .findFirst()

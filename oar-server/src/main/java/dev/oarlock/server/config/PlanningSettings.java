@@ -7,6 +7,7 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.SettingsText;
 import dev.oarlock.core.workload.FairShare;
 import java.time.Duration;
+import java.time.ZoneId;
 
 /**
  * What the site tells the planner.
@@ -22,7 +23,8 @@ public record PlanningSettings(
         long wakeSeconds,
         Duration policyTimeLimit,
         EnergySettings energy,
-        DataSettings data) {
+        DataSettings data,
+        ZoneId zone) {
     static PlanningSettings read(SettingsText text) {
         FairShare usual = FairShare.DEFAULT;
         return new PlanningSettings(
@@ -39,6 +41,7 @@ public record PlanningSettings(
                 text.whole("wake_seconds", 300, 0, 24 * 3600),
                 Duration.ofSeconds(text.whole("policy_time_limit_seconds", 5, 1, 3600)),
                 EnergySettings.read(text),
-                DataSettings.read(text));
+                DataSettings.read(text),
+                AccountingSettings.zone(text));
     }
 }

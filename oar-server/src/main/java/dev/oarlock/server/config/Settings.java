@@ -66,4 +66,9 @@ public record Settings(
         }
         return url;
     }
+
+    /** Root and the server's own account are, like those that the settings name. */
+    public boolean isAdministrator(String user) {
+        return user.equals("root") || user.equals(System.getProperty("user.name")) || administrators.contains(user);
+    }
 }

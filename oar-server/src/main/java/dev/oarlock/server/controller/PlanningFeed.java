@@ -70,12 +70,15 @@ public final class PlanningFeed {
             changed = true;
         }
         read.usage().forEach(workload::setUsage);
+        read.spending().forEach(workload::setSpent);
         read.jobs().forEach(this::feed);
     }
 
     private void feed(Rules rules) {
         workload.setQueues(rules.queues().stream().map(QueueRow::planned).toList());
         workload.setQuotas(rules.quotas());
+        workload.setEntitlements(
+                rules.entitlements().withTimeZone(settings.zone().getId()));
         workload.setFairShare(settings.fairShare().with(rules.weights()));
         workload.setMaintenance(
                 rules.maintenance().stream().map(MaintenanceRow::window).toList());

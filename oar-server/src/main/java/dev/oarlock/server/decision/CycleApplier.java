@@ -10,6 +10,7 @@ import dev.oarlock.server.state.IdCounters;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.NodeStatus;
+import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.RunClock;
 import java.util.ArrayList;
@@ -90,12 +91,19 @@ public final class CycleApplier {
         Run run = Run.allocated(
                         tx.nextId(IdCounters.Kind.RUN), new UUID(tx.context().nonce(), job.id()), grants, front)
                 .alternative(start.alternative())
+                .terms(terms(tx, job, start, grants))
                 .parent(Absence.unlessZero(start.allocation().parent()))
                 .timing(RunClock.from(tx.now(), start.walltime()))
                 .build();
         long late = job.demand().planned().get(start.alternative()).walltime() - start.walltime();
         if (late > 0) {
             tx.event(job, "REDUCE_RESERVATION_WALLTIME", "It starts " + late + " s late, and keeps its end");
+        }
+        if (run.terms() == Run.Terms.DEMOTED) {
+            tx.event(
+                    job,
+                    "OVER_BUDGET",
+                    "It runs as best effort, since its budget is used up. If it is preempted, it goes back to the queue");
         }
         JobRecord allocated = job.withRun(run).withStanding(job.standing().withClaimant(false));
         JobLauncher.advance(
@@ -105,6 +113,19 @@ public final class CycleApplier {
                         JobState.TO_LAUNCH,
                         "Scheduled in the queue " + job.demand().queue()));
         Dependencies.started(tx, job);
+    }
+
+    private static Run.Terms terms(Transaction tx, JobRecord job, Start start, List<Run.Grant> grants) {
+        if (start.job().bestEffort()) {
+            return job.types().besteffort() ? Run.Terms.ORDINARY : Run.Terms.DEMOTED;
+        }
+        boolean own = grants.stream()
+                .filter(grant -> grant.node() != Nodes.TOKEN_HOLDER)
+                .allMatch(grant -> tx.nodes()
+                        .node(grant.node())
+                        .planned(0)
+                        .isOwnedBy(job.spec().project()));
+        return own ? Run.Terms.OWN_NODES : Run.Terms.ORDINARY;
     }
 
     /** An instalment is about to end it, or to hold it. */

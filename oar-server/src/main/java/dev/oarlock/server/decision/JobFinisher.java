@@ -3,6 +3,7 @@ package dev.oarlock.server.decision;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.workload.Account;
+import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.Ending;
@@ -135,10 +136,15 @@ public final class JobFinisher {
 
     /** Best-effort jobs use what nobody wanted, and a container has paid for its inner jobs. */
     private static void charge(Transaction tx, JobRecord job) {
-        if (job.types().besteffort()
+        if (job.isBestEffort()
                 || job.types().inner().isPresent()
                 || job.requireRun().timing().startedAt() == null) {
             return;
+        }
+        if (!tx.state().rules().entitlements().budgets().isEmpty()
+                && tx.nodes().amountsOf(job.requireRun()).gpuThousandths() > 0) {
+            Ledger.afterEnd(tx.context().snapshot().site(), tx.state().spending(), PlannerInput.running(job), tx.now())
+                    .forEach(tx::put);
         }
         Account account = new Account(job.user(), job.spec().project());
         long halfLife = tx.settings().planning().fairShare().halfLife();

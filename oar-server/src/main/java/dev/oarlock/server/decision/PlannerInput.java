@@ -33,7 +33,7 @@ public final class PlannerInput {
                 .project(spec.project())
                 .queue(demand.queue())
                 .held(row.state() == JobState.HOLD)
-                .bestEffort(types.besteffort())
+                .bestEffort(row.isBestEffort())
                 .sharing(sharing(spec))
                 .notBefore(Math.max(
                         types.postpone().orElse(0),

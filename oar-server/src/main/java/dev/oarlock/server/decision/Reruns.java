@@ -75,6 +75,9 @@ public final class Reruns {
                     "job " + job.id() + " has a copy in its place, or was inside a container; submit it anew");
         }
         tx.state().rules().queue(job.demand().queue());
+        if (job.requireEnding().time() < tx.now() - tx.settings().accounting().keepVariables()) {
+            tx.context().history().requireVariables(job.spec());
+        }
         Capacity.check(
                 tx,
                 job.user(),
@@ -119,6 +122,7 @@ public final class Reruns {
         return !job.spec().program().interactive()
                 && (cause == Ending.Cause.REQUEUED
                         || (interrupted && job.types().continues())
+                        || (cause == Ending.Cause.PREEMPTED && job.isDemoted())
                         || (job.types().requeue()
                                 && (cause == Ending.Cause.NODE_FAILURE
                                         || (cause == Ending.Cause.PREEMPTED

@@ -4,6 +4,7 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Account;
+import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.state.ArrayTask;
@@ -180,6 +181,11 @@ public final class Transaction {
     public void put(Account account, Usage usage) {
         rows.add(account, usage);
         state = state.with(account, usage);
+    }
+
+    public void put(Ledger.Purse purse, Ledger.Spent spent) {
+        rows.add(purse, spent);
+        state = state.withSpending(state.spending().with(purse, spent));
     }
 
     public void event(NodeRow node, String type, String description) {

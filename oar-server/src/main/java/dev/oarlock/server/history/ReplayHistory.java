@@ -7,6 +7,7 @@ import dev.oarlock.core.replay.Setup;
 import dev.oarlock.core.replay.TraceJob;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.admission.Memberships;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.PlannerInput;
 import dev.oarlock.server.state.JobRecord;
@@ -16,6 +17,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -35,9 +38,13 @@ public final class ReplayHistory {
         return Setup.of(controller.committed().snapshot().site());
     }
 
-    /** The first line of the history format. */
-    public String header() {
-        return line(HistoryFormat.Header.of(setup()));
+    /** The first line of the history format. It has users' groups, so that a site file which names some can be tried anywhere. It blocks. */
+    public String header(Memberships memberships) {
+        Set<String> users = new TreeSet<>();
+        controller.committed().state().usage().forEach((account, used) -> users.add(account.user()));
+        Setup setup = setup();
+        return line(HistoryFormat.Header.of(
+                setup.withEntitlements(setup.entitlements().withGroups(memberships.ofAll(users)))));
     }
 
     /** The lines for the jobs submitted in {@code [since, until)}. Each page is read when it is wanted. */
@@ -86,7 +93,9 @@ public final class ReplayHistory {
         long walltime = run == null
                 ? request.walltime()
                 : Math.max(request.walltime(), run.timing().end() - run.timing().start());
-        var planned = PlannerInput.job(job).toBuilder().alternatives(List.of(request.withWalltime(walltime)));
+        var planned = PlannerInput.job(job).toBuilder()
+                .bestEffort(job.types().besteffort())
+                .alternatives(List.of(request.withWalltime(walltime)));
         if (job.demand().isReservation()) {
             planned.notBefore(job.demand().reservedStart());
         }

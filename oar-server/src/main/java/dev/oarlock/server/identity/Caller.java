@@ -28,4 +28,9 @@ public record Caller(String user, boolean administrator, ZoneId zone) {
             throw Refusal.forbidden("only an administrator may " + action + "; ask yours");
         }
     }
+
+    /** Whether they may see the arguments and variables of this user's jobs. */
+    public boolean seesAllOf(String owner) {
+        return administrator || user.equals(owner);
+    }
 }

@@ -1,13 +1,13 @@
 package dev.oarlock.server.service;
 
 import dev.oarlock.core.cluster.Hardware;
-import dev.oarlock.core.filter.Filter;
-import dev.oarlock.core.filter.Term;
+import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Level;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.shape.HostFilters;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.Nodes;
@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 
 /** Keeps the GPUs of each group of a request to one model, since the slowest would set the pace of all. */
 final class GpuModels {
-    private static final String PROPERTY = "gpu_model";
+
     private static final int MOST_VARIANTS = 16;
 
     /** The most plentiful first. */
@@ -58,7 +58,7 @@ final class GpuModels {
     }
 
     /** Alternatives that fit, in each of which every group has one model. A group that fits no single model stays as it is. */
-    List<Request> variants(Planner planner, Snapshot snapshot, Request request) {
+    List<Request> variants(Planner planner, Snapshot snapshot, Request request, Predicate<Request> open) {
         Predicate<Request> fits = one -> planner.misfit(snapshot, one).isEmpty();
         List<Request> variants = List.of(request);
         for (int at = 0; at < request.groups().size(); at++) {
@@ -70,8 +70,9 @@ final class GpuModels {
                                             .hosts()
                                     > 1)) {
                 List<Request> narrowed = variants.stream()
-                        .flatMap(variant -> models.stream().map(model -> with(variant, place, group.where(is(model)))))
-                        .filter(fits)
+                        .flatMap(variant -> models.stream()
+                                .map(model -> with(variant, place, group.where(HostFilters.withModel(model)))))
+                        .filter(fits.and(open))
                         .limit(MOST_VARIANTS)
                         .toList();
                 variants = narrowed.isEmpty() ? variants : narrowed;
@@ -81,22 +82,20 @@ final class GpuModels {
     }
 
     private boolean mayMix(Group group, Predicate<Request> fits) {
-        if (models.size() < 2 || !asksForSeveral(group) || group.level(PROPERTY).isPresent()) {
+        if (models.size() < 2
+                || !asksForSeveral(group)
+                || group.level(Node.GPU_MODEL).isPresent()) {
             return false;
         }
         Group oneGpu = Group.of(new Level(Level.GPU, Count.of(1))).where(group.filter());
         List<String> allowed = models.stream()
-                .filter(model -> fits.test(new Request(List.of(oneGpu.where(is(model))), 1)))
+                .filter(model -> fits.test(new Request(List.of(oneGpu.where(HostFilters.withModel(model))), 1)))
                 .toList();
         String filter = group.filter().text().toLowerCase(Locale.ROOT);
         long named = allowed.stream()
                 .filter(model -> filter.contains("'" + model.toLowerCase(Locale.ROOT) + "'"))
                 .count();
         return allowed.size() > 1 && named < 2;
-    }
-
-    private static Filter is(String model) {
-        return new Filter.Comparison(new Term.Name(PROPERTY), Filter.Operator.EQUAL, new Term.Text(model));
     }
 
     private static Request with(Request request, int place, Group group) {

@@ -207,13 +207,16 @@ public final class JobControl {
             if (job.state() != JobState.RUNNING) {
                 throw wrongState(job, "only a running job's type can be changed");
             }
-            boolean was = job.types().besteffort();
+            boolean was = job.isBestEffort();
             JobTypes types =
                     was ? job.types().without(JobTypes.BESTEFFORT) : job.types().with(JobTypes.BESTEFFORT);
             String now = was ? "no longer best-effort" : "now best-effort";
             tx.event(job, was ? "DELETE_BESTEFFORT_JOB_TYPE" : "ADD_BESTEFFORT_JOB_TYPE", "It is " + now);
-            tx.put(job.withSpec(job.spec()
-                    .amended(tx.nextId(IdCounters.Kind.SPEC), job.demand().withTypes(types))));
+            tx.put(job.withRun(job.requireRun().withTerms(Run.Terms.ORDINARY))
+                    .withSpec(job.spec()
+                            .amended(
+                                    tx.nextId(IdCounters.Kind.SPEC),
+                                    job.demand().withTypes(types))));
             return now;
         });
     }

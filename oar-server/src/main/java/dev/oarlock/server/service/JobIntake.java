@@ -13,11 +13,14 @@ import dev.oarlock.core.request.Level;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.RequestBinder;
 import dev.oarlock.core.request.Walltime;
+import dev.oarlock.core.site.Access;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.admission.Admission;
+import dev.oarlock.server.admission.AdmissionContext;
 import dev.oarlock.server.admission.Application;
 import dev.oarlock.server.admission.Deployment;
+import dev.oarlock.server.admission.Memberships;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.controller.Controller;
@@ -25,8 +28,10 @@ import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.request.JobRequest;
 import dev.oarlock.server.request.RequestChecks;
+import dev.oarlock.server.state.AdmissionRule;
 import dev.oarlock.server.state.JobDemand;
 import dev.oarlock.server.state.JobDemandBuilder;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
 import dev.oarlock.server.state.JobSpecBuilder;
 import dev.oarlock.server.state.Nodes;
@@ -34,13 +39,17 @@ import dev.oarlock.server.state.Rules;
 import dev.oarlock.server.state.State;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +57,7 @@ import org.jspecify.annotations.Nullable;
  * never fit. It runs on the caller's thread, against the last commit.
  */
 final class JobIntake {
-    private static final String DEFAULT_PROJECT = "default";
+
     private static final long MINUTE = 60;
 
     private final Controller controller;
@@ -88,7 +97,7 @@ final class JobIntake {
                 caller.user(),
                 caller.administrator(),
                 Absence.orEmpty(request.name()),
-                Objects.requireNonNullElse(request.project(), DEFAULT_PROJECT),
+                Objects.requireNonNullElse(request.project(), Access.NO_PROJECT),
                 Absence.orEmpty(request.queue()),
                 request.alternatives(),
                 request.filter(),
@@ -112,15 +121,40 @@ final class JobIntake {
                 ? longestAllowed(spec, typed, demand, notices)
                 : complete(spec, typed, demand, notices);
         warn(admitted, notices);
+        WaitNotices.aboutBudgets(admitted, controller.committed(), planner, now).forEach(notices);
         return admitted;
     }
 
     /** For a stored job that is changed or copied, and must meet today's rules. */
     JobSpec admitAgain(Caller caller, JobSpec spec, Consumer<String> notices) {
+        return complete(
+                spec.with(),
+                application(spec, caller.administrator()),
+                spec.demand().with(),
+                notices);
+    }
+
+    Memberships memberships() {
+        return admission.memberships();
+    }
+
+    /** The rule that keeps a running job from having this walltime. */
+    Optional<Admission.Cap> cap(JobRecord job, long walltime, CommittedState view) {
+        Request request = job.demand().alternatives().get(job.requireRun().alternative());
+        return admission.cap(
+                application(job.spec(), settings.isAdministrator(job.user()))
+                        .asking(
+                                List.of(request.withWalltime(walltime)),
+                                job.demand().filter()),
+                view,
+                vocabulary(view.state()));
+    }
+
+    private static Application application(JobSpec spec, boolean administrator) {
         JobDemand demand = spec.demand();
-        Application typed = new Application(
+        return new Application(
                 spec.user(),
-                caller.administrator(),
+                administrator,
                 Absence.orEmpty(spec.name()),
                 spec.project(),
                 demand.queue(),
@@ -132,7 +166,6 @@ final class JobIntake {
                 Absence.orZero(demand.reservedFor()),
                 Absence.orZero(spec.arraySize()),
                 0);
-        return complete(spec.with(), typed, demand.with(), notices);
     }
 
     /** Rules and plugins can only be asked about one walltime at a time, so it is sought by halving, to the minute. */
@@ -200,8 +233,19 @@ final class JobIntake {
                     binder.where(request, job.filter().and(job.imposed())),
                     job.types().tokens());
             Optional<Misfit> misfit = planner.misfit(view.snapshot(), whole);
-            if (misfit.isEmpty()) {
-                List<Request> variants = names(view.state()).models().variants(planner, view.snapshot(), whole);
+            Predicate<Request> open = one -> job.types().besteffort()
+                    || job.types().inner().isPresent()
+                    || planner.isOpenTo(view.snapshot(), job.project(), one);
+            Request unimposed = binder.withTokens(
+                    binder.where(request, job.filter()), job.types().tokens());
+            if (misfit.isEmpty() && !open.test(whole)) {
+                dropped.add(
+                        "It fits only nodes that another project owns. Add -t besteffort to borrow them while they are idle, or ask for less.");
+            } else if (misfit.isPresent()
+                    && planner.misfit(view.snapshot(), unimposed).isEmpty()) {
+                dropped.add(blame(job, unimposed, view, binder));
+            } else if (misfit.isEmpty()) {
+                List<Request> variants = names(view.state()).models().variants(planner, view.snapshot(), whole, open);
                 kept.addAll(Collections.nCopies(variants.size(), request));
                 planned.addAll(variants);
             } else if (job.alternatives().size() == 1 && mayWaitForNodes(spec.program(), whole, view)) {
@@ -228,6 +272,24 @@ final class JobIntake {
         checkDates(demand);
         WaitNotices.warning(job, demand, view, planner, controller.now()).ifPresent(notices);
         return spec.project(job.project()).demand(demand).build();
+    }
+
+    /** For a request that would fit, but for what the site requires of its hosts. */
+    private String blame(Application job, Request unimposed, CommittedState view, RequestBinder binder) {
+        Map<AdmissionRule, Filter> applied = new LinkedHashMap<>(Admission.requirements(
+                new AdmissionContext(view.state(), vocabulary(view.state()), settings.jobs(), notice -> {})));
+        applied.values().removeIf(required -> !job.imposed().text().contains(required.text()));
+        List<AdmissionRule> alone = applied.entrySet().stream()
+                .filter(rule -> planner.misfit(view.snapshot(), binder.where(unimposed, rule.getValue()))
+                        .isPresent())
+                .map(Map.Entry::getKey)
+                .toList();
+        String rules = (alone.isEmpty() ? applied.keySet() : alone)
+                .stream()
+                        .map(rule -> "admission rule " + rule.id() + " (" + rule.text() + ")")
+                        .collect(Collectors.joining(" and "));
+        return "The request fits the cluster, but not the hosts that the site keeps this job to, by "
+                + (rules.isEmpty() ? "the condition " + job.imposed().text() : rules) + ". Ask an administrator.";
     }
 
     private void warn(JobSpec spec, Consumer<String> notices) {

@@ -12,6 +12,7 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.forecast.StartEstimator;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.results.ArrayCounts;
 import dev.oarlock.server.results.UsageCurves;
 import dev.oarlock.server.state.Event;
@@ -31,7 +32,6 @@ import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.GanttView;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.JobViews;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -146,9 +146,11 @@ public final class JobQueries {
     }
 
     /** The jobs that satisfy a typed condition on the columns of OAR's {@code jobs}. */
-    public List<JobView> where(String condition, ZoneId zone, boolean finishedToo) {
+    public List<JobView> where(String condition, Caller reader, boolean finishedToo) {
         return find(history.matching(
-                JobSearch.condition(condition, date -> Dates.parsePast(date, zone, controller.now())), finishedToo));
+                JobSearch.condition(condition, date -> Dates.parsePast(date, reader.zone(), controller.now())),
+                reader,
+                finishedToo));
     }
 
     /** The last so many jobs to end, from a time on. An empty user stands for any. */

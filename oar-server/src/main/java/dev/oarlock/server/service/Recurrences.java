@@ -59,7 +59,7 @@ public final class Recurrences implements AutoCloseable {
             Caller caller, JobRequest job, String cron, boolean reserves, Consumer<String> notices) {
         Optional<Recurrence> earlier = withKey(controller.committed().state().rules(), caller, job.key());
         if (earlier.isPresent()) {
-            return CompletableFuture.completedFuture(RecurrenceView.of(earlier.get()));
+            return CompletableFuture.completedFuture(RecurrenceView.of(earlier.get(), caller));
         }
         long now = controller.now();
         long first = Cron.parse(cron, caller.zone()).next(now);
@@ -85,7 +85,8 @@ public final class Recurrences implements AutoCloseable {
                             occurrences.catchUp();
                             return RecurrenceView.of(
                                     find(controller.committed().state().rules(), added.id())
-                                            .orElse(added));
+                                            .orElse(added),
+                                    caller);
                         },
                         worker);
     }

@@ -49,6 +49,7 @@ public final class Retries {
                         && (id == array
                                 || job.member().index() == named.member().index()))
                 .toList();
+        failed.stream().map(JobRecord::spec).distinct().forEach(history::requireVariables);
         Map<Long, JobSpec> admitted = new HashMap<>();
         failed.forEach(job -> admitted.computeIfAbsent(
                 job.spec().id(),

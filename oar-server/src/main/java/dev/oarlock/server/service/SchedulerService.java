@@ -88,12 +88,8 @@ public final class SchedulerService implements AutoCloseable {
         this.queries = new Queries(database, settings.accounting(), accounting::freshen);
     }
 
-    /** Root and the server's own account are administrators, like those that the settings name. */
     public Caller caller(String user, ZoneId zone) {
-        boolean administrator = user.equals("root")
-                || user.equals(System.getProperty("user.name"))
-                || settings.administrators().contains(user);
-        return new Caller(user, administrator, zone);
+        return new Caller(user, settings.isAdministrator(user), zone);
     }
 
     public long now() {
@@ -154,6 +150,11 @@ public final class SchedulerService implements AutoCloseable {
         return new ReplayHistory(controller, history);
     }
 
+    /** It may block on the directory service. */
+    public String historyHeader() {
+        return pastWork().header(intake.memberships());
+    }
+
     public JobQueries jobs() {
         return jobs;
     }
@@ -181,11 +182,11 @@ public final class SchedulerService implements AutoCloseable {
     /** Refuses anyone but an administrator. */
     public Administration administration(Caller caller) {
         caller.checkAdministrator("manage the cluster's nodes, queues and rules");
-        return new Administration(controller, policies, caller.user());
+        return new Administration(controller, policies, accounting, intake.memberships(), caller.user());
     }
 
     public Walltimes walltimes() {
-        return new Walltimes(controller);
+        return new Walltimes(controller, intake);
     }
 
     /** What the nodes hold of jobs' inputs. */
@@ -195,6 +196,10 @@ public final class SchedulerService implements AutoCloseable {
 
     public Accounting accounting() {
         return accounting;
+    }
+
+    public Budgets budgets() {
+        return new Budgets(controller, accounting, intake.memberships());
     }
 
     /** Read-only SQL. */

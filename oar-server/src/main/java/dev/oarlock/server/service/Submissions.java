@@ -61,6 +61,10 @@ public final class Submissions {
 
     /** A submission with the key of an earlier one gets that one's answer. */
     public CompletableFuture<Submitted> submit(Caller caller, JobRequest job, Consumer<String> notices) {
+        return intake.memberships().whenKnown(caller.user(), () -> admitAndStore(caller, job, notices));
+    }
+
+    private CompletableFuture<Submitted> admitAndStore(Caller caller, JobRequest job, Consumer<String> notices) {
         int recoveries = controller.recoveries();
         return once(caller, job.key(), () -> {
             JobSpec spec = intake.admit(caller, job, null, notices);

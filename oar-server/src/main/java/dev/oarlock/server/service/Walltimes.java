@@ -4,6 +4,8 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.admission.Admission;
+import dev.oarlock.server.controller.CommittedState;
 import dev.oarlock.server.controller.Controller;
 import dev.oarlock.server.decision.DecisionContext;
 import dev.oarlock.server.decision.Transaction;
@@ -13,6 +15,7 @@ import dev.oarlock.server.state.Run;
 import dev.oarlock.server.state.RunClock;
 import java.util.EnumSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +27,7 @@ public final class Walltimes {
     private static final Set<JobState> CHANGEABLE = EnumSet.of(JobState.LAUNCHING, JobState.RUNNING);
 
     private final Controller controller;
+    private final JobIntake intake;
 
     /**
      * In seconds.
@@ -33,7 +37,8 @@ public final class Walltimes {
      */
     public record Status(long walltime, long granted, OptionalLong possibleIncrease) {}
 
-    Walltimes(Controller controller) {
+    Walltimes(Controller controller, JobIntake intake) {
+        this.intake = intake;
         this.controller = controller;
     }
 
@@ -42,7 +47,7 @@ public final class Walltimes {
     }
 
     /**
-     * Past the queue's limit the refusal is FORBIDDEN, which an administrator is spared, and into promised time it is
+     * Past the queue's limit or a rule's cap the refusal is FORBIDDEN, which an administrator is spared, and into promised time it is
      * CONFLICT.
      *
      * @param change from the present walltime to the new one
@@ -63,7 +68,7 @@ public final class Walltimes {
         });
     }
 
-    private static void check(Transaction tx, Caller caller, JobRecord job, long walltime, long free) {
+    private void check(Transaction tx, Caller caller, JobRecord job, long walltime, long free) {
         RunClock timing = job.requireRun().timing();
         if (walltime > Walltime.LONGEST) {
             throw Refusal.forbidden("a walltime is 100 years at most");
@@ -77,9 +82,16 @@ public final class Walltimes {
             throw Refusal.forbidden("the queue " + job.demand().queue() + " allows a walltime of "
                     + Walltime.text(allowedWalltime(tx, job)) + " at most");
         }
+        if (walltime > job.walltime() && !caller.administrator()) {
+            cap(tx, job, walltime).ifPresent(cap -> {
+                throw Refusal.forbidden("admission rule " + cap.rule() + " allows this job a walltime of "
+                        + Walltime.text(cap.walltime()) + " at most");
+            });
+        }
         if (walltime > free) {
-            throw Refusal.conflict("job " + job.id() + " can have a walltime of " + Walltime.text(free)
-                    + " at most, before a reservation, maintenance, a quota, its deadline or the end of its container");
+            throw Refusal.conflict(
+                    "job " + job.id() + " can have a walltime of " + Walltime.text(free)
+                            + " at most, before a reservation, maintenance, a quota, a budget, its deadline or the end of its container");
         }
         long end = timing.withWalltime(walltime).end();
         for (JobRecord inner : tx.jobs().following(job.id())) {
@@ -108,14 +120,16 @@ public final class Walltimes {
         return job;
     }
 
-    private static Status status(Transaction tx, JobRecord job) {
+    private Status status(Transaction tx, JobRecord job) {
         return status(tx, job, freeWalltime(tx, job));
     }
 
-    private static Status status(Transaction tx, JobRecord job, long free) {
+    private Status status(Transaction tx, JobRecord job, long free) {
         long asked =
                 job.demand().alternatives().get(job.requireRun().alternative()).walltime();
-        long longest = Math.min(free, allowedWalltime(tx, job));
+        long longest = Math.min(
+                Math.min(free, allowedWalltime(tx, job)),
+                cap(tx, job, Walltime.LONGEST).map(Admission.Cap::walltime).orElse(Long.MAX_VALUE));
         return new Status(
                 job.walltime(),
                 job.walltime() - asked,
@@ -138,5 +152,10 @@ public final class Walltimes {
                 .flatMap(queue -> Stream.ofNullable(queue.maxWalltime()))
                 .findFirst()
                 .orElse(Long.MAX_VALUE);
+    }
+
+    private Optional<Admission.Cap> cap(Transaction tx, JobRecord job, long walltime) {
+        return intake.cap(
+                job, walltime, new CommittedState(tx.state(), tx.context().snapshot()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.oarlock.server.state;
 
+import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.text.Absence;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jdbi.v3.core.mapper.reflect.ColumnName;
@@ -22,6 +23,9 @@ public record AdmissionRule(
         String action,
         @Nullable String message)
         implements AdmissionRuleBuilder.With {
+    /** The fact that stands for any of the user's Unix groups. */
+    public static final String GROUP = "group";
+
     public AdmissionRule {
         condition = Absence.unlessEmpty(condition);
         message = Absence.unlessEmpty(message);
@@ -29,5 +33,12 @@ public record AdmissionRule(
 
     public String text() {
         return (condition == null ? "always " : "if " + condition + " then ") + action;
+    }
+
+    public boolean asksForAGroup() {
+        return enabled
+                && condition != null
+                && condition.contains(GROUP)
+                && Filter.stored(condition).properties().contains(GROUP);
     }
 }

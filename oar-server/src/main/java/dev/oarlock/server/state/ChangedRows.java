@@ -1,6 +1,7 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.workload.Account;
+import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.request.JobPayload;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ public final class ChangedRows {
     private final Map<Integer, NodeRow> nodes = new LinkedHashMap<>();
     private final Map<Integer, PoolRow> pools = new LinkedHashMap<>();
     private final Map<Account, Usage> usage = new LinkedHashMap<>();
+    private final Map<Ledger.Purse, Ledger.Spent> spending = new LinkedHashMap<>();
     private final List<Event> events = new ArrayList<>();
     private final List<SiteEvent> siteEvents = new ArrayList<>();
     private final List<AuditEntry> audit = new ArrayList<>();
@@ -85,6 +87,10 @@ public final class ChangedRows {
         usage.put(account, used);
     }
 
+    public void add(Ledger.Purse purse, Ledger.Spent spent) {
+        spending.put(purse, spent);
+    }
+
     public void add(Event event) {
         events.add(event);
     }
@@ -117,6 +123,7 @@ public final class ChangedRows {
         nodes.putAll(later.nodes);
         pools.putAll(later.pools);
         usage.putAll(later.usage);
+        spending.putAll(later.spending);
         events.addAll(later.events);
         notices.addAll(later.notices);
         siteEvents.addAll(later.siteEvents);
@@ -140,6 +147,9 @@ public final class ChangedRows {
         for (Map.Entry<Account, Usage> used : usage.entrySet()) {
             state = state.with(used.getKey(), used.getValue());
         }
+        for (Map.Entry<Ledger.Purse, Ledger.Spent> spent : spending.entrySet()) {
+            state = state.withSpending(state.spending().with(spent.getKey(), spent.getValue()));
+        }
         return state;
     }
 
@@ -147,6 +157,7 @@ public final class ChangedRows {
         return jobs.isEmpty()
                 && !touchNodes()
                 && usage.isEmpty()
+                && spending.isEmpty()
                 && events.isEmpty()
                 && siteEvents.isEmpty()
                 && audit.isEmpty()
@@ -181,6 +192,10 @@ public final class ChangedRows {
 
     public Map<Account, Usage> usage() {
         return usage;
+    }
+
+    public Map<Ledger.Purse, Ledger.Spent> spending() {
+        return spending;
     }
 
     public List<Event> events() {

@@ -101,6 +101,15 @@ public record JobRecord(
         return spec.demand().types();
     }
 
+    /** By its type, or because its budget was used up when it started. */
+    public boolean isBestEffort() {
+        return types().besteffort() || isDemoted();
+    }
+
+    public boolean isDemoted() {
+        return run != null && run.terms() == Run.Terms.DEMOTED;
+    }
+
     /** With its parameters. */
     public String command() {
         String command = spec.program().command();

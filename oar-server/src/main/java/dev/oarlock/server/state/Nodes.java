@@ -2,6 +2,7 @@ package dev.oarlock.server.state;
 
 import dev.oarlock.core.agent.RunSpec;
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.persistent.LongTree;
@@ -128,6 +129,16 @@ public final class Nodes {
 
     public PoolRow pool(int id) {
         return Objects.requireNonNull(pools.get(id), "no such pool");
+    }
+
+    /** Of a GPU's pool, as filters see it. */
+    public String gpuModelOf(PoolRow pool) {
+        NodeRow node = node(pool.node());
+        return node.hardware().gpus().stream()
+                .filter(gpu -> gpu.uuid().equals(pool.name()))
+                .findFirst()
+                .map(gpu -> node.planned(0).property(Node.GPU_MODEL, gpu))
+                .orElse("unknown");
     }
 
     /** The present pools of a node, by id.  */

@@ -1,14 +1,17 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.filter.Vocabulary;
+import dev.oarlock.core.site.Access;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
+import dev.oarlock.core.workload.Entitlements;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.ShareWeights;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,10 +32,21 @@ public record Rules(
         Map<String, String> aliases,
         List<AdmissionRule> admission,
         ShareWeights weights,
+        Access access,
+        Entitlements entitlements,
         List<Recurrence> recurrences)
         implements RulesBuilder.With {
-    public static final Rules NONE =
-            new Rules(List.of(), List.of(), List.of(), Map.of(), Map.of(), List.of(), ShareWeights.EQUAL, List.of());
+    public static final Rules NONE = new Rules(
+            List.of(),
+            List.of(),
+            List.of(),
+            Map.of(),
+            Map.of(),
+            List.of(),
+            ShareWeights.EQUAL,
+            Access.OPEN,
+            Entitlements.NONE,
+            List.of());
 
     public Rules {
         queues = queues.stream().sorted(Comparator.comparing(QueueRow::name)).toList();
@@ -63,7 +77,7 @@ public record Rules(
     /** Refuses an unknown name, and names the nearest. */
     public QueueRow queue(String name) {
         return queues.stream()
-                .filter(queue -> queue.name().equals(name))
+                .filter(queue -> Spelling.same(queue.name(), name))
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         Refusal.Kind.UNKNOWN_QUEUE,
@@ -71,5 +85,20 @@ public record Rules(
                                 + Spelling.hint(
                                         name,
                                         queues.stream().map(QueueRow::name).toList())));
+    }
+
+    /** Whether it matters which Unix groups a user is in. */
+    public boolean namesGroups() {
+        return access.allMembers().anyMatch(members -> !members.groups().isEmpty())
+                || quotas.stream().anyMatch(quota -> quota.scope().group().isPresent())
+                || entitlements.budgets().stream()
+                        .anyMatch(budget -> budget.scope().group().isPresent())
+                || admission.stream().anyMatch(AdmissionRule::asksForAGroup);
+    }
+
+    public Rules withGroups(Map<String, List<String>> found) {
+        Map<String, List<String>> groups = new HashMap<>(entitlements.groups());
+        groups.putAll(found);
+        return withEntitlements(entitlements.withGroups(groups));
     }
 }

@@ -38,10 +38,20 @@ public record Run(
         @Nullable Long stopAt,
         boolean checkpointed,
         long peakMemoryMb,
+        Terms terms,
         @Nullable Release release)
         implements RunBuilder.With {
     public Run {
         grants = List.copyOf(grants);
+    }
+
+    /** On what terms it got its resources. */
+    public enum Terms {
+        ORDINARY,
+        /** They are all on nodes of its project, so no quota or budget counts it. */
+        OWN_NODES,
+        /** As best effort, since its budget was used up. */
+        DEMOTED
     }
 
     /**
@@ -75,6 +85,7 @@ public record Run(
                 .uuid(uuid)
                 .grants(grants)
                 .front(front)
+                .terms(Terms.ORDINARY)
                 .progress(RunProgress.unsent(front == null ? (int) nodes : 1));
     }
 

@@ -3,6 +3,7 @@ package dev.oarlock.server.state;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.workload.Account;
+import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Usage;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.function.Predicate;
  * all of it.
  *
  * @param usage what each account's ended jobs have used, for fair share
+ * @param spending the same for budgets
  */
 @RecordBuilder
 public record State(
@@ -21,11 +23,12 @@ public record State(
         Nodes nodes,
         Rules rules,
         HashTree<Account, Usage> usage,
+        HashTree<Ledger.Purse, Ledger.Spent> spending,
         List<ArrayTask> arrayTasks,
         IdCounters counters)
         implements StateBuilder.With {
-    public static final State EMPTY =
-            new State(Jobs.NONE, Nodes.NONE, Rules.NONE, HashTree.empty(), List.of(), IdCounters.ZERO);
+    public static final State EMPTY = new State(
+            Jobs.NONE, Nodes.NONE, Rules.NONE, HashTree.empty(), HashTree.empty(), List.of(), IdCounters.ZERO);
 
     public State with(JobRecord job) {
         return withJobs(jobs.with(job));

@@ -16,6 +16,7 @@ import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -198,6 +199,8 @@ public final class Database implements AutoCloseable {
                 .locations("classpath:dev/oarlock/migrations")
                 .table(VERSION_TABLE)
                 .target(target)
+                .placeholders(Map.of(
+                        "embedded", embedded ? "TRUE" : "FALSE", "connection_id", embedded ? "0" : "CONNECTION_ID()"))
                 .ignoreMigrationPatterns(new String[0])
                 .load();
     }

@@ -1,6 +1,7 @@
 package dev.oarlock.server.store;
 
 import dev.oarlock.core.filter.Filter;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobPayload;
 import dev.oarlock.server.results.ArrayCounts;
 import dev.oarlock.server.state.ArrayTask;
@@ -67,8 +68,8 @@ public final class JobHistory {
     }
 
     /** The ids of the jobs that satisfy a condition from {@link JobSearch#condition}. */
-    public List<Long> matching(Filter condition, boolean finishedToo) {
-        return query(handle -> JobSearch.ids(handle, condition, finishedToo));
+    public List<Long> matching(Filter condition, Caller reader, boolean finishedToo) {
+        return query(handle -> JobSearch.ids(handle, condition, reader, finishedToo));
     }
 
     /** With the copies that took the place of its jobs. */
@@ -212,6 +213,14 @@ public final class JobHistory {
 
     public JobPayload payload(JobSpec spec) {
         return database.readUrgently(handle -> SpecTable.payload(handle, spec.payloadId()));
+    }
+
+    /** Refuses a spec whose exported values have been erased. */
+    public void requireVariables(JobSpec spec) {
+        query(handle -> {
+            SpecTable.requireVariables(handle, spec.payloadId());
+            return true;
+        });
     }
 
     public String commandLine(JobSpec spec) {

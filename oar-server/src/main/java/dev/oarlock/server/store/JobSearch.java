@@ -4,6 +4,8 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.filter.Term;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.PublicCommand;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,6 +58,13 @@ public final class JobSearch {
                             name -> name,
                             name -> NUMBERS.contains(name) ? Vocabulary.Type.NUMBER : Vocabulary.Type.TEXT)),
             Map.of("id", "job_id", "name", "job_name", "user", "job_user", "owner", "job_user", "queue", "queue_name"));
+    /** The view hides these from a connection that is not oarsql's. */
+    private static final Map<String, String> PRIVATE = Map.of(
+            "command",
+            "CASE WHEN j.parameters = '' THEN s.command ELSE CONCAT(s.command, ' ', j.parameters) END",
+            "notify",
+            "NULLIF(s.notification, '')");
+
     private static final Clause ANY_ROW = new Clause("1 = 1", List.of());
     private static final int MOST_PARTS = 1000;
     private static final Duration TIME_LIMIT = Duration.ofSeconds(60);
@@ -69,22 +78,11 @@ public final class JobSearch {
         if (typed.isBlank()) {
             throw Refusal.malformed("the condition is empty; write one such as \"project='demo'\"");
         }
-        return COLUMNS.bind(withTimes(Filter.parse(typed), dates), notice -> {});
+        return COLUMNS.bind(Filter.parse(typed).replacing(part -> withTimes(part, dates)), notice -> {});
     }
 
     /** Turns each text that is compared with a time into its seconds. */
     private static Filter withTimes(Filter filter, ToLongFunction<String> dates) {
-        if (filter instanceof Filter.And and) {
-            return new Filter.And(
-                    and.parts().stream().map(part -> withTimes(part, dates)).toList());
-        }
-        if (filter instanceof Filter.Or or) {
-            return new Filter.Or(
-                    or.parts().stream().map(part -> withTimes(part, dates)).toList());
-        }
-        if (filter instanceof Filter.Not not) {
-            return new Filter.Not(withTimes(not.negated(), dates));
-        }
         if (filter instanceof Filter.Comparison is) {
             Filter timed = new Filter.Comparison(
                     asTime(is.left(), is.right(), dates), is.operator(), asTime(is.right(), is.left(), dates));
@@ -106,18 +104,24 @@ public final class JobSearch {
                 : term;
     }
 
-    static List<Long> ids(Handle handle, Filter condition, boolean finishedToo) {
+    /** A condition sees no more of a job than its reader may, or it could be used to guess the rest. */
+    static List<Long> ids(Handle handle, Filter condition, Caller reader, boolean finishedToo) {
         Clause narrowing = narrowing(condition);
         SortedSet<String> columns = condition.properties();
-        columns.add("job_id");
-        String sql = columns.stream().map(name -> "v." + name).collect(Collectors.joining(", ", "SELECT ", " FROM "))
-                + (finishedToo
-                        ? "jobs v WHERE "
-                        : "job live JOIN jobs v ON v.job_id = live.id WHERE live.stopped_at = 0 AND ")
-                + narrowing.sql();
+        columns.addAll(List.of("job_id", "job_user"));
+        String sql = columns.stream()
+                        .map(name -> PRIVATE.getOrDefault(name, "v." + name) + " AS " + name)
+                        .collect(Collectors.joining(", ", "SELECT ", " FROM "))
+                + "job j JOIN spec s ON s.id = j.spec_id JOIN jobs v ON v.job_id = j.id WHERE "
+                + (finishedToo ? "" : "j.stopped_at = 0 AND ") + narrowing.sql();
         long giveUp = System.nanoTime() + TIME_LIMIT.toNanos();
         List<Long> ids = new ArrayList<>();
         handle.select(sql, narrowing.values().toArray()).mapToMap(String.class).forEach(row -> {
+            if (!reader.seesAllOf(String.valueOf(row.get("job_user")))) {
+                row.computeIfPresent("command", (name, command) -> PublicCommand.of(command));
+                row.remove("notify");
+            }
+            row.computeIfPresent("project", (name, project) -> project.strip());
             if (condition.matches(row::get)) {
                 ids.add(Long.valueOf(row.get("job_id")));
             }
@@ -160,6 +164,8 @@ public final class JobSearch {
         // Outside ASCII, the databases and Java disagree on letter case.
         if (operator == Filter.Operator.EQUAL
                 && TEXTS.contains(column.name())
+                && !PRIVATE.containsKey(column.name())
+                && !column.name().equals("project")
                 && right instanceof Term.Text text
                 && text.value().matches("\\p{Print}*")) {
             return new Clause("LOWER(v." + column.name() + ") = LOWER(?)", List.of(text.value()));

@@ -142,7 +142,7 @@ public final class RecordTable<R extends Record> {
     }
 
     /** If a row's key is taken, the assignments change the row that has it. They name the new values as VALUES(column). */
-    void upsert(SqlWriter out, Collection<R> rows, @Nullable String assignments) {
+    public void upsert(SqlWriter out, Collection<R> rows, @Nullable String assignments) {
         if (!rows.isEmpty()) {
             batch(
                     out,

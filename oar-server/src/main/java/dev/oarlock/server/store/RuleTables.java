@@ -46,7 +46,8 @@ final class RuleTables {
             @Nullable Long maxJobs,
             @Nullable Long maxCores,
             @Nullable Long maxGpus,
-            @Nullable Long maxGpuHours) {
+            @Nullable Long maxGpuHours,
+            @Nullable String gpuModel) {
         static QuotaRow of(Quota quota) {
             Function<Long, @Nullable Long> limit = most -> most == Quota.NONE ? null : most;
             return new QuotaRow(
@@ -57,7 +58,8 @@ final class RuleTables {
                     limit.apply(quota.jobs()),
                     limit.apply(quota.cores()),
                     limit.apply(quota.gpus()),
-                    limit.apply(quota.gpuHours()));
+                    limit.apply(quota.gpuHours()),
+                    quota.gpuModel());
         }
 
         Quota quota() {
@@ -70,7 +72,8 @@ final class RuleTables {
                     limit.apply(maxJobs),
                     limit.apply(maxCores),
                     limit.apply(maxGpus),
-                    limit.apply(maxGpuHours));
+                    limit.apply(maxGpuHours),
+                    gpuModel);
         }
     }
 
@@ -86,7 +89,7 @@ final class RuleTables {
 
     record RecurringRequest(long recurrenceId, JobRequest template) {}
 
-    private record RuleChange(SqlWriter out, Rules before, Rules after) {
+    record RuleChange(SqlWriter out, Rules before, Rules after) {
         <R extends Record> void replace(RecordTable<R> table, Function<Rules, Stream<R>> rows) {
             List<R> wanted = rows.apply(after).toList();
             if (!wanted.equals(rows.apply(before).toList())) {
@@ -122,13 +125,14 @@ final class RuleTables {
                 rules -> Stream.concat(
                         rows(rules.weights().users(), (name, weight) -> new WeightRow("user", name, weight)),
                         rows(rules.weights().projects(), (name, weight) -> new WeightRow("project", name, weight))));
+        EntitlementTables.write(change);
         change.replace(RECURRENCES, rules -> rules.recurrences().stream());
         change.replace(
                 REQUESTS,
                 rules -> rules.recurrences().stream().map(row -> new RecurringRequest(row.id(), row.request())));
     }
 
-    private static <V, R> Stream<R> rows(Map<String, V> named, BiFunction<String, V, R> row) {
+    static <V, R> Stream<R> rows(Map<String, V> named, BiFunction<String, V, R> row) {
         return named.entrySet().stream().map(entry -> row.apply(entry.getKey(), entry.getValue()));
     }
 
@@ -142,6 +146,8 @@ final class RuleTables {
                 .aliases(ALIASES.all(handle).stream().collect(Collectors.toMap(SiteAlias::name, SiteAlias::meaning)))
                 .admission(ADMISSION.all(handle))
                 .weights(new ShareWeights(weights(handle, "user"), weights(handle, "project")))
+                .access(EntitlementTables.access(handle))
+                .entitlements(EntitlementTables.entitlements(handle))
                 .recurrences(handle.select("SELECT * FROM recurrence JOIN recurrence_private ON recurrence_id = id")
                         .mapTo(Recurrence.class)
                         .list())

@@ -38,6 +38,7 @@ final class RunTable {
             @Nullable Long stopAt,
             boolean checkpointed,
             long peakMemoryMb,
+            Run.Terms terms,
             @Nested Run.@Nullable Release release) {
         static RunRow of(Run run, Nodes nodes) {
             return new RunRow(
@@ -53,6 +54,7 @@ final class RunTable {
                     run.stopAt(),
                     run.checkpointed(),
                     run.peakMemoryMb(),
+                    run.terms(),
                     run.release());
         }
 
@@ -69,6 +71,7 @@ final class RunTable {
                     stopAt,
                     checkpointed,
                     peakMemoryMb,
+                    terms,
                     release);
         }
     }

@@ -3,6 +3,7 @@ package dev.oarlock.server.store;
 import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
+import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.request.ArrayIndices;
 import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.JobPayload;
@@ -34,6 +35,7 @@ final class SpecTable {
 
     private static final RecordTable<CommandLineRow> COMMAND_LINES =
             RecordTable.of("spec_private", CommandLineRow.class);
+    private static final RecordTable<IdRow> ERASED = RecordTable.of("spec_private", IdRow.class);
     private static final RecordTable<FirstJobRow> FIRST_JOBS =
             RecordTable.of("spec_private JOIN spec ON id = spec_id", FirstJobRow.class);
     private static final RecordTable<RequestRow> REQUESTS = RecordTable.of("spec_request", RequestRow.class);
@@ -106,6 +108,8 @@ final class SpecTable {
     /** The columns that cannot fail to be read. */
     record PlainRow(String userName, String project, String queueName, long firstJobId, int arraySize) {}
 
+    record IdRow(long specId) {}
+
     record FirstJobRow(long firstJobId) {}
 
     record CommandLineRow(String commandLine) {}
@@ -148,11 +152,20 @@ final class SpecTable {
         DEPENDENCIES.insert(out, dependencies);
     }
 
+    static void requireVariables(Handle handle, long id) {
+        if (!ERASED.where(handle, "spec_id = ? AND variables_erased", id).isEmpty()) {
+            throw Refusal.wrongState(
+                    "the variables that this job exported have been erased, as they are some time after a job's end (keep_variables_days); submit it anew");
+        }
+    }
+
+    /** Refuses one whose variables have been erased. */
     static JobPayload payload(Handle handle, long id) {
-        return PRIVATE.where(handle, "spec_id = ?", id).stream()
-                .map(PrivateRow::payload)
-                .findFirst()
-                .orElse(JobPayload.typed(""));
+        List<PrivateRow> rows = PRIVATE.where(handle, "spec_id = ? AND NOT variables_erased", id);
+        if (rows.isEmpty()) {
+            requireVariables(handle, id);
+        }
+        return rows.isEmpty() ? JobPayload.typed("") : rows.get(0).payload();
     }
 
     /** Without the variables, which can be far longer. */

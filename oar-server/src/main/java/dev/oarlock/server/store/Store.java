@@ -81,6 +81,7 @@ public final class Store implements AutoCloseable {
         NodeTable.read(handle, 0, rows);
         PoolTable.read(handle, 0, rows);
         FairShareTable.read(handle, 0, rows);
+        SpendingTable.read(handle, 0, rows);
         JobTable.read(handle, "stopped_at = 0", List.of(), Jobs.NONE).forEach(rows::add);
         state = rows.over(State.EMPTY).withCounters(new IdCounters(counters));
         return rows;
@@ -106,6 +107,7 @@ public final class Store implements AutoCloseable {
         JobTable.write(out, rows, state, decided, next);
         ArrayTaskTables.write(out, rows, state.arrayTasks());
         FairShareTable.write(out, rows.usage(), state, next);
+        SpendingTable.write(out, rows.spending(), next);
         LogTables.append(out, rows);
         NoticeTable.TABLE.insert(out, rows.notices());
         state = state.withCounters(decided.counters());
@@ -130,6 +132,9 @@ public final class Store implements AutoCloseable {
         }
         if (!written.usage().isEmpty()) {
             FairShareTable.read(handle, revision - 1, rows);
+        }
+        if (!written.spending().isEmpty()) {
+            SpendingTable.read(handle, revision - 1, rows);
         }
         if (!written.jobs().isEmpty()) {
             JobTable.read(handle, "revision > ?", List.of(revision - 1), state.jobs())

@@ -1,15 +1,18 @@
 package dev.oarlock.server.view;
 
 import dev.oarlock.core.filter.Vocabulary;
+import dev.oarlock.core.site.Access;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.ShareWeights;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.MaintenanceRow;
 import dev.oarlock.server.state.NodeRow;
 import dev.oarlock.server.state.Nodes;
 import dev.oarlock.server.state.State;
 import dev.oarlock.server.usage.Utilisation;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,8 +85,16 @@ public final class ClusterView {
         return state.rules().quotas();
     }
 
-    public ShareWeights weights() {
-        return state.rules().weights();
+    /** Those that hold at a time. */
+    public ShareWeights weights(long time, ZoneId zone) {
+        return state.rules()
+                .entitlements()
+                .withTimeZone(zone.getId())
+                .boosted(state.rules().weights(), time);
+    }
+
+    public Access access() {
+        return state.rules().access();
     }
 
     /** In the order in which they act. */
@@ -95,8 +106,10 @@ public final class ClusterView {
         return AdmissionRuleView.of(state.rules().admissionRule(id));
     }
 
-    public List<RecurrenceView> recurrences() {
-        return state.rules().recurrences().stream().map(RecurrenceView::of).toList();
+    public List<RecurrenceView> recurrences(Caller reader) {
+        return state.rules().recurrences().stream()
+                .map(row -> RecurrenceView.of(row, reader))
+                .toList();
     }
 
     /** Some may be over. */

@@ -21,6 +21,7 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.Dependency;
+import dev.oarlock.server.request.PublicCommand;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.Nodes;
@@ -126,8 +127,14 @@ public final class JobView {
         return job.types();
     }
 
-    public String command() {
-        return job.command();
+    /** Others than the owner and administrators get only the program. */
+    public String command(Caller reader) {
+        return reader.seesAllOf(user()) ? job.command() : program();
+    }
+
+    /** Anyone may see it. */
+    public String program() {
+        return PublicCommand.of(job.spec().program().command());
     }
 
     /** False for a job that only holds resources. */
@@ -159,7 +166,7 @@ public final class JobView {
 
     /** The submission as it was typed. It is empty for anyone but the owner and administrators. */
     public String commandLine(Caller reader) {
-        return reader.administrator() || reader.owns(job) ? source.commandLine(job.spec()) : "";
+        return reader.seesAllOf(user()) ? source.commandLine(job.spec()) : "";
     }
 
     public List<Request> alternatives() {
@@ -423,7 +430,7 @@ public final class JobView {
             return source.utilisation()
                     .idleGpu(job.requireRun().uuid())
                     .map(IdleGpu::text)
-                    .orElse(null);
+                    .orElse(job.isDemoted() ? "runs as best effort, since its budget was used up" : null);
         }
         if ((job.state() == JobState.TO_LAUNCH || job.state() == JobState.LAUNCHING)
                 && !job.inputs().isEmpty()) {

@@ -129,8 +129,23 @@ public final class NodeView {
         return pools(kind).mapToLong(this::held).sum();
     }
 
-    /** What is neither held nor drained, in the same units. */
+    /** What a job could get, in the same units: nothing of a node that takes none, or has no core left to go with it. */
     public long free(Pool.Kind kind) {
+        return takesJobs()
+                        && (kind != Pool.Kind.GPU
+                                || (unheld(Pool.Kind.CORES) > 0
+                                        && (unheld(Pool.Kind.MEMORY) > 0
+                                                || hardware().memoryMb() == 0)))
+                ? unheld(kind)
+                : 0;
+    }
+
+    /** At once, or when it has been woken. */
+    public boolean takesJobs() {
+        return !isDrained() && (reason().isEmpty() || isOnStandby());
+    }
+
+    private long unheld(Pool.Kind kind) {
         return pools(kind)
                 .filter(pool -> !pool.drain().isOn())
                 .mapToLong(pool -> pool.capacity() - held(pool))

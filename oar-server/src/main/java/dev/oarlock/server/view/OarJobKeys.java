@@ -1,6 +1,7 @@
 package dev.oarlock.server.view;
 
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.identity.Caller;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,14 +17,14 @@ public final class OarJobKeys {
     }
 
     /** The caller may add keys of its own. */
-    public Map<String, @Nullable Object> of(JobView job) {
+    public Map<String, @Nullable Object> of(JobView job, Caller reader) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
-        keys.forEach(key -> values.put(key, value(job, key)));
+        keys.forEach(key -> values.put(key, value(job, reader, key)));
         return values;
     }
 
     /** As in OAR, a time or an id that a job does not have is 0, but a scheduled start is null. */
-    private static @Nullable Object value(JobView job, String key) {
+    private static @Nullable Object value(JobView job, Caller reader, String key) {
         return switch (key) {
             case "id", "job_id", "Job_Id" -> job.id();
             case "array_id" -> job.arrayId();
@@ -35,7 +36,7 @@ public final class OarJobKeys {
             case "state" -> job.state().text();
             case "reason" -> job.reason();
             case "message" -> job.message();
-            case "command" -> job.command();
+            case "command" -> job.command(reader);
             case "launchingDirectory", "launching_directory" -> job.directory();
             case "stdout_file" -> job.stdout();
             case "stderr_file" -> job.stderr();

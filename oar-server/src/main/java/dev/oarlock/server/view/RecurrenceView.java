@@ -1,5 +1,7 @@
 package dev.oarlock.server.view;
 
+import dev.oarlock.server.identity.Caller;
+import dev.oarlock.server.request.PublicCommand;
 import dev.oarlock.server.state.Recurrence;
 import java.time.ZoneId;
 import java.util.List;
@@ -20,14 +22,15 @@ public record RecurrenceView(
         String command,
         List<Long> jobs,
         @Nullable String problem) {
-    public static RecurrenceView of(Recurrence row) {
+    public static RecurrenceView of(Recurrence row, Caller reader) {
+        String command = row.request().program().command();
         return new RecurrenceView(
                 row.id(),
                 row.user(),
                 row.cron(),
                 row.zone(),
                 row.reserves(),
-                row.request().program().command(),
+                reader.seesAllOf(row.user()) ? command : PublicCommand.of(command),
                 row.progress().jobs(),
                 row.progress().problem());
     }

@@ -68,7 +68,10 @@ record JobRoutes(SchedulerService service) {
                 call.number("array", 0, 1, Long.MAX_VALUE));
         List<JobView> found = service.jobs().search(wanted, call.number("after", 0, 0, Long.MAX_VALUE), limit + 1);
         return Reply.json(new Page(
-                found.stream().limit(limit).map(RestJson::job).toList(),
+                found.stream()
+                        .limit(limit)
+                        .map(job -> RestJson.job(job, call.caller()))
+                        .toList(),
                 found.size() > limit ? call.link("after", found.get(limit - 1).id()) : null));
     }
 
@@ -87,7 +90,8 @@ record JobRoutes(SchedulerService service) {
         SearchTerms words = new SearchTerms(call.text("search"));
         List<JobView> jobs = service.jobs()
                 .inTurn(words.and(job -> show.equals("all") || job.state().holdsResources() == show.equals("running")));
-        return Reply.json(OffsetPage.of(call, jobs, USUAL_PAGE, LONGEST_PAGE).map(RestJson::job));
+        return Reply.json(
+                OffsetPage.of(call, jobs, USUAL_PAGE, LONGEST_PAGE).map(job -> RestJson.job(job, call.caller())));
     }
 
     private Reply submit(HttpCall call) {
@@ -114,7 +118,7 @@ record JobRoutes(SchedulerService service) {
     private Reply detail(long id, Caller caller) {
         JobView job = service.jobs().require(id);
         Optional<Explanation> waiting = service.jobs().explain(id);
-        return Reply.json(RestJson.job(job, waiting.flatMap(Explanation::likelyStart))
+        return Reply.json(RestJson.job(job, caller, waiting.flatMap(Explanation::likelyStart))
                 .put("directory", job.directory())
                 .put("stdout", job.stdout())
                 .put("stderr", job.stderr())

@@ -1,6 +1,7 @@
 package dev.oarlock.server.web;
 
 import dev.oarlock.core.text.Refusal;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.view.EventView;
@@ -83,7 +84,8 @@ record OarRoutes(SchedulerService service) {
     }
 
     private Reply job(HttpCall call) {
-        return Reply.json(described(List.of(service.jobs().require(call.id()))).get(0));
+        return Reply.json(described(List.of(service.jobs().require(call.id())), call.caller())
+                .get(0));
     }
 
     private Reply jobs(HttpCall call) {
@@ -98,7 +100,7 @@ record OarRoutes(SchedulerService service) {
         List<JobView> jobs = array != 0
                 ? service.jobs().array(array)
                 : ids.isEmpty() ? service.jobs().unfinished() : service.jobs().find(ids);
-        return page(call, jobs, this::described);
+        return page(call, jobs, some -> described(some, call.caller()));
     }
 
     private Reply resources(HttpCall call) {
@@ -132,12 +134,14 @@ record OarRoutes(SchedulerService service) {
         return keys;
     }
 
-    private List<?> described(List<JobView> jobs) {
-        return service.jobs().withOarEvents(jobs, OarRoutes::described).toList();
+    private List<?> described(List<JobView> jobs, Caller reader) {
+        return service.jobs()
+                .withOarEvents(jobs, (job, events) -> described(job, events, reader))
+                .toList();
     }
 
-    private static Map<String, @Nullable Object> described(JobView job, List<EventView> events) {
-        Map<String, @Nullable Object> keys = JOB_KEYS.of(job);
+    private static Map<String, @Nullable Object> described(JobView job, List<EventView> events, Caller reader) {
+        Map<String, @Nullable Object> keys = JOB_KEYS.of(job, reader);
         keys.put(
                 "resources",
                 job.resourceIds().stream().map(id -> Map.of("id", id)).toList());

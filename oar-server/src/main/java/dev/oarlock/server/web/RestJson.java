@@ -8,6 +8,7 @@ import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.GpuCounts;
 import dev.oarlock.server.view.JobView;
@@ -22,12 +23,12 @@ final class RestJson {
         return JsonNodeFactory.instance.objectNode();
     }
 
-    static ObjectNode job(JobView job) {
-        return job(job, job.likelyStart());
+    static ObjectNode job(JobView job, Caller reader) {
+        return job(job, reader, job.likelyStart());
     }
 
     /** The cores, GPUs and hosts are those that it has, or is expected to get. */
-    static ObjectNode job(JobView job, Optional<LikelyStart> likely) {
+    static ObjectNode job(JobView job, Caller reader, Optional<LikelyStart> likely) {
         Amounts amounts = job.amounts();
         return object().put("id", job.id())
                 .put("array_id", job.arrayId())
@@ -38,7 +39,7 @@ final class RestJson {
                 .put("queue", job.queue())
                 .put("state", job.state().text())
                 .put("reason", job.reason())
-                .put("command", job.command())
+                .put("command", job.command(reader))
                 .putPOJO(
                         "resources",
                         job.alternatives().stream().map(Request::text).toList())

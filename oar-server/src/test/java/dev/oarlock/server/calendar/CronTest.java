@@ -27,6 +27,8 @@ class CronTest {
             Sunday is 0                      | 0 12 * * 0      | 01-01T00:00 | 01-05T11:00 01-12T11:00
             and 7                            | 0 12 * * 6-7    | 01-01T00:00 | 01-04T11:00 01-05T11:00 01-11T11:00
             days have names                  | 0 12 * jan mon-tue | 01-01T00:00 | 01-06T11:00 01-07T11:00 01-13T11:00
+            a step after names               | 0 12 * * MON-FRI/2 | 01-01T00:00 | 01-01T11:00 01-03T11:00 01-06T11:00 01-08T11:00
+            and of months                    | 0 12 1 JAN-JUN/4 * | 01-02T00:00 | 05-01T10:00
             a date or a weekday will do      | 0 12 2 * 1      | 01-01T00:00 | 01-02T11:00 01-06T11:00
             the last Friday, as in Quartz    | 0 0 12 ? * 6L   | 01-01T00:00 | 01-31T11:00 02-28T11:00
             """)

@@ -5,7 +5,10 @@ import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.core.workload.Budget;
+import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Maintenance;
+import dev.oarlock.core.workload.Tally;
 import dev.oarlock.server.controller.Commit;
 import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.state.JobRecord;
@@ -123,7 +126,7 @@ final class Invariants {
                     job.id());
             for (MaintenanceRow row : state.rules().maintenance()) {
                 Maintenance window = row.window();
-                long end = job.types().besteffort() ? start + 1 : timing.end();
+                long end = job.isBestEffort() ? start + 1 : timing.end();
                 boolean collides = window.covers(node) && start < window.end() && end > window.start();
                 require(!collides || Absence.orZero(job.run().parent()) != 0, "job %d runs into maintenance", job.id());
             }
@@ -149,13 +152,14 @@ final class Invariants {
                 "job %d passes its array's cap",
                 job.id());
         checkQuotas(state, job, holding);
+        checkOwnersAndBudgets(state, job);
     }
 
     /** A job that is on its way out when a reservation is due has used its time, and no longer counts. */
     private void checkQuotas(State state, JobRecord job, List<JobRecord> holding) {
         List<JobRecord> counted = holding.stream()
-                .filter(other ->
-                        !other.types().besteffort() && other.types().inner().isEmpty())
+                .filter(other -> !other.isBestEffort() && other.types().inner().isEmpty())
+                .filter(other -> !isOnOwnNodes(state, other))
                 .filter(other -> !job.demand().isReservation() || other.state() != JobState.FINISHING)
                 .toList();
         if (counted.contains(job)) {
@@ -178,6 +182,44 @@ final class Invariants {
     private void require(boolean holds, String breach, Object... values) {
         if (!holds) {
             breaches.add(new java.util.Formatter().format(breach, values).toString());
+        }
+    }
+
+    private static boolean isOnOwnNodes(State state, JobRecord job) {
+        return job.run().nodes().stream()
+                .allMatch(node -> job.spec()
+                        .project()
+                        .equals(state.nodes().node(node).properties().get("owned_by")));
+    }
+
+    /** Ended jobs alone are counted, which is less than the planner counts. */
+    private void checkOwnersAndBudgets(State state, JobRecord job) {
+        if (job.isBestEffort() || job.types().inner().isPresent()) {
+            return;
+        }
+        for (int node : job.run().nodes()) {
+            require(
+                    state.nodes()
+                            .node(node)
+                            .properties()
+                            .getOrDefault("owned_by", job.spec().project())
+                            .equals(job.spec().project()),
+                    "job %d is on another project's node",
+                    job.id());
+        }
+        if (job.demand().isReservation()
+                || isOnOwnNodes(state, job)
+                || state.nodes().amountsOf(job.run()).gpuThousandths() == 0) {
+            return;
+        }
+        Tally.Owner owner =
+                new Tally.Owner(job.user(), job.spec().project(), job.demand().queue(), false);
+        for (Budget budget : state.rules().entitlements().budgetsOf(owner, job.startTime())) {
+            Ledger.Spent spent = state.spending().get(Ledger.Purse.of(budget, owner));
+            require(
+                    spent == null || spent.amount() < budget.gpuHours() * Ledger.UNITS_PER_GPU_HOUR,
+                    "job %d starts over its budget",
+                    job.id());
         }
     }
 }

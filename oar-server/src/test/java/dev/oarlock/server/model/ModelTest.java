@@ -1,5 +1,6 @@
 package dev.oarlock.server.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.cluster.ClusterFile;
@@ -9,6 +10,8 @@ import dev.oarlock.core.plan.cycle.PolicyRunner;
 import dev.oarlock.core.plan.forecast.Forecast;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.Scope;
+import dev.oarlock.server.admin.SiteFiles;
 import dev.oarlock.server.decision.Inventory;
 import dev.oarlock.server.rig.Backend;
 import dev.oarlock.server.rig.Rig;
@@ -19,6 +22,8 @@ import dev.oarlock.server.state.QueueRow;
 import dev.oarlock.server.state.SiteEvent;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +59,7 @@ class ModelTest {
 
     static IntStream seeds() {
         int only = Integer.getInteger("oarlock.seed", -1);
-        return only >= 0 ? IntStream.of(only) : IntStream.range(0, Integer.getInteger("oarlock.seeds", 4));
+        return only >= 0 ? IntStream.of(only) : IntStream.range(0, Integer.getInteger("oarlock.seeds", 5));
     }
 
     @ParameterizedTest
@@ -68,6 +73,9 @@ class ModelTest {
                 HOSTS)) {
             rig = opened;
             setUp();
+            if (seed % 3 != 0) {
+                governByFile();
+            }
             RandomUse users = new RandomUse(rig, random);
             RandomAdministration administrator = new RandomAdministration(rig, random);
             for (int step = 0; step < STEPS; step++) {
@@ -118,18 +126,18 @@ class ModelTest {
                     .withQuotas(List.of(
                             new Quota(
                                     1,
-                                    Quota.EACH,
-                                    Quota.ALL,
-                                    Quota.ALL,
+                                    Scope.EACH,
+                                    Scope.ALL,
+                                    Scope.ALL,
                                     Invariants.JOBS_PER_USER,
                                     Quota.NONE,
                                     Quota.NONE,
                                     Quota.NONE),
                             new Quota(
                                     2,
-                                    Quota.ALL,
-                                    Quota.EACH,
-                                    Quota.ALL,
+                                    Scope.ALL,
+                                    Scope.EACH,
+                                    Scope.ALL,
                                     Quota.NONE,
                                     Quota.NONE,
                                     Invariants.GPUS_PER_PROJECT,
@@ -137,6 +145,23 @@ class ModelTest {
                     .withMaintenance(List.of(
                             new MaintenanceRow(new Maintenance(3, Set.of(1, 3), window, window + 200), "firmware"))));
         });
+    }
+
+    private void governByFile() {
+        SiteFiles files = rig.administration().site();
+        rig.get(files.apply(rig.get(files.plan("site.yaml", """
+projects: {vision: , speech: , default: }
+budgets:
+  - {project: speech, gpu_hours: 0.3, over: besteffort}
+  - {user: bob, gpu_hours: 0.2, from: DAY, until: DAY}
+rules: []
+gpu_weights: {A100: 2}
+nodes: {node3: {owned_by: vision}}
+""".replace(
+                        "DAY",
+                        LocalDate.ofInstant(Instant.ofEpochSecond(rig.now()), ZoneOffset.UTC)
+                                .toString())
+                .getBytes(UTF_8)))));
     }
 
     private List<QueueRow> queues() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.Scope;
 import dev.oarlock.server.admin.Administration;
 import dev.oarlock.server.admin.AdmissionRules;
 import dev.oarlock.server.request.JobRequest;
@@ -37,9 +38,13 @@ final class RandomAdministration {
             CompletableFuture<?> answer = switch (random.nextInt(60)) {
                 case 0, 1 -> recur();
                 case 2 -> addRule(RULES.get(random.nextInt(RULES.size())));
-                case 3 -> site.quotas().weighUser("bob", 1 + random.nextInt(3));
+                case 3 -> site.quotas().weigh("user", "bob", 1 + random.nextInt(3), null);
                 case 4 ->
-                    site.quotas().set("eve", Quota.ALL, "fast", Map.of(Quota.Measure.JOBS, 1L + random.nextInt(3)));
+                    site.quotas()
+                            .set(
+                                    new Scope("eve", Scope.ALL, "fast"),
+                                    null,
+                                    Map.of(Quota.Measure.JOBS, 1L + random.nextInt(3)));
                 case 5 -> planMaintenance();
                 case 6 -> site.names().setTokens("matlab", count -> count + 1);
                 default -> CompletableFuture.completedFuture(true);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.Scope;
 import dev.oarlock.server.admin.AdmissionRules;
 import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.rig.Rig;
@@ -89,7 +90,7 @@ class MilestonesTest {
         rig.change(tx -> tx.put(tx.state()
                 .rules()
                 .withQuotas(List.of(
-                        new Quota(1, Quota.EACH, Quota.ALL, Quota.ALL, Quota.NONE, Quota.NONE, Quota.NONE, 10)))));
+                        new Quota(1, Scope.EACH, Scope.ALL, Scope.ALL, Quota.NONE, Quota.NONE, Quota.NONE, 10)))));
         assertThat(untimed("gpu=2")).isEqualTo(5 * 3600);
         rig.get(rig.administration()
                 .admission()
@@ -128,7 +129,7 @@ class MilestonesTest {
     }
 
     private String totals() {
-        new RollUp(rig.database(), ZoneOffset.UTC).addHeld();
+        new RollUp(rig.database(), ZoneOffset.UTC, rig::state).addHeld();
         return rig.database()
                 .jdbi()
                 .withHandle(handle -> handle.select(

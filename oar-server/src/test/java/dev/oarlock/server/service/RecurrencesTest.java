@@ -17,7 +17,6 @@ import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.RecurrenceView;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -52,7 +51,7 @@ class RecurrencesTest {
 
     private List<JobRecord> jobs() {
         return rig.history()
-                .jobs(rig.service().jobs().where("job_id > 0", ZoneOffset.UTC, true).stream()
+                .jobs(rig.service().jobs().where("job_id > 0", Rig.ADMIN, true).stream()
                         .map(JobView::id)
                         .toList());
     }

@@ -56,7 +56,7 @@ record Descriptions(SchedulerService service, ZoneId zone, UserIds users) {
                 "NumNodes=" + line.nodes() + " NumCPUs=" + line.cores() + " NumTasks=" + line.tasks() + " CPUs/Task="
                         + Objects.requireNonNullElse(layout.coresPerTask(), 1),
                 "TRES=" + line.resources() + " MinMemoryNode=" + line.memory(),
-                "Command=" + JobLine.programOf(job),
+                "Command=" + job.program(),
                 "WorkDir=" + job.directory()));
         if (job.runsCommand()) {
             lines.addAll(List.of(

@@ -78,13 +78,9 @@ record JobLine(JobView job, @Nullable String indices, ZoneId zone, long now) {
         String name = job.name();
         return name != null
                 ? name
-                : job.command().isBlank() ? "interactive" : programOf(job).replaceFirst(".*/(?=.)", "");
-    }
-
-    static String programOf(JobView job) {
-        String command = job.command().strip();
-        int quote = command.startsWith("'") ? command.indexOf('\'', 1) : -1;
-        return quote > 0 ? command.substring(1, quote) : command.split("\\s", 2)[0];
+                : job.program().isEmpty()
+                        ? job.runsCommand() ? "job" : "interactive"
+                        : job.program().replaceFirst(".*/(?=.)", "");
     }
 
     String comment(String ifNone) {
@@ -213,6 +209,7 @@ record JobLine(JobView job, @Nullable String indices, ZoneId zone, long now) {
             case POSTPONED, RESERVED -> "BeginTime";
             case DEADLINE -> "DeadLine";
             case ARRAY_CAP -> "JobArrayTaskLimit";
+            case BUDGET -> "AssocGrpGRESMinutes";
             case QUOTA -> "AssociationResourceLimit";
             case RESOURCES, CONTAINER, PREEMPTING, WAKING -> "Resources";
             case PRIORITY, DATA -> "Priority";

@@ -37,7 +37,7 @@ public final class Sacctmgr extends SlurmCommand {
         if (request.matches("(?s)(list|show) cluster.*")) {
             session.println(SlurmVariables.CLUSTER);
         } else if (request.matches("(?s)(list|show) (user|assoc|account).*")) {
-            session.notice("this site takes any name for an account");
+            printAccounts(session);
         } else {
             throw Refusal.impossible(
                     "only accounts and clusters can be listed; see and set limits with oar quota, and shares with oar shares");

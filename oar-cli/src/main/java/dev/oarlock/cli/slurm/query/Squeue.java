@@ -85,7 +85,7 @@ public final class Squeue extends SlurmCommand {
             new Field<>('u', "UserName", "USER", line -> line.job().user()),
             new Field<>('a', "Account", "ACCOUNT", line -> line.job().project()),
             new Field<>('k', "Comment", "COMMENT", line -> line.comment("(null)")),
-            new Field<>('o', "Command", "COMMAND", line -> JobLine.programOf(line.job())),
+            new Field<>('o', "Command", "COMMAND", line -> line.job().program()),
             new Field<>('Z', "WorkDir", "WORK_DIR", line -> line.job().directory()),
             new Field<>(' ', "StdOut", "STDOUT", line -> line.file(line.job().stdout())),
             new Field<>(' ', "StdErr", "STDERR", line -> line.file(line.job().stderr())),

@@ -31,7 +31,7 @@ public final class Sshare extends SlurmCommand {
         if (format == null || !format.matches("(?i)account(%-?\\d+)?")) {
             throw Refusal.impossible("only --format Account can be shown; \"oar shares\" has the fair shares");
         }
-        session.notice("this site takes any name for an account");
+        printAccounts(session);
         return RelayCommand.exit(0);
     }
 }

@@ -8,6 +8,7 @@ import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.plan.limits.JobGates;
 import dev.oarlock.core.plan.result.Start;
+import dev.oarlock.core.plan.search.Candidate;
 import dev.oarlock.core.plan.search.PlanningSpace;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.shape.Fit;
@@ -59,7 +60,7 @@ public final class Checker {
         this.shapes = shapes;
         this.reservations = reservations;
         cluster = snapshot.cluster();
-        quotas = new QuotaCheck(snapshot);
+        quotas = new QuotaCheck(snapshot, now);
         for (Reservation reservation : reservations) {
             claim(reservation.job(), reservation.allocation(), Math.max(now, reservation.start()), reservation.end());
         }
@@ -113,7 +114,7 @@ public final class Checker {
         BitSet universe = parent == null
                 ? cluster.existing()
                 : Fit.of(cluster, parent.allocation()).hosts();
-        return hasShape(cluster, shapes.of(request.groups()), fit, universe)
+        return hasShape(cluster, Candidate.shapeOf(job, request, shapes), fit, universe)
                 ? null
                 : "it would not get what it asked for";
     }

@@ -193,7 +193,7 @@ public final class PlanContext {
             timeline.take(piece.host(), booking.start(), booking.end(), piece.amounts());
         }
         if (limits.appliesTo(job)) {
-            limits.charge(job, booking.fit().amounts(), booking.start(), booking.end());
+            limits.charge(job, booking.claim(), booking.start(), booking.end());
         }
         if (job.sharing().offers()) {
             spaces.promise(booking);

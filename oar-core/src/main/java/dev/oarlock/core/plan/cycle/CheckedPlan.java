@@ -4,6 +4,7 @@ import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.plan.check.Checker;
 import dev.oarlock.core.plan.context.PlanContext;
 import dev.oarlock.core.plan.context.PlanMode;
+import dev.oarlock.core.plan.limits.Demotions;
 import dev.oarlock.core.plan.promise.Reservations;
 import dev.oarlock.core.plan.result.Cycle;
 import dev.oarlock.core.plan.result.Start;
@@ -88,7 +89,9 @@ public final class CheckedPlan<M extends PlanMode> {
 
     Cycle cycle(List<Cycle.Fallback> fallbacks) {
         List<Cycle.Wait> waits = List.copyOf(context.waits().values());
-        long next = nextInstant(context.snapshot(), context.now(), admitted);
+        long next = Math.min(
+                nextInstant(context.snapshot(), context.now(), admitted),
+                context.limits().nextRefill());
         for (Cycle.Wait wait : waits) {
             next = Math.min(next, wait.until());
         }
@@ -122,8 +125,10 @@ public final class CheckedPlan<M extends PlanMode> {
             next = Math.min(next, firstAfter(now, window.start(), window.end()));
         }
         for (Start start : starts) {
-            next = start.job().sharing().offers() ? now + 1 : next;
+            // A start may have used up a budget, whose other jobs can then borrow.
+            next = start.job().sharing().offers() || Demotions.canHappen(snapshot) ? now + 1 : next;
         }
+
         return next;
     }
 

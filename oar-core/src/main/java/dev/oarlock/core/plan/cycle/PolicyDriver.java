@@ -3,8 +3,10 @@ package dev.oarlock.core.plan.cycle;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.plan.context.PlanContext;
 import dev.oarlock.core.plan.context.PlanMode;
+import dev.oarlock.core.plan.limits.Demotions;
 import dev.oarlock.core.plan.placement.PlacementPreference;
 import dev.oarlock.core.plan.result.Cycle;
+import dev.oarlock.core.plan.search.Candidate;
 import dev.oarlock.core.policy.Backfilling;
 import dev.oarlock.core.policy.Order;
 import dev.oarlock.core.policy.Placement;
@@ -79,7 +81,7 @@ public final class PolicyDriver {
         private int replans;
 
         Attempts(Snapshot snapshot, long now) {
-            this.snapshot = snapshot;
+            this.snapshot = Demotions.applied(snapshot, now, job -> Candidate.shapesOf(job, shapes(snapshot)));
             this.now = now;
         }
 

@@ -367,6 +367,6 @@ final class QueuePass implements Pass {
 
     @Override
     public FairShare fairShare() {
-        return context.snapshot().site().fairShare();
+        return context.snapshot().site().fairShareAt(now());
     }
 }

@@ -12,6 +12,7 @@ import dev.oarlock.core.plan.forecast.Forecaster;
 import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.core.plan.forecast.WaitReasons;
 import dev.oarlock.core.plan.result.Reason;
+import dev.oarlock.core.plan.search.Candidate;
 import dev.oarlock.core.shape.Fit;
 import dev.oarlock.core.shape.Preference;
 import dev.oarlock.core.shape.Room;
@@ -57,7 +58,7 @@ public final class Explainer {
                 .filter(suggestion -> suggestion.start() < start)
                 .sorted(Comparator.comparingLong(Explanation.Suggestion::start))
                 .toList();
-        Shape shape = shapes.of(job.alternatives().get(prediction.alternative()).groups());
+        Shape shape = Candidate.shapesOf(job, shapes).get(prediction.alternative());
         List<Explanation.Shortage> shortages = kind == Reason.Kind.RESOURCES
                 ? forecaster.reasons().shortKinds(job, shape).stream()
                         .flatMap(resource -> shortage(forecaster.reasons(), job, shape, resource, now).stream())

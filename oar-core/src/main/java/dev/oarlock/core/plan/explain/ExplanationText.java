@@ -1,11 +1,11 @@
 package dev.oarlock.core.plan.explain;
 
 import dev.oarlock.core.cluster.Pool;
-import dev.oarlock.core.plan.fairness.UsedShares;
 import dev.oarlock.core.plan.forecast.Prediction;
 import dev.oarlock.core.plan.playout.LikelyStart;
 import dev.oarlock.core.plan.result.Reason;
 import dev.oarlock.core.request.Memory;
+import dev.oarlock.core.site.Access;
 import dev.oarlock.core.text.Dates;
 import java.math.BigDecimal;
 import java.time.ZoneId;
@@ -70,7 +70,7 @@ final class ExplanationText {
         String project = delay.owner().project();
         String use =
                 use(user, delay.recentUse().users(), delay.settings().weights().ofUser(user));
-        if (!project.equals(UsedShares.NO_PROJECT)) {
+        if (!project.equals(Access.NO_PROJECT)) {
             use += ", and project "
                     + use(
                             project,
@@ -106,6 +106,8 @@ final class ExplanationText {
         return switch (kind) {
             case HELD -> " Release it with oarresume.";
             case QUEUE_DISABLED -> " An administrator can enable the queue, or the job can be moved to another.";
+            case BUDGET ->
+                " Running jobs count with their whole walltime, until they end. \"oar budget\" shows the balance.";
             case NODES_DOWN -> " oarnodes shows which, and why.";
             case IMPOSSIBLE -> " Change its request, or delete it with oardel.";
             case STARTING,

@@ -42,7 +42,7 @@ public record ShareDelay(
         if (overtakers.isEmpty()) {
             return Optional.empty();
         }
-        FairShare settings = snapshot.site().fairShare();
+        FairShare settings = snapshot.site().fairShareAt(now);
         boolean oldest = snapshot.backlog().cohorts().stream()
                 .map(Cohort::first)
                 .noneMatch(other -> isRival(other, job) && other.user().equals(job.user()) && other.id() < job.id());

@@ -3,6 +3,8 @@ package dev.oarlock.core.plan.fairness;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.site.Access;
+import dev.oarlock.core.text.Spelling;
 import dev.oarlock.core.workload.Account;
 import dev.oarlock.core.workload.FairShare;
 import dev.oarlock.core.workload.Job;
@@ -23,9 +25,6 @@ public final class UsedShares {
 
     /** After so many half-lives, too little is left of a user's last long-waiting job to hold against the next. */
     private static final int HALF_LIVES_REMEMBERED = 4;
-
-    /** The project of jobs that name none. Its users are no group, so none of them answers for the others' use. */
-    public static final String NO_PROJECT = "default";
 
     private final Snapshot snapshot;
     private final FairShare settings;
@@ -52,7 +51,7 @@ public final class UsedShares {
     public UsedShares(Snapshot snapshot, long now) {
         this.snapshot = snapshot;
         this.now = now;
-        settings = snapshot.site().fairShare();
+        settings = snapshot.site().fairShareAt(now);
     }
 
     Snapshot snapshot() {
@@ -73,7 +72,8 @@ public final class UsedShares {
     public double of(Job job) {
         update();
         Use user = use(users, job.user());
-        Use project = job.project().equals(NO_PROJECT) ? user : use(projects, job.project());
+        // The users of the default project are no group, so none of them answers for the others' use.
+        Use project = Spelling.same(job.project(), Access.NO_PROJECT) ? user : ofProject(job.project());
         // Best-effort jobs take no notice of what is planned for later.
         double ahead = job.bestEffort() ? 0 : 1;
         double own = user.past + ahead * user.planned;
@@ -101,7 +101,7 @@ public final class UsedShares {
 
     public RecentUse recentUse() {
         update();
-        return new RecentUse(parts(users), parts(projects));
+        return new RecentUse(parts(users), Spelling.byName(parts(projects)));
     }
 
     private Map<String, Double> parts(Map<String, Use> used) {
@@ -112,6 +112,10 @@ public final class UsedShares {
 
     private static Use use(Map<String, Use> byName, String name) {
         return byName.computeIfAbsent(name, unseen -> new Use());
+    }
+
+    private Use ofProject(String name) {
+        return use(projects, Spelling.key(name));
     }
 
     private void update() {
@@ -129,7 +133,7 @@ public final class UsedShares {
             double weighted = seconds / settings.weights().of(account);
             use(users, account.user()).planned += weighted;
             use(users, account.user()).holds = true;
-            use(projects, account.project()).planned += weighted;
+            ofProject(account.project()).planned += weighted;
         }
         uncounted.clear();
     }
@@ -160,7 +164,7 @@ public final class UsedShares {
     private void add(Account account, double seconds) {
         double plain = rounded(seconds);
         double weighted = rounded(seconds / settings.weights().of(account));
-        for (Use use : List.of(use(users, account.user()), use(projects, account.project()), total)) {
+        for (Use use : List.of(use(users, account.user()), ofProject(account.project()), total)) {
             use.plain += plain;
             use.past += weighted;
         }

@@ -7,6 +7,7 @@ import dev.oarlock.core.plan.context.ForecastLog;
 import dev.oarlock.core.plan.context.PlanContext;
 import dev.oarlock.core.plan.context.PlanMode;
 import dev.oarlock.core.plan.cycle.CheckedPlan;
+import dev.oarlock.core.plan.limits.Demotions;
 import dev.oarlock.core.plan.limits.JobGates;
 import dev.oarlock.core.plan.promise.Reservations;
 import dev.oarlock.core.plan.result.Cycle;
@@ -118,7 +119,8 @@ public final class WaitReasons {
             return Reason.HELD;
         }
         Reason reason = byCohort.computeIfAbsent(
-                cohort.first().id(), unseen -> ofWaiting(job, new Candidate(cohort, context.shapes()).shapes()));
+                cohort.first().id(),
+                unseen -> ofWaiting(cohort.first(), new Candidate(cohort, context.shapes()).shapes()));
         if (reason.kind() != Reason.Kind.RESOURCES && reason.kind() != Reason.Kind.PRIORITY) {
             return reason;
         }
@@ -174,7 +176,7 @@ public final class WaitReasons {
 
     private Reason ofWaiting(Job job, List<Shape> shapes) {
         Reason reason = JobGates.closed(afterStarts, now, job, shapes);
-        reason = reason != null ? reason : running.search().limiting(job, shapes);
+        reason = reason != null ? reason : running.search().limiting(Demotions.asSubmitted(job, afterStarts), shapes);
         if (reason != null) {
             return reason;
         }
@@ -186,9 +188,7 @@ public final class WaitReasons {
                 reason.kind() == Reason.Kind.PRIORITY && reserved.limits().appliesTo(job)
                         ? reserved.search().anyNow(job, shapes)
                         : null;
-        Reason limit = trial == null
-                ? null
-                : reserved.limits().blocking(job, trial.fit().amounts(), now, trial.end());
+        Reason limit = trial == null ? null : reserved.limits().blocking(job, trial.claim(), now, trial.end());
         return limit == null ? reason : limit;
     }
 

@@ -4,12 +4,13 @@ import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.plan.result.Reason;
 import dev.oarlock.core.timeline.Profile;
+import dev.oarlock.core.workload.Claim;
 import dev.oarlock.core.workload.Quota;
+import dev.oarlock.core.workload.Scope;
 import dev.oarlock.core.workload.Tally;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,15 +34,18 @@ final class QuotaCounter {
     /** The sum of all that runs or is planned, at whatever time. Below it, times need not be looked at. */
     final long[] ceiling = new long[UNITS.length];
 
-    private final Tally.@Nullable QuotaScope scope;
+    private final @Nullable Scope scope;
+    final @Nullable String gpuModel;
     private final Profile planned;
 
     /** Takes the running jobs off the profile. It is put off until times are looked at, which is seldom. */
-    private @Nullable Consumer<Profile> subtractRunning;
+    private @Nullable Consumer<QuotaCounter> subtractRunning;
 
     /** The scope is null for an array's cap. */
-    QuotaCounter(Tally.@Nullable QuotaScope scope, long[] limits, Consumer<Profile> subtractRunning) {
+    QuotaCounter(
+            @Nullable Scope scope, @Nullable String gpuModel, long[] limits, Consumer<QuotaCounter> subtractRunning) {
         this.scope = scope;
+        this.gpuModel = gpuModel;
         this.limits = limits;
         this.subtractRunning = subtractRunning;
         planned = new Profile(limits);
@@ -49,6 +53,19 @@ final class QuotaCounter {
 
     static long[] use(Amounts amounts, long walltime) {
         return new long[] {1, amounts.cores(), amounts.gpuThousandths(), amounts.gpuThousandths() * walltime};
+    }
+
+    static long[] use(Tally tally) {
+        return new long[] {
+            tally.jobs(), tally.amounts().cores(), tally.amounts().gpuThousandths(), tally.gpuWalltime()
+        };
+    }
+
+    /** What counts here. An array's cap counts its jobs wherever they run. */
+    long[] use(Claim claim, long walltime) {
+        return scope == null || (gpuModel == null && !claim.onOwnNodes())
+                ? use(claim.amounts(), walltime)
+                : use(claim.tally(gpuModel, walltime));
     }
 
     static long[] limits(Quota quota, List<Quota> covering) {
@@ -103,7 +120,7 @@ final class QuotaCounter {
 
     private Profile left() {
         if (subtractRunning != null) {
-            subtractRunning.accept(planned);
+            subtractRunning.accept(this);
             subtractRunning = null;
         }
         return planned;
@@ -114,12 +131,9 @@ final class QuotaCounter {
         if (scope == null) {
             return new Reason(Reason.Kind.ARRAY_CAP, "its array may run only " + limit + " at once");
         }
-        String whose = Stream.of("user " + scope.user(), "project " + scope.project(), "queue " + scope.queue())
-                .filter(part -> !part.endsWith(" " + Quota.ALL))
-                .collect(Collectors.joining(", "));
         return new Reason(
                 Reason.Kind.QUOTA,
-                "quota of " + limit + " " + NAMES.get(measure) + (limit == 1 ? "" : "s") + " for "
-                        + (whose.isEmpty() ? "everyone" : whose));
+                "quota of " + limit + " " + NAMES.get(measure) + (limit == 1 ? "" : "s")
+                        + (gpuModel == null ? "" : " on " + gpuModel) + " for " + scope.brief());
     }
 }

@@ -3,6 +3,7 @@ package dev.oarlock.core.plan.limits;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.plan.result.Reason;
 import dev.oarlock.core.policy.Alike;
+import dev.oarlock.core.workload.Claim;
 import dev.oarlock.core.workload.Job;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,7 +32,7 @@ public final class QuotaLine {
     private record KeptPlace(Job job, int position, Amounts amounts, long start) {
         /** The measure of which too little would be left for it, if another job ran from now until an end. */
         int squeezedBy(long[] use, long end, QuotaCounter counter) {
-            long[] own = QuotaCounter.use(amounts, job.walltime());
+            long[] own = counter.use(Claim.anywhere(amounts), job.walltime());
             long[] taken = new long[own.length];
             Arrays.setAll(taken, measure -> counter.ceiling[measure] + own[measure]);
             if (start >= end || counter.exceeded(taken, use) == QuotaCounter.WITHIN) {
@@ -55,11 +56,11 @@ public final class QuotaLine {
         if (counters.isEmpty() || positions.putIfAbsent(job.id(), position) != null) {
             return;
         }
-        long[] use = QuotaCounter.use(amounts, job.walltime());
-        long[] unused = new long[use.length];
+
         List<QuotaCounter> full = new ArrayList<>(0);
         for (QuotaCounter counter : counters) {
-            if (counter.exceeded(unused, use) != QuotaCounter.WITHIN) {
+            long[] use = counter.use(Claim.anywhere(amounts), job.walltime());
+            if (counter.exceeded(new long[use.length], use) != QuotaCounter.WITHIN) {
                 return;
             }
             if (counter.exceeded(counter.present, use) != QuotaCounter.WITHIN) {
@@ -67,7 +68,8 @@ public final class QuotaLine {
             }
         }
         if (awaited.addAll(full)) {
-            KeptPlace place = new KeptPlace(job, position, amounts, limits.earliest(job, amounts, now, job.walltime()));
+            KeptPlace place = new KeptPlace(
+                    job, position, amounts, limits.earliest(job, Claim.anywhere(amounts), now, job.walltime()));
             counters.forEach(counter ->
                     places.computeIfAbsent(counter, unseen -> new ArrayList<>()).add(place));
         }
@@ -88,14 +90,16 @@ public final class QuotaLine {
 
     /** The place ahead of a job that it would take by running from now until an end, or null. */
     @Nullable
-    Reason keptFrom(Job job, long[] use, long end) {
+    Reason keptFrom(Job job, Claim claim, long end) {
         if (places.isEmpty()) {
             return null;
         }
         int position = positions.getOrDefault(job.id(), Integer.MAX_VALUE);
         for (QuotaCounter counter : limits.quotasOf(job)) {
             for (KeptPlace place : places.getOrDefault(counter, List.of())) {
-                int measure = place.position < position ? place.squeezedBy(use, end, counter) : QuotaCounter.WITHIN;
+                int measure = place.position < position
+                        ? place.squeezedBy(counter.use(claim, end - now), end, counter)
+                        : QuotaCounter.WITHIN;
                 if (measure != QuotaCounter.WITHIN) {
                     String quota = counter.reason(measure).text();
                     return new Reason(Reason.Kind.QUOTA, "job " + place.job.id() + " is next in the " + quota);
@@ -113,8 +117,9 @@ public final class QuotaLine {
         Set<Long> crowding = new HashSet<>();
         Map<QuotaCounter, long[]> firsts = new HashMap<>();
         for (Alike jobs : ready) {
-            long[] use = QuotaCounter.use(jobs.size(), jobs.first().walltime());
             for (QuotaCounter counter : limits.counters(jobs.first())) {
+                long[] use =
+                        counter.use(Claim.anywhere(jobs.size()), jobs.first().walltime());
                 long[] first = firsts.computeIfAbsent(counter, unseen -> use);
                 if (IntStream.range(0, use.length)
                         .anyMatch(measure -> use[measure] > 0

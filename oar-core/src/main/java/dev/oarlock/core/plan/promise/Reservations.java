@@ -11,6 +11,7 @@ import dev.oarlock.core.plan.search.PlanningSpace;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.shape.Fit;
 import dev.oarlock.core.shape.Shape;
+import dev.oarlock.core.workload.Claim;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Snapshot;
@@ -94,7 +95,7 @@ public final class Reservations {
                 && context.limits()
                                 .blocking(
                                         promised.job(),
-                                        other.amounts(),
+                                        Claim.of(promised.job(), other),
                                         Math.max(now + 1, promised.start()),
                                         promised.end())
                         != null;
@@ -107,15 +108,22 @@ public final class Reservations {
                 && Checker.hasSoundParts(context.snapshot().cluster(), reservation.allocation())
                 && Checker.hasShape(
                         context.snapshot().cluster(),
-                        context.shapes().of(reservation.request().groups()),
+                        Candidate.shapeOf(reservation.job(), reservation.request(), context.shapes()),
                         booking.fit(),
                         booking.fit().hosts());
     }
 
     private @Nullable Fit place(Job job, Request request, long start, PlanningSpace space) {
         long from = Math.max(now + 1, start);
-        Shape shape = space.within(context.shapes().of(request.groups()));
-        return space.finder(job).toKeep(shape, from, Math.max(1, start + request.walltime() - from));
+        for (Shape shape :
+                context.search().choices(job, Candidate.shapeOf(job, request, context.shapes()), request.walltime())) {
+            Fit fit =
+                    space.finder(job).toKeep(space.within(shape), from, Math.max(1, start + request.walltime() - from));
+            if (fit != null) {
+                return fit;
+            }
+        }
+        return null;
     }
 
     private void hold(Reservation reservation, PlanningSpace space) {
@@ -157,7 +165,7 @@ public final class Reservations {
             Fit fit = place(job, request, start, space);
             Booking booking = new Booking(
                     job, at, start, start + request.walltime(), fit == null ? new Fit(List.of()) : fit, space);
-            Shape shape = context.shapes().of(request.groups());
+            Shape shape = Candidate.shapeOf(job, request, context.shapes());
             booking = fit == null ? booking : cutToLimits(booking, shape);
             String obstacle = obstacle(booking, shape);
             best = obstacle == null && booking.beats(best) ? booking : best;
@@ -194,8 +202,7 @@ public final class Reservations {
                     ? "Too little is free at that time, because of running jobs, other reservations or maintenance."
                     : "It needs nodes that are down.";
         }
-        Reason limit =
-                context.limits().blocking(booking.job(), booking.fit().amounts(), booking.start(), booking.end());
+        Reason limit = context.limits().blocking(booking.job(), booking.claim(), booking.start(), booking.end());
         return limit == null ? null : "It would go over a limit: " + limit.text() + ".";
     }
 }

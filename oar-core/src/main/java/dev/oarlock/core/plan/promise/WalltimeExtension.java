@@ -10,6 +10,7 @@ import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.shape.Fit;
 import dev.oarlock.core.shape.Shapes;
 import dev.oarlock.core.timeline.Timeline;
+import dev.oarlock.core.workload.Claim;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Running;
@@ -45,7 +46,7 @@ public final class WalltimeExtension {
                 from,
                 farthest,
                 later -> (job.bestEffort() || isFree(space, job, fit, from, later))
-                        && context.limits().allowsLonger(job, fit.amounts(), running.start(), from, later));
+                        && context.limits().allowsLonger(job, Claim.of(job, fit), running.start(), from, later));
         return end == from ? running.end() : end == farthest ? most : end;
     }
 

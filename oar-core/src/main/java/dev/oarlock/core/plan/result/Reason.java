@@ -23,6 +23,8 @@ public record Reason(Kind kind, String text) {
         DEADLINE,
         ARRAY_CAP,
         QUOTA,
+        /** A budget is used up. */
+        BUDGET,
         /** Its container has not started, or has too little room or time left. */
         CONTAINER,
         /** It is a reservation whose time has not come. */

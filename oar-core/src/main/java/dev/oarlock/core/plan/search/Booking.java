@@ -3,6 +3,7 @@ package dev.oarlock.core.plan.search;
 import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.shape.Fit;
 import dev.oarlock.core.timeline.Timeline;
+import dev.oarlock.core.workload.Claim;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.Reservation;
 import java.util.BitSet;
@@ -28,6 +29,10 @@ public record Booking(Job job, int alternative, long start, long end, Fit fit, P
 
     public Allocation allocation() {
         return fit.allocation(space.parent());
+    }
+
+    public Claim claim() {
+        return Claim.of(job, fit);
     }
 
     /** Whether its resources are free, as the plan stands. A best-effort job that starts now needs only the present. */

@@ -1,19 +1,28 @@
 package dev.oarlock.core.plan.search;
 
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Host;
 import dev.oarlock.core.cluster.Pool;
+import dev.oarlock.core.filter.Filter;
+import dev.oarlock.core.plan.limits.OwnNodes;
 import dev.oarlock.core.plan.limits.QuotaLimits;
 import dev.oarlock.core.plan.result.Reason;
 import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.shape.HostFilters;
 import dev.oarlock.core.shape.Preference;
 import dev.oarlock.core.shape.Shape;
+import dev.oarlock.core.workload.Claim;
 import dev.oarlock.core.workload.Job;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a job's best booking among its alternatives and the spaces open to it, within its limits and its deadline. */
@@ -36,11 +45,13 @@ public final class BookingSearch {
 
     private final PlanningSpaces spaces;
     private final QuotaLimits limits;
+    private final Cluster cluster;
     private final long now;
 
     public BookingSearch(PlanningSpaces spaces, QuotaLimits limits, long now) {
         this.spaces = spaces;
         this.limits = limits;
+        this.cluster = spaces.cluster().timeline().cluster();
         this.now = now;
     }
 
@@ -52,13 +63,42 @@ public final class BookingSearch {
         Reason reason = null;
         for (int at = 0; at < shapes.size(); at++) {
             if (shapes.get(at).isPossible()) {
-                reason = limits.blocking(job, shapes.get(at).size(), walltime(job, at));
+                reason = limiting(job, shapes.get(at), walltime(job, at));
                 if (reason == null) {
                     break;
                 }
             }
         }
         return reason;
+    }
+
+    private @Nullable Reason limiting(Job job, Shape shape, long walltime) {
+        if (OwnNodes.shape(cluster, job, shape) != null) {
+            return limits.blocking(job, Claim.onOwnNodes(shape.size()), walltime);
+        }
+        Reason reason = limits.blocking(job, Claim.anywhere(shape.size()), walltime);
+        Map<String, Reason> full = reason == null ? limits.fullModels(job, shape.size(), walltime) : Map.of();
+        return full.isEmpty() || without(full.keySet(), shape).isPossible()
+                ? reason
+                : full.values().iterator().next();
+    }
+
+    private static Shape without(Set<String> models, Shape shape) {
+        return shape.where(
+                Filter.allOf(models.stream().map(HostFilters::withoutModel).toList()));
+    }
+
+    /** Where a job is tried, in order: on its project's nodes, on GPUs whose quota has room, and anywhere. */
+    public List<Shape> choices(Job job, Shape shape, long walltime) {
+        Shape own = OwnNodes.shape(cluster, job, shape);
+        Set<String> full = limits.fullModels(job, shape.size(), walltime).keySet();
+        Shape spared = full.isEmpty() || !shape.isOfFixedSize() ? null : without(full, shape);
+        return own == null && spared == null
+                ? List.of(shape)
+                : Stream.of(own, spared, shape)
+                        .filter(Objects::nonNull)
+                        .filter(Shape::isPossible)
+                        .toList();
     }
 
     private static long walltime(Job job, int alternative) {
@@ -84,14 +124,13 @@ public final class BookingSearch {
         Booking best = null;
         BitSet blocked = new BitSet(0);
         for (int at = 0; at < shapes.size(); at++) {
-            Booking booking = now(job, at, shapes.get(at), preference);
-            if (booking != null && !isWithinLimits(booking)) {
-                int alternative = at;
-                Function<Shape, @Nullable Booking> smallest = shape -> now(job, alternative, shape, SMALLEST);
-                booking = smallest.apply(shapes.get(at));
-                booking = booking == null ? null : withinLimits(booking, shapes.get(at), smallest);
+            Booking booking = null;
+            for (Shape shape : choices(job, shapes.get(at), walltime(job, at))) {
+                booking = booking != null ? booking : nowWithinLimits(job, at, shape, preference);
             }
-            best = booking != null && booking.beats(best) ? booking : best;
+            best = booking != null && (booking.beats(best) || isOnlyOwn(booking, best)) && !isOnlyOwn(best, booking)
+                    ? booking
+                    : best;
             blocked.set(at, booking == null && shapes.size() > 1);
         }
         for (int at = blocked.nextSetBit(0);
@@ -101,6 +140,24 @@ public final class BookingSearch {
             best = later != null && later.beats(best) ? null : best;
         }
         return best;
+    }
+
+    private boolean isOnlyOwn(@Nullable Booking one, @Nullable Booking other) {
+        return one != null
+                && other != null
+                && !cluster.owners().isEmpty()
+                && one.claim().onOwnNodes()
+                && !other.claim().onOwnNodes();
+    }
+
+    private @Nullable Booking nowWithinLimits(Job job, int alternative, Shape shape, Preference preference) {
+        Booking booking = now(job, alternative, shape, preference);
+        if (booking == null || isWithinLimits(booking)) {
+            return booking;
+        }
+        Function<Shape, @Nullable Booking> smallest = other -> now(job, alternative, other, SMALLEST);
+        booking = smallest.apply(shape);
+        return booking == null ? null : withinLimits(booking, shape, smallest);
     }
 
     private @Nullable Booking now(Job job, int alternative, Shape shape, Preference preference) {
@@ -120,8 +177,7 @@ public final class BookingSearch {
 
     public boolean isWithinLimits(Booking booking) {
         Job job = booking.job();
-        return !limits.appliesTo(job)
-                || limits.blocking(job, booking.fit().amounts(), booking.start(), booking.end()) == null;
+        return !limits.appliesTo(job) || limits.blocking(job, booking.claim(), booking.start(), booking.end()) == null;
     }
 
     /**
@@ -166,20 +222,25 @@ public final class BookingSearch {
     @Nullable
     Booking earliest(Job job, int alternative, Shape shape, long from) {
         Booking best = null;
-        for (PlanningSpace space : spaces.of(job)) {
-            Booking booking = earliest(job, alternative, shape, from, space);
-            best = booking != null && booking.beats(best) ? booking : best;
+        Shape own = OwnNodes.shape(cluster, job, shape);
+        for (Shape choice : choices(job, shape, walltime(job, alternative))) {
+            Claim least = choice.equals(own) ? Claim.onOwnNodes(choice.size()) : Claim.anywhere(choice.size());
+            for (PlanningSpace space : spaces.of(job)) {
+                Booking booking = earliest(job, alternative, choice, least, from, space);
+                best = booking != null && booking.beats(best) ? booking : best;
+            }
         }
         return best;
     }
 
     /** The limits and the timeline take turns at naming a later time, until they agree. */
-    private @Nullable Booking earliest(Job job, int alternative, Shape shape, long from, PlanningSpace space) {
+    private @Nullable Booking earliest(
+            Job job, int alternative, Shape shape, Claim atLeast, long from, PlanningSpace space) {
         long walltime = walltime(job, alternative);
         long latest = Math.min(job.deadline(), space.until()) - walltime;
         long start = Math.max(Math.max(from, now + 1), space.from());
         boolean limited = limits.appliesTo(job);
-        Amounts size = shape.size();
+        Claim size = atLeast;
         for (int round = 0; round < MOST_ROUNDS_WITH_LIMITS; round++) {
             start = limited ? limits.earliest(job, size, start, walltime) : start;
             FitFinder.TimedFit opening = space.finder(job).earliest(space.within(shape), walltime, start, latest);
@@ -193,7 +254,7 @@ public final class BookingSearch {
                 return allowed;
             }
             Booking least = shape.isElastic() ? instead(booking, shape.fixedAt(1)) : null;
-            size = (least == null ? booking : least).fit().amounts();
+            size = (least == null ? booking : least).claim();
         }
         return null;
     }

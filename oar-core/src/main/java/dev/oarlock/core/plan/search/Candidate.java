@@ -1,6 +1,7 @@
 package dev.oarlock.core.plan.search;
 
 import dev.oarlock.core.cluster.Amounts;
+import dev.oarlock.core.request.Request;
 import dev.oarlock.core.shape.Shape;
 import dev.oarlock.core.shape.Shapes;
 import dev.oarlock.core.workload.Cohort;
@@ -38,11 +39,17 @@ public final class Candidate {
 
     public static List<Shape> shapesOf(Job job, Shapes binder) {
         if (job.alternatives().size() == 1) {
-            return List.of(binder.of(job.alternatives().get(0).groups()));
+            return List.of(shapeOf(job, job.alternatives().get(0), binder));
         }
         return job.alternatives().stream()
-                .map(request -> binder.of(request.groups()))
+                .map(request -> shapeOf(job, request, binder))
                 .toList();
+    }
+
+    /** Without the nodes that other projects own, unless the job only borrows them, or runs inside another. */
+    public static Shape shapeOf(Job job, Request request, Shapes binder) {
+        Shape shape = binder.of(request.groups());
+        return job.bestEffort() || job.sharing().needsContainer() ? shape : shape.openTo(job.project());
     }
 
     public Cohort cohort() {

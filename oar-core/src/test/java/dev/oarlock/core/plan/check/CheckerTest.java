@@ -18,6 +18,7 @@ import dev.oarlock.core.workload.Queue;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.Reservation;
 import dev.oarlock.core.workload.Running;
+import dev.oarlock.core.workload.Scope;
 import dev.oarlock.core.workload.Sharing;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
@@ -105,7 +106,7 @@ class CheckerTest {
         }
 
         Scene quota(long jobs, long cores, long gpus, long gpuHours) {
-            workload.setQuotas(List.of(new Quota(7, Quota.EACH, Quota.ALL, Quota.ALL, jobs, cores, gpus, gpuHours)));
+            workload.setQuotas(List.of(new Quota(7, Scope.EACH, Scope.ALL, Scope.ALL, jobs, cores, gpus, gpuHours)));
             return this;
         }
 

@@ -46,4 +46,17 @@ record EndedRun(
     boolean nested() {
         return parentJobId != null;
     }
+
+    EndedRun chargedTo(String project) {
+        return new EndedRun(
+                jobId,
+                runUuid,
+                new Payer(payer.userName, project, payer.queueName),
+                wantedFrom,
+                start,
+                stop,
+                walltime,
+                held,
+                parentJobId);
+    }
 }

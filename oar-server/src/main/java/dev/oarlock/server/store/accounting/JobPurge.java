@@ -30,7 +30,8 @@ public final class JobPurge {
     /** Returns how many jobs went. It works in small transactions, so that the controller never waits long. */
     public long before(long time) {
         return database.jdbi().withHandle(handle -> {
-            long counted = handle.select("SELECT LEAST(held_through, measured_through) FROM accounting_mark")
+            long counted = handle.select(
+                            "SELECT LEAST(held_through, measured_through, models_through) FROM accounting_mark")
                     .mapTo(Long.class)
                     .one();
             List<Long> arrays =

@@ -1,17 +1,22 @@
 package dev.oarlock.server.store.accounting;
 
+import dev.oarlock.core.text.Spelling;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.Event;
+import dev.oarlock.server.state.State;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.RecordTable;
 import dev.oarlock.server.store.UsageTables;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -24,11 +29,13 @@ public final class RollUp {
 
     private final Database database;
     private final ZoneId zone;
+    private final Supplier<State> state;
 
     /** One transaction's work: how many jobs it added, and whether more may be left. */
     public record Instalment(int jobs, boolean more) {}
 
-    public RollUp(Database database, ZoneId zone) {
+    public RollUp(Database database, ZoneId zone, Supplier<State> state) {
+        this.state = state;
         this.database = database;
         this.zone = zone;
     }
@@ -36,15 +43,51 @@ public final class RollUp {
     public Instalment addHeld() {
         return advance("held_through", Long.MAX_VALUE, (handle, ended) -> {
             UsageAdditions additions = new UsageAdditions(zone);
-            for (List<EndedRun> runs : EndedRun.ofJobs(handle, ended.jobs())) {
+            for (List<EndedRun> runs : runsOf(handle, ended.jobs())) {
                 List<EndedRun> fresh = ended.notYetCounted(handle, runs);
                 if (fresh.contains(runs.get(0))) {
                     additions.started(runs.get(0));
                 }
                 fresh.forEach(additions::held);
             }
-            return additions;
+            additions.write(handle);
         });
+    }
+
+    public Instalment addModels() {
+        return advance(
+                "models_through",
+                Long.MAX_VALUE,
+                (handle, ended) -> ModelTotals.add(
+                        handle,
+                        runsOf(handle, ended.jobs()).stream()
+                                .flatMap(runs -> ended.notYetCounted(handle, runs).stream())
+                                .toList(),
+                        state.get().nodes(),
+                        zone));
+    }
+
+    /** A project has one spelling in the totals: the one that they have, or else the site's, or else its first job's. */
+    private List<List<EndedRun>> runsOf(Handle handle, Set<Long> jobs) {
+        if (jobs.isEmpty()) {
+            return List.of();
+        }
+        Map<String, String> spellings = new HashMap<>();
+        Stream.concat(
+                        handle
+                                .select("SELECT DISTINCT project FROM usage_total WHERE whole_month = TRUE")
+                                .mapTo(String.class)
+                                .list()
+                                .stream(),
+                        state.get().rules().access().projects().keySet().stream())
+                .forEach(name -> spellings.putIfAbsent(Spelling.key(name), name));
+        return EndedRun.ofJobs(handle, jobs).stream()
+                .map(runs -> runs.stream()
+                        .map(run -> run.chargedTo(spellings.computeIfAbsent(
+                                Spelling.key(run.payer().project()),
+                                key -> run.payer().project().strip())))
+                        .toList())
+                .toList();
     }
 
     /** For the jobs that had ended by a time. */
@@ -53,16 +96,16 @@ public final class RollUp {
             Map<Long, List<UsageTables.RunUsageRow>> measured =
                     UsageTables.TOTALS.byId(handle, "job_id", ended.jobs(), "job_id");
             UsageAdditions additions = new UsageAdditions(zone);
-            EndedRun.ofJobs(handle, measured.keySet()).stream()
+            runsOf(handle, measured.keySet()).stream()
                     .flatMap(runs -> ended.notYetCounted(handle, runs).stream())
                     .forEach(run -> measured.getOrDefault(run.jobId(), List.of()).stream()
                             .filter(row -> row.runUuid().equals(run.runUuid()))
                             .forEach(row -> additions.measured(run, row)));
-            return additions;
+            additions.write(handle);
         });
     }
 
-    private Instalment advance(String mark, long until, BiFunction<Handle, EndedJobs, UsageAdditions> work) {
+    private Instalment advance(String mark, long until, BiConsumer<Handle, EndedJobs> work) {
         return database.writeAndGet(handle -> {
             long from = handle.select("SELECT " + mark + " FROM accounting_mark")
                     .mapTo(Long.class)
@@ -86,11 +129,9 @@ public final class RollUp {
                 return new Instalment(0, true);
             }
             Set<Long> jobs = endedIn(events);
-            work.apply(
-                            handle,
-                            new EndedJobs(
-                                    jobs, from, events.get(events.size() - 1).id()))
-                    .write(handle);
+            work.accept(
+                    handle,
+                    new EndedJobs(jobs, from, events.get(events.size() - 1).id()));
             return new Instalment(jobs.size(), events.size() == EVENTS_AT_ONCE);
         });
     }

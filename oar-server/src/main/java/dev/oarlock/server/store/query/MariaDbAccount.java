@@ -1,11 +1,13 @@
 package dev.oarlock.server.store.query;
 
+import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.config.AccountingSettings;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.wire.link.Secrets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLSyntaxErrorException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +41,47 @@ final class MariaDbAccount implements ReadOnlyAccount {
 
     @Override
     public Connection connect(Caller caller, String query) throws SQLException {
+        Connection connection = connect(caller);
+        try {
+            if (!caller.administrator() && readsCommands(connection)) {
+                throw Refusal.forbidden(
+                        "the account in query_user can read other users' commands; an administrator must run what \"oarsql --grants\" prints");
+            }
+            introduce(
+                    caller, connection.unwrap(org.mariadb.jdbc.Connection.class).getThreadId());
+            return connection;
+        } catch (SQLException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private boolean readsCommands(Connection connection) throws SQLException {
+        if (settings.queryUser().isEmpty()) {
+            return false;
+        }
+        try (Statement statement = connection.createStatement()) {
+            return statement.execute("SELECT command FROM spec LIMIT 0");
+        } catch (SQLSyntaxErrorException denied) {
+            return false;
+        }
+    }
+
+    /** Tells the view {@code jobs} whose arguments this connection may see. */
+    private synchronized void introduce(Caller caller, long connection) {
+        database.write(handle -> {
+            handle.execute(
+                    "DELETE FROM query_reader WHERE expires_at <= UNIX_TIMESTAMP() OR connection_id = ?", connection);
+            handle.execute(
+                    "INSERT INTO query_reader VALUES (?, ?, ?, UNIX_TIMESTAMP() + ?)",
+                    connection,
+                    caller.user(),
+                    caller.administrator(),
+                    settings.querySeconds() + 2);
+        });
+    }
+
+    private Connection connect(Caller caller) throws SQLException {
         Configuration own = Configuration.parse(database.address()).toBuilder()
                 .allowLocalInfile(false)
                 .allowMultiQueries(false)
@@ -54,6 +97,7 @@ final class MariaDbAccount implements ReadOnlyAccount {
         return open(
                 own,
                 ReadableTables.of(database).hidden().stream()
+                        .filter(table -> !table.equals("query_reader"))
                         .map(table -> "CREATE TEMPORARY TABLE " + ReadableTables.quoted(table) + " (is_private INT)")
                         .toList());
     }
@@ -97,7 +141,7 @@ final class MariaDbAccount implements ReadOnlyAccount {
         String account = ReadableTables.quoted(user) + "@" + ReadableTables.quoted(host);
         try (Statement statement = handle.getConnection().createStatement()) {
             statement.execute("CREATE OR REPLACE USER " + account + " IDENTIFIED BY '" + password + "'");
-            for (String grant : schema.grants(account)) {
+            for (String grant : schema.publicGrants(database, account)) {
                 statement.execute(grant);
             }
             return Optional.of(user);

@@ -61,7 +61,9 @@ public final class ReadOnlySql {
         }
         int at = typed.lastIndexOf('@');
         return ReadableTables.of(database)
-                .grants(ReadableTables.quoted(at < 0 ? typed : typed.substring(0, at)) + "@"
-                        + ReadableTables.quoted(at < 0 ? "%" : typed.substring(at + 1)));
+                .publicGrants(
+                        database,
+                        ReadableTables.quoted(at < 0 ? typed : typed.substring(0, at)) + "@"
+                                + ReadableTables.quoted(at < 0 ? "%" : typed.substring(at + 1)));
     }
 }
