@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OarsimTest {
     @TempDir
@@ -117,6 +118,23 @@ class OarsimTest {
         assertThat(results.get(1).get("total_wait").asLong()
                         < results.get(0).get("total_wait").asLong())
                 .isEqualTo(helps);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "budgets: [{gpu_hours: 1}]",
+                "quotas: [{gpus: 8}]",
+                "{projects: {lab: {users: nobody}}, nodes: {node1: {owned_by: lab}}}"
+            })
+    void aSiteFileIsTriedBesideThePresent(String site, @TempDir Path own) throws IOException {
+        JsonNode results = Oarsim.run(
+                        "compare --json --site", Files.writeString(own.resolve("site.yaml"), site), "--trace", gpuJobs)
+                .json()
+                .get("results");
+        assertThat(results.get(1).get("jobs")).isEqualTo(results.get(0).get("jobs"));
+        assertThat(results.get(1).get("total_wait").asLong())
+                .isGreaterThan(results.get(0).get("total_wait").asLong());
     }
 
     @Test

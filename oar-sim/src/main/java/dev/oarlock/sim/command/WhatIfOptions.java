@@ -5,13 +5,18 @@ import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Queue;
 import dev.oarlock.sim.experiment.ClusterResizer;
 import dev.oarlock.sim.experiment.ReplayInput;
+import dev.oarlock.sim.experiment.SiteTrial;
 import dev.oarlock.sim.experiment.WhatIf;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that change the cluster, the load or a queue before a replay. */
@@ -41,7 +46,13 @@ final class WhatIfOptions {
             description = "What if one queue had this POLICY[:PLACEMENT][@PRIORITY].")
     private List<String> queues = new ArrayList<>();
 
-    WhatIf on(ReplayInput input, Policies policies) {
+    @Option(
+            names = "--site",
+            paramLabel = "FILE",
+            description = "What if this site file were applied. Its admission rules are not tried.")
+    private @Nullable Path site;
+
+    WhatIf on(ReplayInput input, Policies policies) throws IOException {
         checkLoad(load);
         ClusterResizer cluster = new ClusterResizer(input.setup().nodes(), input.coresPerNode());
         addGpus.forEach(cluster::addGpus);
@@ -52,6 +63,7 @@ final class WhatIfOptions {
             changes.add("load x" + BigDecimal.valueOf(load).stripTrailingZeros().toPlainString());
         }
         changes.addAll(queues);
+        Optional.ofNullable(site).ifPresent(file -> changes.add(String.valueOf(file.getFileName())));
         Set<String> known = Stream.concat(
                         input.setup().queues().stream().map(Queue::name),
                         input.jobs().stream().map(job -> job.job().queue()))
@@ -62,7 +74,10 @@ final class WhatIfOptions {
                 load,
                 queues.stream()
                         .map(typed -> WhatIf.QueueChange.parse(typed, known, policies))
-                        .toList());
+                        .toList(),
+                site == null
+                        ? Optional.empty()
+                        : Optional.of(SiteTrial.read(site, input.setup().withNodes(cluster.nodes()), policies)));
     }
 
     static void checkLoad(double load) {

@@ -14,19 +14,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A hypothetical change to the nodes, the arrival rate or the queues, whose effect a replay shows.
+ * A hypothetical change to the nodes, the arrival rate, the queues or the site file, whose effect a replay shows.
  *
  * @param changes in a few words each; empty if nothing changes
  * @param nodes the cluster after it
  * @param load how many times as fast the jobs arrive
  */
-public record WhatIf(List<String> changes, List<Hardware> nodes, double load, List<QueueChange> queues) {
+public record WhatIf(
+        List<String> changes, List<Hardware> nodes, double load, List<QueueChange> queues, Optional<SiteTrial> site) {
     /** A queue's new policy, and perhaps a new priority. */
     public record QueueChange(String queue, PolicyChoice choice, OptionalInt priority) {
         private static final Pattern TYPED = Pattern.compile("([^=]+)=([^@]+)(?:@(-?\\d{1,9}))?");
@@ -86,14 +88,16 @@ public record WhatIf(List<String> changes, List<Hardware> nodes, double load, Li
     }
 
     public ReplayVariant applyTo(ReplayVariant unchanged) {
-        Setup setup = unchanged.setup().withNodes(nodes);
+        Setup resized = unchanged.setup().withNodes(nodes);
+        Setup setup = site.map(trial -> trial.applyTo(resized)).orElse(resized);
         for (QueueChange change : queues) {
             setup = change.applyTo(setup);
         }
         return unchanged
                 .withChange(String.join(", ", changes))
                 .withSetup(setup)
-                .withJobs(scaled(unchanged.jobs(), load));
+                .withJobs(scaled(
+                        site.map(trial -> trial.applyTo(unchanged.jobs())).orElse(unchanged.jobs()), load));
     }
 
     /** The same jobs, arriving so many times as fast. */
