@@ -10,7 +10,6 @@ import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.view.JobView;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,16 +34,16 @@ class JobSearchTest {
                     Map.entry("NOT user = ann", List.of(2L)),
                     Map.entry("exit_code IS NULL AND job_id > 2.5 AND job_id < 99999999999999999999", List.of(3L)),
                     Map.entry("command LIKE '" + "%a".repeat(40) + "%b'", List.of()));
-            expected.forEach((condition, ids) -> assertThat(rig.service().jobs().where(condition, ZoneOffset.UTC, true))
+            expected.forEach((condition, ids) -> assertThat(rig.service().jobs().where(condition, Rig.ADMIN, true))
                     .as(condition)
                     .extracting(JobView::id)
                     .isEqualTo(ids));
-            assertThat(rig.service().jobs().where("job_user = 'ann'", ZoneOffset.UTC, false))
+            assertThat(rig.service().jobs().where("job_user = 'ann'", Rig.ADMIN, false))
                     .extracting(JobView::id)
                     .containsExactly(3L);
-            assertThatThrownBy(() -> rig.service().jobs().where("stat = 'Hold'", ZoneOffset.UTC, true))
+            assertThatThrownBy(() -> rig.service().jobs().where("stat = 'Hold'", Rig.ADMIN, true))
                     .hasMessageContaining("did you mean state");
-            assertThatThrownBy(() -> rig.service().jobs().where(" ", ZoneOffset.UTC, false))
+            assertThatThrownBy(() -> rig.service().jobs().where(" ", Rig.ADMIN, false))
                     .hasMessageContaining("empty");
         }
     }
