@@ -32,7 +32,7 @@ CREATE TABLE budget (
     renewal VARCHAR(16),
     first_day VARCHAR(16),
     last_day VARCHAR(16),
-    lends BOOLEAN NOT NULL
+    demotes BOOLEAN NOT NULL
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_nopad_bin;
 
 -- What ended jobs have taken from a budget in its latest period, in weighted thousandths of a GPU-second.

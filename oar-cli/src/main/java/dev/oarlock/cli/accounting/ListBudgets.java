@@ -39,7 +39,7 @@ public final class ListBudgets extends ServerCommand {
                                         hours(balance.used()),
                                         hours(balance.held()),
                                         hours(balance.left()),
-                                        balance.budget().lends() ? "best effort" : "wait",
+                                        balance.budget().demotes() ? "best effort" : "wait",
                                         LocalDate.ofInstant(
                                                 Instant.ofEpochSecond(
                                                         balance.period().end() - 1),

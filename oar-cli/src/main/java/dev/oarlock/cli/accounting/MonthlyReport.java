@@ -7,7 +7,7 @@ import dev.oarlock.cli.output.Listing;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
-import dev.oarlock.core.workload.Ledger;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.server.accounting.Accounting;
 import dev.oarlock.server.results.GpuDay;
 import dev.oarlock.server.results.UsageTotal;
@@ -110,11 +110,11 @@ public final class MonthlyReport extends ServerCommand {
                                 .stream()
                                 .map(model -> List.<Object>of(
                                         model.getKey(),
-                                        ListBudgets.hours(model.getValue() / Ledger.UNITS_PER_GPU_HOUR)))
+                                        ListBudgets.hours(model.getValue() / Balances.UNITS_PER_GPU_HOUR)))
                                 .toList());
             case "budgets" ->
                 new ReportTable(
-                        "Today's budgets, as they stood at the month's end",
+                        "Use of today's budgets, up to the month's last day",
                         "for",
                         List.of("budget", "weighted_gpu_hours", "left"),
                         service()

@@ -33,7 +33,10 @@ public final class ListQueues extends ServerCommand {
                                 queue.policy(),
                                 queue.placement() == null ? "-" : queue.placement(),
                                 queue.maxWalltime() == null ? "-" : Walltime.text(queue.maxWalltime()),
-                                queue.enabled() ? "enabled" : "disabled",
+                                (queue.enabled() ? "enabled" : "disabled")
+                                        + (queue.members().isEveryone()
+                                                ? ""
+                                                : ", for " + queue.members().text()),
                                 queue.running(),
                                 queue.waiting())),
                 "there are no queues");

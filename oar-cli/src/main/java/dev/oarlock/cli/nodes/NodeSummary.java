@@ -2,6 +2,7 @@ package dev.oarlock.cli.nodes;
 
 import dev.oarlock.cli.usage.NodeLoadText;
 import dev.oarlock.core.cluster.Hardware;
+import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.server.view.GpuCounts;
 import dev.oarlock.server.view.NodeView;
@@ -55,6 +56,12 @@ final class NodeSummary {
                         : GpuCounts.of(node.free(Pool.Kind.GPU)) + "/"
                                 + hardware.gpus().size(),
                 node.load().map(NodeLoadText::brief).orElse("-"),
-                Stream.concat(models, node.troubles()).collect(Collectors.joining("; ")));
+                Stream.of(
+                                models,
+                                Stream.ofNullable(node.properties().get(Node.OWNED_BY))
+                                        .map("owned by "::concat),
+                                node.troubles())
+                        .flatMap(notes -> notes)
+                        .collect(Collectors.joining("; ")));
     }
 }

@@ -131,7 +131,10 @@ record JobListing(SchedulerService service, Session session, Export export, Zone
         return Printable.line(job.outcome()
                 .map(end -> "It ended at " + Dates.text(end.time(), zone) + ": " + end.summary() + ".")
                 .orElseGet(() -> "It started at " + Dates.text(Objects.requireNonNull(job.startTime()), zone) + " on "
-                        + String.join(", ", job.hostNames()) + "."));
+                        + String.join(", ", job.hostNames()) + "."
+                        + (job.isDemoted()
+                                ? " It runs as best effort, since its budget did not cover it, and goes back to the queue if it is preempted."
+                                : "")));
     }
 
     private Caller reader() {

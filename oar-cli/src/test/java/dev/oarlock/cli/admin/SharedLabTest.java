@@ -88,12 +88,12 @@ exec /usr/bin/id "$@"
     }
 
     private static void budgetsBind(Shell speech, Shell student) {
-        long paid = speech.occupy("-l gpu=1,walltime=2h");
+        long paid = speech.occupy("-l gpu=1,walltime=0:20");
         long borrowing = speech.occupy("-l gpu=1,walltime=2h");
         assertThat(speech.job(borrowing).get("reason").asText()).contains("best effort");
         assertThat(speech.ok("oar budget")).contains("project speech", "1 GPU-hour a month", "best effort");
-        long running = student.occupy("-l gpu=0.5,walltime=4h");
-        long waiting = student.submit("-l gpu=0.5 true");
+        long running = student.occupy("-l gpu=0.5,walltime=2h");
+        long waiting = student.submit("-l gpu=0.5,walltime=1h true");
         assertThat(student.ok("oarstat --why " + waiting)).contains("budget of user nobody", "so it waits");
         student.ok("oardel " + running);
         student.reaches(waiting, "Terminated");
@@ -104,7 +104,7 @@ exec /usr/bin/id "$@"
         assertThat(speech.refused("oarsub -p upstairs -l gpu=1 true")).contains("another project owns");
         long borrower = speech.occupy("-t besteffort -p upstairs -l gpu=1");
         long own = vision.occupy("-l gpu=4");
-        long beyond = vision.occupy("-l gpu=1");
+        long beyond = vision.occupy("-l gpu=1,walltime=0:20");
         assertThat(vision.job(own).get("assigned_network_address").get(0).asText())
                 .isEqualTo("node4");
         assertThat(speech.reaches(borrower, "Error").get("reason").asText()).containsIgnoringCase("preempted");

@@ -6,7 +6,7 @@ import dev.oarlock.core.text.Spelling;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -47,17 +47,25 @@ public record Access(Map<String, Members> projects, Map<String, String> defaultP
 
     /** Refuses a name that the site does not list, if it lists any. */
     public void requireProject(String name) {
-        if (!projects.isEmpty() && !projects.containsKey(name) && !Spelling.same(name, NO_PROJECT)) {
-            throw refusal(
-                    "there is no project " + Excerpt.of(name) + "; " + Spelling.hint(name.strip(), projects.keySet()));
-        }
+        unknownProject(name).ifPresent(problem -> {
+            throw refusal(problem);
+        });
+    }
+
+    public Optional<String> unknownProject(String name) {
+        return projects.isEmpty() || projects.containsKey(name) || Spelling.same(name, NO_PROJECT)
+                ? Optional.empty()
+                : Optional.of("there is no project " + Excerpt.of(name) + "; "
+                        + Spelling.hint(name.strip(), projects.keySet()));
     }
 
     /** Refuses a project that is not listed, since anyone could then submit under its name. */
     public void requireOwner(String project) {
         if (!projects.containsKey(project)) {
-            throw refusal("only a project that the site file lists can own a node, and " + Excerpt.of(project)
-                    + " is none; " + Spelling.hint(project, projects.keySet()));
+            throw refusal("only a listed project can own a node; "
+                    + (projects.isEmpty()
+                            ? "list " + Excerpt.of(project) + " under projects, with its members"
+                            : Spelling.hint(project, projects.keySet())));
         }
     }
 
@@ -76,10 +84,7 @@ public record Access(Map<String, Members> projects, Map<String, String> defaultP
         Members allowed = queues.getOrDefault(queue, Members.EVERYONE);
         if (!allowed.include(user, groups)) {
             throw refusal("the queue " + queue + " is only for "
-                    + Stream.concat(
-                                    allowed.users().stream(),
-                                    allowed.groups().stream().map("the group "::concat))
-                            .collect(Collectors.joining(", "))
+                    + allowed.text()
                     + "; use another, which \"oar queues\" lists");
         }
     }

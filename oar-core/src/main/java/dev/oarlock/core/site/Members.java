@@ -2,6 +2,8 @@ package dev.oarlock.core.site;
 
 import dev.oarlock.core.text.Spelling;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Who may use a project or a queue: some users and the members of some Unix groups or, with neither, everyone. */
 public record Members(List<String> users, List<String> groups) {
@@ -14,6 +16,13 @@ public record Members(List<String> users, List<String> groups) {
 
     public boolean isEveryone() {
         return equals(EVERYONE);
+    }
+
+    public String text() {
+        return isEveryone()
+                ? "everyone"
+                : Stream.concat(users.stream(), groups.stream().map("the group "::concat))
+                        .collect(Collectors.joining(", "));
     }
 
     public boolean include(String user, List<String> ownGroups) {

@@ -5,6 +5,7 @@ import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.site.SiteFile.Named;
 import dev.oarlock.core.slurm.HostList;
+import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
 import dev.oarlock.core.workload.Budget;
 import dev.oarlock.core.workload.Quota;
@@ -147,7 +148,15 @@ public final class SiteFileReader {
     }
 
     private static Members members(YamlValue.Fields fields) {
-        return new Members(fields.words("users", SiteValues::name), fields.words("groups", SiteValues::name));
+        Members members =
+                new Members(fields.words("users", SiteValues::name), fields.words("groups", SiteValues::name));
+        fields.require(
+                Stream.of("users", "groups").noneMatch(fields::has)
+                        || Stream.of("users", "groups")
+                                .flatMap(key -> fields.get(key).stream())
+                                .anyMatch(list -> !list.isEmptyList()),
+                "with no members it would be for everyone; leave out users and groups to mean that, or name an administrator");
+        return members;
     }
 
     private static Scope scope(YamlValue.Fields fields, String... kinds) {
@@ -245,7 +254,15 @@ public final class SiteFileReader {
 
     private void checkNames(SiteFile site) {
         Access access = site.access();
-        site.defaultProjects().forEach(entry -> remarks.check(entry, () -> access.requireProject(entry.value())));
+        site.defaultProjects()
+                .forEach(entry -> remarks.check(entry, () -> {
+                    access.requireProject(entry.value());
+                    Members members = access.projects().getOrDefault(entry.value(), Members.EVERYONE);
+                    if (members.groups().isEmpty() && !members.include(entry.name(), List.of())) {
+                        throw Refusal.malformed(
+                                entry.name() + " is not a member of " + entry.value() + "; add them to its users");
+                    }
+                }));
         site.quotas().forEach(quota -> {
             remarks.check(quota, () -> Scope.nameIn(quota.project()).ifPresent(access::requireProject));
             remarks.check(quota, () -> Scope.nameIn(quota.queue()).ifPresent(site::queueCalled));

@@ -238,7 +238,7 @@ public final class SiteFileText {
                 "until",
                 budget.lastDay(),
                 "over",
-                budget.lends() ? "besteffort" : "wait"));
+                budget.demotes() ? "besteffort" : "wait"));
         return new Item(key, fields);
     }
 

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 /** The mistakes and the doubtful entries of one site file, by line, so that all can be named at once. */
 public final class SiteRemarks {
     private static final int MOST_SHOWN = 100;
-    private static final int NO_LINE = Integer.MAX_VALUE;
+    static final int NO_LINE = Integer.MAX_VALUE;
 
     private final String file;
     private final IdentityHashMap<Object, Integer> lines = new IdentityHashMap<>();

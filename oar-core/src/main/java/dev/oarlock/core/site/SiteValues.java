@@ -24,7 +24,7 @@ final class SiteValues {
 
     static int whole(String text) {
         if (!text.matches("-?\\d{1,9}")) {
-            throw Refusal.malformed(Excerpt.of(text) + " is not a whole number of up to 9 digits");
+            throw Refusal.malformed(Excerpt.of(text) + " is not a whole number; write one such as 2");
         }
         return Integer.parseInt(text);
     }

@@ -4,6 +4,7 @@ import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.Spelling;
 import java.io.ByteArrayInputStream;
+import java.nio.charset.CharacterCodingException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.composer.ComposerException;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -39,10 +41,18 @@ record YamlValue(Node node, SiteRemarks remarks) {
         } catch (MarkedYAMLException broken) {
             remarks.mistake(
                     broken.getProblemMark().getLine() + 1,
-                    "this is not YAML: " + broken.getProblem()
-                            + "; indent with spaces, and quote a text that has any of : # , [ { @");
+                    broken instanceof ComposerException && broken.getProblem().contains("another document")
+                            ? "a second document begins here; take out the ---"
+                            : "this is not YAML: " + broken.getProblem()
+                                    + "; indent with spaces, and quote a text that has any of : # , [ { @");
         } catch (YAMLException broken) {
-            remarks.mistake(1, "this cannot be read (" + broken.getMessage() + "); save it as plain UTF-8 text");
+            remarks.mistake(
+                    SiteRemarks.NO_LINE,
+                    "this cannot be read ("
+                            + (broken.getCause() instanceof CharacterCodingException
+                                    ? "it is in another encoding"
+                                    : broken.getMessage())
+                            + "); save it as plain UTF-8 text");
         }
         remarks.refuseIfMistaken();
         return new YamlValue(Objects.requireNonNull(root), remarks);
@@ -69,6 +79,10 @@ record YamlValue(Node node, SiteRemarks remarks) {
             }
             return parse.apply(text);
         });
+    }
+
+    boolean isEmptyList() {
+        return node instanceof SequenceNode list && list.getValue().isEmpty();
     }
 
     List<YamlValue> items() {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param user a selector of a {@link Scope}, like the project
  * @param per null for one period, from the first day to the last
  * @param firstDay as {@code 2031-03-07}, like the last
- * @param lends whether jobs run as best effort once it is used up. If not, they wait
+ * @param demotes whether jobs run as best effort once it is used up. If not, they wait
  */
 @RecordBuilder
 public record Budget(
@@ -30,7 +30,7 @@ public record Budget(
         @Nullable Renewal per,
         @Nullable String firstDay,
         @Nullable String lastDay,
-        boolean lends)
+        boolean demotes)
         implements BudgetBuilder.With {
     /** Weeks begin on Monday, and the others with the calendar's. */
     public enum Renewal {

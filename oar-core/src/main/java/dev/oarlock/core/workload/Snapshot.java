@@ -13,7 +13,7 @@ public record Snapshot(
         Holdings holdings,
         LongTree<Reservation> reservations,
         HashTree<Account, Usage> usage,
-        HashTree<Ledger.Purse, Ledger.Spent> spending,
+        HashTree<Balances.Key, Balances.Spent> spending,
         Hints hints) {
 
     public Cluster cluster() {

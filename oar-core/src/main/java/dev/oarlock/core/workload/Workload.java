@@ -17,7 +17,7 @@ public final class Workload {
     private Holdings holdings;
     private LongTree<Reservation> reservations;
     private HashTree<Account, Usage> usage;
-    private HashTree<Ledger.Purse, Ledger.Spent> spending;
+    private HashTree<Balances.Key, Balances.Spent> spending;
     private Hints hints;
 
     public Workload() {
@@ -82,7 +82,7 @@ public final class Workload {
 
     /** For a plan that plays the future: forgets a running job, and charges its account as the server would. */
     public void end(Running running, long now) {
-        Ledger.afterEnd(site, spending, running, now).forEach(this::setSpent);
+        Balances.afterEnd(site, spending, running, now).forEach(this::setSpent);
         remove(running.id());
         if (!running.job().bestEffort()) {
             Account account = running.job().account();
@@ -120,8 +120,8 @@ public final class Workload {
         usage = usage.with(account, decayed);
     }
 
-    public void setSpent(Ledger.Purse purse, Ledger.Spent spent) {
-        spending = spending.with(purse, spent);
+    public void setSpent(Balances.Key key, Balances.Spent spent) {
+        spending = spending.with(key, spent);
     }
 
     /** Costs O(nodes), and O(running jobs) if pools have come or gone. */

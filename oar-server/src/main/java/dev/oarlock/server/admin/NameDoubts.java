@@ -48,7 +48,7 @@ final class NameDoubts {
         return unknown("user", "passwd", name, seen);
     }
 
-    private Stream<String> aboutGroup(String name) {
+    Stream<String> aboutGroup(String name) {
         return unknown("Unix group", "group", name, List.of());
     }
 

@@ -15,14 +15,14 @@ import dev.oarlock.server.decision.Transaction;
 import dev.oarlock.server.results.GpuDay;
 import dev.oarlock.server.state.State;
 import dev.oarlock.wire.link.Background;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The whole site as one file. Its methods block, on the database and the directory service. */
 public final class SiteFiles {
@@ -85,7 +85,11 @@ public final class SiteFiles {
                 .decide(tx -> rewritten(tx, present, wanted, remarks))
                 .thenApplyAsync(
                         after -> {
-                            doubt(wanted, new NameDoubts(after), remarks);
+                            new SiteWarnings(wanted, new NameDoubts(after), remarks)
+                                    .note(LocalDate.ofInstant(
+                                            Instant.ofEpochSecond(
+                                                    changes.controller().now()),
+                                            accounting.zone()));
                             return new Plan(
                                     file,
                                     present,
@@ -109,24 +113,6 @@ public final class SiteFiles {
         }
         new SiteRewrite(tx, wanted, remarks, policies).run();
         remarks.refuseIfMistaken();
-    }
-
-    private static void doubt(SiteFile site, NameDoubts doubts, SiteRemarks remarks) {
-        BiConsumer<Object, Stream<String>> warn = (entry, texts) -> texts.forEach(text -> remarks.warn(entry, text));
-        site.queues().forEach(queue -> warn.accept(queue, doubts.about(queue.members())));
-        site.projects().forEach(project -> warn.accept(project, doubts.about(project.value())));
-        site.defaultProjects().forEach(entry -> warn.accept(entry, doubts.aboutUser(entry.name())));
-        site.quotas()
-                .forEach(quota -> warn.accept(
-                        quota,
-                        Stream.concat(
-                                doubts.about(quota.scope()),
-                                Stream.ofNullable(quota.gpuModel()).flatMap(doubts::aboutModel))));
-        site.budgets().forEach(budget -> warn.accept(budget, doubts.about(budget.scope())));
-        site.gpuWeights().forEach(weight -> warn.accept(weight, doubts.aboutModel(weight.name())));
-        site.shares().stream()
-                .filter(share -> share.kind().equals("user"))
-                .forEach(share -> warn.accept(share, doubts.aboutUser(share.name())));
     }
 
     /** One transaction, with an audit row for each change. A new budget is charged with what its period has seen so far. */

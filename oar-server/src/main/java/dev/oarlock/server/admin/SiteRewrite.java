@@ -1,5 +1,6 @@
 package dev.oarlock.server.admin;
 
+import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.policy.Policies;
 import dev.oarlock.core.site.Members;
@@ -29,6 +30,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -71,7 +73,14 @@ record SiteRewrite(Transaction tx, SiteFile site, SiteRemarks remarks, Policies 
     }
 
     private static SiteFile.RuleEntry entry(AdmissionRule rule) {
-        return new SiteFile.RuleEntry(rule.condition(), rule.action(), rule.message(), rule.priority(), rule.enabled());
+        return new SiteFile.RuleEntry(
+                rule.condition() == null
+                        ? null
+                        : Filter.stored(rule.condition()).text(),
+                rule.action(),
+                rule.message(),
+                rule.priority(),
+                rule.enabled());
     }
 
     void run() {
@@ -215,7 +224,7 @@ record SiteRewrite(Transaction tx, SiteFile site, SiteRemarks remarks, Policies 
     private void budgets() {
         Entitlements old = rules().entitlements();
         Function<Budget, Budget> charged =
-                budget -> budget.withId(0).withGpuHours(0).withLends(false);
+                budget -> budget.withId(0).withGpuHours(0).withDemotes(false);
         boolean same = site.entitlements(old, List.of()).gpuWeights().equals(old.gpuWeights())
                 && site.budgets().stream()
                         .map(charged)
@@ -245,8 +254,11 @@ record SiteRewrite(Transaction tx, SiteFile site, SiteRemarks remarks, Policies 
                 Admission.doubtAbout(rule, context).ifPresent(doubt -> remarks.warn(entry, doubt));
                 long after = lastIds.getOrDefault(rule.priority(), 0L);
                 long id = old.stream()
-                        .filter(was ->
-                                was.text().equals(rule.text()) && was.priority() == rule.priority() && was.id() > after)
+                        .filter(was -> Objects.equals(
+                                        entry(was).condition(), entry(rule).condition())
+                                && was.action().equals(rule.action())
+                                && was.priority() == rule.priority()
+                                && was.id() > after)
                         .map(AdmissionRule::id)
                         .findFirst()
                         .orElseGet(this::nextId);

@@ -3,7 +3,7 @@ package dev.oarlock.server.decision;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.workload.Account;
-import dev.oarlock.core.workload.Ledger;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.request.JobProgram;
 import dev.oarlock.server.state.Ending;
@@ -143,7 +143,8 @@ public final class JobFinisher {
         }
         if (!tx.state().rules().entitlements().budgets().isEmpty()
                 && tx.nodes().amountsOf(job.requireRun()).gpuThousandths() > 0) {
-            Ledger.afterEnd(tx.context().snapshot().site(), tx.state().spending(), PlannerInput.running(job), tx.now())
+            Balances.afterEnd(
+                            tx.context().snapshot().site(), tx.state().spending(), PlannerInput.running(job), tx.now())
                     .forEach(tx::put);
         }
         Account account = new Account(job.user(), job.spec().project());

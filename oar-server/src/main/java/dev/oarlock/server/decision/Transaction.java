@@ -4,7 +4,7 @@ import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.workload.Account;
-import dev.oarlock.core.workload.Ledger;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.config.Settings;
 import dev.oarlock.server.state.ArrayTask;
@@ -183,9 +183,9 @@ public final class Transaction {
         state = state.with(account, usage);
     }
 
-    public void put(Ledger.Purse purse, Ledger.Spent spent) {
-        rows.add(purse, spent);
-        state = state.withSpending(state.spending().with(purse, spent));
+    public void put(Balances.Key key, Balances.Spent spent) {
+        rows.add(key, spent);
+        state = state.withSpending(state.spending().with(key, spent));
     }
 
     public void event(NodeRow node, String type, String description) {

@@ -5,13 +5,18 @@ import java.util.regex.Pattern;
 
 /**
  * What other users see of a command: its program, since arguments and assignments often hold keys. The view {@code jobs}
- * does the same in SQL.
+ * has a stricter form of this in SQL, which shows nothing of a command with quotes.
  */
 public final class PublicCommand {
-    private static final String PLAIN = "[\\w./:,@+=-]";
-    private static final Pattern PROGRAM = Pattern.compile(
-            "\\s*+(?:[A-Za-z_]\\w*+=(?:" + PLAIN
-                    + "++|'[^']*+'|\"[^\"\\\\$`]*+\")*+ ++)*+(?:([\\p{L}\\d_./~+-]++)|'((?:[\\p{L}\\d_./~+-]++| (?!-))++)')(?=[\\s;]|$)");
+    private static final String VALUE = "(?:[\\w./:,@+=-]++|'[^']*+'|\"[^\"\\\\$`]*+\")*+";
+    private static final String ASSIGNMENTS = "(?:[A-Za-z_]\\w*+=" + VALUE + " ++)*+";
+    private static final String PATH = "[\\p{L}\\d_./~+-]++";
+
+    /** A blank that is followed by a dash looks like an option, and so is no part of a path. */
+    private static final String QUOTED_PATH = "'((?:" + PATH + "| (?!-))++)'";
+
+    private static final Pattern PROGRAM =
+            Pattern.compile("\\s*+" + ASSIGNMENTS + "(?:(" + PATH + ")|" + QUOTED_PATH + ")(?=[\\s;]|$)");
 
     private PublicCommand() {}
 

@@ -1,8 +1,8 @@
 package dev.oarlock.server.results;
 
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Budget;
 import dev.oarlock.core.workload.Entitlements;
-import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Tally;
 import java.util.HashMap;
 import java.util.List;
@@ -22,10 +22,10 @@ public record GpuDay(
         String windowName,
         long gpuMilliseconds,
         long budgetedGpuMilliseconds) {
-    /** What the days of its period at a time come to, for each purse of a budget. */
-    public static Map<Ledger.Purse, Ledger.Spent> spending(
+    /** What the days of its period at a time come to, for each key of a budget. */
+    public static Map<Balances.Key, Balances.Spent> spending(
             List<GpuDay> days, Entitlements site, Budget budget, long time) {
-        Map<Ledger.Purse, Ledger.Spent> spending = new HashMap<>();
+        Map<Balances.Key, Balances.Spent> spending = new HashMap<>();
         budget.periodAt(time, site.zone()).ifPresent(period -> {
             for (GpuDay day : days) {
                 Tally.Owner owner = new Tally.Owner(day.userName, day.project, day.queueName, false);
@@ -34,11 +34,11 @@ public record GpuDay(
                         && day.budgetedGpuMilliseconds > 0
                         && site.budgetsOf(owner, time).contains(budget)) {
                     spending.merge(
-                            Ledger.Purse.of(budget, owner),
-                            new Ledger.Spent(
+                            Balances.Key.of(budget, owner),
+                            new Balances.Spent(
                                     period.start(),
                                     Math.round(site.weightOf(day.gpuModel) * day.budgetedGpuMilliseconds)),
-                            (one, other) -> new Ledger.Spent(period.start(), one.amount() + other.amount()));
+                            (one, other) -> new Balances.Spent(period.start(), one.amount() + other.amount()));
                 }
             }
         });

@@ -1,9 +1,11 @@
 package dev.oarlock.server.service;
 
+import dev.oarlock.core.workload.Account;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Budget;
 import dev.oarlock.core.workload.Entitlements;
-import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Scope;
+import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Tally;
 import dev.oarlock.server.accounting.Accounting;
 import dev.oarlock.server.admission.Memberships;
@@ -37,34 +39,50 @@ public final class Budgets {
     }
 
     /** Those that this user's jobs would pay into, in any project that is open to them. */
-    public List<Ledger.Balance> of(String user) {
-        return of(user, ledger());
+    public List<Balances.Balance> of(String user) {
+        return of(user, balances());
     }
 
-    private List<Ledger.Balance> of(String user, Ledger ledger) {
+    private List<Balances.Balance> of(String user, Balances balances) {
         Rules rules = controller.committed().state().rules();
         List<String> groups = memberships
                 .ofAll(rules.namesGroups() ? List.of(user) : List.of())
                 .getOrDefault(user, List.of());
         Stream<String> projects = rules.access().projects().isEmpty()
-                ? rules.entitlements().budgets().stream().flatMap(budget -> Scope.nameIn(budget.project()).stream())
+                ? Stream.concat(
+                        rules.entitlements().budgets().stream()
+                                .flatMap(budget -> Scope.nameIn(budget.project()).stream()),
+                        usedBy(user))
                 : rules.access().projectsOf(user, groups).stream();
         return Stream.concat(Stream.of(rules.access().defaultOf(user, groups)), projects)
-                .flatMap(project -> ledger.of(new Tally.Owner(user, project, "default", false), groups).stream())
+                .flatMap(project -> balances.of(new Tally.Owner(user, project, "default", false), groups).stream())
                 .distinct()
                 .toList();
+    }
+
+    private Stream<String> usedBy(String user) {
+        Snapshot snapshot = controller.committed().snapshot();
+        List<Account> accounts = new ArrayList<>();
+        controller.committed().state().usage().forEach((account, used) -> accounts.add(account));
+        snapshot.holdings()
+                .tallies()
+                .forEach((owner, held) -> accounts.add(new Account(owner.user(), owner.project())));
+        return accounts.stream()
+                .filter(account -> account.user().equals(user))
+                .map(Account::project)
+                .sorted();
     }
 
     /** Everyone's, the caller's own among them even if they are unused. */
-    public List<Ledger.Balance> all(String caller) {
-        Ledger ledger = ledger();
-        return Stream.concat(of(caller, ledger).stream(), ledger.all().stream())
+    public List<Balances.Balance> all(String caller) {
+        Balances balances = balances();
+        return Stream.concat(of(caller, balances).stream(), balances.all().stream())
                 .distinct()
                 .toList();
     }
 
-    private Ledger ledger() {
-        return new Ledger(controller.committed().snapshot(), controller.now());
+    private Balances balances() {
+        return new Balances(controller.committed().snapshot(), controller.now());
     }
 
     /** Under today's budgets, in the period of each that has this moment in it, and up to the day of that moment. */
@@ -73,12 +91,12 @@ public final class Budgets {
         List<Use> uses = new ArrayList<>();
         for (Budget budget : site.budgets()) {
             budget.periodAt(time, site.zone()).ifPresent(period -> {
-                Map<Ledger.Purse, Ledger.Spent> spending =
+                Map<Balances.Key, Balances.Spent> spending =
                         GpuDay.spending(accounting.gpuDays(period.start(), time + 1), site, budget, time);
-                spending.forEach((purse, spent) -> uses.add(new Use(
+                spending.forEach((key, spent) -> uses.add(new Use(
                         budget,
-                        new Scope(purse.user(), purse.project(), Scope.ALL),
-                        spent.amount() / Ledger.UNITS_PER_GPU_HOUR)));
+                        new Scope(key.user(), key.project(), Scope.ALL),
+                        spent.amount() / Balances.UNITS_PER_GPU_HOUR)));
                 if (spending.isEmpty()) {
                     uses.add(new Use(budget, budget.scope(), 0));
                 }

@@ -278,7 +278,7 @@ final class JobIntake {
     private String blame(Application job, Request unimposed, CommittedState view, RequestBinder binder) {
         Map<AdmissionRule, Filter> applied = new LinkedHashMap<>(Admission.requirements(
                 new AdmissionContext(view.state(), vocabulary(view.state()), settings.jobs(), notice -> {})));
-        applied.values().removeIf(required -> !job.imposed().text().contains(required.text()));
+        applied.values().removeIf(required -> !conjuncts(job.imposed()).containsAll(conjuncts(required)));
         List<AdmissionRule> alone = applied.entrySet().stream()
                 .filter(rule -> planner.misfit(view.snapshot(), binder.where(unimposed, rule.getValue()))
                         .isPresent())
@@ -290,6 +290,10 @@ final class JobIntake {
                         .collect(Collectors.joining(" and "));
         return "The request fits the cluster, but not the hosts that the site keeps this job to, by "
                 + (rules.isEmpty() ? "the condition " + job.imposed().text() : rules) + ". Ask an administrator.";
+    }
+
+    private static List<Filter> conjuncts(Filter filter) {
+        return filter instanceof Filter.And and ? and.parts() : List.of(filter);
     }
 
     private void warn(JobSpec spec, Consumer<String> notices) {

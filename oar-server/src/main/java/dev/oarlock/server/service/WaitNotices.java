@@ -5,7 +5,7 @@ import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.request.Walltime;
 import dev.oarlock.core.shape.HostFilters;
-import dev.oarlock.core.workload.Ledger;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.Tally;
 import dev.oarlock.server.admission.Application;
@@ -77,7 +77,7 @@ final class WaitNotices {
                         && !planner.isOpenTo(view.snapshot(), project, request.where(HostFilters.withoutModel(model))));
     }
 
-    /** One for each budget of the job's that is used up, or is about to be. */
+    /** One for each budget of the job's that does not cover it, or that it could nearly use up. */
     static List<String> aboutBudgets(JobSpec spec, CommittedState view, Planner planner, long now) {
         JobDemand demand = spec.demand();
         Request request = demand.planned().get(0);
@@ -95,12 +95,15 @@ final class WaitNotices {
                         .mapToDouble(Map.Entry::getValue)
                         .reduce(1, Math::max);
         List<String> notices = new ArrayList<>();
-        for (Ledger.Balance balance : new Ledger(view.snapshot(), now)
-                .of(new Tally.Owner(spec.user(), spec.project(), demand.queue(), false))) {
+        Balances balances = new Balances(view.snapshot(), now);
+        double need = balances.need(planner.least(view.snapshot(), request), request.walltime());
+        for (Balances.Balance balance :
+                balances.of(new Tally.Owner(spec.user(), spec.project(), demand.queue(), false))) {
             double asked = gpus * balance.period().secondsOf(now, now + request.walltime()) / 3600;
-            String then = balance.budget().lends() ? "run as best effort" : "wait";
-            if (gpus > 0 && balance.left() <= 0) {
-                notices.add(balance.text() + " is used up, so its jobs " + then + "; see \"oar budget\"");
+            String then = balance.budget().demotes() ? "run as best effort" : "wait";
+            if (gpus > 0 && !balance.covers(need)) {
+                notices.add(balance.shortOf(need) + ", so it will " + then
+                        + (balance.left() > 0 ? "; a shorter walltime needs less" : "; see \"oar budget\""));
             } else if (gpus > 0
                     && balance.left() - asked < LOW_BALANCE * balance.budget().gpuHours()) {
                 notices.add(String.format(

@@ -1,7 +1,7 @@
 package dev.oarlock.server.state;
 
 import dev.oarlock.core.workload.Account;
-import dev.oarlock.core.workload.Ledger;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Usage;
 import dev.oarlock.server.request.JobPayload;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ public final class ChangedRows {
     private final Map<Integer, NodeRow> nodes = new LinkedHashMap<>();
     private final Map<Integer, PoolRow> pools = new LinkedHashMap<>();
     private final Map<Account, Usage> usage = new LinkedHashMap<>();
-    private final Map<Ledger.Purse, Ledger.Spent> spending = new LinkedHashMap<>();
+    private final Map<Balances.Key, Balances.Spent> spending = new LinkedHashMap<>();
     private final List<Event> events = new ArrayList<>();
     private final List<SiteEvent> siteEvents = new ArrayList<>();
     private final List<AuditEntry> audit = new ArrayList<>();
@@ -87,8 +87,8 @@ public final class ChangedRows {
         usage.put(account, used);
     }
 
-    public void add(Ledger.Purse purse, Ledger.Spent spent) {
-        spending.put(purse, spent);
+    public void add(Balances.Key key, Balances.Spent spent) {
+        spending.put(key, spent);
     }
 
     public void add(Event event) {
@@ -147,7 +147,7 @@ public final class ChangedRows {
         for (Map.Entry<Account, Usage> used : usage.entrySet()) {
             state = state.with(used.getKey(), used.getValue());
         }
-        for (Map.Entry<Ledger.Purse, Ledger.Spent> spent : spending.entrySet()) {
+        for (Map.Entry<Balances.Key, Balances.Spent> spent : spending.entrySet()) {
             state = state.withSpending(state.spending().with(spent.getKey(), spent.getValue()));
         }
         return state;
@@ -194,7 +194,7 @@ public final class ChangedRows {
         return usage;
     }
 
-    public Map<Ledger.Purse, Ledger.Spent> spending() {
+    public Map<Balances.Key, Balances.Spent> spending() {
         return spending;
     }
 

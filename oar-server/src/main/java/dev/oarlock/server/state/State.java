@@ -3,7 +3,7 @@ package dev.oarlock.server.state;
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.workload.Account;
-import dev.oarlock.core.workload.Ledger;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Usage;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
@@ -23,7 +23,7 @@ public record State(
         Nodes nodes,
         Rules rules,
         HashTree<Account, Usage> usage,
-        HashTree<Ledger.Purse, Ledger.Spent> spending,
+        HashTree<Balances.Key, Balances.Spent> spending,
         List<ArrayTask> arrayTasks,
         IdCounters counters)
         implements StateBuilder.With {

@@ -37,7 +37,7 @@ final class EntitlementTables {
             Budget.@Nullable Renewal renewal,
             @Nullable String firstDay,
             @Nullable String lastDay,
-            boolean lends) {
+            boolean demotes) {
         static BudgetRow of(Budget budget) {
             return new BudgetRow(
                     budget.id(),
@@ -47,11 +47,11 @@ final class EntitlementTables {
                     budget.per(),
                     budget.firstDay(),
                     budget.lastDay(),
-                    budget.lends());
+                    budget.demotes());
         }
 
         Budget budget() {
-            return new Budget(id, userName, project, gpuHours, renewal, firstDay, lastDay, lends);
+            return new Budget(id, userName, project, gpuHours, renewal, firstDay, lastDay, demotes);
         }
     }
 

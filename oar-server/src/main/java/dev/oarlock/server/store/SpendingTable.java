@@ -1,6 +1,6 @@
 package dev.oarlock.server.store;
 
-import dev.oarlock.core.workload.Ledger;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.server.state.ChangedRows;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
@@ -14,12 +14,12 @@ final class SpendingTable {
             long budgetId,
             String userName,
             String project,
-            @Nested Ledger.Spent spent,
+            @Nested Balances.Spent spent,
             long revision) {}
 
     private SpendingTable() {}
 
-    static void write(SqlWriter out, Map<Ledger.Purse, Ledger.Spent> spending, long revision) {
+    static void write(SqlWriter out, Map<Balances.Key, Balances.Spent> spending, long revision) {
         TABLE.upsert(
                 out,
                 spending.entrySet().stream()
@@ -35,6 +35,6 @@ final class SpendingTable {
 
     static void read(Handle handle, long afterRevision, ChangedRows into) {
         TABLE.where(handle, "revision > ? ", afterRevision)
-                .forEach(row -> into.add(new Ledger.Purse(row.budgetId(), row.userName(), row.project()), row.spent()));
+                .forEach(row -> into.add(new Balances.Key(row.budgetId(), row.userName(), row.project()), row.spent()));
     }
 }

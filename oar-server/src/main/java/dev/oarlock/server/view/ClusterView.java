@@ -2,6 +2,7 @@ package dev.oarlock.server.view;
 
 import dev.oarlock.core.filter.Vocabulary;
 import dev.oarlock.core.site.Access;
+import dev.oarlock.core.site.Members;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.ShareWeights;
@@ -139,6 +140,7 @@ public final class ClusterView {
                         queue.policy(),
                         queue.placement(),
                         queue.maxWalltime(),
+                        state.rules().access().queues().getOrDefault(queue.name(), Members.EVERYONE),
                         queue.enabled(),
                         running.getOrDefault(queue.name(), 0),
                         waiting.getOrDefault(queue.name(), 0)))

@@ -309,6 +309,10 @@ public final class JobView {
         return known;
     }
 
+    public boolean isDemoted() {
+        return job.isDemoted();
+    }
+
     public List<String> hostNames() {
         return hosts().stream().map(RunSpec.HostShare::name).toList();
     }
@@ -430,7 +434,7 @@ public final class JobView {
             return source.utilisation()
                     .idleGpu(job.requireRun().uuid())
                     .map(IdleGpu::text)
-                    .orElse(job.isDemoted() ? "runs as best effort, since its budget was used up" : null);
+                    .orElse(job.isDemoted() ? "runs as best effort, since its budget did not cover it" : null);
         }
         if ((job.state() == JobState.TO_LAUNCH || job.state() == JobState.LAUNCHING)
                 && !job.inputs().isEmpty()) {

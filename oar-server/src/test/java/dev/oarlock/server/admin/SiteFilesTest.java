@@ -10,7 +10,7 @@ import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.core.workload.Ledger;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.server.accounting.Accounting;
 import dev.oarlock.server.results.GpuDay;
 import dev.oarlock.server.results.UsageTotal;
@@ -37,6 +37,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SiteFilesTest {
@@ -78,7 +79,7 @@ node3,1,8,8192,2,V100
         return rig.service().jobs().explain(id).orElseThrow().text(ZoneOffset.UTC, rig.now());
     }
 
-    private Ledger.Balance balance() {
+    private Balances.Balance balance() {
         return rig.service().budgets().all("ann").get(0);
     }
 
@@ -203,14 +204,16 @@ nodes:
 
     @Test
     void aBudgetCountsRunningJobsByModelAndFillsAgain() {
-        apply("budgets: [{project: p, gpu_hours: 3}]\ngpu_weights: {a100: 2}");
+        apply("budgets: [{project: p, gpu_hours: 4}]\ngpu_weights: {a100: 2}");
         long first = submit("P", "{gpu_model='A100'}/gpu=1,walltime=2h", "sleep 3600");
         long second = submit("p", "{gpu_model='V100'}/gpu=1,walltime=2h", "sleep 7000");
         assertThat(rig.state(first)).isEqualTo(JobState.RUNNING);
-        assertThat(why(second)).contains("budget of project p (3 GPU-hours a month) is used up, so it waits");
+        assertThat(why(second))
+                .contains(
+                        "budget of project p (4 GPU-hours a month) has 0.0 left beside what running jobs hold, and the job needs 2.0 for its walltime, so it waits");
         assertThat(rig.notices)
-                .anyMatch(notice -> notice.contains("3.0 left"))
-                .anyMatch(notice -> notice.contains("is used up"));
+                .anyMatch(notice -> notice.contains("4.0 left"))
+                .anyMatch(notice -> notice.contains("so it will wait"));
         assertThat(rig.state(submit("p", "core=1", "sleep 10"))).isEqualTo(JobState.RUNNING);
         rig.advance(3610);
         assertThat(rig.state(second)).isEqualTo(JobState.RUNNING);
@@ -225,6 +228,62 @@ nodes:
         rig.advance(refill - rig.now() + 5);
         assertThat(rig.stored(third).startTime()).isEqualTo(refill);
         rig.checkAgainstFullRead();
+    }
+
+    @Test
+    void aJobThatItsBudgetCannotCoverWaitsAndHoldsUpNobody() {
+        apply("budgets: [{each: project, gpu_hours: 500}]");
+        long endless = submit("p", "gpu=1,walltime=8760h", "true");
+        long modest = submit("p", "gpu=1,walltime=1h", "sleep 100");
+
+        assertThat(why(endless)).contains("the job needs 8760.0 for its walltime, so it waits");
+        assertThat(rig.state(modest)).isEqualTo(JobState.RUNNING);
+        assertThat(rig.service().budgets().of("ann"))
+                .extracting(balance -> balance.holder().brief())
+                .contains("project p");
+    }
+
+    @Test
+    void aDemotedJobIsToldOfTheQuotaThatHoldsItUp() {
+        apply(
+                "budgets: [{each: user, gpu_hours: 0, over: besteffort}]\nquotas: [{each: user, queue: besteffort, gpus: 1}]");
+        submit("p", "gpu=1", "sleep 100");
+
+        assertThat(why(submit("p", "gpu=1", "true"))).contains("Quota");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+budgets: [{each: project, gpu_hours: 1}]                             | anyone can make up a project
+projects: {a: {}}~budgets: [{project: a, gpu_hours: 1}]              | default, which has no budget
+projects: {vision: {}}~rules: [{if: project = 'visoin', then: set type=idempotent}] | did you mean vision?
+rules: [{if: group IN ('rot'), then: set type=idempotent}]           | knows no Unix group
+shares: [{user: root, weight: 2, until: 2001-01-01}]                 | has passed
+projects: {a: {}}~nodes: {node1: {owned_by: a}}                      | anyone can use it
+""")
+    void anEntryThatMayNotDoWhatItSeemsToIsPointedOut(String file, String warning) {
+        assertThat(plan(file.replace('~', '\n')).warnings())
+                .singleElement()
+                .asString()
+                .contains(warning);
+    }
+
+    @Test
+    void aListWithNoMembersIsAMistakeAndSoIsADefaultThatIsClosed() {
+        assertThatThrownBy(() -> plan("projects:\n  a: {users: []}\n  b: {users: [root]}\ndefault_projects: {ann: b}"))
+                .hasMessageContainingAll(":2: with no members", ":4: ann is not a member of b");
+    }
+
+    @Test
+    void theDefaultRulesAreTheSameHoweverTheyAreSpaced() {
+        assertThat(plan(rig.administration()
+                                .site()
+                                .export()
+                                .replace("administrator", " administrator")
+                                .replace("for  administrator", "for administrator")
+                                .replace("an  administrator", "an administrator"))
+                        .changes())
+                .isEmpty();
     }
 
     @Test

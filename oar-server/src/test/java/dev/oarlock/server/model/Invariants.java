@@ -5,8 +5,8 @@ import dev.oarlock.core.cluster.Allocation;
 import dev.oarlock.core.cluster.Node;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Budget;
-import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Maintenance;
 import dev.oarlock.core.workload.Tally;
 import dev.oarlock.server.controller.Commit;
@@ -215,9 +215,9 @@ final class Invariants {
         Tally.Owner owner =
                 new Tally.Owner(job.user(), job.spec().project(), job.demand().queue(), false);
         for (Budget budget : state.rules().entitlements().budgetsOf(owner, job.startTime())) {
-            Ledger.Spent spent = state.spending().get(Ledger.Purse.of(budget, owner));
+            Balances.Spent spent = state.spending().get(Balances.Key.of(budget, owner));
             require(
-                    spent == null || spent.amount() < budget.gpuHours() * Ledger.UNITS_PER_GPU_HOUR,
+                    spent == null || spent.amount() < budget.gpuHours() * Balances.UNITS_PER_GPU_HOUR,
                     "job %d starts over its budget",
                     job.id());
         }

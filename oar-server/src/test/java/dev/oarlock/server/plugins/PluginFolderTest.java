@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -60,7 +61,7 @@ class PluginFolderTest {
         jar(
                 Policy.class,
                 Map.of(
-                        "GpusFirst", example("policies.md"),
+                        "GpusFirst", example("Policy"),
                         "Throws", String.format(Locale.ROOT, POLICY, "Throws", "throw new OutOfMemoryError(\"mine\");"),
                         "Hangs",
                                 String.format(
@@ -68,7 +69,7 @@ class PluginFolderTest {
                                         POLICY,
                                         "Hangs",
                                         "while (!Thread.interrupted()) java.util.concurrent.locks.LockSupport.park();")));
-        jar(AdmissionPlugin.class, Map.of("Teams", example("administration.md"), "Picky", PICKY));
+        jar(AdmissionPlugin.class, Map.of("Teams", example("AdmissionPlugin"), "Picky", PICKY));
         rig = new Rig(folder, "policy_time_limit_seconds=2", ClusterFile.uniform(1, 8, 2));
     }
 
@@ -77,10 +78,14 @@ class PluginFolderTest {
         rig.close();
     }
 
-    private static String example(String page) throws IOException {
-        String text = Files.readString(Path.of("../docs", page));
-        int start = text.indexOf("```java\n") + "```java\n".length();
-        return text.substring(start, text.indexOf("```", start));
+    private static String example(String service) throws IOException {
+        return Pattern.compile("(?s)```java\n(.*?)```")
+                .matcher(Files.readString(Path.of("../docs/policies.md")))
+                .results()
+                .map(block -> block.group(1))
+                .filter(source -> source.contains("implements " + service))
+                .findFirst()
+                .orElseThrow();
     }
 
     private void jar(Class<?> service, Map<String, String> sources) throws IOException {

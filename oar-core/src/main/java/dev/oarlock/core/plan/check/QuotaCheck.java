@@ -2,9 +2,9 @@ package dev.oarlock.core.plan.check;
 
 import dev.oarlock.core.plan.result.Start;
 import dev.oarlock.core.shape.Fit;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Claim;
 import dev.oarlock.core.workload.Job;
-import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.Scope;
 import dev.oarlock.core.workload.Snapshot;
@@ -23,13 +23,13 @@ final class QuotaCheck {
     private final Snapshot snapshot;
     private final Map<Long, Integer> startedInArray = new HashMap<>();
     private final Map<Map.Entry<Long, Scope>, Tally> byScope = new HashMap<>();
-    private final Ledger ledger;
+    private final Balances balances;
     private final long now;
     private boolean read;
 
     QuotaCheck(Snapshot snapshot, long now) {
         this.now = now;
-        this.ledger = new Ledger(snapshot, now);
+        this.balances = new Balances(snapshot, now);
         this.snapshot = snapshot;
     }
 
@@ -41,8 +41,10 @@ final class QuotaCheck {
                         >= job.arrayCap()) {
             return "its array would go over its cap";
         }
-        if (!ledger.of(job).isEmpty() && ledger.usedUp(job, claim(start), now) != null) {
-            return "its budget is used up";
+        if (!balances.of(job).isEmpty()
+                && snapshot.reservations().get(job.id()) == null
+                && balances.lacking(job, claim(start), now, start.walltime()) != null) {
+            return "its budget does not cover it";
         }
         if (!counts(job)) {
             return null;
@@ -66,9 +68,9 @@ final class QuotaCheck {
         if (start.job().arrayCap() > 0) {
             startedInArray.merge(start.job().array(), 1, Integer::sum);
         }
-        if (!ledger.of(start.job()).isEmpty()
+        if (!balances.of(start.job()).isEmpty()
                 && snapshot.reservations().get(start.job().id()) == null) {
-            ledger.commit(start.job(), claim(start), now, now + start.walltime());
+            balances.commit(start.job(), claim(start), now, now + start.walltime());
         }
         if (counts(start.job())) {
             add(start.job(), claim(start), start.walltime());

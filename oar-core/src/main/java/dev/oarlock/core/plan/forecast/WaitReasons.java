@@ -176,7 +176,10 @@ public final class WaitReasons {
 
     private Reason ofWaiting(Job job, List<Shape> shapes) {
         Reason reason = JobGates.closed(afterStarts, now, job, shapes);
-        reason = reason != null ? reason : running.search().limiting(Demotions.asSubmitted(job, afterStarts), shapes);
+        reason = reason != null ? reason : running.search().limiting(job, shapes);
+        reason = reason != null || !job.bestEffort()
+                ? reason
+                : running.search().limiting(Demotions.asSubmitted(job, afterStarts), shapes);
         if (reason != null) {
             return reason;
         }

@@ -5,18 +5,19 @@ import dev.oarlock.core.job.JobTypes;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.shape.HostFilters;
 import dev.oarlock.core.shape.Shape;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Budget;
 import dev.oarlock.core.workload.Claim;
 import dev.oarlock.core.workload.Cohort;
 import dev.oarlock.core.workload.Job;
-import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Snapshot;
 import dev.oarlock.core.workload.Workload;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
- * Plans a waiting job as best effort if its budget is used up and lends. That lasts for one plan, since running jobs
+ * Plans a waiting job as best effort if its budget does not cover it, and says so. That lasts for one plan, since running jobs
  * give back what they do not use. Only a job that starts so stays so.
  */
 public final class Demotions {
@@ -27,18 +28,18 @@ public final class Demotions {
 
     public static boolean canHappen(Snapshot snapshot) {
         List<Budget> budgets = snapshot.site().entitlements().budgets();
-        return !budgets.isEmpty() && budgets.stream().anyMatch(Budget::lends);
+        return !budgets.isEmpty() && budgets.stream().anyMatch(Budget::demotes);
     }
 
     public static Snapshot applied(Snapshot snapshot, long now, Function<Job, List<Shape>> shapes) {
         if (!canHappen(snapshot)) {
             return snapshot;
         }
-        Ledger ledger = new Ledger(snapshot, now);
+        Balances balances = new Balances(snapshot, now);
         Workload workload = new Workload(snapshot);
         for (Cohort cohort : snapshot.backlog().cohorts()) {
             Job job = cohort.first();
-            if (!ledger.of(job).isEmpty() && isDue(job, shapes.apply(job), snapshot.cluster(), ledger, now)) {
+            if (!balances.of(job).isEmpty() && isDue(job, shapes.apply(job), snapshot.cluster(), balances, now)) {
                 List<Request> onLentHosts = job.alternatives().stream()
                         .map(request -> request.where(HostFilters.LENT))
                         .toList();
@@ -51,12 +52,21 @@ public final class Demotions {
     }
 
     /** A job that its project's own nodes can hold keeps its right to them. */
-    private static boolean isDue(Job job, List<Shape> shapes, Cluster cluster, Ledger ledger, long now) {
+    private static boolean isDue(Job job, List<Shape> shapes, Cluster cluster, Balances balances, long now) {
         return shapes.stream().anyMatch(Shape::isPossible)
-                && shapes.stream().filter(Shape::isPossible).allMatch(shape -> {
-                    Ledger.Balance empty = ledger.usedUp(job, Claim.anywhere(shape.size()), now);
-                    return empty != null && empty.budget().lends() && OwnNodes.shape(cluster, job, shape) == null;
-                });
+                && IntStream.range(0, shapes.size())
+                        .filter(at -> shapes.get(at).isPossible())
+                        .allMatch(at -> {
+                            Shape shape = shapes.get(at);
+                            Balances.Balance empty = balances.lacking(
+                                    job,
+                                    Claim.anywhere(shape.size()),
+                                    now,
+                                    job.alternatives().get(at).walltime());
+                            return empty != null
+                                    && empty.budget().demotes()
+                                    && OwnNodes.shape(cluster, job, shape) == null;
+                        });
     }
 
     /** Jobs that were submitted as best effort have a queue of their own. */

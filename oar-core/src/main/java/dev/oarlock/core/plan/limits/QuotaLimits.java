@@ -3,9 +3,9 @@ package dev.oarlock.core.plan.limits;
 import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.plan.result.Reason;
 import dev.oarlock.core.timeline.Profile;
+import dev.oarlock.core.workload.Balances;
 import dev.oarlock.core.workload.Claim;
 import dev.oarlock.core.workload.Job;
-import dev.oarlock.core.workload.Ledger;
 import dev.oarlock.core.workload.Quota;
 import dev.oarlock.core.workload.Running;
 import dev.oarlock.core.workload.Scope;
@@ -28,7 +28,7 @@ public final class QuotaLimits {
     private final List<Quota> quotas;
     private final boolean anyForAModel;
     private final QuotaLine line;
-    private final Ledger ledger;
+    private final Balances balances;
     private final Map<Tally.Owner, List<QuotaCounter>> byOwner = new HashMap<>();
     private final Map<CounterKey, QuotaCounter> byScope = new HashMap<>();
     private final Map<Long, QuotaCounter> byArray = new HashMap<>();
@@ -44,7 +44,7 @@ public final class QuotaLimits {
         quotas = snapshot.site().quotas();
         anyForAModel = !quotas.isEmpty() && quotas.stream().anyMatch(quota -> quota.gpuModel() != null);
         line = new QuotaLine(this, now);
-        ledger = new Ledger(snapshot, now);
+        balances = new Balances(snapshot, now);
     }
 
     public QuotaLine line() {
@@ -52,16 +52,18 @@ public final class QuotaLimits {
     }
 
     public long nextRefill() {
-        return ledger.nextRefill();
+        return balances.nextRefill();
     }
 
     public boolean appliesTo(Job job) {
-        return job.arrayCap() > 0 || !quotasOf(job).isEmpty() || !ledger.of(job).isEmpty();
+        return job.arrayCap() > 0
+                || !quotasOf(job).isEmpty()
+                || !balances.of(job).isEmpty();
     }
 
     /** The limit that a job would break by starting now, beside those that run or keep a place, or null. */
     public @Nullable Reason blocking(Job job, Claim claim, long walltime) {
-        Reason budget = overBudget(job, claim, now);
+        Reason budget = overBudget(job, claim, now, walltime);
         if (budget != null) {
             return budget;
         }
@@ -85,21 +87,21 @@ public final class QuotaLimits {
                 }
             }
         }
-        Reason budget = overBudget(job, claim, start);
+        Reason budget = overBudget(job, claim, start, end - start);
         return budget != null || start != now ? budget : line.keptFrom(job, claim, end);
     }
 
-    private @Nullable Reason overBudget(Job job, Claim claim, long start) {
-        Ledger.Balance empty = isInTheLedger(job) ? null : ledger.usedUp(job, claim, start);
+    private @Nullable Reason overBudget(Job job, Claim claim, long start, long walltime) {
+        Balances.Balance empty = isReserved(job) ? null : balances.lacking(job, claim, start, walltime);
         return empty == null
                 ? null
                 : new Reason(
                         Reason.Kind.BUDGET,
-                        empty.text() + " is used up, so it "
-                                + (empty.budget().lends() ? "runs as best effort, on what is idle" : "waits"));
+                        empty.shortOf(balances.need(claim.amounts(), walltime)) + ", so it "
+                                + (empty.budget().demotes() ? "runs as best effort, on what is idle" : "waits"));
     }
 
-    private boolean isInTheLedger(Job job) {
+    private boolean isReserved(Job job) {
         return snapshot.reservations().get(job.id()) != null;
     }
 
@@ -123,7 +125,7 @@ public final class QuotaLimits {
      * grow at once, but its other measures only need room from the present end on.
      */
     public boolean allowsLonger(Job job, Claim claim, long start, long end, long later) {
-        return ledger.affords(job, claim, start, later)
+        return balances.affords(job, claim, start, later)
                 && counters(job).stream().allMatch(counter -> {
                     long[] use = counter.use(claim, later - start);
                     long[] hours = {0, 0, 0, use[use.length - 1]};
@@ -134,7 +136,7 @@ public final class QuotaLimits {
 
     /** The first time from which a job is within its limits for its whole walltime, or {@link Profile#FOREVER}. */
     public long earliest(Job job, Claim claim, long from, long walltime) {
-        long start = ledger.earliest(job, claim, from);
+        long start = isReserved(job) ? from : balances.earliest(job, claim, from, walltime);
         for (long before = -1; start != before && start != Profile.FOREVER; ) {
             before = start;
             for (QuotaCounter counter : counters(job)) {
@@ -148,8 +150,8 @@ public final class QuotaLimits {
     }
 
     public void charge(Job job, Claim claim, long start, long end) {
-        if (!isInTheLedger(job)) {
-            ledger.commit(job, claim, start, end);
+        if (!isReserved(job)) {
+            balances.commit(job, claim, start, end);
         }
         for (QuotaCounter counter : counters(job)) {
             long[] use = counter.use(claim, end - start);

@@ -1,5 +1,6 @@
 package dev.oarlock.core.workload;
 
+import dev.oarlock.core.cluster.Amounts;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.persistent.HashTree;
 import dev.oarlock.core.shape.Fit;
@@ -7,45 +8,48 @@ import dev.oarlock.core.timeline.Profile;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The balances of the budgets at one moment. Ended jobs count for the time that they ran. Running and reserved ones
- * count for their whole walltime, and give back what they do not use. A job may start while anything is left.
+ * count for their whole walltime, and give back what they do not use. A job may start if what is left covers it.
  */
-public final class Ledger {
+public final class Balances {
     public static final double UNITS_PER_GPU_HOUR = 3600.0 * Pool.WHOLE_GPU;
+
+    private static final double ROUNDING = 1e-9;
 
     private final Snapshot snapshot;
     private final Entitlements site;
     private final long now;
     private final Map<Tally.Owner, List<Balance>> byOwner = new HashMap<>();
-    private final Map<Purse, Balance> balances = new HashMap<>();
+    private final Map<Key, Balance> byKey = new HashMap<>();
     private boolean read;
 
     /** One budget, or the part of it that one user or project has. The names are those of a {@link Scope}. */
-    public record Purse(long budget, String user, String project) {
-        public static Purse of(Budget budget, Tally.Owner owner) {
+    public record Key(long budget, String user, String project) {
+        public static Key of(Budget budget, Tally.Owner owner) {
             Scope scope = budget.scope().around(owner);
-            return new Purse(budget.id(), scope.user(), scope.project());
+            return new Key(budget.id(), scope.user(), scope.project());
         }
     }
 
-    /** What ended jobs took from a purse in the period that began at a time, in weighted thousandths of a GPU-second. */
+    /** What ended jobs took from a balance in the period that began at a time, in weighted thousandths of a GPU-second. */
     public record Spent(long periodStart, long amount) {}
 
-    /** A purse in its present period. */
+    /** What is left of one key's budget in its present period. */
     public static final class Balance {
         private final Budget budget;
-        private final Purse purse;
+        private final Key key;
         private final Budget.Period period;
         private long used;
         private long held;
 
-        private Balance(Budget budget, Purse purse, Budget.Period period, @Nullable Spent spent) {
+        private Balance(Budget budget, Key key, Budget.Period period, @Nullable Spent spent) {
             this.budget = budget;
-            this.purse = purse;
+            this.key = key;
             this.period = period;
             used = spent != null && spent.periodStart() == period.start() ? spent.amount() : 0;
         }
@@ -55,7 +59,7 @@ public final class Ledger {
         }
 
         public Scope holder() {
-            return new Scope(purse.user(), purse.project(), Scope.ALL);
+            return new Scope(key.user(), key.project(), Scope.ALL);
         }
 
         public Budget.Period period() {
@@ -76,23 +80,43 @@ public final class Ledger {
             return budget.gpuHours() - (used + held) / UNITS_PER_GPU_HOUR;
         }
 
+        public boolean covers(double gpuHours) {
+            return left() > 0 && gpuHours <= left() + ROUNDING;
+        }
+
+        /** Why it does not cover a job. */
+        public String shortOf(double gpuHours) {
+            if (budget.gpuHours() <= used()) {
+                return text() + " is used up";
+            }
+            return String.format(
+                    Locale.ROOT,
+                    "%s has %.1f left%s, and the job needs %.1f for its walltime",
+                    text(),
+                    Math.max(0, left()),
+                    held > 0 ? " beside what running jobs hold" : "",
+                    gpuHours);
+        }
+
         /** Such as "the budget of project vision (500 GPU-hours a month)". */
         public String text() {
             return "the budget of " + holder().brief() + " (" + budget.text() + ")";
         }
     }
 
-    public Ledger(Snapshot snapshot, long now) {
+    public Balances(Snapshot snapshot, long now) {
         this.snapshot = snapshot;
         this.site = snapshot.site().entitlements();
         this.now = now;
     }
 
     /** Best-effort jobs use what nobody wanted, and a container pays for its inner jobs. */
+    private static boolean isFree(Job job, Entitlements site) {
+        return site.budgets().isEmpty() || job.bestEffort() || job.sharing().needsContainer();
+    }
+
     public List<Balance> of(Job job) {
-        return site.budgets().isEmpty() || job.bestEffort() || job.sharing().needsContainer()
-                ? List.of()
-                : of(Tally.Owner.of(job));
+        return isFree(job, site) ? List.of() : of(Tally.Owner.of(job));
     }
 
     public List<Balance> of(Tally.Owner owner) {
@@ -104,36 +128,36 @@ public final class Ledger {
     public List<Balance> of(Tally.Owner owner, List<String> groups) {
         read();
         return site.budgetsOf(owner, groups, now).stream()
-                .map(budget -> balance(budget, Purse.of(budget, owner)))
+                .map(budget -> balance(budget, Key.of(budget, owner)))
                 .toList();
     }
 
-    private Balance balance(Budget budget, Purse purse) {
-        return balances.computeIfAbsent(
-                purse,
+    private Balance balance(Budget budget, Key key) {
+        return byKey.computeIfAbsent(
+                key,
                 unseen -> new Balance(
                         budget,
-                        purse,
+                        key,
                         budget.periodAt(now, site.zone()).orElseThrow(),
-                        snapshot.spending().get(purse)));
+                        snapshot.spending().get(key)));
     }
 
-    /** Of the budgets in force. Of one for each user or project, the purses that are in use, or have been asked for. */
+    /** Of the budgets in force. Of one for each user or project, the balances that are in use, or have been asked for. */
     public List<Balance> all() {
         read();
         for (Budget budget : site.budgets()) {
             if (budget.periodAt(now, site.zone()).isPresent()) {
                 if (!budget.scope().isForEachUser() && !budget.project().equals(Scope.EACH)) {
-                    balance(budget, new Purse(budget.id(), budget.user(), budget.project()));
+                    balance(budget, new Key(budget.id(), budget.user(), budget.project()));
                 }
-                snapshot.spending().forEach((purse, spent) -> {
-                    if (purse.budget() == budget.id()) {
-                        balance(budget, purse);
+                snapshot.spending().forEach((key, spent) -> {
+                    if (key.budget() == budget.id()) {
+                        balance(budget, key);
                     }
                 });
             }
         }
-        return balances.values().stream()
+        return byKey.values().stream()
                 .sorted(Comparator.comparingLong((Balance balance) -> balance.budget.id())
                         .thenComparing(balance -> balance.holder().text()))
                 .toList();
@@ -159,38 +183,47 @@ public final class Ledger {
         return claim.onOwnNodes() || claim.amounts().gpuThousandths() == 0 ? List.of() : of(job);
     }
 
-    /** The budget that keeps a job from starting at a time, or null. One that makes it wait comes before one that lends. */
-    public @Nullable Balance usedUp(Job job, Claim claim, long start) {
+    /** The balance that cannot pay for a job that starts at a time, or null. One that makes it wait comes before one that demotes. */
+    public @Nullable Balance lacking(Job job, Claim claim, long start, long walltime) {
         Balance found = null;
         for (Balance balance : payers(job, claim)) {
-            if (balance.left() <= 0 && start < refill(balance) && (found == null || found.budget.lends())) {
+            if (start < coveredFrom(balance, claim, walltime) && (found == null || found.budget.demotes())) {
                 found = balance;
             }
         }
         return found;
     }
 
-    private static long refill(Balance balance) {
-        return balance.budget.gpuHours() == 0 && balance.budget.per() != null ? Profile.FOREVER : balance.period.end();
+    /** What a job needs to start. Its model of GPU is not chosen yet, so the cheapest counts. */
+    public double need(Amounts amounts, long walltime) {
+        double cheapest = site.gpuWeights().values().stream().reduce(1.0, Math::min);
+        return Math.round(cheapest * amounts.gpuThousandths() * walltime) / UNITS_PER_GPU_HOUR;
     }
 
-    /** When the first of the used-up purses that have been looked at fills again, or {@code Long.MAX_VALUE}. */
+    private long coveredFrom(Balance balance, Claim claim, long walltime) {
+        double need = need(claim.amounts(), walltime);
+        if (balance.covers(need)) {
+            return Profile.ALWAYS;
+        }
+        boolean neverEnough = balance.budget.gpuHours() == 0 || need > balance.budget.gpuHours();
+        return neverEnough && balance.budget.per() != null ? Profile.FOREVER : balance.period.end();
+    }
+
+    /** When the first of the balances that have been looked at fills again, or {@code Long.MAX_VALUE}. */
     public long nextRefill() {
-        return balances.isEmpty()
+        return byKey.isEmpty()
                 ? Long.MAX_VALUE
-                : balances.values().stream()
-                        .filter(balance -> balance.left() <= 0)
-                        .mapToLong(Ledger::refill)
-                        .filter(time -> time != Profile.FOREVER)
+                : byKey.values().stream()
+                        .mapToLong(balance -> balance.period.end())
                         .min()
-                        .orElse(Long.MAX_VALUE);
+                        .orElseThrow();
     }
 
     /** The first time from which its budgets let a job start, if every job uses its whole walltime. */
-    public long earliest(Job job, Claim claim, long from) {
+    public long earliest(Job job, Claim claim, long from, long walltime) {
         long start = from;
         for (Balance balance : payers(job, claim)) {
-            start = balance.left() <= 0 ? Math.max(start, refill(balance)) : start;
+            start = Math.max(start, coveredFrom(balance, claim, walltime));
         }
         return start;
     }
@@ -209,22 +242,22 @@ public final class Ledger {
         }
     }
 
-    /** What a job that ends now leaves in its purses. */
-    public static Map<Purse, Spent> afterEnd(Site whole, HashTree<Purse, Spent> spending, Running running, long now) {
+    /** What a job that ends now adds to the spending. */
+    public static Map<Key, Spent> afterEnd(Site whole, HashTree<Key, Spent> spending, Running running, long now) {
         Entitlements site = whole.entitlements();
         Job job = running.job();
-        if (site.budgets().isEmpty() || job.bestEffort() || job.sharing().needsContainer()) {
+        if (isFree(job, site)) {
             return Map.of();
         }
-        Map<Purse, Spent> after = new HashMap<>();
+        Map<Key, Spent> after = new HashMap<>();
         Claim claim = Claim.of(running, whole.cluster());
         for (Budget budget : site.budgetsOf(Tally.Owner.of(job), now)) {
-            Purse purse = Purse.of(budget, Tally.Owner.of(job));
+            Key key = Key.of(budget, Tally.Owner.of(job));
             Balance before =
-                    new Balance(budget, purse, budget.periodAt(now, site.zone()).orElseThrow(), spending.get(purse));
+                    new Balance(budget, key, budget.periodAt(now, site.zone()).orElseThrow(), spending.get(key));
             long cost = claim.onOwnNodes() ? 0 : cost(site, claim, before.period.secondsOf(running.start(), now));
             if (cost > 0) {
-                after.put(purse, new Spent(before.period.start(), before.used + cost));
+                after.put(key, new Spent(before.period.start(), before.used + cost));
             }
         }
         return after;
