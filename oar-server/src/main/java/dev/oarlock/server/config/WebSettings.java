@@ -1,5 +1,6 @@
 package dev.oarlock.server.config;
 
+import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.SettingsText;
 import dev.oarlock.wire.link.Address;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param address null for a port on loopback that the server chooses
  * @param keystore a PKCS#12 file with the key for HTTPS, or empty for plain HTTP
+ * @param delegateCertificate a PEM file with the client certificate of a program that acts for other users, or empty
  * @param url what users are told to open, where a proxy stands in front; otherwise empty
  * @param homes where a job from REST runs unless it names a directory, with %u for its owner
  */
@@ -17,6 +19,7 @@ public record WebSettings(
         @Nullable Address address,
         String keystore,
         String keystorePassword,
+        String delegateCertificate,
         String url,
         String homes) {
     public static final int PORT = 6668;
@@ -27,6 +30,13 @@ public record WebSettings(
                 text.get("web_address", typed -> Address.parse(typed, PORT)).orElse(null),
                 text.text("web_keystore").orElse(""),
                 text.text("web_keystore_password").orElse(""),
+                text.get("web_delegate_certificate", file -> {
+                            if (text.text("web_keystore").isEmpty()) {
+                                throw Refusal.malformed("a client certificate needs HTTPS; set web_keystore too");
+                            }
+                            return file;
+                        })
+                        .orElse(""),
                 text.text("web_url").orElse("").replaceFirst("/+$", ""),
                 text.text("home_directories").orElse("/home/%u"));
     }

@@ -38,13 +38,13 @@ final class HttpCall {
 
     private final HttpExchange exchange;
     private final MatchResult path;
-    private final @Nullable Caller caller;
+    private final @Nullable HttpCaller from;
     private final Map<String, String> query = new LinkedHashMap<>();
 
-    HttpCall(HttpExchange exchange, Route route, MatchResult path, @Nullable Caller caller) {
+    HttpCall(HttpExchange exchange, Route route, MatchResult path, @Nullable HttpCaller from) {
         this.exchange = exchange;
         this.path = path;
-        this.caller = caller;
+        this.from = from;
         for (String pair :
                 Absence.orEmpty(exchange.getRequestURI().getRawQuery()).split("&", -1)) {
             String[] parts = pair.split("=", 2);
@@ -61,11 +61,15 @@ final class HttpCall {
     }
 
     boolean hasToken() {
-        return caller != null;
+        return from != null;
     }
 
     Caller caller() {
-        return Objects.requireNonNull(caller, "an open route has no caller");
+        return Objects.requireNonNull(from, "an open route has no caller").caller();
+    }
+
+    boolean isDelegated() {
+        return from != null && from.delegate();
     }
 
     String path() {

@@ -1,16 +1,10 @@
 package dev.oarlock.server.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.sun.net.httpserver.HttpExchange;
 import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
-import dev.oarlock.server.identity.ApiToken;
-import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;
-import java.time.ZoneId;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,15 +14,12 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds a request's route and its caller, and turns whatever goes wrong into a status and a cause. */
 final class HttpRouter {
     private static final Logger LOG = LoggerFactory.getLogger(HttpRouter.class);
-    private static final Pattern USER = Pattern.compile("[A-Za-z_][\\w.-]{0,63}");
 
     private static final int DIGITS_OF_A_SMALL_BODY = 5;
 
@@ -73,7 +64,7 @@ final class HttpRouter {
             Matcher match = candidate.getValue().matcher(path);
             if (match.matches()) {
                 if (route.method().equals(method)) {
-                    return answer(route, new HttpCall(exchange, route, match, caller(exchange, route)));
+                    return answer(route, new HttpCall(exchange, route, match, HttpCaller.of(exchange, route, service)));
                 }
                 allowed.add(route.method());
             }
@@ -98,66 +89,5 @@ final class HttpRouter {
         synchronized (largeBodies.computeIfAbsent(call.caller().user(), user -> new Object())) {
             return route.answer().apply(call);
         }
-    }
-
-    private @Nullable Caller caller(HttpExchange exchange, Route route) {
-        String authorization = exchange.getRequestHeaders().getFirst("Authorization");
-        if (authorization == null) {
-            if (route.needsToken()) {
-                throw new HttpFailure(
-                        401, "send the header \"Authorization: Bearer TOKEN\", with a token from: oar token");
-            }
-            return null;
-        }
-        ApiToken token = service.tokens()
-                .find(secret(authorization, route))
-                .orElseThrow(() -> new HttpFailure(
-                        401, "the token is unknown, revoked or past its time; get another with: oar token"));
-        if (token.scope() == ApiToken.Scope.READ && !route.method().equals("GET")) {
-            throw new HttpFailure(403, "this token is read-only; get another with: oar token");
-        }
-        ZoneId zone = service.settings().accounting().zone();
-        // CiGri spells it with underscores, and proxies with dashes.
-        String named = Stream.of("X-Remote-Ident", "X_Remote_Ident")
-                .flatMap(name -> Stream.ofNullable(exchange.getRequestHeaders().getFirst(name)))
-                .findFirst()
-                .orElse(token.userName());
-        if (token.scope() != ApiToken.Scope.DELEGATE) {
-            if (!named.equals(token.userName()) && !route.method().equals("GET")) {
-                throw new HttpFailure(
-                        403,
-                        "this token acts only for " + token.userName()
-                                + "; an administrator makes one for others with: oar token --delegate");
-            }
-            return service.caller(token.userName(), zone);
-        }
-        if (!route.method().equals("GET")
-                && (!USER.matcher(named).matches()
-                        || service.caller(named, zone).administrator())) {
-            throw new HttpFailure(
-                    403,
-                    "a delegate's token acts for ordinary users, and not for " + Excerpt.of(named)
-                            + "; name one in X-Remote-Ident");
-        }
-        return new Caller(named, false, zone);
-    }
-
-    /** OAR's clients can send only a password. The server never asks for one, so no browser remembers it. */
-    private static String secret(String authorization, Route route) {
-        String[] words = authorization.strip().split(" +", 2);
-        if (words.length == 2 && words[0].equalsIgnoreCase("Bearer")) {
-            return words[1];
-        }
-        if (words.length == 2
-                && words[0].equalsIgnoreCase("Basic")
-                && route.path().startsWith(OarRoutes.ROOT)) {
-            try {
-                String pair = new String(Base64.getDecoder().decode(words[1]), UTF_8);
-                return pair.substring(pair.indexOf(':') + 1);
-            } catch (IllegalArgumentException e) {
-                throw new HttpFailure(401, "the Basic credentials are not Base64");
-            }
-        }
-        throw new HttpFailure(401, "the header must read \"Authorization: Bearer TOKEN\"");
     }
 }

@@ -96,7 +96,7 @@ record JobRoutes(SchedulerService service) {
 
     private Reply submit(HttpCall call) {
         List<String> notices = new CopyOnWriteArrayList<>();
-        JobRequest job = RestRequest.read(call, service, notices::add);
+        JobRequest job = RestRequest.read(call, service, RestRequest.Dialect.OWN, notices::add);
         if (call.flag("dry_run")) {
             Submissions.DryRun run = HttpCall.await(service.submissions().dryRun(call.caller(), job, notices::add));
             Explanation plan = run.plan();

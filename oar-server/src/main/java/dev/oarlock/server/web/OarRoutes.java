@@ -1,5 +1,7 @@
 package dev.oarlock.server.web;
 
+import dev.oarlock.core.job.JobState;
+import dev.oarlock.core.text.Absence;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.service.SchedulerService;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 record OarRoutes(SchedulerService service) {
     static final String ROOT = "/oarapi";
 
+    private static final Set<String> NOT_THE_JOBS_FAULT = Set.of("NODE_FAILURE", "LAUNCH_ERROR", "SHUTDOWN");
     private static final int PAGE = 500;
     private static final int MOST_IDS = 10_000;
     private static final OarJobKeys JOB_KEYS = new OarJobKeys("""
@@ -61,7 +64,10 @@ record OarRoutes(SchedulerService service) {
         Submitted jobs;
         try {
             jobs = HttpCall.await(service.submissions()
-                    .submit(call.caller(), RestRequest.read(call, service, notice -> {}), notice -> {}));
+                    .submit(
+                            call.caller(),
+                            RestRequest.read(call, service, RestRequest.Dialect.OAR, notice -> {}),
+                            notice -> {}));
         } catch (Refusal refusal) {
             // CiGri holds a 400 against one campaign, and a status that it does not know against the whole cluster.
             HttpFailure failure = HttpFailure.of(refusal);
@@ -84,8 +90,8 @@ record OarRoutes(SchedulerService service) {
     }
 
     private Reply job(HttpCall call) {
-        return Reply.json(described(List.of(service.jobs().require(call.id())), call.caller())
-                .get(0));
+        return Reply.json(
+                described(List.of(service.jobs().require(call.id())), call).get(0));
     }
 
     private Reply jobs(HttpCall call) {
@@ -100,7 +106,7 @@ record OarRoutes(SchedulerService service) {
         List<JobView> jobs = array != 0
                 ? service.jobs().array(array)
                 : ids.isEmpty() ? service.jobs().unfinished() : service.jobs().find(ids);
-        return page(call, jobs, some -> described(some, call.caller()));
+        return page(call, jobs, some -> described(some, call));
     }
 
     private Reply resources(HttpCall call) {
@@ -134,9 +140,18 @@ record OarRoutes(SchedulerService service) {
         return keys;
     }
 
-    private List<?> described(List<JobView> jobs, Caller reader) {
+    /** CiGri finds its tasks by their arguments, and names no user when it asks. */
+    private List<?> described(List<JobView> jobs, HttpCall call) {
         return service.jobs()
-                .withOarEvents(jobs, (job, events) -> described(job, events, reader))
+                .withOarEvents(
+                        jobs,
+                        (job, events) -> described(
+                                job,
+                                events,
+                                call.isDelegated()
+                                        ? new Caller(
+                                                job.user(), false, call.caller().zone())
+                                        : call.caller()))
                 .toList();
     }
 
@@ -150,8 +165,22 @@ record OarRoutes(SchedulerService service) {
                 job.hostNames().stream()
                         .map(name -> Map.of("network_address", name))
                         .toList());
-        keys.put("events", events.stream().map(EventView::inOarsKeys).toList());
+        keys.put(
+                "events",
+                events.stream()
+                        .flatMap(event -> forCigri(event, job))
+                        .map(EventView::inOarsKeys)
+                        .toList());
         return keys;
+    }
+
+    /** CiGri runs a task again after OAR's event for a lost node, and stops the campaign at an error that it does not know. */
+    private static Stream<EventView> forCigri(EventView event, JobView job) {
+        return job.state() == JobState.ERROR && NOT_THE_JOBS_FAULT.contains(Absence.orEmpty(event.type()))
+                ? Stream.of(
+                        event,
+                        new EventView(event.id(), event.job(), event.time(), null, "EXTERMINATE", event.description()))
+                : Stream.of(event);
     }
 
     /** From 0.8 on, CiGri sends no more jobs. It is 1 when the scheduler takes two seconds to answer. */

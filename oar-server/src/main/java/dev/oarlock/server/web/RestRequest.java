@@ -6,6 +6,7 @@ import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.request.Alternatives;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.JobArray;
 import dev.oarlock.server.request.JobProgram;
@@ -53,9 +54,41 @@ public final class RestRequest {
     private static final JobArray.OptionNames ARRAY_KEYS = new JobArray.OptionNames("array", "parameters", "array_cap");
     private static final Pattern HOME = Pattern.compile("^(~|\\$HOME|\\$\\{HOME})(?=/|$)");
 
+    /** How a body is written. */
+    enum Dialect {
+        OWN,
+        /** As OAR 2's clients write it. */
+        OAR;
+
+        /** OAR 2 passes the command through a shell's double quotes, so its clients escape it once more. */
+        private String command(String sent) {
+            if (this == OAR && sent.contains("cigri_batch_state_")) {
+                throw Refusal.malformed(
+                        "temporal grouping needs the server to read users' files, and would hide failed tasks here; turn temporal_grouping off for this cluster");
+            }
+            return this == OAR ? sent.replaceAll("\\\\([$`\\\\])", "$1") : sent;
+        }
+
+        /** Several may come in one text. The comma in {@code timesharing=user,name} is no separator. */
+        private List<String> types(List<String> sent) {
+            return this == OAR
+                    ? sent.stream()
+                            .flatMap(types -> Stream.of(types.split(",(?!\\s*(user|name|\\*)\\s*(,|$))")))
+                            .map(String::strip)
+                            .toList()
+                    : sent;
+        }
+
+        /** CiGri counts on a job for each line. */
+        private Stream<String> parameters(String file) {
+            Stream<String> lines = file.lines().map(String::strip);
+            return this == OAR ? lines : lines.filter(line -> !line.isEmpty() && !line.startsWith("#"));
+        }
+    }
+
     private RestRequest() {}
 
-    static JobRequest read(HttpCall call, SchedulerService service, Consumer<String> notices) {
+    static JobRequest read(HttpCall call, SchedulerService service, Dialect dialect, Consumer<String> notices) {
         JsonBody body = call.body(KEYS);
         String home = service.settings().web().homeOf(call.caller().user());
         String directory = expanded(body.text("directory"), home);
@@ -64,7 +97,7 @@ public final class RestRequest {
         List<String> shards =
                 body.texts("shards").stream().map(path -> expanded(path, home)).toList();
         JobProgram program = JobProgram.of(
-                        body.text("command"),
+                        dialect.command(body.text("command")),
                         directory.startsWith("/") ? directory : directory.isEmpty() ? home : home + "/" + directory)
                 .stdout(expanded(body.text("stdout"), home))
                 .stderr(expanded(body.text("stderr"), home))
@@ -79,7 +112,7 @@ public final class RestRequest {
                 .queue(body.text("queue"))
                 .alternatives(Alternatives.parse(List.of(), body.texts("resources"), notices))
                 .filter(Filter.parse(body.text("property")))
-                .types(body.texts("type"))
+                .types(dialect.types(body.texts("type")))
                 .dependencies(Stream.of(
                                 Dependency.on(Dependency.Milestone.END, body.ids("after")),
                                 Dependency.on(Dependency.Milestone.SUCCESS, body.ids("after_ok")),
@@ -90,7 +123,8 @@ public final class RestRequest {
                 .singleton(body.flag("singleton"))
                 .array(JobArray.parse(
                         Absence.unlessEmpty(body.text("array")),
-                        parameters(body),
+                        Stream.concat(body.texts("parameters").stream(), dialect.parameters(body.text("param_file")))
+                                .toList(),
                         shards.size(),
                         body.count("array_cap"),
                         ARRAY_KEYS))
@@ -107,14 +141,6 @@ public final class RestRequest {
                 .entrySet().stream()
                         .map(input -> new Input(input.getKey(), expanded(input.getValue(), home)))
                         .toList();
-    }
-
-    private static List<String> parameters(JsonBody body) {
-        Stream<String> lines = body.text("param_file")
-                .lines()
-                .map(String::strip)
-                .filter(line -> !line.isEmpty() && !line.startsWith("#"));
-        return Stream.concat(body.texts("parameters").stream(), lines).toList();
     }
 
     private static String expanded(String path, String home) {

@@ -17,8 +17,6 @@ import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -29,8 +27,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** REST, the page and the metrics, on the JDK's own HTTP server. Nothing but the socket is set up before a request. */
@@ -95,25 +91,10 @@ public final class WebServer implements AutoCloseable {
         if (settings.web().keystore().isEmpty()) {
             return HttpServer.create(address, 0);
         }
-        HttpsConfigurator tls = new HttpsConfigurator(tls(settings));
+        HttpsConfigurator tls = WebTls.of(settings);
         HttpsServer server = HttpsServer.create(address, 0);
         server.setHttpsConfigurator(tls);
         return server;
-    }
-
-    private static SSLContext tls(Settings settings) {
-        Path file = settings.directory().resolve(settings.web().keystore());
-        char[] password = settings.web().keystorePassword().toCharArray();
-        try {
-            KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-            keys.init(KeyStore.getInstance(file.toFile(), password), password);
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(keys.getKeyManagers(), null, null);
-            return context;
-        } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
-            throw Refusal.malformed("cannot use web_keystore " + file + ": " + e.getMessage()
-                    + "; give a PKCS#12 file, and its web_keystore_password");
-        }
     }
 
     /** A server that listens on every address goes by the name that is supplied. */

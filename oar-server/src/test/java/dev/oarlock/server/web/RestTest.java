@@ -12,6 +12,7 @@ import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.service.ApiTokens;
 import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.state.JobSpec;
+import dev.oarlock.server.state.NodeStatus;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -272,6 +273,53 @@ class RestTest {
         assertThat(site.ask(bob, "GET", "/metrics", "").text())
                 .contains("oarlock_user_gpus{project=\"a\\\"} 1\\nfake\\\\\",user=\"ann\"} 1.0");
         assertThat(site.get(null, "/health").get("status").asText()).isEqualTo("ok");
+    }
+
+    @Test
+    void cigrisWaysOfWritingAreUnderstood() {
+        String secret = site.token("cigri", Scope.DELEGATE);
+        String campaign = """
+{"resources": "/core=1", "command": "mkdir -p \\\\$HOME/camp\\\\`id -u\\\\`; sleep 60", "type": "idempotent,besteffort",
+ "param_file": "1 a\\n#2 b\\n3 c\\n"}""";
+        long array = site.ask(secret, "POST", "/oarapi/jobs", campaign, "X_REMOTE_IDENT", "bob")
+                .expect(201)
+                .get("id")
+                .asLong();
+
+        JsonNode jobs = site.get(secret, "/oarapi/jobs/details?array=" + array).get("items");
+        assertThat(jobs.findValuesAsText("command"))
+                .containsExactly(
+                        "mkdir -p $HOME/camp`id -u`; sleep 60 1 a",
+                        "mkdir -p $HOME/camp`id -u`; sleep 60 #2 b",
+                        "mkdir -p $HOME/camp`id -u`; sleep 60 3 c");
+        assertThat(jobs.at("/0/types").toString()).contains("\"idempotent\"", "\"besteffort\"");
+        site.ask(
+                        secret,
+                        "POST",
+                        "/oarapi/jobs",
+                        "{\"command\": \"true\", \"type\": \"timesharing=user,*,idempotent\"}",
+                        "X_REMOTE_IDENT",
+                        "bob")
+                .expect(201);
+        site.ask(
+                        secret,
+                        "POST",
+                        "/oarapi/jobs",
+                        "{\"command\": \"echo 0 > cigri_batch_state_12\"}",
+                        "X_REMOTE_IDENT",
+                        "bob")
+                .refused(400, "temporal_grouping");
+    }
+
+    @Test
+    void cigriSeesALostNodeAsAnEventThatItKnows() {
+        long job = rig.submit("core=1", "sleep 600");
+        rig.declare("node1", NodeStatus.Mode.DEAD);
+        rig.advance(60);
+        rig.declare("node1", NodeStatus.Mode.ALIVE);
+
+        assertThat(site.get(bob, "/oarapi/jobs/" + job).get("events").findValuesAsText("type"))
+                .contains("NODE_FAILURE", "EXTERMINATE");
     }
 
     @Test

@@ -1,9 +1,12 @@
 package dev.oarlock.server.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.server.rig.Rig;
+import dev.oarlock.server.state.JobRecord;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -53,6 +56,37 @@ class WebServerTest {
                 assertThat(status(Site.CLIENT, url + "/health")).isEqualTo(503);
             }
         }
+    }
+
+    @Test
+    void aClientCertificateIdentifiesTheDelegate() throws IOException {
+        shell("""
+for name in web cigri other; do openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=cigri -keyout $name.key -out $name.pem; done
+openssl pkcs12 -export -in web.pem -inkey web.key -out web.p12 -passout pass:secret
+""");
+        try (Rig rig = new Rig(
+                        folder,
+                        "web_keystore = web.p12\nweb_keystore_password = secret\nweb_delegate_certificate = cigri.pem",
+                        ClusterFile.uniform(1, 1, 0));
+                WebServer web = start(rig)) {
+            String submit =
+                    "curl -sk --noproxy '*' -o /dev/null -w '%{http_code}' -H 'Content-Type: application/json' -d '{\"command\": \"sleep 60\"}' "
+                            + web.url() + "/oarapi/jobs -H X_REMOTE_IDENT:";
+
+            assertThat(shell(submit + "bob --cert cigri.pem --key cigri.key")).isEqualTo("201");
+            assertThat(shell(submit + "root --cert cigri.pem --key cigri.key")).isEqualTo("403");
+            assertThat(shell(submit + "bob --cert other.pem --key other.key")).isEqualTo("000");
+            assertThat(shell(submit + "bob")).isEqualTo("401");
+            assertThat(rig.state().jobs().all()).extracting(JobRecord::user).containsExactly("bob");
+        }
+    }
+
+    private String shell(String script) throws IOException {
+        Process shell = new ProcessBuilder("sh", "-c", script)
+                .directory(folder.toFile())
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        return new String(shell.getInputStream().readAllBytes(), UTF_8);
     }
 
     @Test
