@@ -7,12 +7,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Finds what this host offers to jobs. A GPU driver that fails or hangs delays it, but does not fail it. */
 public record HardwareDiscovery(KernelFiles kernel, NvidiaSmi smi) {
+    private static final String NUMA_NODES = "sys/devices/system/node/";
     private static final long MOST_RESERVED_MB = 4096;
     /** The kernel's total changes a little from one boot to the next, which should not change the node. */
     private static final long MEMORY_STEP_MB = 64;
@@ -26,8 +28,9 @@ public record HardwareDiscovery(KernelFiles kernel, NvidiaSmi smi) {
     public Machine discover(String name, Path directory, OptionalLong reservedMb) throws IOException {
         List<Machine.Core> cores = CoreFinder.find(kernel);
         DriverFiles files = new DriverFiles(kernel);
-        List<GpuCard> found = GpuCardFinder.find(smi, files);
-        List<GpuCard> cards = KnownCards.complete(found, directory, files);
+        List<GpuCard> known = KnownCards.read(directory);
+        List<GpuCard> found = GpuCardFinder.find(smi, files, known);
+        List<GpuCard> cards = KnownCards.complete(found, known, directory, files);
         List<GpuDevice> devices =
                 cards.stream().flatMap(card -> card.devices().stream()).toList();
         List<Hardware.Gpu> gpus = new ArrayList<>();
@@ -40,7 +43,8 @@ public record HardwareDiscovery(KernelFiles kernel, NvidiaSmi smi) {
         }
         Map<Integer, Integer> perSocket = new TreeMap<>();
         cores.forEach(core -> perSocket.merge(core.socket(), 1, Integer::sum));
-        Hardware hardware = new Hardware(name, List.copyOf(perSocket.values()), memoryMb(reservedMb), gpus, Map.of());
+        Hardware hardware =
+                new Hardware(name, List.copyOf(perSocket.values()), memoryMb(reservedMb, devices), gpus, Map.of());
         return new Machine(
                 hardware,
                 cores,
@@ -58,8 +62,23 @@ public record HardwareDiscovery(KernelFiles kernel, NvidiaSmi smi) {
                 .toList();
     }
 
-    private long memoryMb(OptionalLong reservedMb) throws IOException {
-        long installed = kernel.memoryMb("MemTotal").orElseThrow(() -> new IOException("/proc/meminfo cannot be read"));
+    /** On a GH200 the kernel counts a GPU's memory as the host's, in a NUMA node of that size which has no CPU. */
+    private long gpuMemoryCountedAsTheHosts(List<GpuDevice> gpus) {
+        return kernel.list(NUMA_NODES).stream()
+                .filter(node -> kernel.read(NUMA_NODES + node + "/cpulist").equals(Optional.of("")))
+                .flatMap(node ->
+                        kernel
+                                .field(NUMA_NODES + node + "/meminfo", node.replace("node", "Node ") + " MemTotal")
+                                .stream())
+                .mapToLong(text -> Long.parseLong(text.replace("kB", "").strip()) / 1024)
+                .filter(size ->
+                        gpus.stream().anyMatch(gpu -> gpu.isMig() || Math.abs(gpu.memoryMb() - size) < size / 10))
+                .sum();
+    }
+
+    private long memoryMb(OptionalLong reservedMb, List<GpuDevice> gpus) throws IOException {
+        long installed = kernel.memoryMb("MemTotal").orElseThrow(() -> new IOException("/proc/meminfo cannot be read"))
+                - gpuMemoryCountedAsTheHosts(gpus);
         // The topmost cgroup that can be seen has a limit only in a container.
         long total = Stream.of("sys/fs/cgroup/memory.max", "sys/fs/cgroup/memory/memory.limit_in_bytes")
                 .flatMap(file -> kernel.read(file).stream())

@@ -25,9 +25,9 @@ record KnownCards(int version, List<GpuCard> cards) {
     private static final Logger LOG = LoggerFactory.getLogger(KnownCards.class);
 
     /** The cards found and those that are missed, in order of PCI address. They are remembered for the next start. */
-    static List<GpuCard> complete(List<GpuCard> found, Path directory, DriverFiles files) throws IOException {
+    static List<GpuCard> complete(List<GpuCard> found, List<GpuCard> known, Path directory, DriverFiles files)
+            throws IOException {
         Path file = directory.resolve(FILE);
-        List<GpuCard> known = read(file);
         List<GpuCard> all = new ArrayList<>();
         for (GpuCard card : found) {
             // The matrix cannot be had while any card is lost.
@@ -72,7 +72,8 @@ record KnownCards(int version, List<GpuCard> cards) {
         return card.withDevices(devices);
     }
 
-    private static List<GpuCard> read(Path file) throws IOException {
+    static List<GpuCard> read(Path directory) throws IOException {
+        Path file = directory.resolve(FILE);
         if (!Files.exists(file)) {
             return List.of();
         }

@@ -30,6 +30,19 @@ public record Machine(Hardware hardware, List<Core> cores, List<GpuDevice> gpus,
         return hardware.name();
     }
 
+    public Machine withGpusOf(Machine other) {
+        return new Machine(
+                new Hardware(
+                        name(),
+                        hardware.coresPerSocket(),
+                        hardware.memoryMb(),
+                        other.hardware.gpus(),
+                        hardware.properties()),
+                cores,
+                other.gpus,
+                other.absentCards);
+    }
+
     public boolean isVirtual() {
         return cores.isEmpty();
     }

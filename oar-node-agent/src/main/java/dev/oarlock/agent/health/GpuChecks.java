@@ -5,58 +5,88 @@ import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.agent.hardware.NvidiaSmi;
 import dev.oarlock.core.agent.Fault;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** Checks that each GPU answers, is still cut up as it was found, and has had no memory error that ECC let through. */
-record GpuChecks(Machine machine, NvidiaSmi smi, boolean presence, boolean memory) {
-    private static final List<String> FIELDS =
-            List.of("mig.mode.current", "ecc.errors.uncorrected.volatile.total", "memory.used");
-    /** What nvidia-smi puts in place of a value. Others, such as {@code [N/A]}, are what a healthy card may say. */
-    private static final List<String> BROKEN = List.of("[GPU is lost]", "[GPU requires reset]", "[Unknown Error]");
+/** Checks that each GPU is sound, is still cut up as it was found, and has had no memory error that ECC let through. */
+final class GpuChecks {
+    private final NvidiaSmi smi;
+    private final boolean presence;
+    private final boolean memory;
+    private final Map<String, Long> errorsAtFirst = new HashMap<>();
+    private final Set<String> withForgottenErrors = new HashSet<>();
 
-    List<Fault> run() {
+    /**
+     * What one round found.
+     *
+     * @param outdated the cards are no longer as they were discovered
+     */
+    record Round(List<Fault> faults, boolean outdated) {}
+
+    GpuChecks(NvidiaSmi smi, boolean presence, boolean memory) {
+        this.smi = smi;
+        this.presence = presence;
+        this.memory = memory;
+    }
+
+    Round run(Machine machine) {
         if (machine.gpus().isEmpty() || !(presence || memory)) {
-            return List.of();
+            return new Round(List.of(), false);
         }
-        NvidiaSmi.SmiAnswer table = smi.cards(FIELDS, machine.cards());
-        Optional<String> listing =
-                machine.gpus().stream().anyMatch(GpuDevice::isMig) ? smi.listing() : Optional.empty();
+        NvidiaSmi.SmiAnswer table = smi.cards(CardHealth.FIELDS, machine.cards());
+        List<CardHealth> cards = table.rows().stream().map(CardHealth::new).toList();
+        Optional<String> listing = cards.stream().anyMatch(CardHealth::isInMigMode) ? smi.listing() : Optional.empty();
         List<Fault> faults = new ArrayList<>();
+        boolean outdated = listing.stream()
+                .flatMap(String::lines)
+                .anyMatch(line -> line.contains("(UUID: MIG-")
+                        && machine.gpus().stream().noneMatch(gpu -> line.contains(gpu.uuid())));
         for (GpuDevice gpu : machine.gpus()) {
-            Optional<List<String>> row = table.rows().stream()
-                    .filter(cells -> cells.get(0).equals(gpu.card()))
-                    .findFirst();
-            Optional<String> absence = row.isPresent() ? changed(gpu, row.get(), listing) : missing(gpu, table);
-            absence.filter(unused -> presence)
-                    .or(() -> row.filter(unused -> memory).flatMap(GpuChecks::memoryErrors))
+            Optional<CardHealth> card =
+                    cards.stream().filter(one -> one.uuid().equals(gpu.card())).findFirst();
+            Optional<String> broken = card.isPresent()
+                    ? card.get().breakdown()
+                    : Optional.of("is missing"
+                            + table.failure().map(cause -> " (" + cause + ")").orElse(""));
+            Optional<String> changed =
+                    broken.isPresent() ? Optional.empty() : change(machine, gpu, card.orElseThrow(), listing);
+            outdated |= changed.isPresent()
+                    || (broken.isEmpty() && machine.absentCards().contains(gpu.card()));
+            broken.or(() -> changed)
+                    .filter(unused -> presence)
+                    .map(what -> "the GPU " + (gpu.bus().isEmpty() ? "" : "at " + gpu.bus() + " ") + what)
+                    .or(() -> card.filter(unused -> memory).flatMap(this::memoryTrouble))
                     .ifPresent(reason -> faults.add(new Fault(gpu.uuid(), reason)));
         }
-        return faults;
+        return new Round(faults, outdated);
     }
 
-    private static Optional<String> missing(GpuDevice gpu, NvidiaSmi.SmiAnswer table) {
-        return Optional.of("the GPU at " + gpu.bus() + " is missing"
-                + table.failure().map(cause -> " (" + cause + ")").orElse(""));
-    }
-
-    private Optional<String> changed(GpuDevice gpu, List<String> row, Optional<String> listing) {
-        Optional<String> broken = row.stream().filter(BROKEN::contains).findFirst();
-        if (broken.isPresent()) {
-            return Optional.of("the GPU at " + gpu.bus() + " answers " + broken.get());
-        }
+    private static Optional<String> change(Machine machine, GpuDevice gpu, CardHealth card, Optional<String> listing) {
         if (machine.absentCards().contains(gpu.card()) && gpu.files().isEmpty()) {
-            return Optional.of("the GPU was missing when the agent started; restart the agent to use it");
+            return Optional.of("has come back, and is yet to be looked at");
         }
-        boolean recut = gpu.isMig() != row.get(1).equals("Enabled")
-                || (gpu.isMig() && listing.isPresent() && !listing.get().contains(gpu.uuid()));
-        return recut ? Optional.of("the GPU's MIG layout has changed; restart the agent to use it") : Optional.empty();
+        if (!gpu.isMig()) {
+            return card.isInMigMode()
+                    ? Optional.of("is in MIG mode, and shows no instance; make some with nvidia-smi mig")
+                    : Optional.empty();
+        }
+        return !card.isInMigMode() || (listing.isPresent() && !listing.get().contains(gpu.uuid()))
+                ? Optional.of("lacks this MIG instance; instances must be made again after each boot")
+                : Optional.empty();
     }
 
-    /** The count starts again from 0 when the GPU is reset, which is also what takes the bad memory out of use. */
-    private static Optional<String> memoryErrors(List<String> row) {
-        return NvidiaSmi.number(row.get(2)).orElse(0) > 0
-                ? Optional.of("uncorrected GPU memory errors: " + row.get(2) + "; reset the GPU or reboot")
-                : Optional.empty();
+    private Optional<String> memoryTrouble(CardHealth card) {
+        long before = errorsAtFirst.computeIfAbsent(card.uuid(), unseen -> card.errorsInItsLife());
+        Optional<String> trouble = card.memoryTrouble();
+        if (card.forgetsErrors() && (trouble.isPresent() || card.errorsInItsLife() > before)) {
+            withForgottenErrors.add(card.uuid());
+        }
+        return trouble.or(() -> withForgottenErrors.contains(card.uuid())
+                ? Optional.of("the GPU has had an uncorrected memory error; reboot, or reset it and restart the agent")
+                : Optional.empty());
     }
 }

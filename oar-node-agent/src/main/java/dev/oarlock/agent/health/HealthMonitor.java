@@ -33,11 +33,13 @@ public final class HealthMonitor implements AutoCloseable {
             List.of("health_seconds", "health_checks", "health_check_seconds", "health_spool_free_mb", "health_ignore");
 
     private static final Logger LOG = LoggerFactory.getLogger(HealthMonitor.class);
-    private static final List<String> BUILT_IN = List.of("gpu_missing", "gpu_memory", "host_memory", "spool");
+    private static final List<String> BUILT_IN =
+            List.of("gpu_missing", "gpu_memory", "host_memory", "spool", "accounts");
 
     private final List<Machine> machines;
     private final KernelFiles kernel;
-    private final NvidiaSmi smi;
+    private final GpuChecks gpus;
+    private final HostWatcher watcher;
     private final Path spool;
     private final Predicate<FromAgent> server;
     private final Duration interval;
@@ -47,6 +49,14 @@ public final class HealthMonitor implements AutoCloseable {
     private final Map<String, List<Fault>> found = new ConcurrentHashMap<>();
     private final Semaphore hurried = new Semaphore(0);
     private final Thread thread = Background.daemon("health", this::keepChecking);
+
+    /** What the checks need from the rest of the agent. */
+    public interface HostWatcher {
+        /** Looks at the hardware again, and has the whole agent go by what is there now. */
+        Machine rediscover(Machine outdated);
+
+        Optional<Fault> accountsFault();
+    }
 
     /**
      * Does nothing until it is started.
@@ -60,10 +70,11 @@ public final class HealthMonitor implements AutoCloseable {
             NvidiaSmi smi,
             Path spool,
             SettingsText settings,
+            HostWatcher watcher,
             Predicate<FromAgent> server) {
-        this.machines = List.copyOf(machines);
+        this.machines = new ArrayList<>(machines);
         this.kernel = kernel;
-        this.smi = smi;
+        this.watcher = watcher;
         this.spool = spool;
         this.server = server;
         interval = Duration.ofSeconds(settings.whole("health_seconds", 60, 1, 86_400));
@@ -72,6 +83,7 @@ public final class HealthMonitor implements AutoCloseable {
                 .map(name ->
                         settings.get("health_ignore", unused -> builtIn(name)).orElseThrow())
                 .toList();
+        gpus = new GpuChecks(smi, !ignored.contains("gpu_missing"), !ignored.contains("gpu_memory"));
         Duration limit = Duration.ofSeconds(settings.whole("health_check_seconds", 30, 1, 3600));
         site = settings.get("health_checks", path -> new SiteChecks(folder(path), limit))
                 .orElse(null);
@@ -96,13 +108,20 @@ public final class HealthMonitor implements AutoCloseable {
 
     void check() {
         Optional<Fault> disk = ignored.contains("spool") ? Optional.empty() : HostChecks.spool(spool, leastFreeMb);
-        for (Machine machine : machines) {
+        Optional<Fault> accounts = ignored.contains("accounts") ? Optional.empty() : watcher.accountsFault();
+        for (int at = 0; at < machines.size(); at++) {
+            GpuChecks.Round round = gpus.run(machines.get(at));
+            if (round.outdated()) {
+                machines.set(at, watcher.rediscover(machines.get(at)));
+                round = gpus.run(machines.get(at));
+            }
+            Machine machine = machines.get(at);
             List<Fault> faults = new ArrayList<>(disk.stream().toList());
+            accounts.ifPresent(faults::add);
             if (!machine.isVirtual() && !ignored.contains("host_memory")) {
                 HostChecks.memory(kernel).ifPresent(faults::add);
             }
-            faults.addAll(new GpuChecks(machine, smi, !ignored.contains("gpu_missing"), !ignored.contains("gpu_memory"))
-                    .run());
+            faults.addAll(round.faults());
             if (site != null) {
                 faults.addAll(site.run(machine));
             }

@@ -243,11 +243,16 @@ public final class Uplink implements AutoCloseable {
         }
     }
 
-    @Override
-    public synchronized void close() {
-        closed = true;
+    /** The next connection begins with a new {@link Hello}. */
+    public synchronized void hangUp() {
         if (link != null) {
             link.close();
         }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        hangUp();
     }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -63,7 +64,7 @@ public final class UsageSampler implements AutoCloseable {
             SettingsText settings,
             LongSupplier clock,
             Predicate<FromAgent> server) {
-        this.machines = List.copyOf(machines);
+        this.machines = new CopyOnWriteArrayList<>(machines);
         this.smi = smi;
         this.clock = clock;
         this.server = server;
@@ -75,6 +76,11 @@ public final class UsageSampler implements AutoCloseable {
     public void start() {
 
         thread.start();
+    }
+
+    /** The same node, with other GPUs. */
+    public void replace(Machine found) {
+        machines.replaceAll(old -> old.name().equals(found.name()) ? found : old);
     }
 
     /** The run is prepared, or was found again after a restart of the agent. */

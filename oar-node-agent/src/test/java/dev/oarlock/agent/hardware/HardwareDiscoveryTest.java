@@ -9,6 +9,7 @@ import dev.oarlock.core.text.Refusal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -91,7 +92,7 @@ class HardwareDiscoveryTest {
     @Test
     void readsGpusWithTheirSocketsAndLinks() throws IOException {
         plugThree();
-        host.set("GPU-c", "memory.total", "[N/A]").set("GPU-c", "name", "Odd, with a comma");
+        host.set("GPU-c", "memory.total", "[Insufficient Permissions]").set("GPU-c", "name", "Odd, with a comma");
         assertThat(host.discover().hardware().gpus())
                 .containsExactly(
                         new Hardware.Gpu(0, "GPU-a", "NVIDIA A100-SXM4-80GB", 81920, 0, List.of(0, 120, 1)),
@@ -195,11 +196,32 @@ class HardwareDiscoveryTest {
     }
 
     @Test
-    void aCardInMigModeWithNoInstanceIsNotOffered() throws IOException {
+    void aCardInMigModeWithNoInstanceStandsAsItWasKnown() throws IOException {
         plugThree();
-        host.set("GPU-a", "mig.mode.current", "Enabled")
-                .write("smi/list", "GPU 0: NVIDIA A100-SXM4-80GB (UUID: GPU-a)\n")
-                .write("smi/GPU-a.xml", "<nvidia_smi_log><gpu><mig_devices>None</mig_devices></gpu></nvidia_smi_log>");
-        assertThat(host.discover().cards()).containsExactly("GPU-b", "GPU-c");
+        assertThat(host.uncut("GPU-a").discover().gpus())
+                .extracting(GpuDevice::uuid)
+                .startsWith("GPU-a");
+
+        Machine cut = host.cut("GPU-a", 2).discover();
+        assertThat(host.uncut("GPU-a").discover()).isEqualTo(cut);
+    }
+
+    @Test
+    void aGpuWithNoAddressAndNoMemoryOfItsOwnHasTheHosts() throws IOException {
+        host.plug("GPU-a", "1a", 0, 0).set("GPU-a", "memory.total", "[N/A]").set("GPU-a", "pci.bus_id", "[N/A]");
+
+        assertThat(host.discover().hardware().gpus()).singleElement().returns(256 * 1024L, Hardware.Gpu::memoryMb);
+    }
+
+    @Test
+    void gpuMemoryThatTheKernelCountsIsNotOfferedAsTheHosts() throws IOException {
+        host.plug("GPU-a", "1a", 0, 0);
+        Map.of(2, 80, 3, 16)
+                .forEach((node, gigabytes) -> host.write("sys/devices/system/node/node" + node + "/cpulist", "\n")
+                        .write(
+                                "sys/devices/system/node/node" + node + "/meminfo",
+                                "Node " + node + " MemTotal:   " + (gigabytes << 20) + " kB\n"));
+
+        assertThat(host.discover().hardware().memoryMb()).isEqualTo((256 - 80 - 4) * 1024);
     }
 }

@@ -101,6 +101,15 @@ public final class StandInHost {
         return this;
     }
 
+    /** In MIG mode with no instance, as after a boot. */
+    public StandInHost uncut(String uuid) {
+        return set(uuid, "mig.mode.current", "Enabled")
+                .write("smi/list", "GPU 0: NVIDIA A100-SXM4-80GB (UUID: " + uuid + ")\n")
+                .write(
+                        "smi/" + uuid + ".xml",
+                        "<nvidia_smi_log><gpu><mig_devices>None</mig_devices></gpu></nvidia_smi_log>");
+    }
+
     public KernelFiles kernel() {
         return new KernelFiles(root);
     }

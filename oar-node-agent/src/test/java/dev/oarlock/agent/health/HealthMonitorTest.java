@@ -12,10 +12,12 @@ import dev.oarlock.core.agent.HealthReport;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.core.text.SettingsText;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,6 +45,21 @@ class HealthMonitorTest {
                 host.smi(),
                 root,
                 SettingsText.parse("agent.conf", settings),
+                new HealthMonitor.HostWatcher() {
+                    @Override
+                    public Machine rediscover(Machine outdated) {
+                        try {
+                            return host.discover();
+                        } catch (IOException e) {
+                            throw new UncheckedIOException(e);
+                        }
+                    }
+
+                    @Override
+                    public Optional<Fault> accountsFault() {
+                        return Optional.empty();
+                    }
+                },
                 sent::add);
     }
 
@@ -79,7 +96,15 @@ class HealthMonitorTest {
             ecc.errors.uncorrected.volatile.total | 2                    | uncorrected GPU memory errors: 2
             memory.used                           | [GPU is lost]        | answers [GPU is lost]
             memory.used                           | [GPU requires reset] | answers [GPU requires reset]
-            mig.mode.current                      | Enabled              | MIG layout has changed
+            mig.mode.current                      | Enabled              | shows no instance
+            temperature.gpu                       | [GPU requires reset] | answers [GPU requires reset]
+            pstate                                | [GPU requires reset] | answers [GPU requires reset]
+            utilization.gpu                       | [GPU requires reset] | answers [GPU requires reset]
+            gpu_recovery_action                   | Drain and Reset      | needs recovery: Drain and Reset
+            remapped_rows.pending                 | Yes                  | reset it
+            remapped_rows.failure                 | 1                    | have it replaced
+            fabric.state                          | In Progress          | start nvidia-fabricmanager
+            fabric.status                         | Insufficient Resources | NVLink fabric
             """)
     void aBadGpuIsBlamedAlone(String field, String value, String reason) {
         host.set("GPU-a", field, value).set("GPU-b", field, "[N/A]");
@@ -99,11 +124,44 @@ class HealthMonitorTest {
     }
 
     @Test
-    void aCardThatComesBackWithoutItsDeviceFileStaysOut() throws IOException {
+    void aCardThatComesBackIsTakenIn() throws IOException {
         machine = host.unplug("GPU-b", "3b").discover();
         assertThat(faults("")).containsExactly(new Fault("GPU-b", "the GPU at 0000:3b:00.0 is missing"));
         host.plug("GPU-b", "3b", 1, 1);
-        assertThat(faults("")).singleElement().asString().contains("restart the agent");
+        assertThat(faults("")).isEmpty();
+    }
+
+    @Test
+    void migInstancesThatAreMadeLateAreTakenIn() throws IOException {
+        machine = host.uncut("GPU-a").discover();
+        HealthMonitor health = health("");
+        health.check();
+        assertThat(health.faults("gpu1")).singleElement().asString().contains("GPU-a", "shows no instance");
+
+        host.cut("GPU-a", 0);
+        health.check();
+        assertThat(health.faults("gpu1")).isEmpty();
+
+        host.uncut("GPU-a");
+        health.check();
+        assertThat(health.faults("gpu1")).extracting(Fault::gpu).containsExactly("MIG-big", "MIG-small");
+    }
+
+    @Test
+    void withoutPersistenceModeAMemoryErrorOutlastsItsCount() {
+        for (String card : List.of("GPU-a", "GPU-b")) {
+            host.set(card, "persistence_mode", "Disabled").set(card, "ecc.errors.uncorrected.aggregate.total", "7");
+        }
+        HealthMonitor health = health("");
+        health.check();
+        assertThat(health.faults("gpu1")).isEmpty();
+
+        host.set("GPU-a", "ecc.errors.uncorrected.volatile.total", "1")
+                .set("GPU-b", "ecc.errors.uncorrected.aggregate.total", "8");
+        health.check();
+        host.set("GPU-a", "ecc.errors.uncorrected.volatile.total", "0");
+        health.check();
+        assertThat(health.faults("gpu1")).extracting(Fault::gpu).containsExactly("GPU-a", "GPU-b");
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.oarlock.server.service;
 
 import dev.oarlock.core.cluster.Hardware;
 import dev.oarlock.core.cluster.Node;
+import dev.oarlock.core.filter.Filter;
 import dev.oarlock.core.plan.Planner;
 import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
@@ -55,6 +56,34 @@ final class GpuModels {
                         .anyMatch(level -> !level.property().equals(Level.CORE)
                                 && level.count().kind() == Count.Kind.EXACTLY
                                 && level.count().amount() > 1);
+    }
+
+    /**
+     * Keeps a group that wants several GPUs on one host off MIG instances, since a process sees only one of them. A filter that names MIG is taken to know that.
+     */
+    Request withoutMig(Request request) {
+        List<String> instances =
+                models.stream().filter(model -> model.contains(" MIG ")).toList();
+        return instances.isEmpty()
+                ? request
+                : new Request(
+                        request.groups().stream()
+                                .map(group -> group.level(Level.GPU)
+                                                        .filter(level -> level.count()
+                                                                                .kind()
+                                                                        == Count.Kind.EXACTLY
+                                                                && level.count().amount() > 1)
+                                                        .isPresent()
+                                                && !group.filter()
+                                                        .text()
+                                                        .toUpperCase(Locale.ROOT)
+                                                        .contains("MIG")
+                                        ? group.where(Filter.allOf(instances.stream()
+                                                .map(HostFilters::withoutModel)
+                                                .toList()))
+                                        : group)
+                                .toList(),
+                        request.walltime());
     }
 
     /** Alternatives that fit, in each of which every group has one model. A group that fits no single model stays as it is. */

@@ -229,9 +229,10 @@ final class JobIntake {
         List<Request> planned = new ArrayList<>();
         List<String> dropped = new ArrayList<>();
         for (Request request : new LinkedHashSet<>(job.alternatives())) {
-            Request whole = binder.withTokens(
+            Request anyDevice = binder.withTokens(
                     binder.where(request, job.filter().and(job.imposed())),
                     job.types().tokens());
+            Request whole = names(view.state()).models().withoutMig(anyDevice);
             Optional<Misfit> misfit = planner.misfit(view.snapshot(), whole);
             Predicate<Request> open = one -> job.types().besteffort()
                     || job.types().inner().isPresent()
@@ -241,6 +242,10 @@ final class JobIntake {
             if (misfit.isEmpty() && !open.test(whole)) {
                 dropped.add(
                         "It fits only nodes that another project owns. Add -t besteffort to borrow them while they are idle, or ask for less.");
+            } else if (misfit.isPresent()
+                    && planner.misfit(view.snapshot(), anyDevice).isEmpty()) {
+                dropped.add(
+                        "It fits only MIG instances, and a process can use just one of those. Ask for one GPU or, with a process for each, add -p \"gpu_model LIKE '%MIG%'\".");
             } else if (misfit.isPresent()
                     && planner.misfit(view.snapshot(), unimposed).isEmpty()) {
                 dropped.add(blame(job, unimposed, view, binder));

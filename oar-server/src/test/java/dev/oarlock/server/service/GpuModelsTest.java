@@ -1,6 +1,7 @@
 package dev.oarlock.server.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oarlock.core.cluster.ClusterFile;
 import dev.oarlock.core.filter.Filter;
@@ -47,6 +48,23 @@ class GpuModelsTest {
             long id = rig.submit(Rig.job(request, "sleep 9").filter(Filter.parse(filter)));
 
             assertThat(rig.hostsOf(id)).containsExactlyInAnyOrder(hosts.split(" ", -1));
+        }
+    }
+
+    @Test
+    void severalGpusOfOneHostAreMigInstancesOnlyOnRequest() throws IOException {
+        try (Rig rig = new Rig(
+                folder,
+                "",
+                ClusterFile.parse(
+                        "nodes.csv",
+                        "name,cpus,cores,memory_mb,gpus,gpu_model\na,1,8,4096,7,A100 MIG 1g.10gb\nb,1,4,4096,2,A100\n"))) {
+            assertThat(rig.hostsOf(rig.submit("gpu=2", "sleep 9"))).containsExactly("b");
+            assertThat(rig.state(rig.submit("gpu=2", "sleep 9"))).isEqualTo(JobState.WAITING);
+            assertThatThrownBy(() -> rig.submit("gpu=4", "true")).hasMessageContaining("only MIG instances");
+            assertThat(rig.hostsOf(rig.submit(
+                            Rig.job("gpu=4/core=1", "sleep 9").filter(Filter.parse("gpu_model LIKE '%MIG%'")))))
+                    .containsExactly("a");
         }
     }
 
