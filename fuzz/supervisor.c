@@ -4,6 +4,9 @@
  */
 #include "input.h"
 
+#include <sched.h>
+#include <sys/mount.h>
+
 #define SELF 100
 #define FIRST_CHILD 1000
 #define MOST_CHILDREN 16
@@ -126,13 +129,16 @@ static int pretend_watch(int operation, int descriptor, const struct epoll_event
 #define _exit pretend_exit
 #define bind(socket, address, size) might_fail()
 #define chdir(path) (check_path(path), might_fail())
+#define chown(...) might_fail()
 #define clock_gettime pretend_clock
 #define closedir(folder) (void)0
 #define connect(socket, address, size) (errno = ECONNREFUSED, -1)
 #define dup2(from, to) ((void)(from), (void)(to), might_fail())
 #define epoll_ctl(watcher, operation, descriptor, ...) pretend_watch(operation, descriptor, __VA_ARGS__)
 #define epoll_wait(watcher, event, count, millis) pretend_wait(event, millis)
-#define execve(path, ...) check_exec(__VA_ARGS__)
+#define execl(path, ...) check_exec((char *[]){__VA_ARGS__}, environ)
+#define execv(path, ...) check_exec(__VA_ARGS__, environ)
+#define execvp(path, ...) check_exec(__VA_ARGS__, environ)
 #define fchdir(folder) might_fail()
 #define fchown(file, uid, gid) ((void)(uid), might_fail())
 #define fork pretend_fork
@@ -146,6 +152,7 @@ static int pretend_watch(int operation, int descriptor, const struct epoll_event
 #define kill pretend_kill
 #define mkdir(...) might_fail()
 #define mkfifoat(...) might_fail()
+#define mount(...) might_fail()
 #define open pretend_open
 #define openat(folder, ...) pretend_open(__VA_ARGS__)
 #define opendir(path) (kernel.listed = 0, (DIR *)&kernel)
@@ -161,6 +168,7 @@ static int pretend_watch(int operation, int descriptor, const struct epoll_event
 #define syscall(...) (fails() ? -1 : bpf_calls++ % 2 ? 0 : file_with("", 0))
 #define umask(mask) (void)0
 #define unlink(path) might_fail()
+#define unshare(flags) might_fail()
 #define waitpid(which, status, flags) pretend_waitpid(status)
 static int bpf_calls;
 
@@ -178,6 +186,8 @@ static bool confine_self(struct plan plan) {
 #include "../oar-node-agent/src/main/c/run.c"
 #include "../oar-node-agent/src/main/c/source.c"
 #include "../oar-node-agent/src/main/c/terminal.c"
+#define cuda_try() 1
+#define port_carry(port) 1
 #define start spawn
 #define events spawner_events
 #include "../oar-node-agent/src/main/c/main.c"

@@ -51,7 +51,7 @@
             <configuration>
               <executable>cc</executable>
               <workingDirectory>src/main/c</workingDirectory>
-              <commandlineArgs>-O2 -Wall -Wextra -Werror -o ../../../target/oar-supervisor main.c run.c child.c guest.c terminal.c order.c confine.c owner.c plan.c port.c source.c</commandlineArgs>
+              <commandlineArgs>-O2 -Wall -Wextra -Werror -o ../../../target/oar-supervisor main.c run.c child.c guest.c terminal.c order.c confine.c owner.c plan.c port.c source.c cuda.c -ldl</commandlineArgs>
             </configuration>
           </execution>
         </executions>

@@ -4,11 +4,13 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/bpf.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -31,6 +33,13 @@ bool confine_self(struct plan plan) {
         }
     }
     return true;
+}
+
+/* It goes with the run's last process. Only /dev stops sharing its mounts, so automounted homes still come and go. */
+void confine_shared_memory(void) {
+    if (!unshare(CLONE_NEWNS) && !mount(NULL, "/dev", NULL, MS_REC | MS_SLAVE, NULL)) {
+        mount("tmpfs", "/dev/shm", "tmpfs", MS_NOSUID | MS_NODEV, "mode=1777,size=100%");
+    }
 }
 
 bool confine_freeze(struct plan plan, bool frozen) {

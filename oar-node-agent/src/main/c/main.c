@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,6 +61,13 @@ static int serve(const char *folder) {
     }
     setsid();
     umask(077);
+    /* A JVM raises its limit on open files, and select() breaks past 1024. Jobs get the one that bin/oar started with. */
+    struct rlimit files;
+    const char *usual = getenv("OAR_OPEN_FILES");
+    if (usual && atol(usual) > 0 && !getrlimit(RLIMIT_NOFILE, &files)) {
+        files.rlim_cur = atol(usual);
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
     /* Open for reading too, the pipe takes news while no agent listens. */
     if ((spool = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
         (mkfifoat(spool, EVENTS, 0600) && errno != EEXIST) ||
@@ -99,6 +107,9 @@ int main(int count, char **arguments) {
     }
     if (count == 3 && !strcmp(arguments[1], "port")) {
         return port_carry(arguments[2]);
+    }
+    if (count == 2 && !strcmp(arguments[1], "try-cuda")) {
+        return cuda_try();
     }
     if (count == 3 && !strcmp(arguments[1], "can-filter")) {
         char *entry;

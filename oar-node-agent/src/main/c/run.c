@@ -34,7 +34,7 @@ static bool started, checkpointed;
 static bool attended; /* the terminal of an interactive run has come */
 
 /* Milliseconds on the monotonic clock. A suspension moves `began` forward by its length. */
-static long long began, walltime, suspended_at = NEVER, kill_at = NEVER;
+static long long began, walltime, grace, suspended_at = NEVER, kill_at = NEVER;
 
 static char ending[256]; /* why the run is ending, once it is */
 static bool terminated, owes_note;
@@ -74,7 +74,7 @@ static _Noreturn void fail(const char *step, const char *detail) {
 
 static void end_because(const char *cause) {
     if (!*ending) {
-        snprintf(ending, sizeof ending, "%s", cause);
+        snprintf(ending, sizeof ending, "%.255s", cause);
         owes_note = command != 0;
     }
 }
@@ -164,6 +164,10 @@ static void obey(const char *order) {
     char tag[40];
     if (!strcmp(order, "stop")) {
         end_because("stopped");
+    } else if (sscanf(order, "disk %lld", &value) == 1) {
+        /* With a grace time it would go on writing. */
+        grace = 0;
+        end_because(order);
     } else if (!strcmp(order, "suspend") && suspended_at == NEVER) {
         suspend();
     } else if (!strcmp(order, "resume") && suspended_at != NEVER) {
@@ -250,7 +254,7 @@ static long long wind_down(long long now, bool any_left) {
         kill_at = now + NOTE_MILLIS;
     } else if (!terminated) {
         terminated = true;
-        kill_at = now + plan_number(plan, "grace");
+        kill_at = now + grace;
         /* A frozen or stopped process could not use its grace time. */
         confine_freeze(plan, false);
         confine_signal_all(SIGCONT);
@@ -299,6 +303,9 @@ static void prepare(void) {
     if (script && geteuid() == 0 && chown(script, owner.uid, owner.gid)) {
         fail("launch", strerror(errno));
     }
+    if (plan_number(plan, "shm")) {
+        confine_shared_memory();
+    }
     if (!confine_devices(plan)) {
         fail("devices", strerror(errno));
     }
@@ -310,6 +317,7 @@ static void prepare(void) {
 static void start(void) {
     began = millis(CLOCK_MONOTONIC);
     walltime = plan_number(plan, "walltime");
+    grace = plan_number(plan, "grace");
     if (!plan_next(plan, "line", NULL)) {
         mark_started();
         return;

@@ -44,6 +44,8 @@ bool owner_become(const struct owner *owner);
 
 /* confine.c */
 bool confine_devices(struct plan plan);
+/* Does nothing where the supervisor may not mount. */
+void confine_shared_memory(void);
 bool confine_self(struct plan plan);
 /* Returns false if the run has no freezer. */
 bool confine_freeze(struct plan plan, bool frozen);
@@ -79,6 +81,9 @@ void guest_signal(const char *tag, int number);
 void guest_signal_tasks(int number);
 /* A shell at a terminal ignores SIGTERM. */
 void guest_hang_up_terminals(void);
+
+/* cuda.c: prints a line for each GPU that CUDA shows, after writing to its memory and reading that back. */
+int cuda_try(void);
 
 /* port.c: returns the process's exit status. */
 int port_carry(const char *port);

@@ -17,6 +17,7 @@ import dev.oarlock.agent.uplink.CommandForwarder;
 import dev.oarlock.agent.uplink.Membership;
 import dev.oarlock.agent.uplink.Uplink;
 import dev.oarlock.agent.usage.UsageSampler;
+import dev.oarlock.core.agent.Fault;
 import dev.oarlock.core.agent.Hello;
 import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.RunReport;
@@ -36,7 +37,10 @@ import dev.oarlock.wire.shell.Oarsh;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,11 +49,13 @@ import org.slf4j.LoggerFactory;
  * The node agent: it finds the hardware, connects to the server, and wires up the parts that run, sample and check
  * jobs.
  */
-final class Agent implements Uplink.Client, NodeRuns.RunListener {
+final class Agent implements Uplink.Client, NodeRuns.RunListener, HealthMonitor.HostWatcher {
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 
     private static final int COMMAND_THREADS = 2;
 
+    private final AgentSettings settings;
+    private final NvidiaSmi smi;
     private final String name;
     private final Uplink uplink;
     private final UsageSampler sampler;
@@ -59,19 +65,20 @@ final class Agent implements Uplink.Client, NodeRuns.RunListener {
     private final @Nullable PeerPort peerPort;
 
     Agent(AgentSettings settings) throws IOException {
+        this.settings = settings;
         RunSettings site = settings.site();
         Membership membership = membership(settings);
         // Before the agent has children, which under cgroup v2 would keep it from using its own cgroup.
         CgroupHierarchies hierarchies = membership.isLoginHost() || AgentSettings.NO_CGROUP.equals(settings.cgroup())
                 ? CgroupHierarchies.none()
                 : CgroupHierarchies.find(settings.cgroup(), site.supervisor());
-        NvidiaSmi smi = NvidiaSmi.of(settings.file());
+        smi = NvidiaSmi.of(settings.file());
         List<Machine> machines = membership.isLoginHost() ? List.of() : machines(settings, membership.name(), smi);
         uplink = new Uplink(membership, machines.stream().map(Machine::name).toList());
         sampler = new UsageSampler(
                 machines, KernelFiles.running(), smi, settings.file(), System::currentTimeMillis, uplink::send);
         health = new HealthMonitor(
-                machines, KernelFiles.running(), smi, site.directory(), settings.file(), uplink::send);
+                machines, KernelFiles.running(), smi, site.directory(), settings.file(), this, uplink::send);
         caches = new NodeCaches(
                 settings.cache(),
                 machines.stream().map(Machine::name).toList(),
@@ -100,9 +107,18 @@ final class Agent implements Uplink.Client, NodeRuns.RunListener {
         if (token != null) {
             return Membership.join(directory, settings.name(), token);
         }
-        return settings.personal()
-                ? Membership.local(directory, settings.name())
-                : Membership.resume(directory, settings.name());
+        if (settings.personal()) {
+            return Membership.local(directory, settings.name());
+        }
+        if (!Membership.exists(directory)) {
+            LOG.warn(
+                    "Waiting for a server to start in {}. If the server is on another host, get a token there with 'oar join-token', and run 'oar agent --join TOKEN' here",
+                    directory);
+        }
+        while (!Membership.exists(directory)) {
+            LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
+        }
+        return Membership.resume(directory, settings.name());
     }
 
     /** A cluster that was joined on loopback is all on this host, and so listens nowhere else. */
@@ -154,6 +170,36 @@ final class Agent implements Uplink.Client, NodeRuns.RunListener {
     }
 
     @Override
+    public Machine rediscover(Machine outdated) {
+        try {
+            Machine found = machines(settings, outdated.name(), smi).get(0);
+            if (found.gpus().equals(outdated.gpus()) && found.absentCards().equals(outdated.absentCards())) {
+                return outdated;
+            }
+            // Running jobs are bound to cores by their numbers, so only the GPUs may change.
+            Machine changed = outdated.withGpusOf(found);
+            LOG.info("The GPUs have changed: there are now {}", changed.gpus().size());
+            runs.replace(changed);
+            sampler.replace(changed);
+            uplink.hangUp();
+            return changed;
+        } catch (IOException e) {
+            LOG.warn("Cannot look at the GPUs again: {}", e.getMessage());
+            return outdated;
+        }
+    }
+
+    @Override
+    public Optional<Fault> accountsFault() {
+        return runs.accounts().fault();
+    }
+
+    @Override
+    public boolean hasFaultyGpu(String node) {
+        return health.faults(node).stream().anyMatch(fault -> !fault.gpu().isEmpty());
+    }
+
+    @Override
     public Hello hello() {
         return runs.hello(health::faults);
     }
@@ -173,7 +219,7 @@ final class Agent implements Uplink.Client, NodeRuns.RunListener {
     public void reported(RunReport report) {
         uplink.send(report);
         Outcome outcome = report.outcome();
-        if (outcome != null && outcome.cause() == Outcome.Cause.SPOOL_FAILURE) {
+        if (outcome != null && outcome.cause().liftsByItself()) {
             health.hurry();
         }
     }

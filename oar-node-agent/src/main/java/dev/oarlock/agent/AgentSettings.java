@@ -43,7 +43,7 @@ record AgentSettings(
     static final String NO_CGROUP = "none";
 
     private static final List<String> KEYS = Stream.of(
-                    List.of("listen", "cgroup", "tmp", "reserved_memory_mb"),
+                    List.of("listen", "cgroup", "tmp", "private_shm", "reserved_memory_mb"),
                     NvidiaSmi.SETTINGS,
                     UsageSampler.SETTINGS,
                     HealthMonitor.SETTINGS,
@@ -74,6 +74,7 @@ record AgentSettings(
                 installed("oarlock.bin"),
                 scratch,
                 options.personal,
+                file.flag("private_shm", true),
                 inherited,
                 Hooks.read(file));
         String hostname = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();

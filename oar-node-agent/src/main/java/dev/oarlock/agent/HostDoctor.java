@@ -19,7 +19,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
@@ -38,6 +40,10 @@ record HostDoctor(Findings findings, KernelFiles kernel) {
             findings.check("hardware", () -> hardware(settings, smi));
             cgroups(System.getProperty("user.name").equals("root"));
             findings.check("agent", () -> membership(settings));
+            if (!settings.personal()) {
+                needrestart();
+            }
+            logout();
         });
         return findings.status();
     }
@@ -51,6 +57,9 @@ record HostDoctor(Findings findings, KernelFiles kernel) {
                     .hardware();
             findings.ok("hardware", found.cores() + " cores and " + found.memoryMb() + " MB for jobs");
             gpus(found.gpus());
+            if (!found.gpus().isEmpty()) {
+                persistence(smi);
+            }
         } finally {
             PathUtils.deleteDirectory(scratch);
         }
@@ -80,13 +89,71 @@ record HostDoctor(Findings findings, KernelFiles kernel) {
         }
     }
 
+    void persistence(NvidiaSmi smi) {
+        if (smi.cards(List.of("persistence_mode"), List.of()).rows().stream()
+                .anyMatch(row -> row.get(1).equals("Disabled"))) {
+            findings.warn(
+                    "persistence",
+                    "it is off, so queries are slow and the driver forgets memory errors",
+                    "Run \"nvidia-smi -pm 1\" as root after each boot, as the unit oarlock-agent does.");
+        } else {
+            findings.ok("persistence", "no GPU has it off");
+        }
+    }
+
+    void needrestart() {
+        String folder = "etc/needrestart/conf.d/";
+        if (kernel.read("etc/needrestart/needrestart.conf").isEmpty()) {
+            return;
+        }
+        if (kernel.list(folder).stream()
+                .filter(name -> name.endsWith(".conf"))
+                .anyMatch(name -> kernel.read(folder + name).orElse("").contains("oarlock-jobs"))) {
+            findings.ok("needrestart", "it leaves running jobs alone");
+        } else {
+            findings.fail(
+                    "needrestart",
+                    "an update of a library would restart oarlock-jobs, and end every job",
+                    "Copy Oarlock's etc/needrestart.conf to /etc/needrestart/conf.d/oarlock.conf.");
+        }
+    }
+
+    /** The last setting stands, and drop-ins are read in the order of their names. */
+    void logout() {
+        if (kernel.list("run/systemd/seats").isEmpty()) {
+            return;
+        }
+        Map<String, String> dropIns = new TreeMap<>();
+        Stream.of("usr/lib", "lib", "run", "etc")
+                .map(top -> top + "/systemd/logind.conf.d/")
+                .forEach(folder -> kernel.list(folder).stream()
+                        .filter(name -> name.endsWith(".conf"))
+                        .forEach(name -> dropIns.put(name, folder + name)));
+        boolean removes = Stream.concat(Stream.of("etc/systemd/logind.conf"), dropIns.values().stream())
+                .flatMap(file -> kernel.read(file).stream())
+                .flatMap(String::lines)
+                .map(line -> line.replace(" ", ""))
+                .filter(line -> line.startsWith("RemoveIPC="))
+                .reduce((earlier, later) -> later)
+                .map(line -> !line.matches("(?i).*=(no|false|off|0)"))
+                .orElse(true);
+        if (removes) {
+            findings.warn(
+                    "logout",
+                    "it would delete the user's semaphores and shared memory, under their jobs too",
+                    "Copy Oarlock's etc/systemd/keep-ipc.conf to /etc/systemd/logind.conf.d/, and restart systemd-logind.");
+        } else {
+            findings.ok("logout", "it leaves the shared memory of jobs alone");
+        }
+    }
+
     void cgroups(boolean root) {
         Optional<List<String>> unified =
                 kernel.read("sys/fs/cgroup/cgroup.controllers").map(line -> List.of(line.split(" ", -1)));
         List<String> offered = unified.orElseGet(() -> kernel.list("sys/fs/cgroup"));
         List<String> missing = (unified.isPresent()
-                        ? Stream.of("cpuset", "memory")
-                        : Stream.of("cpuset", "memory", "devices", "freezer"))
+                        ? Stream.of("cpuset", "memory", "pids")
+                        : Stream.of("cpuset", "memory", "pids", "devices", "freezer"))
                 .filter(controller -> !offered.contains(controller))
                 .toList();
         String version = unified.isPresent() ? "v2" : "v1";

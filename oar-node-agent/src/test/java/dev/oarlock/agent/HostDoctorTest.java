@@ -44,6 +44,24 @@ class HostDoctorTest {
         assertThat(findings.status()).isZero();
     }
 
+    @Test
+    void hostSettingsThatWouldHarmJobsAreNamedUntilTheyAreMended() throws IOException {
+        HostDoctor doctor = new HostDoctor(findings, new KernelFiles(root));
+        write("etc/needrestart/needrestart.conf", "");
+        write("run/systemd/seats/seat0", "");
+        write("etc/systemd/logind.conf", "#RemoveIPC=no");
+        doctor.needrestart();
+        doctor.logout();
+        assertThat(printed.toString(UTF_8)).contains("FAIL  needrestart", "warn  logout");
+
+        printed.reset();
+        write("etc/needrestart/conf.d/oarlock.conf", Files.readString(Path.of("../etc/needrestart.conf")));
+        write("usr/lib/systemd/logind.conf.d/keep-ipc.conf", Files.readString(Path.of("../etc/systemd/keep-ipc.conf")));
+        doctor.needrestart();
+        doctor.logout();
+        assertThat(printed.toString(UTF_8).lines()).hasSize(2).allMatch(line -> line.startsWith("ok"));
+    }
+
     private void write(String path, String line) throws IOException {
         Files.createDirectories(root.resolve(path).getParent());
         Files.writeString(root.resolve(path), line + "\n");

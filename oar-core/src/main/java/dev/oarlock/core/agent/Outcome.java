@@ -56,6 +56,15 @@ public record Outcome(
         /** The site's prologue turned this job away. The node is not at fault. */
         PROLOGUE_REFUSAL,
         /** The node restarted or the supervisor was killed, so the status is unknown. */
-        LOST
+        LOST,
+        /** The node cannot look up accounts, as when its directory service is away. */
+        ACCOUNTS_AWAY,
+        /** The job was ended because its temporary folder was filling the disk. */
+        DISK_FULL;
+
+        /** Whether it is a fault of the node's that a health check follows, and that so needs no administrator. */
+        public boolean liftsByItself() {
+            return this == SPOOL_FAILURE || this == ACCOUNTS_AWAY;
+        }
     }
 }

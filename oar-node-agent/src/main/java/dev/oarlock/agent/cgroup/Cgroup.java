@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One run's cgroup, which under v1 is a folder in each hierarchy. With no folder at all, it does nothing. */
 public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
@@ -23,8 +25,11 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
 
     private final List<Path> folders;
 
-    Cgroup(List<Path> folders) {
+    private final @Nullable Path withPids;
+
+    Cgroup(List<Path> folders, @Nullable Path withPids) {
         this.folders = folders;
+        this.withPids = withPids;
     }
 
     /** Takes the folders by controller, as {@link CgroupHierarchies#place} gave them, perhaps to an earlier agent. */
@@ -39,7 +44,25 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
             // Whatever the umask: runtimes size themselves by the limits that they read here.
             Files.setPosixFilePermissions(Files.createDirectories(folder), READABLE);
         }
+        if (withPids != null && limits.processes().isPresent()) {
+            CgroupFiles.write(
+                    withPids.resolve("pids.max"),
+                    Long.toString(limits.processes().getAsLong()));
+        }
         return limit(limits);
+    }
+
+    /** The limit, if it has refused a fork. */
+    public final OptionalLong reachedProcessLimit() {
+        return withPids == null
+                        || CgroupFiles.sum(withPids.resolve("pids.events"), "max")
+                                        .orElse(0)
+                                == 0
+                ? OptionalLong.empty()
+                : Stream.of(CgroupFiles.read(withPids.resolve("pids.max")))
+                        .filter(text -> text.matches("\\d+"))
+                        .mapToLong(Long::parseLong)
+                        .findFirst();
     }
 
     abstract List<String> limit(CgroupLimits limits) throws IOException;

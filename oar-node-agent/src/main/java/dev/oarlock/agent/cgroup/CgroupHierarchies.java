@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -23,18 +25,30 @@ import org.slf4j.LoggerFactory;
  */
 public final class CgroupHierarchies {
     private static final Logger LOG = LoggerFactory.getLogger(CgroupHierarchies.class);
-    private static final List<String> V1_CONTROLLERS = List.of("freezer", "memory", "cpuset", "devices");
+    private static final List<String> V1_CONTROLLERS = List.of("freezer", "memory", "cpuset", "devices", "pids");
     /** Under v2 a cgroup that gives controllers to its children may hold no process, so they go to this child. */
     private static final String LEAF = "oarlock";
 
     private final Map<String, Path> parents;
     private final Set<String> controllers;
     private final List<Path> forSupervisors;
+    private final OptionalLong mostProcesses;
 
     private CgroupHierarchies(Map<String, Path> parents, Set<String> controllers, List<Path> forSupervisors) {
         this.parents = parents;
         this.controllers = controllers;
         this.forSupervisors = forSupervisors;
+        Path pids = parents.getOrDefault("pids", parents.get(Cgroup.UNIFIED));
+        mostProcesses = pids == null || !controllers.contains("pids")
+                ? OptionalLong.empty()
+                : Stream.concat(
+                                Stream.of(Path.of("/proc/sys/kernel/pid_max"), Path.of("/proc/sys/kernel/threads-max")),
+                                Stream.iterate(pids, Objects::nonNull, Path::getParent)
+                                        .map(folder -> folder.resolve("pids.max")))
+                        .map(CgroupFiles::read)
+                        .filter(text -> text.matches("\\d+"))
+                        .mapToLong(Long::parseLong)
+                        .min();
     }
 
     public static CgroupHierarchies none() {
@@ -90,7 +104,7 @@ public final class CgroupHierarchies {
         if (vacate(parent, delegated)) {
             for (String controller :
                     CgroupFiles.read(parent.resolve("cgroup.controllers")).split(" ", -1)) {
-                if (controller.equals("cpuset") || controller.equals("memory")) {
+                if (List.of("cpuset", "memory", "pids").contains(controller)) {
                     CgroupFiles.write(parent.resolve("cgroup.subtree_control"), "+" + controller);
                     controllers.add(controller);
                 }
@@ -157,6 +171,11 @@ public final class CgroupHierarchies {
 
     public boolean limitsMemory() {
         return controllers.contains("memory");
+    }
+
+    /** How many the kernel and the cgroups above allow in all. Empty if a run's cannot be limited. */
+    public OptionalLong mostProcesses() {
+        return mostProcesses;
     }
 
     public boolean limitsDevices() {

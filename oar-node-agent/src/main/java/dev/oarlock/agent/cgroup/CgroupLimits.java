@@ -9,9 +9,11 @@ import java.util.OptionalLong;
  *
  * @param cpus as {@code cpuset.cpus} takes them; empty for any
  * @param memoryMb empty for no limit
+ * @param processes threads included; empty for no limit
  * @param forbidden the character devices that it must not open, each as {@code major:minor}
  */
-public record CgroupLimits(Optional<String> cpus, OptionalLong memoryMb, List<String> forbidden) {
+public record CgroupLimits(
+        Optional<String> cpus, OptionalLong memoryMb, OptionalLong processes, List<String> forbidden) {
     public CgroupLimits {
         forbidden = List.copyOf(forbidden);
     }

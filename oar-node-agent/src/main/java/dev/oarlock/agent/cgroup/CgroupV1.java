@@ -18,7 +18,7 @@ final class CgroupV1 extends Cgroup {
 
     CgroupV1(Map<String, String> folders) {
         // Controllers that are mounted together share a folder.
-        super(folders.values().stream().distinct().map(Path::of).toList());
+        super(folders.values().stream().distinct().map(Path::of).toList(), folder(folders, "pids"));
         freezer = folder(folders, "freezer");
         memory = folder(folders, "memory");
         cpuset = folder(folders, "cpuset");

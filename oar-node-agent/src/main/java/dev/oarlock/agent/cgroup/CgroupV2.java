@@ -12,7 +12,7 @@ final class CgroupV2 extends Cgroup {
     private final Path folder;
 
     CgroupV2(Path folder) {
-        super(List.of(folder));
+        super(List.of(folder), folder);
         this.folder = folder;
     }
 

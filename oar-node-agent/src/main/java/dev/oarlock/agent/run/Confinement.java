@@ -2,6 +2,7 @@ package dev.oarlock.agent.run;
 
 import dev.oarlock.agent.cgroup.CgroupHierarchies;
 import dev.oarlock.agent.cgroup.CgroupLimits;
+import dev.oarlock.agent.hardware.GpuDevice;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.core.agent.Fault;
 import dev.oarlock.core.agent.Hello;
@@ -10,15 +11,47 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 
 /** Works out which limits a node can enforce, given its hardware and its cgroups, and sets them for each run. */
 public record Confinement(Machine machine, CgroupHierarchies hierarchies) {
+    private static final long FEWEST_PROCESSES = 4096;
+
     private boolean cores() {
         return !machine.isVirtual() && hierarchies.limitsCores();
     }
 
     boolean gpus() {
         return !machine.isVirtual() && machine.knowsGpuFiles() && hierarchies.limitsDevices();
+    }
+
+    /**
+     * Plain numbers wherever they are sure to mean these GPUs, since DeepSpeed and vLLM cannot read a UUID. A confined job
+     * counts the devices that it can open, and any other all the host's, which a faulty or missing card may have shifted.
+     */
+    List<String> namesForCuda(List<RunSpec.BoundGpu> own, boolean anyFaulty) {
+        if (gpus()
+                && (own.size() == 1 || own.stream().noneMatch(gpu -> gpu.uuid().startsWith("MIG-")))) {
+            return IntStream.range(0, own.size()).mapToObj(Integer::toString).toList();
+        }
+        boolean steady = machine.isVirtual()
+                || (!anyFaulty
+                        && machine.absentCards().isEmpty()
+                        && machine.gpus().stream().noneMatch(GpuDevice::isMig));
+        return own.stream()
+                .map(gpu -> steady ? Integer.toString(gpu.index()) : gpu.uuid())
+                .toList();
+    }
+
+    /** The jobs share half of what the host can hold, by their cores. Thread pools size themselves by the whole host, hence the floor. */
+    private OptionalLong processes(int cores) {
+        return hierarchies.mostProcesses().stream()
+                .map(all -> Math.min(
+                        all / 2,
+                        Math.max(
+                                FEWEST_PROCESSES,
+                                all / 2 * cores / machine.hardware().cores())))
+                .findFirst();
     }
 
     CgroupLimits limits(RunSpec.HostShare host) {
@@ -30,6 +63,7 @@ public record Confinement(Machine machine, CgroupHierarchies hierarchies) {
                 hierarchies.limitsMemory() && host.memoryMb() > 0
                         ? OptionalLong.of(host.memoryMb())
                         : OptionalLong.empty(),
+                processes(cores.size()),
                 hierarchies.limitsDevices()
                         ? machine.forbiddenFiles(gpus).stream()
                                 .map(file -> file.major() + ":" + file.minor())

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,7 +32,7 @@ final class JobEnvironment {
 
     private JobEnvironment() {}
 
-    static Map<String, String> of(RunRecord record, RunSettings site, Confinement node, Path folder) {
+    static Map<String, String> of(RunRecord record, RunSettings site, List<String> visibleGpus, Path folder) {
         RunSpec spec = record.spec();
         JobEnvironment environment = new JobEnvironment();
         environment.variables.putAll(site.inherited());
@@ -39,7 +40,9 @@ final class JobEnvironment {
         environment.identity(spec);
         environment.places(record, site, folder);
         spec.command().staged().forEach(input -> environment.set(InputStaging.pathOf(input, folder), input.variable()));
-        environment.set(String.join(",", visibleGpus(record, node)), "CUDA_VISIBLE_DEVICES", "OAR_JOB_GPUS");
+        environment.set(String.join(",", visibleGpus), "CUDA_VISIBLE_DEVICES", "OAR_JOB_GPUS");
+        // By default CUDA numbers the fastest card first, and nvidia-smi and the agent do not.
+        environment.set("PCI_BUS_ID", "CUDA_DEVICE_ORDER");
         environment.launchers(record, folder);
         SlurmJob slurm = spec.command().slurm();
         if (slurm != null) {
@@ -62,9 +65,7 @@ final class JobEnvironment {
         environment.places(record, site, folder);
         environment.launchers(record, folder);
         environment.variables.keySet().removeIf(name -> !name.startsWith("OAR_") && !name.equals("PATH"));
-        environment.set(
-                record.host().gpus().stream().map(RunSpec.BoundGpu::uuid).collect(Collectors.joining(",")),
-                "OAR_GPU_UUIDS");
+
         return environment.variables;
     }
 
@@ -124,26 +125,6 @@ final class JobEnvironment {
                 "PATH");
     }
 
-    /**
-     * A UUID names a GPU whatever else the job can see. But MPICH copies the first node's variables to the others, so
-     * a job on several nodes counts its GPUs from 0 if they are all that it can see.
-     */
-    static List<String> visibleGpus(RunRecord record, Confinement node) {
-        List<RunSpec.BoundGpu> gpus = record.host().gpus();
-        boolean counted = node.gpus()
-                && record.spec().hosts().size() > 1
-                && gpus.stream().noneMatch(gpu -> gpu.uuid().startsWith("MIG-"));
-        List<String> list = new ArrayList<>();
-        for (int i = 0; i < gpus.size(); i++) {
-            RunSpec.BoundGpu gpu = gpus.get(i);
-            list.add(
-                    node.machine().isVirtual()
-                            ? Integer.toString(gpu.index())
-                            : counted ? Integer.toString(i) : gpu.uuid());
-        }
-        return list;
-    }
-
     /** What {@code mpirun} and {@code torchrun} need to reach the other nodes. */
     private void launchers(RunRecord record, Path folder) {
         List<RunSpec.HostShare> hosts = record.spec().hosts();
@@ -152,6 +133,9 @@ final class JobEnvironment {
         set(record.spec().places().indexOf(record.node()), "OAR_NODE_RANK");
         set(record.node(), "OAR_NODE_NAME");
         set(record.host().gpus().size(), "OAR_GPU_COUNT");
+        set(
+                record.host().gpus().stream().map(RunSpec.BoundGpu::uuid).collect(Collectors.joining(",")),
+                "OAR_GPU_UUIDS");
         // With no peers, all of the job is on this machine.
         suggest(
                 record.peers().nodes().stream()
@@ -161,6 +145,8 @@ final class JobEnvironment {
                         .orElse(record.peers().nodes().isEmpty() ? "127.0.0.1" : first),
                 "MASTER_ADDR");
         suggest(FIRST_PORT + record.spec().job().id() % PORTS, "MASTER_PORT");
+        // torchrun ignores MASTER_PORT, and would take the same port for every job.
+        suggest(Objects.requireNonNull(variables.get("MASTER_PORT")), "PET_MASTER_PORT");
         if (record.spec().command().slurm() != null) {
             // Both MPIs then go by Slurm's variables, and start their ranks with srun.
             return;

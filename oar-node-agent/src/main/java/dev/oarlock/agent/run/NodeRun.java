@@ -39,8 +39,8 @@ import org.slf4j.LoggerFactory;
 public final class NodeRun implements MeteredRun {
     private static final Logger LOG = LoggerFactory.getLogger(NodeRun.class);
 
-    private static final Set<Cause> NODE_FAULTS =
-            EnumSet.of(Cause.LAUNCH_FAILURE, Cause.SPOOL_FAILURE, Cause.PROLOGUE_FAILURE, Cause.LOST);
+    private static final Set<Cause> NODE_FAULTS = EnumSet.of(
+            Cause.LAUNCH_FAILURE, Cause.SPOOL_FAILURE, Cause.ACCOUNTS_AWAY, Cause.PROLOGUE_FAILURE, Cause.LOST);
 
     /** What the runs of an agent share. */
     record Services(
@@ -48,6 +48,7 @@ public final class NodeRun implements MeteredRun {
             Spool spool,
             SupervisorClient supervisors,
             NodeCaches caches,
+            AccountWatch accounts,
             NodeRuns.RunListener watcher) {}
 
     private final String name;
@@ -86,7 +87,7 @@ public final class NodeRun implements MeteredRun {
 
     /** Spools the run before it starts, so that no later agent can start it again. */
     synchronized void launch(Confinement node) {
-        visibleGpus = JobEnvironment.visibleGpus(record, node);
+        visibleGpus = node.namesForCuda(record.host().gpus(), services.watcher().hasFaultyGpu(node()));
         try {
             services.spool().create(name, record);
         } catch (IOException e) {
@@ -98,7 +99,7 @@ public final class NodeRun implements MeteredRun {
 
     /** Takes over from an earlier agent, which may have ended at any point. */
     synchronized void adopt(Confinement node, String boot) {
-        visibleGpus = JobEnvironment.visibleGpus(record, node);
+        visibleGpus = node.namesForCuda(record.host().gpus(), services.watcher().hasFaultyGpu(node()));
         refresh();
         if (ending) {
             return;
@@ -168,7 +169,7 @@ public final class NodeRun implements MeteredRun {
         try {
             List<String> entries = cgroup.create(node.limits(record.host()));
             Map<String, String> environment = JobEnvironment.of(
-                    record, services.site(), node, services.spool().folder(name));
+                    record, services.site(), visibleGpus, services.spool().folder(name));
             KeptScript script = record.isFirst() ? spec().command().script() : null;
             String line = record.isFirst() ? spec().command().line() : null;
             SupervisorPlan plan = SupervisorPlan.of(
@@ -201,6 +202,7 @@ public final class NodeRun implements MeteredRun {
             clean(end);
         } else if (status.isPrepared()) {
             if (report == null) {
+                services.accounts().found(spec().job().user());
                 services.watcher().began(this);
             }
             boolean running = record.isFirst() && status.hasStarted();
@@ -231,7 +233,14 @@ public final class NodeRun implements MeteredRun {
             memory = cgroup.memory();
             services.spool().append(name, "memory " + memory.peakBytes() + " " + memory.kills());
         }
-        Outcome outcome = RunOutcomes.of(record, end, memory);
+        boolean directoryAway = end.cause().equals("account")
+                && end.detail().equals("unknown")
+                && services.accounts().blamesDirectory(spec().job().user());
+        Outcome outcome = RunOutcomes.of(
+                record,
+                directoryAway ? new RunStatus.EndLine(end.atMillis(), "accounts", "") : end,
+                memory,
+                cgroup.reachedProcessLimit());
         if (NODE_FAULTS.contains(outcome.cause())) {
             LOG.warn("Job {}: {}", record.spec().job().id(), Printable.line(outcome.message()));
         }
@@ -309,6 +318,14 @@ public final class NodeRun implements MeteredRun {
             reportAgain();
         }
         order("stop");
+    }
+
+    synchronized void endForDisk(long megabytes) {
+        order("disk " + megabytes);
+    }
+
+    String scratch() {
+        return record.scratch();
     }
 
     synchronized void setSuspended(boolean suspended) {

@@ -2,6 +2,7 @@ package dev.oarlock.agent.run;
 
 import dev.oarlock.agent.cgroup.CgroupHierarchies;
 import dev.oarlock.agent.data.NodeCaches;
+import dev.oarlock.agent.hardware.KernelFiles;
 import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.core.agent.Fault;
 import dev.oarlock.core.agent.Hello;
@@ -17,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,11 +45,17 @@ public final class NodeRuns implements AutoCloseable {
         /** The run is prepared, or was taken over from an earlier agent. */
         default void began(NodeRun run) {}
 
+        /** Whether a health check blames any GPU of this node. */
+        default boolean hasFaultyGpu(String node) {
+            return false;
+        }
+
         /** Called while the run's cgroup can still be read. */
         default void ended(NodeRun run) {}
     }
 
-    private final Map<String, Confinement> nodes = new LinkedHashMap<>();
+    private final Map<String, Confinement> nodes = Collections.synchronizedMap(new LinkedHashMap<>());
+    private final ScratchGuard guard;
     private final NodeRun.Services services;
     private final EndedRuns forgotten;
     private final String boot;
@@ -70,7 +78,13 @@ public final class NodeRuns implements AutoCloseable {
         Spool spool = new Spool(site.directory().resolve("spool"));
         forgotten = new EndedRuns(spool.root());
         services = new NodeRun.Services(
-                site, spool, new SupervisorClient(site.supervisor(), spool.root(), hierarchies), caches, watcher);
+                site,
+                spool,
+                new SupervisorClient(site.supervisor(), spool.root(), hierarchies),
+                caches,
+                new AccountWatch(KernelFiles.running(), spool.root(), "getent"),
+                watcher);
+        guard = new ScratchGuard(site.scratch(), this::live);
         boot = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
         bootedAt = Files.readAllLines(Path.of("/proc/stat")).stream()
                 .filter(line -> line.startsWith("btime "))
@@ -106,6 +120,7 @@ public final class NodeRuns implements AutoCloseable {
                         default -> run.refresh();
                     }
                 }));
+        guard.start();
         long period = CHECK_PERIOD.toMillis();
         var unused = checker.scheduleWithFixedDelay(this::check, period, period, TimeUnit.MILLISECONDS);
     }
@@ -126,6 +141,15 @@ public final class NodeRuns implements AutoCloseable {
                         .map(node -> node.describe(faults.apply(node.machine().name())))
                         .toList(),
                 reports);
+    }
+
+    /** The same node, with other GPUs. */
+    public void replace(Machine found) {
+        nodes.computeIfPresent(found.name(), (name, old) -> new Confinement(found, old.hierarchies()));
+    }
+
+    public AccountWatch accounts() {
+        return services.accounts();
     }
 
     public List<RunReport> forgotten() {
@@ -251,6 +275,7 @@ public final class NodeRuns implements AutoCloseable {
     @Override
     public void close() throws IOException {
         checker.shutdown();
+        guard.stop();
         services.supervisors().close();
     }
 }

@@ -4,6 +4,7 @@ import dev.oarlock.agent.cgroup.Cgroup;
 import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.Outcome.Cause;
 import dev.oarlock.core.agent.RunSpec;
+import java.util.OptionalLong;
 
 /**
  * Turns the last line of a run's status file into the {@link Outcome} for the server, with a message for the job's
@@ -12,13 +13,19 @@ import dev.oarlock.core.agent.RunSpec;
 final class RunOutcomes {
     private RunOutcomes() {}
 
-    static Outcome of(RunRecord record, RunStatus.EndLine ending, Cgroup.MemoryUse memory) {
+    static Outcome of(
+            RunRecord record, RunStatus.EndLine ending, Cgroup.MemoryUse memory, OptionalLong reachedProcessLimit) {
         String node = record.node();
         String detail = ending.detail();
         RunSpec.Command command = record.spec().command();
         Integer waitStatus = ending.cause().equals("exited") ? Integer.valueOf(detail) : null;
         long peakMb = (memory.peakBytes() + (1 << 20) - 1) >> 20;
-        String killed = memory.kills() == 0 ? "" : outOfMemory(record, peakMb);
+        String killed = memory.kills() > 0
+                ? outOfMemory(record, peakMb)
+                : reachedProcessLimit.isEmpty()
+                        ? ""
+                        : "It reached its limit of " + reachedProcessLimit.getAsLong() + " processes and threads on "
+                                + node + ". A job with more cores may have more";
         Cause cause = cause(ending.cause());
         String message = switch (ending.cause()) {
             case "exited", "stopped", "walltime", "left" -> killed;
@@ -30,6 +37,12 @@ final class RunOutcomes {
             case "stderr" -> "Cannot write the error file " + command.stderr() + " on " + node + ": " + detail;
             case "input", "full" -> detail;
             case "account" -> account(detail, record.spec().job().user(), node);
+            case "accounts" ->
+                node + " finds no account named " + record.spec().job().user()
+                        + ", and its directory service may be away";
+            case "disk" ->
+                "Its TMPDIR held " + detail + " MB, and was filling the disk of " + node
+                        + ". Write less there, or to another disk";
             case "scratch" -> "Cannot make the temporary folder " + record.scratch() + " on " + node + ": " + detail;
             case "devices" -> "Cannot keep the job to its GPUs on " + node + ": " + detail;
             case "shutdown" -> "The job's supervisor on " + node + " was told to end, as at a shutdown";
@@ -57,6 +70,8 @@ final class RunOutcomes {
             case "input" -> Cause.INPUT;
             case "full" -> Cause.CACHE_FULL;
             case "account" -> Cause.ACCOUNT;
+            case "accounts" -> Cause.ACCOUNTS_AWAY;
+            case "disk" -> Cause.DISK_FULL;
             case "shutdown", "rebooted", "lost" -> Cause.LOST;
             case "spool" -> Cause.SPOOL_FAILURE;
             default -> Cause.LAUNCH_FAILURE;

@@ -10,6 +10,7 @@ import java.util.Map;
  * @param commands the folder with {@code oarsub} and the rest
  * @param scratch where each job's {@code TMPDIR} is made
  * @param acceptsRoot whether root's jobs may run
+ * @param privateShm whether each job gets a {@code /dev/shm} of its own
  * @param inherited the agent's own variables that jobs get too
  */
 public record RunSettings(
@@ -18,5 +19,6 @@ public record RunSettings(
         Path commands,
         Path scratch,
         boolean acceptsRoot,
+        boolean privateShm,
         Map<String, String> inherited,
         Hooks hooks) {}

@@ -9,6 +9,7 @@ import dev.oarlock.core.text.Refusal;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +46,7 @@ final class SupervisorPlan {
                 .put("user", spec.job().user())
                 .put("root", site.acceptsRoot() ? 1 : 0)
                 .put("scratch", record.scratch())
+                .put("shm", hasOwnShm(record, site) ? 1 : 0)
                 .put("walltime", walltime)
                 .put("await", record.isFirst() && spec.command().interactive() ? TERMINAL_PATIENCE_MILLIS : 0)
                 .put("grace", timing.graceSeconds() * 1000L)
@@ -62,6 +64,20 @@ final class SupervisorPlan {
                 .put("umask", Objects.requireNonNullElse(spec.command().umask(), USUAL_UMASK));
         cgroupEntries.forEach(plan::add);
         return plan.variables(environment);
+    }
+
+    /** A new {@code /dev/shm} would hide whatever of the job's lies in the host's. */
+    private static boolean hasOwnShm(RunRecord record, RunSettings site) {
+        RunSpec.Command command = record.spec().command();
+        return site.privateShm()
+                && Stream.of(
+                                command.directory(),
+                                command.stdout(),
+                                command.stderr(),
+                                record.scratch(),
+                                site.directory().toString(),
+                                site.commands().toString())
+                        .noneMatch(path -> (path + "/").startsWith("/dev/shm/"));
     }
 
     static long walltimeMillis(RunRecord record, RunSettings site, long seconds, long stagedMillis) {

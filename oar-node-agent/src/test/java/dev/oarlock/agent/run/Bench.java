@@ -53,7 +53,7 @@ public final class Bench implements AutoCloseable {
         this.machines = machines;
         this.hierarchies = hierarchies;
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
-        site = new RunSettings(folder, SUPERVISOR, folder.resolve("bin"), folder, true, Map.of(), hooks);
+        site = new RunSettings(folder, SUPERVISOR, folder.resolve("bin"), folder, true, true, Map.of(), hooks);
         cache = CacheSettings.read(folder, SettingsText.parse("agent.conf", ""));
         restart();
     }

@@ -14,6 +14,7 @@ import dev.oarlock.agent.hardware.NvidiaSmi;
 import dev.oarlock.core.agent.Outcome.Cause;
 import dev.oarlock.core.agent.RunReport.Phase;
 import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.wire.shell.RemoteCommand.CommandRequest;
 import dev.oarlock.wire.shell.RemoteCommand.Purpose;
 import java.io.ByteArrayOutputStream;
@@ -24,6 +25,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -86,7 +88,7 @@ class ConfinementTest {
 
         bench.launch(job).awaitFile("up");
         bench.reaches(job, Phase.RUNNING);
-        assertThat(job.printed()).isEqualTo("GPU-full\n" + refusal + "full\n");
+        assertThat(job.printed()).isEqualTo("0\n" + refusal + "full\n");
 
         ByteArrayOutputStream shown = new ByteArrayOutputStream();
         bench.runs
@@ -102,6 +104,46 @@ class ConfinementTest {
         Job job = bench.job(OPEN_DEVICES + "; mknod copy c 1 5 2>&1 && head -c 1 copy");
 
         assertThat(printed(job).lines()).hasSize(3).allMatch(line -> line.endsWith("Operation not permitted"));
+    }
+
+    @Test
+    void aJobHasSharedMemoryOfItsOwn() {
+        Path file = Path.of("/dev/shm", "oar-test-" + UUID.randomUUID());
+
+        assertThat(printed(bench.job("touch " + file + "; ls /dev/shm"))).isEqualTo(file.getFileName() + "\n");
+        assertThat(file).doesNotExist();
+    }
+
+    @Test
+    void aJobsProcessesAreBounded() throws IOException {
+        Job job = bench.job("echo >up; until [ -e lowered ]; do :; done; sleep 9 & sleep 9 & sleep 9 & wait");
+        job.timing = new RunSpec.TimeLimits(300, 0, 0, 12);
+        bench.launch(job).awaitFile("up");
+        bench.reaches(job, Phase.RUNNING);
+        Map<String, String> cgroups = new Spool(folder.resolve("spool"))
+                .records()
+                .get(job.run.toString())
+                .cgroups();
+        Path limit = Path.of(cgroups.getOrDefault("pids", cgroups.get("unified")), "pids.max");
+
+        assertThat(Long.parseLong(Files.readAllLines(limit).get(0)))
+                .isLessThanOrEqualTo(Long.parseLong(Files.readAllLines(Path.of("/proc/sys/kernel/pid_max"))
+                                .get(0))
+                        / 2);
+        Files.writeString(limit, "2");
+        Files.createFile(folder.resolve("lowered"));
+        Bench.soon().until(() -> job.read(job.stderr).contains("fork"));
+        bench.runs.obey(new ToAgent.Stop(job.run, "node1"));
+        assertThat(bench.outcome(job).message()).contains("limit of 2 processes");
+    }
+
+    @Test
+    void aJobThatIsNotConfinedGetsNumbersOnlyWhileTheyAreSure() {
+        List<RunSpec.BoundGpu> own = List.of(new RunSpec.BoundGpu(1, "GPU-full", 1000));
+        Confinement workstation = new Confinement(machine, CgroupHierarchies.none());
+
+        assertThat(workstation.namesForCuda(own, false)).containsExactly("1");
+        assertThat(workstation.namesForCuda(own, true)).containsExactly("GPU-full");
     }
 
     @Test

@@ -96,8 +96,8 @@ public final class RunReports {
         }
         if (outcome.cause() == Outcome.Cause.LAUNCH_FAILURE || outcome.cause() == Outcome.Cause.PROLOGUE_FAILURE) {
             pause(tx, node, node.status().launches().failures() + 1, outcome.message());
-        } else if (outcome.cause() == Outcome.Cause.SPOOL_FAILURE) {
-            // Counting it would keep the node drained after its disk has room again.
+        } else if (outcome.cause().liftsByItself()) {
+            // Counting it would keep the node drained after the fault has gone.
             pause(tx, node, node.status().launches().failures(), outcome.message());
         }
         if (job.state() != JobState.FINISHING) {
@@ -133,7 +133,8 @@ public final class RunReports {
             case LEFT -> Ending.Cause.COMPLETED;
             case ABANDONED -> Ending.Cause.DELETED;
             case PROLOGUE_REFUSAL -> Ending.Cause.PROLOGUE;
-            case LAUNCH_FAILURE, SPOOL_FAILURE, PROLOGUE_FAILURE ->
+            case DISK_FULL -> Ending.Cause.DISK_FULL;
+            case LAUNCH_FAILURE, SPOOL_FAILURE, ACCOUNTS_AWAY, PROLOGUE_FAILURE ->
                 job.requireRun().timing().startedAt() == null ? Ending.Cause.LAUNCH_FAILURE : Ending.Cause.NODE_FAILURE;
             case STOPPED, LOST -> mayHaveRun ? Ending.Cause.NODE_FAILURE : Ending.Cause.LAUNCH_FAILURE;
         };

@@ -45,6 +45,8 @@ public record Ending(
         REQUEUED("REQUEUE_REQUEST"),
         /** The node's cache was full of inputs that other jobs use. */
         CACHE_FULL("CACHE_FULL"),
+        /** Its temporary folder was filling the disk. */
+        DISK_FULL("DISK_FULL"),
         /** What was stored of it cannot be read. */
         UNREADABLE("UNREADABLE_JOB");
 

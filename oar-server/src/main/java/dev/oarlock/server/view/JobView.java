@@ -250,7 +250,8 @@ public final class JobView {
             case OUT_OF_MEMORY -> EndKind.OUT_OF_MEMORY;
             case PREEMPTED -> EndKind.PREEMPTION;
             case NODE_FAILURE, LAUNCH_FAILURE -> EndKind.NODE_FAILURE;
-            case WORKING_DIRECTORY, OUTPUT_FILES, INPUT, ACCOUNT, PROLOGUE, CACHE_FULL, UNREADABLE -> EndKind.FAILURE;
+            case WORKING_DIRECTORY, OUTPUT_FILES, DISK_FULL, INPUT, ACCOUNT, PROLOGUE, CACHE_FULL, UNREADABLE ->
+                EndKind.FAILURE;
         };
     }
 
