@@ -25,6 +25,7 @@ import dev.oarlock.cli.backup.BackUp;
 import dev.oarlock.cli.backup.MoveDatabase;
 import dev.oarlock.cli.backup.RestoreBackup;
 import dev.oarlock.cli.doctor.Doctor;
+import dev.oarlock.cli.doctor.Selftest;
 import dev.oarlock.cli.history.Oarhistory;
 import dev.oarlock.cli.importing.ImportOar;
 import dev.oarlock.cli.jobs.ListRecurrences;
@@ -122,6 +123,7 @@ final class CommandCatalog {
                 new Down(),
                 new Demo(),
                 new Doctor(),
+                new Selftest(),
                 new ServerDaemon(),
                 new Oar.Agent(),
                 new ListQueues().in(server),

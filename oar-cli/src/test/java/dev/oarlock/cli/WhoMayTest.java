@@ -149,6 +149,7 @@ class WhoMayTest {
             "oar down",
             "oar demo",
             "oar doctor",
+            "oar selftest",
             "oar server",
             "oar agent",
             "oar shell",

@@ -86,7 +86,7 @@ class GpuHostTest {
     void aJobGetsTheBestConnectedGpusAndEveryoneSeesWhatItUses() {
         long job = shell.submit("-l gpu=2 'echo $CUDA_VISIBLE_DEVICES >gpus; until [ -e released ]; do :; done'");
         shell.until(() -> shell.job(job).at("/usage/cpu_seconds").asDouble() > 0.1);
-        assertThat(shell.read("gpus")).isEqualTo("GPU-1,GPU-3\n");
+        assertThat(shell.read("gpus")).isEqualTo("1,3\n");
         shell.until(() -> shell.ok("oarnodes --gpus").matches("(?s).* 3 +Stand-in +" + job + " +75% +2G/40G +300W\n"));
         assertThat(shell.ok("oarnodes")).containsPattern("node load : [\\d.]+ cores, \\S+ of memory, 3 GPUs");
 
@@ -121,6 +121,16 @@ class GpuHostTest {
         assertThat(shell.state(wide)).isEqualTo("Waiting");
         cards(75, 0);
         shell.reaches(wide, "Terminated");
+    }
+
+    @Test
+    void theSelftestSaysWhatHoldsAndWhatItCouldNotCheck() {
+        assertThat(shell.ok("PATH='" + SMI + "':$PATH oar selftest --save smi.txt"))
+                .containsPattern("ok .* usage: ")
+                .containsPattern("warn .* isolation: not checked")
+                .doesNotContain("FAIL");
+        assertThat(shell.read("smi.txt")).contains("## nvidia-smi topo -m", "NV4");
+        assertThat(shell.ok("ls")).doesNotContain("oar-selftest");
     }
 
     @Test

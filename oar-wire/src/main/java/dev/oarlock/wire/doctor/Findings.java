@@ -7,7 +7,7 @@ import java.io.PrintStream;
 import java.nio.file.AccessDeniedException;
 
 /**
- * The report of {@code oar doctor}, a line for each check. The server's checks and the agent's both print through it.
+ * The report of {@code oar doctor} or {@code oar selftest}, a line for each check. The server's checks and the agent's both print through it.
  */
 public final class Findings {
     private final PrintStream out;
@@ -30,6 +30,10 @@ public final class Findings {
     public void warn(String subject, String found, String fix) {
         print("warn", subject, found);
         print("", "", fix);
+    }
+
+    public void warn(String subject, String found) {
+        print("warn", subject, found);
     }
 
     public void fail(String subject, String found, String fix) {
