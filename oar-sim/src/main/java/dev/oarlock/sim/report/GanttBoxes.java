@@ -6,7 +6,6 @@ import dev.oarlock.core.cluster.Cluster;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.replay.Schedule;
 import dev.oarlock.core.replay.TraceJob;
-import dev.oarlock.sim.experiment.ReplayResult;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -40,29 +39,24 @@ record GanttBoxes(double height, List<Band> nodes, List<List<Object>> jobs, List
     private record HeldRange(long end, int pool, long from, long to) {}
 
     /** The whole of a short replay, and of a long one the stretch in which the jobs that waited longest were started. */
-    static TimeSpan window(List<ReplayResult> results, Schedule reference) {
-        if (reference.size() <= 2 * JOBS_IN_WINDOW) {
-            return new TimeSpan(
-                    0,
-                    results.stream()
-                            .mapToLong(result -> result.metrics().makespan())
-                            .max()
-                            .orElse(1));
+    static TimeSpan window(Schedule schedule) {
+        if (schedule.size() <= 2 * JOBS_IN_WINDOW) {
+            return new TimeSpan(0, Math.max(1, schedule.makespan()));
         }
-        int[] byStart = byStart(IntStream.range(0, reference.size()), reference);
+        int[] byStart = byStart(IntStream.range(0, schedule.size()), schedule);
         long waited = 0;
         long most = -1;
         int last = 0;
         for (int at = 0; at < byStart.length; at++) {
-            waited += reference.waited(byStart[at])
-                    - (at < JOBS_IN_WINDOW ? 0 : reference.waited(byStart[at - JOBS_IN_WINDOW]));
+            waited += schedule.waited(byStart[at])
+                    - (at < JOBS_IN_WINDOW ? 0 : schedule.waited(byStart[at - JOBS_IN_WINDOW]));
             if (at >= JOBS_IN_WINDOW && waited > most) {
                 most = waited;
                 last = at;
             }
         }
-        long from = reference.start(byStart[last - JOBS_IN_WINDOW]) - reference.firstSubmit();
-        return new TimeSpan(from, Math.max(from + 3600, reference.start(byStart[last]) - reference.firstSubmit()));
+        long from = schedule.start(byStart[last - JOBS_IN_WINDOW]) - schedule.firstSubmit();
+        return new TimeSpan(from, Math.max(from + 3600, schedule.start(byStart[last]) - schedule.firstSubmit()));
     }
 
     private static int[] byStart(IntStream ranks, Schedule schedule) {

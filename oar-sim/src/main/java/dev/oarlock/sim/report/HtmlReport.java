@@ -34,6 +34,7 @@ public final class HtmlReport {
             String label,
             ScheduleCurves.OverTime overTime,
             List<double[]> waits,
+            GanttBoxes.TimeSpan window,
             Map<String, GanttBoxes> gantt,
             List<List<String>> users) {}
 
@@ -45,7 +46,6 @@ public final class HtmlReport {
             List<FigureRow> table,
             long step,
             int reference,
-            GanttBoxes.TimeSpan window,
             List<ReplayPlots> runs,
             WaitBreakdown bySize,
             WaitBreakdown byUser,
@@ -86,8 +86,7 @@ public final class HtmlReport {
                 .filter(at -> results.get(at).variant().label().equals(PolicyChoice.EASY.text()))
                 .findFirst()
                 .orElse(0);
-        GanttBoxes.TimeSpan window =
-                GanttBoxes.window(results, results.get(reference).schedule());
+
         List<String> footnotes = new ArrayList<>(StudyNotes.assumptions(study));
         footnotes.addAll(study.input().trace().origin().credits());
         int users = results.get(0).users().size();
@@ -99,8 +98,7 @@ public final class HtmlReport {
                 table(study),
                 step,
                 reference,
-                window,
-                results.stream().map(result -> run(result, step, window)).toList(),
+                results.stream().map(result -> run(result, step)).toList(),
                 WaitBreakdown.bySize(results),
                 WaitBreakdown.byUser(results),
                 UserFigure.headings(),
@@ -122,8 +120,9 @@ public final class HtmlReport {
                 .toList();
     }
 
-    private static ReplayPlots run(ReplayResult result, long step, GanttBoxes.TimeSpan window) {
+    private static ReplayPlots run(ReplayResult result, long step) {
         Schedule schedule = result.schedule();
+        GanttBoxes.TimeSpan window = GanttBoxes.window(schedule);
         Map<String, GanttBoxes> gantt = new LinkedHashMap<>();
         if (result.metrics().gpuAllocation() > 0) {
             gantt.put("GPUs", GanttBoxes.of(schedule, window, Pool.Kind.GPU));
@@ -133,6 +132,7 @@ public final class HtmlReport {
                 result.variant().label(),
                 ScheduleCurves.overTime(schedule, step),
                 ScheduleCurves.waits(schedule),
+                window,
                 gantt,
                 result.users().stream().limit(MOST_USERS).map(UserFigure::row).toList());
     }

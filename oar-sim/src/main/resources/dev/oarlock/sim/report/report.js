@@ -71,12 +71,15 @@ function drawGains(id, { kinds, jobs, meanWaits }) {
   const alone = page.runs.length === 1;
   const changes = meanWaits.map((waits) => waits.map((wait, kind) => (alone ? wait : wait - meanWaits[reference][kind])));
   const [unit, size] = unitFor(Math.max(...changes.flat().map(Math.abs)));
+  const room = (byId(id).clientWidth - 100) / kinds.length;
+  const upright = room < 7 * Math.max(10, ...kinds.map((kind) => kind.length));
   plot(id, {
+    grid: { left: 12, right: 24, top: 64, bottom: 8, containLabel: true },
     xAxis: {
       type: "category",
-      data: kinds.map((kind, index) => `${kind}\n${jobs[index].toLocaleString("en")} jobs`),
+      data: kinds.map((kind, index) => `${kind}${upright ? ", " : "\n"}${jobs[index].toLocaleString("en")} jobs`),
       // ECharts would leave out every other name, and takes a line's height from a glyph that a machine may lack.
-      axisLabel: { interval: 0, lineHeight: 15, width: (byId(id).clientWidth - 100) / kinds.length, overflow: "truncate" },
+      axisLabel: { interval: 0, lineHeight: 15, rotate: upright ? 90 : 0, width: upright ? 150 : room, overflow: "truncate" },
     },
     yAxis: upwards(`${alone ? "mean wait" : "change in mean wait"}, ${unit}`),
     tooltip: { valueFormatter: (value) => length(value * size) },
@@ -97,8 +100,9 @@ function drawBox(context, api) {
 
 function drawGantt() {
   const resource = byId("ganttResource").value;
-  const { height, nodes, jobs, boxes } = page.runs[byId("ganttRun").selectedIndex].gantt[resource];
-  const { from, to } = page.window;
+  const { gantt, window: { from, to } } = page.runs[byId("ganttRun").selectedIndex];
+  const { height, nodes, jobs, boxes } = gantt[resource];
+  const narrow = byId("gantt").clientWidth < 600;
   const [unit, size] = unitFor(to - from);
   const named = nodes.length > 1 && nodes.length <= 32;
   const describe = ({ value: [start, end, , , job] }) => {
@@ -107,13 +111,13 @@ function drawGantt() {
   };
   plot("gantt", {
     legend: { show: false },
-    grid: { left: named ? 130 : 70, right: 24, top: 64, bottom: 84 },
+    grid: { left: named && !narrow ? 130 : 70, right: 24, top: narrow ? 150 : 64, bottom: 84 },
     tooltip: { trigger: "item", formatter: describe },
     xAxis: across(`${unit} from the first submission`, { min: from / size, max: to / size, axisLabel: { showMinLabel: false, showMaxLabel: false } }),
     yAxis: upwards(resource, { min: 0, max: height, splitLine: { show: false }, axisLabel: { show: !named }, axisTick: { show: !named } }),
     dataZoom: [{ type: "slider", filterMode: "none", showDataShadow: false, showDetail: false, height: 18, bottom: 10 }],
     visualMap: {
-      type: "piecewise", dimension: 5, orient: "horizontal", left: "center", top: 6,
+      type: "piecewise", dimension: 5, orient: narrow ? "vertical" : "horizontal", left: "center", top: 6, itemGap: narrow ? 4 : 10,
       pieces: [
         { lt: 60, label: "under 1 min", color: "#b7d4e8" },
         { gte: 60, lt: 600, label: "to 10 min", color: "#6aa5cd" },
@@ -128,7 +132,7 @@ function drawGantt() {
       data: boxes.map(([start, end, bottom, top, job]) => [start / size, end / size, bottom, top, job, jobs[job][2]]),
       markLine: {
         silent: true, symbol: "none", lineStyle: { color: "#1c2530", type: "solid", width: 0.7 },
-        label: { position: "start", formatter: "{b}", verticalAlign: "bottom", width: 120, overflow: "truncate" },
+        label: { position: "start", formatter: "{b}", verticalAlign: "bottom", width: narrow ? 64 : 120, overflow: narrow ? "breakAll" : "truncate" },
         data: named ? nodes.map((node) => ({ name: node.name, yAxis: node.bottom })) : [],
       },
     },
@@ -152,10 +156,14 @@ menu("resource", resources, 0, () =>
   drawOverTime("utilisation", byId("resource").value.toLowerCase(), upwards("allocated", { max: 100, axisLabel: { formatter: "{value}%" } })))();
 drawOverTime("queue", "waiting", upwards("waiting jobs"));
 drawWaits();
-menu("reference", labels, page.reference, () => {
+const drawAllGains = menu("reference", labels, page.reference, () => {
   drawGains("sizes", page.bySize);
   if (!byId("users").hidden) drawGains("users", page.byUser);
-})();
+});
+drawAllGains();
 menu("ganttResource", resources, 0, drawGantt);
 menu("ganttRun", labels, page.reference, drawGantt)();
-window.addEventListener("resize", () => document.querySelectorAll(".plot").forEach((box) => echarts.getInstanceByDom(box)?.resize()));
+window.addEventListener("resize", () => {
+  document.querySelectorAll(".plot").forEach((box) => echarts.getInstanceByDom(box)?.resize());
+  drawAllGains();
+});

@@ -54,8 +54,7 @@ class PlotsTest {
 
     @Test
     void ganttBoxesCoverWhatWasAllocatedAndNeverOverlap() {
-        GanttBoxes gantt =
-                GanttBoxes.of(RESULT.schedule(), GanttBoxes.window(List.of(RESULT), RESULT.schedule()), Pool.Kind.GPU);
+        GanttBoxes gantt = GanttBoxes.of(RESULT.schedule(), GanttBoxes.window(RESULT.schedule()), Pool.Kind.GPU);
         double area = gantt.boxes().stream()
                 .mapToDouble(box -> (box[1] - box[0]) * (box[3] - box[2]))
                 .sum();
