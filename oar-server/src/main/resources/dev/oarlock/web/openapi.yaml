@@ -68,6 +68,8 @@ paths:
     get:
       operationId: getJob
       summary: One job, with its events and why it waits
+      parameters:
+        - {name: zone, in: query, description: "For the dates in the explanation, such as Europe/Paris. By default, the accounting time zone.", schema: {type: string}}
       responses:
         "200": {$ref: "#/components/responses/Job"}
         default: {$ref: "#/components/responses/Failure"}
@@ -143,7 +145,10 @@ paths:
       operationId: getQueue
       summary: Unfinished jobs, in the order in which they started or are expected to
       parameters:
-        - {name: show, in: query, schema: {type: string, enum: [all, running, waiting]}}
+        - name: show
+          in: query
+          description: With ended_too, the matches among the last 20,000 jobs to end follow, the latest first.
+          schema: {type: string, enum: [all, running, waiting, ended_too]}
         - {name: search, in: query, description: "Words: an id, or part of a user, name, project or queue.", schema: {type: string}}
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
@@ -162,7 +167,7 @@ paths:
   /api/v1/cluster:
     get:
       operationId: getCluster
-      summary: Totals over the nodes that are Alive, and the queues
+      summary: Totals over the nodes that are Alive, less what is drained and idle, and the queues
       responses:
         "200":
           description: The present
@@ -172,11 +177,13 @@ paths:
                 type: object
                 properties:
                   now: {type: integer}
+                  today: {type: string, description: The date in the accounting time zone.}
                   totals:
                     type: object
                     properties:
                       nodes: {type: integer}
-                      nodes_up: {type: integer}
+                      nodes_up: {type: integer, description: Alive and not drained.}
+                      nodes_drained: {type: integer}
                       cores: {type: integer}
                       allocated_cores: {type: integer}
                       busy_cores: {type: [number, "null"]}
@@ -275,6 +282,69 @@ paths:
                   user: {type: string}
                   administrator: {type: boolean}
                   version: {type: string}
+        default: {$ref: "#/components/responses/Failure"}
+  /api/v1/me/work:
+    get:
+      operationId: getOwnWork
+      summary: The caller's jobs in any state, the latest first, with one item for each array
+      parameters:
+        - {name: show, in: query, schema: {type: string, enum: [all, failed]}}
+        - {name: search, in: query, description: "Words: an id, or part of a name, project or queue.", schema: {type: string}}
+        - $ref: "#/components/parameters/offset"
+        - {name: limit, in: query, schema: {type: integer, default: 20, minimum: 1, maximum: 100}}
+      responses:
+        "200":
+          description: An array is shown by its next job to start, or else one that runs, or else the first that failed
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      allOf:
+                        - $ref: "#/components/schemas/Job"
+                        - type: object
+                          properties:
+                            counts:
+                              type: [object, "null"]
+                              description: Of an array's jobs. Those ended include those that failed, and these those deleted.
+                              properties:
+                                ended: {type: integer}
+                                failed: {type: integer}
+                                deleted: {type: integer}
+                                running: {type: integer}
+                                waiting: {type: integer}
+                                held: {type: integer}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Failure"}
+  /api/v1/me/share:
+    get:
+      operationId: getOwnShare
+      summary: The caller's standing in fair share, and their budgets
+      responses:
+        "200":
+          description: The present
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  weight: {type: integer}
+                  recent_use: {type: number, description: "Their part of all that was used lately, from 0 to 1."}
+                  budgets:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        holder: {type: string}
+                        budget: {type: string}
+                        gpu_hours: {type: number}
+                        used: {type: number}
+                        held: {type: number, description: For the rest of the walltime of running and reserved jobs.}
+                        left: {type: number}
+                        ends_at: {type: integer}
         default: {$ref: "#/components/responses/Failure"}
   /api/v1/openapi.json:
     get:
@@ -518,6 +588,9 @@ components:
         likely_start: {$ref: "#/components/schemas/LikelyStart"}
         started_at: {type: [integer, "null"]}
         ended_at: {type: [integer, "null"]}
+        outcome:
+          type: [string, "null"]
+          description: How it ended, such as success, failure, cancellation, walltime or out_of_memory.
         exit_status: {type: [integer, "null"], description: As a shell gives it.}
     Node:
       type: object

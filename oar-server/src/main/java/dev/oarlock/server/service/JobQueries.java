@@ -26,12 +26,14 @@ import dev.oarlock.server.store.EndedAllocations;
 import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.JobPage;
 import dev.oarlock.server.store.JobSearch;
+import dev.oarlock.server.store.TextSearch;
 import dev.oarlock.server.store.UsageTables;
 import dev.oarlock.server.view.ClusterView;
 import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.GanttView;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.JobViews;
+import dev.oarlock.server.view.SearchTerms;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -113,6 +115,15 @@ public final class JobQueries {
                 .sorted(Comparator.comparing(QueuePosition::waits).thenComparingLong(QueuePosition::start))
                 .map(QueuePosition::job)
                 .toList();
+    }
+
+    /** The ids of the ended jobs that a search finds, the last to end first. */
+    public List<Long> endedMatching(SearchTerms search) {
+        return new TextSearch(database, search.words()).ended();
+    }
+
+    public OwnWork ownWork() {
+        return new OwnWork(this, database);
     }
 
     /** In any state. Unknown ids are left out. */

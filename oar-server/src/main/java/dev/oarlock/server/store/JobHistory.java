@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what was committed, finished jobs included. Lists of jobs are by id. */
 public final class JobHistory {
-    private static final String FAILED =
+    static final String FAILED =
             "stopped_at > 0 AND replaced_by IS NULL AND end_cause <> 'COMPLETED' AND (end_cause <> 'EXITED' OR wait_status <> 0)";
 
     private final Database database;

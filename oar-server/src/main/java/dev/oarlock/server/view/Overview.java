@@ -9,10 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The cluster at a glance, for the web page, the metrics and {@code oar top}. Null stands for what is not measured. */
 public record Overview(long now, Totals totals, List<NodeView> nodes, List<QueueView> queues) {
-    /** The capacities are those of the nodes that are Alive. */
+    /** The capacities are those of the nodes that are Alive, less what is drained and held by no job. */
     public record Totals(
             int nodes,
             int nodesUp,
+            int nodesDrained,
             long cores,
             long allocatedCores,
             @Nullable Double busyCores,
@@ -48,12 +49,19 @@ public record Overview(long now, Totals totals, List<NodeView> nodes, List<Queue
     private static Totals totals(List<NodeView> nodes, List<QueueView> queues) {
         List<NodeView> up =
                 nodes.stream().filter(node -> node.state().equals("Alive")).toList();
-        List<NodeView.GpuView> gpus =
-                up.stream().flatMap(node -> node.gpus().stream()).toList();
+        List<NodeView.GpuView> gpus = up.stream()
+                .flatMap(node -> node.gpus().stream()
+                        .filter(gpu -> gpu.held() > 0
+                                || (!node.isDrained() && gpu.drained().isEmpty())))
+                .toList();
+        int drained = (int) up.stream().filter(NodeView::isDrained).count();
         return new Totals(
                 nodes.size(),
-                up.size(),
-                up.stream().mapToLong(NodeView::cores).sum(),
+                up.size() - drained,
+                drained,
+                up.stream()
+                        .mapToLong(node -> node.isDrained() ? node.held(Pool.Kind.CORES) : node.cores())
+                        .sum(),
                 up.stream().mapToLong(node -> node.held(Pool.Kind.CORES)).sum(),
                 sumOfKnown(up, NodeView::busyCores),
                 gpus.size(),

@@ -5,7 +5,8 @@ import dev.oarlock.server.results.UsageTotal;
 import dev.oarlock.server.service.SchedulerService;
 import dev.oarlock.server.view.Overview;
 import dev.oarlock.server.view.QueueView;
-import dev.oarlock.wire.relay.Version;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,17 +16,12 @@ record ClusterRoutes(SchedulerService service) {
     private static final long HOUR = 3600;
     private static final int HEALTH_SECONDS = 5;
 
-    record Me(String user, boolean administrator, String version) {}
-
-    record Summary(long now, Overview.Totals totals, List<QueueView> queues) {}
+    /** Today is the date in the accounting time zone. */
+    record Summary(long now, String today, Overview.Totals totals, List<QueueView> queues) {}
 
     List<Route> routes() {
         return List.of(
                 Route.get("/health", call -> health()).open(),
-                Route.get(
-                        "/api/v1/me",
-                        call -> Reply.json(
-                                new Me(call.caller().user(), call.caller().administrator(), Version.LINE))),
                 Route.get("/api/v1/cluster", call -> summary()),
                 Route.get("/api/v1/nodes", this::nodes, "offset", "limit"),
                 Route.get("/api/v1/schedule", this::schedule, "from", "to"),
@@ -41,7 +37,14 @@ record ClusterRoutes(SchedulerService service) {
 
     private Reply summary() {
         Overview overview = service.overview();
-        return Reply.json(new Summary(overview.now(), overview.totals(), overview.queues()));
+        return Reply.json(new Summary(
+                overview.now(),
+                LocalDate.ofInstant(
+                                Instant.ofEpochSecond(overview.now()),
+                                service.accounting().zone())
+                        .toString(),
+                overview.totals(),
+                overview.queues()));
     }
 
     private Reply nodes(HttpCall call) {

@@ -6,6 +6,7 @@ import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.job.SignalTarget;
 import dev.oarlock.core.plan.explain.Explanation;
 import dev.oarlock.core.text.Absence;
+import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.JobRequest;
@@ -16,6 +17,9 @@ import dev.oarlock.server.service.Submissions;
 import dev.oarlock.server.service.Submitted;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.SearchTerms;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -47,7 +51,7 @@ record JobRoutes(SchedulerService service) {
         return List.of(
                 Route.get(JOBS, this::list, "state", "user", "project", "queue", "array", "after", "limit"),
                 Route.change("POST", JOBS, this::submit, "dry_run"),
-                Route.get(job, call -> detail(call.id(), call.caller())),
+                Route.get(job, call -> detail(call.id(), inZone(call)), "zone"),
                 Route.change("DELETE", job, call -> act(call, control::delete)),
                 Route.change(
                         "POST", job + "/hold", call -> act(call, (caller, ids) -> control.hold(caller, ids, false))),
@@ -86,12 +90,24 @@ record JobRoutes(SchedulerService service) {
     }
 
     private Reply queue(HttpCall call) {
-        String show = call.choice("show", List.of("all", "running", "waiting"));
+        String show = call.choice("show", List.of("all", "running", "waiting", "ended_too"));
         SearchTerms words = new SearchTerms(call.text("search"));
-        List<JobView> jobs = service.jobs()
-                .inTurn(words.and(job -> show.equals("all") || job.state().holdsResources() == show.equals("running")));
-        return Reply.json(
-                OffsetPage.of(call, jobs, USUAL_PAGE, LONGEST_PAGE).map(job -> RestJson.job(job, call.caller())));
+        List<JobView> jobs = service.jobs().inTurn(words.and(job -> switch (show) {
+            case "running" -> job.state().holdsResources();
+            case "waiting" -> !job.state().holdsResources();
+            default -> true;
+        }));
+        List<Long> ids = Stream.concat(
+                        jobs.stream().map(JobView::id),
+                        show.equals("ended_too") ? service.jobs().endedMatching(words).stream() : Stream.empty())
+                .distinct()
+                .toList();
+        OffsetPage<Long> page = OffsetPage.of(call, ids, USUAL_PAGE, LONGEST_PAGE);
+        List<ObjectNode> items = service.jobs().find(page.items()).stream()
+                .sorted(Comparator.comparingInt(job -> page.items().indexOf(job.id())))
+                .map(job -> RestJson.job(job, call.caller()))
+                .toList();
+        return Reply.json(new OffsetPage<>(items, page.total(), page.next()));
     }
 
     private Reply submit(HttpCall call) {
@@ -113,6 +129,18 @@ record JobRoutes(SchedulerService service) {
         Submitted jobs = HttpCall.await(service.submissions().submit(call.caller(), job, notices::add));
         return Reply.json(201, new NewJobs(jobs.firstJob(), jobs.ids().boxed().toList(), notices))
                 .with("Location", JOBS + "/" + jobs.firstJob());
+    }
+
+    private static Caller inZone(HttpCall call) {
+        Caller caller = call.caller();
+        try {
+            return call.text("zone").isEmpty()
+                    ? caller
+                    : new Caller(caller.user(), caller.administrator(), ZoneId.of(call.text("zone")));
+        } catch (DateTimeException unknown) {
+            throw Refusal.malformed(
+                    "there is no time zone " + Excerpt.of(call.text("zone")) + "; give one such as Europe/Paris");
+        }
     }
 
     private Reply detail(long id, Caller caller) {

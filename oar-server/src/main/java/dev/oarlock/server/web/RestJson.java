@@ -13,6 +13,7 @@ import dev.oarlock.server.view.EventView;
 import dev.oarlock.server.view.GpuCounts;
 import dev.oarlock.server.view.JobView;
 import dev.oarlock.server.view.NodeView;
+import java.util.Locale;
 import java.util.Optional;
 
 /** Jobs and nodes as the routes under /api/v1 give them. Null stands for what has not happened, or is not measured. */
@@ -53,6 +54,11 @@ final class RestJson {
                 .putPOJO("likely_start", likely.orElse(null))
                 .put("started_at", job.startTime())
                 .put("ended_at", job.stopTime())
+                .put(
+                        "outcome",
+                        job.outcome()
+                                .map(end -> end.kind().name().toLowerCase(Locale.ROOT))
+                                .orElse(null))
                 .put(
                         "exit_status",
                         job.outcome().map(JobView.JobEnd::exitStatus).orElse(null));

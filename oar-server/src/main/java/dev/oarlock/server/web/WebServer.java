@@ -128,6 +128,7 @@ public final class WebServer implements AutoCloseable {
         if (router == null) {
             List<Route> routes = new ArrayList<>(new JobRoutes(service).routes());
             routes.addAll(new ClusterRoutes(service).routes());
+            routes.addAll(new CallerRoutes(service).routes());
             routes.addAll(new OarRoutes(service).routes());
             routes.add(Route.get("/metrics", call -> PrometheusScrape.scrape(service, call.hasToken()))
                     .open());
