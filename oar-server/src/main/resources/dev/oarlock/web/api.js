@@ -2,7 +2,11 @@
 
 const KEY = 'oarlock-token';
 
-export class Unauthorised extends Error {}
+export class Unreachable extends Error {}
+
+/** The server has answered, and says no. */
+export class Refused extends Error {}
+export class Unauthorised extends Refused {}
 
 export const token = {
   get: () => localStorage.getItem(KEY),
@@ -10,14 +14,14 @@ export const token = {
   forget: () => localStorage.removeItem(KEY),
 };
 
-export async function get(path, parameters = {}) {
+export async function get(path, parameters = {}, secret = token.get()) {
   const response = await fetch(`api/v1/${path}?${new URLSearchParams(parameters)}`, {
-    headers: {Authorization: `Bearer ${encodeURIComponent(token.get())}`},
+    headers: {Authorization: `Bearer ${encodeURIComponent(secret)}`},
     signal: AbortSignal.timeout(30_000),
-  });
+  }).catch(() => Promise.reject(new Unreachable('the server does not answer')));
   if (!response.ok) {
     const {message} = await response.json().catch(() => ({message: `HTTP status ${response.status}`}));
-    throw new (response.status === 401 ? Unauthorised : Error)(message);
+    throw new (response.status === 401 ? Unauthorised : response.status < 500 ? Refused : Error)(message);
   }
   return response.json();
 }

@@ -2,7 +2,7 @@
 
 import {get, latest} from './api.js';
 import {layOut} from './lanes.js';
-import {AXIS, paint} from './paint.js';
+import {AXIS, NARROWEST, paint} from './paint.js';
 import {byId, date, duration} from './parts.js';
 
 const HOUR = 3600;
@@ -18,11 +18,13 @@ let following = true;
 let fitNodes = false;
 let frameWanted = false;
 let settling;
+let fingerAt = null;
 
 // With no zoom, a pixel is a second, counted from when the page opened.
 const unzoomed = d3.scaleLinear();
 const zoom = d3.zoom().scaleExtent([2e-5, 30])
-  .filter(event => event.type === 'wheel' ? event.ctrlKey || event.metaKey : !event.button)
+  // One finger is left to the browser, which scrolls the page with it.
+  .filter(event => event.type === 'wheel' ? event.ctrlKey || event.metaKey : event.touches ? event.touches.length > 1 : !event.button)
   .wheelDelta(event => -Math.max(-40, Math.min(40, event.deltaY)) / 100)
   .on('zoom', zoomed);
 const surface = d3.select(canvas).call(zoom);
@@ -137,7 +139,7 @@ function jobAt({offsetX, offsetY}) {
   const lanes = (offsetY - AXIS + frame.scrollTop) / view.lane;
   const row = offsetX >= view.left && offsetY >= AXIS ? chart.rows.findLast(each => each.top <= lanes) : null;
   return row?.pieces.findLast(({job, top, height}) => lanes >= top && lanes < top + height
-    && offsetX >= view.x(job.start) - 1 && offsetX <= view.x(job.end) + 1)?.job;
+    && offsetX >= view.x(job.start) - 1 && offsetX <= Math.max(view.x(job.end), view.x(job.start) + NARROWEST) + 1)?.job;
 }
 
 /** Moves through the jobs in view, node by node. */
@@ -198,6 +200,13 @@ canvas.addEventListener('wheel', event => {
   }
 }, {passive: false});
 canvas.addEventListener('pointermove', event => view.x && !event.buttons && select(jobAt(event), event.clientX, event.clientY));
+canvas.addEventListener('touchstart', ({touches}) => fingerAt = touches.length === 1 ? touches[0].clientX : null, {passive: true, capture: true});
+canvas.addEventListener('pointermove', ({pointerType, clientX}) => {
+  if (pointerType === 'touch' && fingerAt != null && view.x && Math.abs(clientX - fingerAt) > 4) {
+    pan(clientX - fingerAt);
+    fingerAt = clientX;
+  }
+});
 canvas.addEventListener('pointerleave', () => select(null));
 canvas.addEventListener('click', event => open(jobAt(event)?.id));
 byId('zoom-in').addEventListener('click', KEYS['+']);

@@ -1,11 +1,15 @@
 // One job's panel: what it asked for, why it waits, and what it really uses.
 
 import {get, latest} from './api.js';
-import {byId, count, date, duration, el, facts, jobLink, memory, table, update, userLabel} from './parts.js';
+import {command, hasFailed, status} from './listing.js';
+import {byId, count, date, duration, el, facts, jobLink, memory, update, userLabel} from './parts.js';
 import {plot} from './plot.js';
 
+const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 let wanted;
 let parts;
+let reader;
+let now;
 
 function likely({earliest, at, latest}) {
   return date(at) + (earliest < latest ? ` (${date(earliest)} to ${date(latest)})` : '');
@@ -14,7 +18,7 @@ function likely({earliest, at, latest}) {
 function describe(job) {
   const held = [job.gpus > 0 && count(job.gpus, 'GPU'), count(job.cores, 'core'), memory(job.memory_mb)].filter(Boolean);
   return facts({
-    'State': job.state + (job.reason ? `: ${job.reason}` : ''),
+    'State': hasFailed(job) ? status(job) : job.state + (job.reason ? `: ${job.reason}` : ''),
     'User': [...userLabel(job.user), `, project ${job.project}, queue ${job.queue}`],
     'Command': job.command,
     'Request': [job.resources.join(' or '), job.property, ...job.types].filter(Boolean).join(', '),
@@ -27,6 +31,8 @@ function describe(job) {
     'Ended': job.ended_at && date(job.ended_at) + (job.started_at ? `, after ${duration(job.ended_at - job.started_at)}` : ''),
     'Directory': job.directory,
     'Output': job.stdout,
+    'Errors': job.stderr,
+    [job.outcome ? 'To retry' : 'To cancel']: job.user === reader ? command(job) : null,
   });
 }
 
@@ -43,7 +49,7 @@ function drawCurves(job, usage) {
   curves.forEach(([title]) => parts.plots[title] ??= parts.curves.appendChild(el('div', {role: 'img', ariaLabel: `${title} over time`})));
   for (const [title, label, values, given] of curves) {
     const limit = given == null ? [] : [{label: 'allocated', colour: 'quiet', limit: true, values: values.map(() => given)}];
-    plot(parts.plots[title], usage.times, [{label, colour: 'busy', values}, ...limit], {title});
+    plot(parts.plots[title], usage.times, [{label, colour: 'busy', values}, ...limit], {title, span: [job.started_at, job.ended_at ?? now]});
   }
 }
 
@@ -57,19 +63,17 @@ function show([job, usage]) {
   drawCurves(job, usage);
   update(parts.events, [
     el('h3', {}, 'Events'),
-    table(['Time', 'Event', 'Detail'], job.events.map(event => [date(event.time), event.state ?? event.type, event.description])),
+    ...job.events.map(event => el('div', {className: 'event'},
+      el('span', {className: 'quiet'}, date(event.time)), el('b', {}, event.state ?? event.type), el('span', {}, event.description))),
   ]);
 }
 
 const load = latest(
-  () => Promise.all(['', '/usage'].map(part => get(`jobs/${encodeURIComponent(wanted)}${part}`))).catch(problem => problem),
-  answer => {
-    if (!parts.head.isConnected) return;
-    if (answer instanceof Error) update(parts.head, [el('p', {className: 'problem'}, answer.message)]);
-    else show(answer);
-  });
+  () => Promise.all([get(`jobs/${encodeURIComponent(wanted)}`, {zone: ZONE}), get(`jobs/${encodeURIComponent(wanted)}/usage`)]),
+  answer => parts.head.isConnected && show(answer));
 
-export function showJob(id) {
+export function showJob(id, user, time) {
+  [reader, now] = [user, time];
   if (id !== wanted || !parts.head.isConnected) {
     wanted = id;
     parts = {head: el('div', {}), curves: el('div', {className: 'halves'}), events: el('div', {}), plots: {}};

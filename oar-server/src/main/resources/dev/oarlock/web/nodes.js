@@ -9,6 +9,9 @@ const IDLE = 0.05;
 
 const isIdle = gpu => gpu.allocated > 0 && gpu.busy != null && gpu.busy < IDLE * gpu.allocated;
 
+/** Why no new job can have it, or empty. */
+const drain = (node, gpu) => gpu.drained || node.reason;
+
 function words(node) {
   const held = d3.sum(node.gpus, gpu => gpu.allocated);
   const idle = node.gpus.filter(isIdle).length;
@@ -23,7 +26,7 @@ function words(node) {
 function fill(tile, node) {
   tile.className = node.reason ? 'node down' : 'node';
   tile.title = tile.ariaLabel = words(node);
-  const gpus = node.gpus.map(gpu => meter(gpu.allocated, gpu.busy, gpu.drained ? 'drained' : isIdle(gpu) ? 'idle' : ''));
+  const gpus = node.gpus.map(gpu => meter(gpu.allocated, gpu.busy, drain(node, gpu) && !gpu.allocated ? 'drained' : isIdle(gpu) ? 'idle' : ''));
   const trouble = node.state === 'Alive' ? 'Drained' : node.state;
   tile.replaceChildren(
     el('b', {}, node.name),
@@ -81,7 +84,7 @@ export function showNode(name, nodes) {
         known(gpu.busy, percent),
         known(gpu.used_memory_mb, memory),
         known(gpu.watts, watts => `${Math.round(watts)} W`),
-        [...links(gpu.jobs), gpu.drained && `drained: ${gpu.drained}`],
+        [...links(gpu.jobs), drain(node, gpu) && (gpu.drained ? `drained: ${gpu.drained}` : 'takes no new job')],
       ]))),
   ]);
 }

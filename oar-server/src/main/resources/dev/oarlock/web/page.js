@@ -1,17 +1,21 @@
 // Signs in, and keeps every section up to date.
 
-import {get, token, Unauthorised} from './api.js';
+import {get, Refused, token, Unauthorised, Unreachable} from './api.js';
 import * as gantt from './gantt.js';
 import {showJob} from './job.js';
+import * as liveness from './liveness.js';
+import {refreshMine, showArray} from './mine.js';
 import {drawMap, showNode} from './nodes.js';
-import {byId, el, meter, number, update} from './parts.js';
+import {byId, el, focusLink, meter, number, update} from './parts.js';
 import {refreshQueue} from './queue.js';
 import {refreshUsage} from './usage.js';
 
 const SHORTEST_REST = 2000;
 const dialog = document.querySelector('dialog');
 let nodes = [];
-let signedIn = false;
+let me = null;
+let now = 0;
+let opener = null;
 let timer;
 
 function drawTotals({totals}) {
@@ -22,60 +26,68 @@ function drawTotals({totals}) {
     use('GPUs', totals.gpus, totals.allocated_gpus, totals.busy_gpus),
     use('Cores', totals.cores, totals.allocated_cores, totals.busy_cores),
     tile('Jobs', totals.running, `running, ${number(totals.waiting)} waiting`),
-    tile('Nodes', totals.nodes_up, `of ${number(totals.nodes)} up`),
+    tile('Nodes', totals.nodes_up, `of ${number(totals.nodes)} up${totals.nodes_drained ? `, ${number(totals.nodes_drained)} drained` : ''}`),
   ]);
 }
 
+const PANELS = {job: id => showJob(id, me.user, now), array: showArray, node: name => showNode(name, nodes)};
+
 /** The address names what the panel shows, so that a job can be linked to. */
 async function refreshPanel() {
-  const wanted = new URLSearchParams(location.hash.slice(1));
-  if (!signedIn || !(wanted.has('job') || wanted.has('node'))) {
+  const [kind, name] = [...new URLSearchParams(location.hash.slice(1))][0] ?? [];
+  if (!me || !Object.hasOwn(PANELS, kind)) {
     dialog.close();
     return;
   }
-  if (!dialog.open) dialog.showModal();
-  if (wanted.has('job')) await showJob(wanted.get('job'));
-  else showNode(wanted.get('node'), nodes);
+  if (!dialog.open) {
+    byId('panel').replaceChildren();
+    dialog.showModal();
+  }
+  try {
+    await PANELS[kind](name);
+  } catch (problem) {
+    if (!(problem instanceof Refused) || problem instanceof Unauthorised) throw problem;
+    update(byId('panel'), [el('p', {className: 'problem'}, problem.message)]);
+  }
 }
 
-function showSignedIn(yes, problem = '') {
-  signedIn = yes;
-  document.querySelectorAll('main, nav, #sign-out').forEach(part => part.hidden = !yes);
-  byId('sign-in').hidden = yes;
+function showSignedIn(user, problem = '') {
+  me = user;
+  document.querySelectorAll('main, nav, #who, #sign-out').forEach(part => part.hidden = !user);
+  byId('who').textContent = user?.user ?? '';
+  byId('sign-in').hidden = Boolean(user);
   byId('sign-in-problem').textContent = problem;
-  if (!yes) {
+  if (!user) {
     token.forget();
     dialog.close();
-    say('');
+    liveness.forget();
     byId('token').focus();
   }
 }
 
-function say(text, className = '') {
-  if (byId('status').textContent !== text) Object.assign(byId('status'), {textContent: text, className});
-}
-
 function report(problem) {
-  if (problem instanceof Unauthorised) showSignedIn(false, problem.message);
-  else say(`Not live: ${problem instanceof TypeError ? 'the server does not answer' : problem.message}`, 'problem');
+  if (problem instanceof Unauthorised) showSignedIn(null, problem.message);
+  else if (token.get()) liveness.failed(problem);
 }
 
 async function refresh() {
-  const [cluster, page] = await Promise.all([get('cluster'), get('nodes', {limit: 10_000})]);
+  liveness.asking();
+  const [user, cluster, page] = await Promise.all([get('me'), get('cluster'), get('nodes', {limit: 10_000})]);
   if (!token.get()) return;
-  showSignedIn(true);
+  showSignedIn(user);
   nodes = page.items;
+  now = cluster.now;
   drawTotals(cluster);
   drawMap(nodes);
-  await Promise.all([gantt.refresh(nodes, cluster.now), refreshQueue(cluster.now), refreshUsage(cluster), refreshPanel()]);
-  say('Live');
+  await Promise.all([gantt.refresh(nodes, now), refreshMine(now), refreshQueue(now), refreshUsage(cluster), refreshPanel()]);
+  if (token.get()) liveness.answered();
 }
 
 /** A large cluster is asked less often, so that a room full of open pages costs the server little. */
 async function tick() {
   const began = performance.now();
   if (!token.get()) {
-    showSignedIn(false);
+    showSignedIn(null);
     return;
   }
   if (!document.hidden) await refresh().catch(report);
@@ -83,28 +95,42 @@ async function tick() {
   if (token.get()) timer = setTimeout(tick, Math.min(15_000, Math.max(SHORTEST_REST, 4 * (performance.now() - began))));
 }
 
-function takeTokenFromLink() {
-  const secret = new URLSearchParams(location.hash.slice(1)).get('token');
-  if (secret) {
-    token.set(secret);
-    history.replaceState(null, '', location.pathname);
-  }
-  return Boolean(secret);
+/** Takes a token, or a whole link with one. One that has run out does not replace one that may still work. */
+async function signIn(typed) {
+  const secret = /[#&]token=([^&\s]+)/.exec(typed)?.[1] ?? typed.trim();
+  const refused = token.get() && await get('me', {}, secret).then(() => false, problem => problem instanceof Unauthorised);
+  if (!refused) token.set(secret);
+  await tick();
+}
+
+function followLink() {
+  const link = location.hash;
+  if (!link.startsWith('#token=')) return me ? refreshPanel() : tick();
+  history.replaceState(null, '', location.pathname);
+  return signIn(link);
 }
 
 byId('sign-in').addEventListener('submit', event => {
   event.preventDefault();
-  token.set(byId('token').value.trim());
+  signIn(byId('token').value);
   byId('token').value = '';
-  tick();
 });
-byId('sign-out').addEventListener('click', () => showSignedIn(false));
+byId('sign-out').addEventListener('click', () => showSignedIn(null));
 byId('close').addEventListener('click', () => dialog.close());
-dialog.addEventListener('close', () => {
-  if (!dialog.open && signedIn && /^#(job|node)=/.test(location.hash)) history.replaceState(null, '', location.pathname);
+// By the time that a panel opens or closes, its link may have been redrawn.
+document.querySelector('main').addEventListener('click', ({target}) => {
+  opener = {list: target.closest('tbody'), href: target.closest('a')?.getAttribute('href')};
 });
-addEventListener('hashchange', () => takeTokenFromLink() ? tick() : refreshPanel());
-addEventListener('unhandledrejection', event => report(event.reason));
-document.addEventListener('visibilitychange', () => signedIn && tick());
-takeTokenFromLink();
-tick();
+dialog.addEventListener('close', () => {
+  if (dialog.open || !me) return;
+  if (/^#(job|array|node)=/.test(location.hash)) history.replaceState(null, '', location.pathname);
+  if (opener?.list && opener.href) focusLink(opener.list, opener.href);
+  opener = null;
+});
+addEventListener('hashchange', followLink);
+addEventListener('unhandledrejection', event => {
+  if (event.reason instanceof Unreachable) event.preventDefault();
+  report(event.reason);
+});
+document.addEventListener('visibilitychange', () => me && tick());
+followLink();

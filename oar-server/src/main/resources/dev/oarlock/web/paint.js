@@ -4,6 +4,9 @@ import {themeColour, userColour} from './parts.js';
 
 export const AXIS = 22;
 
+/** In pixels, so that a job of seconds can be seen and pointed at. */
+export const NARROWEST = 5;
+
 function tickLabel(time) {
   const pattern = time.getSeconds() ? '%H:%M:%S' : time.getHours() || time.getMinutes() ? '%H:%M' : '%a %-d %b';
   return d3.timeFormat(pattern)(time);
@@ -31,7 +34,7 @@ export function paint(pen, view, {rows, maintenance, now, selected}) {
   pen.globalAlpha = 0.14;
   for (const row of shown) {
     const closed = maintenance.filter(({nodes}) => !nodes.length || nodes.includes(row.node.name));
-    for (const {start, end} of row.node.state === 'Alive' ? closed : [{start: now, end: Infinity}]) {
+    for (const {start, end} of row.node.reason ? [{start: now, end: view.x.invert(view.width)}] : closed) {
       const [left, width] = span(start, end);
       fill(theme.bad, left, view.y(row.top), Math.max(0, width), row.height * view.lane);
     }
@@ -54,7 +57,7 @@ export function paint(pen, view, {rows, maintenance, now, selected}) {
   for (const row of shown) {
     const middle = view.y(row.top + row.height / 2);
     if (middle - 6 >= free) {
-      pen.fillStyle = row.node.state === 'Alive' ? theme.ink : theme.bad;
+      pen.fillStyle = row.node.reason ? theme.bad : theme.ink;
       pen.fillText(row.node.name, 0, middle, view.left - 6);
       free = middle + 6;
     }
@@ -72,7 +75,7 @@ export function paint(pen, view, {rows, maintenance, now, selected}) {
 }
 
 function paintPiece(pen, theme, {job, minor}, x, y, whole, tall, nowX, selected) {
-  const width = whole > 3 ? whole - 1 : Math.max(1, whole);
+  const width = Math.max(NARROWEST, whole - 1);
   const height = tall > 3 ? tall - 1 : tall;
   const planned = job.phase === 'planned';
   const solid = job.phase === 'running' ? Math.max(0, Math.min(width, nowX - x)) : 0;

@@ -19,7 +19,7 @@ export const facts = pairs => el('dl', {}, Object.entries(pairs)
   .filter(([, value]) => value != null && value.length !== 0)
   .flatMap(([name, value]) => [el('dt', {}, name), el('dd', {}, value)]));
 
-/** Replaces only the children that differ, and gives the focus back to the link that had it. */
+/** Replaces only the children that differ, and gives the focus back to the link that had it, or else to its box. */
 export function update(parent, children) {
   const focused = parent.contains(document.activeElement) && document.activeElement.getAttribute('href');
   children.forEach((child, at) => {
@@ -28,7 +28,11 @@ export function update(parent, children) {
     else if (!old.isEqualNode(child)) old.replaceWith(child);
   });
   while (parent.children.length > children.length) parent.lastElementChild.remove();
-  if (focused) parent.querySelector(`[href="${CSS.escape(focused)}"]`)?.focus({preventScroll: true});
+  if (focused) focusLink(parent, focused);
+}
+
+export function focusLink(parent, href) {
+  (parent.querySelector(`[href="${CSS.escape(href)}"]`) ?? parent.closest('[tabindex]'))?.focus({preventScroll: true});
 }
 
 /** A bar that shows what is allocated and, within it, what is busy. Both go from 0 to 1. */

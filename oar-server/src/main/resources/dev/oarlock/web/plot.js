@@ -2,7 +2,10 @@
 
 import {number, themeColour} from './parts.js';
 
+const DAY = 86400;
+const STEPS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 43200, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 30 * DAY, 90 * DAY, 180 * DAY];
 const plots = new WeakMap();
+const ranges = new WeakMap();
 const resizing = new ResizeObserver(entries => entries.forEach(({target}) => {
   const chart = plots.get(target);
   if (!target.isConnected) {
@@ -13,9 +16,12 @@ const resizing = new ResizeObserver(entries => entries.forEach(({target}) => {
   }
 }));
 
-/** Draws into an element, or updates what it drew there before. A series has a label, a colour and values. */
-export function plot(element, times, series, {title, bars = false} = {}) {
+/** Draws into an element, or updates what it drew there before. A series has a label, a colour and values. Bars are days. */
+export function plot(element, times, series, {title, bars = false, span = []} = {}) {
   const data = [times, ...series.map(one => one.values)];
+  const [first, last] = d3.extent([...times, ...span]);
+  // Left to itself, uPlot stretches a single sample over days.
+  ranges.set(element, bars ? [first - DAY / 2, last + DAY / 2] : [first, Math.max(last, first + 5)]);
   if (plots.has(element)) {
     plots.get(element).setData(data);
     return;
@@ -31,10 +37,10 @@ export function plot(element, times, series, {title, bars = false} = {}) {
     height: 160,
     tzDate: bars ? time => uPlot.tzDate(new Date(time * 1000), 'Etc/UTC') : undefined,
     scales: {
-      x: bars ? {range: (chart, least, most) => [least - 43200, most + 43200]} : {},
+      x: {range: () => ranges.get(element)},
       y: {range: (chart, least, most) => [0, most * 1.1 || 1]},
     },
-    axes: [{...axis, size: 28, space: 70, values: clock}, axis],
+    axes: [{...axis, size: 28, space: bars ? 44 : 70, incrs: STEPS.filter(step => !bars || step >= DAY), values: clock}, axis],
     cursor: {drag: {x: false}},
     series: [{label: bars ? 'Day' : 'Time', value: bars ? '{YYYY}-{MM}-{DD}' : '{HH}:{mm}:{ss}'}, ...series.map(({label, colour, limit}) => ({
       label,

@@ -27,13 +27,18 @@ function ranking(heading, totals, unit) {
     ]));
 }
 
+/** The days of the period, up to the server's today, each as its midnight in UTC. */
+function period() {
+  const last = Date.parse(cluster.today) / 1000;
+  return d3.range(last - (byId('period').value - 1) * DAY, last + 1, DAY);
+}
+
 const load = latest(
-  () => Promise.all(['day', 'user', 'project'].map(by => get('usage', {by, from: cluster.now - byId('period').value * DAY}))),
+  () => Promise.all(['day', 'user', 'project'].map(by => get('usage', {by, from: d3.utcFormat('%Y-%m-%d')(period()[0] * 1000)}))),
   ([days, users, projects]) => {
     const unit = cluster.totals.gpus > 0 || d3.sum(days.items, GPUS.held) > 0 ? GPUS : CORES;
     const byDay = d3.index(days.items, total => Date.parse(total.name) / 1000);
-    const last = Math.max(Math.floor(cluster.now / DAY) * DAY, ...byDay.keys());
-    const times = d3.range(last - byId('period').value * DAY, last + 1, DAY);
+    const times = period();
     const values = measure => times.map(time => byDay.has(time) ? measure(byDay.get(time)) || null : null);
     if (byId('by-day').firstChild?.ariaLabel !== unit.name) byId('by-day').replaceChildren(el('div', {role: 'img', ariaLabel: unit.name}));
     plot(byId('by-day').firstChild, times, [

@@ -50,6 +50,7 @@ final class Browser implements AutoCloseable {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",
                 Map.of("width", width, "height", height, "deviceScaleFactor", phone ? 2 : 1, "mobile", phone));
+        driver.executeCdpCommand("Emulation.setTouchEmulationEnabled", Map.of("enabled", phone));
     }
 
     void open(Site site) {
@@ -79,6 +80,20 @@ final class Browser implements AutoCloseable {
                 .atMost(Duration.ofSeconds(90))
                 .pollDelay(Duration.ZERO)
                 .untilAsserted(assertion);
+    }
+
+    /** Upwards, with one finger. */
+    void swipe(int x, int fromY, int toY) {
+        for (int y = fromY; y >= toY; y -= 10) {
+            driver.executeCdpCommand(
+                    "Input.dispatchTouchEvent",
+                    Map.of(
+                            "type",
+                            y == fromY ? "touchStart" : "touchMove",
+                            "touchPoints",
+                            List.of(Map.of("x", x, "y", y))));
+        }
+        driver.executeCdpCommand("Input.dispatchTouchEvent", Map.of("type", "touchEnd", "touchPoints", List.of()));
     }
 
     void press(CharSequence... keys) {
