@@ -4,7 +4,7 @@
 
   <groupId>dev.oarlock</groupId>
   <artifactId>oarlock</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <packaging>pom</packaging>
   <name>Oarlock</name>
   <description>A batch scheduler for GPU clusters</description>
