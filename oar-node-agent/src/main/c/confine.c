@@ -35,7 +35,7 @@ bool confine_self(struct plan plan) {
     return true;
 }
 
-/* It goes with the run's last process. Only /dev stops sharing its mounts, so automounted homes still come and go. */
+/* The new /dev/shm goes with the run's last process. Only /dev stops sharing its mounts, so automounted homes still come and go. */
 void confine_shared_memory(void) {
     if (!unshare(CLONE_NEWNS) && !mount(NULL, "/dev", NULL, MS_REC | MS_SLAVE, NULL)) {
         mount("tmpfs", "/dev/shm", "tmpfs", MS_NOSUID | MS_NODEV, "mode=1777,size=100%");

@@ -47,6 +47,8 @@ class WhoMayTest {
             READER GET /api/v1/schedule
             READER GET /api/v1/usage
             READER GET /api/v1/me
+            READER GET /api/v1/me/work
+            READER GET /api/v1/me/share
             READER GET /oarapi/jobs/details
             READER GET /oarapi/jobs/RUNNING
             READER GET /oarapi/jobs/RUNNING/details

@@ -40,6 +40,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,7 +50,7 @@ import org.slf4j.LoggerFactory;
  * The node agent: it finds the hardware, connects to the server, and wires up the parts that run, sample and check
  * jobs.
  */
-final class Agent implements Uplink.Client, NodeRuns.RunListener, HealthMonitor.HostWatcher {
+final class Agent implements Uplink.Client, NodeRuns.RunListener {
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 
     private static final int COMMAND_THREADS = 2;
@@ -78,7 +79,14 @@ final class Agent implements Uplink.Client, NodeRuns.RunListener, HealthMonitor.
         sampler = new UsageSampler(
                 machines, KernelFiles.running(), smi, settings.file(), System::currentTimeMillis, uplink::send);
         health = new HealthMonitor(
-                machines, KernelFiles.running(), smi, site.directory(), settings.file(), this, uplink::send);
+                machines,
+                KernelFiles.running(),
+                smi,
+                site.directory(),
+                settings.file(),
+                this::rediscover,
+                this::accountsFault,
+                uplink::send);
         caches = new NodeCaches(
                 settings.cache(),
                 machines.stream().map(Machine::name).toList(),
@@ -169,8 +177,7 @@ final class Agent implements Uplink.Client, NodeRuns.RunListener, HealthMonitor.
         uplink.run(this);
     }
 
-    @Override
-    public Machine rediscover(Machine outdated) {
+    private Machine rediscover(Machine outdated) {
         try {
             Machine found = machines(settings, outdated.name(), smi).get(0);
             if (found.gpus().equals(outdated.gpus()) && found.absentCards().equals(outdated.absentCards())) {
@@ -189,14 +196,13 @@ final class Agent implements Uplink.Client, NodeRuns.RunListener, HealthMonitor.
         }
     }
 
-    @Override
-    public Optional<Fault> accountsFault() {
+    private Optional<Fault> accountsFault() {
         return runs.accounts().fault();
     }
 
     @Override
-    public boolean hasFaultyGpu(String node) {
-        return health.faults(node).stream().anyMatch(fault -> !fault.gpu().isEmpty());
+    public Set<String> brokenGpus() {
+        return health.brokenGpus();
     }
 
     @Override

@@ -79,6 +79,11 @@ final class AgentOptions {
     @Option(names = "--check", description = "Check this host, as 'oar doctor' does, and run nothing.")
     boolean check;
 
+    @Option(
+            names = "--show-gpus",
+            description = "Print what nvidia-smi answers to the agent's questions, and run nothing.")
+    boolean showGpus;
+
     @Option(names = "--personal", description = "Serve the cluster of 'oar up' in DIR, which runs root's jobs too.")
     boolean personal;
 }

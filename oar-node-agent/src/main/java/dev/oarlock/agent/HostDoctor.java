@@ -2,7 +2,9 @@ package dev.oarlock.agent;
 
 import dev.oarlock.agent.hardware.HardwareDiscovery;
 import dev.oarlock.agent.hardware.KernelFiles;
+import dev.oarlock.agent.hardware.Machine;
 import dev.oarlock.agent.hardware.NvidiaSmi;
+import dev.oarlock.agent.health.GpuChecks;
 import dev.oarlock.agent.uplink.AgentCredential;
 import dev.oarlock.agent.uplink.Membership;
 import dev.oarlock.core.cluster.Hardware;
@@ -52,11 +54,15 @@ record HostDoctor(Findings findings, KernelFiles kernel) {
         // Discovery remembers the GPUs in a folder, which must not be the running agent's.
         Path scratch = Files.createTempDirectory("oar-doctor");
         try {
-            Hardware found = new HardwareDiscovery(kernel, smi)
-                    .discover(settings.name(), scratch, settings.reservedMemoryMb())
-                    .hardware();
+            Machine machine =
+                    new HardwareDiscovery(kernel, smi).discover(settings.name(), scratch, settings.reservedMemoryMb());
+            Hardware found = machine.hardware();
             findings.ok("hardware", found.cores() + " cores and " + found.memoryMb() + " MB for jobs");
             gpus(found.gpus());
+            new GpuChecks(smi, settings.file().list("health_ignore"), kernel, scratch)
+                    .run(machine)
+                    .faults()
+                    .forEach(fault -> findings.fail("GPUs", fault.reason()));
             if (!found.gpus().isEmpty()) {
                 persistence(smi);
             }

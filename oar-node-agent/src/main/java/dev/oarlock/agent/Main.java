@@ -1,6 +1,8 @@
 package dev.oarlock.agent;
 
 import dev.oarlock.agent.hardware.KernelFiles;
+import dev.oarlock.agent.hardware.NvidiaSmi;
+import dev.oarlock.agent.health.GpuChecks;
 import dev.oarlock.agent.uplink.Membership;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.doctor.Findings;
@@ -41,6 +43,10 @@ public final class Main {
             }
             if (options.check) {
                 return new HostDoctor(new Findings(System.out), KernelFiles.running()).examine(options);
+            }
+            if (options.showGpus) {
+                System.out.print(NvidiaSmi.of(AgentSettings.of(options).file()).transcript(GpuChecks.fields()));
+                return 0;
             }
             serve(AgentSettings.of(options), options.later);
             return 0;

@@ -21,9 +21,12 @@ final class NodeTrial {
     private final JsonNode core;
     private final List<JsonNode> gpus;
     private final TrialJobs jobs;
-    private List<String> first = List.of();
-    private List<String> second = List.of();
+    private List<String> probes = List.of();
+    private List<String> hog = List.of();
     private Optional<String> refusal = Optional.empty();
+
+    /** A line of the probe's output. Its verdict is ok, warn or fail, or "left" for a path that it has left behind. */
+    private record ProbeLine(String verdict, String subject, String text) {}
 
     /** The core and the GPUs are as {@code oarnodes -J} gives them. */
     NodeTrial(JsonNode core, List<JsonNode> gpus, TrialJobs jobs) {
@@ -46,7 +49,7 @@ final class NodeTrial {
                 .filter(gpu -> gpu.path("reason").asText().isEmpty())
                 .count();
         try {
-            first = takesJobs()
+            probes = takesJobs()
                     ? jobs.submit(
                             host,
                             usable > 0 ? "gpu=1/core=1" : "core=1",
@@ -59,12 +62,12 @@ final class NodeTrial {
     }
 
     void submitSecond() throws IOException, InterruptedException {
-        List<String> left = lines(first).stream()
-                .filter(line -> line.get(0).equals("left"))
-                .map(line -> line.get(2))
+        List<String> left = lines(probes).stream()
+                .filter(line -> line.verdict().equals("left"))
+                .map(line -> line.text())
                 .toList();
         if (!left.isEmpty()) {
-            second = jobs.submit(
+            hog = jobs.submit(
                     host,
                     "core=1,mem=64M",
                     1,
@@ -73,13 +76,13 @@ final class NodeTrial {
         }
     }
 
-    private Set<List<String>> lines(List<String> ids) throws IOException {
-        Set<List<String>> lines = new LinkedHashSet<>();
+    private Set<ProbeLine> lines(List<String> ids) throws IOException {
+        Set<ProbeLine> lines = new LinkedHashSet<>();
         for (String id : ids) {
             jobs.output(id).stream()
                     .map(line -> List.of(line.split("\\|", 3)))
                     .filter(line -> line.size() == 3)
-                    .forEach(lines::add);
+                    .forEach(cells -> lines.add(new ProbeLine(cells.get(0), cells.get(1), cells.get(2))));
         }
         return lines;
     }
@@ -93,7 +96,7 @@ final class NodeTrial {
     }
 
     void report(Findings findings) throws IOException, InterruptedException {
-        List<JsonNode> ran = ended(first);
+        List<JsonNode> ran = ended(probes);
         Optional<JsonNode> failed =
                 ran.stream().filter(job -> job.path("exit_code").asInt(1) != 0).findFirst();
         if (refusal.isPresent()) {
@@ -105,17 +108,17 @@ final class NodeTrial {
                             + (takesJobs()
                                     ? "its jobs did not start in time; try again with a longer --wait"
                                     : core.path("reason").asText()));
-        } else if (failed.isPresent() || lines(first).isEmpty()) {
+        } else if (failed.isPresent() || lines(probes).isEmpty()) {
             findings.fail(
                     host,
                     failed.map(job -> "a job failed: " + job.path("reason").asText())
                             .orElse("its jobs' output is not here"),
                     "Run this in a folder that the node shares, as a user who has an account there.");
         } else {
-            for (List<String> line :
-                    lines(Stream.concat(first.stream(), second.stream()).toList())) {
-                String text = line.get(1) + ": " + line.get(2);
-                switch (line.get(0)) {
+            for (ProbeLine line :
+                    lines(Stream.concat(probes.stream(), hog.stream()).toList())) {
+                String text = line.subject() + ": " + line.text();
+                switch (line.verdict()) {
                     case "ok" -> findings.ok(host, text);
                     case "warn" -> findings.warn(host, text);
                     case "fail" -> findings.fail(host, text);
@@ -125,16 +128,21 @@ final class NodeTrial {
             memory(findings);
             usage(ran, findings);
             gpusLeftOut(ran, findings);
+            if (!gpus.isEmpty()
+                    && gpus.stream()
+                            .noneMatch(gpu -> gpu.path("reason").asText().isEmpty())) {
+                findings.fail(host, "none of its GPUs can take a job");
+            }
         }
     }
 
     private void memory(Findings findings) throws IOException, InterruptedException {
-        List<JsonNode> hog = ended(second);
-        if (hog.isEmpty()) {
+        List<JsonNode> ended = ended(hog);
+        if (ended.isEmpty()) {
             findings.warn(host, "memory and clean-up: not checked, since that job did not start in time");
         } else if (unenforced().contains("memory")) {
             findings.warn(host, "memory: not checked: this node cannot hold a job to its memory");
-        } else if (hog.get(0).path("events").findValuesAsText("type").contains("OUT_OF_MEMORY")) {
+        } else if (ended.get(0).path("events").findValuesAsText("type").contains("OUT_OF_MEMORY")) {
             findings.ok(host, "memory: a job is stopped at its limit");
         } else {
             findings.fail(host, "memory: a job of 64 MB that took 200 MB was not stopped for it");

@@ -1,9 +1,13 @@
 package dev.oarlock.cli.doctor;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.oarlock.cli.backend.Installation;
+import dev.oarlock.core.text.Excerpt;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.doctor.Findings;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,15 +31,6 @@ import picocli.CommandLine.Parameters;
             "  oar selftest --save smi.txt     also keep what nvidia-smi says on this host"
         })
 public final class Selftest implements Callable<Integer> {
-    private static final String SMI_QUESTIONS = """
-for question in -L 'topo -m' -q '-q -x' \\
-  '--query-gpu=uuid,index,pci.bus_id,memory.total,mig.mode.current,utilization.gpu,memory.used,power.draw,name --format=csv' \\
-  '--query-compute-apps=gpu_uuid,pid,used_gpu_memory --format=csv'; do
-  echo "## nvidia-smi $question"
-  timeout 120 nvidia-smi $question
-  echo "## exit status $?"
-done
-""";
 
     @Parameters(paramLabel = "HOST", description = "Only these nodes.")
     private List<String> hosts = new ArrayList<>();
@@ -56,11 +51,14 @@ done
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (save != null) {
-            new ProcessBuilder("sh", "-c", SMI_QUESTIONS)
-                    .redirectErrorStream(true)
-                    .redirectOutput(save.toFile())
-                    .start()
-                    .waitFor();
+            ProcessBuilder agent =
+                    Installation.command("oar", "agent", "--show-gpus").redirectErrorStream(true);
+            Installation.namedDirectory()
+                    .or(Installation::personalDirectory)
+                    .ifPresent(directory -> agent.command().addAll(List.of("--dir", directory.toString())));
+            try (OutputStream file = new FileOutputStream(save.toFile())) {
+                agent.start().getInputStream().transferTo(file);
+            }
             System.out.println("What nvidia-smi says is in " + save + ".");
         }
         List<NodeTrial> trials;
@@ -78,7 +76,9 @@ done
             for (NodeTrial trial : trials) {
                 trial.report(findings);
             }
-            if (findings.status() != 0) {
+            if (findings.status() == 0 && !jobs.anyRan()) {
+                findings.fail("cluster", "no job ran, so nothing is proved");
+            } else if (findings.status() != 0) {
                 System.out.println("The jobs' files are kept in " + jobs.keep() + ".");
             }
             return findings.status();
@@ -100,6 +100,9 @@ done
                                     .toList(),
                             jobs));
         }
+        hosts.stream().filter(host -> !byHost.containsKey(host)).findFirst().ifPresent(host -> {
+            throw Refusal.notFound("there is no host " + Excerpt.of(host) + "; oarnodes -l lists them");
+        });
         if (byHost.isEmpty()) {
             throw Refusal.wrongState("the cluster has no nodes; add one with: oar join-token");
         }

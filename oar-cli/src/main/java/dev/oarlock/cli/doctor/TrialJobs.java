@@ -126,6 +126,10 @@ final class TrialJobs implements AutoCloseable {
         return answer;
     }
 
+    boolean anyRan() {
+        return !ran.isEmpty();
+    }
+
     Path keep() {
         kept = true;
         return folder;

@@ -44,7 +44,8 @@ public final class ManageTokens extends ServerCommand {
 
     @Option(
             names = "--delegate",
-            description = "For administrators: it acts for the user that each request names, as CiGri needs.")
+            description =
+                    "For administrators: it acts for the user that each request names. CiGri cannot keep it secret: give that a certificate.")
     private boolean delegate;
 
     @Option(names = "--list", description = "List your tokens, or everyone's for an administrator.")

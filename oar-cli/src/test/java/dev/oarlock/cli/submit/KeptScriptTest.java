@@ -135,7 +135,8 @@ class KeptScriptTest extends OnSharedCluster {
         shell.ok(
                 "oarsub --wait -l host=2/core=1 'env | sort >outer; oarrun sh -c \"[ \\$RANK = 1 ] || oarsub --wait --export ALL ./inner.sh\"'");
 
-        assertThat(shell.read("inner")).doesNotContain("RANK=0\nS", "WORLD_SIZE", "PET_", "hostfile", "HOST_FILE");
+        assertThat(shell.read("inner"))
+                .doesNotContain("RANK=0\nS", "WORLD_SIZE", "PET_NNODES", "PET_MASTER_ADDR", "hostfile", "HOST_FILE");
         assertThat(shell.ok("comm -12 outer inner"))
                 .doesNotContain("MASTER_PORT", "TMPDIR", "OAR_JOB_ID", "OAR_NODEFILE")
                 .contains("\nPATH=");

@@ -18,4 +18,9 @@ public final class JobVariables {
     public static boolean isReserved(String name) {
         return RESERVED.matcher(name).matches();
     }
+
+    /** A job's own, below those that the kernel hands out by itself. */
+    public static String portOf(long job) {
+        return Long.toString(20_000 + job % 10_000);
+    }
 }

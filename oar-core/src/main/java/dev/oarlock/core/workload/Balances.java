@@ -27,6 +27,7 @@ public final class Balances {
     private final Map<Tally.Owner, List<Balance>> byOwner = new HashMap<>();
     private final Map<Key, Balance> byKey = new HashMap<>();
     private boolean read;
+    private long nextRefill = Long.MAX_VALUE;
 
     /** One budget, or the part of it that one user or project has. The names are those of a {@link Scope}. */
     public record Key(long budget, String user, String project) {
@@ -206,17 +207,16 @@ public final class Balances {
             return Profile.ALWAYS;
         }
         boolean neverEnough = balance.budget.gpuHours() == 0 || need > balance.budget.gpuHours();
-        return neverEnough && balance.budget.per() != null ? Profile.FOREVER : balance.period.end();
+        if (neverEnough && balance.budget.per() != null) {
+            return Profile.FOREVER;
+        }
+        nextRefill = Math.min(nextRefill, balance.period.end());
+        return balance.period.end();
     }
 
-    /** When the first of the balances that have been looked at fills again, or {@code Long.MAX_VALUE}. */
+    /** The first refill that a job has been found to wait for, or {@code Long.MAX_VALUE}. */
     public long nextRefill() {
-        return byKey.isEmpty()
-                ? Long.MAX_VALUE
-                : byKey.values().stream()
-                        .mapToLong(balance -> balance.period.end())
-                        .min()
-                        .orElseThrow();
+        return nextRefill;
     }
 
     /** The first time from which its budgets let a job start, if every job uses its whole walltime. */

@@ -14,13 +14,12 @@ import org.slf4j.LoggerFactory;
 /** Finds the physical GPUs that {@code nvidia-smi} shows now, with their MIG instances and links. */
 final class GpuCardFinder {
     private static final Logger LOG = LoggerFactory.getLogger(GpuCardFinder.class);
-    private static final List<String> FIELDS =
-            List.of("index", "pci.bus_id", "memory.total", "mig.mode.current", "name");
+    static final List<String> FIELDS = List.of("index", "pci.bus_id", "memory.total", "mig.mode.current", "name");
     private static final Pattern BUS = Pattern.compile("0{0,4}(\\p{XDigit}{4,8}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d)");
 
     private GpuCardFinder() {}
 
-    /** The known cards are those of the last look. */
+    /** The known cards are those that the agent found the time before. */
     static List<GpuCard> find(NvidiaSmi smi, DriverFiles files, List<GpuCard> known) {
         List<String> buses = files.buses();
         NvidiaSmi.SmiAnswer table = smi.cards(FIELDS, buses);

@@ -114,6 +114,29 @@ public final class NvidiaSmi {
                 .map(ExternalProgram.Completion::output);
     }
 
+    /** Every question that the agent asks, with the answer as it came, for a bug report. */
+    public String transcript(List<String> healthFields) {
+        List<String> fields = Stream.concat(
+                        Stream.concat(GpuCardFinder.FIELDS.stream(), healthFields.stream()), Stream.of("power.draw"))
+                .distinct()
+                .toList();
+        var unused = cards(fields, List.of());
+        String known =
+                fields.stream().filter(field -> !unknownFields.contains(field)).collect(Collectors.joining(","));
+        return Stream.of(
+                        "--query-gpu=uuid," + known + " --format=csv",
+                        "--query-compute-apps=gpu_uuid,pid,used_gpu_memory --format=csv",
+                        "-L",
+                        "topo -m",
+                        "-q -x")
+                .map(question -> {
+                    ExternalProgram.Completion answer = call(question.split(" ", -1));
+                    return "## nvidia-smi " + question + "\n" + answer.output() + "\n## exit status " + answer.status()
+                            + "\n";
+                })
+                .collect(Collectors.joining());
+    }
+
     /** Empty for {@code [N/A]}, {@code [Not Supported]} and whatever else stands in for a number. */
     public static OptionalDouble number(String cell) {
         return NUMBER.matcher(cell).matches() ? OptionalDouble.of(Double.parseDouble(cell)) : OptionalDouble.empty();

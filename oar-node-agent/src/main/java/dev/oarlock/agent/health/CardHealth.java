@@ -59,11 +59,15 @@ record CardHealth(List<String> row) {
                 .map("answers "::concat)
                 .or(() -> known("gpu_recovery_action")
                         .filter(action -> !action.equals("None"))
-                        .map("needs recovery: "::concat))
-                .or(() -> known("fabric.state")
-                        .filter(state -> !state.equals("Completed"))
-                        .or(() -> known("fabric.status").filter(status -> !status.equals("Success")))
-                        .map(said -> "is not on its NVLink fabric (" + said + "); start nvidia-fabricmanager"));
+                        .map("needs recovery: "::concat));
+    }
+
+    /** Likewise. On a host with NVSwitches, CUDA fails until the card has joined their fabric. */
+    Optional<String> fabricTrouble() {
+        return known("fabric.state")
+                .filter(state -> !state.equals("Completed"))
+                .or(() -> known("fabric.status").filter(status -> !status.equals("Success")))
+                .map(said -> "is not on its NVLink fabric (" + said + "); start nvidia-fabricmanager");
     }
 
     /** The count starts again from 0 when the GPU is reset, which is also what takes the bad memory out of use. */

@@ -19,10 +19,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,12 +37,14 @@ public final class HealthMonitor implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(HealthMonitor.class);
     private static final List<String> BUILT_IN =
-            List.of("gpu_missing", "gpu_memory", "host_memory", "spool", "accounts");
+            List.of("gpu_missing", "gpu_fabric", "gpu_memory", "host_memory", "spool", "accounts");
 
     private final List<Machine> machines;
     private final KernelFiles kernel;
     private final GpuChecks gpus;
-    private final HostWatcher watcher;
+    private final UnaryOperator<Machine> rediscovery;
+    private final Supplier<Optional<Fault>> accountsCheck;
+    private volatile Set<String> brokenGpus = Set.of();
     private final Path spool;
     private final Predicate<FromAgent> server;
     private final Duration interval;
@@ -50,18 +55,11 @@ public final class HealthMonitor implements AutoCloseable {
     private final Semaphore hurried = new Semaphore(0);
     private final Thread thread = Background.daemon("health", this::keepChecking);
 
-    /** What the checks need from the rest of the agent. */
-    public interface HostWatcher {
-        /** Looks at the hardware again, and has the whole agent go by what is there now. */
-        Machine rediscover(Machine outdated);
-
-        Optional<Fault> accountsFault();
-    }
-
     /**
      * Does nothing until it is started.
      *
      * @param spool a folder on the disk where runs are recorded
+     * @param rediscovery looks at the hardware again, and has the whole agent go by what is there now
      * @param server queues a message without blocking, or gives false while there is no connection
      */
     public HealthMonitor(
@@ -70,11 +68,13 @@ public final class HealthMonitor implements AutoCloseable {
             NvidiaSmi smi,
             Path spool,
             SettingsText settings,
-            HostWatcher watcher,
+            UnaryOperator<Machine> rediscovery,
+            Supplier<Optional<Fault>> accountsCheck,
             Predicate<FromAgent> server) {
         this.machines = new ArrayList<>(machines);
         this.kernel = kernel;
-        this.watcher = watcher;
+        this.rediscovery = rediscovery;
+        this.accountsCheck = accountsCheck;
         this.spool = spool;
         this.server = server;
         interval = Duration.ofSeconds(settings.whole("health_seconds", 60, 1, 86_400));
@@ -83,7 +83,7 @@ public final class HealthMonitor implements AutoCloseable {
                 .map(name ->
                         settings.get("health_ignore", unused -> builtIn(name)).orElseThrow())
                 .toList();
-        gpus = new GpuChecks(smi, !ignored.contains("gpu_missing"), !ignored.contains("gpu_memory"));
+        gpus = new GpuChecks(smi, ignored, kernel, spool);
         Duration limit = Duration.ofSeconds(settings.whole("health_check_seconds", 30, 1, 3600));
         site = settings.get("health_checks", path -> new SiteChecks(folder(path), limit))
                 .orElse(null);
@@ -101,6 +101,11 @@ public final class HealthMonitor implements AutoCloseable {
         hurried.release();
     }
 
+    /** The UUIDs of those that the last round found missing or unusable. */
+    public Set<String> brokenGpus() {
+        return brokenGpus;
+    }
+
     /** What the last round found, for the agent's Hello. */
     public List<Fault> faults(String node) {
         return found.getOrDefault(node, List.of());
@@ -108,20 +113,21 @@ public final class HealthMonitor implements AutoCloseable {
 
     void check() {
         Optional<Fault> disk = ignored.contains("spool") ? Optional.empty() : HostChecks.spool(spool, leastFreeMb);
-        Optional<Fault> accounts = ignored.contains("accounts") ? Optional.empty() : watcher.accountsFault();
+        Optional<Fault> accounts = ignored.contains("accounts") ? Optional.empty() : accountsCheck.get();
         for (int at = 0; at < machines.size(); at++) {
-            GpuChecks.Round round = gpus.run(machines.get(at));
-            if (round.outdated()) {
-                machines.set(at, watcher.rediscover(machines.get(at)));
-                round = gpus.run(machines.get(at));
+            GpuChecks.GpuVerdict verdict = gpus.run(machines.get(at));
+            if (verdict.outdated()) {
+                machines.set(at, rediscovery.apply(machines.get(at)));
+                verdict = gpus.run(machines.get(at));
             }
+            brokenGpus = verdict.broken();
             Machine machine = machines.get(at);
             List<Fault> faults = new ArrayList<>(disk.stream().toList());
             accounts.ifPresent(faults::add);
             if (!machine.isVirtual() && !ignored.contains("host_memory")) {
                 HostChecks.memory(kernel).ifPresent(faults::add);
             }
-            faults.addAll(round.faults());
+            faults.addAll(verdict.faults());
             if (site != null) {
                 faults.addAll(site.run(machine));
             }

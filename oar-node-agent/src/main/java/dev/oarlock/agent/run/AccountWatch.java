@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class AccountWatch {
     private static final Logger LOG = LoggerFactory.getLogger(AccountWatch.class);
     private static final int MOST_WITNESSES = 8;
+    private static final int MISSED_ON_A_NEW_NODE = 3;
     private static final List<String> LOCAL_SOURCES = List.of("files", "compat", "systemd", "db");
 
     private final KernelFiles host;
@@ -35,8 +35,8 @@ public final class AccountWatch {
     private final Set<String> seen = ConcurrentHashMap.newKeySet();
     private volatile List<String> witnesses;
 
-    /** Whose job last failed for want of the directory, until that answers again. */
-    private volatile @Nullable String missed;
+    /** Whose jobs have failed for want of the directory, until that answers again. */
+    private final Set<String> missed = ConcurrentHashMap.newKeySet();
 
     AccountWatch(KernelFiles host, Path spool, String getent) throws IOException {
         this.host = host;
@@ -71,24 +71,26 @@ public final class AccountWatch {
                 .anyMatch(source -> !LOCAL_SOURCES.contains(source));
     }
 
-    /** Whether the node may be at fault for not knowing this user. */
-    boolean blamesDirectory(String user) {
-        boolean away = hasDirectory() && (witnesses.isEmpty() || !answersFor(witnesses) || answersFor(List.of(user)));
-        missed = away ? user : null;
+    /** Notes that this user's job found no account. Returns whether the node may be at fault. */
+    boolean noteUnknown(String user) {
+        boolean knownByNow = answersFor(List.of(user));
+        boolean away = hasDirectory() && (knownByNow || witnesses.isEmpty() || !answersFor(witnesses));
+        if (away) {
+            missed.add(user);
+        }
         return away;
     }
 
-    /** With no witness yet there is no telling, and a drain would let one unknown user empty the cluster. */
+    /** With no witness yet it takes several unknown users, or a single one could drain every new node. */
     public Optional<Fault> fault() {
-        String user = missed;
-        if (user == null
-                || witnesses.isEmpty()
-                || answersFor(Stream.concat(Stream.of(user), witnesses.stream()).toList())) {
-            missed = null;
-            return Optional.empty();
+        if (!missed.isEmpty()
+                && answersFor(Stream.concat(missed.stream(), witnesses.stream()).toList())) {
+            missed.clear();
         }
-        return Optional.of(Fault.ofNode(
-                "the directory service knows none of the users who have run jobs here; check SSSD or LDAP"));
+        return missed.size() < (witnesses.isEmpty() ? MISSED_ON_A_NEW_NODE : 1)
+                ? Optional.empty()
+                : Optional.of(
+                        Fault.ofNode("the directory service knows none of this node's users; check SSSD or LDAP"));
     }
 
     private boolean answersFor(List<String> users) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Works out which limits a node can enforce, given its hardware and its cgroups, and sets them for each run. */
@@ -27,19 +28,21 @@ public record Confinement(Machine machine, CgroupHierarchies hierarchies) {
 
     /**
      * Plain numbers wherever they are sure to mean these GPUs, since DeepSpeed and vLLM cannot read a UUID. A confined job
-     * counts the devices that it can open, and any other all the host's, which a faulty or missing card may have shifted.
+     * counts the devices that it can open, and any other all the host's, which a broken card before its own may have shifted.
      */
-    List<String> namesForCuda(List<RunSpec.BoundGpu> own, boolean anyFaulty) {
+    List<String> namesForCuda(List<RunSpec.BoundGpu> own, Set<String> broken) {
         if (gpus()
                 && (own.size() == 1 || own.stream().noneMatch(gpu -> gpu.uuid().startsWith("MIG-")))) {
             return IntStream.range(0, own.size()).mapToObj(Integer::toString).toList();
         }
-        boolean steady = machine.isVirtual()
-                || (!anyFaulty
-                        && machine.absentCards().isEmpty()
-                        && machine.gpus().stream().noneMatch(GpuDevice::isMig));
+        int last = own.stream().mapToInt(RunSpec.BoundGpu::index).max().orElse(0);
+        boolean numbersHold = machine.gpus().stream().noneMatch(GpuDevice::isMig)
+                && machine.gpus().stream()
+                        .limit(last)
+                        .noneMatch(gpu -> broken.contains(gpu.uuid())
+                                || machine.absentCards().contains(gpu.card()));
         return own.stream()
-                .map(gpu -> steady ? Integer.toString(gpu.index()) : gpu.uuid())
+                .map(gpu -> numbersHold ? Integer.toString(gpu.index()) : gpu.uuid())
                 .toList();
     }
 

@@ -21,10 +21,6 @@ import java.util.stream.Stream;
  */
 final class JobEnvironment {
     private static final String SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
-    /** Below the ports that the kernel hands out by itself. */
-    private static final int FIRST_PORT = 20_000;
-
-    private static final int PORTS = 10_000;
 
     private final Map<String, String> variables = new TreeMap<>();
 
@@ -144,7 +140,7 @@ final class JobEnvironment {
                         .findFirst()
                         .orElse(record.peers().nodes().isEmpty() ? "127.0.0.1" : first),
                 "MASTER_ADDR");
-        suggest(FIRST_PORT + record.spec().job().id() % PORTS, "MASTER_PORT");
+        suggest(JobVariables.portOf(record.spec().job().id()), "MASTER_PORT");
         // torchrun ignores MASTER_PORT, and would take the same port for every job.
         suggest(Objects.requireNonNull(variables.get("MASTER_PORT")), "PET_MASTER_PORT");
         if (record.spec().command().slurm() != null) {

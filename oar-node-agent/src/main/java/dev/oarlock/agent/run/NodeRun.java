@@ -87,7 +87,7 @@ public final class NodeRun implements MeteredRun {
 
     /** Spools the run before it starts, so that no later agent can start it again. */
     synchronized void launch(Confinement node) {
-        visibleGpus = node.namesForCuda(record.host().gpus(), services.watcher().hasFaultyGpu(node()));
+        visibleGpus = node.namesForCuda(record.host().gpus(), services.watcher().brokenGpus());
         try {
             services.spool().create(name, record);
         } catch (IOException e) {
@@ -99,7 +99,7 @@ public final class NodeRun implements MeteredRun {
 
     /** Takes over from an earlier agent, which may have ended at any point. */
     synchronized void adopt(Confinement node, String boot) {
-        visibleGpus = node.namesForCuda(record.host().gpus(), services.watcher().hasFaultyGpu(node()));
+        visibleGpus = node.namesForCuda(record.host().gpus(), services.watcher().brokenGpus());
         refresh();
         if (ending) {
             return;
@@ -235,7 +235,7 @@ public final class NodeRun implements MeteredRun {
         }
         boolean directoryAway = end.cause().equals("account")
                 && end.detail().equals("unknown")
-                && services.accounts().blamesDirectory(spec().job().user());
+                && services.accounts().noteUnknown(spec().job().user());
         Outcome outcome = RunOutcomes.of(
                 record,
                 directoryAway ? new RunStatus.EndLine(end.atMillis(), "accounts", "") : end,
@@ -320,8 +320,8 @@ public final class NodeRun implements MeteredRun {
         order("stop");
     }
 
-    synchronized void endForDisk(long megabytes) {
-        order("disk " + megabytes);
+    synchronized void endForDisk(String amountHeld) {
+        order("disk " + amountHeld);
     }
 
     String scratch() {

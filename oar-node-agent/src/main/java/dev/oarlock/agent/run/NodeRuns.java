@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -45,9 +46,9 @@ public final class NodeRuns implements AutoCloseable {
         /** The run is prepared, or was taken over from an earlier agent. */
         default void began(NodeRun run) {}
 
-        /** Whether a health check blames any GPU of this node. */
-        default boolean hasFaultyGpu(String node) {
-            return false;
+        /** The UUIDs of the GPUs that are missing or unusable. */
+        default Set<String> brokenGpus() {
+            return Set.of();
         }
 
         /** Called while the run's cgroup can still be read. */

@@ -20,15 +20,11 @@ final class RunOutcomes {
         RunSpec.Command command = record.spec().command();
         Integer waitStatus = ending.cause().equals("exited") ? Integer.valueOf(detail) : null;
         long peakMb = (memory.peakBytes() + (1 << 20) - 1) >> 20;
-        String killed = memory.kills() > 0
-                ? outOfMemory(record, peakMb)
-                : reachedProcessLimit.isEmpty()
-                        ? ""
-                        : "It reached its limit of " + reachedProcessLimit.getAsLong() + " processes and threads on "
-                                + node + ". A job with more cores may have more";
+        String limitReached =
+                memory.kills() > 0 ? outOfMemory(record, peakMb) : tooManyProcesses(reachedProcessLimit, node);
         Cause cause = cause(ending.cause());
         String message = switch (ending.cause()) {
-            case "exited", "stopped", "walltime", "left" -> killed;
+            case "exited", "stopped", "walltime", "left" -> limitReached;
             case "abandoned" -> "No terminal came to it on " + node;
             case "prologue" -> "The prologue failed on " + node + ": " + detail;
             case "refused" -> "The prologue refused the job on " + node + ": " + detail;
@@ -41,7 +37,7 @@ final class RunOutcomes {
                 node + " finds no account named " + record.spec().job().user()
                         + ", and its directory service may be away";
             case "disk" ->
-                "Its TMPDIR held " + detail + " MB, and was filling the disk of " + node
+                "Its TMPDIR held " + detail + ", and was filling the disk of " + node
                         + ". Write less there, or to another disk";
             case "scratch" -> "Cannot make the temporary folder " + record.scratch() + " on " + node + ": " + detail;
             case "devices" -> "Cannot keep the job to its GPUs on " + node + ": " + detail;
@@ -87,6 +83,13 @@ final class RunOutcomes {
         }
         return "Out of memory on " + record.node() + ": a process was killed at the job's limit of " + limit + " MB"
                 + (peakMb > 0 ? " (peak " + peakMb + " MB)" : "") + ". Ask for more with mem= in -l";
+    }
+
+    private static String tooManyProcesses(OptionalLong limit, String node) {
+        return limit.isEmpty()
+                ? ""
+                : "It reached its limit of " + limit.getAsLong() + " processes and threads on " + node
+                        + ". A job with more cores may have more";
     }
 
     private static String account(String problem, String user, String node) {

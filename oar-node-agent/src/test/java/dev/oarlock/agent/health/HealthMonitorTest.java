@@ -45,21 +45,14 @@ class HealthMonitorTest {
                 host.smi(),
                 root,
                 SettingsText.parse("agent.conf", settings),
-                new HealthMonitor.HostWatcher() {
-                    @Override
-                    public Machine rediscover(Machine outdated) {
-                        try {
-                            return host.discover();
-                        } catch (IOException e) {
-                            throw new UncheckedIOException(e);
-                        }
-                    }
-
-                    @Override
-                    public Optional<Fault> accountsFault() {
-                        return Optional.empty();
+                outdated -> {
+                    try {
+                        return host.discover();
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
                     }
                 },
+                Optional::empty,
                 sent::add);
     }
 
@@ -162,6 +155,9 @@ class HealthMonitorTest {
         host.set("GPU-a", "ecc.errors.uncorrected.volatile.total", "0");
         health.check();
         assertThat(health.faults("gpu1")).extracting(Fault::gpu).containsExactly("GPU-a", "GPU-b");
+        assertThat(faults("")).as("after a restart of the agent").hasSize(2);
+        host.write("proc/sys/kernel/random/boot_id", "another");
+        assertThat(faults("")).isEmpty();
     }
 
     @Test

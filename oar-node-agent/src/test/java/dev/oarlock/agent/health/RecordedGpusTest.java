@@ -11,6 +11,7 @@ import dev.oarlock.agent.hardware.StandInHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -63,7 +64,10 @@ class RecordedGpusTest {
         Machine machine = discover(smi);
 
         assertThat(machine.gpus()).singleElement().returns(memoryMb, GpuDevice::memoryMb);
-        assertThat(new GpuChecks(smi, true, true).run(machine).faults()).isEmpty();
+        assertThat(new GpuChecks(smi, List.of(), host.kernel(), root)
+                        .run(machine)
+                        .faults())
+                .isEmpty();
         assertThat(smi.processes().rows())
                 .isNotEmpty()
                 .allMatch(row -> NvidiaSmi.number(row.get(1)).isPresent());
@@ -79,7 +83,23 @@ class RecordedGpusTest {
     void aFaultLaidOverAnH100IsFound(String changes) throws IOException {
         NvidiaSmi smi = replay("h100-80gb-hbm3-590.48.01", changes);
 
-        assertThat(new GpuChecks(smi, true, true).run(discover(smi)).faults()).hasSize(1);
+        assertThat(new GpuChecks(smi, List.of(), host.kernel(), root)
+                        .run(discover(smi))
+                        .faults())
+                .hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"h100-mig-590.48.01", "h200-mig-590.48.01"})
+    void aCardWhoseInstancesWereRecordedWithoutXmlIsShownAndDrained(String name) throws IOException {
+        NvidiaSmi smi = replay(name, "");
+
+        assertThat(new GpuChecks(smi, List.of(), host.kernel(), root)
+                        .run(discover(smi))
+                        .faults())
+                .singleElement()
+                .asString()
+                .contains("-q -x");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oarlock.agent.hardware.StandInHost;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,10 +35,10 @@ class AccountWatchTest {
         watch().found("ann");
         AccountWatch restarted = watch();
         restarted.found("local");
-        assertThat(restarted.blamesDirectory("stranger")).isFalse();
+        assertThat(restarted.noteUnknown("stranger")).isFalse();
 
         host.write("directory", "local\n");
-        assertThat(restarted.blamesDirectory("bob")).isTrue();
+        assertThat(restarted.noteUnknown("bob")).isTrue();
         assertThat(restarted.fault()).isPresent();
 
         host.write("directory", "ann\n");
@@ -45,17 +46,21 @@ class AccountWatchTest {
     }
 
     @Test
-    void aNewNodeSendsTheJobElsewhereAndStaysInService() throws IOException {
+    void aNewNodeSendsTheJobElsewhereAndDrainsOnlyForSeveralUsers() throws IOException {
         AccountWatch watch = watch();
 
-        assertThat(watch.blamesDirectory("stranger")).isTrue();
+        assertThat(watch.noteUnknown("stranger")).isTrue();
         assertThat(watch.fault()).isEmpty();
+
+        host.write("directory", "");
+        List.of("ann", "bob").forEach(watch::noteUnknown);
+        assertThat(watch.fault()).isPresent();
     }
 
     @Test
     void withNoDirectoryAnUnknownUserHasNoAccount() throws IOException {
         host.write("etc/nsswitch.conf", "passwd:   files systemd\n");
 
-        assertThat(watch().blamesDirectory("stranger")).isFalse();
+        assertThat(watch().noteUnknown("stranger")).isFalse();
     }
 }

@@ -25,6 +25,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -142,8 +143,8 @@ class ConfinementTest {
         List<RunSpec.BoundGpu> own = List.of(new RunSpec.BoundGpu(1, "GPU-full", 1000));
         Confinement workstation = new Confinement(machine, CgroupHierarchies.none());
 
-        assertThat(workstation.namesForCuda(own, false)).containsExactly("1");
-        assertThat(workstation.namesForCuda(own, true)).containsExactly("GPU-full");
+        assertThat(workstation.namesForCuda(own, Set.of("GPU-later"))).containsExactly("1");
+        assertThat(workstation.namesForCuda(own, Set.of("GPU-zero"))).containsExactly("GPU-full");
     }
 
     @Test

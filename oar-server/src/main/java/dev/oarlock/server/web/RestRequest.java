@@ -62,10 +62,6 @@ public final class RestRequest {
 
         /** OAR 2 passes the command through a shell's double quotes, so its clients escape it once more. */
         private String command(String sent) {
-            if (this == OAR && sent.contains("cigri_batch_state_")) {
-                throw Refusal.malformed(
-                        "temporal grouping needs the server to read users' files, and would hide failed tasks here; turn temporal_grouping off for this cluster");
-            }
             return this == OAR ? sent.replaceAll("\\\\([$`\\\\])", "$1") : sent;
         }
 
@@ -90,6 +86,10 @@ public final class RestRequest {
 
     static JobRequest read(HttpCall call, SchedulerService service, Dialect dialect, Consumer<String> notices) {
         JsonBody body = call.body(KEYS);
+        if (dialect == Dialect.OAR && body.text("command").contains("cigri_batch_state_")) {
+            throw Refusal.malformed(
+                    "temporal grouping needs the server to read users' files, and would hide failed tasks here; turn temporal_grouping off for this cluster");
+        }
         String home = service.settings().web().homeOf(call.caller().user());
         String directory = expanded(body.text("directory"), home);
         String signal = body.text("signal");

@@ -27,11 +27,18 @@ class HistoryFileTest {
             """;
 
     @Test
-    void whatIsReadIsWrittenBackTheSame() throws IOException {
+    void whatIsReadIsWrittenBackWithTheOptionalKeys() throws IOException {
         Trace trace = Texts.trace(HISTORY);
         StringBuilder written = new StringBuilder();
         HistoryFile.write(trace.origin().setup().orElseThrow(), trace.jobs(), written);
-        assertThat(written.toString()).isEqualTo(HISTORY);
+        assertThat(written.toString())
+                .isEqualTo(
+                        HISTORY.replace("\"gpu_hours\":-1}", "\"gpu_hours\":-1,\"gpu_model\":null}")
+                                .replace(
+                                        "\"jobs_per_gpu\":4",
+                                        "\"jobs_per_gpu\":4,\"entitlements\":{\"budgets\":[],\"gpu_weights\":{},\"boosts\":[],\"groups\":{},\"time_zone\":\"UTC\"}"));
+        assertThat(Texts.trace(written.toString()).origin().setup())
+                .isEqualTo(trace.origin().setup());
         assertThat(NodeList.of(Texts.lines(HISTORY)).setup())
                 .isEqualTo(trace.origin().setup().orElseThrow());
     }

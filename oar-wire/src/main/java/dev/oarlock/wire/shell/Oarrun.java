@@ -1,5 +1,6 @@
 package dev.oarlock.wire.shell;
 
+import dev.oarlock.core.agent.JobVariables;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Background;
 import dev.oarlock.wire.link.JobLocation;
@@ -151,7 +152,11 @@ public final class Oarrun implements RelayCommand {
                 defaults.put("PET_" + name, environment.get(name));
             }
         }
-        defaults.keySet().removeAll(environment.keySet());
+        // Every job has its own port there already, which must not hide a MASTER_PORT that the caller chose.
+        defaults.keySet()
+                .removeIf(name -> environment.containsKey(name)
+                        && !(name.equals("PET_MASTER_PORT")
+                                && JobVariables.portOf(job.job()).equals(environment.get(name))));
         return defaults;
     }
 }
