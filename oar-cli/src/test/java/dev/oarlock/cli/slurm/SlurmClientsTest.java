@@ -71,6 +71,8 @@ class SlurmClientsTest extends OnSharedCluster {
                 .matches("BeginTime " + STAMP + "\n");
         assertThat(shell.ok("scontrol show part -o")).containsPattern("(?m)^PartitionName=default .*TotalCPUs=24");
         assertThat(shell.ok("sinfo -aho %F/%C")).isEqualTo("0/3/0/3/0/24/0/24\n");
+        assertThat(shell.ok("squeue -M oarlock -h -o %i -j " + id)).isEqualTo(id + "\n");
+        assertThat(shell.refused("scancel -M other " + id)).contains("there is only this one");
         assertThat(shell.refused("squeue -j 99999999")).contains("Invalid job id specified");
     }
 

@@ -1,7 +1,6 @@
 package dev.oarlock.cli.slurm.query;
 
 import dev.oarlock.cli.output.Listing;
-import dev.oarlock.cli.slurm.SlurmCommand;
 import dev.oarlock.cli.slurm.SlurmIds;
 import dev.oarlock.cli.slurm.SlurmTimes;
 import dev.oarlock.core.slurm.HostList;
@@ -35,7 +34,7 @@ import picocli.CommandLine.Option;
         name = "sacct",
         description = "List jobs and their steps, ended ones too, as Slurm does. With no option: yours since midnight.",
         footer = {"  sacct -j 42 -o JobID,State,Elapsed,MaxRSS", "  sacct -X -S now-7days -s FAILED,TIMEOUT"})
-public final class Sacct extends SlurmCommand {
+public final class Sacct extends ClusterCommand {
     private static final String USUAL = "JobID,JobName,Partition,Account,AllocCPUS,State,ExitCode";
     private static final Pattern ITEM = Pattern.compile("(\\w+)(?:%(-?\\d{1,3}))?");
     private static final int USUAL_WIDTH = 10;
@@ -161,12 +160,6 @@ public final class Sacct extends SlurmCommand {
     @Option(names = "--array", description = "A line for each waiting task of an array.")
     private boolean unfolded;
 
-    @Option(
-            names = {"-M", "--clusters", "--cluster"},
-            paramLabel = "NAME",
-            hidden = true)
-    private @Nullable String clusters;
-
     /** There is one cluster, and no size is rounded, so these ask for nothing. */
     @Option(
             names = {"-L", "--allclusters", "--noconvert"},
@@ -186,8 +179,7 @@ public final class Sacct extends SlurmCommand {
     }
 
     @Override
-    protected CompletableFuture<Integer> execute(Session session) {
-        requireThisCluster(clusters);
+    protected CompletableFuture<Integer> executeHere(Session session) {
         if (listFields) {
             return Listing.print(session, AccountedLine.FIELDS.stream().map(field -> field.name() + "\n"));
         }

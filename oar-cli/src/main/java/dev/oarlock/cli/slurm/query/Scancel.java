@@ -1,6 +1,5 @@
 package dev.oarlock.cli.slurm.query;
 
-import dev.oarlock.cli.slurm.SlurmCommand;
 import dev.oarlock.cli.slurm.SlurmIds;
 import dev.oarlock.core.job.Signal;
 import dev.oarlock.core.job.SignalTarget;
@@ -29,7 +28,7 @@ import picocli.CommandLine.Parameters;
             "  scancel --me -t PENDING",
             "  scancel -s USR1 42        to its steps; the job goes on"
         })
-public final class Scancel extends SlurmCommand {
+public final class Scancel extends ClusterCommand {
     private static final Signal KILL = Signal.parse("KILL");
 
     @Parameters(paramLabel = "ID", description = "A job, an array, or tasks as in 7_2 or 7_[1-3].")
@@ -95,12 +94,6 @@ public final class Scancel extends SlurmCommand {
             description = "Name each job.")
     private boolean verbose;
 
-    @Option(
-            names = {"-M", "--clusters", "--cluster"},
-            paramLabel = "NAME",
-            hidden = true)
-    private @Nullable String clusters;
-
     /** Nothing is ever said of a job that has ended. */
     @Option(
             names = {"-Q", "--quiet"},
@@ -108,8 +101,7 @@ public final class Scancel extends SlurmCommand {
     boolean quiet;
 
     @Override
-    protected CompletableFuture<Integer> execute(Session session) {
-        requireThisCluster(clusters);
+    protected CompletableFuture<Integer> executeHere(Session session) {
         if (!mine
                 && Stream.of(ids, users, names, queues, projects, hosts, states).allMatch(Objects::isNull)) {
             throw Refusal.malformed("say which jobs: give their ids, or --me for all of yours");

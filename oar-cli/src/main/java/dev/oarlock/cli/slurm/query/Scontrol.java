@@ -1,7 +1,6 @@
 package dev.oarlock.cli.slurm.query;
 
 import dev.oarlock.cli.output.Listing;
-import dev.oarlock.cli.slurm.SlurmCommand;
 import dev.oarlock.cli.slurm.SlurmIds;
 import dev.oarlock.core.job.JobState;
 import dev.oarlock.core.slurm.HostList;
@@ -36,7 +35,7 @@ import picocli.CommandLine.Parameters;
             "  scontrol update JobId=42 TimeLimit=+60      also Partition, StartTime,",
             "                                 Dependency, ArrayTaskThrottle, JobName and Comment"
         })
-public final class Scontrol extends SlurmCommand {
+public final class Scontrol extends ClusterCommand {
     private static final List<String> THINGS = List.of(
             "jobs",
             "jobid",
@@ -60,12 +59,6 @@ public final class Scontrol extends SlurmCommand {
             description = "Show each thing on one line.")
     private boolean oneLine;
 
-    @Option(
-            names = {"-M", "--clusters", "--cluster"},
-            paramLabel = "NAME",
-            hidden = true)
-    private @Nullable String clusters;
-
     /** Nothing is hidden, and there is no more to tell, so these ask for nothing. */
     @Option(
             names = {"-a", "--all", "-d", "--details"},
@@ -73,8 +66,7 @@ public final class Scontrol extends SlurmCommand {
     boolean @Nullable [] asAlways;
 
     @Override
-    protected CompletableFuture<Integer> execute(Session session) {
-        requireThisCluster(clusters);
+    protected CompletableFuture<Integer> executeHere(Session session) {
         String action = words == null ? "" : words.get(0).toLowerCase(Locale.ROOT);
         List<String> rest = words == null ? List.of() : words.subList(1, words.size());
         Caller caller = caller(session);

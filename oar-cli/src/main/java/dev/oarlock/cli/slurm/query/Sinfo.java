@@ -1,6 +1,5 @@
 package dev.oarlock.cli.slurm.query;
 
-import dev.oarlock.cli.slurm.SlurmCommand;
 import dev.oarlock.cli.slurm.SlurmTimes;
 import dev.oarlock.core.cluster.Pool;
 import dev.oarlock.core.slurm.HostList;
@@ -38,7 +37,7 @@ import picocli.CommandLine.Option;
             "  sinfo -N -O NodeList,Gres:30,GresUsed:30,StateLong",
             "  sinfo -R          why nodes take no jobs"
         })
-public final class Sinfo extends SlurmCommand {
+public final class Sinfo extends ClusterCommand {
     static final String DEFAULT_QUEUE = "default";
 
     /** The fields that sum nodes up. Nodes share a line if they agree in all the others. */
@@ -177,12 +176,6 @@ public final class Sinfo extends SlurmCommand {
             description = "Leave out the header.")
     private boolean bare;
 
-    @Option(
-            names = {"-M", "--clusters", "--cluster"},
-            paramLabel = "NAME",
-            hidden = true)
-    private @Nullable String clusters;
-
     /** No queue is hidden, no size rounded, and unlike nodes never share a line, so these ask for nothing. */
     @Option(
             names = {"-a", "--all", "-e", "--exact", "--noconvert"},
@@ -201,8 +194,7 @@ public final class Sinfo extends SlurmCommand {
     }
 
     @Override
-    protected CompletableFuture<Integer> execute(Session session) {
-        requireThisCluster(clusters);
+    protected CompletableFuture<Integer> executeHere(Session session) {
         ClusterView cluster = service().cluster();
         Predicate<String> wanted = among(queues);
         List<QueueView> shown = queuesOf(cluster).stream()

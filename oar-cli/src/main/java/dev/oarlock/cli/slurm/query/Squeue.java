@@ -1,6 +1,5 @@
 package dev.oarlock.cli.slurm.query;
 
-import dev.oarlock.cli.slurm.SlurmCommand;
 import dev.oarlock.cli.slurm.SlurmIds;
 import dev.oarlock.cli.slurm.SlurmTimes;
 import dev.oarlock.core.plan.playout.LikelyStart;
@@ -30,7 +29,7 @@ import picocli.CommandLine.Option;
         name = "squeue",
         description = "List the jobs that wait or run, as Slurm does.",
         footer = {"  squeue --me", "  squeue --start -j 42", "  squeue -O JobID:10,Name,LikelyStart,Why:60"})
-public final class Squeue extends SlurmCommand {
+public final class Squeue extends ClusterCommand {
     /** How long a job that has ended is still listed, in seconds. */
     static final long MIN_JOB_AGE = 300;
 
@@ -186,12 +185,6 @@ public final class Squeue extends SlurmCommand {
             description = "Leave out the header.")
     private boolean bare;
 
-    @Option(
-            names = {"-M", "--clusters", "--cluster"},
-            paramLabel = "NAME",
-            hidden = true)
-    private @Nullable String clusters;
-
     /** No queue is hidden, and no size rounded, so these ask for nothing. */
     @Option(
             names = {"-a", "--all", "--noconvert"},
@@ -199,8 +192,7 @@ public final class Squeue extends SlurmCommand {
     boolean @Nullable [] asAlways;
 
     @Override
-    protected CompletableFuture<Integer> execute(Session session) {
-        requireThisCluster(clusters);
+    protected CompletableFuture<Integer> executeHere(Session session) {
         LineFormat<JobLine> format = format(session.invocation().environment());
         Set<SlurmState> wanted =
                 states != null ? SlurmState.parse(items(states)) : starts ? EnumSet.of(SlurmState.PENDING) : null;
