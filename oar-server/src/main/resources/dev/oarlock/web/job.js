@@ -22,6 +22,7 @@ function describe(job) {
     'User': [...userLabel(job.user), `, project ${job.project}, queue ${job.queue}`],
     'Command': job.command,
     'Request': [job.resources.join(' or '), job.property, ...job.types].filter(Boolean).join(', '),
+    'Tried again as': job.replaced_by && jobLink(job.replaced_by),
     'After': job.after.flatMap(id => [jobLink(id), ' ']),
     'Given': job.started_at && `${held.join(', ')} on ${job.hosts.join(', ')}`,
     'Submitted': date(job.submitted_at),
@@ -77,7 +78,6 @@ export function showJob(id, user, time) {
   if (id !== wanted || !parts.head.isConnected) {
     wanted = id;
     parts = {head: el('div', {}), curves: el('div', {className: 'halves'}), events: el('div', {}), plots: {}};
-    byId('panel-title').textContent = `Job ${id}`;
     byId('panel').replaceChildren(parts.head, parts.curves, parts.events);
   }
   return load();

@@ -39,7 +39,7 @@ export function status(job) {
 export function command(job) {
   const {counts, array_id: array} = job;
   const cancel = counts ? counts.running + counts.waiting + counts.held > 0 && `oardel --array ${array}` : !job.outcome && `oardel ${job.id}`;
-  const retry = counts ? counts.failed > 0 && `oarsub --retry ${array}` : job.outcome && job.outcome !== 'success' && `oarsub --retry ${job.id}`;
+  const retry = job.retryable && `oarsub --retry ${counts ? array : job.id}`;
   return [cancel, retry].filter(Boolean).map(text => el('div', {}, el('code', {}, text)));
 }
 

@@ -1,6 +1,6 @@
 // The signed-in user's own work, share and budgets, and the panel of one array.
 
-import {get, latest} from './api.js';
+import {get, latest, Refused} from './api.js';
 import {cell, command, hasFailed, listing, shortName, sizeCell, status, when} from './listing.js';
 import {byId, date, el, jobLink, meter, number, percent, table, update} from './parts.js';
 
@@ -16,7 +16,7 @@ const line = (job, now) => [
   cell('', job.counts ? el('a', {href: `#array=${job.array_id}`}, `${job.array_id} ${shortName(job)} (array)`) : jobLink(job.id, `${job.id} ${shortName(job)}`)),
   sizeCell(job),
   cell('wide', when(job, now)),
-  cell('status', job.counts ? [...tally(job.counts), job.outcome !== 'success' && job.reason ? el('div', {className: 'quiet'}, jobLink(job.id), `: ${job.reason}`) : ''] : status(job)),
+  cell('status', job.counts ? [...tally(job.counts), job.outcome !== 'success' && !job.replaced_by && job.reason ? el('div', {className: 'quiet'}, jobLink(job.id), `: ${job.reason}`) : ''] : status(job)),
   cell('wide', command(job)),
 ];
 
@@ -35,10 +35,11 @@ export async function showArray(id) {
   const {items, next} = await get('jobs', {array: id, state: 'all', limit: MOST_IN_PANEL});
   if (new URLSearchParams(location.hash.slice(1)).get('array') !== id) return;
   const lastTries = [...d3.rollup(items, tries => tries.at(-1), job => job.array_index).values()];
-  const counts = {failed: d3.sum(lastTries, hasFailed), running: d3.sum(lastTries, job => !job.outcome), waiting: 0, held: 0};
-  byId('panel-title').textContent = `Array ${id} ${items[0]?.name ?? ''}`;
+  if (!items.length) throw new Refused(`There is no array ${id}.`);
+  const counts = {running: d3.sum(lastTries, job => !job.outcome), waiting: 0, held: 0};
+  byId('panel-title').textContent = `Array ${id} ${items[0].name}`;
   update(byId('panel'), [
-    el('div', {}, command({counts, array_id: id})),
+    el('div', {}, command({counts, array_id: id, retryable: lastTries.some(job => job.retryable)})),
     table(['Job', 'Index', 'Status'], d3.sort(lastTries, job => !hasFailed(job)).map(job => [jobLink(job.id), job.array_index, status(job)])),
     el('p', {className: 'quiet', hidden: !next}, `These are its first ${number(MOST_IN_PANEL)} jobs. For all that failed: oarstat --array ${id} --failed`),
   ]);

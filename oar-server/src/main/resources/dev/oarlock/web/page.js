@@ -32,6 +32,8 @@ function drawTotals({totals}) {
 
 const PANELS = {job: id => showJob(id, me.user, now), array: showArray, node: name => showNode(name, nodes)};
 
+let shownHash;
+
 /** The address names what the panel shows, so that a job can be linked to. */
 async function refreshPanel() {
   const [kind, name] = [...new URLSearchParams(location.hash.slice(1))][0] ?? [];
@@ -39,10 +41,12 @@ async function refreshPanel() {
     dialog.close();
     return;
   }
-  if (!dialog.open) {
+  if (!dialog.open || location.hash !== shownHash) {
+    shownHash = location.hash;
+    byId('panel-title').textContent = `${kind[0].toUpperCase()}${kind.slice(1)} ${name}`;
     byId('panel').replaceChildren();
-    dialog.showModal();
   }
+  if (!dialog.open) dialog.showModal();
   try {
     await PANELS[kind](name);
   } catch (problem) {

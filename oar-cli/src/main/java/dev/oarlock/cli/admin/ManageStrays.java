@@ -29,7 +29,7 @@ public final class ManageStrays extends ServerCommand {
         if (ended != null) {
             return say(
                     session,
-                    administration.endStrays(JobIds.parseAll(ended)),
+                    administration.endStrays(JobIds.parseAll(service().jobs(), ended)),
                     runs -> "Told the nodes to end " + runs.size() + " run(s).");
         }
         return Columns.print(

@@ -38,8 +38,12 @@ public final class JobSelection {
     private @Nullable String user;
 
     /** Refuses a word that is no id. */
-    public List<Long> named() {
-        return typed == null ? List.of() : JobIds.parseAll(typed);
+    public List<String> words() {
+        return typed == null ? List.of() : JobIds.split(typed);
+    }
+
+    private List<Long> named(SchedulerService service) {
+        return JobIds.parseAll(service.jobs(), words());
     }
 
     public boolean isGiven() {
@@ -62,10 +66,12 @@ public final class JobSelection {
             throw Refusal.malformed("-u takes a user's name; for job " + user + ", leave out -u");
         }
         String owner = user != null && user.isEmpty() ? caller.user() : user;
-        Set<Long> ids = new LinkedHashSet<>(arrays || owner != null ? List.of() : named());
+        Set<Long> ids = new LinkedHashSet<>(arrays || owner != null ? List.of() : named(service));
         Stream<JobView> byId = typed == null
                 ? Stream.empty()
-                : arrays ? members(service) : owner != null ? service.jobs().find(named()).stream() : Stream.empty();
+                : arrays
+                        ? members(service)
+                        : owner != null ? service.jobs().find(named(service)).stream() : Stream.empty();
         Stream<JobView> others = condition != null
                 ? service.jobs().where(condition, caller, false).stream()
                 : typed == null ? service.jobs().unfinished().stream() : Stream.empty();
@@ -78,7 +84,7 @@ public final class JobSelection {
     }
 
     private Stream<JobView> members(SchedulerService service) {
-        Set<Long> wanted = Set.copyOf(named());
+        Set<Long> wanted = Set.copyOf(named(service));
         for (long id : wanted) {
             long array = service.jobs().require(id).arrayId();
             if (array != id) {

@@ -61,7 +61,7 @@ public final class Oardel extends ServerCommand {
         if (countGiven(signal != null, checkpoint, besteffort, force) > 1) {
             throw Refusal.malformed("choose one of -s, -c, -b and --force-terminate-finishing-job");
         }
-        Failure.withStatus(NOT_A_NUMBER, selection::named);
+        Failure.withStatus(NOT_A_NUMBER, selection::words);
         Caller caller = caller(session);
         if (besteffort || force) {
             return administer(session, caller);

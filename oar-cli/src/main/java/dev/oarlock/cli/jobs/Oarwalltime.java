@@ -52,7 +52,7 @@ public final class Oarwalltime extends ServerCommand {
 
     @Override
     public CompletableFuture<Integer> run(Session session) {
-        JobView job = service().jobs().require(JobIds.parse(id));
+        JobView job = service().jobs().require(JobIds.parse(service().jobs(), id));
         return change == null ? show(session, job) : change(session, job, change);
     }
 

@@ -22,7 +22,8 @@ public final class Requeue extends ServerCommand {
         Caller caller = caller(session);
         String own = session.invocation().environment().get("OAR_JOB_ID");
         CompletableFuture<List<Long>> selected = own != null && !selection.isGiven()
-                ? CompletableFuture.completedFuture(List.of(JobIds.parse(own)))
+                ? CompletableFuture.completedFuture(
+                        List.of(JobIds.parse(service().jobs(), own)))
                 : selection.ids(service(), caller, job -> job.state().holdsResources());
         return JobResults.report(
                 session,

@@ -155,14 +155,14 @@ public final class Oarstat extends ServerCommand {
                     .print(service(), session, owner(session), export);
         }
         if (follow != null) {
-            long id = JobIds.parse(follow);
+            long id = JobIds.parse(service().jobs(), follow);
             session.remember("following");
             return new OutputFollower(service(), session).follow(id);
         }
         JobListing listing =
                 new JobListing(service(), session, export, session.invocation().zone());
         if (why != null) {
-            return listing.why(JobIds.parse(why));
+            return listing.why(JobIds.parse(service().jobs(), why));
         }
         if (gantt != null) {
             return new GanttListing(service(), session, gantt).print(owned(session), export);
@@ -224,13 +224,15 @@ public final class Oarstat extends ServerCommand {
         }
         if (ids != null) {
             service.jobs()
-                    .find(JobIds.parseAll(ids.stream()
-                            .map(id -> id.equals(OWN_JOB) ? ownJob(session) : id)
-                            .toList()))
+                    .find(JobIds.parseAll(
+                            service().jobs(),
+                            ids.stream()
+                                    .map(id -> id.equals(OWN_JOB) ? ownJob(session) : id)
+                                    .toList()))
                     .forEach(add);
         }
         if (array != null && !array.isEmpty()) {
-            service.jobs().array(JobIds.parse(array)).forEach(add);
+            service.jobs().array(JobIds.parse(service().jobs(), array)).forEach(add);
         }
         if (condition != null) {
             service.jobs().where(condition, caller(session), true).forEach(add);

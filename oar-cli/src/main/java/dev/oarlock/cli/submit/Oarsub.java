@@ -125,7 +125,7 @@ public final class Oarsub extends ServerCommand {
         }
         OarsubOutput receipt = new OarsubOutput(session, export.isWanted() ? export : null);
         if (retried != null) {
-            return retry(session, receipt, JobIds.parse(retried));
+            return retry(session, receipt, retried);
         }
         if (reload && original == null) {
             throw Refusal.malformed(
@@ -212,7 +212,7 @@ public final class Oarsub extends ServerCommand {
             throw Refusal.malformed("-C enters a job as it is, so it takes no other option");
         }
         return new JobTerminal(service(), session)
-                .visit(JobIds.parse(id), command().line());
+                .visit(JobIds.parse(service().jobs(), id), command().line());
     }
 
     private boolean onlyOptions(String... allowed) {
@@ -244,7 +244,7 @@ public final class Oarsub extends ServerCommand {
     }
 
     private CompletableFuture<Submitted> resubmit(Session session, String typed) {
-        long id = JobIds.parse(typed);
+        long id = JobIds.parse(service().jobs(), typed);
         return edit(session, id, "--resubmit", "--follow")
                 .thenCompose(edit -> service()
                         .submissions()
@@ -252,12 +252,14 @@ public final class Oarsub extends ServerCommand {
                                 caller(session), id, edit, session.invocation().key(), session::notice));
     }
 
-    private CompletableFuture<Integer> retry(Session session, OarsubOutput receipt, long id) {
+    private CompletableFuture<Integer> retry(Session session, OarsubOutput receipt, String typed) {
+        long id = JobIds.parse(service().jobs(), typed);
         if (!session.invocation().note().isEmpty()) {
             return await(session, receipt, service().jobs().require(id).arrayId(), true);
         }
         return edit(session, id, "--retry")
-                .thenCompose(edit -> service().retries().retry(caller(session), id, edit, session::notice))
+                .thenCompose(edit ->
+                        service().retries().retry(caller(session), id, !JobIds.hasIndex(typed), edit, session::notice))
                 .thenComposeAsync(
                         done -> receipt.print(done).thenCompose(printed -> {
                             if (!wait) {

@@ -130,7 +130,7 @@ record OarsubRequest(Session session, CallerFiles files, JobOptions options, boo
         if (list(typed).stream().anyMatch(id -> id.contains(","))) {
             throw Refusal.malformed("give each job to wait for an option of its own, as in: -a 1 -a 2");
         }
-        return list(typed).stream().map(JobIds::parse).toList();
+        return list(typed).stream().map(JobIds::parseNumber).toList();
     }
 
     private static List<String> list(@Nullable List<String> values) {

@@ -77,4 +77,19 @@ class SweepTest extends OnSharedCluster {
     void badIndicesAreRefused(String indices, String cause) {
         assertThat(shell.refused("oarsub --array " + indices + " true")).contains(cause);
     }
+
+    @Test
+    void aJobOfAnArrayIsNamedByItsIndexToo() {
+        List<Long> ids = shell.submitAll("--hold --array 0-2 'exit 1'");
+        long array = ids.get(0);
+
+        assertThat(shell.ok("oarstat --why " + array + "_1")).contains("Job " + ids.get(1) + " is Hold");
+        assertThat(shell.refused("oarstat -j " + array + "_9")).contains("no job with the index 9");
+        assertThat(shell.refused("oarsub -a " + array + "_0 true")).contains("give the number");
+        shell.ok("oardel " + array + "_2 && oarresume --array " + array + " && oarsub --wait -a " + array + " true");
+        assertThat(shell.state(ids.get(2))).isEqualTo("Error");
+        assertThat(shell.submitAll("--retry " + array + "_0").stream()
+                        .map(id -> shell.job(id).get("array_index").asInt()))
+                .containsExactly(0);
+    }
 }

@@ -132,4 +132,20 @@ class SbatchTest extends OnSharedCluster {
         assertThat(shell.run("sbatch -W -d afterok:" + array + " --wrap true").status())
                 .isOne();
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/bin/bash -l", "/bin/sh -l"})
+    void aLoginShellKeepsTheCommands(String interpreter) {
+        shell.write("login.sh", "#!" + interpreter + "\ncommand -v srun >found\n");
+        shell.ok("sbatch --wait login.sh");
+        assertThat(shell.read("found")).endsWith("/bin/slurm/srun\n");
+    }
+
+    @Test
+    void aFailedJobStaysInTheAccountsWhenItIsRetried() {
+        long id = shell.sbatch("--wrap 'exit 3'");
+        shell.reaches(id, "Terminated");
+        shell.submit("--retry " + id);
+        assertThat(shell.ok("sacct -XnP -o State,ExitCode -j " + id)).isEqualTo("FAILED|3:0\n");
+    }
 }

@@ -65,6 +65,11 @@ final class JobEnvironment {
         return environment.variables;
     }
 
+    /** The folders that start a job's {@code PATH}, as they stand in it. */
+    static String commands(RunSpec spec, RunSettings site) {
+        return (spec.command().slurm() == null ? "" : site.commands().resolve("slurm") + ":") + site.commands();
+    }
+
     private void set(Object value, String... names) {
         for (String name : names) {
             variables.put(name, value.toString());

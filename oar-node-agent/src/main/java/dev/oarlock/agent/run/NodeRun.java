@@ -175,7 +175,8 @@ public final class NodeRun implements MeteredRun {
             SupervisorPlan plan = SupervisorPlan.of(
                     record, services.site(), walltimeSeconds, status.stagedMillis(), environment, entries);
             if (script != null && line != null) {
-                line = ScriptLauncher.prepare(script, line, services.spool().folder(name));
+                line = ScriptLauncher.prepare(
+                        script, line, services.spool().folder(name), JobEnvironment.commands(spec(), services.site()));
                 plan.put("script", ScriptLauncher.FILE);
             }
             SlurmJob slurm = spec().command().slurm();

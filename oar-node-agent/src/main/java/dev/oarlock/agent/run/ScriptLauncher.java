@@ -40,8 +40,8 @@ final class ScriptLauncher {
 
     private ScriptLauncher() {}
 
-    /** Writes the copy into the run's folder, and returns the line that runs it in the place of the given one. */
-    static String prepare(KeptScript script, String line, Path folder) throws IOException {
+    /** Writes the copy into the run's folder, and returns the line that runs it in the place of the given one. {@code commands} is what Oarlock puts first on the {@code PATH}. */
+    static String prepare(KeptScript script, String line, Path folder, String commands) throws IOException {
         Path copy = folder.resolve(FILE);
         byte[] text;
         try (InputStream in =
@@ -54,7 +54,7 @@ final class ScriptLauncher {
                 .lines()
                 .findFirst()
                 .orElse("");
-        return words(first, script.path(), folder).stream()
+        return words(first, script.path(), folder, commands).stream()
                         .map(ScriptLauncher::quoted)
                         .collect(Collectors.joining(" "))
                 + line.substring(script.wordEnd());
@@ -77,7 +77,7 @@ final class ScriptLauncher {
         return folder.resolve(resource).toString();
     }
 
-    private static List<String> words(String firstLine, String path, Path folder) throws IOException {
+    private static List<String> words(String firstLine, String path, Path folder, String commands) throws IOException {
         Matcher named = INTERPRETER.matcher(firstLine);
         // As the kernel has it, all that follows the interpreter is one argument.
         List<String> interpreter = named.matches()
@@ -91,11 +91,13 @@ final class ScriptLauncher {
                 .findFirst()
                 .orElse("")
                 .replaceFirst(".*/", "");
+        // Under "#!/bin/bash -l" the system's profile sets the PATH anew, which would lose srun and oarrun.
+        String restore = "case $PATH: in %1$s:*) ;; *) PATH=%1$s:$PATH ;; esac; ".formatted(quoted(commands));
         if (language.equals("bash")) {
-            return joined(List.of("/usr/bin/env", "BASH_SOURCE=" + path), interpreter, "-c", BASH, path);
+            return joined(List.of("/usr/bin/env", "BASH_SOURCE=" + path), interpreter, "-c", restore + BASH, path);
         }
         if (language.matches("sh|dash|ksh|zsh")) {
-            return joined(List.of(), interpreter, "-c", SHELL, path);
+            return joined(List.of(), interpreter, "-c", restore + SHELL, path);
         }
         if (language.matches("python[\\d.]*")) {
             return joined(List.of(), interpreter, publish(PYTHON, folder), path);

@@ -118,15 +118,27 @@ public final class Dependencies {
                         .toList());
         for (Dependency on : resolved) {
             missed(tx, List.of(on)).ifPresent(ending -> {
-                throw Refusal.wrongState(ending.message()
-                        + (on.needsSuccess()
-                                ? "; oarsub --retry "
-                                        + tx.job(on.parent()).member().array()
-                                        + " runs it again, and what waited for it"
-                                : ""));
+                throw Refusal.wrongState(ending.message() + (on.needsSuccess() ? "; " + remedy(tx, on) : ""));
             });
         }
         return resolved;
+    }
+
+    /** Goes up a chain of failed parents to the job that began it. */
+    private static String remedy(Transaction tx, Dependency on) {
+        JobRecord failed = firstFailure(tx, on).orElseThrow();
+        if (failed.requireEnding().cause() == Ending.Cause.DELETED) {
+            return "job " + failed.id() + " was deleted, so submit both anew";
+        }
+        return failed.demand().dependencies().stream()
+                .filter(above -> !failed.isOwnFailure()
+                        && above.needsSuccess()
+                        && tx.context().history().job(above.parent()).isPresent()
+                        && firstFailure(tx, above).isPresent())
+                .findFirst()
+                .map(above -> remedy(tx, above))
+                .orElse("oarsub --retry " + failed.member().array()
+                        + " runs what failed again, and what waited for it");
     }
 
     /** For a waiting job that is given other parents. */

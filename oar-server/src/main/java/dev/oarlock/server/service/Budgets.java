@@ -38,7 +38,7 @@ public final class Budgets {
         return controller.committed().state().rules().access().projectsOf(user, memberships.of(user));
     }
 
-    /** Those that this user's jobs would pay into, in any project that is open to them. */
+    /** Those that this user's jobs would pay into, in any project that is open to them or in which they have jobs. */
     public List<Balances.Balance> of(String user) {
         return of(user, balances());
     }
@@ -54,7 +54,13 @@ public final class Budgets {
                                 .flatMap(budget -> Scope.nameIn(budget.project()).stream()),
                         usedBy(user))
                 : rules.access().projectsOf(user, groups).stream();
-        return Stream.concat(Stream.of(rules.access().defaultOf(user, groups)), projects)
+        // A job can still wait in a project that has since been closed to its owner.
+        Stream<String> waitedIn = controller.committed().state().jobs().all().stream()
+                .filter(job -> job.user().equals(user))
+                .map(job -> job.spec().project());
+        return Stream.of(Stream.of(rules.access().defaultOf(user, groups)), projects, waitedIn)
+                .flatMap(some -> some)
+                .distinct()
                 .flatMap(project -> balances.of(new Tally.Owner(user, project, "default", false), groups).stream())
                 .distinct()
                 .toList();

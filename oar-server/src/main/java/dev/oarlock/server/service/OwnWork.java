@@ -1,6 +1,7 @@
 package dev.oarlock.server.service;
 
 import dev.oarlock.server.results.ArrayCounts;
+import dev.oarlock.server.state.JobRecord;
 import dev.oarlock.server.store.Database;
 import dev.oarlock.server.store.JobHistory;
 import dev.oarlock.server.store.TextSearch;
@@ -10,6 +11,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +26,9 @@ public final class OwnWork {
      *
      * @param job of an array, the one that matters most now: the next to start, or else one that runs, or else the first that failed
      * @param counts null for a job that is in no array
+     * @param retryable whether it, or some job of the array, is {@linkplain JobView#isRetryable so}
      */
-    public record WorkLine(JobView job, @Nullable ArrayCounts counts) {}
+    public record WorkLine(JobView job, @Nullable ArrayCounts counts, boolean retryable) {}
 
     /** Whether there are more is known apart, since submissions to one array make one line. */
     public record WorkPage(List<WorkLine> lines, boolean hasMore) {}
@@ -52,16 +56,27 @@ public final class OwnWork {
                 found.size() > limit);
     }
 
-    private WorkLine line(JobView job, @Nullable JobView unfinished) {
-        ArrayCounts counts = job.isInArray() ? jobs.countsOf(job.arrayId()) : null;
-        JobView shown = unfinished != null
-                ? unfinished
-                : counts != null && counts.failed() > 0
-                        ? new JobHistory(database)
-                                .firstFailure(job.arrayId())
-                                .map(jobs::view)
-                                .orElse(job)
-                        : job;
-        return new WorkLine(shown, counts);
+    private WorkLine line(JobView first, @Nullable JobView unfinished) {
+        JobHistory history = new JobHistory(database);
+        if (!first.isInArray()) {
+            JobView latest = !first.isReplaced()
+                    ? first
+                    : history.member(first.arrayId(), first.arrayIndex()).stream()
+                            .max(Comparator.comparingLong(JobRecord::id))
+                            .map(jobs::view)
+                            .orElse(first);
+            return new WorkLine(Objects.requireNonNullElse(unfinished, latest), null, latest.isRetryable());
+        }
+        long array = first.arrayId();
+        ArrayCounts counts = jobs.countsOf(array);
+        Optional<JobView> failure = counts.failed() == 0
+                ? Optional.empty()
+                : history.firstOwnFailure(array)
+                        .or(() -> history.firstFailure(array))
+                        .map(jobs::view);
+        return new WorkLine(
+                unfinished != null ? unfinished : failure.orElse(first),
+                counts,
+                failure.filter(JobView::isRetryable).isPresent());
     }
 }

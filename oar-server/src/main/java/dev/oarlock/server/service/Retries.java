@@ -39,14 +39,15 @@ public final class Retries {
         this.intake = intake;
     }
 
-    /** The id of an array stands for all of it. Jobs that were deleted stay so. The copies go through admission again. */
-    public CompletableFuture<Retried> retry(Caller caller, long id, Amendments.JobEdit edit, Consumer<String> notices) {
+    /** With {@code wholeArray}, the id of an array stands for all of it, and not only for its first job. Jobs that were deleted stay so. The copies go through admission again. */
+    public CompletableFuture<Retried> retry(
+            Caller caller, long id, boolean wholeArray, Amendments.JobEdit edit, Consumer<String> notices) {
         JobRecord named = history.job(id).orElseThrow(() -> JobQueries.unknown(id));
         Submissions.checkRepeatable(caller, named);
         long array = named.member().array();
         List<JobRecord> failed = history.failedOf(array).stream()
                 .filter(job -> job.requireEnding().cause() != Ending.Cause.DELETED
-                        && (id == array
+                        && ((wholeArray && id == array)
                                 || job.member().index() == named.member().index()))
                 .toList();
         failed.stream().map(JobRecord::spec).distinct().forEach(history::requireVariables);
@@ -84,8 +85,9 @@ public final class Retries {
                 })
                 .thenCompose(copies -> revive(caller.user(), Set.of(array)).thenApply(revived -> {
                     if (copies.isEmpty() && revived.isEmpty()) {
-                        throw Refusal.wrongState("nothing of job " + id
-                                + " has failed, but for what was deleted; --resubmit copies any finished job");
+                        throw Refusal.wrongState(
+                                "nothing of job " + id
+                                        + " is left to retry: each latest try has succeeded, has not ended, or was deleted; --resubmit copies any finished job");
                     }
                     return new Retried(array, copies, revived);
                 }));

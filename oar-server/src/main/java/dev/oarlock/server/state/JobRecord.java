@@ -166,6 +166,13 @@ public record JobRecord(
         return state.isEnded() && !succeeded() && replacedBy == null;
     }
 
+    /** Whether it failed by itself: nobody deleted it, and no parent kept it from starting. */
+    public boolean isOwnFailure() {
+        return hasFailed()
+                && requireEnding().cause() != Ending.Cause.DELETED
+                && requireEnding().cause() != Ending.Cause.DEPENDENCY;
+    }
+
     /** Who the job is, as nodes are told. */
     public RunSpec.JobIdentity identity() {
         return new RunSpec.JobIdentity(

@@ -134,7 +134,17 @@ public final class JobHistory {
                 .findFirst();
     }
 
-    /** All such jobs. */
+    /** The same, among those that nobody deleted and no parent kept from starting. */
+    public Optional<JobRecord> firstOwnFailure(long array) {
+        return where(
+                        "array_id = ? AND " + FAILED
+                                + " AND end_cause NOT IN ('DELETED', 'DEPENDENCY') ORDER BY id LIMIT 1",
+                        List.of(array))
+                .stream()
+                .findFirst();
+    }
+
+    /** All the jobs of an array whose latest try has ended without success. */
     public List<JobRecord> failedOf(long array) {
         return where("array_id = ? AND " + FAILED, List.of(array));
     }

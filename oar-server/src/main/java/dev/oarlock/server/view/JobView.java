@@ -223,6 +223,17 @@ public final class JobView {
         return job.replacedBy() != null;
     }
 
+    public @Nullable Long replacedBy() {
+        return job.replacedBy();
+    }
+
+    /** Whether {@code oarsub --retry} is the way to run it again. One that a parent failed comes back with that parent. */
+    public boolean isRetryable() {
+        return job.isOwnFailure()
+                && !job.spec().program().interactive()
+                && !job.demand().isReservation();
+    }
+
     /** Whether it has ended in any way but with status 0, and was not tried again. */
     public boolean hasFailed() {
         return job.hasFailed();

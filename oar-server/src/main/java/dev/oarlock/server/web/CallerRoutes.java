@@ -52,7 +52,9 @@ record CallerRoutes(SchedulerService service) {
                         limit);
         return Reply.json(new JobRoutes.Page(
                 page.lines().stream()
-                        .map(line -> RestJson.job(line.job(), call.caller()).putPOJO("counts", line.counts()))
+                        .map(line -> RestJson.job(line.job(), call.caller())
+                                .putPOJO("counts", line.counts())
+                                .put("retryable", line.retryable()))
                         .toList(),
                 page.hasMore() ? call.link("offset", offset + limit) : null));
     }

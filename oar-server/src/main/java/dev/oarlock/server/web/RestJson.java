@@ -61,7 +61,9 @@ final class RestJson {
                                 .orElse(null))
                 .put(
                         "exit_status",
-                        job.outcome().map(JobView.JobEnd::exitStatus).orElse(null));
+                        job.outcome().map(JobView.JobEnd::exitStatus).orElse(null))
+                .put("retryable", job.isRetryable())
+                .put("replaced_by", job.replacedBy());
     }
 
     static ObjectNode event(EventView event) {

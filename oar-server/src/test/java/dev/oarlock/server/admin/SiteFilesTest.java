@@ -244,6 +244,16 @@ nodes:
     }
 
     @Test
+    void theBudgetOfAWaitingJobIsShownThoughItsProjectWasClosed() {
+        rig.submit(job("gpu=1", "true").project("old").held(true));
+        apply("projects: {new: {users: [ann]}}\nbudgets: [{each: project, gpu_hours: 5}]");
+
+        assertThat(rig.service().budgets().of("ann"))
+                .extracting(balance -> balance.holder().brief())
+                .contains("project old", "project new");
+    }
+
+    @Test
     void aDemotedJobIsToldOfTheQuotaThatHoldsItUp() {
         apply(
                 "budgets: [{each: user, gpu_hours: 0, over: besteffort}]\nquotas: [{each: user, queue: besteffort, gpus: 1}]");

@@ -83,7 +83,12 @@ final class RandomUse {
             case 9 -> service.control().requeue(Rig.ADMIN, ids);
             case 10 ->
                 service.retries()
-                        .retry(pick(USERS), 1 + random.nextInt((int) job.id()), Amendments.JobEdit.NONE, notice -> {});
+                        .retry(
+                                pick(USERS),
+                                1 + random.nextInt((int) job.id()),
+                                true,
+                                Amendments.JobEdit.NONE,
+                                notice -> {});
             case 7 ->
                 service.amendments()
                         .amend(

@@ -4,6 +4,7 @@ import static dev.oarlock.server.rig.Rig.ANN;
 import static dev.oarlock.server.rig.Rig.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.oarlock.core.agent.Outcome;
@@ -15,6 +16,7 @@ import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.ArrayTask;
 import dev.oarlock.server.state.Ending;
 import dev.oarlock.server.state.JobRecord;
+import dev.oarlock.server.view.SearchTerms;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,6 +49,7 @@ class RetriesTest {
                 .retry(
                         ANN,
                         id,
+                        true,
                         new Amendments.JobEdit(
                                 List.of(Request.parse(request, notice -> {})),
                                 Optional.empty(),
@@ -77,6 +80,39 @@ class RetriesTest {
         assertThat(rig.stored(child).startTime())
                 .isEqualTo(rig.stored(retried.copies().get(0)).stopTime());
         assertThat(rig.history().firstFailure(parent)).isEmpty();
+    }
+
+    @Test
+    void aRefusalNamesTheJobThatBeganAChainOfFailures() {
+        long root = rig.submit("core=1", "sleep 2; exit 1");
+        long child = rig.submit(job("core=1", "true").dependencies(Rig.afterOk(root)));
+        long grandchild = rig.submit(job("core=1", "true").dependencies(Rig.afterOk(child)));
+        rig.advance(3);
+
+        assertThatThrownBy(() -> retryWith(grandchild, "walltime=1m"))
+                .hasMessageContaining("oarsub --retry " + root + " ");
+    }
+
+    @Test
+    void ownWorkShowsTheLatestTryAndOffersOnlyRetriesThatWork() {
+        long mended = rig.submit("core=1,walltime=0:0:5", "sleep 10");
+        rig.advance(6);
+        long copy = retryWith(mended, "walltime=1m").copies().get(0);
+        rig.advance(11);
+        long mixed = rig.submit(job("core=1", "sleep 5; exit 7").array(Rig.array(2)));
+        rig.delete(mixed);
+        long deleted = rig.submit(job("core=1", "true").array(Rig.array(2)).held(true));
+        rig.delete(deleted);
+        rig.delete(deleted + 1);
+        rig.advance(20);
+
+        assertThat(rig.service()
+                        .jobs()
+                        .ownWork()
+                        .of("ann", new SearchTerms(""), false, 0, 9)
+                        .lines())
+                .extracting(line -> line.job().id(), OwnWork.WorkLine::retryable)
+                .containsExactly(tuple(deleted, false), tuple(mixed + 1, true), tuple(copy, false));
     }
 
     @Test

@@ -102,15 +102,17 @@ class OwnWorkPageTest {
                 "4 failed, 3 running, 3 waiting",
                 "oardel --array " + sweep,
                 "Failed: Exited with status 3",
-                "oarsub --retry " + orphan,
+                "oarsub --retry " + failed,
                 "of all recent use",
                 "left of 100 GPU-hours a month");
-        assertThat(browser.text("#mine")).doesNotContain("not-hers");
+        assertThat(browser.text("#mine")).doesNotContain("not-hers", "oarsub --retry " + orphan);
         assertThat(browser.run("return document.querySelectorAll('#mine tbody tr').length"))
                 .isEqualTo(3L);
         browser.screenshot("own-work");
         browser.find("#mine a[href='#array=" + sweep + "']").click();
         browser.shows("dialog", "Array " + sweep + " sweep", "Failed", "Running on");
+        browser.run("location.hash = 'array=9999'");
+        browser.shows("dialog", "Array 9999", "There is no array 9999.");
         browser.press(Keys.ESCAPE);
 
         browser.find("#mine select").sendKeys("Failed");

@@ -326,7 +326,7 @@ public final class Sacct extends ClusterCommand {
         Predicate<String> queue = among(queues);
         Predicate<String> project = among(projects);
         Set<String> nodes = hosts == null ? null : Set.copyOf(HostList.expand(hosts));
-        return job -> !job.isReplaced()
+        return job -> !(job.isInArray() && job.isReplaced())
                 && user.test(job.user())
                 && inState.contains(SlurmState.accounted(job))
                 && queue.test(job.queue())
