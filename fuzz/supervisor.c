@@ -136,7 +136,7 @@ static int pretend_watch(int operation, int descriptor, const struct epoll_event
 #define dup2(from, to) ((void)(from), (void)(to), might_fail())
 #define epoll_ctl(watcher, operation, descriptor, ...) pretend_watch(operation, descriptor, __VA_ARGS__)
 #define epoll_wait(watcher, event, count, millis) pretend_wait(event, millis)
-#define execl(path, ...) check_exec((char *[]){__VA_ARGS__}, environ)
+#define execl(path, ...) check_exec((char *const *) (const char *[]){__VA_ARGS__}, environ)
 #define execv(path, ...) check_exec(__VA_ARGS__, environ)
 #define execvp(path, ...) check_exec(__VA_ARGS__, environ)
 #define fchdir(folder) might_fail()

@@ -592,6 +592,8 @@ components:
           type: [string, "null"]
           description: How it ended, such as success, failure, cancellation, walltime or out_of_memory.
         exit_status: {type: [integer, "null"], description: As a shell gives it.}
+        retryable: {type: boolean, description: Whether it failed by itself and "oarsub --retry" can run it again. In me/work it covers the whole array.}
+        replaced_by: {type: [integer, "null"], description: The job that was submitted to try it again.}
     Node:
       type: object
       properties:
