@@ -82,8 +82,8 @@ final class RunFeatures {
         final double share;
         final int alikeWaiting;
         final int userWaiting;
-        int runningAlike;
-        double agesOfAlike;
+        final int runningAlike;
+        final double agesOfAlike;
 
         RunFacts(Alike jobs, UserHabits habits, PassSummary situation) {
             Job job = jobs.first();
@@ -100,12 +100,9 @@ final class RunFeatures {
                     alike.add(run, part, log, FADING_ALIKE);
                 }
             }
-            for (PassSummary.Occupant holder : habits.running()) {
-                if (UserHabits.isAlike(holder.job().alternatives().get(0), job)) {
-                    runningAlike++;
-                    agesOfAlike += situation.pass().now() - holder.start() + SHORTEST;
-                }
-            }
+            UserHabits.RunningAlike running = habits.runningAlike(job);
+            runningAlike = running.count();
+            agesOfAlike = (double) running.summedAge() + SHORTEST * running.count();
         }
 
         double logOfMean(double seconds, double count) {

@@ -4,8 +4,9 @@ import dev.oarlock.core.policy.Pass;
 import dev.oarlock.core.request.Request;
 import dev.oarlock.core.workload.Job;
 import dev.oarlock.core.workload.PastRun;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One user's past and running jobs, from which a waiting job's run time is guessed. A log without users gives no
@@ -26,7 +27,7 @@ final class UserHabits {
     private final boolean known;
     private final long now;
     private final List<PastRun> past;
-    private final List<PassSummary.Occupant> running = new ArrayList<>();
+    private final Map<Request, RunningAlike> running = new HashMap<>();
     private int waiting;
     private double share;
 
@@ -50,6 +51,16 @@ final class UserHabits {
         static final Guess NONE = new Guess(0, 0, 0, 0, 0, false, false);
     }
 
+    /** The user's running jobs of one request. Ages are in seconds. */
+    record RunningAlike(int count, long summedAge, long oldestAge) {
+        static final RunningAlike NONE = new RunningAlike(0, 0, -1);
+
+        RunningAlike plus(RunningAlike other) {
+            return new RunningAlike(
+                    count + other.count, summedAge + other.summedAge, Math.max(oldestAge, other.oldestAge));
+        }
+    }
+
     UserHabits(Pass pass, String user) {
         known = !user.isEmpty();
         now = pass.now();
@@ -67,7 +78,8 @@ final class UserHabits {
     }
 
     void holds(PassSummary.Occupant holder) {
-        running.add(holder);
+        long age = now - holder.start();
+        running.merge(holder.job().alternatives().get(0), new RunningAlike(1, age, age), RunningAlike::plus);
         share += holder.share();
     }
 
@@ -80,8 +92,8 @@ final class UserHabits {
         return past;
     }
 
-    List<PassSummary.Occupant> running() {
-        return running;
+    RunningAlike runningAlike(Job job) {
+        return running.getOrDefault(job.alternatives().get(0), RunningAlike.NONE);
     }
 
     int waiting() {
@@ -119,13 +131,7 @@ final class UserHabits {
             lastAlike = alike && !ranAlike ? log : lastAlike;
             ranAlike |= alike;
         }
-        long age = -1;
-        for (PassSummary.Occupant holder : running) {
-            if (now - holder.start() > age
-                    && isAlike(holder.job().alternatives().get(0), job)) {
-                age = now - holder.start();
-            }
-        }
+        long age = runningAlike(job).oldestAge();
         double typical = logs / weights;
         double outlasted = age < 0 ? 0 : Math.max(0, Math.log((age + SHORTEST) / walltime) - typical);
         return new Guess(typical, Math.log(weights / inverses), last, lastAlike, outlasted, ranAlike, age >= 0);
