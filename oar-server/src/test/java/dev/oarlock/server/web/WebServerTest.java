@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oarlock.core.cluster.ClusterFile;
+import dev.oarlock.server.rig.Needs;
 import dev.oarlock.server.rig.Rig;
 import dev.oarlock.server.state.JobRecord;
 import java.io.IOException;
@@ -60,6 +61,7 @@ class WebServerTest {
 
     @Test
     void aClientCertificateIdentifiesTheDelegate() throws IOException {
+        Needs.present(shell("command -v curl; command -v openssl").lines().count() == 2, "curl and OpenSSL");
         shell("""
 for name in web cigri other; do openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=cigri -keyout $name.key -out $name.pem; done
 openssl pkcs12 -export -in web.pem -inkey web.key -out web.p12 -passout pass:secret
