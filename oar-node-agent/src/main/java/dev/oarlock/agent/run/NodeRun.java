@@ -5,14 +5,12 @@ import dev.oarlock.agent.data.InputStaging;
 import dev.oarlock.agent.data.NodeCaches;
 import dev.oarlock.agent.hardware.ExternalProgram;
 import dev.oarlock.agent.usage.MeteredRun;
-import dev.oarlock.core.agent.KeptScript;
 import dev.oarlock.core.agent.Outcome;
 import dev.oarlock.core.agent.Outcome.Cause;
 import dev.oarlock.core.agent.Peers;
 import dev.oarlock.core.agent.RunReport;
 import dev.oarlock.core.agent.RunReport.Phase;
 import dev.oarlock.core.agent.RunSpec;
-import dev.oarlock.core.agent.SlurmJob;
 import dev.oarlock.core.agent.ToAgent;
 import dev.oarlock.core.text.Refusal;
 import dev.oarlock.wire.link.Background;
@@ -170,22 +168,11 @@ public final class NodeRun implements MeteredRun {
             List<String> entries = cgroup.create(node.limits(record.host()));
             Map<String, String> environment = JobEnvironment.of(
                     record, services.site(), visibleGpus, services.spool().folder(name));
-            KeptScript script = record.isFirst() ? spec().command().script() : null;
-            String line = record.isFirst() ? spec().command().line() : null;
+
             SupervisorPlan plan = SupervisorPlan.of(
                     record, services.site(), walltimeSeconds, status.stagedMillis(), environment, entries);
-            if (script != null && line != null) {
-                line = ScriptLauncher.prepare(
-                        script, line, services.spool().folder(name), JobEnvironment.commands(spec(), services.site()));
-                plan.put("script", ScriptLauncher.FILE);
-            }
-            SlurmJob slurm = spec().command().slurm();
-            plan.put(
-                    "line",
-                    slurm == null || line == null
-                            ? line
-                            : ScriptLauncher.asBatchScript(
-                                    line, slurm.login(), services.spool().folder(name)));
+            ScriptLauncher.putCommand(
+                    plan, record, services.site(), services.spool().folder(name));
             services.supervisors().start(name, plan);
             record = record.withoutPayload();
         } catch (IOException | Refusal | IndexOutOfBoundsException | IllegalArgumentException e) {

@@ -3,6 +3,8 @@ package dev.oarlock.agent.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oarlock.core.agent.KeptScript;
+import dev.oarlock.core.agent.RunSpec;
+import dev.oarlock.core.agent.SlurmJob;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,8 +42,21 @@ final class ScriptLauncher {
 
     private ScriptLauncher() {}
 
+    /** Gives the supervisor the line to run. Only a job's first node has one. */
+    static void putCommand(SupervisorPlan plan, RunRecord record, RunSettings site, Path folder) throws IOException {
+        RunSpec.Command command = record.spec().command();
+        String line = record.isFirst() ? command.line() : null;
+        KeptScript script = command.script();
+        if (script != null && line != null) {
+            line = prepare(script, line, folder, JobEnvironment.commands(record.spec(), site));
+            plan.put("script", FILE);
+        }
+        SlurmJob slurm = command.slurm();
+        plan.put("line", slurm == null || line == null ? line : asBatchScript(line, slurm.login(), folder));
+    }
+
     /** Writes the copy into the run's folder, and returns the line that runs it in the place of the given one. {@code commands} is what Oarlock puts first on the {@code PATH}. */
-    static String prepare(KeptScript script, String line, Path folder, String commands) throws IOException {
+    private static String prepare(KeptScript script, String line, Path folder, String commands) throws IOException {
         Path copy = folder.resolve(FILE);
         byte[] text;
         try (InputStream in =
@@ -61,7 +76,7 @@ final class ScriptLauncher {
     }
 
     /** For a line that is one plain command. No shell stays above it, since signals must reach the script itself. */
-    static String asBatchScript(String line, boolean login, Path folder) throws IOException {
+    private static String asBatchScript(String line, boolean login, Path folder) throws IOException {
         return login ? "exec /bin/bash -p " + quoted(publish(LOGIN, folder)) + " " + line : "exec " + line;
     }
 

@@ -17,8 +17,6 @@ import dev.oarlock.core.request.Count;
 import dev.oarlock.core.request.Group;
 import dev.oarlock.core.request.Level;
 import dev.oarlock.core.request.Request;
-import dev.oarlock.core.request.Walltime;
-import dev.oarlock.core.text.Absence;
 import dev.oarlock.server.identity.Caller;
 import dev.oarlock.server.request.Dependency;
 import dev.oarlock.server.request.PublicCommand;
@@ -33,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -469,25 +466,9 @@ public final class JobView {
         return start == null ? 0 : Math.max(0, Objects.requireNonNullElse(job.stopTime(), now) - start);
     }
 
-    /** Such as {@code R=2,W=0:10:0,J=B,N=demo}. Clients split it at commas, and each part at its one equals sign. */
+    /** Such as {@code R=2,W=0:10:0,J=B,N=demo}. */
     public String message() {
-        Amounts amounts = amounts();
-        StringJoiner parts = new StringJoiner(",");
-        parts.add("R=" + amounts.cores()).add("W=" + Walltime.text(job.walltime()));
-        parts.add("J="
-                + (job.demand().isReservation() ? 'R' : job.spec().program().interactive() ? 'I' : 'B'));
-        addUnless(parts, "N", Absence.orEmpty(job.spec().name()), "");
-        addUnless(parts, "Q", job.demand().queue(), "default");
-        addUnless(parts, "P", job.spec().project(), "default");
-        addUnless(parts, "T", String.join("|", job.types().texts()), "");
-        addUnless(parts, "G", GpuCounts.of(amounts.gpuThousandths()).toString(), "0");
-        return parts.toString();
-    }
-
-    private static void addUnless(StringJoiner parts, String key, String value, String usual) {
-        if (!value.equals(usual)) {
-            parts.add(key + "=" + value.replace(',', ';').replace('=', ':'));
-        }
+        return SystemMessage.of(job, amounts());
     }
 
     /** What it has, or else is expected to get, or else names outright. */
